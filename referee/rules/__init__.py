@@ -1,0 +1,46 @@
+"""The rules of Geistesblitz: events in, rulings out. Imports only the standard library."""
+
+from referee.rules.cards import ALL_CARDS, Card, Colour, Figure, IllegalCardError, Item
+from referee.rules.events import (
+    AddRound,
+    Attempt,
+    Confirm,
+    Correction,
+    Doubt,
+    Event,
+    Flip,
+    Grab,
+    Release,
+    Removal,
+    SetCard,
+    SetFaults,
+    SetWinner,
+    Shout,
+    Undo,
+    Void,
+)
+
+__all__ = [
+    "ALL_CARDS",
+    "AddRound",
+    "Attempt",
+    "Card",
+    "Colour",
+    "Confirm",
+    "Correction",
+    "Doubt",
+    "Event",
+    "Figure",
+    "Flip",
+    "Grab",
+    "IllegalCardError",
+    "Item",
+    "Release",
+    "Removal",
+    "SetCard",
+    "SetFaults",
+    "SetWinner",
+    "Shout",
+    "Undo",
+    "Void",
+]

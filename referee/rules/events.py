@@ -1,0 +1,133 @@
+"""What can happen at the table, and what a person can say about it afterwards.
+
+Times are seconds from the start of the recording. A `doubt` is a plain sentence for the players.
+`evidence` is JSON data that the rules carry but never read.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from referee.rules.cards import Card, Figure
+
+
+@dataclass(frozen=True)
+class Flip:
+    """A card's face came to rest. `card` is None if it is unreadable; `missing` figures were off the table."""
+
+    at: float
+    card: Card | None
+    missing: frozenset[Figure] = frozenset()
+    doubt: str | None = None
+    evidence: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True)
+class Grab:
+    """A player took a figure at `at`, give or take `uncertainty`, and put it down at `until`.
+
+    With no `until` and no `Release`, it counts as put down before that player's next grab.
+    """
+
+    action: ClassVar[str] = "grab"
+
+    at: float
+    player: str
+    figure: Figure
+    until: float | None = None
+    uncertainty: float = 0.0
+    doubt: str | None = None
+    evidence: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True)
+class Release:
+    """A figure was put down: the `until` of that player's latest earlier grab of it, learnt later."""
+
+    at: float
+    player: str
+    figure: Figure
+
+
+@dataclass(frozen=True)
+class Shout:
+    """A player began to name a figure at `at`, give or take `uncertainty`."""
+
+    action: ClassVar[str] = "shout"
+
+    at: float
+    player: str
+    figure: Figure
+    uncertainty: float = 0.0
+    doubt: str | None = None
+    evidence: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True)
+class Removal:
+    """The card was taken away."""
+
+    at: float
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Something may have happened unseen from `at` to `until`, or at the instant `at` if there is no `until`."""
+
+    at: float
+    reason: str
+    until: float | None = None
+
+
+@dataclass(frozen=True)
+class Correction:
+    """A person's word on the round flipped at `at`. Corrections apply in the order in which they were made."""
+
+    at: float
+
+
+@dataclass(frozen=True)
+class Confirm(Correction):
+    """The round is right as it stands."""
+
+
+@dataclass(frozen=True)
+class SetCard(Correction):
+    """The card was this one, so the attempts are judged again."""
+
+    card: Card
+
+
+@dataclass(frozen=True)
+class SetWinner(Correction):
+    """This player won the round, or nobody did."""
+
+    player: str | None
+
+
+@dataclass(frozen=True)
+class SetFaults(Correction):
+    """Exactly these players were at fault."""
+
+    players: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Void(Correction):
+    """The round does not count."""
+
+
+@dataclass(frozen=True)
+class AddRound(Correction):
+    """A card that the camera missed was flipped at `at`."""
+
+    card: Card | None = None
+
+
+@dataclass(frozen=True)
+class Undo(Correction):
+    """Take back the latest correction of this round that still stands."""
+
+
+Attempt = Grab | Shout
+Event = Flip | Grab | Release | Shout | Removal | Doubt | Correction
