@@ -1,0 +1,58 @@
+"""Open a local video file with PyAV, or say why it cannot be used."""
+
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from referee.errors import InputError
+from referee.media.files import MP4_SIGNATURE, is_picture, is_text, read_head
+
+# Formats that hold their own data. Playlists (HLS, DASH, concat, SDP) name other files and hosts, so they are left out.
+VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,nut,ivf,yuv4mpegpipe,h264,hevc,m4v,mpegvideo"
+SOUND_FORMATS = "wav,w64,mp3,aac,ac3,flac,aiff,caf,amr"
+LOCAL_ONLY = {"protocol_whitelist": "file", "format_whitelist": f"{VIDEO_FORMATS},{SOUND_FORMATS}"}
+REMEDY = "Give a recording of the game, such as an MP4, MOV, MKV, WebM or AVI file."
+
+
+def open_container(path: Path) -> InputContainer:
+    """Open a video or sound file. Whatever its name or content, no other file or address is opened."""
+    head = read_head(path)
+    if is_picture(path):
+        raise InputError(f"{path} is a still picture, not a video. {REMEDY}")
+    try:
+        return av.open(f"file:{path.absolute()}", container_options=LOCAL_ONLY, metadata_errors="replace")
+    except av.FFmpegError:
+        if MP4_SIGNATURE.match(head):
+            raise InputError(
+                f"{path} is incomplete: it was cut off before its index, and cannot be played without it. "
+                "Copy it from the camera again, or repair it with a tool such as untrunc."
+            ) from None
+        cause = "a text file, not a video" if is_text(head) else "not a video, or is too damaged to open"
+        raise InputError(f"{path} is {cause}. {REMEDY}") from None
+
+
+def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
+    """The largest moving picture in the file, which is neither cover art nor a preview."""
+    streams = [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]
+    if not streams and container.streams.audio:
+        raise InputError(f"{path} holds only sound, no video. {REMEDY}")
+    if not streams:
+        raise InputError(f"{path} holds no video, or is cut off before it starts. Copy it from the camera again.")
+    streams = [stream for stream in streams if stream.codec_context is not None]
+    if not streams:
+        raise InputError(f"{path} uses a video codec that cannot be decoded. Convert it to H.264 in an MP4 file.")
+    return max(streams, key=lambda stream: stream.width * stream.height)
+
+
+def promised_seconds(container: InputContainer, stream: av.VideoStream, origin: float) -> float | None:
+    """How long the header says that the video lasts after its first frame, whose timestamp is `origin` seconds."""
+    if container.format.name == "avi" and stream.frames and stream.time_base:
+        return float(stream.frames * stream.time_base)  # FFmpeg shortens the duration of a cut AVI, but not this.
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    if not container.duration:
+        return None
+    seconds = container.duration / av.time_base
+    return seconds - origin if seconds > origin else seconds  # Matroska usually states the end, not the length.

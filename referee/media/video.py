@@ -1,0 +1,178 @@
+"""Read a video file as timestamped frames."""
+
+import math
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from itertools import chain, islice
+from pathlib import Path
+from typing import Self
+
+import av
+
+from referee.errors import InputError
+from referee.media.container import promised_seconds
+from referee.media.decoder import Decoder
+from referee.media.frame import Frame
+from referee.media.planes import FrameMaker
+from referee.media.prefetch import Prefetch
+from referee.media.timing import Clock, minutes, shortest_gap
+
+MAX_PIXELS = 8192 * 8192  # Twice the area of 8K, the most that phones record.
+MAX_HOURS = 12  # Longer than any evening of play.
+QUEUED_FRAMES = 8  # Keeps the decoder busy while the reader thinks, for 25 MB at full HD.
+MAX_BAD_PACKETS_AT_START = 1000  # More than lie between two key frames: after so many, no picture will come.
+FALLBACK_RATE = 30.0  # For a file that states no believable frame rate.
+MAX_RATE = 999.0  # Slow motion reaches 960. A stated 1000 or more is the tick of the file's clock.
+SEEK_MARGINS_SECONDS = (0.0, 2.0, 20.0)  # Some formats land after the time asked for: then ask for an earlier one.
+SHORTFALL_SECONDS = 0.5  # Headers of whole files are out by a few frames at most.
+HOLE_SECONDS = 1.0  # No camera waits this long between frames, and a whole grab fits in it.
+SAME_DAMAGE_SECONDS = 5.0  # Damage spreads to the next key frame, which is about this far at most.
+MAX_DAMAGE_WARNINGS = 5  # More would bury the report.
+ROUNDING_SECONDS = 1e-6
+
+
+class Video:
+    """A video file. Opening one that cannot be used raises InputError.
+
+    `size_wh` is that of the upright picture, `duration` is the seconds that the header promises (None if it does
+    not say), and `origin` is the first frame's timestamp in seconds on the clock that the file's sound shares.
+    `warnings` grows as `frames` meets damage.
+    """
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        self.warnings: list[str] = []
+        self._damage_times: list[float] = []
+        self._readers: set[Prefetch[Frame]] = set()
+        with closing(Decoder(self.path)) as decoder:
+            stream = decoder.stream
+            self._check_size(stream.width, stream.height)
+            first = next(filter(None, islice(decoder.pictures(), MAX_BAD_PACKETS_AT_START)), None)
+            if first is None:
+                raise InputError(
+                    f"{self.path} is damaged or cut off: no picture in it can be decoded. "
+                    "Copy it from the camera again."
+                )
+            self.origin = decoder.stamp(first) or 0.0
+            self.duration = promised_seconds(decoder.container, stream, self.origin)
+            rates = (float(rate) for rate in (stream.average_rate, stream.guessed_rate) if rate)
+            self.frame_rate = next((rate for rate in rates if rate <= MAX_RATE), FALLBACK_RATE)
+            self.has_sound = bool(decoder.container.streams.audio)
+            self._check_length(self.duration or 0.0)
+            self._make_frame = FrameMaker(first, stream.sample_aspect_ratio)
+            self.size_wh = self._make_frame.size_wh
+            self._check_size(*self.size_wh)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stop whatever `frames` is still decoding."""
+        for reader in list(self._readers):
+            reader.close()
+
+    def frames(self, start: float = 0.0, end: float | None = None, max_rate: float | None = None) -> Iterator[Frame]:
+        """The frames with `start <= time < end`, decoded ahead on another thread. Calls are independent.
+
+        With `max_rate`, every n-th frame is kept, for the whole number n that comes nearest to that rate.
+        """
+        source = self._frames(start, math.inf if end is None else end, shortest_gap(self.frame_rate, max_rate))
+        reader = Prefetch(source, QUEUED_FRAMES)
+        self._readers.add(reader)
+        try:
+            yield from reader
+        finally:
+            reader.close()
+            self._readers.discard(reader)
+
+    def _frames(self, start: float, end: float, gap: float) -> Generator[Frame | None, None, None]:
+        """The frames to keep, and None for each of the others."""
+        due = start - ROUNDING_SECONDS
+        decoder, pictures = self._decode_from(start)
+        with closing(decoder):
+            for time, picture in self._timed(decoder, pictures):
+                if time >= end - ROUNDING_SECONDS:
+                    return
+                if picture is None or time < due:
+                    yield None
+                else:
+                    due = time + gap
+                    yield self._make_frame(picture, time)
+
+    def _decode_from(self, start: float) -> tuple[Decoder, Iterator[av.VideoFrame | None]]:
+        """A decoder and its pictures, the first of which is no later than `start`."""
+        for margin in SEEK_MARGINS_SECONDS:
+            if start <= margin:
+                break
+            decoder = Decoder(self.path)
+            decoder.use_threads()
+            if decoder.seek(self.origin + min(start, MAX_HOURS * 3600) - margin):
+                pictures = decoder.pictures()
+                first = next(filter(None, pictures), None)
+                stamp = decoder.stamp(first) if first else None
+                if stamp is not None and stamp - self.origin <= start + ROUNDING_SECONDS:
+                    return decoder, chain([first], pictures)
+            decoder.close()
+        decoder = Decoder(self.path)
+        decoder.use_threads()
+        return decoder, decoder.pictures()
+
+    def _timed(
+        self, decoder: Decoder, pictures: Iterator[av.VideoFrame | None]
+    ) -> Iterator[tuple[float, av.VideoFrame | None]]:
+        """The pictures with their times, warning of damage, holes and an early end on the way."""
+        clock = Clock(self.origin, self.frame_rate)
+        hole = max(HOLE_SECONDS, 3 / self.frame_rate)
+        time: float | None = None
+        damaged = False
+        for picture in pictures:
+            if picture is None:
+                damaged = True
+                yield time or 0.0, None
+                continue
+            before, time = time, clock.time(decoder.stamp(picture))
+            self._check_length(time)
+            if before is not None and time - before > hole:
+                self._warn_of_damage(before, f"The video has no pictures from {minutes(before)} to {minutes(time)}.")
+            elif damaged:
+                self._warn_of_damage(time, f"The video is damaged near {minutes(time)}: pictures are lost or garbled.")
+            damaged = False
+            yield time, picture
+        self._check_end((time or 0.0) + 1 / self.frame_rate, decoder.sound_until - self.origin, damaged)
+
+    def _check_end(self, seconds: float, sound_seconds: float, damaged: bool) -> None:
+        # The promised length may be that of a sound track that outlasts the pictures.
+        if self.duration and max(seconds, sound_seconds) < self.duration - SHORTFALL_SECONDS:
+            self._warn(f"The video breaks off at {minutes(seconds)} of {minutes(self.duration)}.")
+        elif damaged:
+            self._warn(f"The video breaks off at {minutes(seconds)}.")
+
+    def _warn_of_damage(self, time: float, warning: str) -> None:
+        if any(abs(time - known) < SAME_DAMAGE_SECONDS for known in self._damage_times):
+            return
+        if len(self._damage_times) == MAX_DAMAGE_WARNINGS:
+            self._warn("The video is damaged in more places.")
+        else:
+            self._damage_times.append(time)
+            self._warn(warning)
+
+    def _warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    def _check_size(self, width: int, height: int) -> None:
+        if width * height > MAX_PIXELS:
+            raise InputError(
+                f"{self.path} is too large: {width} x {height} pixels, and the limit is "
+                f"{MAX_PIXELS // 10**6} megapixels. Export it at 4K or less."
+            )
+
+    def _check_length(self, seconds: float) -> None:
+        if seconds > MAX_HOURS * 3600:
+            raise InputError(
+                f"{self.path} is too long: {seconds / 3600:.1f} hours, and the limit is {MAX_HOURS}. "
+                "Cut out the game that you want judged."
+            )

@@ -1,0 +1,111 @@
+"""Write an MP4 that plays everywhere."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from fractions import Fraction
+from pathlib import Path
+from typing import Self
+
+import av
+import cv2
+import numpy as np
+
+from referee.errors import InputError
+from referee.media.resample import Size
+
+TICKS_PER_SECOND = 90_000  # MPEG's clock, which the usual frame rates divide.
+# OpenCV converts with the BT.601 matrix in limited range; the primaries and the curve are those of HD video.
+COLOUR_TAGS = {"colorspace": "smpte170m", "color_range": "tv", "color_primaries": "bt709", "color_trc": "bt709"}
+BGR_TO_CB_CR = np.array([[112.0, -74.203, -37.797, 128 * 255], [-18.214, -93.786, 112.0, 128 * 255]]) / 255
+
+
+class VideoWriter:
+    """Writes H.264 to `path`, where the file appears only once the `with` block has ended without an error.
+
+    H.264 needs even sides, so an odd side grows by one repeated row or column.
+    """
+
+    def __init__(
+        self, path: str | Path, size_wh: Size, rate: float = 30, crf: int = 23, preset: str = "veryfast"
+    ) -> None:
+        self.path = Path(path)
+        self.size_wh = size_wh
+        if self.path.is_dir():
+            raise InputError(f"{self.path} is a folder. Give the name of the video to write, such as replay.mp4.")
+        self._temporary = self.path.with_name(f".{secrets.token_hex(6)}.part")
+        self._first_time: float | None = None
+        self._tick = -1
+        self._frame_ticks = round(TICKS_PER_SECOND / rate)
+        with self._explaining():
+            self._temporary.touch(exist_ok=False)
+        self._container = av.open(
+            f"file:{self._temporary.absolute()}", "w", format="mp4", container_options={"movflags": "+faststart"}
+        )
+        options = {"crf": str(crf), "preset": preset, **COLOUR_TAGS}
+        self._stream = self._container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
+        self._stream.width, self._stream.height = (side + side % 2 for side in size_wh)
+        self._stream.pix_fmt = "yuv420p"
+        self._stream.thread_type = "AUTO"
+        self._stream.time_base = self._stream.codec_context.time_base = Fraction(1, TICKS_PER_SECOND)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        try:
+            if error_type is None:
+                self._finish()
+        finally:
+            with suppress(OSError, av.FFmpegError):
+                self._container.close()
+            self._temporary.unlink(missing_ok=True)
+
+    def write(self, bgr: np.ndarray, time: float) -> None:
+        """Add an (h, w, 3) uint8 picture at `time` seconds. The video starts at the first picture's time."""
+        if bgr.shape != (self.size_wh[1], self.size_wh[0], 3):
+            raise ValueError(f"a picture of shape {bgr.shape} does not fit a video of size {self.size_wh}")
+        if self._first_time is None:
+            self._first_time = time
+        self._tick = max(round((time - self._first_time) * TICKS_PER_SECOND), self._tick + 1)
+        frame = av.VideoFrame.from_numpy_buffer(_to_yuv420p(bgr), format="yuv420p")
+        frame.pts, frame.time_base = self._tick, Fraction(1, TICKS_PER_SECOND)
+        with self._explaining():
+            self._encode(frame)
+
+    def _encode(self, frame: av.VideoFrame | None) -> None:
+        for packet in self._stream.encode(frame):
+            packet.duration = self._frame_ticks  # It counts only for the last frame, which players would drop.
+            self._container.mux(packet)
+
+    def _finish(self) -> None:
+        if self._first_time is None:
+            raise InputError(
+                f"There are no pictures to write to {self.path}. Choose a part of the video that has some."
+            )
+        with self._explaining():
+            self._encode(None)
+            self._container.close()
+            self._temporary.replace(self.path)
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(
+                f"{self.path} cannot be written ({error.strerror}). "
+                "Choose a folder that exists, that you may write to and that has room."
+            ) from None
+
+
+def _to_yuv420p(bgr: np.ndarray) -> np.ndarray:
+    """(h, w, 3) BGR to the (h * 3 / 2, w) layout of planar 4:2:0, with sides made even."""
+    if bgr.shape[0] % 2 or bgr.shape[1] % 2:
+        bgr = cv2.copyMakeBorder(bgr, 0, bgr.shape[0] % 2, 0, bgr.shape[1] % 2, cv2.BORDER_REPLICATE)
+    height, width = bgr.shape[:2]
+    yuv = cv2.cvtColor(bgr, cv2.COLOR_BGR2YUV_I420)
+    # OpenCV takes the colour of one pixel in four, which frays thin lines. Take the mean of the four.
+    half = cv2.resize(bgr, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
+    yuv[height:].reshape(2, height // 2, width // 2)[:] = cv2.split(cv2.transform(half, BGR_TO_CB_CR))
+    return yuv
