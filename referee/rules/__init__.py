@@ -1,6 +1,7 @@
 """The rules of Geistesblitz: events in, rulings out. Imports only the standard library."""
 
 from referee.rules.cards import ALL_CARDS, Card, Colour, Figure, IllegalCardError, Item
+from referee.rules.corrections import find_round
 from referee.rules.events import (
     AddRound,
     Attempt,
@@ -19,9 +20,14 @@ from referee.rules.events import (
     Undo,
     Void,
 )
+from referee.rules.game import Game, play
+from referee.rules.rounds import Payment, Round
+from referee.rules.settings import MAX_PLAYERS, MIN_PLAYERS, Settings, Variant
 
 __all__ = [
     "ALL_CARDS",
+    "MAX_PLAYERS",
+    "MIN_PLAYERS",
     "AddRound",
     "Attempt",
     "Card",
@@ -32,15 +38,22 @@ __all__ = [
     "Event",
     "Figure",
     "Flip",
+    "Game",
     "Grab",
     "IllegalCardError",
     "Item",
+    "Payment",
     "Release",
     "Removal",
+    "Round",
     "SetCard",
     "SetFaults",
     "SetWinner",
+    "Settings",
     "Shout",
     "Undo",
+    "Variant",
     "Void",
+    "find_round",
+    "play",
 ]

@@ -1,0 +1,165 @@
+"""Format 1: the header and the events as JSON objects, and back."""
+
+import dataclasses
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from referee import rules
+from referee.errors import InputError
+from referee.record import fields
+from referee.record.fields import Reader, shown
+from referee.record.model import Record, Video
+from referee.rules import MAX_PLAYERS, MIN_PLAYERS, Card, Event, Settings, Variant
+
+FORMAT = 1
+EXAMPLE_HEADER = '{"type": "game", "format": 1, "players": ["Ana", "Ben"], "variant": "1"}'
+
+# An event's line has the fields of its dataclass. Those with no default are required.
+EVENT_TYPES: dict[str, type[Event]] = {
+    "card": rules.Flip,
+    "grab": rules.Grab,
+    "release": rules.Release,
+    "shout": rules.Shout,
+    "removal": rules.Removal,
+    "doubt": rules.Doubt,
+    "confirm": rules.Confirm,
+    "set_card": rules.SetCard,
+    "set_winner": rules.SetWinner,
+    "set_faults": rules.SetFaults,
+    "void": rules.Void,
+    "add_round": rules.AddRound,
+    "undo": rules.Undo,
+}
+TYPE_NAMES = {kind: name for name, kind in EVENT_TYPES.items()}
+
+
+def encode_header(record: Record, folder: Path) -> dict[str, Any]:
+    """The first line of a record that is kept in `folder`."""
+    line = {"type": "game", "format": FORMAT, **dataclasses.asdict(record.settings), "seats": record.seats}
+    if record.video:
+        line["video"] = dataclasses.asdict(record.video) | {"path": _relative(record.video.path, folder)}
+    return _plain(line)
+
+
+def decode_header(line: Any, folder: Path) -> Record:
+    """A record with no events yet, from the first line of a file in `folder`."""
+    if _type_of(line) != "game":
+        raise InputError(f"a record starts with its header, not with {shown(line)}. Put first: {EXAMPLE_HEADER}")
+    version = fields.read_object(line, {}, {"format": fields.count}).get("format", FORMAT)
+    if version != FORMAT:
+        remedy = "Upgrade referee to read this record" if version > FORMAT else f'Write "format": {FORMAT}'
+        raise InputError(f"this referee reads format {FORMAT}, not format {shown(version)}. {remedy}.")
+    values = fields.read_object(
+        line,
+        {"players": fields.list_of(fields.text)},
+        {
+            "variant": lambda value: fields.choice(Variant, value),
+            "close_after": fields.seconds,
+            "one_try": fields.flag,
+            "deck_size": fields.count,
+            "starting_scores": lambda value: {p: fields.count(n) for p, n in fields.mapping(value).items()},
+            "exempt": fields.list_of(fields.text),
+            "seats": lambda value: {p: fields.hour(at) for p, at in fields.mapping(value).items()},
+            "video": lambda value: _video(value, folder),
+        },
+    )
+    seats, video = values.pop("seats", None), values.pop("video", None)
+    settings = Settings(**values)
+    # A camera always writes the seats, and may have found fewer players than a game needs.
+    if seats is None and len(settings.players) < MIN_PLAYERS:
+        raise InputError(f"{shown(settings.players)} is too few players. List {MIN_PLAYERS} to {MAX_PLAYERS}.")
+    return Record(settings, video=video, seats={settings.player(p): at for p, at in (seats or {}).items()})
+
+
+def encode_event(event: Event) -> dict[str, Any]:
+    """An event's line, without the optional fields that say nothing."""
+    line = {"type": TYPE_NAMES[type(event)]}
+    for field in dataclasses.fields(event):
+        value = getattr(event, field.name)
+        if _required(field) or (value != field.default and value != {}):
+            line[field.name] = value
+    return _plain(line)
+
+
+def decode_event(line: Any, settings: Settings) -> Event:
+    """The event on any line after the header."""
+    name = _type_of(line)
+    if name == "game":
+        raise InputError("this is a second header. Keep each game in a file of its own.")
+    if name not in EVENT_TYPES:
+        raise InputError(f"{shown(name)} is not a type of event. Use one of {', '.join(EVENT_TYPES)}.")
+    kind = EVENT_TYPES[name]
+    readers = _readers(kind, settings)
+    required = {field.name: readers[field.name] for field in dataclasses.fields(kind) if _required(field)}
+    optional = {field.name: readers[field.name] for field in dataclasses.fields(kind) if not _required(field)}
+    values = fields.read_object(line, required, optional)
+    if values.get("until", values["at"]) < values["at"]:
+        raise InputError(f'"until" ({values["until"]}) is before "at" ({values["at"]}). Count both from the start.')
+    return kind(**values)
+
+
+def encode_card(card: Card | None) -> list[dict[str, str]] | None:
+    """A card as it appears in records and reports."""
+    return [{"shape": item.shape.value, "colour": item.colour.value} for item in card] if card else None
+
+
+def _readers(kind: type[Event], settings: Settings) -> dict[str, Reader]:
+    def player(value: Any) -> str:
+        return settings.player(fields.text(value))
+
+    return {
+        "at": fields.seconds,
+        "until": fields.seconds,
+        "uncertainty": fields.seconds,
+        "card": fields.card if kind is rules.SetCard else fields.nullable(fields.card),
+        "player": fields.nullable(player) if kind is rules.SetWinner else player,
+        "players": fields.list_of(player),
+        "figure": fields.figure,
+        "missing": lambda value: frozenset(fields.list_of(fields.figure)(value)),
+        "doubt": lambda value: None if value == "" else fields.text(value),
+        "reason": fields.text,
+        "evidence": fields.mapping,
+    }
+
+
+def _type_of(line: Any) -> str:
+    return fields.word(fields.read_object(line, {"type": fields.text}, {})["type"])
+
+
+def _required(field: dataclasses.Field[Any]) -> bool:
+    return field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
+
+
+def _video(value: Any, folder: Path) -> Video:
+    value = {"path": value} if isinstance(value, str) else value
+    video = fields.read_object(value, {"path": fields.text}, {"size": fields.count, "fingerprint": fields.text})
+    return Video(Path(os.path.normpath(folder / video.pop("path"))), **video)
+
+
+def _relative(path: Path, folder: Path) -> str:
+    try:
+        route = Path(os.path.relpath(path, folder))
+    except ValueError:  # On Windows, no relative path leads to another drive.
+        route = path.absolute()
+    # A name that is not valid Unicode cannot be kept. The video is then found by its fingerprint.
+    return route.as_posix().encode(errors="replace").decode()
+
+
+def _plain(line: dict[str, Any]) -> dict[str, Any]:
+    """Strict JSON data. A measurement that is NaN or infinite becomes null."""
+    return json.loads(json.dumps(line, default=_jsonable), parse_constant=lambda _: None)
+
+
+def _jsonable(value: Any) -> Any:
+    if isinstance(value, Card):
+        return encode_card(value)
+    if isinstance(value, frozenset):
+        return sorted(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays.
+        return value.tolist()
+    raise TypeError(f"A record cannot hold a {type(value).__name__}.")

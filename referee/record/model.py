@@ -1,0 +1,29 @@
+"""What a game record holds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from referee.rules import Event, Settings
+
+
+@dataclass(frozen=True)
+class Video:
+    """Where a record's video was, and how to recognise it. A typed record may give only the path."""
+
+    path: Path
+    size: int | None = None
+    fingerprint: str | None = None
+
+
+@dataclass(frozen=True)
+class Record:
+    """A game's settings and events, ready for `play`."""
+
+    settings: Settings
+    events: Sequence[Event] = ()
+    video: Video | None = None
+    warnings: tuple[str, ...] = ()
+    """Damage that reading survived. Warnings are never written."""
+    seats: Mapping[str, float] = field(default_factory=dict)
+    """Each player's clock position around the figures."""

@@ -1,0 +1,64 @@
+"""Recognise a record's video, wherever it has gone."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from referee.errors import InputError
+from referee.record.model import Record, Video
+
+# One megabyte spread over the file tells any two videos apart, and costs the same for an hour as for a minute.
+SAMPLES = 16
+SAMPLE_BYTES = 64 * 1024
+
+
+def identify_video(path: Path) -> Video:
+    """The identity of a video file, for a record's header."""
+    digest = hashlib.sha256()
+    try:
+        with path.open("rb") as file:
+            size = file.seek(0, os.SEEK_END)
+            for index in range(SAMPLES):
+                file.seek(max(size - SAMPLE_BYTES, 0) * index // (SAMPLES - 1))
+                digest.update(file.read(SAMPLE_BYTES))
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}). Check the path of the video.") from None
+    return Video(path.parent.resolve() / path.name, size, digest.hexdigest())
+
+
+def check_video(path: Path, record: Record) -> None:
+    """Refuse a video other than the one the record was made from. A record that names none accepts any."""
+    if record.video and not _same(identify_video(path), record.video):
+        raise InputError(
+            f"{path} is the wrong video: its contents differ from the {record.video.path.name} that the record was "
+            "made from. Use the original file, or judge this one again."
+        )
+
+
+def find_video(record_path: Path, record: Record) -> Path:
+    """The record's video: where it was, or under any name in that folder or beside the record."""
+    video = record.video
+    if video is None:
+        raise InputError(f"{record_path} names no video. Give the path of the video too.")
+    namesakes = [video.path, record_path.resolve().parent / video.path.name]
+    for path in _candidates(namesakes, video):
+        with suppress(OSError, InputError):
+            if path.is_file() and video.size in (None, path.stat().st_size) and _same(identify_video(path), video):
+                return path
+    for path in filter(os.path.isfile, namesakes):
+        check_video(path, record)
+    raise InputError(f"The video of {record_path} is no longer at {video.path}. Put it beside the record.")
+
+
+def _candidates(namesakes: list[Path], video: Video) -> Iterator[Path]:
+    yield from namesakes
+    if video.fingerprint:
+        for folder in dict.fromkeys(path.parent for path in namesakes):
+            with suppress(OSError):
+                yield from sorted(folder.iterdir())
+
+
+def _same(found: Video, wanted: Video) -> bool:
+    return wanted.size in (None, found.size) and wanted.fingerprint in (None, found.fingerprint)

@@ -1,0 +1,76 @@
+"""Find the doubts that could change a verdict."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+from referee.rules.events import Attempt
+from referee.rules.settings import Settings
+from referee.rules.timeline import Turn
+from referee.rules.verdict import ROUNDING_S, Verdict, deed, judge, mistake_in
+
+# A player's first right answer may fall before the flip, and then the second decides. Later ones add only work.
+CONTENDERS_PER_PLAYER = 2
+
+
+def find_doubts(settings: Settings, turn: Turn, verdict: Verdict) -> tuple[str, ...]:
+    """Sentences that say why the round needs review. There are none if it is decided."""
+    card = turn.flip.card
+    doubts = [turn.flip.doubt]
+    if card is None:
+        doubts = [turn.flip.doubt or "The card could not be read."]
+    elif card.answer in turn.flip.missing | turn.held:
+        doubts.append(f"The {card.answer} was not on the table when the card was flipped.")
+    doubts += [a.doubt for a in turn.attempts if a.at - a.uncertainty <= verdict.closed_at + ROUNDING_S]
+    doubts += [unseen.reason for unseen in turn.doubts if unseen.at <= verdict.closed_at]
+    doubts.append(_close_call(settings, turn, verdict))
+    return tuple(dict.fromkeys(filter(None, doubts)))
+
+
+def _close_call(settings: Settings, turn: Turn, verdict: Verdict) -> str | None:
+    for attempts in _other_timings(settings, turn):
+        other = judge(settings, turn, attempts)
+        if other.winner != verdict.winner or other.faults.keys() != verdict.faults.keys():
+            return f"It is too close to tell {_difference(verdict, other)}."
+    return None
+
+
+def _other_timings(settings: Settings, turn: Turn) -> Iterator[list[Attempt]]:
+    """The attempts at the extremes of their uncertainty.
+
+    A verdict depends only on how attempts lie against the ends of the turn and against a right answer.
+    So it is enough to move each right answer one way while all the other attempts move together.
+    """
+    yield turn.attempts[::-1]  # Swaps dead heats, since sorting is stable.
+    if not any(attempt.uncertainty for attempt in turn.attempts):
+        return
+    early = [replace(a, at=a.at - a.uncertainty) for a in turn.attempts]
+    late = [replace(a, at=a.at + a.uncertainty) for a in turn.attempts]
+    outward = [soon if soon.at < turn.flip.at else tardy for soon, tardy in zip(early, late, strict=True)]
+    inward = [tardy if soon.at < turn.flip.at else soon for soon, tardy in zip(early, late, strict=True)]
+    together = early, late, outward, inward
+    for index, others, moved in product(_contenders(settings, turn), together, (early, late)):
+        yield [*others[:index], moved[index], *others[index + 1 :]]
+    yield from together
+
+
+def _contenders(settings: Settings, turn: Turn) -> Iterator[int]:
+    seen: Counter[str] = Counter()
+    for index, attempt in enumerate(turn.attempts):
+        if not mistake_in(attempt, turn.flip.card, settings):
+            seen[attempt.player] += 1
+            if seen[attempt.player] <= CONTENDERS_PER_PLAYER:
+                yield index
+
+
+def _difference(one: Verdict, other: Verdict) -> str:
+    """The question on which two verdicts that differ turn."""
+    here, there = ({f"{a.player} {deed(a)}": a for a in verdict.attempts} for verdict in (one, other))
+    if one.right and other.right and one.right.player != other.right.player:
+        return f"whether {one.right.player} or {other.right.player} was first"
+    affected = {one.winner, other.winner} if one.winner != other.winner else one.faults.keys() ^ other.faults.keys()
+    for words, attempt in (here | there).items():
+        if attempt.player in affected and (words in here) != (words in there):
+            return f"whether {words} while the round was open"
+    return "in which order the attempts came"

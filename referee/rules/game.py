@@ -1,0 +1,88 @@
+"""Play a whole game from its events."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
+
+from referee.rules.corrections import corrected_flips, standing_corrections
+from referee.rules.events import Correction, Event, Flip, Void
+from referee.rules.rounds import Round, rule_round
+from referee.rules.settings import Settings
+from referee.rules.timeline import Turn, split_turns
+
+EMPTY_PILE = "The pile should be empty by now. Either a new game began, or a round was miscounted."
+VOID = "By a correction, this round does not count."
+
+
+@dataclass(frozen=True)
+class Game:
+    """The rounds so far and the standings. Scores and pile always add up to `decks` whole decks."""
+
+    settings: Settings
+    rounds: tuple[Round, ...]
+    voided: tuple[Round, ...]
+    """Rounds that a person struck out, kept so that this can be seen and undone."""
+    scores: Mapping[str, int]
+    decks: int
+    """A flip from an empty pile brings in another deck, and the scores run on."""
+    flipper: str | None
+    """Who flips next."""
+
+    @property
+    def pile(self) -> int:
+        """The number of cards left to flip."""
+        return self.decks * self.settings.deck_size - sum(self.scores.values())
+
+    @property
+    def over(self) -> bool:
+        return self.pile == 0
+
+    @property
+    def leaders(self) -> tuple[str, ...]:
+        """Everybody with the top score: the winners, once the game is over."""
+        best = max(self.scores.values(), default=0)
+        return tuple(player for player, score in self.scores.items() if score == best)
+
+
+def play(settings: Settings, events: Iterable[Event]) -> Game:
+    """Rule on every round. Events may come in any order, except that corrections keep theirs.
+
+    Raises `InputError` if an attempt or a correction names somebody who is not playing.
+    """
+    events = list(events)
+    flips = sorted((event for event in events if isinstance(event, Flip)), key=attrgetter("at"))
+    seen = _play_turns(settings, split_turns(settings, flips, events), {}, {})
+    standing = standing_corrections(flips, (event for event in events if isinstance(event, Correction)))
+    if not standing:
+        return seen
+    turns = split_turns(settings, corrected_flips(flips, standing), events)
+    return _play_turns(settings, turns, standing, {call.revealed_at: call for call in seen.rounds})
+
+
+def _play_turns(
+    settings: Settings,
+    turns: Iterable[Turn],
+    standing: Mapping[float, Sequence[Correction]],
+    camera_calls: Mapping[float, Round],
+) -> Game:
+    scores: Mapping[str, int] = {player: settings.starting_scores.get(player, 0) for player in settings.players}
+    flipper = next(iter(settings.players), None)
+    rounds: list[Round] = []
+    voided: list[Round] = []
+    decks = 1
+    for turn in turns:
+        corrections = standing.get(turn.flip.at, ())
+        ruled = rule_round(settings, turn, corrections, number=len(rounds) + 1, scores=scores, flipper=flipper)
+        if corrections:
+            ruled = replace(ruled, camera_call=camera_calls.get(turn.flip.at))
+        if any(isinstance(correction, Void) for correction in corrections):
+            ruled = replace(ruled, number=0, winner=None, faults=(), payments=(), reason=VOID, doubts=())
+            voided.append(replace(ruled, scores=scores, next_flipper=flipper))
+            continue
+        if sum(scores.values()) == decks * settings.deck_size:
+            decks += 1
+            if not corrections:
+                ruled = replace(ruled, doubts=(*ruled.doubts, EMPTY_PILE))
+        rounds.append(ruled)
+        scores, flipper = ruled.scores, ruled.next_flipper
+    return Game(settings, tuple(rounds), tuple(voided), scores, decks, flipper)

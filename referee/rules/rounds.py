@@ -1,0 +1,144 @@
+"""A round as it is reported: the verdict, a person's corrections and the cards that change hands."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from referee.rules.cards import Card, Figure
+from referee.rules.doubts import find_doubts
+from referee.rules.events import Attempt, Confirm, Correction, Flip, SetFaults, SetWinner
+from referee.rules.settings import Settings
+from referee.rules.timeline import Turn
+from referee.rules.verdict import Verdict, deed, judge
+
+
+class Payment(NamedTuple):
+    """One won card paid for a fault. With no `payee` it goes under the pile."""
+
+    payer: str
+    payee: str | None
+
+
+@dataclass(frozen=True)
+class Round:
+    """One flipped card and the ruling on it."""
+
+    number: int
+    """From 1. A void round has 0."""
+    flip: Flip
+    closed_at: float | None
+    """None if the record ended with the round still open."""
+    attempts: tuple[Attempt, ...]
+    """Those that count, in time order."""
+    right: Attempt | None
+    """The first right answer, whether or not it won the card."""
+    winner: str | None
+    faults: tuple[str, ...]
+    """In the order of the players."""
+    payments: tuple[Payment, ...]
+    scores: Mapping[str, int]
+    """After this round."""
+    flipper: str | None
+    next_flipper: str | None
+    reason: str
+    doubts: tuple[str, ...]
+    corrections: tuple[Correction, ...] = ()
+    """Those that stand, oldest first."""
+    camera_call: Round | None = None
+    """This round in the game without any correction. Set on a corrected round that the camera saw."""
+
+    @property
+    def revealed_at(self) -> float:
+        return self.flip.at
+
+    @property
+    def card(self) -> Card | None:
+        return self.flip.card
+
+    @property
+    def answer(self) -> Figure | None:
+        return self.card.answer if self.card else None
+
+    @property
+    def status(self) -> Literal["decided", "review"]:
+        return "review" if self.doubts else "decided"
+
+
+def rule_round(
+    settings: Settings,
+    turn: Turn,
+    corrections: Sequence[Correction],
+    *,
+    number: int,
+    scores: Mapping[str, int],
+    flipper: str | None,
+) -> Round:
+    """Rule on a turn that began with these `scores` and this `flipper`."""
+    verdict = judge(settings, turn, turn.attempts)
+    settled = any(isinstance(c, Confirm | SetWinner | SetFaults) for c in corrections)
+    doubts = () if settled else find_doubts(settings, turn, verdict)
+
+    if named := [c.players for c in corrections if isinstance(c, SetFaults)]:
+        players = map(settings.player, named[-1])
+        verdict = replace(verdict, faults={p: verdict.faults.get(p, "is at fault by a correction") for p in players})
+    winner, outcome = verdict.winner, _outcome(verdict, turn.flip.card)
+    next_flipper = verdict.right.player if verdict.right else flipper
+    if chosen := [c.player for c in corrections if isinstance(c, SetWinner)]:
+        winner = None if chosen[-1] is None else settings.player(chosen[-1])
+        if winner != verdict.winner:
+            outcome = f"By a correction, {winner or 'nobody'} wins the card."
+            next_flipper = winner or flipper
+
+    faults = tuple(player for player in settings.players if player in verdict.faults)
+    payments = tuple(
+        Payment(player, None if player == winner else winner)
+        for player in faults
+        if scores[player] and player not in settings.exempt
+    )
+    penalties = [f"{p} {verdict.faults[p]}, {_penalty(p, payments, settings)}." for p in faults]
+    return Round(
+        number=number,
+        flip=turn.flip,
+        closed_at=verdict.closed_at if verdict.closed_at < math.inf else None,
+        attempts=verdict.attempts,
+        right=verdict.right,
+        winner=winner,
+        faults=faults,
+        payments=payments,
+        scores=_scores_after(scores, winner, payments),
+        flipper=flipper,
+        next_flipper=next_flipper,
+        reason=" ".join([outcome, *penalties]),
+        doubts=doubts,
+        corrections=tuple(corrections),
+    )
+
+
+def _scores_after(before: Mapping[str, int], winner: str | None, payments: Sequence[Payment]) -> dict[str, int]:
+    scores = dict(before)
+    if winner:
+        scores[winner] += 1
+    for payer, payee in payments:
+        scores[payer] -= 1
+        if payee:
+            scores[payee] += 1
+    return scores
+
+
+def _outcome(verdict: Verdict, card: Card | None) -> str:
+    if verdict.right is None:
+        return f"Nobody {'was right' if verdict.attempts else 'answered'}, so the card goes under the pile."
+    first = f"{verdict.right.player} {deed(verdict.right)} first"
+    if verdict.winner is None:
+        return f"{first} but is also at fault, so the card goes under the pile."
+    return f"{first} and {'wins' if card else 'is presumed to win'} the card."
+
+
+def _penalty(player: str, payments: Sequence[Payment], settings: Settings) -> str:
+    for payer, payee in payments:
+        if payer == player:
+            return f"and pays a card to {payee}" if payee else "and puts a card under the pile"
+    return "but is exempt from paying" if player in settings.exempt else "but has no card to pay"

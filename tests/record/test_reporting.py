@@ -1,0 +1,37 @@
+import json
+
+from referee.record import report
+from referee.rules import Flip, Grab, Settings, SetWinner, Void, play
+from tests.rules.table import ANA, BEN, BOOK, BOTTLE, EXCLUSION
+
+SETTINGS = Settings((ANA, BEN), starting_scores={BEN: 1})
+EVENTS = [Flip(3.18004, EXCLUSION), Grab(4.2104, BEN, BOOK), Grab(4.41, ANA, BOTTLE)]
+
+
+def test_the_report():
+    result = json.loads(json.dumps(report(play(SETTINGS, EVENTS))))
+    expected = {
+        "number": 1,
+        "revealed_at": 3.18,
+        "card": [{"shape": "ghost", "colour": "blue"}, {"shape": "mouse", "colour": "red"}],
+        "answer": "bottle",
+        "attempts": [
+            {"player": BEN, "action": "grab", "figure": "book", "at": 4.21},
+            {"player": ANA, "action": "grab", "figure": "bottle", "at": 4.41},
+        ],
+        "winner": ANA,
+        "faults": [BEN],
+        "payments": [{"from": BEN, "to": ANA}],
+        "status": "decided",
+    }
+    assert {key: result["rounds"][0][key] for key in expected} == expected
+    assert (result["players"], result["scores"]) == ([ANA, BEN], {ANA: 2, BEN: 0})
+    assert (result["pile"], result["next_flipper"], result["over"]) == (58, ANA, False)
+
+
+def test_corrections_are_reported_beside_the_cameras_call():
+    result = report(play(SETTINGS, [*EVENTS, Flip(9, None), Void(9), SetWinner(3.18, BEN)]))
+    [first], [void] = result["rounds"], result["voided"]
+    assert (first["winner"], first["camera_call"]["winner"]) == (BEN, ANA)
+    assert first["corrections"] == [{"type": "set_winner", "at": 3.18, "player": BEN}]
+    assert (void["number"], void["card"], void["answer"]) == (None, None, None)
