@@ -17,7 +17,8 @@ TO_BT709 = {
     12: ((1.2249, -0.2249, 0.0), (-0.0421, 1.0421, 0.0), (-0.0196, -0.0786, 1.0983)),
 }
 REFERENCE_WHITE_NITS = 203.0  # Where BT.2408 puts white paper in HDR.
-WHITE_PERCENTILE = 98  # Lamps and glints cover less of the picture than the rest, and may clip.
+BRIGHTEST_WHITE_NITS = 1000.0  # Anything brighter is a lamp or a window.
+WHITE_PERCENTILE = 99.5  # Glints cover less of the picture than the rest, and may clip.
 HLG_PEAK_NITS = 1000.0  # The nominal screen of BT.2100, whose system gamma is 1.2.
 HLG_LUMINANCE_BGR = np.array([[0.0593, 0.6780, 0.2627]])
 SCREEN_GAMMA = 2.4  # BT.1886.
@@ -48,7 +49,7 @@ class Colours:
             return signal
         light = self._light(signal)
         # Highlights are scaled down, not clipped channel by channel, so that they keep their hue.
-        peak = cv2.max(_brightest_channel(light), 1.0)  # type: ignore[call-overload]
+        peak = np.maximum(_brightest_channel(light), 1)
         root = cv2.sqrt(cv2.divide(light, cv2.merge([peak] * 3)))
         return cv2.LUT(cv2.convertScaleAbs(root, alpha=255), _ROOT_TO_SIGNAL)
 
@@ -56,7 +57,7 @@ class Colours:
         """These colours with white raised to that of a sample (h, w, 3), as phones expose HDR above the reference."""
         light = self._light(cv2.transform(yuv, self._to_signal))
         white = float(np.percentile(_brightest_channel(light), WHITE_PERCENTILE))
-        return replace(self, white_nits=self.white_nits * max(white, 1.0))
+        return replace(self, white_nits=min(self.white_nits * max(white, 1.0), BRIGHTEST_WHITE_NITS))
 
     @cached_property
     def greys(self) -> np.ndarray:

@@ -10,7 +10,9 @@ from referee.media.planes import MAX_STORED_PIXELS
 
 # Each decoding thread holds frames of its own, which at 4K and above is most of the memory in use.
 LARGE_PICTURE_THREADS = 3
-# These have no timestamps to seek by.
+FALLBACK_RATE = 30.0  # For a file that states no believable frame rate.
+MAX_RATE = 999.0  # Slow motion reaches 960. A stated 1000 or more is the tick of the file's clock.
+# These have no timestamps to seek by or to average.
 BARE_STREAMS = {"h264", "hevc", "m4v", "mpegvideo"}
 
 
@@ -36,6 +38,11 @@ class Decoder:
         self.stream.thread_type = "AUTO"
         if self.stream.width * self.stream.height > MAX_STORED_PIXELS:
             self.stream.thread_count = LARGE_PICTURE_THREADS
+
+    def frame_rate(self) -> float:
+        bare = self.container.format.name in BARE_STREAMS
+        rates = (self.stream.codec_context.framerate if bare else self.stream.average_rate, self.stream.guessed_rate)
+        return next((float(rate) for rate in rates if rate and rate <= MAX_RATE), FALLBACK_RATE)
 
     def stamp(self, frame: av.VideoFrame) -> float | None:
         """The frame's timestamp in seconds, if it has one."""

@@ -18,7 +18,7 @@ from referee.media.resample import Size, fitted, resample
 MAX_STORED_PIXELS = 1920 * 1080
 # Encoders round sizes to whole blocks, so shapes that differ by less than this are the same shape.
 SHAPE_TOLERANCE = 0.03
-EXPOSURE_SAMPLE_WH = (96, 96)  # Enough pixels for a percentile.
+EXPOSURE_SAMPLE_WH = (192, 192)  # Small white things still fill whole pixels.
 PLANAR_YUV = re.compile(r"yuv[ja]?4\d\dp(?:(\d+)le)?")
 
 

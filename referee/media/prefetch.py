@@ -1,5 +1,6 @@
 """Run a generator on another thread, a few items ahead of its reader."""
 
+import atexit
 import threading
 from collections import deque
 from collections.abc import Generator, Iterator
@@ -23,6 +24,7 @@ class Prefetch(Generic[T]):
         self._error: Exception | None = None
         self._thread = threading.Thread(target=self._produce, args=(source,), name="decode", daemon=True)
         self._thread.start()
+        atexit.register(self.close)  # Any later, and Python freezes the thread wherever it is.
 
     def __iter__(self) -> Iterator[T]:
         while True:
@@ -38,6 +40,7 @@ class Prefetch(Generic[T]):
 
     def close(self) -> None:
         """Stop the thread and wait until it has closed the source."""
+        atexit.unregister(self.close)
         with self._changed:
             self._finished = True
             self._items.clear()

@@ -9,6 +9,8 @@ Size = tuple[int, int]
 
 # Bilinear sampling alone does not alias visibly while it shrinks by less than this.
 UNFILTERED_SHRINK = 1.2
+# Beyond that, this blur before sampling is about as strong as averaging over each new pixel.
+BLUR_PER_STEP = 0.35
 
 
 def resample(plane: np.ndarray, box: tuple[float, float, float, float], size_wh: Size) -> np.ndarray:
@@ -31,15 +33,10 @@ def resample(plane: np.ndarray, box: tuple[float, float, float, float], size_wh:
         region = cv2.resize(whole, (width // by_x, height // by_y), interpolation=cv2.INTER_AREA)
         left, step_x, top, step_y = left / by_x, step_x / by_x, top / by_y, step_y / by_y
     if max(step_x, step_y) > UNFILTERED_SHRINK:
-        region = cv2.GaussianBlur(region, (3, 3), _sigma(step_x), sigmaY=_sigma(step_y))
+        region = cv2.GaussianBlur(region, (3, 3), BLUR_PER_STEP * step_x, sigmaY=BLUR_PER_STEP * step_y)
     to_source = np.array([[step_x, 0, left + (step_x - 1) / 2], [0, step_y, top + (step_y - 1) / 2]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(region, to_source, size_wh, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-
-
-def _sigma(step: float) -> float:
-    """The blur that, with bilinear sampling, is about as strong as averaging over `step` pixels."""
-    return 0.3 * step
 
 
 def fitted(size_wh: Size, max_pixels: int) -> Size:

@@ -2,6 +2,8 @@
 
 # A step back of more than this is a new clock, as where two recordings were joined. A smaller one is jitter.
 RESTART_SECONDS = 1.0
+# So is a step forward of more than this, which no pause in a game explains.
+LEAP_SECONDS = 3000.0
 
 
 class Clock:
@@ -19,7 +21,7 @@ class Clock:
             time = 0.0 if stamp is None else max(stamp - self._origin, 0.0)
         elif stamp is None or stamp == self._stamp:
             time = self._time + self._period
-        elif self._stamp is not None and stamp < self._stamp - RESTART_SECONDS:
+        elif self._stamp is not None and not -RESTART_SECONDS <= stamp - self._stamp <= LEAP_SECONDS:
             time = self._time + self._period
             self._origin = stamp - time
         elif stamp - self._origin <= self._time + 1e-6:

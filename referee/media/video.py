@@ -21,8 +21,6 @@ MAX_PIXELS = 8192 * 8192  # Twice the area of 8K, the most that phones record.
 MAX_HOURS = 12  # Longer than any evening of play.
 QUEUED_FRAMES = 8  # Keeps the decoder busy while the reader thinks, for 25 MB at full HD.
 MAX_BAD_PACKETS_AT_START = 1000  # More than lie between two key frames: after so many, no picture will come.
-FALLBACK_RATE = 30.0  # For a file that states no believable frame rate.
-MAX_RATE = 999.0  # Slow motion reaches 960. A stated 1000 or more is the tick of the file's clock.
 SEEK_MARGINS_SECONDS = (0.0, 2.0, 20.0)  # Some formats land after the time asked for: then ask for an earlier one.
 SHORTFALL_SECONDS = 0.5  # Headers of whole files are out by a few frames at most.
 HOLE_SECONDS = 1.0  # No camera waits this long between frames, and a whole grab fits in it.
@@ -55,8 +53,7 @@ class Video:
                 )
             self.origin = decoder.stamp(first) or 0.0
             self.duration = promised_seconds(decoder.container, stream, self.origin)
-            rates = (float(rate) for rate in (stream.average_rate, stream.guessed_rate) if rate)
-            self.frame_rate = next((rate for rate in rates if rate <= MAX_RATE), FALLBACK_RATE)
+            self.frame_rate = decoder.frame_rate()
             self.has_sound = bool(decoder.container.streams.audio)
             self._check_length(self.duration or 0.0)
             self._make_frame = FrameMaker(first, stream.sample_aspect_ratio)

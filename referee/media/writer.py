@@ -17,7 +17,9 @@ from referee.media.resample import Size
 TICKS_PER_SECOND = 90_000  # MPEG's clock, which the usual frame rates divide.
 # OpenCV converts with the BT.601 matrix in limited range; the primaries and the curve are those of HD video.
 COLOUR_TAGS = {"colorspace": "smpte170m", "color_range": "tv", "color_primaries": "bt709", "color_trc": "bt709"}
-BGR_TO_CB_CR = np.array([[112.0, -74.203, -37.797, 128 * 255], [-18.214, -93.786, 112.0, 128 * 255]]) / 255
+BGR_TO_YUV = np.column_stack(
+    [np.array([[24.966, 128.553, 65.481], [112.0, -74.203, -37.797], [-18.214, -93.786, 112.0]]) / 255, [16, 128, 128]]
+)
 
 
 class VideoWriter:
@@ -42,7 +44,8 @@ class VideoWriter:
         self._container = av.open(
             f"file:{self._temporary.absolute()}", "w", format="mp4", container_options={"movflags": "+faststart"}
         )
-        options = {"crf": str(crf), "preset": preset, **COLOUR_TAGS}
+        # No B-frames: with them an MP4 of variable rate states too short a length.
+        options = {"crf": str(crf), "preset": preset, "bf": "0", **COLOUR_TAGS}
         self._stream = self._container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
         self._stream.width, self._stream.height = (side + side % 2 for side in size_wh)
         self._stream.pix_fmt = "yuv420p"
@@ -107,5 +110,5 @@ def _to_yuv420p(bgr: np.ndarray) -> np.ndarray:
     yuv = cv2.cvtColor(bgr, cv2.COLOR_BGR2YUV_I420)
     # OpenCV takes the colour of one pixel in four, which frays thin lines. Take the mean of the four.
     half = cv2.resize(bgr, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
-    yuv[height:].reshape(2, height // 2, width // 2)[:] = cv2.split(cv2.transform(half, BGR_TO_CB_CR))
+    yuv[height:].reshape(2, height // 2, width // 2)[:] = cv2.split(cv2.transform(half, BGR_TO_YUV))[1:]
     return yuv

@@ -4,6 +4,7 @@ import importlib
 import os
 import sys
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -73,6 +74,7 @@ class Landmarker:
             self._task = tasks.vision.HandLandmarker.create_from_options(options)
             self._detect(np.zeros((16, 16, 3), np.uint8))  # Waits for the threads that load the networks, and log.
         self._has_found_a_hand = False
+        self._release = weakref.finalize(self, _release, self._task)
 
     def __enter__(self) -> Self:
         return self
@@ -81,10 +83,12 @@ class Landmarker:
         self.close()
 
     def close(self) -> None:
-        self._task.close()
+        self._release()
 
     def find(self, bgr: np.ndarray) -> list[HandPose]:
         """The hands in an (h, w, 3) uint8 picture, the surest first."""
+        if not self._release.alive:
+            raise ValueError("the landmarker is closed")
         # MediaPipe logs one more warning, at the first hand.
         with nullcontext() if self._has_found_a_hand else _native_log_hidden():
             result = self._detect(bgr)
@@ -114,6 +118,13 @@ def distinct(poses: list[HandPose]) -> list[HandPose]:
 def _same_hand(one: HandPose, other: HandPose) -> bool:
     diagonal = max(float(np.linalg.norm(np.ptp(pose.points, axis=0))) for pose in (one, other))
     return bool(np.linalg.norm(one.points - other.points, axis=1).mean() < SAME_HAND * diagonal)
+
+
+def _release(task: Any) -> None:
+    try:
+        task.close()
+    except RuntimeError:  # Python is exiting, and has stopped the thread that MediaPipe calls its library on.
+        task._handle = None  # Or its destructor would try again, and print a traceback.
 
 
 def _import_mediapipe() -> ModuleType:

@@ -1,0 +1,109 @@
+from fractions import Fraction
+
+import av
+import cv2
+import numpy as np
+import pytest
+
+from referee.media import Video
+from tests.media.clips import PATCHES, SIZE, chart, patches_of, write_clip
+
+WEIGHTS = {"smpte170m": (0.299, 0.114), "bt709": (0.2126, 0.0722), "bt2020nc": (0.2627, 0.0593)}
+BT709_TO_BT2020 = np.array([[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.0880, 0.8956]])
+
+
+def first_frame(path):
+    with Video(path) as video:
+        return next(video.frames())
+
+
+def write_signal(path, rgb, matrix, full_range, depth, **tags):
+    """Store R'G'B' from 0 to 1 losslessly, by the standards' formulas."""
+    red, blue = WEIGHTS[matrix]
+    luma = rgb @ [red, 1 - red - blue, blue]
+    cb, cr = (rgb[..., 2] - luma) / (2 - 2 * blue), (rgb[..., 0] - luma) / (2 - 2 * red)
+    black, luma_span, chroma_span = (0, 255, 255) if full_range else (16, 219, 224)
+    pix_fmt = "yuv420p" if depth == 8 else "yuv420p10le"
+    frame = av.VideoFrame(*SIZE, pix_fmt)
+    codes = [black + luma_span * luma, 128 + chroma_span * cb[::2, ::2], 128 + chroma_span * cr[::2, ::2]]
+    for plane, values in zip(frame.planes, codes, strict=True):
+        samples = np.frombuffer(plane, np.uint8 if depth == 8 else np.uint16).reshape(plane.height, -1)
+        samples[:, : plane.width] = np.rint(values * 2 ** (depth - 8))
+    options = {"qp": "0", "colorspace": matrix, "color_range": "pc" if full_range else "tv", **tags}
+    return write_clip(path, [frame], pix_fmt=pix_fmt, options=options)
+
+
+@pytest.mark.parametrize("matrix", WEIGHTS)
+@pytest.mark.parametrize(("full_range", "depth"), [(False, 8), (True, 8), (False, 10)])
+def test_matrices_and_ranges(tmp_path, matrix, full_range, depth):
+    frame = first_frame(write_signal(tmp_path / "a.mp4", chart()[..., ::-1] / 255, matrix, full_range, depth))
+    assert patches_of(frame.picture()) == pytest.approx(PATCHES, abs=2)
+    assert patches_of(frame.thumbnail())[1, 1:] == pytest.approx([250, 128, 20], abs=1)
+
+
+def pq(nits):
+    power = (nits / 10000) ** (2610 / 16384)
+    return ((3424 / 4096 + 2413 / 128 * power) / (1 + 2392 / 128 * power)) ** (2523 / 32)
+
+
+def hlg(nits):
+    scene = nits / 1000 * ((nits / 1000) @ [0.2627, 0.6780, 0.0593])[..., None] ** (-0.2 / 1.2)
+    upper = 0.17883277 * np.log(np.maximum(12 * scene - 0.28466892, 1e-9)) + 0.55991073
+    return np.where(scene <= 1 / 12, np.sqrt(3 * scene), upper)
+
+
+@pytest.mark.parametrize(
+    ("transfer", "curve", "white_nits"),
+    [
+        ("smpte2084", pq, 203),
+        ("smpte2084", pq, 600),
+        ("arib-std-b67", hlg, 203),
+        ("arib-std-b67", hlg, 600),
+        ("bt2020-10", lambda light: light ** (1 / 2.4), 1),
+    ],
+)
+def test_hdr_and_wide_colour_look_like_the_original(tmp_path, transfer, curve, white_nits):
+    signal = curve((chart()[..., ::-1] / 255) ** 2.4 @ BT709_TO_BT2020.T * white_nits)
+    path = write_signal(tmp_path / "a.mp4", signal, "bt2020nc", False, 10, color_trc=transfer, color_primaries="bt2020")
+    frame = first_frame(path)
+    errors = np.abs(patches_of(frame.picture()) - PATCHES)
+    # The weakest channel of a vivid colour is a small difference of large numbers, in which rounding shows.
+    assert errors[PATCHES > 100].max() <= 8
+    assert errors.max() <= 16
+    assert patches_of(frame.thumbnail())[1, 1:] == pytest.approx([250, 128, 20], abs=6)
+
+
+@pytest.mark.parametrize(
+    "pix_fmt", ["yuv420p", "yuv422p", "yuv444p", "yuv411p", "yuva420p", "yuv422p10le", "bgr0", "gbrp10le", "gray"]
+)
+def test_pixel_formats_at_an_odd_size(tmp_path, pix_fmt):
+    picture = first_frame(write_clip(tmp_path / "a.mkv", [chart((97, 63))], "ffv1", pix_fmt=pix_fmt)).picture()
+    grey = cv2.cvtColor(cv2.cvtColor(PATCHES, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    assert picture.shape == (63, 97, 3)
+    assert patches_of(picture) == pytest.approx(grey if pix_fmt == "gray" else PATCHES, abs=3)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("turns", range(4))
+def test_rotation_and_mirror_tags(tmp_path, turns, mirrored):
+    path = write_clip(tmp_path / "a.mov", [chart()], setup=lambda s: s.set_display_rotation(90 * turns, hflip=mirrored))
+    expected = np.rot90(PATCHES, turns)[:, :: -1 if mirrored else 1]
+    frame = first_frame(path)
+    assert frame.size_wh == (SIZE[::-1] if turns % 2 else SIZE)
+    assert patches_of(frame.picture(), *expected.shape[:2]) == pytest.approx(expected, abs=8)
+
+
+def test_wide_pixels_are_stretched(tmp_path):
+    def widen(stream):
+        stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
+
+    picture = first_frame(write_clip(tmp_path / "a.mp4", [chart()], setup=widen)).picture()
+    assert picture.shape == (64, 128, 3)
+    assert patches_of(picture) == pytest.approx(PATCHES, abs=8)
+
+
+def test_large_frames_are_stored_shrunk_with_their_coordinates(tmp_path):
+    frame = first_frame(write_clip(tmp_path / "a.avi", [chart((2560, 1440))], "mjpeg", pix_fmt="yuvj420p"))
+    assert frame.size_wh == (2560, 1440)
+    assert frame._planes[0].shape == (1080, 1920)
+    assert patches_of(frame.crop((1900, 700, 1940, 740), (40, 40)), 2, 2) == pytest.approx(PATCHES[:, 2:], abs=8)
