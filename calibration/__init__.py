@@ -1,0 +1,1 @@
+"""The seeded recipes that fit what referee ships."""

@@ -1,0 +1,100 @@
+"""What the two network recipes share: layers, the training loop, a cheap camera's faults, and export."""
+
+import math
+import time
+import warnings
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import nn
+
+MODELS = Path(__file__).parents[1] / "referee" / "vision" / "models"
+
+
+def conv(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)
+    )
+
+
+@cache
+def _grain() -> np.ndarray:
+    """Sensor noise to cut windows from, mostly in brightness."""
+    rng = np.random.default_rng(0)
+    return rng.standard_normal((700, 700, 1), np.float32) + 0.5 * rng.standard_normal((700, 700, 3), np.float32)
+
+
+def filmed(picture: np.ndarray, rng: Generator) -> np.ndarray:
+    """A BGR picture as some camera would give it: unevenly lit, tinted, soft or sharpened, noisy, compressed."""
+    height, width = picture.shape[:2]
+    image = picture.astype(np.float32)
+    patches = np.exp(rng.normal(0, rng.uniform(0, 0.16), (*rng.integers(2, 6, 2), 1)))
+    warmth = rng.normal(0.02, 0.09)
+    tint = np.exp(rng.normal(0, 0.025, 3) + warmth * np.array([-1.2, 0, 0.8]) + rng.uniform(-0.45, 0.28))
+    image *= cv2.resize((patches * tint).astype(np.float32), (width, height))
+    saturation = np.exp(rng.normal(0, 0.2))
+    image = cv2.transform(image, saturation * np.eye(3) + (1 - saturation) / 3)
+    if (chance := rng.random()) < 0.45:
+        image = cv2.GaussianBlur(image, (5, 5), rng.uniform(0.35, 1.0))
+    elif chance < 0.6:
+        image += rng.uniform(0.2, 1.2) * (image - cv2.GaussianBlur(image, (5, 5), 1.0))
+    y, x = rng.integers(0, 700 - max(height, width), 2)
+    image += _grain()[y : y + height, x : x + width] * np.float32(9 * rng.random() ** 3)
+    haze, level = rng.uniform(-10, 20), np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.17))
+    level += rng.normal(0.1, 0.2) * level * (1 - level) * (2 * level - 1)
+    image = cv2.LUT(image.clip(0, 255).astype(np.uint8), (haze + level * (255 - haze)).clip(0, 255).astype(np.uint8))
+    if rng.random() < 0.4:
+        image = cv2.imdecode(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 95))])[1], 1)
+    return image
+
+
+def as_batch(pictures: list[np.ndarray]) -> torch.Tensor:
+    """BGR pictures as the networks take them: (n, 3, h, w) from -1 to 1."""
+    return torch.from_numpy(np.stack(pictures)).permute(0, 3, 1, 2) / 127.5 - 1
+
+
+def train(
+    network: nn.Module, losses: Callable[[], dict[str, torch.Tensor]], steps: int, rate: float, keep: Path
+) -> None:
+    """Minimise the sum of the named losses. Training starts from the checkpoint `keep` if there is one, and updates it."""
+    if keep.exists():
+        network.load_state_dict(torch.load(keep))
+    network.to(memory_format=torch.channels_last).train()
+    optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.03, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / 150, (1 + math.cos(math.pi * step / steps)) / 2 + 0.005)
+    )
+    totals: dict[str, float] = {}
+    start = time.monotonic()
+    for step in range(1, steps + 1):
+        parts = losses()
+        optimiser.zero_grad()
+        sum(parts.values()).backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 5.0)
+        optimiser.step()
+        schedule.step()
+        totals = {name: totals.get(name, 0) + part.item() for name, part in parts.items()}
+        if step % 500 == 0 or step == steps:
+            means = " ".join(f"{name} {total / ((step - 1) % 500 + 1):.3f}" for name, total in totals.items())
+            print(f"step {step}, {time.monotonic() - start:.0f} s: {means}", flush=True)
+            totals = {}
+            torch.save(network.state_dict(), keep)
+
+
+def forward(network: nn.Module, pictures: list[np.ndarray]) -> torch.Tensor:
+    """The network's output, computed in 16 bits for speed."""
+    with torch.autocast("cpu"):
+        return network(as_batch(pictures)).float()
+
+
+def export(network: nn.Module, name: str, size_wh: tuple[int, int], free_axes: dict[int, str]) -> None:
+    example = torch.zeros(1, 3, *size_wh[::-1])
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            network.eval(), (example,), MODELS / name, dynamo=False, input_names=["in"], dynamic_axes={"in": free_axes}
+        )

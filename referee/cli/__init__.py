@@ -1,0 +1,47 @@
+"""The command line. Each command imports what it needs when it runs, so that --help and errors come at once."""
+
+import os
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from referee.errors import InputError
+
+from . import games, pictures, speed
+from .output import complain
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (games.demo, games.judge, games.score, pictures.card, pictures.calibrate, speed.benchmark):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"referee {version('referee')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _referee(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """A camera referee for Geistesblitz (Ghost Blitz, Bazar Bizarre). Start with: referee demo"""
+
+
+def main() -> None:
+    # NumPy's arrays here are tiny, so its threads would only take a core from the video decoder.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="referee")
+    except InputError as error:
+        complain(str(error), "error")
+        sys.exit(2)

@@ -1,0 +1,85 @@
+"""Commands that rule on a game."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from referee.record import check_writable, read_record, write_record
+from referee.rules import Variant, play
+
+from .options import AsJson, Overwrite, Players, ProfileFile, VideoFile
+from .output import complain, console, print_game, progress_bar
+
+SAMPLE = Path(__file__).parents[1] / "sample" / "game.mp4"
+SAMPLE_PLAYERS = "Ana@6,Ben@10,Chloé@2"
+
+
+class Language(StrEnum):
+    EN = "en"
+    FR = "fr"
+    DE = "de"
+
+
+def demo(as_json: AsJson = False) -> None:
+    """Judge the sample game, which is rendered, with a deck of the project's own."""
+    if not as_json:
+        console().print(f"referee judge {SAMPLE} --players {SAMPLE_PLAYERS}", style="dim", soft_wrap=True)
+    judge(SAMPLE, SAMPLE_PLAYERS, as_json=as_json)
+
+
+def judge(
+    video: VideoFile,
+    players: Players = None,
+    profile: ProfileFile = None,
+    variant: Annotated[
+        Variant, typer.Option(help="1: always grab. 2: shout a direct answer. book: shout when a book is drawn.")
+    ] = Variant.ONE,
+    language: Annotated[
+        Language, typer.Option(help="The language of the shouts, which are not heard yet.")
+    ] = Language.EN,
+    voice: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=FILE", help="A player's voice sample. Shouts are not heard yet.")
+    ] = None,
+    close_after: Annotated[
+        float, typer.Option(metavar="SECONDS", help="How long after the right answer a fault still counts.")
+    ] = 0.5,
+    one_try: Annotated[bool, typer.Option("--one-try", help="Forbid second tries in variant 1.")] = False,
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the game record here.", readable=False)
+    ] = None,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Watch a recording, and print each round's card, grabs, winner and penalties, and the scores."""
+    from referee import judging
+
+    if record:
+        check_writable(record, overwrite, video)
+    if variant is not Variant.ONE:
+        complain("Shouts are not heard yet. Grabs are judged, and rounds that call for a shout are for review.")
+    with progress_bar("Judging") as progress:
+        judged = judging.judge(
+            video,
+            players,
+            profile=profile,
+            variant=variant,
+            close_after=close_after,
+            one_try=one_try,
+            progress=progress,
+        )
+    print_game(judged.game, judged.warnings, as_json)
+    if record:
+        write_record(record, judged.record, overwrite)
+
+
+def score(
+    record: Annotated[
+        Path, typer.Argument(help="A game record, from judge --record or typed by hand.", readable=False)
+    ],
+    as_json: AsJson = False,
+) -> None:
+    """Run the rules over a game record, and print the same report as judge."""
+    saved = read_record(record)
+    print_game(play(saved.settings, saved.events), saved.warnings, as_json)

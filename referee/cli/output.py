@@ -1,0 +1,89 @@
+"""What the commands print. Names and paths are always plain text, never markup."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+from referee.record import report
+from referee.rules import Game, Round
+
+#: Tables that go to a file or a pipe are not squeezed into 80 columns.
+PIPED_WIDTH = 120
+
+
+def console() -> Console:
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="replace")
+    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else PIPED_WIDTH)
+
+
+def complain(message: str, kind: str = "warning") -> None:
+    print(f"{kind}: {message}", file=sys.stderr)
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, indent=2))
+
+
+@contextmanager
+def progress_bar(doing: str) -> Iterator[Callable[[float, float | None], None]]:
+    """A function of the seconds done and the total, which draws a bar if somebody is there to see it."""
+    columns = TextColumn(doing), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task(doing, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def print_game(game: Game, warnings: Iterable[str], as_json: bool) -> None:
+    warnings = list(warnings)
+    for warning in warnings:
+        complain(warning)
+    if as_json:
+        print_json(report(game) | {"warnings": warnings})
+        return
+    table = Table(
+        "#", "Time", "Card", "Answer", "Attempts", "Winner", "Faults", "Scores", box=box.HORIZONTALS, show_lines=True
+    )
+    for played in game.rounds:
+        table.add_row(*map(Text, _cells(played)), style="yellow" if played.doubts else None)
+    out = console()
+    out.print(table)
+    for played in game.rounds:
+        if played.doubts:
+            out.print(f"Round {played.number} needs review: {'; '.join(played.doubts)}.", style="yellow")
+    ranked = sorted(game.scores.items(), key=lambda score: -score[1])
+    heading = "Final scores" if game.over else "Standings"
+    provisional = " (provisional)" if any(played.doubts for played in game.rounds) else ""
+    out.print(
+        f"{heading}{provisional}: {', '.join(f'{name} {cards}' for name, cards in ranked) or 'no players seen'}",
+        style="bold",
+    )
+    if game.over:
+        out.print(f"{' and '.join(game.leaders)} {'wins' if len(game.leaders) == 1 else 'share the win'}.")
+
+
+def _cells(played: Round) -> list[str]:
+    minutes, seconds = divmod(round(played.revealed_at, 1), 60)
+    attempts = [
+        f"{a.player} {'took' if a.action == 'grab' else 'shouted'} {a.figure} +{a.at - played.revealed_at:.2f} s"
+        for a in played.attempts
+    ]
+    paid = {payer: f"pays {payee or 'the pile'}" for payer, payee in played.payments}
+    return [
+        str(played.number),
+        f"{minutes:.0f}:{seconds:04.1f}",
+        "\n".join(map(str, played.card)) if played.card else "unread",
+        played.answer or "?",
+        "\n".join(attempts) or "none",
+        (played.winner or "nobody") + ("\n(review)" if played.doubts else ""),
+        "\n".join(f"{name} {paid.get(name, '(pays nothing)')}" for name in played.faults),
+        "\n".join(f"{name} {cards}" for name, cards in played.scores.items() if cards),
+    ]

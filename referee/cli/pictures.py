@@ -1,0 +1,158 @@
+"""Commands that look at a picture."""
+
+import os
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from referee.errors import InputError
+from referee.outputs import check_output, write_output
+from referee.players import parse_players
+from referee.record import encode_card, fields
+from referee.rules import Figure
+
+from .options import AsJson, Overwrite, Players, ProfileFile
+from .output import console, print_json
+
+if TYPE_CHECKING:
+    from referee.vision.finder import Paints
+    from referee.vision.setup import Setup
+
+#: A video is searched for a clear view of the table this often, for this long.
+TRY_EVERY_S, TRY_FOR_S = 1.5, 30.0
+_POINT = re.compile(r"\s*(\w+)\s*[=@:]\s*(\d+(?:\.\d+)?)\s*[,x ]\s*(\d+(?:\.\d+)?)\s*")
+
+
+def card(
+    images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="JPEG, PNG, WebP or HEIC pictures.")],
+    as_json: AsJson = False,
+) -> None:
+    """Read the most prominent card in each picture, and say which figure it asks for."""
+    from referee.media import read_picture
+    from referee.vision.survey import prominent_card
+
+    entries = []
+    for image in images:
+        reading = prominent_card(read_picture(image))
+        entry: dict[str, Any] = {"file": image, "card": None, "answer": None, "status": "review", "confidence": None}
+        said = "no card of a known deck"
+        if reading:
+            entry |= {"card": encode_card(reading.card), "answer": reading.card.answer, "reason": reading.card.reason}
+            entry |= {"status": "decided" if reading.sure else "review", "confidence": round(reading.confidence, 3)}
+            doubt = "" if reading.sure else f" Only {reading.confidence:.0%} sure: check it."
+            said = f"{reading.card}. Answer: {reading.card.answer} ({reading.card.reason}).{doubt}"
+        entries.append(entry)
+        if not as_json:
+            console().print(f"{image}: {said}", soft_wrap=True)
+    if as_json:
+        print_json(entries)
+
+
+def calibrate(
+    source: Annotated[
+        Path, typer.Argument(metavar="IMAGE|VIDEO", help="The table, as the camera sees it.", readable=False)
+    ],
+    draw: Annotated[
+        Path | None, typer.Option(metavar="FILE.png", help="Draw what is seen, with the seats' clock and a ruler.")
+    ] = None,
+    point: Annotated[
+        list[str] | None, typer.Option(metavar="FIGURE=X,Y", help="Say where a missed figure stands, in pixels.")
+    ] = None,
+    click: Annotated[bool, typer.Option("--click", help="Open a window, and click on each missed figure.")] = False,
+    players: Players = None,
+    profile: ProfileFile = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the seats and this box's figures as a table profile.")
+    ] = None,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Check a set-up: find the figures, and say what to change."""
+    import cv2
+
+    from referee.profile import Profile, read_profile, write_profile
+    from referee.replay.setup_picture import draw_setup
+
+    known = read_profile(profile) if profile else Profile()
+    seated, points = known.players if players is None else parse_players(players), dict(map(_point, point or []))
+    for path in filter(None, (draw, save)):
+        check_output(path, overwrite or path == save == profile, source)
+    setup, frame_rate = _clearest(source, known.paints)
+    setup = setup.with_points(points)
+    setup = _clicked(setup) if click else setup
+    warnings = list(setup.advice(frame_rate))
+    if draw:
+        write_output(
+            draw,
+            cv2.imencode(".jpg" if draw.suffix.lower() in (".jpg", ".jpeg") else ".png", draw_setup(setup))[
+                1
+            ].tobytes(),
+        )
+    if save:
+        write_profile(save, Profile(seated, known.paints | setup.paints()))
+    figures = {
+        figure: {"x": round(thing.at.real), "y": round(thing.at.imag), "confidence": round(thing.score, 2)}
+        for figure, thing in setup.found.figures.items()
+    }
+    if as_json:
+        tilt, card_px = setup.tilt_degrees, round(setup.card_px) or None
+        print_json({"figures": figures, "warnings": warnings, "card_px": card_px, "tilt_degrees": tilt and round(tilt)})
+        return
+    out = console()
+    for figure, found in figures.items():
+        out.print(f"{figure:<7} at {found['x']},{found['y']}", style="green")
+    for line in warnings or ["The table is ready."]:
+        out.print(line, style="yellow" if warnings else "bold")
+    if len(figures) < len(Figure):
+        out.print("If a missed figure is there, point at it with --click or --point, and keep that with --save.")
+
+
+def _point(text: str) -> tuple[Figure, complex]:
+    if not (match := _POINT.fullmatch(text)):
+        raise InputError(f"{text!r} does not point at a figure. Write it as in --point mouse=612,274.")
+    return fields.figure(match[1]), complex(float(match[2]), float(match[3]))
+
+
+def _clearest(source: Path, paints: "Paints") -> tuple["Setup", float | None]:
+    """A picture's set-up, or that of the first of a video's frames that shows the most figures, and its rate."""
+    from referee.media import Video, is_picture, read_picture
+    from referee.vision.setup import Setup
+
+    if is_picture(source):
+        return Setup.of(read_picture(source), paints), None
+    setups = []
+    with Video(source) as video:
+        for frame in video.frames(end=TRY_FOR_S, max_rate=1 / TRY_EVERY_S):
+            setups.append(Setup.of(frame, paints))
+            if len(setups[-1].found.figures) == len(Figure):
+                break
+    return max(setups, key=lambda setup: len(setup.found.figures)), video.frame_rate
+
+
+def _clicked(setup: "Setup") -> "Setup":
+    import cv2
+
+    from referee.replay.setup_picture import draw_setup, zoom_of
+
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        raise InputError("There is no screen for --click. Use --draw to see the picture, then --point mouse=612,274.")
+    clicks: list[complex] = []
+
+    def note(event: int, x: int, y: int, *_: object) -> None:
+        if event == cv2.EVENT_LBUTTONDOWN:
+            clicks.append(complex(x, y) / zoom_of(setup))
+
+    for figure in [figure for figure in Figure if figure not in setup.found.figures]:
+        title = f"Click on the {figure}, or press a key if it is not there"
+        cv2.namedWindow(title, cv2.WINDOW_NORMAL | cv2.WINDOW_GUI_NORMAL)
+        cv2.imshow(title, picture := draw_setup(setup))
+        cv2.resizeWindow(title, 700 * picture.shape[1] // picture.shape[0], 700)
+        cv2.setMouseCallback(title, note)
+        while not clicks and cv2.waitKey(50) < 0 and cv2.getWindowProperty(title, cv2.WND_PROP_VISIBLE):
+            pass
+        cv2.destroyAllWindows()
+        setup = setup.with_points({figure: clicks.pop()} if clicks else {})
+    return setup

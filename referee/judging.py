@@ -1,0 +1,150 @@
+"""From a video file to a ruled game."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+
+from .errors import InputError
+from .media import Video
+from .players import check_players, parse_players
+from .profile import Profile, read_profile
+from .record import Record, identify_video
+from .rules import Doubt, Event, Flip, Game, Grab, Release, Settings, Variant, play
+from .vision.engine import THRESHOLD, Engine
+from .vision.landmarks import Landmarker
+
+#: Faster clips are thinned to about this rate. It orders grabs 100 ms apart, and keeps the buffer of frames small.
+FRAME_RATE = 30
+#: Between frames further apart than this, a whole reach could pass unseen.
+LONGEST_GAP_S = 0.3
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A ruled game, and the record of the events that it was ruled from."""
+
+    game: Game
+    record: Record
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(self.record.warnings)
+
+
+def judge(
+    video: str | Path,
+    players: str | Mapping[str, float | None] | None = None,
+    *,
+    profile: str | Path | None = None,
+    variant: Variant | str = Variant.ONE,
+    close_after: float = 0.5,
+    one_try: bool = False,
+    progress: Callable[[float, float | None], None] | None = None,
+) -> Judgement:
+    """Judge a recording. Raises `InputError` if it cannot be read or shows no game.
+
+    `players` is "Ana@6,Ben@12" or {"Ana": 6, "Ben": 12}. Without it, players are found and named by position.
+    `profile` is a file saved by `referee calibrate`; `players` overrides its seats.
+    `progress` is called with the seconds judged so far and the video's length, if that is known.
+    """
+    table = read_profile(Path(profile)) if profile else Profile()
+    if players is not None:
+        table = replace(
+            table, players=parse_players(players) if isinstance(players, str) else check_players(dict(players))
+        )
+    settings = Settings(tuple(table.players), Variant(variant), close_after, one_try)
+    record = watch(Path(video), table, settings, progress=progress)
+    record = replace(record, events=(*record.events, *unvouched(record)))
+    return Judgement(play(record.settings, record.events), record)
+
+
+def watch(
+    path: Path,
+    table: Profile,
+    settings: Settings,
+    threshold: float = THRESHOLD,
+    progress: Callable[[float, float | None], None] | None = None,
+) -> Record:
+    """Everything that the camera saw in a video."""
+    stated = {name: hour for name, hour in table.players.items() if hour is not None}
+    events: list[Event] = []
+    warnings: list[str] = []
+    with Video(path) as video, _landmarker(warnings) as landmarker, _one_thread():
+        engine, before = Engine(stated, table.paints, landmarker, threshold), 0.0
+        for frame in video.frames(max_rate=FRAME_RATE):
+            if frame.time - before > LONGEST_GAP_S:
+                events.append(Doubt(before, f"the video has no picture for {frame.time - before:.1f} s", frame.time))
+            events += engine.feed(frame)
+            before = frame.time
+            if progress:
+                progress(frame.time, video.duration)
+        events += engine.finish()
+        warnings += video.warnings
+    if not engine.figures_found:
+        raise InputError(
+            f"{path} shows no game: the five figures are not in view. Film the table from above, in good light, "
+            "and check the picture with `referee calibrate`."
+        )
+    if not any(isinstance(event, Flip) for event in events):
+        raise InputError(
+            f"{path} shows no game: the figures are there, but no card is flipped. Keep the pile and the flipped card "
+            "in view, and check the picture with `referee calibrate`."
+        )
+    seats = engine.seats.hours
+    if not stated:
+        names = _names_for(seats, list(table.players), warnings)
+        seats = {name: seats[seat] for seat, name in names.items()}
+        events = [replace(e, player=names[e.player]) if isinstance(e, Grab | Release) else e for e in events]
+    events.sort(key=lambda event: event.at)
+    return Record(
+        replace(settings, players=tuple(seats)), tuple(events), identify_video(path), tuple(warnings), stated or seats
+    )
+
+
+def _names_for(seats: Mapping[str, float], names: list[str], warnings: list[str]) -> dict[str, str]:
+    """Names given without seats go clockwise from the bottom of the picture, if as many seats were found."""
+    clockwise = sorted(seats, key=lambda seat: (seats[seat] - 5) % 12)
+    if names and len(names) == len(seats):
+        seating = ",".join(f"{name}@{seats[seat]:.0f}" for seat, name in zip(clockwise, names, strict=True))
+        warnings.append(f'No seats were given, so names go clockwise from the bottom of the picture: "{seating}".')
+        return dict(zip(clockwise, names, strict=True))
+    if names:
+        warnings.append(
+            f"{len(names)} names were given but arms came from {len(seats)} seats, so players are named by position. "
+            'Give each a seat, as in "Ana@6,Ben@12".'
+        )
+    return {seat: seat for seat in clockwise}
+
+
+def unvouched(record: Record) -> Iterator[Doubt]:
+    """Doubts about what a camera cannot vouch for: shouts, and a round in which it saw nobody try."""
+    for played in play(record.settings, record.events).rounds:
+        if played.card and record.settings.variant.action(played.card) == "shout":
+            yield Doubt(played.revealed_at + 0.01, "this card calls for a shout, and shouts are not heard")
+        elif not played.attempts:
+            yield Doubt(played.revealed_at + 0.01, "no grab was seen")
+
+
+@contextmanager
+def _landmarker(warnings: list[str]) -> Iterator[Landmarker | None]:
+    with ExitStack() as stack:
+        try:
+            landmarker = stack.enter_context(Landmarker(max_hands=2))
+        except InputError as error:
+            landmarker = None
+            warnings.append(f"{error} Until then, hands are followed without landmarks.")
+        yield landmarker
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The pictures are small and the decoder has the other cores, so OpenCV's threads would only wait on each other."""
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(threads)

@@ -1,0 +1,48 @@
+"""Players and their seats, as people type them."""
+
+import math
+import re
+import unicodedata
+
+from .errors import InputError
+from .rules import MAX_PLAYERS, MIN_PLAYERS, Settings
+
+EXAMPLE = '"Ana@6,Ben@12"'
+#: Seats closer than this, in hours, cannot be told apart by the direction of an arm.
+CLOSEST_HOURS = 0.5
+_HOUR = re.compile(r"(\d{1,2}(?:\.\d+)?)(?:\s*[:h]\s*([0-5]\d)?)?\s*(?:o['\u2019]?\s?clock|uhr)?", re.IGNORECASE)
+
+Players = dict[str, float | None]
+
+
+def parse_players(text: str) -> Players:
+    """Each name with its clock position, from text such as "Ana@6, Ben@1:30". Names alone are seated later."""
+    entries = [entry for entry in re.split(r"[,;\n]", unicodedata.normalize("NFC", text)) if entry.strip()]
+    parts = [entry.rsplit("@", 1) for entry in entries]
+    names = tuple(" ".join(name.split()) for name, *_ in parts)
+    Settings(names)
+    return check_players(
+        {name: _hour(name, part[1]) if part[1:] else None for name, part in zip(names, parts, strict=True)}
+    )
+
+
+def check_players(players: Players) -> Players:
+    Settings(tuple(players))
+    if len(players) < MIN_PLAYERS:
+        raise InputError(f"A game has {MIN_PLAYERS} to {MAX_PLAYERS} players. Name them with commas, as in {EXAMPLE}.")
+    seated = {name: hour for name, hour in players.items() if hour is not None}
+    if seated and (unseated := [name for name in players if name not in seated]):
+        raise InputError(f"{unseated[0]} has no seat. Give every player a clock position, as in {EXAMPLE}, or none.")
+    for name, hour in seated.items():
+        if not (math.isfinite(hour) and 0 <= hour < 13):
+            raise InputError(f"{name}'s seat, {hour:g}, is not on a clock. Give an hour from 1 to 12; 12 is up.")
+        for other, other_hour in seated.items():
+            if other != name and abs((hour - other_hour + 6) % 12 - 6) < CLOSEST_HOURS:
+                raise InputError(f"{name} and {other} both sit at {hour:g} o'clock. Give each a seat of their own.")
+    return players
+
+
+def _hour(name: str, text: str) -> float:
+    if not (match := _HOUR.fullmatch(text.strip())):
+        raise InputError(f"{name}'s seat, {text.strip()!r}, is not a clock position. Write it as in {EXAMPLE}.")
+    return float(match[1]) + int(match[2] or 0) / 60

@@ -1,0 +1,1 @@
+"""Pictures and videos that show what the referee saw. Decides nothing."""

@@ -1,0 +1,1 @@
+"""From pictures to events with their evidence. Knows no scores."""

@@ -1,0 +1,136 @@
+"""The streaming engine: timestamped frames in, events out. It sees each frame once, in order."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+import cv2
+import numpy as np
+
+from referee.media import Frame
+from referee.rules import Doubt, Event, Figure
+
+from .finder import CLEAR, HAND, Paints, Sighting
+from .flips import Flips
+from .landmarks import Landmarker
+from .places import Place
+from .scene import Scene
+from .seats import Seats, bearing
+from .survey import survey
+from .table import Table
+
+#: Calls less sure than this are for review. docs/accuracy.md has the curve that it was chosen from.
+THRESHOLD = 0.9
+#: The table is looked at this often while something moves on it, and this often when nothing does.
+BUSY_S, IDLE_S = 0.19, 0.8
+#: Until this many figures are found, the picture is searched at every scale, this often.
+FIGURES_FOR_A_TABLE, SURVEY_S = 3, 1.0
+#: A video's longer side shows this much table.
+SPANS_MM = (330, 1800)
+#: With hardly a figure seen for this long, the camera has been moved away or covered.
+LOST_S = 3.0
+#: Something moves if this many of a thumbnail's pixels, within this distance of the figures, change by this much.
+MOVING_PIXELS, MOTION_MM, MOVING_LEVELS = 4, 230, 14
+
+
+class Engine:
+    """Feed it frames, then call `finish`. Events come as soon as they are known, so not always in time order.
+
+    `seats` gives each player's clock position; without it, players are found and named by position.
+    """
+
+    def __init__(
+        self,
+        seats: Mapping[str, float] | None = None,
+        paints: Paints | None = None,
+        landmarker: Landmarker | None = None,
+        threshold: float = THRESHOLD,
+    ) -> None:
+        self.seats = Seats(seats)
+        self.figures_found: set[Figure] = set()
+        self._paints, self._landmarker, self._threshold = paints or {}, landmarker, threshold
+        self._watch: _Watch | None = None
+        self._surveyed = -math.inf
+
+    def feed(self, frame: Frame) -> list[Event]:
+        events: list[Event] = []
+        if (self._watch is None or self._watch.lost) and frame.time - self._surveyed >= SURVEY_S:
+            self._surveyed, found = frame.time, survey(frame, self._paints, SPANS_MM)
+            if len(found.figures) >= FIGURES_FOR_A_TABLE and not (self._watch and self._watch.still_sees(frame)):
+                if self._watch:
+                    events = [
+                        *self._watch.finish(),
+                        Doubt(self._watch.seen_at, "the camera lost the table", frame.time),
+                    ]
+                self._watch = _Watch(Scene(Table(found, self._paints), self.seats, self._landmarker, self._threshold))
+        if self._watch:
+            events += self._watch.feed(frame)
+            self.figures_found |= {place.figure for place in self._watch.places if place.ever_seen}
+        return events
+
+    def finish(self) -> list[Event]:
+        return list(self._watch.finish()) if self._watch else []
+
+
+class _Watch:
+    """One table, from when it is found until the camera loses it."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self.places = [Place(figure, scene) for figure in Figure]
+        self._flips = Flips(scene, self.places)
+        self._looked_at: Frame | None = None
+        self.seen_at = math.inf
+
+    @property
+    def lost(self) -> bool:
+        return self._scene.sightings[-1].time - self.seen_at > LOST_S
+
+    def still_sees(self, frame: Frame) -> bool:
+        return _shows_figures(self._scene.table.watch(frame, []))
+
+    def feed(self, frame: Frame) -> Iterator[Event]:
+        self._scene.keep(frame)
+        if self._due(frame):
+            yield from self._look(frame)
+
+    def finish(self) -> Iterator[Event]:
+        if (last := self._scene.frames[-1]) is not self._looked_at:
+            yield from self._look(last)
+        for place in self.places:
+            yield from place.finish()
+        yield from self._flips.finish()
+        if self.lost:
+            yield Doubt(self.seen_at, "the camera lost the table", last.time)
+
+    def _due(self, frame: Frame) -> bool:
+        if self._looked_at is None or (waited := frame.time - self._looked_at.time) >= IDLE_S:
+            return True
+        pending = self._flips.unread or any(place.busy for place in self.places)
+        return waited >= BUSY_S and (pending or self._moved(self._looked_at, frame))
+
+    def _moved(self, before: Frame, now: Frame) -> bool:
+        to_pixels, shrink = self._scene.table.to_pixels(now.time), now.thumbnail().shape[1] / now.size_wh[0]
+        middle, reach = to_pixels(0) * shrink, MOTION_MM * abs(to_pixels.factor) * shrink
+        part = tuple(slice(max(int(at - reach), 0), max(int(at + reach), 1)) for at in (middle.imag, middle.real))
+        old, new = before.thumbnail()[part], now.thumbnail()[part]
+        if old.shape != new.shape or not new.size:
+            return True
+        # Flicker changes the whole picture's brightness, and in a dim one every change is small.
+        change = cv2.absdiff(cv2.convertScaleAbs(old, alpha=(new.mean() + 1) / (old.mean() + 1)), new)
+        return np.count_nonzero(change > MOVING_LEVELS * min(max(int(new.max()), 80) / 200, 1)) >= MOVING_PIXELS
+
+    def _look(self, frame: Frame) -> Iterator[Event]:
+        scene, self._looked_at = self._scene, frame
+        sighting = scene.table.watch(frame, [place.home for place in self.places if place.home] + self._flips.anchors)
+        scene.sightings.append(sighting)
+        if _shows_figures(sighting) or self.seen_at == math.inf:
+            self.seen_at = frame.time
+        for hand in sighting.of(HAND, CLEAR):
+            scene.seats.notice(bearing(hand, scene.table.squash))
+        for place in self.places:
+            yield from place.update(sighting, self._flips.in_play)
+        yield from self._flips.update(sighting, frame)
+
+
+def _shows_figures(sighting: Sighting) -> bool:
+    return sum(bool(sighting.of(figure, CLEAR)) for figure in Figure) >= 2

@@ -1,0 +1,178 @@
+"""One look at a picture: where the figures, the cards and the hands are."""
+
+import cmath
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from referee.media import Frame
+from referee.rules import Figure
+
+from . import channels
+from .geometry import Similarity, as_array, degrees_between, unit
+from .network import gain, run
+from .paint import Paint, to_lab
+
+Kind = Figure | str
+Paints = Mapping[Figure, Paint]
+FACE, BACK, HAND = "face", "back", "hand"
+KINDS: list[Kind] = [*Figure, FACE, BACK, HAND]
+
+#: Fainter peaks are not reported. From CLEAR up, a peak is rarely anything else.
+FAINT, CLEAR = 0.2, 0.5
+#: An arm's pixels agree on where its shoulder is to within this; a crossing arm's do not.
+ONE_ARM_DEGREES = 22
+#: How much of a table's picture is paper-white: the ghost and a card's border, at least.
+SHARE_WHITE = 0.002
+
+
+@dataclass(frozen=True)
+class Thing:
+    """A figure, a card or a hand's grip, in the units of its sighting.
+
+    `scale` is those units a millimetre, `held` the probability that it is in a hand, and `axes` a card's half length
+    and half width.
+    """
+
+    kind: Kind
+    at: complex
+    score: float
+    scale: float = 1.0
+    held: float = 0.0
+    to_shoulder: complex = 0j
+    axes: tuple[complex, complex] = (0j, 0j)
+
+    @property
+    def corners(self) -> list[complex]:
+        """A card's corners, clockwise, starting with a short side."""
+        long, short = self.axes
+        return [self.at - long - short, self.at - long + short, self.at + long + short, self.at + long - short]
+
+    def moved(self, by: Similarity) -> "Thing":
+        long, short = (axis * by.factor for axis in self.axes)
+        to_shoulder, scale = self.to_shoulder * unit(by.factor), self.scale * abs(by.factor)
+        return replace(self, at=by(self.at), scale=scale, to_shoulder=to_shoulder, axes=(long, short))
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """What one look found, best first. `arms` is the (h, w) probability that an arm or a hand is in each cell."""
+
+    time: float
+    things: tuple[Thing, ...]
+    arms: np.ndarray
+    to_cells: Similarity
+    to_pixels: Similarity
+
+    def of(self, kind: Kind, least: float = FAINT) -> list[Thing]:
+        return [thing for thing in self.things if thing.kind == kind and thing.score >= least]
+
+    def near(self, kind: Kind, point: complex, radius: float, least: float = FAINT) -> Thing | None:
+        return next((thing for thing in self.of(kind, least) if abs(thing.at - point) <= radius), None)
+
+    def cover(self, point: complex, radius: float = 0) -> float:
+        """How surely something within `radius` of a point is hidden: by an arm, or by being out of sight."""
+        cell, reach = self.to_cells(point), radius * abs(self.to_cells.factor)
+        if not (0 <= cell.real < self.arms.shape[1] and 0 <= cell.imag < self.arms.shape[0]):
+            return 1.0
+        rows, columns = (slice(max(int(c - reach), 0), int(c + reach) + 1) for c in (cell.imag, cell.real))
+        return float(self.arms[rows, columns].max())
+
+    def moved(self, by: Similarity) -> "Sighting":
+        things = tuple(thing.moved(by) for thing in self.things)
+        return Sighting(self.time, things, self.arms, by.inverse.then(self.to_cells), by.inverse.then(self.to_pixels))
+
+
+def exposure(frame: Frame) -> float:
+    """The gain that makes a dim picture as bright as the finder expects."""
+    width, height = frame.size_wh
+    shrink = min(1, 480 / max(width, height))
+    return gain(frame.crop((0, 0, width, height), (math.ceil(width * shrink), math.ceil(height * shrink))), SHARE_WHITE)
+
+
+def look(frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, brighten: float, paints: Paints) -> Sighting:
+    """Search a box of the frame, or a little more, for things at about that scale. The sighting is in pixels."""
+    zoom = channels.PX_PER_MM / px_per_mm
+    low, high = np.array(box_xyxy[:2]), np.array(box_xyxy[2:])
+    size = np.ceil(np.maximum((high - low) * zoom / channels.MULTIPLE - 0.1, 2)).astype(int) * channels.MULTIPLE
+    span = np.round(size / zoom).astype(int)
+    corner = np.round((low + high - span) / 2).astype(int)
+    picture = cv2.convertScaleAbs(frame.crop((*corner, *(corner + span)), tuple(size)), alpha=brighten)
+    maps = run("finder", picture)
+    from_cells = Similarity(channels.STRIDE / zoom, complex(*corner))
+    arms = _sigmoid(maps[channels.ARM])
+    found = [_thing(maps, arms, *peak) for peak in _peaks(maps[channels.HEAT], math.log(FAINT / (1 - FAINT)))]
+    if paints:
+        found = _with_paints(found, to_lab(picture), arms, paints)
+    things = tuple(thing.moved(from_cells) for thing in found)
+    # What lies beyond the picture's edge is as hidden as what lies under an arm.
+    centres = [
+        start + (np.arange(n) + 0.5) * channels.STRIDE / zoom for start, n in zip(corner, arms.shape[::-1], strict=True)
+    ]
+    arms[:, (centres[0] < 0) | (centres[0] > frame.size_wh[0])] = 1
+    arms[(centres[1] < 0) | (centres[1] > frame.size_wh[1])] = 1
+    return Sighting(frame.time, things, arms, from_cells.inverse, Similarity())
+
+
+def _sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+
+
+def _peaks(heat: np.ndarray, least: float) -> list[tuple[int, int, int]]:
+    """The (channel, row, column) of each local maximum, highest first."""
+    highest = np.array([cv2.dilate(layer, np.ones((5, 5), np.uint8)) for layer in heat])
+    peaks = np.argwhere((heat == highest) & (heat > least))
+    return sorted(map(tuple, peaks.tolist()), key=lambda peak: -heat[peak])
+
+
+def _thing(maps: np.ndarray, arms: np.ndarray, channel: int, row: int, column: int) -> Thing:
+    """The thing at a peak, in cells."""
+    said, kind = maps[:, row, column].tolist(), KINDS[channel]
+    offset = complex(*said[channels.HAND_OFFSET if kind == HAND else channels.THING_OFFSET])
+    at, score = complex(column + 0.5, row + 0.5) + offset, 1 / (1 + math.exp(-said[channel]))
+    to_shoulder = unit(complex(*said[channels.TO_SHOULDER]))
+    if kind == HAND:
+        return Thing(kind, at, score, to_shoulder=_along_arm(maps, arms, at, to_shoulder))
+    long, short = (
+        cmath.rect(math.exp(length), math.atan2(sine, cosine) / 2)
+        for length, cosine, sine in (said[channels.LONG_AXIS], said[channels.SHORT_AXIS])
+    )
+    short *= 1 if (long / short).imag > 0 else -1
+    scale = math.exp(said[channels.SCALE]) * channels.PX_PER_MM / channels.STRIDE
+    return Thing(kind, at, score, scale, 1 / (1 + math.exp(-said[channels.HELD])), to_shoulder, (long, short))
+
+
+def _along_arm(maps: np.ndarray, arms: np.ndarray, grip: complex, guess: complex) -> complex:
+    """The way to the shoulder, averaged along the arm's silhouette, since a wrist can bend."""
+    total, at = 3 * guess, grip
+    while True:
+        at += 1.5 * unit(total)
+        row, column = math.floor(at.imag), math.floor(at.real)
+        if not (0 <= row < arms.shape[0] and 0 <= column < arms.shape[1]) or abs(at - grip) > 32:
+            return unit(total)
+        if arms[row, column] > CLEAR:
+            said = complex(*maps[channels.TO_SHOULDER, row, column].tolist())
+            total += said * (degrees_between(said, total) < ONE_ARM_DEGREES)
+        elif not total:
+            return total
+
+
+def _with_paints(things: list[Thing], colours: np.ndarray, arms: np.ndarray, paints: Paints) -> list[Thing]:
+    """The things, with figures scored up where their own paint shows, and pointed ones added by paint alone."""
+    scale = channels.PX_PER_MM / channels.STRIDE
+    cards = [as_array(thing.corners) for thing in things if thing.kind in (FACE, BACK) and thing.score >= CLEAR]
+    near_arms = cv2.dilate(arms, np.ones((3, 3), np.uint8))
+    for figure, paint in paints.items():
+        blobs = cv2.GaussianBlur(paint.blobs(colours, channels.PX_PER_MM), (0, 0), 2)
+        blobs *= blobs == cv2.dilate(blobs, np.ones((2 * channels.STRIDE + 1,) * 2, np.uint8))
+        for _, y, x in _peaks(blobs[None], FAINT)[:4]:
+            at, score = complex(x + 0.5, y + 0.5) / channels.STRIDE, float(blobs[y, x])
+            same = next((t for t in things if t.kind == figure and abs(t.at - at) < paint.size_mm * scale), None)
+            if same:
+                things[things.index(same)] = replace(same, score=1 - (1 - same.score) * (1 - score))
+            elif paint.pointed and all(cv2.pointPolygonTest(card, (at.real, at.imag), False) < 0 for card in cards):
+                things.append(Thing(figure, at, score, scale, held=float(near_arms[int(at.imag), int(at.real)])))
+    return sorted(things, key=lambda thing: -thing.score)

@@ -1,0 +1,53 @@
+"""What the watchers of cards and figures share: the table, the seats, and a short memory of frames and looks."""
+
+from collections import deque
+
+from referee.media import Frame
+
+from .finder import HAND, Sighting
+from .grabs import IN_HAND_MM
+from .hands import LEAST_SCORE, with_landmarks
+from .landmarks import Landmarker
+from .seats import Seats
+from .table import Table
+
+#: Frames are kept this long, and looks at the whole table, which are small, this long.
+FRAMES_S, SIGHTINGS_S = 1.5, 12.0
+#: A search around a place takes in a whole hand and its wrist.
+SEARCH_MM = 170
+#: Frames closer together than this are not both searched.
+SEARCH_STEP_S = 0.025
+#: Landmarks are taken on this many frames of a search, or on more if the finder saw no hand at the place.
+LANDMARK_FRAMES, LANDMARK_FRAMES_ALONE = 1, 8
+
+
+class Scene:
+    def __init__(self, table: Table, seats: Seats, landmarker: Landmarker | None, threshold: float) -> None:
+        self.table, self.seats, self.threshold, self._landmarker = table, seats, threshold, landmarker
+        self.frames: deque[Frame] = deque()
+        self.sightings: deque[Sighting] = deque()
+
+    def keep(self, frame: Frame) -> None:
+        self.frames.append(frame)
+        while frame.time - self.frames[0].time > FRAMES_S:
+            self.frames.popleft()
+        while len(self.sightings) > 2 and frame.time - self.sightings[0].time > SIGHTINGS_S:
+            self.sightings.popleft()
+
+    def search(self, place: complex, since: float, closely_since: float) -> list[Sighting]:
+        """The looks taken since a time, and one at every frame around a place since a later time, in order."""
+        looks = {sighting.time: sighting for sighting in self.sightings if sighting.time >= since}
+        frames: list[Frame] = []
+        for frame in self.frames:
+            if frame.time in looks or (
+                frame.time >= closely_since and not (frames and frame.time - frames[-1].time < SEARCH_STEP_S)
+            ):
+                frames.append(frame)
+                looks[frame.time] = looks.get(frame.time) or self.table.peer(frame, place, SEARCH_MM)
+        if self._landmarker:
+            reached = [frame for frame in frames if looks[frame.time].near(HAND, place, IN_HAND_MM, LEAST_SCORE)]
+            among, count = (reached, LANDMARK_FRAMES) if reached else (frames, LANDMARK_FRAMES_ALONE)
+            for index in {len(among) * (2 * n + 1) // (2 * count) for n in range(count)}:
+                frame = among[index]
+                looks[frame.time] = with_landmarks(looks[frame.time], frame, place, self._landmarker)
+        return [looks[time] for time in sorted(looks)]

@@ -1,0 +1,93 @@
+"""Whose arm it is, from the direction in which it leaves the table."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from referee.rules import MAX_PLAYERS
+
+from .finder import Thing
+from .geometry import degrees_between, from_hour, to_hour, unit
+
+#: How far shoulders are from the middle of the figures.
+SHOULDERS_MM = 620
+#: The spread of a player's arms about their seat: either shoulder, a bent elbow, and a seat given to the hour.
+SPREAD_DEGREES = 12
+#: An arm further than this from every seat is somebody else's.
+STRANGER_DEGREES = 48
+#: A seat follows its player's arms as if its stated position had been seen this many times, but only so far.
+STATED_WEIGHT, MOST_DRIFT_DEGREES = 30, 20
+#: A seat that nobody stated is believed once an arm has been seen there this often.
+SIGHTINGS_FOR_A_SEAT = 8
+
+
+def bearing(hand: Thing, squash: float) -> complex:
+    """The direction, from the middle of the figures, of the shoulder that a hand belongs to."""
+
+    def stretched(point: complex, factor: float) -> complex:
+        return complex(point.real, point.imag * factor)
+
+    at, way = stretched(hand.at, 1 / squash), unit(stretched(hand.to_shoulder, 1 / squash))
+    along = (at * way.conjugate()).real
+    reach = max(math.sqrt(max(along**2 + SHOULDERS_MM**2 - abs(at) ** 2, 0)) - along, 200)
+    # From a low camera, people name a seat by the picture or by the table. Halfway between serves both.
+    return unit(stretched(at + reach * way, math.sqrt(squash)))
+
+
+@dataclass
+class _Seat:
+    name: str | None
+    stated: complex | None
+    total: complex
+
+    @property
+    def direction(self) -> complex:
+        return unit(self.total)
+
+
+class Seats:
+    """The players' seats. With none stated, they are found as arms come in, and named by clock position."""
+
+    def __init__(self, hours: Mapping[str, float] | None = None) -> None:
+        self._finding = not hours
+        self._seats = [_Seat(name, from_hour(h), STATED_WEIGHT * from_hour(h)) for name, h in (hours or {}).items()]
+
+    @property
+    def hours(self) -> dict[str, float]:
+        """Each player's clock position, as stated or as found."""
+        return {seat.name: round(to_hour(seat.stated or seat.total), 1) or 12 for seat in self._seats if seat.name}
+
+    def notice(self, direction: complex) -> None:
+        """Learn from an arm seen in that direction."""
+        seat = self._nearest(direction)
+        if seat and (not seat.stated or degrees_between(seat.total + direction, seat.stated) < MOST_DRIFT_DEGREES):
+            seat.total += direction
+            if abs(seat.total) >= SIGHTINGS_FOR_A_SEAT:
+                self._name(seat)
+
+    def owner(self, direction: complex) -> tuple[str, float]:
+        """The likeliest player with an arm in that direction, and the probability that it is theirs."""
+        if seat := self._nearest(direction):
+            self._name(seat)
+
+        def likelihood(degrees: float) -> float:
+            return (1 + (degrees / SPREAD_DEGREES) ** 2 / 12) ** -6.5  # Student's t: arms do stray.
+
+        odds = {seat.name: likelihood(degrees_between(direction, seat.direction)) for seat in self._seats if seat.name}
+        name = max(odds, key=lambda name: odds[name])
+        return name, odds[name] / (sum(odds.values()) + likelihood(STRANGER_DEGREES + SPREAD_DEGREES))
+
+    def _nearest(self, direction: complex) -> _Seat | None:
+        seat = min(self._seats, key=lambda seat: degrees_between(direction, seat.direction), default=None)
+        if seat and degrees_between(direction, seat.direction) < STRANGER_DEGREES - SPREAD_DEGREES * self._finding:
+            return seat
+        if not self._finding or len(self._seats) >= MAX_PLAYERS:
+            return None
+        self._seats.append(_Seat(None, None, direction * 1e-3))
+        return self._seats[-1]
+
+    def _name(self, seat: _Seat) -> None:
+        if seat.name is None:
+            hour = to_hour(seat.direction)
+            hours = sorted(range(1, 13), key=lambda h: abs((h - hour + 6) % 12 - 6))
+            seat.name = next(name for h in hours if (name := f"{h} o'clock") not in self.hours)

@@ -1,0 +1,110 @@
+"""The set-up check: what the camera sees of a table, and what to change."""
+
+import math
+import statistics
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import cv2
+
+from referee.errors import InputError
+from referee.media import Frame
+from referee.rules import Figure
+
+from . import channels
+from .cards import CARD_MM
+from .finder import Paints, Thing, exposure
+from .paint import Paint
+from .survey import Survey, survey
+from .table import squash_of
+
+#: The reader is measured down to cards this wide, and the judge up to this tilt less a margin.
+LEAST_CARD_PX, MOST_TILT_DEGREES = 40, 55
+#: A picture that needs more gain than this was taken with a long exposure, which smears hands.
+MOST_GAIN = 1.9
+#: This much table around each figure shows enough of an arm to tell its seat.
+ROOM_MM = 70
+#: Nearer than this, a hand that takes one figure hides the next.
+APART_MM = 45
+#: Below this rate a photo finish falls between frames.
+LEAST_RATE = 20
+#: A figure that scores less stands out too little from the table.
+PLAIN_SCORE = 0.6
+#: Where no card or figure gives the scale, the picture is taken to show this much table.
+USUAL_SPAN_MM = 900
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A picture and what is in it."""
+
+    frame: Frame
+    found: Survey
+    pointed: frozenset[Figure] = frozenset()
+
+    @classmethod
+    def of(cls, frame: Frame, paints: Paints) -> "Setup":
+        return cls(frame, survey(frame, paints), frozenset(figure for figure in paints if paints[figure].pointed))
+
+    def with_points(self, points: Mapping[Figure, complex]) -> "Setup":
+        """Take a person's word for where some figures stand, in pixels."""
+        (width, height), found = self.frame.size_wh, self.found
+        for figure, at in points.items():
+            if not (0 <= at.real < width and 0 <= at.imag < height):
+                raise InputError(
+                    f"The {figure} at {at.real:g},{at.imag:g} is outside the picture, which is {width} x {height} "
+                    "pixels. Count from its top left corner."
+                )
+        scale = found.px_per_mm or max(width, height) / USUAL_SPAN_MM
+        figures = found.figures | {figure: Thing(figure, at, 1.0, scale) for figure, at in points.items()}
+        return Setup(self.frame, replace(found, figures=figures, px_per_mm=scale), self.pointed | set(points))
+
+    @property
+    def tilt_degrees(self) -> float | None:
+        """The camera's angle from the vertical, if a card shows it."""
+        squashes = [squash_of(card) for card in self.found.cards]
+        return math.degrees(math.acos(statistics.median(squashes))) if squashes else None
+
+    @property
+    def card_px(self) -> float:
+        """How wide a card among the figures is."""
+        return CARD_MM[0] * self.found.px_per_mm
+
+    def paints(self) -> dict[Figure, Paint]:
+        """Each figure's paint, as the finder will meet it."""
+        paints, side, brighten = {}, 65, exposure(self.frame)
+        for figure, thing in self.found.figures.items():
+            half = side / 2 / channels.PX_PER_MM * thing.scale
+            box = [round(value + sign * half) for sign in (-1, 1) for value in (thing.at.real, thing.at.imag)]
+            picture = cv2.convertScaleAbs(self.frame.crop(box, (side, side)), alpha=brighten)
+            paints[figure] = Paint.sample(picture, channels.PX_PER_MM, figure in self.pointed)
+        return paints
+
+    def advice(self, frame_rate: float | None = None) -> Iterator[str]:
+        """What to change, in plain words, the gravest first."""
+        figures, scale = self.found.figures, self.found.px_per_mm
+        yield from (f"The {figure} is not in view." for figure in Figure if figure not in figures)
+        if exposure(self.frame) > MOST_GAIN:
+            yield "It is too dark for fast hands. Switch on more light."
+        if frame_rate and frame_rate < LEAST_RATE:
+            yield f"At {frame_rate:.0f} frames a second, close finishes will need review. Film at 30 or more."
+        if len(figures) < 2:
+            return
+        if self.card_px < LEAST_CARD_PX:
+            yield f"The cards are too small, about {self.card_px:.0f} pixels wide. Move the camera closer, or film larger."
+        if (self.tilt_degrees or 0) > MOST_TILT_DEGREES:
+            yield "Raise the camera: from so low down, arms will hide the figures."
+        width, height = self.frame.size_wh
+        if (
+            min(min(t.at.real, t.at.imag, width - t.at.real, height - t.at.imag) for t in figures.values())
+            < ROOM_MM * scale
+        ):
+            yield "Move the camera back, or aim it at the figures: it must see the arms that reach for them."
+        for one, other in combinations(figures.values(), 2):
+            if abs(one.at - other.at) < APART_MM * scale * math.cos(math.radians(self.tilt_degrees or 0)):
+                yield f"Spread the figures out: a hand on the {one.kind} would hide the {other.kind}."
+                break
+        for figure, thing in figures.items():
+            if thing.score < PLAIN_SCORE:
+                yield f"The {figure} is hard to see. Try a plain cloth of another colour."

@@ -1,0 +1,108 @@
+"""Searches a single picture whose scale is not known, for the figures or for a card."""
+
+import math
+import statistics
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from referee.media import Frame
+from referee.rules import Figure
+
+from . import channels
+from .cards import PLAUSIBLE, Reading, read_card
+from .finder import BACK, CLEAR, FACE, Paints, Sighting, Thing, exposure, look
+from .geometry import as_array, mean
+
+#: The widths of table that a picture's longer side may show, from one figure alone to a whole dining table.
+SPANS_MM = (55, 2200)
+#: The finder is fitted on a range of scales three times as wide as this step between looks.
+STEP = 1.5
+#: Enlarging a picture further shows nothing more.
+LEAST_PX_PER_MM = 0.33
+#: Things on one table differ in scale by less than this, even seen from low down.
+SCALE_SPREAD = 1.7
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The figures and cards in a picture, in pixels, and the picture's scale where they are (0 if unknown)."""
+
+    figures: dict[Figure, Thing]
+    cards: list[Thing]
+    px_per_mm: float
+
+    @property
+    def middle(self) -> complex:
+        return mean([thing.at for thing in self.figures.values()])
+
+
+def _looks(frame: Frame, spans_mm: tuple[float, float], paints: Paints) -> Iterator[Sighting]:
+    """A look at each scale, nearest first."""
+    (width, height), brighten = frame.size_wh, exposure(frame)
+    px_per_mm = max(width, height) / spans_mm[0]
+    while px_per_mm >= max(max(width, height) / spans_mm[1], LEAST_PX_PER_MM):
+        margin = channels.STRIDE * px_per_mm / channels.PX_PER_MM
+        yield look(frame, (-margin, -margin, width + margin, height + margin), px_per_mm, brighten, paints)
+        px_per_mm /= STEP
+
+
+def _places(looks: Iterator[Sighting]) -> list[Thing]:
+    """One thing for each place where looks agree, scored by its best two: a real thing shows at two scales."""
+    found = sorted((thing for sighting in looks for thing in sighting.things), key=lambda thing: -thing.score)
+    places: list[list[Thing]] = []
+    for thing in found:
+        for place in places:
+            best = place[0]
+            if (
+                best.kind == thing.kind
+                and abs(best.at - thing.at) < 15 * best.scale
+                and _alike(best.scale, thing.scale)
+            ):
+                place.append(thing)
+                break
+        else:
+            places.append([thing])
+    return [replace(place[0], score=sum(thing.score for thing in place[:2]) / 2) for place in places]
+
+
+def _alike(scale: float, other: float) -> bool:
+    return abs(math.log(scale / other)) < math.log(SCALE_SPREAD)
+
+
+def survey(frame: Frame, paints: Paints, spans_mm: tuple[float, float] = SPANS_MM) -> Survey:
+    """The likeliest set of figures that could stand on one table."""
+    things = [thing for thing in _places(_looks(frame, spans_mm, paints)) if thing.score >= CLEAR]
+
+    def at_scale(scale: float) -> Survey:
+        alike = sorted((thing for thing in things if _alike(thing.scale, scale)), key=lambda thing: thing.score)
+        figures = {thing.kind: thing for thing in alike if isinstance(thing.kind, Figure)}
+        cards = [thing for thing in alike if thing.kind in (FACE, BACK)]
+        scale = statistics.median(thing.scale for thing in figures.values())
+        return Survey({figure: figures[figure] for figure in Figure if figure in figures}, cards, scale)
+
+    def support(found: Survey) -> float:
+        return sum(thing.score for thing in [*found.figures.values(), *found.cards[-2:]])
+
+    surveys = [at_scale(thing.scale) for thing in things if isinstance(thing.kind, Figure)]
+    return max(surveys, key=support, default=Survey({}, [], 0))
+
+
+def prominent_card(frame: Frame) -> Reading | None:
+    """The largest card of a known deck, preferring one that is read surely."""
+    width, height = frame.size_wh
+    # A scan or a tight crop has no table around the card: the picture itself is the card.
+    whole = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
+    outlines = [whole if height >= width else np.roll(whole, -1, axis=0)]
+    for sighting in _looks(frame, (90, SPANS_MM[1]), {}):
+        outlines += [as_array(face.corners) for face in sighting.of(FACE)[:12]]
+    readings = [reading for outline in outlines if (reading := read_card(frame, outline)).confidence >= PLAUSIBLE]
+    if not readings:
+        return None
+    largest = max(readings, key=lambda reading: reading.width_px * reading.confidence)
+    middle = largest.corners.mean(0)
+    views = [r for r in readings if np.linalg.norm(r.corners.mean(0) - middle) < 0.3 * largest.width_px]
+    best = max(views, key=lambda reading: reading.confidence)
+    dissent = max((view.confidence for view in views if view.card != best.card), default=0)
+    return Reading(best.card, best.confidence * (1 - dissent / 2), best.corners)

@@ -1,0 +1,101 @@
+"""Keeps hold of the table while the camera shakes, so that the rest of the engine works in steady millimetres."""
+
+import statistics
+from collections import deque
+
+import cv2
+import numpy as np
+
+from referee.media import Frame
+
+from .cards import CARD_MM
+from .finder import BACK, CLEAR, FACE, Paints, Sighting, Thing, exposure, look
+from .geometry import Similarity, mean, unit
+from .survey import Survey
+
+#: Half the width and height of the table that is watched: the figures, the cards in play and the hands around them.
+WATCHED_MM = (390, 290)
+#: A thing at rest is found within this of its last place, once the camera's own motion is taken out.
+STILL_MM = 10
+#: The light is measured this often.
+METER_S = 1.0
+
+
+class Table:
+    """Millimetres are measured in the picture's plane from the middle of the figures, at the scale there."""
+
+    def __init__(self, found: Survey, paints: Paints) -> None:
+        self._paints = paints
+        self._to_mm = Similarity(1 / found.px_per_mm, -found.middle / found.px_per_mm)
+        self._views: deque[tuple[float, Similarity]] = deque(maxlen=40)
+        self._metered = -np.inf
+        self._brighten = 1.0
+        self._squashes: deque[float] = deque([1.0], maxlen=41)
+
+    @property
+    def squash(self) -> float:
+        """How much shorter the table looks up the picture than across it: the cosine of the camera's tilt."""
+        return statistics.median(self._squashes)
+
+    def to_pixels(self, time: float) -> Similarity:
+        """The mapping at a recent moment, between the two nearest looks."""
+        times, views = zip(*(self._views or [(time, self._to_mm)]), strict=True)
+        factor, shift = (
+            np.interp(time, times, [getattr(view, part) for view in views]) for part in ("factor", "shift")
+        )
+        return Similarity(complex(factor), complex(shift)).inverse
+
+    def watch(self, frame: Frame, anchors: list[Thing]) -> Sighting:
+        """Look at the whole table. `anchors` are things known to be at rest; if they all move, the camera has."""
+        if frame.time - self._metered >= METER_S:
+            self._metered, self._brighten = frame.time, exposure(frame)
+        half = complex(WATCHED_MM[0], WATCHED_MM[1] * (1 + self.squash) / 2)
+        pixels = self._look(frame, 0, half, self._to_mm.inverse, clip=True)
+        self._to_mm = self._to_mm.then(_camera_motion(pixels.moved(self._to_mm), anchors))
+        self._views.append((frame.time, self._to_mm))
+        sighting = pixels.moved(self._to_mm)
+        for card in sighting.of(FACE, CLEAR) + sighting.of(BACK, CLEAR):
+            if card.held < CLEAR:
+                self._squashes.append(squash_of(card))
+        return sighting
+
+    def peer(self, frame: Frame, point: complex, radius: float) -> Sighting:
+        """Look at a small part of a recent frame."""
+        to_pixels = self.to_pixels(frame.time)
+        return self._look(frame, point, radius * (1 + 1j), to_pixels, clip=False).moved(to_pixels.inverse)
+
+    def _look(self, frame: Frame, point: complex, half: complex, to_pixels: Similarity, clip: bool) -> Sighting:
+        px_per_mm = abs(to_pixels.factor)
+        low, high = (to_pixels(point) + sign * half * px_per_mm for sign in (-1, 1))
+        box = np.array([low.real, low.imag, high.real, high.imag])
+        return look(
+            frame, tuple(box.clip(0, frame.size_wh * 2) if clip else box), px_per_mm, self._brighten, self._paints
+        )
+
+
+def squash_of(card: Thing) -> float:
+    """The cosine of the angle from which a card that lies flat is seen."""
+    stretch = np.array(
+        [(axis.real / side, axis.imag / side) for axis, side in zip(card.axes, CARD_MM[::-1], strict=True)]
+    )
+    longest, shortest = cv2.SVDecomp(stretch)[0].ravel()
+    return float(shortest / longest)
+
+
+def _camera_motion(sighting: Sighting, anchors: list[Thing]) -> Similarity:
+    """The correction that puts most anchors back where they were."""
+    pairs = [
+        (thing.at, anchor.at) for anchor in anchors for thing in sighting.of(anchor.kind, CLEAR) if thing.held < CLEAR
+    ]
+
+    def agreeing(shift: complex) -> list[tuple[complex, complex]]:
+        return [(now, then) for now, then in pairs if abs(now + shift - then) < STILL_MM + 0.1 * abs(shift)]
+
+    steady, best = agreeing(0), max((agreeing(then - now) for now, then in pairs), key=len, default=[])
+    # Two things may be moved alike by chance, or by one arm. Three are not.
+    pairs = best if len(best) >= max(3, len(steady) + 1) else steady
+    if len(pairs) < 2:
+        return Similarity()
+    middle_now, middle_then = (mean(points) for points in zip(*pairs, strict=True))
+    turn = sum((then - middle_then) * (now - middle_now).conjugate() for now, then in pairs) if len(pairs) > 3 else 1
+    return Similarity(unit(turn), middle_then - unit(turn) * middle_now)

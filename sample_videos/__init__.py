@@ -1,0 +1,1 @@
+"""Sample games with their truth, and the simulator that renders them."""

@@ -1,0 +1,120 @@
+"""Triangle meshes, the solids they are built from, and rigid motions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Points, normals and colours are (n, 3), uv is (n, 2), faces are (m, 3), the texture is BGR or BGRA."""
+
+    points: np.ndarray
+    normals: np.ndarray
+    colours: np.ndarray
+    uv: np.ndarray
+    faces: np.ndarray
+    texture: np.ndarray | None = None
+    gloss: float = 0.1
+
+    def moved(self, matrix: np.ndarray) -> "Mesh":
+        normals = unit(self.normals @ np.linalg.inv(matrix[:3, :3]))
+        return replace(self, points=apply(matrix, self.points), normals=normals)
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """A mesh in the world. A flat thing lies on the table and takes shadows; `tag` marks its pixels in a label map."""
+
+    mesh: Mesh
+    matrix: np.ndarray
+    tag: int = 0
+    flat: bool = False
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def apply(matrix: np.ndarray, points: ArrayLike) -> np.ndarray:
+    return np.asarray(points) @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def shift(offset: ArrayLike) -> np.ndarray:
+    matrix = np.eye(4)
+    matrix[:3, 3] = offset
+    return matrix
+
+
+def turn(x: float = 0, y: float = 0, z: float = 0) -> np.ndarray:
+    """The rotation about the axis (x, y, z) by that vector's length in radians."""
+    matrix = np.eye(4)
+    matrix[:3, :3] = cv2.Rodrigues(np.array([x, y, z], float))[0]
+    return matrix
+
+
+def stretch(x: float, y: float, z: float) -> np.ndarray:
+    return np.diag([x, y, z, 1.0])
+
+
+def heading(origin: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The level frame at `origin` whose x axis points at `target`."""
+    x, y, z = target - origin
+    return shift(origin) @ turn(z=np.arctan2(y, x)) @ turn(y=-np.arctan2(z, np.hypot(x, y)))
+
+
+def merge(parts: Sequence[Mesh], texture: np.ndarray | None = None, gloss: float = 0.1) -> Mesh:
+    starts = np.cumsum([0] + [len(part.points) for part in parts[:-1]])
+    points, normals, colours, uv = (
+        np.concatenate([getattr(part, name) for part in parts]) for name in ("points", "normals", "colours", "uv")
+    )
+    faces = np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=True)])
+    return Mesh(points, normals, colours, uv, faces, texture, gloss)
+
+
+def sheet(grid: np.ndarray, colour: ArrayLike) -> Mesh:
+    """The smooth surface through a (rows, columns, 3) grid of points."""
+    rows, columns, _ = grid.shape
+    normals = unit(np.cross(np.gradient(grid, axis=1), np.gradient(grid, axis=0)))
+    uv = np.dstack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(1, 0, rows)))
+    corner = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
+    faces = (corner + np.array([0, 1, columns + 1, 0, columns + 1, columns])).reshape(-1, 3)
+    return Mesh(
+        grid.reshape(-1, 3), normals.reshape(-1, 3), np.tile(colour, (rows * columns, 1)), uv.reshape(-1, 2), faces
+    )
+
+
+def lathe(profile: ArrayLike, colour: ArrayLike, sides: int = 14) -> Mesh:
+    """The solid turned about z from (radius, height) pairs, bottom first."""
+    radius, height = np.asarray(profile, float).T[:, :, None]
+    angle = np.linspace(0, 2 * np.pi, sides + 1)
+    radius = np.maximum(radius, 1e-3)
+    return sheet(np.dstack([radius * np.cos(angle), radius * np.sin(angle), height + 0 * angle]), colour)
+
+
+def ball(radii: ArrayLike, centre: ArrayLike, colour: ArrayLike, sides: int = 10) -> Mesh:
+    angle = np.linspace(0, np.pi, sides * 2 // 3 + 1)
+    sphere = lathe(np.c_[np.sin(angle), -np.cos(angle)], colour, sides)
+    return sphere.moved(shift(centre) @ stretch(*np.broadcast_to(radii, 3)))
+
+
+def rod(start: np.ndarray, end: np.ndarray, radius: float, colour: ArrayLike, sides: int = 6) -> Mesh:
+    length = float(np.linalg.norm(end - start))
+    profile = [(0, -radius / 2), (radius, 0), (radius, length), (0, length + radius / 2)]
+    return lathe(profile, colour, sides).moved(heading(start, end) @ turn(y=np.pi / 2))
+
+
+def plate(width: float, height: float, colour: ArrayLike = (1, 1, 1), cuts: int = 2) -> Mesh:
+    """A rectangle about the origin that faces up, with its texture's top towards +y."""
+    x, y = np.meshgrid(np.linspace(-width / 2, width / 2, cuts), np.linspace(-height / 2, height / 2, cuts))
+    return sheet(np.dstack([x, y, 0 * x]), colour)
+
+
+def box(size: ArrayLike, centre: ArrayLike, colour: ArrayLike) -> Mesh:
+    quarter = np.pi / 2
+    turns = [turn(), turn(x=quarter), turn(x=2 * quarter), turn(x=-quarter), turn(y=quarter), turn(y=-quarter)]
+    cube = merge([plate(1, 1, colour).moved(side @ shift((0, 0, 0.5))) for side in turns])
+    return cube.moved(shift(centre) @ stretch(*np.asarray(size)))
