@@ -21,7 +21,7 @@ from sample_videos.simulator.drawn_deck import drawn_deck
 from . import jumbles
 from .training import conv, export, filmed, forward, train
 
-BATCH = 12
+BATCH = 16
 #: The maps that change sign in a mirror: x components, and the sines of doubled angles.
 MIRRORED = [
     channels.THING_OFFSET.start,
@@ -68,7 +68,11 @@ def render(work: Path, cards: Path = typer.Option(), seed: int = 1, count: int =
 
 
 def _example(table: np.ndarray, cells: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
-    y, x = rng.integers(-4, jumbles.CELLS - cells + 5, 2).clip(0, jumbles.CELLS - cells)
+    corner = rng.integers(-4, jumbles.CELLS - cells + 5, 2)
+    hands = np.argwhere(table["maps"][..., channels.HAND] > 0.9)
+    if len(hands) and rng.random() < 0.5:  # Hands, and what they hold, are the hardest to learn.
+        corner = rng.choice(hands) - rng.integers(4, cells - 4, 2)
+    y, x = corner.clip(0, jumbles.CELLS - cells)
     maps = table["maps"][y : y + cells, x : x + cells].astype(np.float32)
     y, x, side = channels.STRIDE * np.array([y, x, cells])
     picture = filmed(table["picture"][y : y + side, x : x + side], rng)

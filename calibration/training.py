@@ -1,6 +1,5 @@
 """What the two network recipes share: layers, the training loop, a cheap camera's faults, and export."""
 
-import math
 import time
 import warnings
 from collections.abc import Callable
@@ -61,29 +60,40 @@ def as_batch(pictures: list[np.ndarray]) -> torch.Tensor:
 def train(
     network: nn.Module, losses: Callable[[], dict[str, torch.Tensor]], steps: int, rate: float, keep: Path
 ) -> None:
-    """Minimise the sum of the named losses. Training starts from the checkpoint `keep` if there is one, and updates it."""
+    """Minimise the sum of the named losses, starting from the checkpoint `keep` if there is one, and updating it."""
     if keep.exists():
         network.load_state_dict(torch.load(keep))
     network.to(memory_format=torch.channels_last).train()
-    optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.03, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / 150, (1 + math.cos(math.pi * step / steps)) / 2 + 0.005)
-    )
+    # Muon learns about twice as fast as AdamW here, but takes only matrices: flat views of the inner layers' weights.
+    inner = [weight for weight in network.parameters() if weight.ndim > 1][1:-1]
+    matrices = [_flat(weight.data) for weight in inner]
+    others = [weight for weight in network.parameters() if all(weight is not matrix for matrix in inner)]
+    optimisers = [
+        torch.optim.Muon(matrices, rate, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, rate, weight_decay=0, fused=True),
+    ]
     totals: dict[str, float] = {}
     start = time.monotonic()
     for step in range(1, steps + 1):
         parts = losses()
-        optimiser.zero_grad()
-        sum(parts.values()).backward()
+        network.zero_grad()
+        torch.stack(list(parts.values())).sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 5.0)
-        optimiser.step()
-        schedule.step()
+        for matrix, weight in zip(matrices, inner, strict=True):
+            matrix.grad = _flat(weight.grad)
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = rate * min(step / 100, 1.005 - step / steps)
+            optimiser.step()
         totals = {name: totals.get(name, 0) + part.item() for name, part in parts.items()}
         if step % 500 == 0 or step == steps:
             means = " ".join(f"{name} {total / ((step - 1) % 500 + 1):.3f}" for name, total in totals.items())
             print(f"step {step}, {time.monotonic() - start:.0f} s: {means}", flush=True)
             totals = {}
             torch.save(network.state_dict(), keep)
+
+
+def _flat(weight: torch.Tensor) -> torch.Tensor:
+    return weight.movedim(1, -1).flatten(1)
 
 
 def forward(network: nn.Module, pictures: list[np.ndarray]) -> torch.Tensor:

@@ -1,5 +1,6 @@
 """From a video file to a ruled game."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from .media import Video
 from .players import check_players, parse_players
 from .profile import Profile, read_profile
 from .record import Record, identify_video
-from .rules import Doubt, Event, Flip, Game, Grab, Release, Settings, Variant, play
+from .rules import Doubt, Event, Flip, Game, Grab, Release, Settings, Variant, View, play
 from .vision.engine import THRESHOLD, Engine
 from .vision.landmarks import Landmarker
 
@@ -67,14 +68,16 @@ def watch(
     settings: Settings,
     threshold: float = THRESHOLD,
     progress: Callable[[float, float | None], None] | None = None,
+    start: float = 0.0,
+    end: float | None = None,
 ) -> Record:
-    """Everything that the camera saw in a video."""
+    """Everything that the camera saw in a video, or in a part of it."""
     stated = {name: hour for name, hour in table.players.items() if hour is not None}
     events: list[Event] = []
     warnings: list[str] = []
     with Video(path) as video, _landmarker(warnings) as landmarker, _one_thread():
-        engine, before = Engine(stated, table.paints, landmarker, threshold), 0.0
-        for frame in video.frames(max_rate=FRAME_RATE):
+        engine, before = Engine(stated, table.paints, landmarker, threshold), start
+        for frame in video.frames(start, end, FRAME_RATE):
             if frame.time - before > LONGEST_GAP_S:
                 events.append(Doubt(before, f"the video has no picture for {frame.time - before:.1f} s", frame.time))
             events += engine.feed(frame)
@@ -97,7 +100,7 @@ def watch(
     if not stated:
         names = _names_for(seats, list(table.players), warnings)
         seats = {name: seats[seat] for seat, name in names.items()}
-        events = [replace(e, player=names[e.player]) if isinstance(e, Grab | Release) else e for e in events]
+        events = [_renamed(event, names) for event in events]
     events.sort(key=lambda event: event.at)
     return Record(
         replace(settings, players=tuple(seats)), tuple(events), identify_video(path), tuple(warnings), stated or seats
@@ -117,6 +120,21 @@ def _names_for(seats: Mapping[str, float], names: list[str], warnings: list[str]
             'Give each a seat, as in "Ana@6,Ben@12".'
         )
     return {seat: seat for seat in clockwise}
+
+
+def _renamed(event: Event, names: Mapping[str, str]) -> Event:
+    match event:
+        case Grab(player=player, evidence=evidence):
+            rivals = {names[rival]: at for rival, at in evidence["rivals"].items()}
+            doubt = event.doubt and re.sub(r"\d+ o'clock", lambda seat: names[seat[0]], event.doubt)
+            return replace(event, player=names[player], doubt=doubt, evidence={**evidence, "rivals": rivals})
+        case Release(player=player):
+            return replace(event, player=names[player])
+        case View(evidence=evidence):
+            return replace(
+                event, evidence={**evidence, "hands": [[names[name], *at] for name, *at in evidence["hands"]]}
+            )
+    return event
 
 
 def unvouched(record: Record) -> Iterator[Doubt]:

@@ -25,6 +25,7 @@ EVENT_TYPES: dict[str, type[Event]] = {
     "shout": rules.Shout,
     "removal": rules.Removal,
     "doubt": rules.Doubt,
+    "view": rules.View,
     "confirm": rules.Confirm,
     "set_card": rules.SetCard,
     "set_winner": rules.SetWinner,

@@ -12,7 +12,7 @@ from referee.errors import InputError
 from referee.record.fields import shown
 
 # Hundreds of games with all their evidence. Anything larger is some other file.
-MAX_BYTES = 32 * 1024 * 1024
+MAX_BYTES = 128 * 1024 * 1024
 # Far more than evidence needs, and far less than Python's recursion limit.
 MAX_DEPTH = 32
 LEGACY_ENCODING = "cp1252"

@@ -18,6 +18,7 @@ from referee.rules.events import (
     SetWinner,
     Shout,
     Undo,
+    View,
     Void,
 )
 from referee.rules.game import Game, play
@@ -53,6 +54,7 @@ __all__ = [
     "Shout",
     "Undo",
     "Variant",
+    "View",
     "Void",
     "find_round",
     "play",

@@ -80,6 +80,14 @@ class Doubt:
 
 
 @dataclass(frozen=True)
+class View:
+    """Where the camera saw things, for drawing over the video. The rules pass over it."""
+
+    at: float
+    evidence: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True)
 class Correction:
     """A person's word on the round flipped at `at`. Corrections apply in the order in which they were made."""
 
@@ -130,4 +138,4 @@ class Undo(Correction):
 
 
 Attempt = Grab | Shout
-Event = Flip | Grab | Release | Shout | Removal | Doubt | Correction
+Event = Flip | Grab | Release | Shout | Removal | Doubt | View | Correction

@@ -37,6 +37,7 @@ class Reading:
     card: Card
     confidence: float
     corners: np.ndarray
+    time: float
 
     @property
     def sure(self) -> bool:
@@ -108,4 +109,4 @@ def read_card(frame: Frame, corners: np.ndarray) -> Reading:
     best = np.unravel_index(np.where(_printed(), odds, -1).argmax(), odds.shape)
     colours = (list(Colour)[index] for index in best[1:])
     card = Card(*map(Item, PAIRS[best[0] % len(PAIRS)], colours))
-    return Reading(card, float(odds[best] / (odds.sum() + drawing[0])), corners)
+    return Reading(card, float(odds[best] / (odds.sum() + drawing[0])), corners, frame.time)

@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 
 from referee.media import Frame
-from referee.rules import Doubt, Event, Figure
+from referee.rules import Doubt, Event, Figure, View
 
 from .finder import CLEAR, HAND, Paints, Sighting
 from .flips import Flips
+from .geometry import as_json
 from .landmarks import Landmarker
 from .places import Place
 from .scene import Scene
@@ -130,6 +131,22 @@ class _Watch:
         for place in self.places:
             yield from place.update(sighting, self._flips.in_play)
         yield from self._flips.update(sighting, frame)
+        yield self._view(sighting)
+
+    def _view(self, sighting: Sighting) -> View:
+        scene, card = self._scene, self._flips.face
+
+        def pixel(point: complex) -> list[int]:
+            return as_json(sighting.to_pixels(point))
+
+        hands = [(scene.seats.name_at(bearing(hand, scene.table.squash)), hand) for hand in sighting.of(HAND, CLEAR)]
+        evidence = {
+            "px_per_mm": round(abs(sighting.to_pixels.factor), 2),
+            "figures": {place.figure: pixel(place.home.at) for place in self.places if place.home},
+            "hands": [[name, *pixel(hand.at)] for name, hand in hands if name],
+            "card": card and [pixel(corner) for corner in card.corners],
+        }
+        return View(round(sighting.time, 3), evidence)
 
 
 def _shows_figures(sighting: Sighting) -> bool:

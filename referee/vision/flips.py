@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from referee.media import Frame
 from referee.rules import Card, Event, Flip, Removal
@@ -48,7 +48,7 @@ class _Lying:
         if not self.votes:
             return None
         ((card, votes),) = self.votes.most_common(1)
-        return Reading(card, self.best[card].confidence * votes / self.votes.total(), self.best[card].corners)
+        return replace(self.best[card], confidence=self.best[card].confidence * votes / self.votes.total())
 
     def count(self, reading: Reading) -> None:
         if reading.confidence >= PLAUSIBLE:
@@ -80,6 +80,11 @@ class Flips:
     @property
     def in_play(self) -> bool:
         return self._round is not None or any(not lying.settled and self._central(lying.face) for lying in self._lying)
+
+    @property
+    def face(self) -> Thing | None:
+        """The card in play."""
+        return self._round.lying.face if self._round and self._round.lying in self._lying else None
 
     @property
     def anchors(self) -> list[Thing]:
@@ -232,7 +237,8 @@ class Flips:
         doubt, evidence = current.doubt, {}
         if reading:
             self._known[reading.card] = current.at
-            evidence = {"confidence": round(reading.confidence, 4), "corners": reading.corners.round().tolist()}
+            corners = reading.corners.round().astype(int).tolist()
+            evidence = {"confidence": round(reading.confidence, 4), "corners": corners, "read_at": reading.time}
             doubt = doubt or ("the card is hard to read" if reading.confidence < SURE else None)
         if unseen := [place.figure for place in self._places if not place.ever_seen]:
             doubt = doubt or f"the {unseen[0]} has not been found, so a grab of it would not be seen"

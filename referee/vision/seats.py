@@ -77,6 +77,11 @@ class Seats:
         name = max(odds, key=lambda name: odds[name])
         return name, odds[name] / (sum(odds.values()) + likelihood(STRANGER_DEGREES + SPREAD_DEGREES))
 
+    def name_at(self, direction: complex) -> str | None:
+        """The player who plainly sits in that direction, if any."""
+        near = [seat for seat in self._seats if degrees_between(direction, seat.direction) < 2 * SPREAD_DEGREES]
+        return near[0].name if len(near) == 1 else None
+
     def _nearest(self, direction: complex) -> _Seat | None:
         seat = min(self._seats, key=lambda seat: degrees_between(direction, seat.direction), default=None)
         if seat and degrees_between(direction, seat.direction) < STRANGER_DEGREES - SPREAD_DEGREES * self._finding:

@@ -105,4 +105,4 @@ def prominent_card(frame: Frame) -> Reading | None:
     views = [r for r in readings if np.linalg.norm(r.corners.mean(0) - middle) < 0.3 * largest.width_px]
     best = max(views, key=lambda reading: reading.confidence)
     dissent = max((view.confidence for view in views if view.card != best.card), default=0)
-    return Reading(best.card, best.confidence * (1 - dissent / 2), best.corners)
+    return replace(best, confidence=best.confidence * (1 - dissent / 2))
