@@ -24,7 +24,7 @@ Deck = dict[Card, np.ndarray]
 
 
 def _panel_corners(photo: np.ndarray) -> np.ndarray:
-    """The (4, 2) corners, clockwise from top left, of the yellow panel of an upright card that fills much of a photo."""
+    """The (4, 2) corners, clockwise from top left, of the yellow panel of a large upright card."""
     blue, green, red = cv2.split(cv2.GaussianBlur(photo, (5, 5), 0).astype(np.float32) + 1)
     yellow = (np.minimum(green, red) / blue > 1.45).astype(np.uint8)
     outlines = cv2.findContours(yellow, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]

@@ -90,6 +90,7 @@ def simulate(
     rounds: int | Sequence[tuple[Situation, str]] = 8,
     hard: bool = False,
     crf: int = 24,
+    preset: str = "superfast",
     **conditions: object,
 ) -> None:
     """Write a game to an MP4 file, and its truth beside it. Keyword arguments override the seed's `Conditions`."""
@@ -99,7 +100,7 @@ def simulate(
     for plan in [()] * rounds if isinstance(rounds, int) else rounds:
         script.play_round(*plan)
     script.now += 0.5
-    with VideoWriter(path, stage.conditions.size_wh, stage.conditions.rate, crf, "superfast") as writer:
+    with VideoWriter(path, stage.conditions.size_wh, stage.conditions.rate, crf, preset) as writer:
         for time, picture in pictures(script):
             writer.write(picture, time)
     truth = script.truth() | {"seed": seed, "conditions": asdict(stage.conditions)}

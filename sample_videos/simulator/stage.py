@@ -19,7 +19,10 @@ PILE_MM = 14.0
 
 @dataclass(frozen=True)
 class Conditions:
-    """How hard the filming is. `exposure` is in seconds, `brightness` and `flicker` are shares of full light."""
+    """How hard the filming is. `exposure` is in seconds, `brightness` and `flicker` are shares of full light.
+
+    `seats` (clock positions) and `pattern` (the name of one in surfaces.py) are left to chance unless they are given.
+    """
 
     players: int
     tilt_degrees: float
@@ -32,6 +35,8 @@ class Conditions:
     noise: float = 1.5
     shake: str = "still"
     hard: bool = False
+    seats: tuple[float, ...] = ()
+    pattern: str | None = None
 
     @classmethod
     def random(cls, rng: Generator, hard: bool) -> "Conditions":
@@ -73,6 +78,7 @@ class Stage:
         )
         self.light = Light.random(rng)
         pattern = None if hard else [surfaces.wood, surfaces.plain][rng.integers(2)]
+        pattern = getattr(surfaces, conditions.pattern) if conditions.pattern else pattern
         self.table = pieces.table(surfaces.surface(rng, pattern), rng)
 
         self.homes = dict(
@@ -120,7 +126,9 @@ class Stage:
 
     def _seats(self) -> dict[str, float]:
         count, rng = self.conditions.players, self.rng
-        if self.conditions.tilt_degrees > 45:  # The phone takes a place at the table.
+        if self.conditions.seats:
+            hours = np.array(self.conditions.seats)
+        elif self.conditions.tilt_degrees > 45:  # The phone takes a place at the table.
             hours = 6 + 12 * (np.arange(count) + 1.2) / (count + 1.4)
         else:
             hours = rng.integers(12) + 12 * np.arange(count) / count + rng.uniform(-1, 1, count) * 2 / count
