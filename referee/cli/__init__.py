@@ -9,7 +9,7 @@ import typer
 
 from referee.errors import InputError
 
-from . import games, pictures, speed
+from . import games, pictures, reviews, speed
 from .output import complain
 
 app = typer.Typer(
@@ -19,6 +19,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (games.demo, games.judge, games.score, pictures.card, pictures.calibrate, speed.benchmark):
+    app.command()(command)
+for command in (reviews.review, reviews.stats, reviews.report):
     app.command()(command)
 
 

@@ -1,0 +1,213 @@
+"""Commands that look back on a game: correct it, count it up, and report a wrong call."""
+
+import re
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from referee.errors import InputError
+from referee.outputs import check_output, write_output
+from referee.players import parse_players
+from referee.record import Record, check_video, check_writable, find_video, read_record, write_record
+from referee.rules import Correction, Game, Round, Variant, find_round, play
+
+from .options import AsJson, Overwrite, Players, ProfileFile
+from .output import complain, console, print_json, progress_bar
+
+RecordFile = Annotated[Path, typer.Argument(metavar="RECORD", help="A game record.", readable=False)]
+#: A record's first bytes: perhaps a byte-order mark and blank lines, in UTF-8 or UTF-16, then {".
+RECORD_START = re.compile(rb'(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*\{[\s\0]*"')
+BARS = "▁▂▃▄▅▆▇█"
+
+
+def review(
+    source: Annotated[
+        Path, typer.Argument(metavar="VIDEO|RECORD", help="A recording, or a game record.", readable=False)
+    ],
+    players: Players = None,
+    profile: ProfileFile = None,
+    variant: Annotated[Variant | None, typer.Option(help="The variant to judge a video by; 1 if left out.")] = None,
+    record: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="The video's record: read if it exists, written if not. Without it, one is kept in your data folder.",
+            readable=False,
+        ),
+    ] = None,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="The port of the page; 0 for any.")] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the page's address.")] = False,
+) -> None:
+    """Step through a game in the browser, and correct its calls. A video is judged first."""
+    import threading
+    import webbrowser
+
+    from referee.media.files import read_head
+    from referee.profile import read_profile
+    from referee.web.film import Film
+    from referee.web.ledger import Ledger
+    from referee.web.review import review_routes
+    from referee.web.server import Server
+
+    is_record = source.suffix.lower() == ".jsonl" or RECORD_START.match(read_head(source))
+    if is_record and (record or players or variant):
+        raise InputError(f"{source} is a record already. Leave out --record, --players and --variant, or give a video.")
+    table = read_profile(profile) if profile else None
+    with ExitStack() as stack:
+        server = stack.enter_context(Server(port))
+        path, warnings = (source, []) if is_record else _record_of(source, record, players, profile, variant)
+        ledger = stack.enter_context(closing(Ledger(path)))
+        warnings += ledger.record.warnings
+        try:
+            film = stack.enter_context(closing(Film(find_video(path, ledger.record) if is_record else source)))
+            warnings += film.video.warnings
+        except InputError as error:
+            film = None
+            warnings.append(f"{error} To name it: referee review VIDEO --record RECORD. Until then, no pictures.")
+        server.routes = review_routes(ledger, film, list(dict.fromkeys(warnings)), table)
+        for warning in dict.fromkeys(warnings):
+            complain(warning)
+        with suppress(KeyboardInterrupt):
+            console().print(f"Corrections are saved at once in {path}", soft_wrap=True)
+            console().print(f"Review at {server.url} and stop with Ctrl+C.", style="bold", soft_wrap=True)
+            if not no_browser:  # A text browser returns only when it is closed, and needs the server until then.
+                threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+            server.serve_forever()
+
+
+def _record_of(
+    video: Path, path: Path | None, players: str | None, profile: Path | None, variant: Variant | None
+) -> tuple[Path, list[str]]:
+    """Where the video's record is, and the judge's warnings if it had to be made."""
+    from referee import judging
+    from referee.profile import read_profile
+    from referee.web.library import kept_records, place_for
+
+    asked = bool(players or profile or variant)
+    variant = variant or Variant.ONE
+    if path is None:
+        kept = kept_records(video)
+        options = (players and parse_players(players), profile and read_profile(profile), variant.value)
+        path = kept[0] if kept and not asked else place_for(video, options)
+        if kept and not path.exists():
+            complain(f"This video was reviewed with other options, and is judged anew. That record stays in {kept[0]}")
+    elif asked and path.exists():
+        complain(f"{path} exists, so its players and variant stand. To judge anew, give --record another name.")
+    if path.exists() and not path.samefile(video):
+        check_video(video, read_record(path))
+        return path, []
+    check_writable(path, video=video)
+    with progress_bar("Judging") as progress:
+        judged = judging.judge(video, players, profile=profile, variant=variant, progress=progress)
+    write_record(path, judged.record)
+    return path, list(judged.warnings)
+
+
+def stats(
+    record: RecordFile,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a row for each player in each round.", readable=False)
+    ] = None,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Print each player's reaction times on direct and exclusion cards, faults, and score over time."""
+    from referee.record.spreadsheet import game_csv
+    from referee.record.statistics import statistics
+
+    saved = _read(record)
+    game = play(saved.settings, saved.events)
+    if csv:
+        check_output(csv, overwrite, record)
+        write_output(csv, game_csv(game))
+    (print_json if as_json else _print_statistics)(statistics(game))
+
+
+def _print_statistics(figures: dict[str, Any]) -> None:
+    def times(of: dict[str, Any]) -> str:
+        return f"{of['median']:.2f} s (best {of['best']:.2f}, of {of['count']})" if of["count"] else "none"
+
+    standings = [point["scores"] for point in figures["timeline"]]
+    top = max((score for scores in standings for score in scores.values()), default=0) or 1
+    table = Table("Player", "Score", "Wins", "Faults", "Direct cards", "Exclusion cards", box=box.HORIZONTALS)
+    table.add_column("Score over time", overflow="fold")
+    for player in figures["players"]:
+        chart = "".join(BARS[round(scores[player["name"]] / top * (len(BARS) - 1))] for scores in standings)
+        counts = (str(player[key]) for key in ("name", "score", "wins", "faults"))
+        table.add_row(*map(Text, (*counts, times(player["direct"]), times(player["exclusion"]), chart)))
+    console().print(table)
+    console().print("Times are medians, from the flip to a right answer.")
+    if figures["for_review"]:
+        console().print(f"Rounds for review, scored but not timed: {figures['for_review']}.", style="yellow")
+
+
+def report(
+    record: RecordFile,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE.zip", help="The report to write.", readable=False)
+    ],
+    number: Annotated[
+        int | None, typer.Option("--round", metavar="N", help="The round. Without it, the one corrected last.")
+    ] = None,
+    at: Annotated[str | None, typer.Option(metavar="1:23", help="A time in the round, which may be void.")] = None,
+    note: Annotated[str, typer.Option(metavar="TEXT", help="What went wrong, in your words.")] = "",
+    video: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The video, if the record cannot find it.", readable=False)
+    ] = None,
+    profile: ProfileFile = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Pack the seconds around a wrong call, your correction and the versions into one file. Nothing is sent."""
+    from referee.feedback import pack_report
+    from referee.profile import read_profile
+    from referee.times import parse_time
+
+    if number is not None and at is not None:
+        raise InputError("--round and --at both choose a round. Give one of them.")
+    saved = _read(record)
+    played = _chosen(saved, play(saved.settings, saved.events), number, None if at is None else parse_time(at))
+    video = video or find_video(record, saved)
+    check_video(video, saved)
+    for source in (record, video):
+        check_output(output, overwrite, source)
+    write_output(output, pack_report(saved, played, video, note, read_profile(profile) if profile else None))
+    which = f"round {played.number}" if played.number else f"the void round at {played.revealed_at:.1f} s"
+    console().print(
+        f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB), on {which}. Nothing was sent. It holds:\n"
+        "  clip.mp4      the seconds around that round: the whole picture, with anybody in it, and no sound\n"
+        "  record.jsonl  the players' names and seats, what the camera saw in those seconds, and the corrections\n"
+        "  report.json   the camera's call, the right one, your note, the kind of system and the software's versions\n"
+        + ("  profile.json  your table profile\n" if profile else "")
+        + "It is an ordinary ZIP file, with no paths of this computer in it. Watch the clip before you share it.",
+        soft_wrap=True,
+    )
+
+
+def _chosen(record: Record, game: Game, number: int | None, at: float | None) -> Round:
+    rounds = sorted((*game.rounds, *game.voided), key=lambda played: played.revealed_at)
+    if number is not None:
+        if not 1 <= number <= len(game.rounds):
+            raise InputError(f"There is no round {number}: the game has {len(game.rounds)}. See `referee score`.")
+        return game.rounds[number - 1]
+    if at is not None:
+        flipped_at = find_round([played.revealed_at for played in rounds], at) or at
+        if begun := [played for played in rounds if played.revealed_at <= flipped_at]:
+            return begun[-1]
+        raise InputError(f"No card had been flipped by {at:g} s. Give a time after the flip.")
+    for correction in (event for event in reversed(record.events) if isinstance(event, Correction)):
+        for played in rounds:
+            if correction in played.corrections:
+                return played
+    raise InputError("No round is corrected, so there is no wrong call to report. Correct it with `referee review`.")
+
+
+def _read(path: Path) -> Record:
+    record = read_record(path)
+    for warning in record.warnings:
+        complain(warning)
+    return record

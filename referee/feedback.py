@@ -1,0 +1,147 @@
+"""The report on a wrong call: one ZIP file that a user may share, and that the tests judge again."""
+
+import hashlib
+import io
+import json
+import platform
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+import av
+import cv2
+
+from .errors import InputError
+from .media import Video, VideoWriter
+from .profile import Profile, read_profile, write_profile
+from .record import Record, encode_card, identify_video, read_record, write_record
+from .rules import Correction, Doubt, Event, Grab, Round, play
+
+FORMAT = 1
+SUMMARY, RECORD, CLIP, PROFILE = "report.json", "record.jsonl", "clip.mp4", "profile.json"
+#: The judge needs this long to find the table before a flip, and to see the figures put back after a round.
+BEFORE_S, AFTER_S = 3.0, 3.0
+#: Slow players take 10 s. A round that is open for longer than this is only waiting for the next flip.
+LONGEST_ROUND_S = 20.0
+#: Hardly any loss, so that the clip misleads the judge as the original did.
+CRF = 16
+#: A person places a missed flip to within this, and no two flips are as close.
+SAME_ROUND_S = 0.75
+MODELS = Path(__file__).parent / "vision" / "models"
+
+
+def pack_report(record: Record, played: Round, video: Path, note: str = "", profile: Profile | None = None) -> bytes:
+    """The report on a corrected round. It holds no sound, no path, and none of the video's metadata."""
+    if not played.corrections:
+        raise InputError(
+            f"Round {played.number} has no correction, so a report could not say what was right. "
+            "Correct it with `referee review` first."
+        )
+    last = max((attempt.at for attempt in played.attempts), default=played.closed_at or float("inf"))
+    end = min(last, played.revealed_at + LONGEST_ROUND_S) + AFTER_S
+    with TemporaryDirectory() as name:
+        folder = Path(name).resolve()
+        start = _cut(video, folder / CLIP, played.revealed_at, end)
+        events = tuple(_excerpt(record, start, end))
+        write_record(folder / RECORD, replace(record, events=events, video=identify_video(folder / CLIP)))
+        if profile:
+            write_profile(folder / PROFILE, profile)
+        summary = {
+            "type": "report",
+            "format": FORMAT,
+            "note": note,
+            "flipped_at": round(played.revealed_at - start, 3),
+            "camera_call": _ruling(played.camera_call),
+            "right_call": _ruling(played if played.number else None),
+            "versions": _versions(),
+        }
+        (folder / SUMMARY).write_text(json.dumps(summary, indent=2) + "\n")
+        packed = io.BytesIO()
+        with ZipFile(packed, "w") as archive:
+            for file in sorted(folder.iterdir()):
+                archive.writestr(ZipInfo(file.name), file.read_bytes(), ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def judge_report(path: Path) -> tuple[dict[str, Any] | None, dict[str, Any] | None]:
+    """Today's call on a report's clip, and the right one. None stands for no round at that moment."""
+    from .judging import watch
+
+    with TemporaryDirectory() as name, ZipFile(path) as archive:
+        summary, folder = json.loads(archive.read(SUMMARY)), Path(name)
+        if summary["format"] != FORMAT:
+            raise InputError(f"{path} has format {summary['format']}, not {FORMAT}. Upgrade referee to read it.")
+        archive.extractall(folder, {RECORD, CLIP, PROFILE}.intersection(archive.namelist()))
+        record = read_record(folder / RECORD)
+        paints = read_profile(folder / PROFILE).paints if (folder / PROFILE).exists() else {}
+        table = Profile({player: record.seats.get(player) for player in record.settings.players}, paints)
+        try:
+            seen = watch(folder / CLIP, table, record.settings)
+        except InputError:  # The clip shows no flip, which is the right call on a round that was invented.
+            return None, summary["right_call"]
+    rounds = play(seen.settings, seen.events).rounds
+    call = _ruling(next((r for r in rounds if abs(r.revealed_at - summary["flipped_at"]) <= SAME_ROUND_S), None))
+    right = summary["right_call"]
+    if call and right and right["card"] is None:
+        call["card"] = None  # Nobody said what the card was, so any reading will do.
+    return call, right
+
+
+def _cut(source: Path, target: Path, flipped_at: float, end: float) -> float:
+    """Write the clip, and return the time in the source at which it starts."""
+    times = []
+    with Video(source) as video, VideoWriter(target, video.size_wh, video.frame_rate, CRF) as writer:
+        for frame in video.frames(max(flipped_at - BEFORE_S, 0), end):
+            writer.write(frame.picture(), frame.time)
+            times.append(frame.time)
+        if not times:
+            raise InputError(f"{source} ends before this round, at {flipped_at:.1f} s. Report a round that it shows.")
+    return times[0]
+
+
+def _excerpt(record: Record, start: float, end: float) -> Iterator[Event]:
+    """What was seen within the clip, and the standing corrections of its rounds, on the clip's clock."""
+    game = play(record.settings, record.events)
+    for event in record.events:
+        if start <= event.at < end and not isinstance(event, Correction):
+            yield _shifted(event, start)
+    for played in (*game.rounds, *game.voided):
+        if start <= played.revealed_at < end:
+            yield from (_shifted(replace(c, at=played.revealed_at), start) for c in played.corrections)
+
+
+def _shifted(event: Event, start: float) -> Event:
+    def shift(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: shift(time) for key, time in value.items()}
+        return max(round(value - start, 3), 0.0) if isinstance(value, int | float) else value
+
+    changes = {"at": shift(event.at)}
+    if isinstance(event, Grab | Doubt):
+        changes["until"] = shift(event.until)
+    if evidence := getattr(event, "evidence", None):
+        changes["evidence"] = {key: shift(v) if key in ("read_at", "rivals") else v for key, v in evidence.items()}
+    return replace(event, **changes)
+
+
+def _ruling(played: Round | None) -> dict[str, Any] | None:
+    if played is None:
+        return None
+    return {"card": encode_card(played.card), "winner": played.winner, "faults": sorted(played.faults)}
+
+
+def _versions() -> dict[str, str]:
+    return {
+        "referee": version("referee"),
+        "python": platform.python_version(),
+        "system": f"{platform.system()} {platform.machine()}",
+        "av": av.__version__,
+        "opencv": cv2.__version__,
+        "mediapipe": version("mediapipe"),
+        "numpy": version("numpy"),
+        **{model.name: hashlib.sha256(model.read_bytes()).hexdigest()[:12] for model in sorted(MODELS.glob("*.onnx"))},
+    }

@@ -1,0 +1,1 @@
+"""Local pages that show a game and take corrections. They decide nothing."""

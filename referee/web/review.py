@@ -1,0 +1,75 @@
+"""What the review page can ask of the server."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from referee.errors import InputError
+from referee.feedback import pack_report
+from referee.profile import Profile
+from referee.record import fields
+from referee.record.spreadsheet import game_csv
+
+from . import sound
+from .film import Film
+from .ledger import Ledger, legal_cards
+from .overlays import overlays
+from .server import Reply, Routes, static_routes
+
+
+def game_routes(ledger: Ledger) -> Routes:
+    """Read the game, and correct it."""
+
+    def correct(body: Any) -> Reply:
+        given = fields.read_object(body, {"correction": fields.mapping, "revision": fields.text}, {})
+        ledger.correct(given["correction"], given["revision"])
+        return Reply.json(ledger.state())
+
+    return {
+        ("GET", "/api/game"): lambda _: Reply.json(ledger.state()),
+        ("GET", "/api/cards"): lambda _: Reply.json(legal_cards()),
+        ("GET", "/api/game.csv"): lambda _: Reply(game_csv(ledger.game), "text/csv; charset=utf-8"),
+        ("POST", "/api/corrections"): correct,
+    }
+
+
+def film_routes(ledger: Ledger, film: Film, profile: Profile | None = None) -> Routes:
+    """See and hear the game's video, and pack a part of it into a report."""
+
+    def wrong_call(query: Mapping[str, str]) -> Reply:
+        if not (played := ledger.round_at(_number(query, "at"))):
+            raise InputError("No card was flipped at that time. Reload the page.")
+        return Reply(pack_report(ledger.record, played, film.video.path, profile=profile), "application/zip")
+
+    def hear(query: Mapping[str, str]) -> Reply:
+        return Reply(sound.stretch(film.video, int(_number(query, "number"))), "audio/wav")
+
+    return {
+        ("GET", "/api/reel"): lambda query: Reply(film.reel(int(_number(query, "number")))),
+        ("GET", "/api/overlays"): lambda _: Reply.json(overlays(ledger.record.events)),
+        ("GET", "/api/report.zip"): wrong_call,
+        **({("GET", "/api/sound"): hear} if film.video.has_sound else {}),
+    }
+
+
+def review_routes(
+    ledger: Ledger, film: Film | None, warnings: Sequence[str] = (), profile: Profile | None = None
+) -> Routes:
+    """The whole review page. With no `film`, it has no pictures."""
+    about = {
+        "title": (film.video.path if film else ledger.path).name,
+        "warnings": list(warnings),
+        "film": film and film.describe() | {"sound_s": sound.STRETCH_S if film.video.has_sound else None},
+    }
+    return {
+        **static_routes("review.html"),
+        **game_routes(ledger),
+        **(film_routes(ledger, film, profile) if film else {}),
+        ("GET", "/api/about"): lambda _: Reply.json(about),
+    }
+
+
+def _number(query: Mapping[str, str], name: str) -> float:
+    with suppress(KeyError, ValueError):
+        return fields.seconds(float(query[name]))
+    raise InputError(f'"{name}" is not a number. Add it to the address, as in ?{name}=3.')

@@ -1,0 +1,49 @@
+// Talks to the server, and holds the game as the server last ruled it.
+
+import { text } from "./strings.js";
+
+/** Fetches, or throws an error whose message is fit to show. With a `body`, it is a POST. */
+export async function request(path, body) {
+  const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(path, options).catch(() => Promise.reject(new Error(text.offline)));
+  if (!response.ok) throw new Error((await response.json()).error);
+  return response;
+}
+
+export const json = async (path, body) => (await request(path, body)).json();
+
+/** Fires "change" whenever `state`, the game's report, or `saving` is new. */
+export class Game extends EventTarget {
+  state;
+  saving = false;
+
+  /** Every round, void ones too, in time order. */
+  get rounds() {
+    return [...this.state.rounds, ...this.state.voided].sort((a, b) => a.revealed_at - b.revealed_at);
+  }
+
+  async load() {
+    const state = await json("/api/game");
+    if (JSON.stringify(state) !== JSON.stringify(this.state)) this.#set(state, this.saving);
+  }
+
+  /** `correction` is a line of the game record. */
+  async correct(correction) {
+    if (this.saving) return;
+    let state = this.state;
+    this.#set(state, true);
+    try {
+      state = await json("/api/corrections", { correction, revision: state.revision });
+    } catch (error) {
+      state = await json("/api/game").catch(() => state);
+      throw error;
+    } finally {
+      this.#set(state, false);
+    }
+  }
+
+  #set(state, saving) {
+    Object.assign(this, { state, saving });
+    this.dispatchEvent(new Event("change"));
+  }
+}

@@ -1,0 +1,69 @@
+// The controls that correct a round. Each sends one line for the record, and the server rules again.
+
+import { button, html, icon, playerName } from "./dom.js";
+import { askForCard } from "./picker.js";
+import { text } from "./strings.js";
+
+export function correctionControls(game, round, cards) {
+  const { players } = game.state;
+  const correct = (type, fields) => game.correct({ type, at: round.revealed_at, ...fields });
+  // `disabled` would drop the keyboard's focus while a correction is being saved.
+  const control = (key, attributes, ...children) =>
+    button({ "data-key": key, "aria-disabled": game.saving, ...attributes }, children);
+
+  const winner = (player, index) =>
+    control(
+      `winner ${index}`,
+      { "aria-pressed": round.winner === player, onclick: () => correct("set_winner", { player }) },
+      player === null ? text.nobody : playerName(players, player),
+    );
+
+  function fault(player, index) {
+    const guilty = round.faults.includes(player);
+    const others = round.faults.filter((name) => name !== player);
+    return control(
+      `fault ${index}`,
+      { "aria-pressed": guilty, onclick: () => correct("set_faults", { players: guilty ? others : [...others, player] }) },
+      playerName(players, player),
+    );
+  }
+
+  async function changeCard() {
+    const answer = await askForCard(cards, { card: round.card });
+    if (answer) await correct("set_card", { card: answer.card });
+  }
+
+  const group = (name, label, buttons) => html("fieldset", { class: name }, html("legend", {}, label), buttons);
+  const last = round.corrections.at(-1);
+  const undo = control(
+    "undo",
+    { disabled: !last, onclick: () => correct("undo") },
+    icon("undo"),
+    last ? text.undoes(last.type) : text.undo,
+  );
+  if (!round.number) return html("div", { class: "actions" }, undo);
+  const confirm = {
+    class: round.status === "review" && "primary",
+    disabled: last?.type === "confirm",
+    onclick: () => correct("confirm"),
+  };
+  return [
+    group("winners", text.winner, [...players, null].map(winner)),
+    group("faults", text.faults, players.map(fault)),
+    html(
+      "div",
+      { class: "actions" },
+      control("confirm", confirm, icon("check"), text.confirm),
+      control("card", { onclick: changeCard }, icon("card"), text.changeCard),
+      control("void", { onclick: () => correct("void") }, icon("void"), text.void),
+      undo,
+    ),
+  ];
+}
+
+/** Asks for a round that the camera missed, at about that time. Resolves to its flip time, or null. */
+export async function addRound(game, cards, at) {
+  const answer = await askForCard(cards, { at });
+  if (answer) await game.correct({ type: "add_round", ...answer });
+  return answer && answer.at;
+}
