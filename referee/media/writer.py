@@ -1,5 +1,6 @@
 """Write an MP4 that plays everywhere."""
 
+import math
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,18 +9,16 @@ from pathlib import Path
 from typing import Self
 
 import av
-import cv2
 import numpy as np
 
 from referee.errors import InputError
+from referee.media.canvas import Canvas, even
 from referee.media.resample import Size
+from referee.media.sound import Sound
 
 TICKS_PER_SECOND = 90_000  # MPEG's clock, which the usual frame rates divide.
-# OpenCV converts with the BT.601 matrix in limited range; the primaries and the curve are those of HD video.
-COLOUR_TAGS = {"colorspace": "smpte170m", "color_range": "tv", "color_primaries": "bt709", "color_trc": "bt709"}
-BGR_TO_YUV = np.column_stack(
-    [np.array([[24.966, 128.553, 65.481], [112.0, -74.203, -37.797], [-18.214, -93.786, 112.0]]) / 255, [16, 128, 128]]
-)
+# The matrix is the pictures' own; the primaries and the curve are those of HD video.
+COLOUR_TAGS = {"color_range": "tv", "color_primaries": "bt709", "color_trc": "bt709"}
 
 
 class VideoWriter:
@@ -29,7 +28,13 @@ class VideoWriter:
     """
 
     def __init__(
-        self, path: str | Path, size_wh: Size, rate: float = 30, crf: int = 23, preset: str = "veryfast"
+        self,
+        path: str | Path,
+        size_wh: Size,
+        rate: float = 30,
+        crf: int = 23,
+        preset: str = "veryfast",
+        sound: Sound | None = None,
     ) -> None:
         self.path = Path(path)
         self.size_wh = size_wh
@@ -47,10 +52,12 @@ class VideoWriter:
         # No B-frames: with them an MP4 of variable rate states too short a length.
         options = {"crf": str(crf), "preset": preset, "bf": "0", **COLOUR_TAGS}
         self._stream = self._container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
-        self._stream.width, self._stream.height = (side + side % 2 for side in size_wh)
+        self._stream.width, self._stream.height = map(even, size_wh)
         self._stream.pix_fmt = "yuv420p"
         self._stream.thread_type = "AUTO"
         self._stream.time_base = self._stream.codec_context.time_base = Fraction(1, TICKS_PER_SECOND)
+        self._canvas = Canvas(size_wh)
+        self._track = sound.add_to(self._container) if sound else None
 
     def __enter__(self) -> Self:
         return self
@@ -60,6 +67,8 @@ class VideoWriter:
             if error_type is None:
                 self._finish()
         finally:
+            if self._track:
+                self._track.close()
             with suppress(OSError, av.FFmpegError):
                 self._container.close()
             self._temporary.unlink(missing_ok=True)
@@ -68,13 +77,21 @@ class VideoWriter:
         """Add an (h, w, 3) uint8 picture at `time` seconds. The video starts at the first picture's time."""
         if bgr.shape != (self.size_wh[1], self.size_wh[0], 3):
             raise ValueError(f"a picture of shape {bgr.shape} does not fit a video of size {self.size_wh}")
+        self._canvas.fill(bgr)
+        self.write_canvas(self._canvas, time)
+
+    def write_canvas(self, canvas: Canvas, time: float) -> None:
+        """Add a canvas of the video's size, which may be drawn on again at once."""
         if self._first_time is None:
             self._first_time = time
+            self._stream.codec_context.colorspace = canvas.matrix
         self._tick = max(round((time - self._first_time) * TICKS_PER_SECOND), self._tick + 1)
-        frame = av.VideoFrame.from_numpy_buffer(_to_yuv420p(bgr), format="yuv420p")
+        frame = av.VideoFrame.from_numpy_buffer(canvas.yuv, format="yuv420p")
         frame.pts, frame.time_base = self._tick, Fraction(1, TICKS_PER_SECOND)
         with self._explaining():
             self._encode(frame)
+            if self._track:
+                self._track.write_until(time - self._first_time)
 
     def _encode(self, frame: av.VideoFrame | None) -> None:
         for packet in self._stream.encode(frame):
@@ -88,6 +105,8 @@ class VideoWriter:
             )
         with self._explaining():
             self._encode(None)
+            if self._track:
+                self._track.write_until(math.inf)
             self._container.close()
             self._temporary.replace(self.path)
 
@@ -100,15 +119,3 @@ class VideoWriter:
                 f"{self.path} cannot be written ({error.strerror}). "
                 "Choose a folder that exists, that you may write to and that has room."
             ) from None
-
-
-def _to_yuv420p(bgr: np.ndarray) -> np.ndarray:
-    """(h, w, 3) BGR to the (h * 3 / 2, w) layout of planar 4:2:0, with sides made even."""
-    if bgr.shape[0] % 2 or bgr.shape[1] % 2:
-        bgr = cv2.copyMakeBorder(bgr, 0, bgr.shape[0] % 2, 0, bgr.shape[1] % 2, cv2.BORDER_REPLICATE)
-    height, width = bgr.shape[:2]
-    yuv = cv2.cvtColor(bgr, cv2.COLOR_BGR2YUV_I420)
-    # OpenCV takes the colour of one pixel in four, which frays thin lines. Take the mean of the four.
-    half = cv2.resize(bgr, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
-    yuv[height:].reshape(2, height // 2, width // 2)[:] = cv2.split(cv2.transform(half, BGR_TO_YUV))[1:]
-    return yuv

@@ -1,0 +1,115 @@
+"""Compose the pictures of a video in Y'CbCr, since going to BGR and back would cost more than encoding them."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from referee.media.colour import BT601, LUMA_WEIGHTS, TO_BT709
+from referee.media.frame import Frame
+from referee.media.resample import Size, resample
+
+Box = tuple[int, int, int, int]
+#: The matrices that every player knows, by their code points in ITU-T H.273.
+MATRIX_601, MATRIX_709 = 6, 1
+RARE_MATRICES = LUMA_WEIGHTS.keys() - {MATRIX_709}
+#: The scale and offset that take each plane from full range to the limited range that players expect.
+TO_LIMITED = ((219 / 255, 16), (224 / 255, 128 * 31 / 255), (224 / 255, 128 * 31 / 255))
+
+
+class Sticker:
+    """An (h, w, 4) uint8 BGRA picture to lay over frames. It is converted once, so keep it for as long as it shows."""
+
+    def __init__(self, bgra: np.ndarray) -> None:
+        self.bgra = _with_even_sides(bgra)
+        self.size_wh = self.bgra.shape[1], self.bgra.shape[0]
+        self._layers: dict[int, list[tuple[np.ndarray, np.ndarray | None]]] = {}
+
+    def layers(self, matrix: int) -> list[tuple[np.ndarray, np.ndarray | None]]:
+        """For each plane, the ink to add, and how much of what is below shows through (None if nothing does)."""
+        if matrix not in self._layers:
+            planes, alpha = to_planes(self.bgra[..., :3], matrix), self.bgra[..., 3].copy()
+            half = _halved(alpha)
+            self._layers[matrix] = [
+                (plane, None) if alpha.min() == 255 else (cv2.multiply(plane, cover, scale=1 / 255), 255 - cover)
+                for plane, cover in zip(planes, (alpha, half, half), strict=True)
+            ]
+        return self._layers[matrix]
+
+
+class Canvas:
+    """A picture in planar 4:2:0 and limited range, whose `matrix` is that of the frame last shown. Sides are even."""
+
+    def __init__(self, size_wh: Size) -> None:
+        self.size_wh = width, height = even(size_wh[0]), even(size_wh[1])
+        self.matrix = MATRIX_601
+        self.yuv = np.full((height * 3 // 2, width), 128, np.uint8)
+        self._planes = [self.yuv[:height], *self.yuv[height:].reshape(2, height // 2, width // 2)]
+
+    def fill(self, bgr: np.ndarray) -> None:
+        """Put an (h, w, 3) uint8 picture at the top left. An odd side grows by one repeated row or column."""
+        self.matrix = MATRIX_601
+        self._put(to_planes(_with_even_sides(bgr), self.matrix))
+
+    def show(self, frame: Frame, box: Box, size_wh: Size) -> None:
+        """Put a box that lies inside the frame at the top left, at a size whose sides are even."""
+        colours, orientation = frame._colours, frame._orientation
+        if colours is None or colours.is_hdr or colours.primaries in TO_BT709 or colours.matrix in RARE_MATRICES:
+            self.fill(frame.crop(box, size_wh))
+            return
+        self.matrix = MATRIX_709 if colours.matrix == MATRIX_709 else MATRIX_601
+        part = np.array(orientation.stored(*np.divide(box, frame.size_wh * 2)))
+        width, height = orientation.swap(size_wh)
+        planes = []
+        for plane, step, (scale, offset) in zip(frame._planes, (1, 2, 2), TO_LIMITED, strict=True):
+            size, stored_wh = (width // step, height // step), plane.shape[::-1]
+            if size != stored_wh or box != (0, 0, *frame.size_wh):
+                plane = resample(plane, tuple(part * (stored_wh * 2)), size)
+            if colours.full_range:
+                plane = cv2.convertScaleAbs(plane, alpha=scale, beta=offset)
+            planes.append(orientation.upright(plane))
+        self._put(planes)
+
+    def stick(self, sticker: Sticker, left: int, top: int) -> None:
+        """Lay a sticker on the picture, at the nearest even position. What sticks out is cut off."""
+        for plane, step, (ink, through) in zip(self._planes, (2, 1, 1), sticker.layers(self.matrix), strict=True):
+            x, y = left // 2 * step, top // 2 * step
+            below = plane[max(y, 0) : max(y + ink.shape[0], 0), max(x, 0) : max(x + ink.shape[1], 0)]
+            if below.size:
+                part = np.s_[max(-y, 0) : max(-y, 0) + below.shape[0], max(-x, 0) : max(-x, 0) + below.shape[1]]
+                if through is None:
+                    below[:] = ink[part]
+                else:
+                    cv2.add(cv2.multiply(below, through[part], scale=1 / 255), ink[part], dst=below)
+
+    def _put(self, planes: list[np.ndarray]) -> None:
+        for own, plane in zip(self._planes, planes, strict=True):
+            own[: plane.shape[0], : plane.shape[1]] = plane
+
+
+def even(length: float) -> int:
+    """The length rounded to a whole number, and then up to an even one, as 4:2:0 needs."""
+    return max(round(length) + round(length) % 2, 2)
+
+
+def to_planes(bgr: np.ndarray, matrix: int) -> list[np.ndarray]:
+    """(h, w, 3) BGR with even sides as the three planes of 4:2:0."""
+    to_yuv = _bgr_to_yuv(matrix)
+    # Colour is the mean of four pixels: taking one of them, as OpenCV does, frays thin lines.
+    return [cv2.transform(bgr, to_yuv[:1]), *cv2.split(cv2.transform(_halved(bgr), to_yuv))[1:]]
+
+
+@cache
+def _bgr_to_yuv(matrix: int) -> np.ndarray:
+    red, blue = LUMA_WEIGHTS.get(matrix, BT601)
+    luma = np.array([blue, 1 - red - blue, red])
+    cb, cr = ([1, 0, 0] - luma) / (2 - 2 * blue), ([0, 0, 1] - luma) / (2 - 2 * red)
+    return np.column_stack([np.array([219 * luma, 224 * cb, 224 * cr]) / 255, [16, 128, 128]])
+
+
+def _halved(picture: np.ndarray) -> np.ndarray:
+    return cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2), interpolation=cv2.INTER_AREA)
+
+
+def _with_even_sides(picture: np.ndarray) -> np.ndarray:
+    return cv2.copyMakeBorder(picture, 0, picture.shape[0] % 2, 0, picture.shape[1] % 2, cv2.BORDER_REPLICATE)
