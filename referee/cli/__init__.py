@@ -9,7 +9,7 @@ import typer
 
 from referee.errors import InputError
 
-from . import games, pictures, reviews, speed
+from . import games, pictures, replays, reviews, speed
 from .output import complain
 
 app = typer.Typer(
@@ -20,7 +20,7 @@ app = typer.Typer(
 )
 for command in (games.demo, games.judge, games.score, pictures.card, pictures.calibrate, speed.benchmark):
     app.command()(command)
-for command in (reviews.review, reviews.stats, reviews.report):
+for command in (replays.dispute, replays.replay, reviews.review, reviews.stats, reviews.report):
     app.command()(command)
 
 

@@ -1,0 +1,110 @@
+"""Annotated footage: the frames, the marks over them and the panel under them, written as an MP4."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from referee.media import Frame, Video, VideoWriter
+from referee.media.canvas import Box, Canvas, Sticker, even
+from referee.media.cuts import Cut, in_sequence
+from referee.media.planes import MAX_STORED_PIXELS
+from referee.media.resample import Size, fitted
+from referee.media.sound import Sound
+from referee.rules import Grab
+
+from . import words
+from .marks import Lens, Marks, square_around, tag
+from .panel import Panel
+from .story import SLOWDOWN, Beat, Chapter, Story, deciding_times
+from .style import to_sticker
+
+#: Smaller videos are enlarged to this on their longer side, or the letters would be a few pixels tall.
+LEAST_SIDE = 640
+#: The size of a name, in the panel's units.
+NAME_SIZE = 22
+#: Slow motion is this wide, and shows this much table around the figures that were taken: the hands and wrists.
+SLOW_WIDTH, SLOW_MARGIN_MM = 720, 150
+#: It stops for this long on each deciding frame, and for this long on the verdict.
+FREEZE_S, VERDICT_S = 0.8, 2.5
+
+
+class Screen:
+    """Draws a box of each frame at `picture_wh`, with its marks and the panel."""
+
+    def __init__(self, story: Story, marks: Marks, box: Box, picture_wh: Size) -> None:
+        self._marks, self._panel = marks, Panel(picture_wh, story.settings.players, story.numbered)
+        self._lens = Lens(box, picture_wh, round(NAME_SIZE * self._panel.unit))
+        self._canvas = Canvas((picture_wh[0], picture_wh[1] + self._panel.size_wh[1]))
+        self._drawn: tuple[Beat, Sticker] | None = None
+        self.size_wh = self._canvas.size_wh
+
+    def draw(self, frame: Frame, beat: Beat, slowdown: int = 1) -> Canvas:
+        canvas, lens = self._canvas, self._lens
+        canvas.show(frame, lens.box, lens.size_wh)
+        for mark in self._marks.over(frame.time, beat, lens):
+            canvas.stick(*mark)
+        if slowdown > 1:
+            clock = f"   {words.since_flip(frame.time, beat.played)}" if beat.played else ""
+            canvas.stick(tag(f"1/{slowdown} speed{clock}", lens.text_px), lens.text_px // 2, lens.text_px // 2)
+        if self._drawn is None or self._drawn[0] is not beat:
+            self._drawn = beat, to_sticker(self._panel.draw(beat))
+        canvas.stick(self._drawn[1], 0, lens.size_wh[1])
+        return canvas
+
+
+def write_replay(
+    path: Path,
+    video: Video,
+    story: Story,
+    marks: Marks,
+    cuts: Sequence[Cut] = (Cut(),),
+    progress: Callable[[float, float | None], None] | None = None,
+) -> None:
+    """These cuts of the video, one after another, with their own sound and timing."""
+    width, height = fitted(video.size_wh, MAX_STORED_PIXELS)
+    enlarge = max(LEAST_SIDE / max(width, height), 1)
+    screen = Screen(story, marks, (0, 0, *video.size_wh), (even(width * enlarge), even(height * enlarge)))
+    total = video.duration if list(cuts) == [Cut()] else sum(cut.seconds for cut in cuts)
+    sound = Sound(video.path, video.origin, cuts) if video.has_sound else None
+    with VideoWriter(path, screen.size_wh, video.frame_rate, sound=sound) as writer:
+        for offset, cut in in_sequence(cuts):
+            for index, frame in enumerate(video.frames(cut.start, cut.end)):
+                # A cut's first frame is held from the cut's very start, which keeps the rest in step with the sound.
+                time = offset + (cut.played(frame.time) if index else 0)
+                writer.write_canvas(screen.draw(frame, story.at(frame.time), cut.slowdown), time)
+                if progress:
+                    progress(time, total)
+
+
+def write_slow_motion(
+    path: Path, frames: Iterable[Frame], frame_rate: float, story: Story, chapter: Chapter, marks: Marks
+) -> None:
+    """A silent close-up of a round's deciding moment, which stops on each grab and ends on the verdict.
+
+    `frames` are those of `deciding_cut`, from a file or from a camera's buffer. None is invented or skipped.
+    """
+    box = _close_up(chapter, marks)
+    screen = Screen(story, marks, box, (SLOW_WIDTH, even(SLOW_WIDTH * (box[3] - box[1]) / (box[2] - box[0]))))
+    stops = list(deciding_times(chapter.played, chapter.margin))
+    *before_verdict, verdict = chapter.beats
+    with VideoWriter(path, screen.size_wh, frame_rate / SLOWDOWN) as writer:
+        paused, frame = 0.0, None
+        for frame in frames:
+            beat = next((beat for beat in reversed(before_verdict) if beat.at <= frame.time), before_verdict[0])
+            writer.write_canvas(screen.draw(frame, beat, SLOWDOWN), frame.time * SLOWDOWN + paused)
+            if stops and stops[0] <= frame.time:
+                paused, stops = paused + FREEZE_S, [stop for stop in stops if stop > frame.time]
+        if frame:
+            canvas, end = screen.draw(frame, verdict, SLOWDOWN), (frame.time + 1 / frame_rate) * SLOWDOWN + paused
+            for time in (end, end + VERDICT_S):
+                writer.write_canvas(canvas, time)
+
+
+def _close_up(chapter: Chapter, marks: Marks) -> Box:
+    """The square around the figures taken in the deciding moment, or around them all; failing that, the frame."""
+    played = chapter.played
+    times, sight = deciding_times(played, chapter.margin), marks.sights.at(played.revealed_at)
+    grabs = [grab for grab in played.attempts if isinstance(grab, Grab) and grab.at in times]
+    places = [place for grab in grabs if (place := marks.sights.place(grab)) is not None] or [*sight.figures.values()]
+    if not places:
+        return 0, 0, *marks.frame_wh
+    return square_around(places, SLOW_MARGIN_MM * marks.px_per_mm(sight), marks.frame_wh)

@@ -1,0 +1,169 @@
+"""Thin rings on the figures, an outline on the card and a name on each wrist: all that is drawn over the table."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+import cv2
+import numpy as np
+from PIL import ImageDraw
+
+from referee.media.canvas import Box, Sticker
+from referee.media.resample import Size
+from referee.record import Record
+from referee.rules import Attempt, Grab
+from referee.vision.geometry import as_array, from_hour, mean, unit
+
+from . import words
+from .evidence import Sight, Sights
+from .story import Beat
+from .style import AMBER, NIGHT, RIGHTNESS, WHITE, Rgb, colour_of, font, pill, shortened, to_sticker
+
+#: Clears the largest figure, and the fingers that close on it.
+RING_MM = 36
+#: A name lies this far from the grip, on the back of the hand, where it hides neither fingers nor figure.
+WRIST_MM = 72
+#: Where no view gives the scale, the picture's longer side is taken to show this much table.
+USUAL_SPAN_MM = 900
+#: A grab is marked for this long.
+MARKED_S = 1.0
+#: Longer names are cut short, in widths of a letter "m".
+NAME_EMS = 9
+
+Mark = tuple[Sticker, int, int]
+"""A sticker with the left and top at which it goes."""
+
+
+@dataclass(frozen=True)
+class Lens:
+    """A box of the frame, shown at `size_wh` with letters `text_px` tall."""
+
+    box: Box
+    size_wh: Size
+    text_px: int
+
+    @property
+    def zoom(self) -> float:
+        return self.size_wh[0] / (self.box[2] - self.box[0])
+
+    def __call__(self, point: complex) -> complex:
+        return (point - complex(*self.box[:2])) * self.zoom
+
+    def shows(self, point: complex) -> bool:
+        return self.box[0] <= point.real < self.box[2] and self.box[1] <= point.imag < self.box[3]
+
+
+class Marks:
+    """The marks of a record, for frames of `frame_wh`."""
+
+    def __init__(self, record: Record, frame_wh: Size) -> None:
+        self.frame_wh, self._settings, self._seats = frame_wh, record.settings, record.seats
+        self.sights = Sights(record.events, record.settings.players)
+
+    def px_per_mm(self, sight: Sight) -> float:
+        return sight.px_per_mm or max(self.frame_wh) / USUAL_SPAN_MM
+
+    def over(self, time: float, beat: Beat, lens: Lens) -> Iterator[Mark]:
+        """The marks on the whole table, back to front. Only the answer is named while hands race."""
+        sight, played = self.sights.at(time), beat.played
+        attempts = [a for a in played.attempts if 0 <= time - a.at < MARKED_S] if played else []
+        rulings = {a: words.is_right(a, played, self._settings) for a in attempts} if played else {}
+        if sight.card and all(map(lens.shows, sight.card)):
+            yield _outline([lens(corner) for corner in sight.card], lens.text_px)
+        taken = {grab.figure for grab in attempts if isinstance(grab, Grab)}
+        for figure, place in sight.figures.items():
+            if figure not in taken and lens.shows(place):
+                asked = played is not None and not beat.settled and figure == played.answer
+                ring, left, top = self.ring(place, sight, lens, AMBER if asked else None)
+                yield ring, left, top
+                if asked or played is None or beat.settled:
+                    label = tag(figure, round(lens.text_px * 0.75), AMBER if asked else None)
+                    yield _within(label, lens(place) + 0.5j * ring.size_wh[1], lens)
+        for attempt, right in rulings.items():
+            if isinstance(attempt, Grab) and (stood := self.sights.place(attempt)) is not None and lens.shows(stood):
+                yield self.ring(stood, sight, lens, RIGHTNESS[right])
+        yield from self.names(sight, lens, rulings)
+
+    def ring(self, place: complex, sight: Sight, lens: Lens, colour: Rgb | None) -> Mark:
+        radius = min(RING_MM * self.px_per_mm(sight) * lens.zoom, min(lens.size_wh) / 2)
+        sticker = _ring(2 * round(radius / 2), lens.text_px, colour)
+        corner = lens(place) - complex(*sticker.size_wh) / 2
+        return sticker, round(corner.real), round(corner.imag)
+
+    def names(self, sight: Sight, lens: Lens, rulings: Mapping[Attempt, bool | None]) -> Iterator[Mark]:
+        """Each hand's name, with a tick or a cross if its player has just made one of these attempts."""
+        ticks = {attempt.player: f" {words.tick(right)}" for attempt, right in rulings.items()}
+        middle = mean(list(sight.figures.values())) if sight.figures else complex(*self.frame_wh) / 2
+        placed: list[Mark] = []
+        for name, grip in sight.hands:
+            if lens.shows(grip):
+                way = from_hour(self._seats[name]) if name in self._seats else unit(grip - middle)
+                text = shortened(name, font(lens.text_px, True), NAME_EMS * lens.text_px) + ticks.get(name, "")
+                sticker = tag(text, lens.text_px, colour_of(name, self._settings.players))
+                at = lens(grip + way * WRIST_MM * self.px_per_mm(sight))
+                steps = (0, 1j, -1j, 2j, -2j)  # Two wrists that cross must not hide each other's names.
+                tries = [_within(sticker, at + step * sticker.size_wh[1], lens) for step in steps]
+                placed.append(next((mark for mark in tries if not any(_overlap(mark, p) for p in placed)), tries[0]))
+        return iter(placed)
+
+
+@lru_cache(maxsize=128)
+def tag(text: str, size: int, colour: Rgb | None = None) -> Sticker:
+    """Dark letters on that colour, or light ones on smoked glass."""
+    face = font(size, bold=colour is not None)
+    width, height = 2 * round((face.getlength(text) + 0.8 * size) / 2), 2 * round(0.7 * size)
+    picture = pill((width, height), colour or (*NIGHT, 190), 0.4 * size)
+    ImageDraw.Draw(picture).text((width / 2, height / 2), text, NIGHT if colour else WHITE, face, "mm")
+    return to_sticker(picture)
+
+
+@lru_cache(maxsize=32)
+def _ring(radius: int, text_px: int, colour: Rgb | None) -> Sticker:
+    return _stroke(tuple(radius * (1 + 1j + from_hour(step / 6)) for step in range(72)), text_px, colour)
+
+
+def _outline(corners: list[complex], text_px: int) -> Mark:
+    origin = complex(min(corner.real for corner in corners), min(corner.imag for corner in corners))
+    sticker, border = _stroke(tuple(corner - origin for corner in corners), text_px, AMBER), _border(text_px)
+    return sticker, round(origin.real) - border, round(origin.imag) - border
+
+
+def _border(text_px: int) -> int:
+    return text_px // 4 + 2
+
+
+@lru_cache(maxsize=8)
+def _stroke(points: tuple[complex, ...], text_px: int, colour: Rgb | None) -> Sticker:
+    """A closed line with a dark edge, which shows on any table. With no colour it is faint and thin."""
+    border, thickness = _border(text_px), max(round(text_px / (8 if colour else 20)), 1)
+    line = as_array(points) + border
+    width, height = np.ceil(line.max(0)).astype(int) + border
+    cover, ink = np.zeros((2, height, width), np.uint8)
+    fixed = [np.rint(line * 16).astype(np.int32)]
+    cv2.polylines(cover, fixed, True, 110 if colour else 60, thickness + 2, cv2.LINE_AA, shift=4)
+    cv2.polylines(cover, fixed, True, 255 if colour else 190, thickness, cv2.LINE_AA, shift=4)
+    cv2.polylines(ink, fixed, True, 255, thickness, cv2.LINE_AA, shift=4)
+    channels = [cv2.convertScaleAbs(ink, alpha=level / 255) for level in reversed(colour or WHITE)]
+    return Sticker(cv2.merge([*channels, cover]))
+
+
+def _within(sticker: Sticker, middle: complex, lens: Lens) -> Mark:
+    (width, height), (right, bottom) = sticker.size_wh, lens.size_wh
+    left, top = round(middle.real - width / 2), round(middle.imag - height / 2)
+    return sticker, max(min(left, right - width), 0), max(min(top, bottom - height), 0)
+
+
+def _overlap(one: Mark, other: Mark) -> bool:
+    (a, ax, ay), (b, bx, by) = one, other
+    return -a.size_wh[0] < ax - bx < b.size_wh[0] and -a.size_wh[1] < ay - by < b.size_wh[1]
+
+
+def square_around(points: list[complex], margin: float, frame_wh: Size) -> Box:
+    """The square inside the frame that holds these points and a margin, as far as it can."""
+    xs, ys = [point.real for point in points], [point.imag for point in points]
+    side = max(round(min(max(max(xs) - min(xs), max(ys) - min(ys)) + 2 * margin, *frame_wh)), 1)
+    left, top = (
+        min(max(round((min(at) + max(at) - side) / 2), 0), limit - side)
+        for at, limit in zip((xs, ys), frame_wh, strict=True)
+    )
+    return left, top, left + side, top + side

@@ -1,0 +1,112 @@
+"""The band under a replay's picture: the card, the answer, the call and the scores. It covers none of the table."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from PIL import Image, ImageDraw
+
+from referee.media.canvas import even
+from referee.media.resample import Size
+
+from . import words
+from .icons import card_icon, figure_icon
+from .story import Beat
+from .style import (
+    AMBER,
+    LINE_SPACING,
+    MUTED,
+    NIGHT,
+    SLATE,
+    TONES,
+    WHITE,
+    colour_of,
+    fitting,
+    font,
+    pill,
+    shortened,
+    wrapped,
+)
+
+#: Lengths below are in units of which a wide picture is 1280 across, and an upright or square one 720: on a phone
+#: held to suit, both then have letters of the same size.
+WIDE, NARROW = 1280, 720
+#: A picture of this shape or wider has room for the scores beside the call.
+WIDE_SHAPE = 1.3
+PAD, CARD_HEIGHT, TEXT_LEFT = 12, 104, 192
+CHIP_HEIGHT, CHIP_GAP, CHIP_COLUMNS = 38, 6, 4
+
+
+class Panel:
+    """The layout for a picture of `picture_wh` and these players; with `scored`, it has room for their scores."""
+
+    def __init__(self, picture_wh: Size, players: Sequence[str], scored: bool = True) -> None:
+        self._players, count = players, len(players) if scored else 0
+        wide = picture_wh[0] >= WIDE_SHAPE * picture_wh[1]
+        self.unit = picture_wh[0] / (WIDE if wide else NARROW)
+        self._detail_lines = 2 if wide else 3
+        height = 2 * PAD + CARD_HEIGHT + (0 if wide else 26)
+        if wide:
+            self._columns = max(math.ceil(count / (2 if count <= 4 else 3)), 1)
+            rows, width = math.ceil(count / self._columns), min(176 * self._columns, 440) if count else 0
+            tall = min(rows * (CHIP_HEIGHT + CHIP_GAP), CARD_HEIGHT + CHIP_GAP)
+            self._scores_box = WIDE - PAD - width + CHIP_GAP, (height - tall + CHIP_GAP) / 2, width, tall
+            self._text_width = WIDE - 2 * PAD - width - TEXT_LEFT
+        else:
+            rows = math.ceil(count / CHIP_COLUMNS)
+            self._columns, tall = math.ceil(count / rows) if rows else 1, rows * (CHIP_HEIGHT + CHIP_GAP)
+            self._scores_box = PAD, height, NARROW - 2 * PAD + CHIP_GAP, tall
+            self._text_width = NARROW - PAD - TEXT_LEFT
+            height += tall + CHIP_GAP * bool(rows)
+        self.size_wh = picture_wh[0], even(height * self.unit)
+
+    def draw(self, beat: Beat) -> Image.Image:
+        picture = Image.new("RGBA", self.size_wh, NIGHT)
+        self._card(picture, beat)
+        self._call(ImageDraw.Draw(picture), beat)
+        self._scores(picture, beat.scores)
+        return picture
+
+    def _px(self, length: float) -> int:
+        return round(length * self.unit)
+
+    def _card(self, picture: Image.Image, beat: Beat) -> None:
+        px, draw = self._px, ImageDraw.Draw(picture)
+        if beat.played is None:
+            picture.alpha_composite(pill(card_icon(None, px(CARD_HEIGHT)).size, SLATE, px(7)), (px(PAD), px(PAD)))
+            return
+        picture.alpha_composite(card_icon(beat.played.card, px(CARD_HEIGHT)), (px(PAD), px(PAD)))
+        if answer := beat.played.answer:
+            draw.text((px(95), px(PAD + 42)), "→", MUTED, font(px(22)), "mm")
+            picture.alpha_composite(figure_icon(answer, answer.colour, px(68)), (px(108), px(PAD + 6)))
+            draw.text((px(142), px(PAD + 92)), answer, AMBER, font(px(19), True), "mm")
+
+    def _call(self, draw: ImageDraw.ImageDraw, beat: Beat) -> None:
+        px, left, width = self._px, self._px(TEXT_LEFT), self._px(self._text_width)
+        title, small = beat.title.upper(), font(px(16), True)
+        draw.text((left, px(24)), title, MUTED, small, "ls")
+        if beat.played:
+            after = left + small.getlength(f"{title}   ")
+            draw.text((after, px(24)), words.standing(beat.played).upper(), AMBER, small, "ls")
+        face = fitting(beat.headline, px(32), width, bold=True)
+        draw.text((left, px(60)), shortened(beat.headline, face, width), TONES[beat.tone], face, "ls")
+        size, most = 20, self._detail_lines
+        lines = wrapped(beat.detail, font(px(size)), width, most + 1)
+        if len(lines) > most:  # Smaller letters are better than losing a correction or a fault.
+            size = 15
+            lines = wrapped(beat.detail, font(px(size)), width, most + 1)
+        for index, line in enumerate(lines):
+            draw.text((left, px(68 + size + index * size * LINE_SPACING)), line, WHITE, font(px(size)), "ls")
+
+    def _scores(self, picture: Image.Image, scores: Mapping[str, int]) -> None:
+        px, draw, (left, top, wide, tall) = self._px, ImageDraw.Draw(picture), self._scores_box
+        rows = math.ceil(len(scores) / self._columns)
+        for index, (name, cards) in enumerate(scores.items()):
+            row, column = divmod(index, self._columns)
+            x, y = px(left + column * wide / self._columns), px(top + row * tall / rows)
+            width, height = px(wide / self._columns - CHIP_GAP), px(tall / rows - CHIP_GAP)
+            picture.alpha_composite(pill((width, height), SLATE, px(8)), (x, y))
+            number = font(px(25), True)
+            room = width - number.getlength(str(cards)) - px(26)
+            face, colour = fitting(name, px(21), room, bold=True), colour_of(name, self._players)
+            draw.text((x + px(10), y + height / 2), shortened(name, face, room), colour, face, "lm")
+            draw.text((x + width - px(10), y + height / 2), str(cards), WHITE, number, "rm")

@@ -1,0 +1,216 @@
+"""The dispute sheet: one tall picture, read by scrolling on a phone, with the verdict first and its proof below."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from referee.media import Frame
+from referee.media.timing import minutes
+from referee.rules import Attempt, Card, Figure, Grab, Round
+from referee.vision.cards import brightened, straighten
+from referee.vision.geometry import as_array
+
+from . import words
+from .evidence import card_of
+from .icons import CARD_SHAPE, card_icon, figure_icon
+from .marks import Lens, Marks, square_around
+from .stills import Stills
+from .story import Chapter, Story, tone_of
+from .style import (
+    AMBER,
+    LINE,
+    LINE_SPACING,
+    MUTED,
+    NIGHT,
+    RED,
+    RIGHTNESS,
+    SLATE,
+    TONES,
+    WHITE,
+    Rgb,
+    font,
+    from_bgr,
+    pill,
+    wrapped,
+)
+from .timeline import draw_timeline
+
+#: A phone shows this width at about 390 points, where the smallest letters, of 30 pixels, are 11 points.
+WIDTH, MARGIN, GAP = 1080, 36, 12
+INNER = WIDTH - 2 * MARGIN
+HEADLINE, HEADING, BODY, SMALL = 72, 44, 38, 30
+CARD_HEIGHT = 380
+TILE = (INNER - 2 * GAP) // 3
+#: The frames beside a grab are this far from it: a hand is then clearly on its way in, or out.
+BESIDE_S = 0.15
+#: A close-up shows this much table on each side of the figure.
+CLOSE_UP_MM = 110
+#: More would make the sheet too long to send as a picture. The timeline still shows them all.
+MOST_ATTEMPTS = 8
+MOST_LINES = 6
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Something to show before, at and after: an attempt, or a rival's hand arriving at the figure of `grab`."""
+
+    at: float
+    heading: str
+    colour: Rgb
+    grab: Grab | None
+
+    @property
+    def times(self) -> tuple[float, ...]:
+        return (max(self.at - BESIDE_S, 0), self.at, self.at + BESIDE_S) if self.grab else ()
+
+
+def moments_of(chapter: Chapter, story: Story) -> list[Moment]:
+    played, margin, moments = chapter.played, chapter.margin, []
+    for attempt in sorted(played.attempts, key=lambda attempt: attempt is not played.right)[:MOST_ATTEMPTS]:
+        right = words.is_right(attempt, played, story.settings)
+        heading = f"{words.done(attempt)} {words.tick(right)}"
+        moments.append(Moment(attempt.at, heading, RIGHTNESS[right], _grab(attempt)))
+    if margin and margin.attempt is None:
+        heading = f"{margin.rival}'s hand arrives"
+        moments.append(Moment(margin.rival_at, heading, WHITE, _grab(margin.right)))
+    return sorted(moments, key=lambda moment: moment.at)
+
+
+def draw_sheet(story: Story, chapter: Chapter, marks: Marks, stills: Stills, interval: float) -> Image.Image:
+    """`stills` holds the frames of the card and of `moments_of`; `interval` is the seconds between frames."""
+    played = chapter.played
+    blocks = [*_verdict(story, chapter), _rule(), _card(played, story, stills), _space(24)]
+    blocks += [_figures(played.card)] if played.card else []
+    for moment in moments_of(chapter, story):
+        blocks += [_rule(), _heading(moment, played)]
+        if moment.grab and all(time in stills.frames for time in moment.times):
+            frames = [stills.frames[time] for time in moment.times]
+            blocks += [_space(GAP), _strip(moment, moment.grab, played, frames, marks)]
+    if played.attempts:
+        timeline = draw_timeline(played, story.settings, chapter.margin, stills.times, interval, INNER)
+        note = f"Frames are {interval * 1000:.0f} ms apart. A bar shows how far out a time may be."
+        blocks += [_rule(), _text("Timeline", HEADING, bold=True), timeline, _text(note, SMALL, MUTED)]
+    sheet, top = Image.new("RGB", (WIDTH, sum(block.height for block in blocks) + 2 * MARGIN), NIGHT), MARGIN
+    for block in blocks:
+        sheet.paste(block, (MARGIN, top))
+        top += block.height
+    return sheet
+
+
+def _verdict(story: Story, chapter: Chapter) -> Iterator[Image.Image]:
+    played, margin = chapter.played, chapter.margin
+    title = [story.title(played), f"flipped at {minutes(played.revealed_at)}", words.standing(played)]
+    yield _text(" · ".join(filter(None, title)).upper(), SMALL, MUTED, bold=True)
+    yield _space(GAP)
+    if played.doubts:
+        yield _text("The frames cannot tell", HEADLINE, AMBER, bold=True)
+        yield _text(f"{words.outcome(played)}.", HEADING, bold=True)
+    else:
+        yield _text(words.outcome(played), HEADLINE, TONES[tone_of(played)], bold=True)
+    yield _space(GAP)
+    if margin:
+        yield _text(words.margin_note(played, margin), HEADING, WHITE if margin.clear else AMBER)
+    elif played.right:
+        yield _text("No rival was recorded.", HEADING)
+    else:
+        yield _text("Nobody was right." if played.attempts else "No attempt was recorded.", HEADING)
+    penalties = words.faults(played, story.settings) + (words.payments(played) if story.numbered else [])
+    for notes, colour in ((penalties, RED), (words.corrections(played), AMBER), (words.doubts(played), AMBER)):
+        if notes:
+            yield _space(GAP)
+            yield _text(" ".join(notes), BODY, colour)
+
+
+def _card(played: Round, story: Story, stills: Stills) -> Image.Image:
+    """The card as it was filmed, or as it was recorded, and why it asks for its answer."""
+    width, (corners, read_at) = round(CARD_HEIGHT * CARD_SHAPE), card_of(played.flip)
+    picture = card_icon(played.card, CARD_HEIGHT)
+    if corners and (frame := stills.frames.get(read_at)):
+        upright = np.array([(0, 0), (width, 0), (width, CARD_HEIGHT), (0, CARD_HEIGHT)])
+        picture = from_bgr(brightened(straighten(frame, as_array(corners), upright, (width, CARD_HEIGHT))))
+        picture.putalpha(pill(picture.size, WHITE, 20).getchannel("A"))
+    left = width + MARGIN
+    lines = [_text(words.task(played, story.settings), 52, AMBER, True, INNER - left)]
+    if played.card:
+        shown = f"{played.card.first} and {played.card.second}"
+        lines += [_text(shown[0].upper() + shown[1:], BODY, WHITE, True, INNER - left), _space(GAP)]
+        lines += [_text(words.why(played), BODY, MUTED, False, INNER - left)]
+    tall = sum(line.height for line in lines)
+    block = _space(max(CARD_HEIGHT, tall))
+    block.paste(picture, (0, 0), picture)
+    top = (block.height - tall) // 2
+    for line in lines:
+        block.paste(line, (left, top))
+        top += line.height
+    return block
+
+
+def _figures(card: Card) -> Image.Image:
+    """The five figures, with the answer picked out and, for the others, what on the card rules them out."""
+    width, side = (INNER - 4 * GAP) // 5, 104
+    block = _space(side + 84)
+    for index, figure in enumerate(Figure):
+        asked = figure is card.answer
+        cell = pill((width, block.height), AMBER if asked else SLATE, 16)
+        icon = figure_icon(figure, figure.colour, side)
+        cell.alpha_composite(icon, ((width - side) // 2, 16))
+        shown = any(item.shape is figure for item in card)
+        label = f"{figure} ✓" if asked else figure if card.direct else f"{figure if shown else figure.colour} ✗"
+        ImageDraw.Draw(cell).text((width / 2, side + 50), label, NIGHT if asked else MUTED, font(SMALL, asked), "mm")
+        block.paste(cell, (index * (width + GAP), 0), cell)
+    return block
+
+
+def _heading(moment: Moment, played: Round) -> Image.Image:
+    when = words.since_flip(moment.at, played)
+    text = _text(moment.heading, HEADING, moment.colour, True, INNER - round(font(BODY).getlength(f"  {when}")))
+    block = _space(text.height)
+    block.paste(text)
+    ImageDraw.Draw(block).text((INNER, HEADING), when, MUTED, font(BODY), "rs")
+    return block
+
+
+def _strip(moment: Moment, grab: Grab, played: Round, frames: Sequence[Frame], marks: Marks) -> Image.Image:
+    """Three frames side by side, each with its own time."""
+    place, (width, height) = marks.sights.place(grab), marks.frame_wh
+    lens = Lens((0, 0, width, height), (TILE, max(round(TILE * height / width), 1)), SMALL)
+    if place is not None:
+        margin = CLOSE_UP_MM * marks.px_per_mm(marks.sights.at(grab.at))
+        lens = Lens(square_around([place], margin, marks.frame_wh), (TILE, TILE), SMALL)
+    block = _space(lens.size_wh[1] + 48)
+    for index, (frame, word) in enumerate(zip(frames, ("before", "at", "after"), strict=True)):
+        tile, sight = from_bgr(frame.crop(lens.box, lens.size_wh)), marks.sights.at(frame.time)
+        ring = [marks.ring(place, sight, lens, moment.colour)] if place is not None else []
+        for sticker, left, top in (*ring, *marks.names(sight, lens, {})):
+            mark = from_bgr(sticker.bgra)
+            tile.paste(mark, (left, top), mark)
+        left = index * (TILE + GAP)
+        block.paste(tile, (left, 0), pill(tile.size, WHITE, 16))
+        caption = f"{word}  {words.since_flip(frame.time, played)}"
+        colour = WHITE if word == "at" else MUTED
+        ImageDraw.Draw(block).text((left + TILE / 2, block.height - 8), caption, colour, font(SMALL), "ms")
+    return block
+
+
+def _grab(attempt: Attempt) -> Grab | None:
+    return attempt if isinstance(attempt, Grab) else None
+
+
+def _text(text: str, size: int, colour: Rgb = WHITE, bold: bool = False, width: int = INNER) -> Image.Image:
+    lines, step = wrapped(text, font(size, bold), width, MOST_LINES), round(size * LINE_SPACING)
+    block = Image.new("RGB", (width, step * len(lines)), NIGHT)
+    for index, line in enumerate(lines):
+        ImageDraw.Draw(block).text((0, index * step + size), line, colour, font(size, bold), "ls")
+    return block
+
+
+def _space(height: int) -> Image.Image:
+    return Image.new("RGB", (INNER, height), NIGHT)
+
+
+def _rule() -> Image.Image:
+    block = _space(58)
+    block.paste(LINE, (0, 28, INNER, 30))
+    return block

@@ -1,0 +1,150 @@
+"""What a replay says, and when: the panel and the subtitles both tell this story."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from referee.media.cuts import Cut
+from referee.rules import Game, Round
+
+from . import words
+from .margin import Margin, margin_of
+
+#: A round is announced this long before its flip, so that the flip itself is seen.
+LEAD_S = 1.2
+#: A verdict gets at least this long before the next round or the end, and in an excerpt at most this long.
+LEAST_VERDICT_S, VERDICT_S = 1.5, 2.5
+#: Slow motion shows this long before and after the deciding moment: a hurried reach takes about 0.3 s.
+AROUND_S = 0.6
+#: Attempts this near the deciding one belong to the same moment.
+SAME_MOMENT_S = 1.0
+#: With no attempt to show, slow motion covers the time in which most people answer.
+ANSWER_S = 2.5
+#: At this, a video of 30 frames a second still looks like motion, and each frame can be made out.
+SLOWDOWN = 5
+
+
+class Tone(Enum):
+    PLAIN = auto()
+    GOOD = auto()
+    BAD = auto()
+    UNSURE = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Beat:
+    """What is said from `at` until the next beat. `played` is the round whose card is up, if there is one."""
+
+    at: float
+    title: str
+    headline: str
+    detail: str
+    scores: Mapping[str, int]
+    tone: Tone = Tone.PLAIN
+    played: Round | None = None
+    settled: bool = False
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """A round from just before its flip until its verdict has been read."""
+
+    played: Round
+    margin: Margin | None
+    beats: tuple[Beat, ...]
+    cut: Cut
+
+
+class Story:
+    """A game's chapters, void rounds included. Without `numbered`, earlier rounds and so the scores are unknown."""
+
+    def __init__(self, game: Game, frame_interval: float, duration: float | None, numbered: bool = True) -> None:
+        self.settings, self.numbered = game.settings, numbered
+        self.chapters: list[Chapter] = []
+        rounds = sorted((*game.rounds, *game.voided), key=lambda played: played.revealed_at)
+        scores: Mapping[str, int] = {name: game.settings.starting_scores.get(name, 0) for name in game.scores}
+        self.beats = [Beat(-math.inf, "Geistesblitz", "Waiting for the first card", "", self._known(scores))]
+        start = max(rounds[0].revealed_at - LEAD_S, 0) if rounds else 0
+        for played, following in zip(rounds, [*rounds[1:], None], strict=False):
+            limit = following.revealed_at if following else max(duration or math.inf, played.revealed_at)
+            verdict_at = _verdict_time(played, limit)
+            next_start = min(max(limit - LEAD_S, verdict_at + LEAST_VERDICT_S), limit) if following else limit
+            margin = margin_of(played, game.settings, frame_interval)
+            beats = tuple(self._beats(played, margin, self._known(scores), start, verdict_at))
+            self.chapters.append(Chapter(played, margin, beats, Cut(start, min(verdict_at + VERDICT_S, next_start))))
+            self.beats += beats
+            scores, start = played.scores, next_start
+
+    def at(self, time: float) -> Beat:
+        return self.beats[bisect_right(self.beats, time, key=lambda beat: beat.at) - 1]
+
+    def retimed(self, chapter: Chapter, frame_interval: float) -> Chapter:
+        """The chapter with its margin measured by the frame interval at that very moment, not the video's average."""
+        margin, first = margin_of(chapter.played, self.settings, frame_interval), chapter.beats[0]
+        beats = self._beats(chapter.played, margin, first.scores, first.at, chapter.beats[-1].at)
+        return replace(chapter, margin=margin, beats=tuple(beats))
+
+    def title(self, played: Round) -> str:
+        if words.is_void(played):
+            return "Void round"
+        return f"Round {played.number}" if self.numbered else "Disputed round"
+
+    def _known(self, scores: Mapping[str, int]) -> Mapping[str, int]:
+        return scores if self.numbered else {}
+
+    def _beats(
+        self, played: Round, margin: Margin | None, scores: Mapping[str, int], start: float, verdict_at: float
+    ) -> Iterator[Beat]:
+        title, settings = self.title(played), self.settings
+        yield Beat(start, title, "Next card", "", scores)
+        yield Beat(played.revealed_at, title, words.task(played, settings), words.why(played), scores, played=played)
+        for index, attempt in enumerate(played.attempts):
+            right = words.is_right(attempt, played, settings)
+            so_far = (f"{words.done(a)} at {words.since_flip(a.at, played)}." for a in played.attempts[: index + 1])
+            tone = {True: Tone.GOOD, False: Tone.BAD, None: Tone.UNSURE}[right]
+            headline = f"{words.done(attempt)} {words.tick(right)}"
+            yield Beat(attempt.at, title, headline, " ".join(so_far), scores, tone, played)
+        notes = [*words.corrections(played), *words.doubts(played)]
+        notes += [words.margin_note(played, margin)] if margin and margin.race else []
+        notes += words.faults(played, settings) + (words.payments(played) if self.numbered else [])
+        if not notes and played.right:
+            notes = [f"{words.done(played.right)} at {words.since_flip(played.right.at, played)}."]
+        after = self._known(played.scores)
+        yield Beat(verdict_at, title, words.outcome(played), " ".join(notes), after, tone_of(played), played, True)
+
+
+def tone_of(played: Round) -> Tone:
+    return Tone.UNSURE if played.doubts else Tone.GOOD if played.winner else Tone.PLAIN
+
+
+def deciding_times(played: Round, margin: Margin | None) -> Sequence[float]:
+    """The times of the right answer, or else of the last attempt, and of whatever came close to it."""
+    if not played.attempts:
+        return ()
+    moment = (played.right or played.attempts[-1]).at
+    times = [attempt.at for attempt in played.attempts] + ([margin.rival_at] if margin else [])
+    return sorted(time for time in times if abs(time - moment) <= SAME_MOMENT_S)
+
+
+def deciding_cut(played: Round, margin: Margin | None) -> Cut:
+    times = deciding_times(played, margin) or (played.revealed_at, played.revealed_at + ANSWER_S)
+    return Cut(max(times[0] - AROUND_S, 0), times[-1] + AROUND_S, SLOWDOWN)
+
+
+def _verdict_time(played: Round, limit: float) -> float:
+    """When the round closed, or sooner if the next card or the end would leave no time to read the verdict."""
+    last = played.attempts[-1].at if played.attempts else played.revealed_at
+    closed = last + ANSWER_S if played.closed_at is None else played.closed_at
+    return max(min(closed, limit - LEAST_VERDICT_S), last, min(closed, (last + limit) / 2))
+
+
+def chapter_cuts(chapters: Sequence[Chapter], again_slowly: bool) -> list[Cut]:
+    cuts = []
+    for chapter in chapters:
+        cuts.append(chapter.cut)
+        if again_slowly:
+            slow = deciding_cut(chapter.played, chapter.margin)
+            cuts.append(Cut(max(slow.start, chapter.cut.start), min(slow.end, chapter.cut.end), slow.slowdown))
+    return cuts

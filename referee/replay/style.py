@@ -1,0 +1,92 @@
+"""Colours and lettering. Colours are RGB, as Pillow takes them."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from referee.media.canvas import Sticker
+
+from .story import Tone
+
+Rgb = tuple[int, int, int]
+Font = ImageFont.FreeTypeFont
+
+NIGHT, SLATE, LINE = (17, 20, 28), (32, 37, 50), (74, 82, 102)
+WHITE, MUTED = (245, 246, 250), (176, 184, 202)
+GREEN, RED, AMBER = (88, 222, 140), (255, 116, 108), (255, 200, 80)
+TONES = {Tone.PLAIN: WHITE, Tone.GOOD: GREEN, Tone.BAD: RED, Tone.UNSURE: AMBER}
+RIGHTNESS = {True: GREEN, False: RED, None: AMBER}
+#: Light enough to carry dark letters, and none is the green or the red of a ruling.
+PLAYERS = (
+    (125, 200, 255),
+    (255, 178, 102),
+    (214, 168, 255),
+    (250, 236, 130),
+    (130, 232, 226),
+    (255, 168, 214),
+    (220, 220, 226),
+    (206, 190, 150),
+)
+FONTS = Path(__file__).with_name("fonts")
+LINE_SPACING = 1.25
+#: Pillow draws shapes without smoothing, so they are drawn this much larger and then shrunk.
+OVERSAMPLING = 3
+#: No line holds more characters, and measuring a very long text over and over would take long.
+LONGEST_LINE = 160
+
+
+def colour_of(player: str, players: Sequence[str]) -> Rgb:
+    return PLAYERS[players.index(player)]
+
+
+@cache
+def font(size: int, bold: bool = False) -> Font:
+    return ImageFont.truetype(FONTS / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"), max(size, 1))
+
+
+def shortened(text: str, face: Font, width: float) -> str:
+    """The text on one line, ending in an ellipsis if it is too wide."""
+    text = " ".join(unicodedata.normalize("NFC", text).split())[:LONGEST_LINE]
+    while len(text) > 1 and face.getlength(text) > width:
+        text = text[:-2].rstrip() + "…"
+    return text
+
+
+def wrapped(text: str, face: Font, width: float, most_lines: int) -> list[str]:
+    lines: list[str] = []
+    for word in text.split():
+        if lines and (len(lines) == most_lines or face.getlength(f"{lines[-1]} {word}") <= width):
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return [shortened(line, face, width) for line in lines]
+
+
+def fitting(text: str, size: float, width: float, bold: bool = False, least: float = 0.7) -> Font:
+    """The font of that size, or one down to `least` of it in which the text fits on a line."""
+    share = width / (font(round(size), bold).getlength(text[:LONGEST_LINE]) + size / 2)
+    return font(int(size * min(max(share, least), 1)), bold)
+
+
+def pill(size_wh: tuple[int, int], fill: tuple[int, ...], radius: float) -> Image.Image:
+    """A smooth RGBA rectangle with round corners."""
+    width, height = (max(side, 1) * OVERSAMPLING for side in size_wh)
+    mask = Image.new("L", (width, height))
+    ImageDraw.Draw(mask).rounded_rectangle((0, 0, width - 1, height - 1), radius * OVERSAMPLING, (*fill, 255)[3])
+    picture = Image.new("RGB", (width // OVERSAMPLING, height // OVERSAMPLING), fill[:3])
+    picture.putalpha(mask.reduce(OVERSAMPLING))
+    return picture
+
+
+def to_sticker(picture: Image.Image) -> Sticker:
+    return Sticker(cv2.cvtColor(np.asarray(picture.convert("RGBA")), cv2.COLOR_RGBA2BGRA))
+
+
+def from_bgr(pixels: np.ndarray) -> Image.Image:
+    """An (h, w, 3) BGR or (h, w, 4) BGRA picture as RGBA."""
+    return Image.fromarray(cv2.cvtColor(pixels, cv2.COLOR_BGRA2RGBA if pixels.shape[2] == 4 else cv2.COLOR_BGR2RGBA))
