@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import math
 import platform
 from collections.abc import Iterator
 from dataclasses import replace
@@ -41,8 +42,7 @@ def pack_report(record: Record, played: Round, video: Path, note: str = "", prof
             f"Round {played.number} has no correction, so a report could not say what was right. "
             "Correct it with `referee review` first."
         )
-    last = max((attempt.at for attempt in played.attempts), default=played.closed_at or float("inf"))
-    end = min(last, played.revealed_at + LONGEST_ROUND_S) + AFTER_S
+    end = min(played.closed_at or math.inf, played.revealed_at + LONGEST_ROUND_S) + AFTER_S
     with TemporaryDirectory() as name:
         folder = Path(name).resolve()
         start = _cut(video, folder / CLIP, played.revealed_at, end)

@@ -45,7 +45,7 @@ class Film:
         return {"width": width, "height": height, "last_frame_at": self._last_time, "reel_s": REEL_S}
 
     def reel(self, number: int) -> bytes:
-        """The frames from `number * REEL_S` seconds on: a line of JSON with `[time, bytes]` for each, then the JPEGs."""
+        """The frames from `number * REEL_S` seconds on: a JSON line with `[time, bytes]` for each, then the JPEGs."""
         pictures = []
         with self._lock:
             if number <= _reel_of(self._last_time):

@@ -4,7 +4,11 @@ import { text } from "./strings.js";
 
 /** Fetches, or throws an error whose message is fit to show. With a `body`, it is a POST. */
 export async function request(path, body) {
-  const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const options = body && {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
   const response = await fetch(path, options).catch(() => Promise.reject(new Error(text.offline)));
   if (!response.ok) throw new Error((await response.json()).error);
   return response;

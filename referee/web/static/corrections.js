@@ -8,8 +8,11 @@ export function correctionControls(game, round, cards) {
   const { players } = game.state;
   const correct = (type, fields) => game.correct({ type, at: round.revealed_at, ...fields });
   // `disabled` would drop the keyboard's focus while a correction is being saved.
-  const control = (key, attributes, ...children) =>
-    button({ "data-key": key, "aria-disabled": game.saving, ...attributes }, children);
+  // The second half of a double click is dropped: by then another button may have moved under the pointer.
+  const control = (key, { onclick: act, ...attributes }, ...children) => {
+    const onclick = (event) => (event.pointerType === "mouse" && event.detail > 1) || act();
+    return button({ "data-key": key, "aria-disabled": game.saving, onclick, ...attributes }, children);
+  };
 
   const winner = (player, index) =>
     control(
@@ -23,7 +26,10 @@ export function correctionControls(game, round, cards) {
     const others = round.faults.filter((name) => name !== player);
     return control(
       `fault ${index}`,
-      { "aria-pressed": guilty, onclick: () => correct("set_faults", { players: guilty ? others : [...others, player] }) },
+      {
+        "aria-pressed": guilty,
+        onclick: () => correct("set_faults", { players: guilty ? others : [...others, player] }),
+      },
       playerName(players, player),
     );
   }

@@ -14,7 +14,8 @@ function fill(element, attributes, children) {
 }
 
 export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
-export const svg = (tag, attributes = {}, ...children) => fill(document.createElementNS(SVG, tag), attributes, children);
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS(SVG, tag), attributes, children);
 
 export const button = (attributes, ...children) => html("button", { type: "button", ...attributes }, children);
 

@@ -22,6 +22,12 @@ export class Film {
     return (await this.#reel(0))[0];
   }
 
+  /** The first frame that shows what happened at that time, or the film's last. */
+  async from(time) {
+    const frame = await this.at(time);
+    return frame.time < time - ROUNDING_S ? this.beside(frame, 1) : frame;
+  }
+
   /** The next frame (1) or the previous one (-1), however far away in time. At either end, the same one. */
   async beside(frame, direction) {
     const near = (await this.#reel(frame.reel))[frame.index + direction];

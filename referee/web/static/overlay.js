@@ -8,7 +8,7 @@ const NEIGHBOURS_S = 0.3; // Views this close belong to one movement, so hands a
 const STALE_S = 1; // The judge looks more often than this for as long as it has the table in view.
 const GRAB_SHOWN_S = 1; // Long enough to read.
 const FIGURE_MM = 32; // The radius of a ring that clears the largest figure.
-const ZOOM_MM = 280; // A ring of figures, and the hands that come in.
+const ZOOM_MM = 320; // A ring of figures, and the hands that come in.
 
 const latest = (marks, time) => marks.findLastIndex((mark) => mark.at <= time + ROUNDING_S);
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
@@ -53,7 +53,7 @@ export class Overlay {
       corners.length > 0 && svg("polygon", { points: corners.join(" "), class: "card" }),
       figures.map(([name, place]) =>
         open && name === round.answer
-          ? ring(place, radius, "answer", "var(--accent)")
+          ? [ring(place, radius, "answer", "white"), label([place[0], place[1] + radius], text.answer, "white", -16)]
           : ring(place, radius, "figure", "white"),
       ),
       grabs.map(({ player, figure, place }) => [

@@ -40,7 +40,9 @@ export function askForCard(cards, { card, at }) {
   }
 
   function draw() {
-    const rows = Object.keys(text.figures).map((shape) => Object.keys(text.colours).map((colour) => ({ shape, colour })));
+    const rows = Object.keys(text.figures).map((shape) =>
+      Object.keys(text.colours).map((colour) => ({ shape, colour })),
+    );
     redraw(grid, rows.flat().map(object));
     const match = chosen();
     verdict.textContent = match ? text.asksFor(match.card, match.answer) : adding ? text.pickOrNot : text.pickTwo;

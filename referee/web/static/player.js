@@ -28,7 +28,7 @@ export class Player extends EventTarget {
   seek(time) {
     this.pause();
     this.#seeks++;
-    return this.#move(() => this.film.at(time), true);
+    return this.#move(() => this.film.from(time), true);
   }
 
   /** Steps are queued: five taps are five frames, however slowly they load. */
@@ -73,7 +73,7 @@ export class Player extends EventTarget {
       let [time, before] = [this.frame.time, await nextPaint()];
       while (this.#run === run && time < Math.min(until, this.film.lastTime)) {
         const now = await nextPaint();
-        time += Math.min(now - before, LONGEST_TICK_S) * this.rate;
+        time = Math.min(time + Math.min(now - before, LONGEST_TICK_S) * this.rate, until);
         before = now;
         await this.#show(await this.film.at(time), () => this.#run === run);
         this.film.expect(this.frame, 1);

@@ -12,7 +12,10 @@ const LEAD_S = 1; // Stepping back by less than this before a flip stays with it
 const NOTICE_MS = 3000;
 
 const part = (id) => document.getElementById(id);
-addEventListener("unhandledrejection", ({ reason }) => notify(reason.message, "error"));
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  notify(event.reason.message, "error");
+});
 
 const game = new Game();
 const [about, cards] = await Promise.all([json("/api/about"), json("/api/cards"), game.load()]);
@@ -153,11 +156,20 @@ screen?.addEventListener("wander", ({ detail }) => followVideo(detail));
 document.title = text.title(about.title);
 part("title").textContent = about.title;
 part("list").ariaLabel = text.rounds;
-redraw(part("warnings"), about.warnings.map((warning) => html("p", { class: "doubt" }, warning)));
-part("rounds").append(button({ class: "add", onclick: add }, icon("add"), text.addRound));
+redraw(
+  part("warnings"),
+  about.warnings.map((warning) => html("p", { class: "doubt" }, warning)),
+);
+part("rounds").append(
+  button({ class: "add", "aria-label": text.addRound, onclick: add }, icon("add"), html("span", {}, text.addRound)),
+);
 part("screen").append(
   screen
-    ? html("p", { class: "keys hint" }, text.keys.map(([key, job]) => html("span", {}, html("kbd", {}, key), job)))
+    ? html(
+        "p",
+        { class: "keys hint" },
+        text.keys.map(([key, job]) => html("span", {}, html("kbd", {}, key), job)),
+      )
     : html("p", { class: "blank hint" }, text.noVideo),
 );
 draw();

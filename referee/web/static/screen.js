@@ -202,7 +202,13 @@ export class Screen extends EventTarget {
     redraw(
       this.#options,
       html("div", { class: "segments", role: "group", "aria-label": text.speed }, RATES.map(rate)),
-      html("div", { class: "switches" }, !this.overlay.empty && toggle("overlays"), toggle("zoom"), this.sound && toggle("sound")),
+      html(
+        "div",
+        { class: "switches" },
+        !this.overlay.empty && toggle("overlays"),
+        toggle("zoom"),
+        this.sound && toggle("sound"),
+      ),
     );
   }
 }

@@ -52,6 +52,7 @@ export const text = {
   copyLink: "Copy link",
   copied: "The link to this round is copied.",
   noSuchRound: "The link names no round of this game.",
+  answer: "Answer",
   answerIs: (figure) => `Answer: the ${text.figures[figure]}`,
   flipped: "Card flipped",
   after: (seconds) => `+${seconds.toFixed(2)} s`,
@@ -63,8 +64,8 @@ export const text = {
   addedByHand: "The camera saw no round here.",
   report: "Save a report of this call",
   reportHolds:
-    "A ZIP file with these seconds of video, without sound, the players' names, the correction and the " +
-    "software's versions. Nothing is sent.",
+    "A ZIP file with these seconds of video, without sound, the players' names, the correction, any table " +
+    "profile and the software's versions. Nothing is sent.",
   packing: "Packing the report…",
 
   winner: "Winner",
@@ -88,7 +89,7 @@ export const text = {
   pickCard: "Which two objects are on the card?",
   pickOrNot: "Pick two objects, or none if you cannot tell.",
   pickTwo: "Pick two objects.",
-  asksFor: (card, answer) => `${text.card(card)}: the answer is the ${text.figures[answer]}.`,
+  asksFor: (card, answer) => sentence(`${text.card(card)}: the answer is the ${text.figures[answer]}`),
   save: "Save",
   cancel: "Cancel",
 
