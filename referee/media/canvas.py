@@ -72,15 +72,18 @@ class Canvas:
 
     def stick(self, sticker: Sticker, left: int, top: int) -> None:
         """Lay a sticker on the picture, at the nearest even position. What sticks out is cut off."""
+        x, y, (width, height) = left // 2, top // 2, sticker.size_wh
+        x0, y0 = max(x, 0), max(y, 0)
+        x1, y1 = min(x + width // 2, self.size_wh[0] // 2), min(y + height // 2, self.size_wh[1] // 2)
+        if x1 <= x0 or y1 <= y0:
+            return
         for plane, step, (ink, through) in zip(self._planes, (2, 1, 1), sticker.layers(self.matrix), strict=True):
-            x, y = left // 2 * step, top // 2 * step
-            below = plane[max(y, 0) : max(y + ink.shape[0], 0), max(x, 0) : max(x + ink.shape[1], 0)]
-            if below.size:
-                part = np.s_[max(-y, 0) : max(-y, 0) + below.shape[0], max(-x, 0) : max(-x, 0) + below.shape[1]]
-                if through is None:
-                    below[:] = ink[part]
-                else:
-                    cv2.add(cv2.multiply(below, through[part], scale=1 / 255), ink[part], dst=below)
+            below = plane[y0 * step : y1 * step, x0 * step : x1 * step]
+            part = np.s_[(y0 - y) * step : (y1 - y) * step, (x0 - x) * step : (x1 - x) * step]
+            if through is None:
+                below[:] = ink[part]
+            else:
+                cv2.add(cv2.multiply(below, through[part], scale=1 / 255), ink[part], dst=below)
 
     def _put(self, planes: list[np.ndarray]) -> None:
         for own, plane in zip(self._planes, planes, strict=True):

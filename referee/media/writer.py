@@ -57,7 +57,8 @@ class VideoWriter:
         self._stream.thread_type = "AUTO"
         self._stream.time_base = self._stream.codec_context.time_base = Fraction(1, TICKS_PER_SECOND)
         self._canvas = Canvas(size_wh)
-        self._track = sound.add_to(self._container) if sound else None
+        self._sound = sound.packets(self._container) if sound else None
+        self._sound_seconds = -math.inf
 
     def __enter__(self) -> Self:
         return self
@@ -67,8 +68,8 @@ class VideoWriter:
             if error_type is None:
                 self._finish()
         finally:
-            if self._track:
-                self._track.close()
+            if self._sound:
+                self._sound.close()
             with suppress(OSError, av.FFmpegError):
                 self._container.close()
             self._temporary.unlink(missing_ok=True)
@@ -89,9 +90,14 @@ class VideoWriter:
         frame = av.VideoFrame.from_numpy_buffer(canvas.yuv, format="yuv420p")
         frame.pts, frame.time_base = self._tick, Fraction(1, TICKS_PER_SECOND)
         with self._explaining():
+            self._write_sound(time - self._first_time)  # First, since no stream can be added after a packet.
             self._encode(frame)
-            if self._track:
-                self._track.write_until(time - self._first_time)
+
+    def _write_sound(self, seconds: float) -> None:
+        """Keep the sound up with the pictures, so that the file can be played while it loads."""
+        while self._sound and self._sound_seconds < seconds and (packet := next(self._sound, None)) is not None:
+            self._sound_seconds = float((packet.pts or 0) * (packet.time_base or 0))
+            self._container.mux(packet)
 
     def _encode(self, frame: av.VideoFrame | None) -> None:
         for packet in self._stream.encode(frame):
@@ -105,8 +111,7 @@ class VideoWriter:
             )
         with self._explaining():
             self._encode(None)
-            if self._track:
-                self._track.write_until(math.inf)
+            self._write_sound(math.inf)
             self._container.close()
             self._temporary.replace(self.path)
 

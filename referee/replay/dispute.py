@@ -10,15 +10,18 @@ from referee.media import Frame, Video
 from referee.media.timing import minutes
 from referee.outputs import write_output
 from referee.record import Record, round_report
-from referee.rules import View
-from referee.vision.geometry import as_json
+from referee.rules import Card, View
+from referee.vision.cards import read_card
+from referee.vision.engine import SPANS_MM
+from referee.vision.finder import FACE
+from referee.vision.geometry import as_array, as_json
 from referee.vision.survey import survey
 
 from . import words
 from .evidence import card_of
 from .film import write_slow_motion
 from .marks import Marks
-from .sheet import draw_sheet, moments_of
+from .sheet import FilmedCard, draw_sheet, moments_of
 from .stills import Stills
 from .story import Chapter, Story, deciding_cut, deciding_times
 
@@ -26,8 +29,8 @@ from .story import Chapter, Story, deciding_cut, deciding_times
 HISTORY = ("number", "flipper", "payments", "scores")
 #: Nobody reads a card this long after its flip, so a record that says so is mistaken.
 READING_S = 30.0
-#: A video's longer side shows this much table.
-SPANS_MM = (330, 1800)
+#: This long after a flip, the flipper's hand has left the card and nobody has reached a figure yet.
+UNCOVERED_S = 0.4
 
 
 @dataclass(frozen=True)
@@ -40,27 +43,29 @@ class Dispute:
 
 def settle(video: Video, record: Record, story: Story, chapter: Chapter, sheet: Path, clip: Path) -> Dispute:
     """Write both files, or neither."""
-    played = chapter.played
-    moments = [played.revealed_at, *(attempt.at for attempt in played.attempts)]
-    moments += [time for moment in moments_of(chapter, story) for time in moment.times]
-    if abs((read_at := card_of(played.flip)[1]) - played.revealed_at) < READING_S:
-        moments.append(read_at)
-    stills = Stills.of(video, moments)
-    for time in (played.revealed_at, *deciding_times(played, None)):
-        if time not in stills.frames:
-            raise InputError(
-                f"{video.path} has no picture at {minutes(time)}, when this round is played. "
-                "Check that the record belongs to this video, and that its times are in seconds."
-            )
+    played, marks = chapter.played, Marks(record, video.size_wh)
+    corners, read_at = card_of(played.flip)
+    if not corners or abs(read_at - played.revealed_at) > READING_S:
+        corners, read_at = (), played.revealed_at + UNCOVERED_S
+    needed = [played.revealed_at, *deciding_times(played, None)]
+    shown = [time for moment in moments_of(chapter, story) for time in moment.times]
+    stills = Stills.of(video, [*needed, *shown, read_at, *(attempt.at for attempt in played.attempts)])
+    if missing := [time for time in needed if time not in stills.frames]:
+        raise InputError(
+            f"{video.path} has no picture at {minutes(missing[0])}, when this round is played. "
+            "Check that the record belongs to this video, and that its times are in seconds."
+        )
     interval = stills.interval(deciding_times(played, chapter.margin)) or 1 / video.frame_rate
     chapter = story.retimed(chapter, interval)
-    marks = Marks(record, video.size_wh)
-    if not marks.sights.at(played.revealed_at).figures:
-        view = _view(stills.frames[played.revealed_at])
-        marks = Marks(replace(record, events=(*record.events, view)), video.size_wh)
+
+    frame = stills.frames.get(read_at)
+    filmed = (frame, as_array(corners)) if frame and corners else None
+    if frame and not marks.sights.at(played.revealed_at).figures:
+        view, found = _look(frame, played.card)
+        marks, filmed = Marks(replace(record, events=(*record.events, view)), video.size_wh), filmed or found
 
     png = io.BytesIO()
-    draw_sheet(story, chapter, marks, stills, interval).save(png, "PNG", compress_level=3)
+    draw_sheet(story, chapter, marks, stills, filmed, interval).save(png, "PNG", compress_level=3)
     _make_folder(sheet.parent)
     cut = deciding_cut(played, chapter.margin)
     write_slow_motion(clip, video.frames(cut.start, cut.end), video.frame_rate, story, chapter, marks)
@@ -72,11 +77,13 @@ def settle(video: Video, record: Record, story: Story, chapter: Chapter, sheet: 
     return _told(story, chapter, interval)
 
 
-def _view(frame: Frame) -> View:
-    """Where the figures stand, for a typed record that does not say. It only aims the close-ups."""
+def _look(frame: Frame, card: Card | None) -> tuple[View, FilmedCard | None]:
+    """Where the figures and this card are, for a typed record that does not say. It only aims the close-ups."""
     found = survey(frame, {}, SPANS_MM)
     figures = {figure: as_json(thing.at) for figure, thing in found.figures.items()}
-    return View(frame.time, {"figures": figures, "px_per_mm": float(found.px_per_mm)})
+    readings = (read_card(frame, as_array(face.corners)) for face in found.cards if face.kind == FACE)
+    filmed = next(((frame, reading.corners) for reading in readings if reading.sure and reading.card == card), None)
+    return View(frame.time, {"figures": figures, "px_per_mm": float(found.px_per_mm)}), filmed
 
 
 def _make_folder(folder: Path) -> None:
@@ -95,6 +102,6 @@ def _told(story: Story, chapter: Chapter, interval: float) -> Dispute:
     else:
         report |= dict.fromkeys(HISTORY) | {"reason": " ".join(ruling)}
     heading = f"{story.title(played)}, flipped at {minutes(played.revealed_at)}. {words.task(played, story.settings)}."
-    attempts = [f"{words.done(attempt)} at {words.since_flip(attempt.at, played)}." for attempt in played.attempts]
+    attempts = [words.timed(attempt, played) for attempt in played.attempts]
     margins = [words.margin_note(played, margin)] if margin else []
     return Dispute(report, [heading, *attempts, *margins, *ruling, *words.corrections(played), *words.doubts(played)])

@@ -55,7 +55,7 @@ class Sights:
             for i in range(max(index - 1, 0), min(index + 1, len(self._times)))
             if abs(self._times[i] - time) <= STALE_S
         ]
-        last = near[0][1] if near else Sight()
+        last = near[0][1] if near else Sight(px_per_mm=self._read(index - 1).px_per_mm if index else None)
         hands = [(name, grip) for name in self._players for grip in self._grips(name, time, near, last.px_per_mm or 1)]
         return Sight(last.figures, tuple(hands), last.card, last.px_per_mm)
 

@@ -12,10 +12,10 @@ from referee.media.canvas import Box, Sticker
 from referee.media.resample import Size
 from referee.record import Record
 from referee.rules import Attempt, Grab
-from referee.vision.geometry import as_array, from_hour, mean, unit
+from referee.vision.geometry import as_array, from_hour
 
 from . import words
-from .evidence import Sight, Sights
+from .evidence import Sight, Sights, card_of
 from .story import Beat
 from .style import AMBER, NIGHT, RIGHTNESS, WHITE, Rgb, colour_of, font, pill, shortened, to_sticker
 
@@ -23,9 +23,11 @@ from .style import AMBER, NIGHT, RIGHTNESS, WHITE, Rgb, colour_of, font, pill, s
 RING_MM = 36
 #: A name lies this far from the grip, on the back of the hand, where it hides neither fingers nor figure.
 WRIST_MM = 72
+#: With no seat to say where the wrist is, the name goes just below the grip.
+UNSEATED_WAY = 0.5j
 #: Where no view gives the scale, the picture's longer side is taken to show this much table.
 USUAL_SPAN_MM = 900
-#: A grab is marked for this long.
+#: A flip or a grab is marked for this long.
 MARKED_S = 1.0
 #: Longer names are cut short, in widths of a letter "m".
 NAME_EMS = 9
@@ -64,21 +66,23 @@ class Marks:
         return sight.px_per_mm or max(self.frame_wh) / USUAL_SPAN_MM
 
     def over(self, time: float, beat: Beat, lens: Lens) -> Iterator[Mark]:
-        """The marks on the whole table, back to front. Only the answer is named while hands race."""
+        """The marks on the whole table, back to front. Of the figures, only the answer is marked while hands race."""
         sight, played = self.sights.at(time), beat.played
         attempts = [a for a in played.attempts if 0 <= time - a.at < MARKED_S] if played else []
         rulings = {a: words.is_right(a, played, self._settings) for a in attempts} if played else {}
-        if sight.card and all(map(lens.shows, sight.card)):
-            yield _outline([lens(corner) for corner in sight.card], lens.text_px)
+        # Views show the card only once it has been read, which is a moment after its flip.
+        card = sight.card or (card_of(played.flip)[0] if played and time - played.revealed_at < MARKED_S else ())
+        if card and all(map(lens.shows, card)):
+            yield _outline([lens(corner) for corner in card], lens.text_px)
+        answer = played.answer if played and not beat.settled else None
         taken = {grab.figure for grab in attempts if isinstance(grab, Grab)}
         for figure, place in sight.figures.items():
-            if figure not in taken and lens.shows(place):
-                asked = played is not None and not beat.settled and figure == played.answer
-                ring, left, top = self.ring(place, sight, lens, AMBER if asked else None)
+            if answer in (None, figure) and figure not in taken and lens.shows(place):
+                colour = AMBER if answer else None
+                ring, left, top = self.ring(place, sight, lens, colour)
                 yield ring, left, top
-                if asked or played is None or beat.settled:
-                    label = tag(figure, round(lens.text_px * 0.75), AMBER if asked else None)
-                    yield _within(label, lens(place) + 0.5j * ring.size_wh[1], lens)
+                label = tag(figure, round(lens.text_px * 0.75), colour)
+                yield _within(label, lens(place) + 0.5j * ring.size_wh[1], lens)
         for attempt, right in rulings.items():
             if isinstance(attempt, Grab) and (stood := self.sights.place(attempt)) is not None and lens.shows(stood):
                 yield self.ring(stood, sight, lens, RIGHTNESS[right])
@@ -93,17 +97,18 @@ class Marks:
     def names(self, sight: Sight, lens: Lens, rulings: Mapping[Attempt, bool | None]) -> Iterator[Mark]:
         """Each hand's name, with a tick or a cross if its player has just made one of these attempts."""
         ticks = {attempt.player: f" {words.tick(right)}" for attempt, right in rulings.items()}
-        middle = mean(list(sight.figures.values())) if sight.figures else complex(*self.frame_wh) / 2
         placed: list[Mark] = []
         for name, grip in sight.hands:
             if lens.shows(grip):
-                way = from_hour(self._seats[name]) if name in self._seats else unit(grip - middle)
-                text = shortened(name, font(lens.text_px, True), NAME_EMS * lens.text_px) + ticks.get(name, "")
+                way = from_hour(self._seats[name]) if name in self._seats else UNSEATED_WAY
+                text = _short(name, lens.text_px) + ticks.get(name, "")
                 sticker = tag(text, lens.text_px, colour_of(name, self._settings.players))
                 at = lens(grip + way * WRIST_MM * self.px_per_mm(sight))
-                steps = (0, 1j, -1j, 2j, -2j)  # Two wrists that cross must not hide each other's names.
-                tries = [_within(sticker, at + step * sticker.size_wh[1], lens) for step in steps]
-                placed.append(next((mark for mark in tries if not any(_overlap(mark, p) for p in placed)), tries[0]))
+                for step in (0, 1j, -1j, 2j, -2j):  # Two wrists that cross must not hide each other's names.
+                    mark = _within(sticker, at + step * sticker.size_wh[1], lens)
+                    if not any(_overlap(mark, other) for other in placed):
+                        break
+                placed.append(mark)
         return iter(placed)
 
 
@@ -115,6 +120,11 @@ def tag(text: str, size: int, colour: Rgb | None = None) -> Sticker:
     picture = pill((width, height), colour or (*NIGHT, 190), 0.4 * size)
     ImageDraw.Draw(picture).text((width / 2, height / 2), text, NIGHT if colour else WHITE, face, "mm")
     return to_sticker(picture)
+
+
+@lru_cache(maxsize=32)
+def _short(name: str, size: int) -> str:
+    return shortened(name, font(size, bold=True), NAME_EMS * size)
 
 
 @lru_cache(maxsize=32)
@@ -135,12 +145,12 @@ def _border(text_px: int) -> int:
 @lru_cache(maxsize=8)
 def _stroke(points: tuple[complex, ...], text_px: int, colour: Rgb | None) -> Sticker:
     """A closed line with a dark edge, which shows on any table. With no colour it is faint and thin."""
-    border, thickness = _border(text_px), max(round(text_px / (8 if colour else 20)), 1)
+    border, thickness = _border(text_px), max(round(text_px / (8 if colour else 13)), 1)
     line = as_array(points) + border
     width, height = np.ceil(line.max(0)).astype(int) + border
     cover, ink = np.zeros((2, height, width), np.uint8)
     fixed = [np.rint(line * 16).astype(np.int32)]
-    cv2.polylines(cover, fixed, True, 110 if colour else 60, thickness + 2, cv2.LINE_AA, shift=4)
+    cv2.polylines(cover, fixed, True, 110 if colour else 40, thickness + 2, cv2.LINE_AA, shift=4)
     cv2.polylines(cover, fixed, True, 255 if colour else 190, thickness, cv2.LINE_AA, shift=4)
     cv2.polylines(ink, fixed, True, 255, thickness, cv2.LINE_AA, shift=4)
     channels = [cv2.convertScaleAbs(ink, alpha=level / 255) for level in reversed(colour or WHITE)]

@@ -10,10 +10,8 @@ from referee.media import Frame
 from referee.media.timing import minutes
 from referee.rules import Attempt, Card, Figure, Grab, Round
 from referee.vision.cards import brightened, straighten
-from referee.vision.geometry import as_array
 
 from . import words
-from .evidence import card_of
 from .icons import CARD_SHAPE, card_icon, figure_icon
 from .marks import Lens, Marks, square_around
 from .stills import Stills
@@ -51,6 +49,9 @@ CLOSE_UP_MM = 110
 MOST_ATTEMPTS = 8
 MOST_LINES = 6
 
+FilmedCard = tuple[Frame, np.ndarray]
+"""A frame, and the card's (4, 2) corners in it, clockwise from its own top left."""
+
 
 @dataclass(frozen=True)
 class Moment:
@@ -78,10 +79,12 @@ def moments_of(chapter: Chapter, story: Story) -> list[Moment]:
     return sorted(moments, key=lambda moment: moment.at)
 
 
-def draw_sheet(story: Story, chapter: Chapter, marks: Marks, stills: Stills, interval: float) -> Image.Image:
-    """`stills` holds the frames of the card and of `moments_of`; `interval` is the seconds between frames."""
+def draw_sheet(
+    story: Story, chapter: Chapter, marks: Marks, stills: Stills, filmed: FilmedCard | None, interval: float
+) -> Image.Image:
+    """`stills` holds the frames of `moments_of`, and `interval` is the seconds between frames."""
     played = chapter.played
-    blocks = [*_verdict(story, chapter), _rule(), _card(played, story, stills), _space(24)]
+    blocks = [*_verdict(story, chapter), _rule(), _card(played, story, filmed), _space(24)]
     blocks += [_figures(played.card)] if played.card else []
     for moment in moments_of(chapter, story):
         blocks += [_rule(), _heading(moment, played)]
@@ -118,18 +121,16 @@ def _verdict(story: Story, chapter: Chapter) -> Iterator[Image.Image]:
         yield _text("Nobody was right." if played.attempts else "No attempt was recorded.", HEADING)
     penalties = words.faults(played, story.settings) + (words.payments(played) if story.numbered else [])
     for notes, colour in ((penalties, RED), (words.corrections(played), AMBER), (words.doubts(played), AMBER)):
-        if notes:
-            yield _space(GAP)
-            yield _text(" ".join(notes), BODY, colour)
+        yield _space(GAP * bool(notes))
+        yield from (_text(note, BODY, colour) for note in notes)
 
 
-def _card(played: Round, story: Story, stills: Stills) -> Image.Image:
+def _card(played: Round, story: Story, filmed: FilmedCard | None) -> Image.Image:
     """The card as it was filmed, or as it was recorded, and why it asks for its answer."""
-    width, (corners, read_at) = round(CARD_HEIGHT * CARD_SHAPE), card_of(played.flip)
-    picture = card_icon(played.card, CARD_HEIGHT)
-    if corners and (frame := stills.frames.get(read_at)):
+    width, picture = round(CARD_HEIGHT * CARD_SHAPE), card_icon(played.card, CARD_HEIGHT)
+    if filmed:
         upright = np.array([(0, 0), (width, 0), (width, CARD_HEIGHT), (0, CARD_HEIGHT)])
-        picture = from_bgr(brightened(straighten(frame, as_array(corners), upright, (width, CARD_HEIGHT))))
+        picture = from_bgr(brightened(straighten(*filmed, upright, (width, CARD_HEIGHT))))
         picture.putalpha(pill(picture.size, WHITE, 20).getchannel("A"))
     left = width + MARGIN
     lines = [_text(words.task(played, story.settings), 52, AMBER, True, INNER - left)]

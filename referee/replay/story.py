@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import islice
 
 from referee.media.cuts import Cut
 from referee.rules import Game, Round
@@ -102,15 +103,16 @@ class Story:
         yield Beat(played.revealed_at, title, words.task(played, settings), words.why(played), scores, played=played)
         for index, attempt in enumerate(played.attempts):
             right = words.is_right(attempt, played, settings)
-            so_far = (f"{words.done(a)} at {words.since_flip(a.at, played)}." for a in played.attempts[: index + 1])
+            earlier = (words.timed(other, played) for other in reversed(played.attempts[:index]))
+            detail = " ".join([f"{attempt.at - played.revealed_at:.2f} s after the flip.", *islice(earlier, 2)])
             tone = {True: Tone.GOOD, False: Tone.BAD, None: Tone.UNSURE}[right]
             headline = f"{words.done(attempt)} {words.tick(right)}"
-            yield Beat(attempt.at, title, headline, " ".join(so_far), scores, tone, played)
+            yield Beat(attempt.at, title, headline, detail, scores, tone, played)
         notes = [*words.corrections(played), *words.doubts(played)]
         notes += [words.margin_note(played, margin)] if margin and margin.race else []
         notes += words.faults(played, settings) + (words.payments(played) if self.numbered else [])
         if not notes and played.right:
-            notes = [f"{words.done(played.right)} at {words.since_flip(played.right.at, played)}."]
+            notes = [words.timed(played.right, played)]
         after = self._known(played.scores)
         yield Beat(verdict_at, title, words.outcome(played), " ".join(notes), after, tone_of(played), played, True)
 

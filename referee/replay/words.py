@@ -48,6 +48,10 @@ def since_flip(time: float, played: Round) -> str:
     return f"{time - played.revealed_at:+.2f} s"
 
 
+def timed(attempt: Attempt, played: Round) -> str:
+    return f"{done(attempt)} at {since_flip(attempt.at, played)}."
+
+
 def outcome(played: Round) -> str:
     if is_void(played):
         return "This round does not count"
@@ -68,7 +72,7 @@ def standing(played: Round) -> str:
 def margin_note(played: Round, margin: Margin) -> str:
     """The margin is always the camera's, even where a person has named another winner."""
     overruled = played.corrections and played.winner != margin.right.player
-    return f"By the camera: {margin}" if overruled else str(margin)
+    return f"Before the correction: {margin}" if overruled else str(margin)
 
 
 def faults(played: Round, settings: Settings) -> list[str]:

@@ -1,9 +1,16 @@
 import av
+import numpy as np
 import pytest
 
 from referee.errors import InputError
-from referee.media import Video, VideoWriter
+from referee.media import Frame, Video, VideoWriter
+from referee.media.canvas import TO_LIMITED, Canvas, Sticker, to_planes
+from referee.media.colour import Colours
+from referee.media.cuts import Cut
+from referee.media.frame import Orientation
+from referee.media.sound import Sound
 from tests.media.clips import PATCHES, SIZE, chart, number_of, numbered, patches_of
+from tests.replay.beeps import beeps_in, write_beeping
 
 
 @pytest.mark.parametrize(
@@ -52,3 +59,54 @@ def test_a_failure_leaves_the_old_file_and_nothing_else(tmp_path, sizes, error):
 def test_a_bad_place_is_refused_at_once(tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         VideoWriter(tmp_path / name, SIZE)
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+@pytest.mark.parametrize(("space", "full_range"), [(6, False), (1, False), (6, True), (9, False)])
+def test_a_canvas_keeps_the_colours_of_frames_and_stickers(tmp_path, space, full_range, turns):
+    # Exactly the 4:2:0 planes of the chart, as a decoder would give them.
+    planes = to_planes(np.ascontiguousarray(np.rot90(chart(), turns)), space)
+    if full_range:
+        planes = [np.rint((p - b) / a).astype(np.uint8) for p, (a, b) in zip(planes, TO_LIMITED, strict=True)]
+    orientation = Orientation(transpose=bool(turns), flip_x=bool(turns))
+    canvas = Canvas(SIZE)
+    canvas.show(Frame(planes, SIZE, 0, orientation, Colours(space, full_range, 1, 1)), (0, 0, *SIZE), SIZE)
+    canvas.stick(Sticker(np.full((40, 30, 4), (200, 30, 160, 255), np.uint8)), -6, -8)
+    canvas.stick(Sticker(np.full((40, 30, 4), (220, 220, 220, 128), np.uint8)), 72, 32)
+    canvas.stick(Sticker(np.zeros((9, 9, 4), np.uint8)), 500, 0)
+    with VideoWriter(tmp_path / "a.mp4", SIZE, crf=10) as writer:
+        writer.write_canvas(canvas, 0)
+    expected = PATCHES.copy()
+    expected[0, 0], expected[1, 3] = (200, 30, 160), (120, 120, 120)
+    with av.open(tmp_path / "a.mp4") as container:
+        frame = next(container.decode(video=0))
+    assert frame.colorspace == (1 if space == 1 else 6)
+    assert patches_of(next(Video(tmp_path / "a.mp4").frames()).picture()) == pytest.approx(expected, abs=4)
+
+
+def copy_with_sound(source, path, cuts):
+    with Video(source) as video, VideoWriter(path, SIZE, sound=Sound(source, video.origin, cuts)) as writer:
+        writer.write(chart(), 0)
+    return path
+
+
+def test_whole_aac_sound_is_copied_untouched(tmp_path):
+    source = write_beeping(tmp_path / "a.mp4")
+    copy = copy_with_sound(source, tmp_path / "b.mp4", [Cut()])
+    with av.open(source) as one, av.open(copy) as other:
+        packets = [[(packet.pts, bytes(packet)) for packet in file.demux(audio=0)] for file in (one, other)]
+    assert packets[0] == packets[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "starts", "cuts", "beeps"),
+    [
+        ("a.mp4", "aac", 0, [Cut(2, 2.8), Cut(0.4, 0.6, 5), Cut(0.2, 1)], [0.5, 2.1]),
+        ("a.mov", "pcm_s16le", 0, [Cut()], [0.5, 2.5]),
+        ("a.mkv", "aac", 0.2, [Cut()], [0.3, 2.3]),
+        ("a.mkv", "libopus", 0.2, [Cut(2, 4), Cut(0, 1)], [0.3, 2.3]),
+    ],
+)
+def test_sound_stays_in_step_with_the_pictures(tmp_path, name, codec, starts, cuts, beeps):
+    source = write_beeping(tmp_path / name, codec, starts)
+    assert beeps_in(copy_with_sound(source, tmp_path / "b.mp4", cuts)) == pytest.approx(beeps, abs=0.01)

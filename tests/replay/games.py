@@ -1,0 +1,13 @@
+"""Small games to show."""
+
+from referee.replay.story import Story
+from referee.rules import Card, Colour, Figure, Item, Settings, play
+
+#: It asks for the bottle.
+CARD = Card(Item(Figure.GHOST, Colour.BLUE), Item(Figure.MOUSE, Colour.RED))
+BOTTLE, BOOK = Figure.BOTTLE, Figure.BOOK
+PLAYERS = ("Ana", "Ben", "Chloé")
+
+
+def story_of(*events, players=PLAYERS, rate=30, duration=None, **settings):
+    return Story(play(Settings(players, **settings), events), 1 / rate, duration)

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from referee.record import Record
+from referee.replay.marks import Lens, Marks, square_around, tag
+from referee.replay.panel import Panel
+from referee.replay.style import NIGHT, font, shortened
+from referee.rules import Flip, Grab, View
+from tests.replay.games import BOTTLE, CARD, story_of
+
+
+@pytest.mark.parametrize("bold", [False, True])
+def test_the_font_has_latin_greek_and_cyrillic_letters(bold):
+    shapes = [bytes(font(20, bold).getmask(letter)) for letter in "eéłễωЖ✓✗→\U0010ffff"]
+    assert len(set(shapes)) == len(shapes)
+
+
+def test_text_is_composed_and_cut_to_fit():
+    assert shortened("Chloe\u0301\n", font(20), 100) == "Chloé"
+    cut = shortened("Chloé " * 10_000, font(20), 100)
+    assert cut.endswith("…")
+    assert 70 < font(20).getlength(cut) <= 100
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (640, 480), (360, 640)])
+@pytest.mark.parametrize("count", [1, 2, 5, 8])
+def test_long_names_stay_inside_the_panel(size, count):
+    players = tuple(f"Maximiliane-Alexandrina von und zu {index}" for index in range(count))
+    story = story_of(Flip(1, CARD), Grab(2, players[0], BOTTLE, doubt="so hard to see " * 30), players=players)
+    pixels = np.asarray(Panel(size, players).draw(story.at(9)))[..., :3]
+    assert (np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]) == NIGHT).all()
+
+
+def test_names_lie_on_the_wrists_clear_of_the_figure_and_of_each_other():
+    view = View(2, {"px_per_mm": 1, "hands": [["Ana", 300, 200], ["Ben", 300, 200]]})
+    story = story_of(Flip(1, CARD))
+    marks = Marks(Record(story.settings, [view], seats={"Ana": 6, "Ben": 6}), (640, 480))
+    ana, ben = marks.over(2, story.at(2), Lens((0, 0, 640, 480), (640, 480), 20))
+    assert ana[0] is tag("Ana", 20, (125, 200, 255))
+    assert (ana[1] + ana[0].size_wh[0] / 2, ana[2] + ana[0].size_wh[1] / 2) == (300, 272)
+    assert ben[2] == ana[2] + ana[0].size_wh[1]
+
+
+@pytest.mark.parametrize(
+    ("points", "box"),
+    [([100 + 100j], (60, 60, 140, 140)), ([-50 + 500j], (0, 120, 80, 200)), ([0j, 290j + 290], (45, 0, 245, 200))],
+)
+def test_a_close_up_stays_inside_the_frame(points, box):
+    assert square_around(points, 40, (300, 200)) == box
