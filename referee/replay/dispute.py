@@ -21,9 +21,10 @@ from . import words
 from .evidence import card_of
 from .film import write_slow_motion
 from .marks import Marks
-from .sheet import FilmedCard, draw_sheet, moments_of
+from .moments import moments_of
+from .sheet import FilmedCard, draw_sheet
 from .stills import Stills
-from .story import Chapter, Story, deciding_cut, deciding_times
+from .story import Chapter, Story, deciding_times, slowed
 
 #: These depend on earlier rounds, so they are null for a round that was judged without them.
 HISTORY = ("number", "flipper", "payments", "scores")
@@ -48,8 +49,10 @@ def settle(video: Video, record: Record, story: Story, chapter: Chapter, sheet: 
     if not corners or abs(read_at - played.revealed_at) > READING_S:
         corners, read_at = (), played.revealed_at + UNCOVERED_S
     needed = [played.revealed_at, *deciding_times(played, None)]
-    shown = [time for moment in moments_of(chapter, story) for time in moment.times]
-    stills = Stills.of(video, [*needed, *shown, read_at, *(attempt.at for attempt in played.attempts)])
+    moments = moments_of(chapter, story.settings, record.events)
+    shown = [time for moment in moments for time in (moment.at, *moment.times)]
+    timeline_end = played.closed_at if played.right and played.closed_at else played.revealed_at
+    stills = Stills.of(video, [*needed, *shown, read_at, timeline_end])
     if missing := [time for time in needed if time not in stills.frames]:
         raise InputError(
             f"{video.path} has no picture at {minutes(missing[0])}, when this round is played. "
@@ -65,9 +68,9 @@ def settle(video: Video, record: Record, story: Story, chapter: Chapter, sheet: 
         marks, filmed = Marks(replace(record, events=(*record.events, view)), video.size_wh), filmed or found
 
     png = io.BytesIO()
-    draw_sheet(story, chapter, marks, stills, filmed, interval).save(png, "PNG", compress_level=3)
+    draw_sheet(story, chapter, moments, marks, stills, filmed, interval).save(png, "PNG", compress_level=3)
     _make_folder(sheet.parent)
-    cut = deciding_cut(played, chapter.margin)
+    cut = slowed(deciding_times(played, chapter.margin) or moments[0].times)
     write_slow_motion(clip, video.frames(cut.start, cut.end), video.frame_rate, story, chapter, marks)
     try:
         write_output(sheet, png.getvalue())

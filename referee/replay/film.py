@@ -80,7 +80,7 @@ def write_slow_motion(
 ) -> None:
     """A silent close-up of a round's deciding moment, which stops on each grab and ends on the verdict.
 
-    `frames` are those of `deciding_cut`, from a file or from a camera's buffer. None is invented or skipped.
+    `frames` are those around `deciding_times`, from a file or from a camera's buffer. None is invented or skipped.
     """
     box = _close_up(chapter, marks)
     screen = Screen(story, marks, box, (SLOW_WIDTH, even(SLOW_WIDTH * (box[3] - box[1]) / (box[2] - box[0]))))

@@ -11,6 +11,8 @@ from .evidence import rivals_of
 
 #: A hand that reached the figure longer than this before or after the grab was not racing for it.
 RACE_S = 1.0
+#: A hand that took another figure less than this long ago is only passing over on its way home.
+CARRYING_S = 0.4
 
 
 @dataclass(frozen=True)
@@ -86,5 +88,7 @@ def _margins(played: Round, settings: Settings, frame_interval: float) -> Iterat
             race = other.at >= right.at and not mistake_in(other, played.card, settings)
             yield Margin(right, other.player, other.at, other, spread, race)
     for rival, at in rivals_of(right, settings.players).items():
-        if abs(at - right.at) <= RACE_S:  # Both hands were timed from the same frames, so both are as uncertain.
+        carrying = any(a.player == rival and 0 < at - a.at < CARRYING_S for a in played.attempts if isinstance(a, Grab))
+        if abs(at - right.at) <= RACE_S and not carrying:
+            # Both hands were timed from the same frames, so both are as uncertain.
             yield Margin(right, rival, at, None, 2 * own, race=True)

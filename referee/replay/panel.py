@@ -33,7 +33,7 @@ WIDE, NARROW = 1280, 720
 #: A picture of this shape or wider has room for the scores beside the call.
 WIDE_SHAPE = 1.3
 PAD, CARD_HEIGHT, TEXT_LEFT = 12, 104, 192
-CHIP_HEIGHT, CHIP_GAP, CHIP_COLUMNS = 38, 6, 4
+CHIP_HEIGHT, CHIP_GAP, CHIP_ROWS, CHIP_COLUMNS = 38, 6, 3, 4
 
 
 class Panel:
@@ -46,7 +46,7 @@ class Panel:
         self._detail_lines = 2 if wide else 3
         height = 2 * PAD + CARD_HEIGHT + (0 if wide else 26)
         if wide:
-            self._columns = max(math.ceil(count / (2 if count <= 4 else 3)), 1)
+            self._columns = max(math.ceil(count / CHIP_ROWS), 1)
             rows, width = math.ceil(count / self._columns), min(176 * self._columns, 440) if count else 0
             tall = min(rows * (CHIP_HEIGHT + CHIP_GAP), CARD_HEIGHT + CHIP_GAP)
             self._scores_box = WIDE - PAD - width + CHIP_GAP, (height - tall + CHIP_GAP) / 2, width, tall

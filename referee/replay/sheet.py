@@ -1,19 +1,19 @@
 """The dispute sheet: one tall picture, read by scrolling on a phone, with the verdict first and its proof below."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from referee.media import Frame
 from referee.media.timing import minutes
-from referee.rules import Attempt, Card, Figure, Grab, Round
+from referee.rules import Card, Figure, Round
 from referee.vision.cards import brightened, straighten
 
 from . import words
 from .icons import CARD_SHAPE, card_icon, figure_icon
 from .marks import Lens, Marks, square_around
+from .moments import Moment
 from .stills import Stills
 from .story import Chapter, Story, tone_of
 from .style import (
@@ -23,7 +23,6 @@ from .style import (
     MUTED,
     NIGHT,
     RED,
-    RIGHTNESS,
     SLATE,
     TONES,
     WHITE,
@@ -41,56 +40,32 @@ INNER = WIDTH - 2 * MARGIN
 HEADLINE, HEADING, BODY, SMALL = 72, 44, 38, 30
 CARD_HEIGHT = 380
 TILE = (INNER - 2 * GAP) // 3
-#: The frames beside a grab are this far from it: a hand is then clearly on its way in, or out.
-BESIDE_S = 0.15
-#: A close-up shows this much table on each side of the figure.
-CLOSE_UP_MM = 110
-#: More would make the sheet too long to send as a picture. The timeline still shows them all.
-MOST_ATTEMPTS = 8
+#: A close-up shows this much table on each side of one figure, or of them all.
+CLOSE_UP_MM, AROUND_ALL_MM = 110, 60
+#: A longer text is cut short, so that the proof is not pushed out of sight.
 MOST_LINES = 6
 
 FilmedCard = tuple[Frame, np.ndarray]
 """A frame, and the card's (4, 2) corners in it, clockwise from its own top left."""
 
 
-@dataclass(frozen=True)
-class Moment:
-    """Something to show before, at and after: an attempt, or a rival's hand arriving at the figure of `grab`."""
-
-    at: float
-    heading: str
-    colour: Rgb
-    grab: Grab | None
-
-    @property
-    def times(self) -> tuple[float, ...]:
-        return (max(self.at - BESIDE_S, 0), self.at, self.at + BESIDE_S) if self.grab else ()
-
-
-def moments_of(chapter: Chapter, story: Story) -> list[Moment]:
-    played, margin, moments = chapter.played, chapter.margin, []
-    for attempt in sorted(played.attempts, key=lambda attempt: attempt is not played.right)[:MOST_ATTEMPTS]:
-        right = words.is_right(attempt, played, story.settings)
-        heading = f"{words.done(attempt)} {words.tick(right)}"
-        moments.append(Moment(attempt.at, heading, RIGHTNESS[right], _grab(attempt)))
-    if margin and margin.attempt is None:
-        heading = f"{margin.rival}'s hand arrives"
-        moments.append(Moment(margin.rival_at, heading, WHITE, _grab(margin.right)))
-    return sorted(moments, key=lambda moment: moment.at)
-
-
 def draw_sheet(
-    story: Story, chapter: Chapter, marks: Marks, stills: Stills, filmed: FilmedCard | None, interval: float
+    story: Story,
+    chapter: Chapter,
+    moments: Sequence[Moment],
+    marks: Marks,
+    stills: Stills,
+    filmed: FilmedCard | None,
+    interval: float,
 ) -> Image.Image:
-    """`stills` holds the frames of `moments_of`, and `interval` is the seconds between frames."""
+    """`stills` holds the frames of the moments, and `interval` is the seconds between frames."""
     played = chapter.played
     blocks = [*_verdict(story, chapter), _rule(), _card(played, story, filmed), _space(24)]
     blocks += [_figures(played.card)] if played.card else []
-    for moment in moments_of(chapter, story):
+    for moment in moments:
         blocks += [_rule(), _heading(moment, played)]
-        if moment.grab and all(time in stills.frames for time in moment.times):
-            frames = [stills.frames[time] for time in moment.times]
-            blocks += [_space(GAP), _strip(moment, moment.grab, played, frames, marks)]
+        if frames := [stills.frames[time] for time in moment.times if time in stills.frames]:
+            blocks += [_space(GAP), _strip(moment, played, frames, marks)]
     if played.attempts:
         timeline = draw_timeline(played, story.settings, chapter.margin, stills.times, interval, INNER)
         note = f"Frames are {interval * 1000:.0f} ms apart. A bar shows how far out a time may be."
@@ -173,15 +148,15 @@ def _heading(moment: Moment, played: Round) -> Image.Image:
     return block
 
 
-def _strip(moment: Moment, grab: Grab, played: Round, frames: Sequence[Frame], marks: Marks) -> Image.Image:
-    """Three frames side by side, each with its own time."""
-    place, (width, height) = marks.sights.place(grab), marks.frame_wh
+def _strip(moment: Moment, played: Round, frames: Sequence[Frame], marks: Marks) -> Image.Image:
+    """Up to three frames side by side, each with its own time."""
+    place, (width, height) = marks.sights.place(moment.grab) if moment.grab else None, marks.frame_wh
     lens = Lens((0, 0, width, height), (TILE, max(round(TILE * height / width), 1)), SMALL)
-    if place is not None:
-        margin = CLOSE_UP_MM * marks.px_per_mm(marks.sights.at(grab.at))
-        lens = Lens(square_around([place], margin, marks.frame_wh), (TILE, TILE), SMALL)
+    if places := [place] if place is not None else [*marks.sights.at(played.revealed_at).figures.values()]:
+        margin = (CLOSE_UP_MM if len(places) == 1 else AROUND_ALL_MM) * marks.px_per_mm(marks.sights.at(moment.at))
+        lens = Lens(square_around(places, margin, marks.frame_wh), (TILE, TILE), SMALL)
     block = _space(lens.size_wh[1] + 48)
-    for index, (frame, word) in enumerate(zip(frames, ("before", "at", "after"), strict=True)):
+    for index, (frame, word) in enumerate(zip(frames, ("before", "at", "after"), strict=False)):
         tile, sight = from_bgr(frame.crop(lens.box, lens.size_wh)), marks.sights.at(frame.time)
         ring = [marks.ring(place, sight, lens, moment.colour)] if place is not None else []
         for sticker, left, top in (*ring, *marks.names(sight, lens, {})):
@@ -189,14 +164,10 @@ def _strip(moment: Moment, grab: Grab, played: Round, frames: Sequence[Frame], m
             tile.paste(mark, (left, top), mark)
         left = index * (TILE + GAP)
         block.paste(tile, (left, 0), pill(tile.size, WHITE, 16))
-        caption = f"{word}  {words.since_flip(frame.time, played)}"
+        caption = (f"{word}  " if moment.grab else "") + words.since_flip(frame.time, played)
         colour = WHITE if word == "at" else MUTED
         ImageDraw.Draw(block).text((left + TILE / 2, block.height - 8), caption, colour, font(SMALL), "ms")
     return block
-
-
-def _grab(attempt: Attempt) -> Grab | None:
-    return attempt if isinstance(attempt, Grab) else None
 
 
 def _text(text: str, size: int, colour: Rgb = WHITE, bold: bool = False, width: int = INNER) -> Image.Image:

@@ -21,7 +21,7 @@ LEAST_VERDICT_S, VERDICT_S = 1.5, 2.5
 AROUND_S = 0.6
 #: Attempts this near the deciding one belong to the same moment.
 SAME_MOMENT_S = 1.0
-#: With no attempt to show, slow motion covers the time in which most people answer.
+#: Most people answer within this time of the flip.
 ANSWER_S = 2.5
 #: At this, a video of 30 frames a second still looks like motion, and each frame can be made out.
 SLOWDOWN = 5
@@ -130,8 +130,8 @@ def deciding_times(played: Round, margin: Margin | None) -> Sequence[float]:
     return sorted(time for time in times if abs(time - moment) <= SAME_MOMENT_S)
 
 
-def deciding_cut(played: Round, margin: Margin | None) -> Cut:
-    times = deciding_times(played, margin) or (played.revealed_at, played.revealed_at + ANSWER_S)
+def slowed(times: Sequence[float]) -> Cut:
+    """The slow motion that shows these times, which are in order."""
     return Cut(max(times[0] - AROUND_S, 0), times[-1] + AROUND_S, SLOWDOWN)
 
 
@@ -147,6 +147,6 @@ def chapter_cuts(chapters: Sequence[Chapter], again_slowly: bool) -> list[Cut]:
     for chapter in chapters:
         cuts.append(chapter.cut)
         if again_slowly:
-            slow = deciding_cut(chapter.played, chapter.margin)
+            slow = slowed(deciding_times(chapter.played, chapter.margin))
             cuts.append(Cut(max(slow.start, chapter.cut.start), min(slow.end, chapter.cut.end), slow.slowdown))
     return cuts

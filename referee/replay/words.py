@@ -92,7 +92,7 @@ def payments(played: Round) -> list[str]:
 
 
 def doubts(played: Round) -> list[str]:
-    return [f"For review: {doubt.rstrip('.')}." for doubt in played.doubts]
+    return [f"For review: {'; '.join(doubt.rstrip('.') for doubt in played.doubts)}."] if played.doubts else []
 
 
 def corrections(played: Round) -> list[str]:

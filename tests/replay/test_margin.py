@@ -23,6 +23,7 @@ UNCLEAR = "The frames cannot tell whether Ana or Ben was first"
         ([Grab(2, "Ana", BOTTLE), Grab(1.7, "Ben", BOOK)], 30, "Ben took the book 300 ms earlier, give or take 33."),
         ([raced(2.3), Grab(2.1, "Chloé", BOOK)], 30, "Ana by 300 ms, give or take 33."),
         ([raced(9)], 30, "None"),
+        ([raced(1.8), Grab(1.6, "Ben", BOOK)], 30, "Ben took the book 400 ms earlier, give or take 33."),
         ([Grab(2, "Ben", BOOK)], 30, "None"),
     ],
 )
