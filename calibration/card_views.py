@@ -197,4 +197,4 @@ class Viewer:
         small = cv2.resize(
             window, (np.array(WINDOW_WH) * np.maximum(kept, 0.33)).astype(int).tolist(), interpolation=cv2.INTER_AREA
         )
-        return cv2.resize(filmed(small * rng.choice([1, 1, 1.12, 0.7, 0.45]), rng), WINDOW_WH)
+        return cv2.resize(filmed(small, rng, rng.choice([1, 1, 1.12, 0.7, 0.45])), WINDOW_WH)

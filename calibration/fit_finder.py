@@ -18,7 +18,8 @@ from referee.vision import channels
 from sample_videos.simulator.decks import photographed_deck
 from sample_videos.simulator.drawn_deck import drawn_deck
 
-from . import jumbles
+from . import labels
+from .jumbles import Jumbler
 from .training import conv, export, filmed, forward, train
 
 BATCH = 16
@@ -54,12 +55,12 @@ class Finder(nn.Module):
 
 
 @app.command()
-def render(work: Path, cards: Path = typer.Option(), seed: int = 1, count: int = 3000) -> None:  # noqa: B008
+def render(work: Path, cards: Path = typer.Option(), seed: int = 1, count: int = 4500, arms: float = 2.2) -> None:  # noqa: B008
     """Render `count` tables into WORK, with the cards photographed in a folder and the sample deck."""
     faces = [*photographed_deck(cards).values()] * 6 + [*drawn_deck().values()]
-    jumbler = jumbles.Jumbler(faces, np.random.default_rng(seed))
-    side, cells = jumbles.SIDE, jumbles.CELLS
-    layout = [("picture", np.uint8, (side, side, 3)), ("maps", np.float16, (cells, cells, jumbles.ASK_ARM + 1))]
+    jumbler = Jumbler(faces, np.random.default_rng(seed), arms)
+    side, cells = labels.SIDE, labels.CELLS
+    layout = [("picture", np.uint8, (side, side, 3)), ("maps", np.float16, (cells, cells, labels.LAYERS))]
     tables = np.empty(count, layout)
     for index in range(count):
         tables[index] = jumbler.make()
@@ -68,19 +69,19 @@ def render(work: Path, cards: Path = typer.Option(), seed: int = 1, count: int =
 
 
 def _example(table: np.ndarray, cells: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
-    corner = rng.integers(-4, jumbles.CELLS - cells + 5, 2)
+    corner = rng.integers(-4, labels.CELLS - cells + 5, 2)
     hands = np.argwhere(table["maps"][..., channels.HAND] > 0.9)
     if len(hands) and rng.random() < 0.5:  # Hands, and what they hold, are the hardest to learn.
         corner = rng.choice(hands) - rng.integers(4, cells - 4, 2)
-    y, x = corner.clip(0, jumbles.CELLS - cells)
+    y, x = corner.clip(0, labels.CELLS - cells)
     maps = table["maps"][y : y + cells, x : x + cells].astype(np.float32)
     y, x, side = channels.STRIDE * np.array([y, x, cells])
-    picture = filmed(table["picture"][y : y + side, x : x + side], rng)
+    picture = filmed(table["picture"][y : y + side, x : x + side], rng, gain=rng.uniform(1, 1.45))
     if rng.random() < 0.12:  # The edge of a picture, or a black bar.
         axis, bar = rng.integers(2), rng.integers(1, 7)
         np.moveaxis(picture, axis, 0)[-bar * channels.STRIDE :] = rng.choice([0, 0, 128])
         np.moveaxis(maps, axis, 0)[-bar:] = 0
-        np.moveaxis(maps, axis, 0)[1 - bar or cells :, :, jumbles.ASK_HEAT] = 1
+        np.moveaxis(maps, axis, 0)[1 - bar or cells :, :, labels.ASK_HEAT] = 1
     if rng.random() < 0.5:
         picture, maps = cv2.flip(picture, 1), maps[:, ::-1].copy()
         maps[..., MIRRORED] *= -1
@@ -98,16 +99,19 @@ def _losses(said: torch.Tensor, maps: torch.Tensor) -> dict[str, torch.Tensor]:
         return functional.binary_cross_entropy_with_logits(said[..., part], maps[..., part], reduction="none")
 
     focus = (said[..., channels.HEAT].sigmoid() - maps[..., channels.HEAT]) ** 2
+    heat = (surprise(channels.HEAT) * focus * maps[..., labels.ASK_HEAT]).sum((1, 2)).mean(0)
     return {
-        "heat": (surprise(channels.HEAT) * focus * maps[..., jumbles.ASK_HEAT]).sum() / BATCH * 0.3,
-        "thing": 0.5 * mean(gap(channels.THING_OFFSET), jumbles.ASK_THING),
-        "hand": 0.4 * mean(gap(channels.HAND_OFFSET), jumbles.ASK_HAND),
-        "scale": mean(gap([channels.SCALE]), jumbles.ASK_THING),
-        "axes": 0.5 * mean(gap(channels.LONG_AXIS) + gap(channels.SHORT_AXIS), jumbles.ASK_CARD),
-        "held": mean(surprise([channels.HELD]), jumbles.ASK_THING),
+        "figures": 0.9 * heat[: channels.FACE].sum(),
+        "others": 0.3 * heat[channels.FACE :].sum(),
+        "thing": 0.5 * mean(gap(channels.THING_OFFSET), labels.ASK_THING),
+        "hand": 0.4 * mean(gap(channels.HAND_OFFSET), labels.ASK_HAND),
+        "scale": mean(gap([channels.SCALE]), labels.ASK_THING),
+        "axes": 0.5 * mean(gap(channels.LONG_AXIS) + gap(channels.SHORT_AXIS), labels.ASK_CARD),
+        "held": mean(surprise([channels.HELD]), labels.ASK_THING),
+        "holds": 1.5 * mean(surprise(channels.HOLDS), labels.ASK_HOLDS),
         "arm": 3 * surprise([channels.ARM]).mean(),
-        "shoulder": 1.2
-        * (mean(gap(channels.TO_SHOULDER), jumbles.ASK_ARM) + mean(gap(channels.TO_SHOULDER), jumbles.ASK_HAND)),
+        "shoulder": 0.8
+        * (mean(gap(channels.TO_SHOULDER), labels.ASK_ARM) + mean(gap(channels.TO_SHOULDER), labels.ASK_HAND)),
     }
 
 

@@ -1,7 +1,7 @@
 """Random tables, crowded with figures, cards, arms and look-alikes, each with the maps that the finder should give."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
 import cv2
@@ -12,36 +12,20 @@ from referee.rules import Figure
 from referee.vision import channels
 from sample_videos.simulator import decks, pieces
 from sample_videos.simulator.arms import GRIP, Arm, Pose
-from sample_videos.simulator.meshes import Mesh, Placed, apply, box, plate, shift, stretch, turn, unit
+from sample_videos.simulator.meshes import Mesh, Placed, apply, box, plate, shift, stretch, turn
 from sample_videos.simulator.renderer import MOMENTS, Camera, Light, Renderer
-from sample_videos.simulator.surfaces import surface
+from sample_videos.simulator.surfaces import checks, plain, surface
+
+from .labels import SIDE, Subject, maps_of
 
 T = TypeVar("T")
 
-SIDE = 384
-CELLS = SIDE // channels.STRIDE
-#: After the network's maps come these weights: where each kind of answer is asked for.
-ASK_HEAT, ASK_THING, ASK_CARD, ASK_HAND, ASK_ARM = slice(23, 31), 31, 32, 33, 34
-#: A thing of which less than the first share shows is absent. Up to the second, either answer is accepted.
-SHOWING = {"figure": (0.02, 0.1), "card": (0.22, 0.4), "hand": (0.03, 0.2)}
-
-
-@dataclass
-class Subject:
-    """Something to be found: its heat channel, where it is, and for an arm or what it holds, that arm."""
-
-    channel: int
-    placed: Placed
-    centre: np.ndarray
-    shoulder: np.ndarray | None = None
-    held: bool = False
-
 
 class Jumbler:
-    """Makes the tables, from stocks of meshes that it keeps renewing."""
+    """Makes the tables, from stocks of meshes that it keeps renewing. `arms` is how many reach in, on average."""
 
-    def __init__(self, faces: list[np.ndarray], rng: Generator) -> None:
-        self.rng, self.faces = rng, faces
+    def __init__(self, faces: list[np.ndarray], rng: Generator, arms: float) -> None:
+        self.rng, self.faces, self.arms = rng, faces, arms
         self.renderer, self.tagger = Renderer((2 * SIDE, 2 * SIDE)), Renderer((SIDE, SIDE))
         self.stocks: dict[object, list] = {}
 
@@ -52,22 +36,27 @@ class Jumbler:
         return stock[self.rng.integers(len(stock))]
 
     def make(self) -> tuple[np.ndarray, np.ndarray]:
-        """A (SIDE, SIDE, 3) picture and its (CELLS, CELLS, 35) maps and weights."""
+        """A (SIDE, SIDE, 3) picture and its (CELLS, CELLS, LAYERS) maps and weights."""
         rng = self.rng
         scale = channels.PX_PER_MM * np.exp(rng.uniform(-0.5, 0.75) if rng.random() < 0.5 else rng.normal(0, 0.17))
-        tilt = np.radians(rng.uniform(0, 40) if rng.random() < 0.55 else rng.uniform(25, 72))
+        tilt = np.radians(rng.uniform(0, 40) if rng.random() < 0.5 else rng.uniform(25, 76))
         roll = rng.normal(0, 0.08) if rng.random() < 0.8 else rng.uniform(-np.pi, np.pi)
         self.camera = Camera((SIDE, SIDE), scale, rng.uniform(1.1, 2.6) * max(SIDE / scale, 500), tilt, roll)
         self.subjects: list[Subject] = []
         self.still: list[Placed] = []
         self.moving: list[tuple[Placed, np.ndarray]] = []
         self.taken: list[tuple[np.ndarray, float]] = []
+        # Often the table has one figure's own colour, and that figure stands on it several times.
+        self.camouflaged = int(rng.integers(5)) if rng.random() < 0.35 else None
         room = (channels.PX_PER_MM / scale) ** 1.3
-        for add, count in [(self._clutter, 5), (self._cards, 4.5), (self._figure, 11), (self._arms, 2.2)]:
+        for add, count in [(self._clutter, 5), (self._cards, 4.5), (self._figure, 11), (self._arms, self.arms)]:
             for _ in range(rng.poisson(count * room * rng.uniform(0.4, 1.4))):
                 add()
         light = Light.random(rng)
-        top = self.stocked("table", lambda: pieces.table(surface(rng), rng), renewal=0.25)
+        light = replace(
+            light, fill=rng.random(), shadow=rng.choice([light.shadow, 0, rng.uniform(0.2, 0.7)], p=[0.6, 0.2, 0.2])
+        )
+        top = self.stocked(("table", self.camouflaged), self._table, size=20, renewal=0.25)
         size = 1.0 if rng.random() < 0.85 else rng.uniform(0.1, 0.25)
         top = replace(top, matrix=turn(z=rng.uniform(0, 7)) @ stretch(size, size, 1))
         moving = [
@@ -78,7 +67,24 @@ class Jumbler:
         close = replace(self.camera, size_wh=(2 * SIDE, 2 * SIDE), px_per_mm=2 * scale)
         picture = self.renderer.picture(top, self.still, moving, close, light)
         tags = self.tagger.tags([*self.still, *(thing for thing, _ in self.moving)], self.camera)
-        return cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA)[..., :3], self._maps(tags)
+        return cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA)[..., :3], maps_of(
+            self.subjects, tags, self.camera
+        )
+
+    def _table(self) -> Placed:
+        rng = self.rng
+        if self.camouflaged is None:
+            return pieces.table(surface(rng), rng)
+        figure = pieces.figure_mesh(list(Figure)[self.camouflaged], rng)
+        paint, ground = figure.colours[0] * rng.uniform(0.7, 1.2), rng.uniform(0.7, 0.95)
+        pattern = cv2.cvtColor(surface(rng, plain if (even := rng.random() < 0.55) else checks), cv2.COLOR_BGR2GRAY)[
+            ..., None
+        ]
+        share = (
+            (pattern / (pattern.mean() + 1) - 1) * 0.5 if even else (pattern - pattern.min()) / (np.ptp(pattern) + 1)
+        )
+        texture = paint * (1 + share) if even else paint + (ground - paint) * share
+        return pieces.table((texture.clip(0, 1) * 255).astype(np.uint8), rng)
 
     def _spot(self, radius: float = 0) -> np.ndarray:
         for _ in range(8):
@@ -103,6 +109,8 @@ class Jumbler:
 
     def _figure_mesh(self) -> tuple[int, Mesh]:
         index = int(self.rng.integers(5))
+        if self.camouflaged is not None and self.rng.random() < 0.4:
+            index = self.camouflaged
         figure = list(Figure)[index]
         return index, self.stocked(figure, lambda: pieces.figure_mesh(figure, self.rng))
 
@@ -110,7 +118,7 @@ class Jumbler:
         rng, kind = self.rng, self.rng.random()
         if kind < 0.07:  # A drawing as large as on the box's lid.
             art = self.stocked("lid", lambda: replace(plate(57, 87), texture=self._face()[25:-25, 12:-12].copy()))
-            mesh = art.moved(stretch(*[rng.uniform(1.3, 3.5)] * 3))
+            mesh = art.moved(stretch(*[rng.uniform(1.3, 4.5)] * 3))
         elif kind < 0.1:  # A figure at a scale for another level of a picture's pyramid.
             mesh = self._figure_mesh()[1].moved(stretch(*[rng.uniform(2.2, 4) / self.camera.px_per_mm] * 3))
         else:
@@ -137,6 +145,8 @@ class Jumbler:
 
     def _figure(self, spot: np.ndarray | None = None) -> Placed:
         rng, (index, mesh) = self.rng, self._figure_mesh()
+        if spot is None and self.taken and rng.random() < 0.2:  # Close beside the last thing.
+            spot = self.taken[-1][0] + apply(turn(z=rng.uniform(0, 7)), (self.taken[-1][1] + rng.uniform(12, 35), 0, 0))
         attitude = pieces.attitude(list(Figure)[index], rng, rng.random() < (0.45 if index == 3 else 0.25))
         placed = self._subject(index, mesh, pieces.resting(mesh, self._spot(19) if spot is None else spot, attitude))
         if rng.random() < 0.03:
@@ -147,7 +157,7 @@ class Jumbler:
 
     def _arms(self) -> None:
         spot, bearing = self._spot(25), self.rng.uniform(0, 7)
-        self._arm(spot, bearing, self.rng.choice(["holds", "reaches", "empty", "card"], p=[0.42, 0.22, 0.24, 0.12]))
+        self._arm(spot, bearing, self.rng.choice(["holds", "reaches", "empty", "card"], p=[0.52, 0.18, 0.2, 0.1]))
         if self.rng.random() < 0.25:
             bearing += self.rng.uniform(0.6, 5.7)
             spot = spot + self.rng.uniform(20, 120) * np.array([np.cos(bearing), np.sin(bearing), 0.2])
@@ -178,7 +188,7 @@ class Jumbler:
                 offset = GRIP + np.array([rng.uniform(20, 100), rng.normal(10, 20), -8])
             centre = np.maximum(apply(parts[0].matrix, offset), (-np.inf, -np.inf, 12))
             parts.append(self._subject(index, mesh, shift(centre) @ turn(*rng.normal(0, 0.25, 3)) @ attitude))
-            self.subjects[-1].shoulder, self.subjects[-1].held = shoulder, True
+            self.subjects[-1].shoulder, self.subjects[-2].holding = shoulder, self.subjects[-1]
         if rng.random() < 0.3:
             torso = shift((*(shoulder + 0.15 * (shoulder - spot))[:2], shoulder[2] - 200)) @ turn(z=bearing)
             self.still.append(Placed(arm.torso, torso))
@@ -188,56 +198,3 @@ class Jumbler:
             self.moving += [(part, sweep) for part in parts]
         else:
             self.still += parts
-
-    def _maps(self, tags: np.ndarray) -> np.ndarray:
-        maps = np.zeros((CELLS, CELLS, ASK_ARM + 1), np.float32)
-        maps[..., ASK_HEAT] = 1
-        showing = np.bincount(tags.ravel(), minlength=256)
-        cells = np.dstack(np.meshgrid(np.arange(CELLS), np.arange(CELLS))) + 0.5
-        for subject in self.subjects:
-            channel, placed = subject.channel, subject.placed
-            pixel, scale = self.camera.project(subject.centre), float(self.camera.scale_at(subject.centre))
-            kind = "figure" if channel < channels.FACE else "hand" if channel == channels.HAND else "card"
-            if subject.shoulder is not None:
-                cover = cv2.resize(
-                    (tags == placed.tag).astype(np.float32), (CELLS, CELLS), interpolation=cv2.INTER_AREA
-                )
-                step = subject.centre + 50 * unit((subject.shoulder - subject.centre) * (1, 1, 0))
-                maps[..., channels.TO_SHOULDER] += cover[..., None] * unit(self.camera.project(step) - pixel)
-                maps[..., ASK_ARM] += cover
-                maps[..., channels.ARM] += cover * (kind == "hand")
-            outline = cv2.convexHull(self.camera.project(apply(placed.matrix, placed.mesh.points)).astype(np.float32))
-            if kind == "hand":
-                x, y, reach = *pixel.astype(int), int(55 * scale)
-                seen = (
-                    tags[max(y - reach, 0) : max(y + reach, 0), max(x - reach, 0) : max(x + reach, 0)] == placed.tag
-                ).sum()
-                share = seen / (4 * reach**2 + 1)
-            else:
-                share = showing[placed.tag] / (cv2.contourArea(outline) + 1)
-            if share < SHOWING[kind][0]:
-                continue
-            offset = pixel / channels.STRIDE - cells
-            distance = np.linalg.norm(offset, axis=2)
-            spread = max(0.8, {"figure": 11, "card": 15, "hand": 20}[kind] * scale / channels.STRIDE)
-            if share < SHOWING[kind][1] or not 0.27 < scale < 1.5:
-                maps[..., ASK_HEAT.start + channel] *= (distance > 2.5 * spread) | (maps[..., channel] > 0.1)
-                continue
-            heat = np.exp((min(distance.min(), 0.71) ** 2 - distance**2) / (2 * spread**2))
-            maps[..., channel] = np.maximum(maps[..., channel], heat)
-            maps[heat > 0.1, ASK_HEAT.start + channel] = 1
-            ask = ASK_HAND if kind == "hand" else ASK_THING
-            near = (heat > 0.25) & (heat > maps[..., ask])
-            maps[near, ask] = heat[near]
-            maps[near, channels.HAND_OFFSET if kind == "hand" else channels.THING_OFFSET] = offset[near]
-            if kind != "hand":
-                maps[near, channels.SCALE], maps[near, channels.HELD] = np.log(scale / channels.PX_PER_MM), subject.held
-                maps[near, ASK_CARD] = heat[near] * (kind == "card")
-            if kind == "card":
-                half_width, half_length = np.array(decks.CARD_MM) / 2
-                for axis, end in [(channels.LONG_AXIS, (0, half_length, 0)), (channels.SHORT_AXIS, (half_width, 0, 0))]:
-                    tips = self.camera.project(apply(placed.matrix, [end, np.negative(end)]))
-                    half = complex(*(tips[0] - tips[1])) / 2 / channels.STRIDE
-                    maps[near, axis] = np.log(abs(half)), np.cos(2 * np.angle(half)), np.sin(2 * np.angle(half))
-        maps[..., channels.TO_SHOULDER] = unit(maps[..., channels.TO_SHOULDER])
-        return maps

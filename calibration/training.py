@@ -28,14 +28,14 @@ def _grain() -> np.ndarray:
     return rng.standard_normal((700, 700, 1), np.float32) + 0.5 * rng.standard_normal((700, 700, 3), np.float32)
 
 
-def filmed(picture: np.ndarray, rng: Generator) -> np.ndarray:
+def filmed(picture: np.ndarray, rng: Generator, gain: float = 1.0) -> np.ndarray:
     """A BGR picture as some camera would give it: unevenly lit, tinted, soft or sharpened, noisy, compressed."""
     height, width = picture.shape[:2]
     image = picture.astype(np.float32)
     patches = np.exp(rng.normal(0, rng.uniform(0, 0.16), (*rng.integers(2, 6, 2), 1)))
     warmth = rng.normal(0.02, 0.09)
     tint = np.exp(rng.normal(0, 0.025, 3) + warmth * np.array([-1.2, 0, 0.8]) + rng.uniform(-0.45, 0.28))
-    image *= cv2.resize((patches * tint).astype(np.float32), (width, height))
+    image *= cv2.resize((patches * tint * gain).astype(np.float32), (width, height))
     saturation = np.exp(rng.normal(0, 0.2))
     image = cv2.transform(image, saturation * np.eye(3) + (1 - saturation) / 3)
     if (chance := rng.random()) < 0.45:

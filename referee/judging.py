@@ -79,7 +79,7 @@ def watch(
         engine, before = Engine(stated, table.paints, landmarker, threshold), start
         for frame in video.frames(start, end, FRAME_RATE):
             if frame.time - before > LONGEST_GAP_S:
-                events.append(Doubt(before, f"the video has no picture for {frame.time - before:.1f} s", frame.time))
+                events.append(Doubt(before, f"The video has no picture for {frame.time - before:.1f} s.", frame.time))
             events += engine.feed(frame)
             before = frame.time
             if progress:
@@ -141,9 +141,9 @@ def unvouched(record: Record) -> Iterator[Doubt]:
     """Doubts about what a camera cannot vouch for: shouts, and a round in which it saw nobody try."""
     for played in play(record.settings, record.events).rounds:
         if played.card and record.settings.variant.action(played.card) == "shout":
-            yield Doubt(played.revealed_at + 0.01, "this card calls for a shout, and shouts are not heard")
+            yield Doubt(played.revealed_at + 0.01, "This card calls for a shout, and shouts are not heard.")
         elif not played.attempts:
-            yield Doubt(played.revealed_at + 0.01, "no grab was seen")
+            yield Doubt(played.revealed_at + 0.01, "No grab was seen.")
 
 
 @contextmanager

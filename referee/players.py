@@ -18,6 +18,8 @@ Players = dict[str, float | None]
 def parse_players(text: str) -> Players:
     """Each name with its clock position, from text such as "Ana@6, Ben@1:30". Names alone are seated later."""
     entries = [entry for entry in re.split(r"[,;\n]", unicodedata.normalize("NFC", text)) if entry.strip()]
+    if glued := next((entry for entry in entries if re.search(r"@\s*\d\S*\s.*@", entry)), None):
+        raise InputError(f"{glued.strip()!r} looks like two players. Separate them with commas, as in {EXAMPLE}.")
     parts = [entry.rsplit("@", 1) for entry in entries]
     names = tuple(" ".join(name.split()) for name, *_ in parts)
     Settings(names)

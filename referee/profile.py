@@ -34,7 +34,11 @@ def write_profile(path: Path, profile: Profile) -> None:
 def read_profile(path: Path) -> Profile:
     try:
         with path.open("rb") as file:
-            content = json.loads(file.read(MAX_BYTES))
+            data = file.read(MAX_BYTES)
+        try:
+            content = json.loads(data)
+        except UnicodeDecodeError:  # As older Windows editors save it.
+            content = json.loads(data.decode("cp1252"))
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}). Check the path of the table profile.") from None
     except (ValueError, RecursionError) as error:

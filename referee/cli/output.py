@@ -58,7 +58,7 @@ def print_game(game: Game, warnings: Iterable[str], as_json: bool) -> None:
     out.print(table)
     for played in game.rounds:
         if played.doubts:
-            out.print(f"Round {played.number} needs review: {'; '.join(played.doubts)}.", style="yellow")
+            out.print(f"Round {played.number} needs review. {' '.join(played.doubts)}", style="yellow")
     ranked = sorted(game.scores.items(), key=lambda score: -score[1])
     heading = "Final scores" if game.over else "Standings"
     provisional = " (provisional)" if any(played.doubts for played in game.rounds) else ""

@@ -18,4 +18,6 @@ LONG_AXIS, SHORT_AXIS = slice(13, 16), slice(16, 19)
 HELD, ARM = 19, 20
 #: The unit vector along the table from the grip to the shoulder, given all over an arm and what it holds.
 TO_SHOULDER = slice(21, 23)
-COUNT = 23
+#: Logits, at a hand's grip, that each figure shows in that hand.
+HOLDS = slice(23, 28)
+COUNT = 28

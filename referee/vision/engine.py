@@ -60,7 +60,7 @@ class Engine:
                 if self._watch:
                     events = [
                         *self._watch.finish(),
-                        Doubt(self._watch.seen_at, "the camera lost the table", frame.time),
+                        Doubt(self._watch.seen_at, "The camera lost the table.", frame.time),
                     ]
                 self._watch = _Watch(Scene(Table(found, self._paints), self.seats, self._landmarker, self._threshold))
         if self._watch:
@@ -101,7 +101,7 @@ class _Watch:
             yield from place.finish()
         yield from self._flips.finish()
         if self.lost:
-            yield Doubt(self.seen_at, "the camera lost the table", last.time)
+            yield Doubt(self.seen_at, "The camera lost the table.", last.time)
 
     def _due(self, frame: Frame) -> bool:
         if self._looked_at is None or (waited := frame.time - self._looked_at.time) >= IDLE_S:

@@ -3,7 +3,7 @@
 import cmath
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -22,7 +22,7 @@ FACE, BACK, HAND = "face", "back", "hand"
 KINDS: list[Kind] = [*Figure, FACE, BACK, HAND]
 
 #: Fainter peaks are not reported. From CLEAR up, a peak is rarely anything else.
-FAINT, CLEAR = 0.2, 0.5
+FAINT, CLEAR = 0.25, 0.5
 #: An arm's pixels agree on where its shoulder is to within this; a crossing arm's do not.
 ONE_ARM_DEGREES = 22
 #: How much of a table's picture is paper-white: the ghost and a card's border, at least.
@@ -34,7 +34,7 @@ class Thing:
     """A figure, a card or a hand's grip, in the units of its sighting.
 
     `scale` is those units a millimetre, `held` the probability that it is in a hand, and `axes` a card's half length
-    and half width.
+    and half width. `holds` is the probability that each figure shows in a hand.
     """
 
     kind: Kind
@@ -44,6 +44,7 @@ class Thing:
     held: float = 0.0
     to_shoulder: complex = 0j
     axes: tuple[complex, complex] = (0j, 0j)
+    holds: Mapping[Figure, float] = field(default_factory=dict)
 
     @property
     def corners(self) -> list[complex]:
@@ -100,21 +101,33 @@ def look(frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, brighten: 
     size = np.ceil(np.maximum((high - low) * zoom / channels.MULTIPLE - 0.1, 2)).astype(int) * channels.MULTIPLE
     span = np.round(size / zoom).astype(int)
     corner = np.round((low + high - span) / 2).astype(int)
-    picture = cv2.convertScaleAbs(frame.crop((*corner, *(corner + span)), tuple(size)), alpha=brighten)
+    picture = frame.crop((*corner, *(corner + span)), tuple(size))
+    # A black surround would look like the edge of something, so the picture's own edge is drawn out over it.
+    left, top = np.ceil(np.clip(-corner * zoom, 0, size - 1)).astype(int)
+    right, bottom = np.clip((frame.size_wh - corner) * zoom, (left + 1, top + 1), size).astype(int)
+    inside = cv2.convertScaleAbs(picture[top:bottom, left:right], alpha=brighten)
+    picture = cv2.copyMakeBorder(inside, top, size[1] - bottom, left, size[0] - right, cv2.BORDER_REPLICATE)
     maps = run("finder", picture)
-    from_cells = Similarity(channels.STRIDE / zoom, complex(*corner))
     arms = _sigmoid(maps[channels.ARM])
     found = [_thing(maps, arms, *peak) for peak in _peaks(maps[channels.HEAT], math.log(FAINT / (1 - FAINT)))]
+    found = [thing for thing in found if not any(_outshines(other, thing) for other in found)]
     if paints:
         found = _with_paints(found, to_lab(picture), arms, paints)
-    things = tuple(thing.moved(from_cells) for thing in found)
     # What lies beyond the picture's edge is as hidden as what lies under an arm.
-    centres = [
-        start + (np.arange(n) + 0.5) * channels.STRIDE / zoom for start, n in zip(corner, arms.shape[::-1], strict=True)
-    ]
-    arms[:, (centres[0] < 0) | (centres[0] > frame.size_wh[0])] = 1
-    arms[(centres[1] < 0) | (centres[1] > frame.size_wh[1])] = 1
-    return Sighting(frame.time, things, arms, from_cells.inverse, Similarity())
+    hidden = np.ones_like(arms)
+    rows, columns = (
+        slice(*(round(edge / channels.STRIDE) for edge in pair)) for pair in ((top, bottom), (left, right))
+    )
+    hidden[rows, columns] = arms[rows, columns]
+    from_cells = Similarity(channels.STRIDE / zoom, complex(*corner))
+    return Sighting(
+        frame.time, tuple(thing.moved(from_cells) for thing in found), hidden, from_cells.inverse, Similarity()
+    )
+
+
+def _outshines(one: Thing, other: Thing) -> bool:
+    """Whether two peaks are one object, and the first is plainly the better name for it."""
+    return one.score > other.score + 0.1 and abs(one.at - other.at) < 0.8 and HAND not in (one.kind, other.kind)
 
 
 def _sigmoid(logits: np.ndarray) -> np.ndarray:
@@ -135,7 +148,8 @@ def _thing(maps: np.ndarray, arms: np.ndarray, channel: int, row: int, column: i
     at, score = complex(column + 0.5, row + 0.5) + offset, 1 / (1 + math.exp(-said[channel]))
     to_shoulder = unit(complex(*said[channels.TO_SHOULDER]))
     if kind == HAND:
-        return Thing(kind, at, score, to_shoulder=_along_arm(maps, arms, at, to_shoulder))
+        holds = dict(zip(Figure, _sigmoid(maps[channels.HOLDS, row, column]).tolist(), strict=True))
+        return Thing(kind, at, score, to_shoulder=_along_arm(maps, arms, at, to_shoulder), holds=holds)
     long, short = (
         cmath.rect(math.exp(length), math.atan2(sine, cosine) / 2)
         for length, cosine, sine in (said[channels.LONG_AXIS], said[channels.SHORT_AXIS])

@@ -204,7 +204,7 @@ class Flips:
         lying.settled = True
         self._spot = lying.face.at if lying.face.held < CLEAR else self._spot
         self._round = _Round(
-            self._revealed_at(lying), lying, "this card has been seen before" if stale and current else None
+            self._revealed_at(lying), lying, "This card has been seen before." if stale and current else None
         )
 
     def _opens(self, lying: _Lying) -> bool:
@@ -239,9 +239,9 @@ class Flips:
             self._known[reading.card] = current.at
             corners = reading.corners.round().astype(int).tolist()
             evidence = {"confidence": round(reading.confidence, 4), "corners": corners, "read_at": reading.time}
-            doubt = doubt or ("the card is hard to read" if reading.confidence < SURE else None)
+            doubt = doubt or ("The card is hard to read." if reading.confidence < SURE else None)
         if unseen := [place.figure for place in self._places if not place.ever_seen]:
-            doubt = doubt or f"the {unseen[0]} has not been found, so a grab of it would not be seen"
+            doubt = doubt or f"The {unseen[0]} has not been found, so a grab of it would not be seen."
         missing = frozenset(place.figure for place in self._places if place.away_at(current.at + SHOWN_S / 2))
         yield Flip(current.at, reading.card if reading else None, missing, doubt, evidence)
 

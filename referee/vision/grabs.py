@@ -12,6 +12,8 @@ from .hands import LEAST_SCORE, Track, tracks
 
 #: A figure found this near its place has not left it.
 IN_PLACE_MM = 18
+#: A figure in its place may fade to this share of its usual score.
+FADED = 0.6
 #: A held figure is this near the grip, and a hand that takes it comes this near its place.
 IN_HAND_MM = 50
 #: A grip within this of its nearest approach has not begun to leave. It takes about LEAVING_S to get that far.
@@ -20,6 +22,8 @@ DWELL_MM, LEAVING_S = 9, 0.06
 CLAMP_S, CLOSING_S = 0.4, 0.13
 #: Two hands at the figure for this long are a tug of war.
 TUG_S = 0.4
+#: A place is in plain sight if an arm over it is less likely than this.
+UNCOVERED = 0.3
 #: Glimpses closer together than this say little more than one does.
 GLIMPSE_S = 0.06
 
@@ -59,36 +63,46 @@ class Finding:
     tug: bool = False
 
     @property
+    def carried(self) -> float:
+        return sum(suspect.carried for suspect in self.suspects)
+
+    @property
     def taken(self) -> float:
         """The probability that somebody took the figure, and did not just knock it away or hide it."""
-        carried = sum(suspect.carried for suspect in self.suspects)
         reached = any(suspect.nearest < IN_HAND_MM for suspect in self.suspects)
-        odds = (0.7 if reached else -2) + 0.9 * min(self.empty, 4) + 2 * min(carried, 6) - 3.5 * min(self.loose, 3.5)
+        odds = (
+            (0.7 if reached else -2) + 0.9 * min(self.empty, 4) + 2 * min(self.carried, 6) - 3.5 * min(self.loose, 3.5)
+        )
         return 1 / (1 + math.exp(-odds))
 
 
-def weigh(figure: Figure, place: complex, since: float, sightings: list[Sighting], decoys: list[complex]) -> Finding:
-    """`since` is when the figure was last seen in its place; `decoys` are where its look-alikes stand."""
-    finding = Finding()
+def weigh(home: Thing, since: float, sightings: list[Sighting], decoys: list[complex]) -> Finding:
+    """`home` is the figure as it stood, and `since` when it was last seen there; `decoys` are where its look-alikes stand."""
+    figure, place, finding = Figure(home.kind), home.at, Finding()
     suspects = [Suspect(track) for track in tracks(sightings)]
     previous, gone = -math.inf, math.inf
     for sighting in (sighting for sighting in sightings if sighting.time > since):
         weight, previous = min((sighting.time - previous) / GLIMPSE_S, 1), sighting.time
-        glimpse = next((t for t in sighting.of(figure) if all(abs(t.at - at) > IN_PLACE_MM for at in decoys)), None)
-        if glimpse and abs(glimpse.at - place) < IN_PLACE_MM:
-            if glimpse.score >= CLEAR:
+        glimpses = [thing for thing in sighting.of(figure) if all(abs(thing.at - at) > IN_PLACE_MM for at in decoys)]
+        if there := sighting.near(figure, place, IN_PLACE_MM, min(home.score * FADED, CLEAR)):
+            if there.score >= min(home.score, CLEAR) and finding.empty < 1.5:
                 since, gone = sighting.time, math.inf
             continue
-        if sighting.cover(place) < 0.3:
-            finding.empty += weight
-            gone = min(gone, sighting.time)
-        if glimpse:
-            gone = min(gone, sighting.time) if glimpse.score >= CLEAR else gone
-            _credit(glimpse, sighting, weight * min(glimpse.score / CLEAR, 1) ** 2, suspects, finding)
+        clear = next((thing for thing in glimpses if thing.score >= CLEAR), None)
+        empty = sighting.cover(place) < UNCOVERED
+        finding.empty += weight * empty
+        gone = min(gone, sighting.time) if clear or empty else gone
+        if clear and sighting.near(HAND, clear.at, 0.7 * IN_HAND_MM, LEAST_SCORE) is None:
+            finding.loose += weight * (1 - clear.held) ** 2
+        hands = [(suspect, hand) for suspect in suspects if (hand := suspect.track.seen.get(sighting.time))]
+        for suspect, hand in hands:
+            if abs(hand.at - place) > 0.6 * IN_HAND_MM:
+                crowded = any(other is not hand and abs(other.at - hand.at) < IN_HAND_MM for _, other in hands)
+                suspect.carried += weight * _shows(figure, hand, glimpses) * (0.25 if crowded else 1)
     for suspect in suspects:
         _visit(suspect, place, since, min(gone, sightings[-1].time))
     finding.suspects = sorted(
-        (suspect for suspect in suspects if suspect.nearest < 1.6 * IN_HAND_MM or suspect.carried > 0.3),
+        (suspect for suspect in suspects if suspect.nearest < 1.6 * IN_HAND_MM or suspect.carried > 0.5),
         key=lambda suspect: -suspect.log_odds,
     )
     if len(finding.suspects) > 1:
@@ -96,15 +110,10 @@ def weigh(figure: Figure, place: complex, since: float, sightings: list[Sighting
     return finding
 
 
-def _credit(glimpse: Thing, sighting: Sighting, weight: float, suspects: list[Suspect], finding: Finding) -> None:
-    """Count a glimpse of the figure for the hand that holds it, or as loose."""
-    hands = [(s, hand) for s in suspects if (hand := s.track.seen.get(sighting.time))]
-    fits = [math.exp(-((abs(hand.at - glimpse.at) / 30) ** 2) / 2) for _, hand in hands]
-    for (suspect, _), fit in zip(hands, fits, strict=True):
-        # While two hands overlap, a glimpse could be either's.
-        suspect.carried += weight * glimpse.held * max(2 * fit - sum(fits), 0) / (sum(fits) + 0.05)
-    if sighting.near(HAND, glimpse.at, IN_HAND_MM, LEAST_SCORE) is None:
-        finding.loose += weight * (1 - glimpse.held) ** 2 * (glimpse.score >= CLEAR)
+def _shows(figure: Figure, hand: Thing, glimpses: list[Thing]) -> float:
+    """How clearly the figure shows in a hand, from 0 to 1. Any hand gives a faint sign, which counts for nothing."""
+    seen = [thing.score * thing.held for thing in glimpses if abs(thing.at - hand.at) < IN_HAND_MM]
+    return min(max(hand.holds.get(figure, 0) - 0.12, *(sign - 0.2 for sign in seen), 0) * 2, 1)
 
 
 def _visit(suspect: Suspect, place: complex, since: float, gone: float) -> None:

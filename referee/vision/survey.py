@@ -10,9 +10,8 @@ import numpy as np
 from referee.media import Frame
 from referee.rules import Figure
 
-from . import channels
 from .cards import PLAUSIBLE, Reading, read_card
-from .finder import BACK, CLEAR, FACE, Paints, Sighting, Thing, exposure, look
+from .finder import BACK, FACE, HAND, Paints, Sighting, Thing, exposure, look
 from .geometry import as_array, mean
 
 #: The widths of table that a picture's longer side may show, from one figure alone to a whole dining table.
@@ -21,6 +20,10 @@ SPANS_MM = (55, 2200)
 STEP = 1.5
 #: Enlarging a picture further shows nothing more.
 LEAST_PX_PER_MM = 0.33
+#: The finder needs some table around a thing, even where the picture has none.
+MARGIN_MM = 45
+#: The least mean of a thing's two best scores.
+LEAST_SCORE = 0.45
 #: Things on one table differ in scale by less than this, even seen from low down.
 SCALE_SPREAD = 1.7
 
@@ -43,7 +46,7 @@ def _looks(frame: Frame, spans_mm: tuple[float, float], paints: Paints) -> Itera
     (width, height), brighten = frame.size_wh, exposure(frame)
     px_per_mm = max(width, height) / spans_mm[0]
     while px_per_mm >= max(max(width, height) / spans_mm[1], LEAST_PX_PER_MM):
-        margin = channels.STRIDE * px_per_mm / channels.PX_PER_MM
+        margin = MARGIN_MM * px_per_mm
         yield look(frame, (-margin, -margin, width + margin, height + margin), px_per_mm, brighten, paints)
         px_per_mm /= STEP
 
@@ -71,9 +74,17 @@ def _alike(scale: float, other: float) -> bool:
     return abs(math.log(scale / other)) < math.log(SCALE_SPREAD)
 
 
+def _is_part(thing: Thing, whole: Thing) -> bool:
+    """Whether a thing is only a detail of a larger one: a drawing on a card, the tip of a tail."""
+    reach = 50 if whole.kind in (FACE, BACK) else 32
+    larger = whole.kind != HAND and whole.scale > thing.scale * SCALE_SPREAD and whole.score > thing.score - 0.1
+    return larger and abs(thing.at - whole.at) < reach * whole.scale
+
+
 def survey(frame: Frame, paints: Paints, spans_mm: tuple[float, float] = SPANS_MM) -> Survey:
     """The likeliest set of figures that could stand on one table."""
-    things = [thing for thing in _places(_looks(frame, spans_mm, paints)) if thing.score >= CLEAR]
+    things = [thing for thing in _places(_looks(frame, spans_mm, paints)) if thing.score >= LEAST_SCORE]
+    things = [thing for thing in things if not any(_is_part(thing, whole) for whole in things)]
 
     def at_scale(scale: float) -> Survey:
         alike = sorted((thing for thing in things if _alike(thing.scale, scale)), key=lambda thing: thing.score)

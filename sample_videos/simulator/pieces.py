@@ -46,11 +46,11 @@ def _bottle(rng: Generator) -> Mesh:
     shoulder, neck, lip = rng.uniform(20, 29), rng.uniform(2.4, 3.4), rng.uniform(0.3, 1.3)
     profile = [(0, 0), (7.3, 0), (7.5, 1), (7.5, shoulder), (6.5, shoulder + 4), (neck + 1, rng.uniform(35, 38))]
     profile += [(neck, 44), (neck + lip, 45), (neck + lip, 48), (neck, 49), (0, 49)]
-    return lathe(profile, _paint(rng, (0.1, 0.26, 0.06), (0.3, 0.62, 0.2)), 12)
+    return lathe(profile, _paint(rng, (0.1, 0.26, 0.06), (0.36, 0.64, 0.2)), 12)
 
 
 def _mouse(rng: Generator) -> Mesh:
-    fur = _paint(rng, (0.17, 0.18, 0.17), (0.68, 0.58, 0.5) if rng.random() < 0.7 else (0.55, 0.55, 0.55))
+    fur = _paint(rng, (0.17, 0.18, 0.17), (0.76, 0.62, 0.5) if rng.random() < 0.7 else (0.55, 0.55, 0.55))
     along = np.linspace(0, np.pi, 9)
     girth = 11 * np.sin(along) ** 0.85 * (1 + rng.uniform(0.12, 0.35) * np.cos(along))
     body = lathe(np.c_[girth, -19 * np.cos(along)], fur, 12)
@@ -59,8 +59,8 @@ def _mouse(rng: Generator) -> Mesh:
     for side in (-1, 1):
         parts.append(ball((ear * rng.uniform(0.6, 1), ear, ear), (ear_x, side * ear_y, 15), fur, 8))
         parts.append(ball(1, (15, side * 3, 11), BLACK, 5))
-    red, knot, bearing = _paint(rng, (0.08, 0.06, 0.6), (0.3, 0.25, 0.9)), np.array([-18.0, 0, 11]), np.pi
-    step, thickness, droop = rng.uniform(4, 9), rng.uniform(1.1, 2.1), rng.uniform(-3, 2)
+    red, knot, bearing = _paint(rng, (0.08, 0.06, 0.6), (0.38, 0.3, 0.9)), np.array([-18.0, 0, 11]), np.pi
+    step, thickness, droop = rng.uniform(2.5, 9), rng.uniform(1.1, 2.1), rng.uniform(-3, 4)
     for _ in range(4):
         bearing += rng.normal(0, 0.4)
         end = np.maximum(knot + np.array([step * np.cos(bearing), step * np.sin(bearing), droop]), [-99, -99, 2])
@@ -70,7 +70,7 @@ def _mouse(rng: Generator) -> Mesh:
 
 
 def _book(rng: Generator) -> Mesh:
-    blue = _paint(rng, (0.3, 0.12, 0.04), (0.72, 0.25, 0.1) if rng.random() < 0.6 else (0.68, 0.45, 0.3))
+    blue = _paint(rng, (0.3, 0.12, 0.04), (0.72, 0.25, 0.1) if rng.random() < 0.6 else (0.7, 0.48, 0.34))
     pages, thick, cover = _paint(rng, (0.4, 0.58, 0.7), (0.88, 0.93, 0.95)), rng.uniform(9, 13), rng.uniform(2, 3.4)
     inset = rng.uniform(0.3, 3)
     spine = lathe([(0, 0), (1, 0), (1, 0.3), (1, 33.7), (1, 34), (0, 34)], blue, 10)

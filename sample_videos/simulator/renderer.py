@@ -23,7 +23,7 @@ VERTEX = """
 #version 330
 uniform mat4 view, model;
 uniform vec3 eye, sun, tint, slope;
-uniform float ambient, gloss;
+uniform float ambient, fill, gloss;
 in vec3 point, normal, colour;
 in vec2 uv;
 out vec3 lit, shine;
@@ -33,6 +33,7 @@ void main() {
     vec3 n = normalize(transpose(inverse(mat3(model))) * normal);
     vec3 light = tint * max(1 + dot(slope, world), 0.2);
     lit = colour * light * (ambient * (0.75 + 0.25 * n.z) + (1 - ambient) * max(dot(n, sun), 0) / max(sun.z, 0.7));
+    lit = mix(lit, colour * light * (0.7 + 0.35 * abs(dot(n, towards))), fill);
     shine = light * gloss * pow(max(dot(n, normalize(sun + towards)), 0), 30);
     at = uv;
     gl_Position = view * vec4(world, 1);
@@ -102,13 +103,14 @@ class Camera:
 
 @dataclass(frozen=True)
 class Light:
-    """`slope` is the change in brightness a millimetre along x, y and z."""
+    """`slope` is the change in brightness a millimetre along x, y and z; `fill` is the share that comes from the camera."""
 
     sun: tuple[float, ...]
     tint: tuple[float, ...]
     slope: tuple[float, ...]
     ambient: float
     shadow: float
+    fill: float = 0.0
 
     @classmethod
     def random(cls, rng: Generator) -> "Light":
@@ -147,6 +149,7 @@ class Renderer:
     ) -> np.ndarray:
         """An (h, w, 4) BGRA picture."""
         self._set(eye=camera.pose[:3, 3], sun=light.sun, tint=light.tint, slope=light.slope, ambient=light.ambient)
+        self._set(fill=light.fill)
         if self._setting != (table, camera, light):
             self._setting, self._stills = (table, camera, light), None
             self._table.use()

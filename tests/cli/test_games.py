@@ -1,0 +1,53 @@
+import shutil
+
+import pytest
+
+from referee.cli.games import SAMPLE, SAMPLE_PLAYERS
+from tests.cli.running import referee, referee_json, refusal
+from tests.samples import GAME, PLAYERS, TRUTH, rulings
+
+
+def test_the_demo_is_the_sample_game():
+    assert (SAMPLE.read_bytes(), SAMPLE_PLAYERS) == (GAME.read_bytes(), PLAYERS)
+    done = referee("demo")
+    ranked = sorted(TRUTH["scores"].items(), key=lambda score: -score[1])
+    assert done.stdout.endswith("Standings: " + ", ".join(f"{name} {cards}" for name, cards in ranked) + "\n")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_record_scores_as_it_was_judged_and_nothing_else_is_written(tmp_path):
+    video, record = shutil.copy(GAME, tmp_path / "Soirée jeux (1).mp4"), tmp_path / "game.jsonl"
+    judged = referee_json("judge", video, "--players", PLAYERS, "--record", record)
+    assert (rulings(judged), judged["scores"]) == (rulings(TRUTH), TRUTH["scores"])
+    assert referee_json("score", record) == judged
+    assert set(tmp_path.iterdir()) == {video, record}
+    before = record.read_bytes()
+    assert "--overwrite" in refusal("judge", video, "--record", record)
+    assert record.read_bytes() == before
+
+
+def test_names_are_printed_as_text(tmp_path):
+    (tmp_path / "game.jsonl").write_text(
+        '{"type": "game", "format": 1, "players": ["[bold]A", ":smile:"], "variant": "1"}'
+    )
+    assert "[bold]A 0, :smile: 0" in referee("score", tmp_path / "game.jsonl").stdout
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(None, "does not exist"), (b"", "is empty"), (b"Ana 3, Ben 2\n", "text")]
+)
+def test_a_file_that_is_no_video_is_refused(tmp_path, content, cause):
+    if content is not None:
+        (tmp_path / "game.mp4").write_bytes(content)
+    assert cause in refusal("judge", tmp_path / "game.mp4")
+
+
+@pytest.mark.parametrize("clip", ["blocks", "cups"])
+def test_real_hands_without_a_game_are_refused(shared, clip):
+    assert "shows no game" in refusal("judge", shared / "hands" / f"{clip}.mp4")
+
+
+def test_the_benchmark_reports_the_judge_beside_decoding():
+    result = referee_json("benchmark", GAME, "--runs", 1, "--no-landmarks")
+    assert (result["frames"], result["width"], result["landmarks_s"]) == (int(TRUTH["seconds"] * 30), 1280, None)
+    assert min(result["judge_s"], result["decode_s"], result["peak_mb"]) > 0

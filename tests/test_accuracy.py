@@ -1,0 +1,69 @@
+"""Accuracy on rendered games may not drop below baseline.json. Raise the baseline when it improves."""
+
+import json
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import pytest
+
+from calibration.accuracy import Tally, games, ruled, truth_of, watched
+from sample_videos.simulator.drawn_deck import drawn_deck
+from sample_videos.simulator.filming import simulate
+from tests.samples import FOLDER
+
+BASELINE = json.loads(Path(__file__).with_name("baseline.json").read_text())
+
+
+def check(name, videos):
+    tally = Tally()
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        for video, record in zip(videos, pool.map(watched, videos), strict=True):
+            tally.add(video.stem, truth_of(video), ruled(record))
+    summary, notes = tally.summary(), "\n".join(tally.notes)
+    assert summary["rounds"] == BASELINE[name]["rounds"]
+    assert summary["right"] >= BASELINE[name]["right"], notes
+    assert (summary["wrong"], summary["phantom"], summary["misordered"]) == (0, 0, 0), notes
+    assert summary["median_timing_ms"] <= BASELINE[name]["median_timing_ms"]
+
+
+def test_the_sample_games():
+    check("samples", games([FOLDER]))
+
+
+def test_the_shared_footage(shared):
+    check("shared", games([shared / "footage"]))
+
+
+def test_a_game_fresh_from_the_simulator(tmp_path):
+    simulate(tmp_path / "fresh.mp4", 7, drawn_deck(), rounds=3, size_wh=(848, 480))
+    check("fresh", games([tmp_path]))
+
+
+ROUND = {
+    "revealed_at": 3.0,
+    "situation": "clean",
+    "card": [{"shape": "ghost", "colour": "white"}],
+    "winner": "Ana",
+    "faults": [],
+    "attempts": [],
+    "status": "decided",
+    "doubts": [],
+}
+
+
+@pytest.mark.parametrize(
+    ("true", "said", "counts"),
+    [
+        ({}, {}, {"right": 1}),
+        ({}, {"winner": "Ben"}, {"wrong": 1}),
+        ({}, {"faults": ["Ben"]}, {"wrong": 1}),
+        ({}, {"card": None}, {"wrong": 1}),
+        ({}, {"status": "review"}, {"referred": 1}),
+        ({"situation": "tug"}, {"status": "review"}, {"right": 1}),
+        ({}, {"revealed_at": 4.5}, {"wrong": 1, "phantom": 1}),
+    ],
+)
+def test_the_tally_itself(true, said, counts):
+    tally = Tally().add("game", {"rounds": [ROUND | true]}, {"rounds": [ROUND | said]})
+    assert +tally.counts == {"rounds": 1, **counts}

@@ -1,0 +1,69 @@
+import gc
+import weakref
+
+import numpy as np
+import pytest
+
+from referee.media import Frame, Video
+from referee.rules import Doubt, Flip, Grab
+from referee.vision.engine import Engine
+from referee.vision.finder import HAND, look
+from referee.vision.hands import tracks, with_landmarks
+from referee.vision.landmarks import Landmarker
+from tests.samples import GAME, TRUTH
+
+TRUE_GRABS = [(a["player"], a["figure"]) for true in TRUTH["rounds"] for a in true["attempts"]]
+
+
+def test_events_come_promptly_from_a_short_buffer():
+    engine, alive, grabs = Engine(TRUTH["seats"]), weakref.WeakSet(), []
+    with Video(GAME) as video:
+        for frame in video.frames():
+            alive.add(frame)
+            for event in engine.feed(frame):
+                if isinstance(event, Flip | Grab):
+                    assert frame.time - event.at < 1.5
+                grabs += [(event.player, event.figure)] if isinstance(event, Grab) else []
+        gc.collect()
+        assert len(alive) < 60
+    assert sorted(grabs) == sorted(TRUE_GRABS)
+
+
+@pytest.mark.parametrize("lead", [0.6, 3.0], ids=["mid-round", "mid-game"])
+def test_a_recording_may_start_late(lead):
+    third = TRUTH["rounds"][2]
+    engine = Engine(TRUTH["seats"])
+    with Video(GAME) as video:
+        frames = video.frames(third["attempts"][0]["at"] - lead, third["attempts"][-1]["at"] + 2)
+        events = [event for frame in frames for event in engine.feed(frame)] + engine.finish()
+    cards = [[item._asdict() for item in event.card] for event in events if isinstance(event, Flip)]
+    assert cards == [third["card"]]
+    grabs = sorted((event for event in events if isinstance(event, Grab)), key=lambda grab: grab.at)
+    assert [(grab.player, grab.figure) for grab in grabs] == [(a["player"], a["figure"]) for a in third["attempts"]]
+
+
+def test_a_covered_lens_invents_no_grab_and_is_owned_up_to():
+    engine, events = Engine(TRUTH["seats"]), []
+    start, end = TRUTH["rounds"][1]["revealed_at"] + 0.8, TRUTH["rounds"][2]["revealed_at"] - 0.8
+    with Video(GAME) as video:
+        for frame in video.frames():
+            dark = Frame.from_picture(np.zeros((720, 1280, 3), np.uint8), frame.time)
+            events += engine.feed(dark if start < frame.time < end else frame)
+    assert not [event for event in events if isinstance(event, Grab) and start - 0.5 < event.at < end]
+    assert any(isinstance(event, Doubt) and event.at < start + 0.1 < event.until for event in events)
+    assert sum(isinstance(event, Flip) for event in events) == len(TRUTH["rounds"])
+
+
+def test_real_hands_are_tracked(shared):
+    """The two hands that shuffle the cups each keep a track, with arms that lead up the picture."""
+    with Video(shared / "hands/cups.mp4") as video, Landmarker() as landmarker:
+        scale = video.size_wh[0] / 900
+        middle = complex(*video.size_wh) / 2
+        sightings = [
+            with_landmarks(look(frame, (0, 0, *frame.size_wh), scale, 1, {}), frame, middle, landmarker)
+            for frame in video.frames(end=2, max_rate=10)
+        ]
+    assert sum(bool(sighting.of(HAND)) for sighting in sightings) >= 0.9 * len(sightings)
+    longest = sorted(tracks(sightings), key=lambda track: -len(track.seen))[:2]
+    assert all(len(track.seen) >= len(sightings) / 2 for track in longest)
+    assert all(sum(hand.to_shoulder for hand in track.seen.values()).imag < 0 for track in longest)

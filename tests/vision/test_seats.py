@@ -1,0 +1,38 @@
+import pytest
+
+from referee.vision.finder import HAND, Thing
+from referee.vision.geometry import from_hour, to_hour
+from referee.vision.seats import Seats, bearing
+
+
+@pytest.mark.parametrize("hour", [1, 3, 6, 10.5])
+@pytest.mark.parametrize("grip", [0, 120, -90 + 90j])
+def test_an_arm_points_to_its_shoulder_wherever_the_hand_is(hour, grip):
+    way = 620 * from_hour(hour) - grip
+    assert to_hour(bearing(Thing(HAND, grip, 1, to_shoulder=way / abs(way)), squash=1)) == pytest.approx(hour)
+
+
+@pytest.mark.parametrize(
+    ("hour", "player", "sure"),
+    [(6, "Ana", True), (5, "Ana", True), (11.4, "Ben", True), (6.9, "Ana", False), (2.9, "Ben", False)],
+)
+def test_an_arm_between_seats_or_from_none_is_doubted(hour, player, sure):
+    name, probability = Seats({"Ana": 6, "Chloé": 8, "Ben": 12}).owner(from_hour(hour))
+    assert (name, probability > 0.9) == (player, sure)
+
+
+def test_a_seat_follows_its_players_arm_but_only_so_far():
+    seats = Seats({"Ana": 6, "Ben": 7.5})
+    before = seats.owner(from_hour(6.6))[1]
+    for _ in range(200):
+        seats.notice(from_hour(6.5))
+        seats.notice(from_hour(8))
+    assert seats.owner(from_hour(6.6))[1] > max(before, 0.9)
+    assert seats.hours == {"Ana": 6, "Ben": 7.5}
+
+
+def test_seats_are_found_and_a_passing_arm_gets_none():
+    seats = Seats()
+    for hour in [5.7, 6.3, 11.8, 0.2, 3.1] * 10 + [9]:
+        seats.notice(from_hour(hour))
+    assert set(seats.hours) == {"6 o'clock", "12 o'clock", "3 o'clock"}
