@@ -52,7 +52,7 @@ class Tally:
             if outcome != "right":
                 verdict = f"{_ruling(got)} {got['doubts']}" if got else "missed"
                 self.notes.append(
-                    f"{name} {true['revealed_at']:.1f} s {true['situation']}: {outcome}, {verdict}; truth {_ruling(true)}"
+                    f"{name} {true['revealed_at']:.1f} s {true['situation']}: {outcome}, {verdict}, not {_ruling(true)}"
                 )
         self.counts["phantom"] += len(unmatched)
         self.notes += [f"{name} {phantom['revealed_at']:.1f} s: phantom, {phantom['status']}" for phantom in unmatched]

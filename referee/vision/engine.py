@@ -16,7 +16,7 @@ from .landmarks import Landmarker
 from .places import Place
 from .scene import Scene
 from .seats import Seats, bearing
-from .survey import survey
+from .survey import Survey, survey
 from .table import Table
 
 #: Calls less sure than this are for review. docs/accuracy.md has the curve that it was chosen from.
@@ -27,8 +27,8 @@ BUSY_S, IDLE_S = 0.19, 0.8
 FIGURES_FOR_A_TABLE, SURVEY_S = 3, 1.0
 #: A video's longer side shows this much table.
 SPANS_MM = (330, 1800)
-#: With hardly a figure seen for this long, the camera has been moved away or covered.
-LOST_S = 3.0
+#: Without a steady look for the first time, a grab may be missed. After the second, the table is sought afresh.
+BLIND_S, LOST_S = 1.1, 1.5
 #: Something moves if this many of a thumbnail's pixels, within this distance of the figures, change by this much.
 MOVING_PIXELS, MOTION_MM, MOVING_LEVELS = 4, 230, 14
 
@@ -56,12 +56,8 @@ class Engine:
         events: list[Event] = []
         if (self._watch is None or self._watch.lost) and frame.time - self._surveyed >= SURVEY_S:
             self._surveyed, found = frame.time, survey(frame, self._paints, SPANS_MM)
-            if len(found.figures) >= FIGURES_FOR_A_TABLE and not (self._watch and self._watch.still_sees(frame)):
-                if self._watch:
-                    events = [
-                        *self._watch.finish(),
-                        Doubt(self._watch.seen_at, "The camera lost the table.", frame.time),
-                    ]
+            if len(found.figures) >= FIGURES_FOR_A_TABLE and not (self._watch and self._watch.knows(found)):
+                events = self.finish()
                 self._watch = _Watch(Scene(Table(found, self._paints), self.seats, self._landmarker, self._threshold))
         if self._watch:
             events += self._watch.feed(frame)
@@ -80,14 +76,20 @@ class _Watch:
         self.places = [Place(figure, scene) for figure in Figure]
         self._flips = Flips(scene, self.places)
         self._looked_at: Frame | None = None
-        self.seen_at = math.inf
+        self._steady_at, self._unsteady = math.inf, False
 
     @property
     def lost(self) -> bool:
-        return self._scene.sightings[-1].time - self.seen_at > LOST_S
+        return self._scene.frames[-1].time - self._steady_at > LOST_S
 
-    def still_sees(self, frame: Frame) -> bool:
-        return _shows_figures(self._scene.table.watch(frame, []))
+    def knows(self, found: Survey) -> bool:
+        """Whether the figures that a survey found are where this watch has them, so that it need not start again."""
+        to_pixels = self._scene.table.to_pixels(math.inf)
+        homes = [(place.figure, to_pixels(place.home.at)) for place in self.places if place.home]
+        near = [
+            abs(found.figures[figure].at - at) < 20 * found.px_per_mm for figure, at in homes if figure in found.figures
+        ]
+        return sum(near) >= FIGURES_FOR_A_TABLE
 
     def feed(self, frame: Frame) -> Iterator[Event]:
         self._scene.keep(frame)
@@ -100,13 +102,16 @@ class _Watch:
         for place in self.places:
             yield from place.finish()
         yield from self._flips.finish()
-        if self.lost:
-            yield Doubt(self.seen_at, "The camera lost the table.", last.time)
+        yield from self._blind_until(last.time)
+
+    def _blind_until(self, now: float) -> Iterator[Doubt]:
+        if self._unsteady and now - self._steady_at > BLIND_S:
+            yield Doubt(self._steady_at, "The camera lost sight of the table.", now)
 
     def _due(self, frame: Frame) -> bool:
         if self._looked_at is None or (waited := frame.time - self._looked_at.time) >= IDLE_S:
             return True
-        pending = self._flips.unread or any(place.busy for place in self.places)
+        pending = self._unsteady or self._flips.unread or any(place.busy for place in self.places)
         return waited >= BUSY_S and (pending or self._moved(self._looked_at, frame))
 
     def _moved(self, before: Frame, now: Frame) -> bool:
@@ -122,10 +127,13 @@ class _Watch:
 
     def _look(self, frame: Frame) -> Iterator[Event]:
         scene, self._looked_at = self._scene, frame
-        sighting = scene.table.watch(frame, [place.home for place in self.places if place.home] + self._flips.anchors)
+        anchors = [place.anchor for place in self.places if place.anchor] + self._flips.anchors
+        if (sighting := scene.table.watch(frame, anchors)) is None:
+            self._unsteady = True
+            return
+        yield from self._blind_until(frame.time)
+        self._steady_at, self._unsteady = frame.time, False
         scene.sightings.append(sighting)
-        if _shows_figures(sighting) or self.seen_at == math.inf:
-            self.seen_at = frame.time
         for hand in sighting.of(HAND, CLEAR):
             scene.seats.notice(bearing(hand, scene.table.squash))
         for place in self.places:
@@ -147,7 +155,3 @@ class _Watch:
             "card": card and [pixel(corner) for corner in card.corners],
         }
         return View(round(sighting.time, 3), evidence)
-
-
-def _shows_figures(sighting: Sighting) -> bool:
-    return sum(bool(sighting.of(figure, CLEAR)) for figure in Figure) >= 2

@@ -4,6 +4,7 @@ import cmath
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import count
 
 import cv2
 import numpy as np
@@ -25,6 +26,10 @@ KINDS: list[Kind] = [*Figure, FACE, BACK, HAND]
 FAINT, CLEAR = 0.25, 0.5
 #: An arm's pixels agree on where its shoulder is to within this; a crossing arm's do not.
 ONE_ARM_DEGREES = 22
+#: A patch of a look's picture that holds a figure and little else.
+PATCH_PX = 18
+#: A patterned cloth has many faint peaks. Only so many of a kind are kept.
+MOST_PEAKS = 12
 #: How much of a table's picture is paper-white: the ghost and a card's border, at least.
 SHARE_WHITE = 0.002
 
@@ -60,10 +65,11 @@ class Thing:
 
 @dataclass(frozen=True)
 class Sighting:
-    """What one look found, best first. `arms` is the (h, w) probability that an arm or a hand is in each cell."""
+    """What one look found, best first, in a small BGR `picture`. `arms` is the probability of an arm in each cell."""
 
     time: float
     things: tuple[Thing, ...]
+    picture: np.ndarray
     arms: np.ndarray
     to_cells: Similarity
     to_pixels: Similarity
@@ -82,9 +88,19 @@ class Sighting:
         rows, columns = (slice(max(int(c - reach), 0), int(c + reach) + 1) for c in (cell.imag, cell.real))
         return float(self.arms[rows, columns].max())
 
+    def likeness(self, other: "Sighting", point: complex) -> float:
+        """How well the table around a point correlates with another look at it, however bright: 1 if unchanged."""
+        patches = []
+        for sighting, side in ((self, PATCH_PX + 4), (other, PATCH_PX)):
+            centre = sighting.to_cells(point) * channels.STRIDE - (0.5 + 0.5j)
+            patches.append(cv2.getRectSubPix(sighting.picture, (side, side), (centre.real, centre.imag)))
+        return float(cv2.matchTemplate(patches[0], patches[1], cv2.TM_CCOEFF_NORMED).max())
+
     def moved(self, by: Similarity) -> "Sighting":
         things = tuple(thing.moved(by) for thing in self.things)
-        return Sighting(self.time, things, self.arms, by.inverse.then(self.to_cells), by.inverse.then(self.to_pixels))
+        return Sighting(
+            self.time, things, self.picture, self.arms, by.inverse.then(self.to_cells), by.inverse.then(self.to_pixels)
+        )
 
 
 def exposure(frame: Frame) -> float:
@@ -121,7 +137,7 @@ def look(frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, brighten: 
     hidden[rows, columns] = arms[rows, columns]
     from_cells = Similarity(channels.STRIDE / zoom, complex(*corner))
     return Sighting(
-        frame.time, tuple(thing.moved(from_cells) for thing in found), hidden, from_cells.inverse, Similarity()
+        frame.time, tuple(thing.moved(from_cells) for thing in found), picture, hidden, from_cells.inverse, Similarity()
     )
 
 
@@ -137,8 +153,9 @@ def _sigmoid(logits: np.ndarray) -> np.ndarray:
 def _peaks(heat: np.ndarray, least: float) -> list[tuple[int, int, int]]:
     """The (channel, row, column) of each local maximum, highest first."""
     highest = np.array([cv2.dilate(layer, np.ones((5, 5), np.uint8)) for layer in heat])
-    peaks = np.argwhere((heat == highest) & (heat > least))
-    return sorted(map(tuple, peaks.tolist()), key=lambda peak: -heat[peak])
+    peaks = sorted(map(tuple, np.argwhere((heat == highest) & (heat > least)).tolist()), key=lambda peak: -heat[peak])
+    counts = [count() for _ in heat]
+    return [peak for peak in peaks if next(counts[peak[0]]) < MOST_PEAKS]
 
 
 def _thing(maps: np.ndarray, arms: np.ndarray, channel: int, row: int, column: int) -> Thing:

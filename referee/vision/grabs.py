@@ -1,31 +1,25 @@
 """Weighs the evidence about a figure that left its place: was it taken, by which hand, and when."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from referee.rules import Figure
 
+from .absence import Absence, absence, weighted
 from .finder import CLEAR, HAND, Sighting, Thing
-from .hands import LEAST_SCORE, Track, tracks
+from .hands import Track, tracks
+from .memory import Memory
 
-#: A figure found this near its place has not left it.
-IN_PLACE_MM = 18
-#: A figure in its place may fade to this share of its usual score.
-FADED = 0.6
 #: A held figure is this near the grip, and a hand that takes it comes this near its place.
 IN_HAND_MM = 50
+#: A hand this near the place was after the figure, unless it came this long after it had gone.
+NEAR_MM, TOO_LATE_S = 80, 0.5
 #: A grip within this of its nearest approach has not begun to leave. It takes about LEAVING_S to get that far.
 DWELL_MM, LEAVING_S = 9, 0.06
 #: A hand that stays longer has clamped the figure, which takes about CLOSING_S from its arrival.
 CLAMP_S, CLOSING_S = 0.4, 0.13
-#: Two hands at the figure for this long are a tug of war.
-TUG_S = 0.4
-#: A place is in plain sight if an arm over it is less likely than this.
-UNCOVERED = 0.3
-#: Glimpses closer together than this say little more than one does.
-GLIMPSE_S = 0.06
 
 
 @dataclass
@@ -38,11 +32,13 @@ class Suspect:
     left: float = 0.0
     gap: float = 0.0
     carried: float = 0.0
+    passing: bool = False
 
     @property
     def log_odds(self) -> float:
-        """Against other suspects: the taker comes right to the place, and is seen with the figure."""
-        return -min((self.nearest / 22) ** 2 / 2, 4.5) + 2.5 * min(self.carried, 4)
+        """Against other suspects: the taker stops right at the place, is well seen, and is seen with the figure."""
+        fleeting = max(4 - len(self.track.seen), 0)
+        return -min((self.nearest / 24) ** 2 / 2, 4.5) - fleeting - 3 * self.passing + min(self.carried, 2.5)
 
     @property
     def moment(self) -> tuple[float, float]:
@@ -55,59 +51,57 @@ class Suspect:
 
 @dataclass
 class Finding:
-    """The suspects, likeliest first. `loose` counts clear glimpses of the figure elsewhere, in nobody's hand."""
+    """The suspects, likeliest first; when each hand came to the place, if only too late; who put the figure down."""
 
-    suspects: list[Suspect] = field(default_factory=list)
-    loose: float = 0.0
-    empty: float = 0.0
-    tug: bool = False
+    absence: Absence
+    suspects: list[Suspect]
+    visitors: dict[Track, float]
+    bringer: Track | None
 
     @property
-    def carried(self) -> float:
-        return sum(suspect.carried for suspect in self.suspects)
+    def reached(self) -> bool:
+        return any(suspect.nearest < NEAR_MM for suspect in self.suspects)
 
     @property
     def taken(self) -> float:
         """The probability that somebody took the figure, and did not just knock it away or hide it."""
-        reached = any(suspect.nearest < IN_HAND_MM for suspect in self.suspects)
-        odds = (
-            (0.7 if reached else -2) + 0.9 * min(self.empty, 4) + 2 * min(self.carried, 6) - 3.5 * min(self.loose, 3.5)
-        )
+        carried = max((suspect.carried for suspect in self.suspects), default=0)
+        odds = 1.1 * min(self.absence.unseen, 5) + 1.5 * min(carried, 3) + 2 * (self.bringer is not None)
+        odds -= 3 * (not self.reached) + 3.5 * min(self.absence.loose, 3) + 5 * self.absence.toppled
         return 1 / (1 + math.exp(-odds))
 
 
-def weigh(home: Thing, since: float, sightings: list[Sighting], decoys: list[complex]) -> Finding:
-    """`home` is the figure as it stood, and `since` when it was last seen there; `decoys` are where its look-alikes stand."""
-    figure, place, finding = Figure(home.kind), home.at, Finding()
-    suspects = [Suspect(track) for track in tracks(sightings)]
-    previous, gone = -math.inf, math.inf
-    for sighting in (sighting for sighting in sightings if sighting.time > since):
-        weight, previous = min((sighting.time - previous) / GLIMPSE_S, 1), sighting.time
-        glimpses = [thing for thing in sighting.of(figure) if all(abs(thing.at - at) > IN_PLACE_MM for at in decoys)]
-        if there := sighting.near(figure, place, IN_PLACE_MM, min(home.score * FADED, CLEAR)):
-            if there.score >= min(home.score, CLEAR) and finding.empty < 1.5:
-                since, gone = sighting.time, math.inf
-            continue
-        clear = next((thing for thing in glimpses if thing.score >= CLEAR), None)
-        empty = sighting.cover(place) < UNCOVERED
-        finding.empty += weight * empty
-        gone = min(gone, sighting.time) if clear or empty else gone
-        if clear and sighting.near(HAND, clear.at, 0.7 * IN_HAND_MM, LEAST_SCORE) is None:
-            finding.loose += weight * (1 - clear.held) ** 2
-        hands = [(suspect, hand) for suspect in suspects if (hand := suspect.track.seen.get(sighting.time))]
-        for suspect, hand in hands:
-            if abs(hand.at - place) > 0.6 * IN_HAND_MM:
-                crowded = any(other is not hand and abs(other.at - hand.at) < IN_HAND_MM for _, other in hands)
-                suspect.carried += weight * _shows(figure, hand, glimpses) * (0.25 if crowded else 1)
-    for suspect in suspects:
-        _visit(suspect, place, since, min(gone, sightings[-1].time))
-    finding.suspects = sorted(
-        (suspect for suspect in suspects if suspect.nearest < 1.6 * IN_HAND_MM or suspect.carried > 0.5),
-        key=lambda suspect: -suspect.log_odds,
-    )
-    if len(finding.suspects) > 1:
-        finding.tug = _together(finding.suspects[0], finding.suspects[1:], place) > TUG_S
-    return finding
+def weigh(home: Thing, since: float, sightings: list[Sighting], memory: Memory, rest: Thing | None) -> Finding:
+    """`home` is the figure as it stood until `since`, and `rest` as it stands again."""
+    gap, hands = absence(home, since, sightings, memory, rest), tracks(sightings)
+    bringer = _bringer(hands, rest.at, gap.away) if rest and not gap.toppled else None
+    suspects, visitors = [], {}
+    for track in hands:
+        times, distances = track.distances(home.at)
+        if (nearest := distances[times < gap.gone + TOO_LATE_S].min(initial=math.inf)) < NEAR_MM:
+            visitors[track] = float(times[np.argmax(distances < nearest + DWELL_MM)])
+        if track in visitors or track is bringer:
+            suspects.append(suspect := Suspect(track))
+            _visit(suspect, home.at, gap.since, gap.gone)
+    for look, weight in weighted(sightings, gap.since, gap.away):
+        glimpses = memory.glimpses(look)
+        for suspect in suspects:
+            if (hand := suspect.track.seen.get(look.time)) and abs(hand.at - home.at) > 0.6 * IN_HAND_MM:
+                crowded = sum(abs(other.at - hand.at) < IN_HAND_MM for other in look.of(HAND, CLEAR)) > 1
+                suspect.carried += weight * _shows(Figure(home.kind), hand, glimpses) * (0.25 if crowded else 1)
+    suspects = [s for s in suspects if s.nearest < NEAR_MM or s.carried > 1 or s.track is bringer]
+    return Finding(gap, sorted(suspects, key=lambda suspect: -suspect.log_odds), visitors, bringer)
+
+
+def _bringer(hands: list[Track], spot: complex, since: float) -> Track | None:
+    """The one hand that came to a spot after it was last seen bare."""
+    nearest = {}
+    for track in hands:
+        times, distances = track.distances(spot)
+        nearest[track] = distances[times >= since].min(initial=math.inf)
+    first, *others = sorted(nearest, key=lambda track: nearest[track]) or [None]
+    alone = first and nearest[first] < NEAR_MM and all(nearest[other] > nearest[first] + 25 for other in others)
+    return first if alone else None
 
 
 def _shows(figure: Figure, hand: Thing, glimpses: list[Thing]) -> float:
@@ -120,17 +114,25 @@ def _visit(suspect: Suspect, place: complex, since: float, gone: float) -> None:
     """Find the hand's stay at the place, while the figure could still have been there."""
     times, distances = suspect.track.distances(place)
     possible = (times >= since - 0.15) & (times <= gone)
-    if not possible.any():
-        suspect.arrived, suspect.left, suspect.gap = since, min(since + CLAMP_S / 2, gone), gone - since
+    if not (possible & (distances < NEAR_MM)).any():
+        suspect.arrived = suspect.left = (since + gone) / 2
+        suspect.gap = gone - since
         return
     first = last = int(np.where(possible, distances, np.inf).argmin())
     suspect.nearest = float(distances[first])
     grips = [hand.at for hand in suspect.track.seen.values()]
+    outwards = -list(suspect.track.seen.values())[first].to_shoulder.conjugate()
+    beyond = [
+        ((grip - place) * outwards).real
+        for grip, time in zip(grips, times, strict=True)
+        if abs(time - times[first]) < CLAMP_S
+    ]
+    suspect.passing = max(beyond) > IN_HAND_MM
     dwelling = [
         abs(grip - grips[first]) < DWELL_MM or d < suspect.nearest + DWELL_MM / 2
         for grip, d in zip(grips, distances, strict=True)
     ]
-    while first > 0 and dwelling[first - 1]:
+    while first > 0 and (dwelling[first - 1] or distances[first - 1] < suspect.nearest + DWELL_MM):
         first -= 1
     while last + 1 < len(times) and dwelling[last + 1]:
         last += 1
@@ -140,13 +142,13 @@ def _visit(suspect: Suspect, place: complex, since: float, gone: float) -> None:
     suspect.arrived, suspect.left = float(times[first]), float(times[last]) + suspect.gap / 2
 
 
-def _together(taker: Suspect, rivals: list[Suspect], place: complex) -> float:
-    """For how long the taker and some other hand were both at the place."""
-
-    def stay(suspect: Suspect) -> tuple[float, float]:
-        times, distances = suspect.track.distances(place)
-        there = times[distances < 1.3 * IN_HAND_MM]
-        return (float(there[0]), float(there[-1])) if len(there) else (0, 0)
-
-    start, end = stay(taker)
-    return max(min(end, rival_end) - max(start, rival_start) for rival_start, rival_end in map(stay, rivals))
+def together(one: Suspect, other: Suspect, place: complex) -> float:
+    """For how long two hands were both at a place, and close to one another."""
+    times = [
+        time
+        for time, hand in one.track.seen.items()
+        if time in other.track.seen
+        and abs(hand.at - place) < NEAR_MM
+        and abs(hand.at - other.track.seen[time].at) < NEAR_MM
+    ]
+    return times[-1] - times[0] if times else 0

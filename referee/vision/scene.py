@@ -2,9 +2,6 @@
 
 from collections import deque
 
-import cv2
-import numpy as np
-
 from referee.media import Frame
 
 from .finder import HAND, Sighting
@@ -22,8 +19,6 @@ SEARCH_MM = 170
 SEARCH_STEP_S = 0.025
 #: Landmarks are taken on this many frames of a search, or on more if the finder saw no hand at the place.
 LANDMARK_FRAMES, LANDMARK_FRAMES_ALONE = 1, 8
-#: A patch holds a figure and little else. One that correlates this well with its earlier self has not changed.
-PATCH_MM, PATCH_PX, UNCHANGED = 32, 20, 0.88
 
 
 class Scene:
@@ -38,18 +33,6 @@ class Scene:
             self.frames.popleft()
         while len(self.sightings) > 2 and frame.time - self.sightings[0].time > SIGHTINGS_S:
             self.sightings.popleft()
-
-    def patch(self, point: complex, margin_px: int = 0) -> np.ndarray:
-        """A small BGR picture of the table around a point, in the latest frame."""
-        frame, side = self.frames[-1], PATCH_PX + 2 * margin_px
-        to_pixels = self.table.to_pixels(frame.time)
-        centre, half = to_pixels(point), abs(to_pixels.factor) * PATCH_MM * side / PATCH_PX / 2
-        box = [round(value + sign * half) for sign in (-1, 1) for value in (centre.real, centre.imag)]
-        return frame.crop(box, (side, side))
-
-    def looks_like(self, patch: np.ndarray, point: complex) -> bool:
-        """Whether the table at a point still looks as it did in a patch, however bright."""
-        return bool(cv2.matchTemplate(self.patch(point, 3), patch, cv2.TM_CCOEFF_NORMED).max() > UNCHANGED)
 
     def search(self, place: complex, since: float, closely_since: float) -> list[Sighting]:
         """The looks taken since a time, and one at every frame around a place since a later time, in order."""

@@ -92,7 +92,7 @@ class Setup:
         if len(figures) < 2:
             return
         if self.card_px < LEAST_CARD_PX:
-            yield f"The cards are too small, about {self.card_px:.0f} pixels wide. Move the camera closer, or film larger."
+            yield f"The cards are too small, about {self.card_px:.0f} pixels wide. Move the camera closer."
         if (self.tilt_degrees or 0) > MOST_TILT_DEGREES:
             yield "Raise the camera: from so low down, arms will hide the figures."
         width, height = self.frame.size_wh

@@ -37,6 +37,10 @@ class Table:
         """How much shorter the table looks up the picture than across it: the cosine of the camera's tilt."""
         return statistics.median(self._squashes)
 
+    def distance(self, one: complex, other: complex) -> float:
+        """How far apart two points of the table are along it."""
+        return abs(complex((one - other).real, (one - other).imag / self.squash))
+
     def to_pixels(self, time: float) -> Similarity:
         """The mapping at a recent moment, between the two nearest looks."""
         times, views = zip(*(self._views or [(time, self._to_mm)]), strict=True)
@@ -45,13 +49,18 @@ class Table:
         )
         return Similarity(complex(factor), complex(shift)).inverse
 
-    def watch(self, frame: Frame, anchors: list[Thing]) -> Sighting:
-        """Look at the whole table. `anchors` are things known to be at rest; if they all move, the camera has."""
+    def watch(self, frame: Frame, anchors: list[Thing]) -> Sighting | None:
+        """Look at the whole table. `anchors` are things known to be at rest; if they all move, the camera has.
+
+        Returns None if the anchors that should show cannot be found: the camera is shaking, covered or turned away.
+        """
         if frame.time - self._metered >= METER_S:
             self._metered, self._brighten = frame.time, exposure(frame)
         half = complex(WATCHED_MM[0], WATCHED_MM[1] * (1 + self.squash) / 2)
         pixels = self._look(frame, 0, half, self._to_mm.inverse, clip=True)
-        self._to_mm = self._to_mm.then(_camera_motion(pixels.moved(self._to_mm), anchors))
+        if (motion := _camera_motion(pixels.moved(self._to_mm), anchors)) is None:
+            return None
+        self._to_mm = self._to_mm.then(motion)
         self._views.append((frame.time, self._to_mm))
         sighting = pixels.moved(self._to_mm)
         for card in sighting.of(FACE, CLEAR) + sighting.of(BACK, CLEAR):
@@ -82,7 +91,7 @@ def squash_of(card: Thing) -> float:
     return float(shortest / longest)
 
 
-def _camera_motion(sighting: Sighting, anchors: list[Thing]) -> Similarity:
+def _camera_motion(sighting: Sighting, anchors: list[Thing]) -> Similarity | None:
     """The correction that puts most anchors back where they were."""
     pairs = [
         (thing.at, anchor.at) for anchor in anchors for thing in sighting.of(anchor.kind, CLEAR) if thing.held < CLEAR
@@ -95,7 +104,8 @@ def _camera_motion(sighting: Sighting, anchors: list[Thing]) -> Similarity:
     # Two things may be moved alike by chance, or by one arm. Three are not.
     pairs = best if len(best) >= max(3, len(steady) + 1) else steady
     if len(pairs) < 2:
-        return Similarity()
+        in_sight = sum(sighting.cover(anchor.at, 2 * STILL_MM) < CLEAR for anchor in anchors)
+        return None if in_sight >= len(pairs) + 3 else Similarity()
     middle_now, middle_then = (mean(points) for points in zip(*pairs, strict=True))
     turn = sum((then - middle_then) * (now - middle_now).conjugate() for now, then in pairs) if len(pairs) > 3 else 1
     return Similarity(unit(turn), middle_then - unit(turn) * middle_now)

@@ -1,0 +1,73 @@
+"""When a figure was gone from its place, and whether it lay about meanwhile or was nowhere to be seen."""
+
+import math
+from dataclasses import dataclass
+
+from .finder import CLEAR, Sighting, Thing
+from .memory import CLEARANCE_MM, IN_PLACE_MM, UNCOVERED, Memory
+
+#: Glimpses closer together than this say little more than one does.
+GLIMPSE_S = 0.06
+#: A figure that is at rest again this soon was toppled or pushed, not carried.
+TOPPLING_S = 0.3
+#: One that was knocked further is seen rolling within this time, this clear of any arm.
+ROLLING_S, ROLLING_MM = 0.8, 35
+
+
+@dataclass(frozen=True)
+class Absence:
+    """The figure was last in place at `since`, plainly not there at `gone`, and still not down again at `away`.
+
+    `unseen` counts glimpses of its bare place while it was nowhere on the table, and `loose` those of it rolling.
+    """
+
+    since: float
+    gone: float
+    away: float
+    unseen: float
+    loose: float
+    rest: Thing | None
+
+    @property
+    def toppled(self) -> bool:
+        return self.rest is not None and self.away - self.gone < TOPPLING_S
+
+
+def weighted(sightings: list[Sighting], start: float, end: float) -> list[tuple[Sighting, float]]:
+    """The looks after `start` and up to `end`, each with its worth as a glimpse."""
+    times = [-math.inf, *(sighting.time for sighting in sightings)]
+    pairs = zip(sightings, times, strict=False)
+    return [(look, min((look.time - before) / GLIMPSE_S, 1)) for look, before in pairs if start < look.time <= end]
+
+
+def absence(home: Thing, since: float, sightings: list[Sighting], memory: Memory, rest: Thing | None) -> Absence:
+    """`home` is the figure as it stood until `since` or a little later, and `rest` as it stands again."""
+
+    def bare(look: Sighting, spot: Thing) -> bool:
+        there = memory.in_place(look, home) if spot is home else look.near(spot.kind, spot.at, IN_PLACE_MM)
+        return there is None and look.cover(spot.at, CLEARANCE_MM) < UNCOVERED
+
+    def elsewhere(look: Sighting) -> Thing | None:
+        glimpses = memory.glimpses(look, max(CLEAR, 0.75 * home.score))
+        return next((thing for thing in glimpses if abs(thing.at - home.at) > IN_PLACE_MM), None)
+
+    now, gone, streak = sightings[-1].time, math.inf, 0.0
+    for look, weight in weighted(sightings, since, now):
+        there = memory.in_place(look, home)
+        if bare(look, home) or (not there and (thing := elsewhere(look)) and thing.held > CLEAR):
+            gone, streak = min(gone, look.time), streak + weight
+        elif streak < 1:  # A single frame's doubt, as a hand's shadow or its blurred edge passes over.
+            gone, streak = math.inf, 0
+            since = look.time if there and there.score >= min(home.score, CLEAR) else since
+        if streak >= 1.5:
+            break
+    gone = min(gone, now)
+    away = max((look.time for look in sightings if bare(look, rest)), default=since) if rest else now
+    unseen = loose = 0.0
+    for look, weight in weighted(sightings, since, now):
+        thing = elsewhere(look)
+        if thing and look.time < gone + ROLLING_S and look.cover(thing.at, ROLLING_MM) < CLEAR:
+            loose += weight * (1 - thing.held) ** 2
+        elif gone <= look.time <= away and bare(look, home):
+            unseen += weight
+    return Absence(since, gone, away, unseen, loose, rest)

@@ -1,0 +1,59 @@
+"""Tells a figure that has moved from its look-alikes, which were there while it stood somewhere else."""
+
+from collections import deque
+
+from referee.rules import Figure
+
+from .finder import CLEAR, FAINT, Sighting, Thing
+
+#: A figure found this near its place has not left it, though it may fade to this share of its usual score.
+IN_PLACE_MM, FADED = 18, 0.6
+#: A place is in plain sight if an arm over it is less likely than this.
+UNCOVERED = 0.3
+#: A place that correlates this well with the last look at it has not changed, and below CHANGED it has.
+UNCHANGED, CHANGED = 0.88, 0.6
+#: A patch that correlates this well with an earlier look shows the same thing, though a shadow may have fallen on it.
+SAME_THING = 0.75
+#: An arm this near a point spoils a look at it.
+CLEARANCE_MM = 10
+#: Enough looks to have seen all of the table between passing arms.
+LOOKS = 12
+
+
+class Memory:
+    """The last looks at the table in which one figure stood in its place."""
+
+    def __init__(self, figure: Figure) -> None:
+        self._figure = figure
+        self._looks: deque[Sighting] = deque(maxlen=LOOKS)
+        self._place = complex("inf")
+
+    def add(self, sighting: Sighting, place: complex) -> None:
+        if abs(place - self._place) > IN_PLACE_MM:  # In older looks the figure was elsewhere, or was being moved.
+            self._looks.clear()
+        self._looks.append(sighting)
+        self._place = place
+
+    def in_place(self, sighting: Sighting, home: Thing) -> Thing | None:
+        """The figure, if it shows where it stood. Where the finder is unsure, the place's own looks decide."""
+        there = sighting.near(self._figure, home.at, IN_PLACE_MM, min(home.score * FADED, CLEAR))
+        if not self._looks or sighting.cover(home.at) >= UNCOVERED or (there and there.score >= home.score - 0.05):
+            return there
+        likeness = sighting.likeness(self._looks[-1], home.at)
+        if there and there.score < CLEAR and likeness < CHANGED and sighting.cover(home.at, IN_PLACE_MM) < CLEAR:
+            return None
+        return there or (home if likeness > UNCHANGED else None)
+
+    def glimpses(self, sighting: Sighting, least: float = FAINT) -> list[Thing]:
+        """What may be the figure in a look, best first."""
+        return [thing for thing in sighting.of(self._figure, least) if not self._was_there(thing, sighting)]
+
+    def _was_there(self, thing: Thing, sighting: Sighting) -> bool:
+        if abs(thing.at - self._place) < 1.5 * IN_PLACE_MM:
+            return False
+        clear = (look for look in reversed(self._looks) if look.cover(thing.at, CLEARANCE_MM) < CLEAR)
+        look = next(clear, None)
+        return look is not None and (
+            look.near(self._figure, thing.at, CLEARANCE_MM) is not None
+            or sighting.likeness(look, thing.at) > SAME_THING
+        )
