@@ -8,10 +8,10 @@ from .memory import CLEARANCE_MM, IN_PLACE_MM, UNCOVERED, Memory
 
 #: Glimpses closer together than this say little more than one does.
 GLIMPSE_S = 0.06
-#: A figure that is at rest again this soon was toppled or pushed, not carried.
-TOPPLING_S = 0.3
-#: One that was knocked further is seen rolling within this time, this clear of any arm.
-ROLLING_S, ROLLING_MM = 0.8, 35
+#: A figure that is at rest again this soon and this near was toppled or pushed, not carried.
+TOPPLING_S, TOPPLING_MM = 0.3, 100
+#: One that was knocked further is seen rolling within this time, this clear of any arm, though blurred.
+ROLLING_S, ROLLING_MM, ROLLING_SCORE = 0.6, 25, 0.35
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,7 @@ class Absence:
     away: float
     unseen: float
     loose: float
-    rest: Thing | None
-
-    @property
-    def toppled(self) -> bool:
-        return self.rest is not None and self.away - self.gone < TOPPLING_S
+    toppled: bool
 
 
 def weighted(sightings: list[Sighting], start: float, end: float) -> list[tuple[Sighting, float]]:
@@ -62,12 +58,15 @@ def absence(home: Thing, since: float, sightings: list[Sighting], memory: Memory
         if streak >= 1.5:
             break
     gone = min(gone, now)
+    rest = rest if rest and abs(rest.at - home.at) < TOPPLING_MM else None
     away = max((look.time for look in sightings if bare(look, rest)), default=since) if rest else now
     unseen = loose = 0.0
     for look, weight in weighted(sightings, since, now):
-        thing = elsewhere(look)
-        if thing and look.time < gone + ROLLING_S and look.cover(thing.at, ROLLING_MM) < CLEAR:
-            loose += weight * (1 - thing.held) ** 2
+        glimpses = memory.glimpses(look, ROLLING_SCORE) if look.time < gone + ROLLING_S else []
+        rolling = [t for t in glimpses if abs(t.at - home.at) > IN_PLACE_MM and look.cover(t.at, ROLLING_MM) < CLEAR]
+        if rolling:
+            loose += weight * (1 - rolling[0].held) ** 2 * min(rolling[0].score / home.score, 1) ** 2
         elif gone <= look.time <= away and bare(look, home):
             unseen += weight
-    return Absence(since, gone, away, unseen, loose, rest)
+    toppled = rest is not None and away - gone < TOPPLING_S * (abs(rest.at - home.at) > 1.5 * IN_PLACE_MM)
+    return Absence(since, gone, away, unseen, loose, toppled)

@@ -97,9 +97,10 @@ def _glance(frame: Frame, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return said, np.roll(truer, 2 if said[UPSIDE_DOWN] > 0 else 0, axis=0)
 
 
-def read_card(frame: Frame, corners: np.ndarray) -> Reading:
-    """Read the card whose (4, 2) corners are roughly known: clockwise, starting with a short side."""
-    _, corners = _glance(frame, corners)
+def read_card(frame: Frame, *outlines: np.ndarray) -> Reading:
+    """Read the card that one of these guesses at its (4, 2) corners fits: clockwise, starting with a short side."""
+    glances = [_glance(frame, outline) for outline in outlines]
+    _, corners = max(glances, key=lambda glance: glance[0][DRAWING][1:].max() - glance[0][DRAWING][0])
     # The card is read both ways up. A real one looks the same; the network's mistakes seldom do.
     upright, corners = _glance(frame, corners)
     inverted, _ = _glance(frame, np.roll(corners, 2, axis=0))

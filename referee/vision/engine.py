@@ -61,7 +61,7 @@ class Engine:
                 self._watch = _Watch(Scene(Table(found, self._paints), self.seats, self._landmarker, self._threshold))
         if self._watch:
             events += self._watch.feed(frame)
-            self.figures_found |= {place.figure for place in self._watch.places if place.ever_seen}
+            self.figures_found |= {place.figure for place in self._watch.places if place.home}
         return events
 
     def finish(self) -> list[Event]:

@@ -13,7 +13,7 @@ from referee.media import Frame
 from referee.rules import Figure
 
 from . import channels
-from .geometry import Similarity, as_array, degrees_between, unit
+from .geometry import Similarity, as_array, as_json, degrees_between, unit
 from .network import gain, run
 from .paint import Paint, to_lab
 
@@ -26,6 +26,8 @@ KINDS: list[Kind] = [*Figure, FACE, BACK, HAND]
 FAINT, CLEAR = 0.25, 0.5
 #: An arm's pixels agree on where its shoulder is to within this; a crossing arm's do not.
 ONE_ARM_DEGREES = 22
+#: Where a forearm is behind a grip, and how sure that is if it is not seen.
+FOREARM_CELLS, PROBABLY_AN_ARM = (4, 24), 0.4
 #: A patch of a look's picture that holds a figure and little else.
 PATCH_PX = 18
 #: A patterned cloth has many faint peaks. Only so many of a kind are kept.
@@ -130,6 +132,10 @@ def look(frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, brighten: 
     if paints:
         found = _with_paints(found, to_lab(picture), arms, paints)
     # What lies beyond the picture's edge is as hidden as what lies under an arm.
+    for hand in (thing for thing in found if thing.kind == HAND and thing.score >= CLEAR):
+        # A patterned sleeve can pass for table, but every hand has an arm.
+        ends = [as_json(hand.at + cells * hand.to_shoulder - (0.5 + 0.5j)) for cells in FOREARM_CELLS]
+        arms = np.maximum(arms, cv2.line(np.zeros_like(arms), ends[0], ends[1], PROBABLY_AN_ARM, 3))
     hidden = np.ones_like(arms)
     rows, columns = (
         slice(*(round(edge / channels.STRIDE) for edge in pair)) for pair in ((top, bottom), (left, right))

@@ -9,7 +9,7 @@ from referee.media import Frame
 from referee.rules import Card, Event, Flip, Removal
 
 from .finder import BACK, CLEAR, FACE, HAND, Sighting, Thing
-from .lying import STILL_MM, Lying, follow, same_pose
+from .lying import STILL_MM, Lying, follow
 from .places import Place
 from .scene import Scene
 
@@ -24,7 +24,7 @@ SHOWN_S = 0.6
 #: A face that cannot be read for this long is given up on.
 UNREAD_S = 1.2
 #: A card that is gone for this long has been taken away, and not just laid down or straightened.
-GONE_S = 0.8
+GONE_S = 2.0
 
 
 @dataclass
@@ -34,6 +34,7 @@ class _Round:
     at: float
     lying: Lying
     doubt: str | None
+    there_at: float
     announced: bool = False
 
 
@@ -71,15 +72,16 @@ class Flips:
         self._began = sighting.time if self._began is None else self._began
         self._find_pile(sighting)
         from_pile = sighting.time - self._pile_touched < FLIPPING_S
-        self._lying = follow(self._lying, sighting, frame, from_pile, self._matters)
+        self._lying = follow(self._lying, sighting, frame, self._scene.table.squash, from_pile, self._central)
         for lying in self._lying:
             if not lying.settled and lying.shown:
                 yield from self._consider(lying)
         if (current := self._round) is None:
             return
-        if current.lying not in self._lying and sighting.time - current.lying.seen_at > GONE_S:
-            yield from self.finish()
-            yield Removal(current.lying.seen_at + 0.1)
+        if current.lying in self._lying:
+            current.there_at = sighting.time
+        if sighting.time - current.there_at > GONE_S:
+            yield from self._remove(current)
         elif current.lying.card:
             yield from self._announce(current)
 
@@ -88,6 +90,10 @@ class Flips:
         if self._round:
             yield from self._announce(self._round)
         self._round = None
+
+    def _remove(self, current: _Round) -> Iterator[Event]:
+        yield from self.finish()
+        yield Removal(round(current.there_at, 3))
 
     def _find_pile(self, sighting: Sighting) -> None:
         backs = [back for back in sighting.of(BACK, CLEAR) if back.held < CLEAR]
@@ -101,9 +107,6 @@ class Flips:
             or sighting.cover(self._pile.at, 40) > CLEAR
         ):
             self._pile_touched = sighting.time
-
-    def _matters(self, lying: Lying) -> bool:
-        return not lying.settled or (self._round is not None and lying is self._round.lying)
 
     def _central(self, face: Thing) -> bool:
         distance = self._scene.table.distance
@@ -122,6 +125,8 @@ class Flips:
             if self._central(lying.face):
                 lying.count(*current.lying.readings)
                 current.lying = lying
+            elif lying.since >= current.there_at:
+                yield from self._remove(current)
         elif not self._may_be_flipped(lying, card):
             lying.settled = card is not None or lying.shown > UNREAD_S
             if card:
@@ -132,13 +137,13 @@ class Flips:
             if lying.face.held < CLEAR:
                 self._spots.append(lying.face.at)
             doubt = "This card has been seen before." if card in self._known else None
-            self._round = _Round(self._revealed_at(lying), lying, doubt)
+            self._round = _Round(self._revealed_at(lying), lying, doubt, lying.seen_at)
 
     def _may_be_flipped(self, lying: Lying, card: Card | None) -> bool:
         """Whether a face is where a flipped one would be, and came as one would."""
         if lying.since == self._began:
             return self._central(lying.face) and self._opens(lying)
-        if lying.uncovered or card in self._known:
+        if (lying.uncovered and lying.face.held < CLEAR) or card in self._known:
             on_pile = self._pile is not None and abs(lying.face.at - self._pile.at) < SAME_SPOT_MM / 2
             return lying.from_pile and (self._on_spot(lying.face) or on_pile)
         return lying.from_pile and self._central(lying.face)
@@ -149,9 +154,12 @@ class Flips:
             return False
         if card and card not in self._known and lying.since != self._began:
             return lying.shown >= SHOWN_S
-        if (current := self._round) and (current.lying.seen_at > lying.since or (not card and lying.disturbed)):
+        if (current := self._round) and (current.lying.seen_at > lying.since or not card):
             return False
-        answered = any(lying.since + SHOWN_S < place.missed_at < lying.seen_at + GONE_S for place in self._places)
+        rivals = (other for other in self._lying if not other.settled and self._may_be_flipped(other, other.card))
+        if lying.score < CLEAR - 0.05 or lying is not max(rivals, key=lambda other: other.score):
+            return False
+        answered = any(lying.since + SHOWN_S < place.missed_at < lying.seen_at + SHOWN_S for place in self._places)
         waited = lying.shown > UNREAD_S and lying.face.held > CLEAR and not card
         return lying.shown >= SHOWN_S / 2 and (answered or waited)
 
@@ -165,15 +173,17 @@ class Flips:
         old, new = current.lying.reading, lying.reading
         if old and new and old.card == new.card:
             return True
-        vanished = current.lying.seen_at <= lying.since < current.lying.seen_at + GONE_S
-        return vanished and current.lying.face.held > CLEAR and not current.lying.card and self._central(lying.face)
+        if not (current.lying.card and lying.card) and current.lying.is_still(lying.face, lying.look):
+            return True
+        vanished = current.lying.seen_at <= lying.since < current.lying.seen_at + GONE_S / 2
+        return vanished and not current.lying.card and self._central(lying.face)
 
     def _revealed_at(self, lying: Lying) -> float:
         """The first frame that shows the face where it came to rest, if that is still at hand."""
         at = lying.since
         for frame in [frame for frame in self._scene.frames if lying.since - 0.4 < frame.time < lying.since][::-2]:
-            face = self._scene.table.peer(frame, lying.face.at, 85).near(FACE, lying.face.at, STILL_MM)
-            if face is None or not same_pose(lying.face, face):
+            look = self._scene.table.peer(frame, lying.face.at, 85)
+            if not any(lying.is_still(face, look) for face in look.of(FACE)):
                 break
             at = frame.time
         return at
@@ -188,7 +198,7 @@ class Flips:
             corners = reading.corners.round().astype(int).tolist()
             evidence = {"confidence": round(reading.confidence, 4), "corners": corners, "read_at": reading.time}
             doubt = doubt or ("The card is hard to read." if not reading.sure else None)
-        if unseen := [place.figure for place in self._places if not place.ever_seen]:
-            doubt = doubt or f"The {unseen[0]} has not been found, so a grab of it would not be seen."
+        if unseen := [place.figure for place in self._places if not place.trusted]:
+            doubt = doubt or f"The {unseen[0]} is not clearly in view, so a grab of it might be missed."
         missing = frozenset(place.figure for place in self._places if place.away_at(current.at + SHOWN_S / 2))
         yield Flip(current.at, reading.card if reading else None, missing, doubt, evidence)

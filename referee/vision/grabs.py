@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,15 +10,19 @@ from referee.rules import Figure
 
 from .absence import Absence, absence, weighted
 from .finder import CLEAR, HAND, Sighting, Thing
-from .hands import Track, tracks
+from .hands import LOST_S, Track, tracks
 from .memory import Memory
 
 #: A held figure is this near the grip, and a hand that takes it comes this near its place.
 IN_HAND_MM = 50
 #: A hand this near the place was after the figure, unless it came this long after it had gone.
 NEAR_MM, TOO_LATE_S = 80, 0.5
+#: Hands that pull at a figure stay within this of its place.
+CLEAR_OF_MM = 110
 #: A grip within this of its nearest approach has not begun to leave. It takes about LEAVING_S to get that far.
 DWELL_MM, LEAVING_S = 9, 0.06
+#: A hand that crosses the place this fast takes nothing. One may arrive this long before the figure is hidden.
+THROUGH_MM_PER_S, LEAD_S = 900, 0.15
 #: A hand that stays longer has clamped the figure, which takes about CLOSING_S from its arrival.
 CLAMP_S, CLOSING_S = 0.4, 0.13
 
@@ -33,6 +38,16 @@ class Suspect:
     gap: float = 0.0
     carried: float = 0.0
     passing: bool = False
+
+    @property
+    def stopped(self) -> bool:
+        """Whether it came to a stop at the figure."""
+        return self.nearest < IN_HAND_MM and not self.passing
+
+    def leaves(self, place: complex) -> float:
+        """When the hand is first seen well away again. One that vanishes at the place is under another."""
+        times, distances = self.track.distances(place)
+        return float(times[(times > self.arrived) & (distances > CLEAR_OF_MM)].min(initial=times[-1] + LOST_S))
 
     @property
     def log_odds(self) -> float:
@@ -67,14 +82,14 @@ class Finding:
         """The probability that somebody took the figure, and did not just knock it away or hide it."""
         carried = max((suspect.carried for suspect in self.suspects), default=0)
         odds = 1.1 * min(self.absence.unseen, 5) + 1.5 * min(carried, 3) + 2 * (self.bringer is not None)
-        odds -= 3 * (not self.reached) + 3.5 * min(self.absence.loose, 3) + 5 * self.absence.toppled
+        odds -= 3 * (not self.reached) + 4.5 * min(self.absence.loose, 3) + 5 * self.absence.toppled
         return 1 / (1 + math.exp(-odds))
 
 
 def weigh(home: Thing, since: float, sightings: list[Sighting], memory: Memory, rest: Thing | None) -> Finding:
     """`home` is the figure as it stood until `since`, and `rest` as it stands again."""
     gap, hands = absence(home, since, sightings, memory, rest), tracks(sightings)
-    bringer = _bringer(hands, rest.at, gap.away) if rest and not gap.toppled else None
+    bringer = _bringer(hands, rest.at, gap.away) if rest and not gap.toppled and gap.away < sightings[-1].time else None
     suspects, visitors = [], {}
     for track in hands:
         times, distances = track.distances(home.at)
@@ -94,26 +109,25 @@ def weigh(home: Thing, since: float, sightings: list[Sighting], memory: Memory, 
 
 
 def _bringer(hands: list[Track], spot: complex, since: float) -> Track | None:
-    """The one hand that came to a spot after it was last seen bare."""
-    nearest = {}
-    for track in hands:
-        times, distances = track.distances(spot)
-        nearest[track] = distances[times >= since].min(initial=math.inf)
-    first, *others = sorted(nearest, key=lambda track: nearest[track]) or [None]
-    alone = first and nearest[first] < NEAR_MM and all(nearest[other] > nearest[first] + 25 for other in others)
-    return first if alone else None
-
-
-def _shows(figure: Figure, hand: Thing, glimpses: list[Thing]) -> float:
-    """How clearly the figure shows in a hand, from 0 to 1. Any hand gives a faint sign, which counts for nothing."""
-    seen = [thing.score * thing.held for thing in glimpses if abs(thing.at - hand.at) < IN_HAND_MM]
-    return min(max(hand.holds.get(figure, 0) - 0.12, *(sign - 0.2 for sign in seen), 0) * 2, 1)
+    """The one hand that stopped at a spot after it was last seen bare."""
+    visits = [Suspect(track) for track in hands]
+    for visit in visits:
+        _visit(visit, spot, since + LEAD_S, math.inf)
+    near = sorted(
+        (visit for visit in visits if visit.nearest < NEAR_MM), key=lambda visit: visit.nearest + 40 * visit.passing
+    )
+    alone = (
+        near
+        and not near[0].passing
+        and all(other.passing or other.nearest > near[0].nearest + 25 for other in near[1:])
+    )
+    return near[0].track if alone else None
 
 
 def _visit(suspect: Suspect, place: complex, since: float, gone: float) -> None:
     """Find the hand's stay at the place, while the figure could still have been there."""
     times, distances = suspect.track.distances(place)
-    possible = (times >= since - 0.15) & (times <= gone)
+    possible = (times >= since - LEAD_S) & (times <= gone)
     if not (possible & (distances < NEAR_MM)).any():
         suspect.arrived = suspect.left = (since + gone) / 2
         suspect.gap = gone - since
@@ -127,7 +141,9 @@ def _visit(suspect: Suspect, place: complex, since: float, gone: float) -> None:
         for grip, time in zip(grips, times, strict=True)
         if abs(time - times[first]) < CLAMP_S
     ]
-    suspect.passing = max(beyond) > IN_HAND_MM
+    before, after = max(first - 1, 0), min(first + 1, len(times) - 1)
+    through = abs(grips[after] - grips[before]) > THROUGH_MM_PER_S * (times[after] - times[before])
+    suspect.passing = max(beyond) > IN_HAND_MM or through
     dwelling = [
         abs(grip - grips[first]) < DWELL_MM or d < suspect.nearest + DWELL_MM / 2
         for grip, d in zip(grips, distances, strict=True)
@@ -142,13 +158,14 @@ def _visit(suspect: Suspect, place: complex, since: float, gone: float) -> None:
     suspect.arrived, suspect.left = float(times[first]), float(times[last]) + suspect.gap / 2
 
 
+def struggled(suspect: Suspect, place: complex) -> bool:
+    """Whether a hand stayed at the place and was pulled to and fro, as a clamping hand is not."""
+    leaves = suspect.leaves(place)
+    grips = [hand.at for time, hand in suspect.track.seen.items() if suspect.arrived <= time < leaves]
+    path = sum(step for one, other in pairwise(grips) if (step := abs(other - one)) > DWELL_MM / 2)
+    return leaves - suspect.arrived > 2 * CLAMP_S and path - abs(grips[-1] - grips[0]) > NEAR_MM if grips else False
+
+
 def together(one: Suspect, other: Suspect, place: complex) -> float:
-    """For how long two hands were both at a place, and close to one another."""
-    times = [
-        time
-        for time, hand in one.track.seen.items()
-        if time in other.track.seen
-        and abs(hand.at - place) < NEAR_MM
-        and abs(hand.at - other.track.seen[time].at) < NEAR_MM
-    ]
-    return times[-1] - times[0] if times else 0
+    """For how long two hands were both at a place."""
+    return min(one.leaves(place), other.leaves(place)) - max(one.arrived, other.arrived)

@@ -54,6 +54,6 @@ class Memory:
         clear = (look for look in reversed(self._looks) if look.cover(thing.at, CLEARANCE_MM) < CLEAR)
         look = next(clear, None)
         return look is not None and (
-            look.near(self._figure, thing.at, CLEARANCE_MM) is not None
+            look.near(self._figure, thing.at, CLEARANCE_MM, thing.score - 0.12) is not None
             or sighting.likeness(look, thing.at) > SAME_THING
         )

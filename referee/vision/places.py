@@ -51,7 +51,8 @@ class Place:
     def __init__(self, figure: Figure, scene: Scene) -> None:
         self.figure, self._scene = figure, scene
         self.home: Thing | None = None
-        self.ever_seen = False
+        #: Whether what is watched is surely the figure: it has looked clearly like it, or was seen to be put down.
+        self.trusted = False
         #: The times at which the figure left and came to rest again, most recently.
         self.left_at, self.back_at = -math.inf, math.inf
         #: When it was last found to be gone, which may be long after it left.
@@ -75,6 +76,7 @@ class Place:
     def update(self, sighting: Sighting, in_play: bool) -> Iterator[Event]:
         """Take the next look at the table. Who takes a figure is worked out only while a card is `in_play`."""
         if self.home:
+            self.trusted |= self.home.score >= CLEAR and abs(self.home.at) < 1.3 * AMONG_MM
             self._guard(self.home, sighting, in_play)
         elif self._departure:
             self._departure.sightings.append(sighting)
@@ -82,7 +84,8 @@ class Place:
         if self._departure:
             yield from self._rule(self._departure, resting, last=resting is not None)
         if resting:
-            self.back_at, self.ever_seen, self._seen_at = self._put_down_at(resting.at), True, sighting.time
+            self.back_at, self._seen_at = self._put_down_at(resting.at), sighting.time
+            self.trusted |= self._holder is not None
             self.home = resting
             self._memory.add(sighting, resting.at)
             if self._holder:
@@ -167,11 +170,16 @@ class Place:
         if not (last or waited > LONGEST_S or (grab and grab.evidence["confidence"] > CERTAIN)):
             return
         self._departure = None
-        if resting and abs(resting.at - departure.figure.at) < SAME_SPOT_MM and not finding.reached:
+        if (
+            resting
+            and abs(resting.at - departure.figure.at) < SAME_SPOT_MM
+            and not any(s.stopped for s in finding.suspects)
+        ):
             self.left_at = -math.inf
             return
         if grab and finding.taken > 0.5:
             self._holder, self.left_at = grab.player, grab.at
+            scene.last_grabs[grab.player] = grab.at
             yield grab
         elif finding.taken > UNLIKELY or finding.absence.gone - finding.absence.since > ROUND_TRIP_S:
             yield Doubt(departure.since, f"The {self.figure} moved, and may have been taken.", departure.noticed)

@@ -24,6 +24,7 @@ LANDMARK_FRAMES, LANDMARK_FRAMES_ALONE = 1, 8
 class Scene:
     def __init__(self, table: Table, seats: Seats, landmarker: Landmarker | None, threshold: float) -> None:
         self.table, self.seats, self.threshold, self._landmarker = table, seats, threshold, landmarker
+        self.last_grabs: dict[str, float] = {}
         self.frames: deque[Frame] = deque()
         self.sightings: deque[Sighting] = deque()
 

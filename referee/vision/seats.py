@@ -12,11 +12,13 @@ from .geometry import degrees_between, from_hour, to_hour, unit
 #: How far shoulders are from the middle of the figures.
 SHOULDERS_MM = 620
 #: The spread of a player's arms about their seat: either shoulder, a bent elbow, and a seat given to the hour.
-SPREAD_DEGREES = 12
+SPREAD_DEGREES = 11
+#: Most people reach from the right shoulder, which is a little anticlockwise of their seat.
+RIGHT_HANDED_HOURS = 0.2
 #: An arm further than this from every seat is somebody else's.
 STRANGER_DEGREES = 48
 #: A seat follows its player's arms as if its stated position had been seen this many times, but only so far.
-STATED_WEIGHT, MOST_DRIFT_DEGREES = 30, 20
+STATED_WEIGHT, MOST_DRIFT_DEGREES = 30, 22
 #: A seat that nobody stated is believed once an arm has been seen there this often.
 SIGHTINGS_FOR_A_SEAT = 8
 
@@ -50,7 +52,10 @@ class Seats:
 
     def __init__(self, hours: Mapping[str, float] | None = None) -> None:
         self._finding = not hours
-        self._seats = [_Seat(name, from_hour(h), STATED_WEIGHT * from_hour(h)) for name, h in (hours or {}).items()]
+        self._seats = [
+            _Seat(name, from_hour(h), STATED_WEIGHT * from_hour(h - RIGHT_HANDED_HOURS))
+            for name, h in (hours or {}).items()
+        ]
 
     @property
     def hours(self) -> dict[str, float]:

@@ -105,10 +105,11 @@ def prominent_card(frame: Frame) -> Reading | None:
     width, height = frame.size_wh
     # A scan or a tight crop has no table around the card: the picture itself is the card.
     whole = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
-    outlines = [whole if height >= width else np.roll(whole, -1, axis=0)]
+    outlines = [whole]
     for sighting in _looks(frame, (90, SPANS_MM[1]), {}):
         outlines += [as_array(face.corners) for face in sighting.of(FACE)[:12]]
-    readings = [reading for outline in outlines if (reading := read_card(frame, outline)).confidence >= PLAUSIBLE]
+    readings = [read_card(frame, outline, np.roll(outline, 1, axis=0)) for outline in outlines]
+    readings = [reading for reading in readings if reading.confidence >= PLAUSIBLE]
     if not readings:
         return None
     largest = max(readings, key=lambda reading: reading.width_px * reading.confidence)

@@ -144,7 +144,10 @@ class Stage:
         for one in [arm, arm.other()] if both else [arm]:
             shoulder = towards(seat, away, height) + towards(seat - 3, one.side * broad)
             rest = towards(seat, radius + rng.uniform(150, 230), rng.uniform(15, 50))
-            hands.append(Hand(name, one, shoulder, rest + towards(seat - 3, one.side * broad * 0.5), rng))
+            rest += towards(seat - 3, one.side * broad * 0.5)
+            while np.linalg.norm((rest - self.flip_spot)[:2]) < 150:  # Nobody waits with a hand on the card.
+                rest += towards(seat, 10)
+            hands.append(Hand(name, one, shoulder, rest, rng))
         if self.conditions.hard and self.conditions.tilt_degrees > 40 and abs(seat - 6) > 3.5:
             torso = shift(towards(seat, away + 160, height - 190)) @ turn(z=np.pi / 2 - seat * np.pi / 6)
             self.scenery.append(Placed(arm.torso, torso))
