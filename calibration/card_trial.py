@@ -21,7 +21,7 @@ from referee.rules import Card
 from referee.vision.survey import prominent_card
 from sample_videos.simulator import decks
 from sample_videos.simulator.arms import SKIN_TONES
-from sample_videos.simulator.surfaces import printed, surface
+from sample_videos.simulator.surfaces import compressed, printed, surface
 
 KINDS = ("scan", "tight crop", "close", "small on a table", "finger", "glare")
 
@@ -32,11 +32,15 @@ def picture_of(face: np.ndarray, kind: str, rng: Generator) -> np.ndarray:
     width = rng.uniform(40, 80) if kind == "small on a table" else np.exp(rng.uniform(np.log(50), np.log(300)))
     outline = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * np.array([1, 87 / 57]) * width / 2
     framed = kind in ("scan", "tight crop")
-    angle = rng.integers(4) * np.pi / 2 + rng.normal(0, 0.04 * (kind != "scan")) if framed else rng.uniform(0, 2 * np.pi)
+    angle = (
+        rng.integers(4) * np.pi / 2 + rng.normal(0, 0.04 * (kind != "scan")) if framed else rng.uniform(0, 2 * np.pi)
+    )
     corners = outline @ np.array([(np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))])
     if not framed:
         corners *= np.array([1, rng.uniform(0.6, 1)]) / (1 - corners[:, 1:] / width * rng.uniform(0, 0.15))
-    room = {"scan": 1, "tight crop": rng.uniform(0.9, 1.12), "small on a table": rng.uniform(5, 9)}.get(kind, rng.uniform(1.2, 2))
+    room = {"scan": 1, "tight crop": rng.uniform(0.9, 1.12), "small on a table": rng.uniform(5, 9)}.get(
+        kind, rng.uniform(1.2, 2)
+    )
     size = (np.ptp(corners, axis=0) * room).astype(int)
     corners += size / 2 + (size - np.ptp(corners, axis=0)).clip(0) * rng.uniform(-0.35, 0.35, 2)
     card = cv2.GaussianBlur(card, (0, 0), max(0.4 * card.shape[1] / width, 0.1))
@@ -48,16 +52,20 @@ def picture_of(face: np.ndarray, kind: str, rng: Generator) -> np.ndarray:
     middle, corner = corners.mean(0), corners[rng.integers(4)]
     if kind == "finger":
         ends = [(middle + (corner - middle) * share).astype(int).tolist() for share in (0.75, 3)]
-        cv2.line(picture, *ends, (rng.choice(SKIN_TONES) * 230).tolist(), int(width * 0.3))
+        cv2.line(picture, ends[0], ends[1], (rng.choice(SKIN_TONES) * 230).tolist(), int(width * 0.3))
     y, x = np.ogrid[: size[1], : size[0]]
     if kind == "glare":
         spot = middle + (corner - middle) * rng.uniform(0.2, 0.9)
-        picture += (255 - picture) * 0.8 * np.exp(-((x - spot[0]) ** 2 + (y - spot[1]) ** 2) / (0.25 * width) ** 2)[..., None]
+        picture += (
+            (255 - picture) * 0.8 * np.exp(-((x - spot[0]) ** 2 + (y - spot[1]) ** 2) / (0.25 * width) ** 2)[..., None]
+        )
     warmth, slope = rng.uniform(-0.12, 0.25), rng.uniform(-0.2, 0.2, 2) / size
     light = rng.uniform(0.45, 1.12) * (1 + (x - middle[0]) * slope[0] + (y - middle[1]) * slope[1])[..., None]
-    picture = cv2.GaussianBlur(picture * light * (1 - warmth, 1 - warmth / 3, 1), (0, 0), width * rng.uniform(0.002, 0.018))
+    picture = cv2.GaussianBlur(
+        picture * light * (1 - warmth, 1 - warmth / 3, 1), (0, 0), width * rng.uniform(0.002, 0.018)
+    )
     picture = (picture + rng.normal(0, rng.uniform(0, 6), picture.shape)).clip(0, 255).astype(np.uint8)
-    return cv2.imdecode(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(45, 95))])[1], 1)
+    return compressed(picture, int(rng.integers(45, 95)))
 
 
 def trials(deck: decks.Deck, count: int, seed: int) -> Iterator[tuple[str, Card | None, np.ndarray]]:

@@ -69,7 +69,7 @@ def _doodle(face: np.ndarray, rng: Generator, centre: np.ndarray, size: float) -
             * rng.uniform(0.35, 1)
             * (1 + sum(rng.normal(0, 0.13) * np.cos(k * angle + rng.uniform(0, 7)) for k in (2, 3, 5)))
         )
-        outline = np.c_[np.cos(angle + 0.8), np.sin(angle + 0.8)] * radius[:, None] * rng.uniform(0.4, 1.2, 2)
+        outline = np.c_[np.cos(angle + 0.8), np.sin(angle + 0.8)] * np.c_[radius] * rng.uniform(0.4, 1.2, 2)
         outline = (outline + centre + rng.normal(0, size / 3, 2)).astype(np.int32)
         cv2.fillPoly(face, [outline], (colour * rng.uniform(0.75, 1.1)).tolist(), cv2.LINE_AA)
         cv2.polylines(face, [outline], True, (25, 25, 25), int(rng.integers(1, 3)), cv2.LINE_AA)
@@ -123,7 +123,7 @@ class Viewer:
             panel, share = self._pick(self.panels).copy(), drawing.shares[rng.integers(2)]
             if rng.random() < 0.55:
                 move = cv2.getRotationMatrix2D((78, 123), rng.normal(0, 25), rng.uniform(0.55, 1.15))
-                move[:, 2] += rng.normal(0, 16, 2)
+                move[:, 2] = move[:, 2] + rng.normal(0, 16, 2)
                 face, share = (cv2.warpAffine(layer, move, decks.FACE_WH) for layer in (face, share))
                 panel = cv2.blendLinear(face, panel, share, 1 - share)
             for _ in range(rng.integers(1, 3)):
@@ -176,11 +176,11 @@ class Viewer:
             start = tip + across * (finger - 0.5) * width * rng.uniform(1, 1.3) + out * rng.normal(0, 12)
             ends = [point.astype(int).tolist() for point in (start, start + 300 * out)]
             for inset, shade in ((0, 0.7), (5, 0.88), (14, 1)):
-                cv2.line(canvas, *ends, (skin * shade).tolist(), width - inset)
+                cv2.line(canvas, ends[0], ends[1], (skin * shade).tolist(), width - inset)
 
     def _degraded(self, canvas: np.ndarray) -> np.ndarray:
         rng = self.rng
-        window = cv2.resize(canvas, WINDOW_WH, interpolation=cv2.INTER_AREA).astype(np.float32)
+        window: np.ndarray = cv2.resize(canvas, WINDOW_WH, interpolation=cv2.INTER_AREA).astype(np.float32)
         y, x = np.ogrid[: WINDOW_WH[1], : WINDOW_WH[0]]
         if rng.random() < 0.22:  # Glare.
             (cx, cy), (wx, wy) = rng.uniform(0, WINDOW_WH), rng.uniform(5, 26, 2)

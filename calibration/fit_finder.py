@@ -55,10 +55,10 @@ class Finder(nn.Module):
 
 
 @app.command()
-def render(work: Path, cards: Path = typer.Option(), seed: int = 1, count: int = 4500, arms: float = 2.2) -> None:  # noqa: B008
+def render(work: Path, cards: Path = typer.Option(), seed: int = 1, count: int = 4500, arms: float = 2.2, close: bool = False) -> None:  # noqa: B008
     """Render `count` tables into WORK, with the cards photographed in a folder and the sample deck."""
     faces = [*photographed_deck(cards).values()] * 6 + [*drawn_deck().values()]
-    jumbler = Jumbler(faces, np.random.default_rng(seed), arms)
+    jumbler = Jumbler(faces, np.random.default_rng(seed), arms, close)
     side, cells = labels.SIDE, labels.CELLS
     layout = [("picture", np.uint8, (side, side, 3)), ("maps", np.float16, (cells, cells, labels.LAYERS))]
     tables = np.empty(count, layout)

@@ -22,10 +22,13 @@ T = TypeVar("T")
 
 
 class Jumbler:
-    """Makes the tables, from stocks of meshes that it keeps renewing. `arms` is how many reach in, on average."""
+    """Makes the tables, from stocks of meshes that it keeps renewing. 
 
-    def __init__(self, faces: list[np.ndarray], rng: Generator, arms: float) -> None:
-        self.rng, self.faces, self.arms = rng, faces, arms
+    `arms` is how many reach in, on average. `close` makes photos of the figures, as people take to show them off.
+    """
+
+    def __init__(self, faces: list[np.ndarray], rng: Generator, arms: float, close: bool) -> None:
+        self.rng, self.faces, self.arms, self.close = rng, faces, arms, close
         self.renderer, self.tagger = Renderer((2 * SIDE, 2 * SIDE)), Renderer((SIDE, SIDE))
         self.stocks: dict[object, list] = {}
 
@@ -40,6 +43,8 @@ class Jumbler:
         rng = self.rng
         scale = channels.PX_PER_MM * np.exp(rng.uniform(-0.5, 0.75) if rng.random() < 0.5 else rng.normal(0, 0.17))
         tilt = np.radians(rng.uniform(0, 40) if rng.random() < 0.5 else rng.uniform(25, 76))
+        if self.close:
+            scale, tilt = channels.PX_PER_MM * np.exp(rng.uniform(-0.2, 0.8)), np.radians(rng.uniform(0, 82))
         roll = rng.normal(0, 0.08) if rng.random() < 0.8 else rng.uniform(-np.pi, np.pi)
         self.camera = Camera((SIDE, SIDE), scale, rng.uniform(1.1, 2.6) * max(SIDE / scale, 500), tilt, roll)
         self.subjects: list[Subject] = []
@@ -47,9 +52,10 @@ class Jumbler:
         self.moving: list[tuple[Placed, np.ndarray]] = []
         self.taken: list[tuple[np.ndarray, float]] = []
         # Often the table has one figure's own colour, and that figure stands on it several times.
-        self.camouflaged = int(rng.integers(5)) if rng.random() < 0.35 else None
+        self.camouflaged = int(rng.integers(5)) if rng.random() < 0.35 and not self.close else None
         room = (channels.PX_PER_MM / scale) ** 1.3
-        for add, count in [(self._clutter, 5), (self._cards, 4.5), (self._figure, 11), (self._arms, self.arms)]:
+        adders: list[Callable[[], object]] = [self._clutter, self._cards, self._figure, self._arms]
+        for add, count in zip(adders, (5, 4.5, 30 if self.close else 11, self.arms), strict=True):
             for _ in range(rng.poisson(count * room * rng.uniform(0.4, 1.4))):
                 add()
         light = Light.random(rng)
@@ -112,7 +118,14 @@ class Jumbler:
         if self.camouflaged is not None and self.rng.random() < 0.4:
             index = self.camouflaged
         figure = list(Figure)[index]
-        return index, self.stocked(figure, lambda: pieces.figure_mesh(figure, self.rng))
+        return index, self.stocked(figure, lambda: self._repainted(pieces.figure_mesh(figure, self.rng)))
+
+    def _repainted(self, mesh: Mesh) -> Mesh:
+        """In a photo, paint is often lighter, bluer and glossier than across a table."""
+        if not self.close:
+            return mesh
+        colours = mesh.colours ** self.rng.uniform(0.65, 1.1) * self.rng.uniform((1, 0.97, 0.88), (1.18, 1.1, 1.05))
+        return replace(mesh, colours=colours, gloss=self.rng.uniform(0.1, 0.9))
 
     def _clutter(self) -> None:
         rng, kind = self.rng, self.rng.random()
@@ -147,7 +160,7 @@ class Jumbler:
         rng, (index, mesh) = self.rng, self._figure_mesh()
         if spot is None and self.taken and rng.random() < 0.2:  # Close beside the last thing.
             spot = self.taken[-1][0] + apply(turn(z=rng.uniform(0, 7)), (self.taken[-1][1] + rng.uniform(12, 35), 0, 0))
-        attitude = pieces.attitude(list(Figure)[index], rng, rng.random() < (0.45 if index == 3 else 0.25))
+        attitude = pieces.attitude(list(Figure)[index], rng, rng.random() < (0.45 if index == 3 or self.close else 0.25))
         placed = self._subject(index, mesh, pieces.resting(mesh, self._spot(19) if spot is None else spot, attitude))
         if rng.random() < 0.03:
             self.moving.append((placed, np.array([*rng.normal(0, 12, 2), 0])))

@@ -72,7 +72,7 @@ def _mark(maps: np.ndarray, subject: Subject, tags: np.ndarray, camera: Camera) 
     if showing < SHOWING[kind][0]:
         return
     scale = float(camera.scale_at(subject.centre))
-    offset = camera.project(subject.centre) / channels.STRIDE - np.dstack(np.mgrid[:CELLS, :CELLS][::-1]) - 0.5
+    offset = camera.project(subject.centre) / channels.STRIDE - np.indices((CELLS, CELLS)).T - 0.5
     distance, spread = np.linalg.norm(offset, axis=2), max(0.8, SPREAD_MM[kind] * scale / channels.STRIDE)
     if showing < SHOWING[kind][1] or not SCALES[0] < scale < SCALES[1]:
         maps[..., ASK_HEAT.start + channel] *= (distance > 2.5 * spread) | (maps[..., channel] > 0.1)

@@ -12,6 +12,8 @@ import torch
 from numpy.random import Generator
 from torch import nn
 
+from sample_videos.simulator.surfaces import compressed
+
 MODELS = Path(__file__).parents[1] / "referee" / "vision" / "models"
 
 
@@ -31,12 +33,12 @@ def _grain() -> np.ndarray:
 def filmed(picture: np.ndarray, rng: Generator, gain: float = 1.0) -> np.ndarray:
     """A BGR picture as some camera would give it: unevenly lit, tinted, soft or sharpened, noisy, compressed."""
     height, width = picture.shape[:2]
-    image = picture.astype(np.float32)
+    image: np.ndarray = picture.astype(np.float32)
     patches = np.exp(rng.normal(0, rng.uniform(0, 0.16), (*rng.integers(2, 6, 2), 1)))
     warmth = rng.normal(0.02, 0.09)
     tint = np.exp(rng.normal(0, 0.025, 3) + warmth * np.array([-1.2, 0, 0.8]) + rng.uniform(-0.45, 0.28))
     image *= cv2.resize((patches * tint * gain).astype(np.float32), (width, height))
-    saturation = np.exp(rng.normal(0, 0.2))
+    saturation = np.exp(rng.normal(0.04, 0.23))
     image = cv2.transform(image, saturation * np.eye(3) + (1 - saturation) / 3)
     if (chance := rng.random()) < 0.45:
         image = cv2.GaussianBlur(image, (5, 5), rng.uniform(0.35, 1.0))
@@ -44,12 +46,10 @@ def filmed(picture: np.ndarray, rng: Generator, gain: float = 1.0) -> np.ndarray
         image += rng.uniform(0.2, 1.2) * (image - cv2.GaussianBlur(image, (5, 5), 1.0))
     y, x = rng.integers(0, 700 - max(height, width), 2)
     image += _grain()[y : y + height, x : x + width] * np.float32(9 * rng.random() ** 3)
-    haze, level = rng.uniform(-10, 20), np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.17))
-    level += rng.normal(0.1, 0.2) * level * (1 - level) * (2 * level - 1)
+    haze, level = rng.uniform(-25, 20), np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.17))
+    level += rng.normal(0.2, 0.3) * level * (1 - level) * (2 * level - 1)
     image = cv2.LUT(image.clip(0, 255).astype(np.uint8), (haze + level * (255 - haze)).clip(0, 255).astype(np.uint8))
-    if rng.random() < 0.4:
-        image = cv2.imdecode(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 95))])[1], 1)
-    return image
+    return compressed(image, int(rng.integers(35, 95))) if rng.random() < 0.4 else image
 
 
 def as_batch(pictures: list[np.ndarray]) -> torch.Tensor:

@@ -18,9 +18,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (games.demo, games.judge, games.score, pictures.card, pictures.calibrate, speed.benchmark):
-    app.command()(command)
-for command in (replays.dispute, replays.replay, reviews.review, reviews.stats, reviews.report):
+for command in [
+    *(games.demo, games.judge, games.score),
+    *(pictures.calibrate, pictures.card),
+    *(replays.dispute, replays.replay),
+    *(reviews.review, reviews.stats, reviews.report),
+    speed.benchmark,
+]:
     app.command()(command)
 
 

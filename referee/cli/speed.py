@@ -2,7 +2,7 @@
 
 import os
 import platform
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich import box
@@ -22,7 +22,10 @@ def benchmark(
     """Time the judge, start-up included, beside plain decoding and beside MediaPipe on every frame."""
     from referee.benchmark import measure
 
-    result = measure(video, players, runs, landmarks) | {"cores": os.cpu_count(), "machine": platform.machine()}
+    result: dict[str, Any] = measure(video, players, runs, landmarks) | {
+        "cores": os.cpu_count(),
+        "machine": platform.machine(),
+    }
     if as_json:
         print_json(result)
         return

@@ -123,7 +123,7 @@ class _Watch:
             return True
         # Flicker changes the whole picture's brightness, and in a dim one every change is small.
         change = cv2.absdiff(cv2.convertScaleAbs(old, alpha=(new.mean() + 1) / (old.mean() + 1)), new)
-        return np.count_nonzero(change > MOVING_LEVELS * min(max(int(new.max()), 80) / 200, 1)) >= MOVING_PIXELS
+        return int(np.count_nonzero(change > MOVING_LEVELS * min(max(int(new.max()), 80) / 200, 1))) >= MOVING_PIXELS
 
     def _look(self, frame: Frame) -> Iterator[Event]:
         scene, self._looked_at = self._scene, frame

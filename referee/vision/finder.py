@@ -120,11 +120,12 @@ def look(frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, brighten: 
     span = np.round(size / zoom).astype(int)
     corner = np.round((low + high - span) / 2).astype(int)
     picture = frame.crop((*corner, *(corner + span)), tuple(size))
-    # A black surround would look like the edge of something, so the picture's own edge is drawn out over it.
+    # A black surround would look like the edge of something, so it takes the usual colour of the picture's rim.
     left, top = np.ceil(np.clip(-corner * zoom, 0, size - 1)).astype(int)
     right, bottom = np.clip((frame.size_wh - corner) * zoom, (left + 1, top + 1), size).astype(int)
     inside = cv2.convertScaleAbs(picture[top:bottom, left:right], alpha=brighten)
-    picture = cv2.copyMakeBorder(inside, top, size[1] - bottom, left, size[0] - right, cv2.BORDER_REPLICATE)
+    rim = np.median(np.concatenate([inside[0], inside[-1], inside[:, 0], inside[:, -1]]), axis=0).tolist()
+    picture = cv2.copyMakeBorder(inside, top, size[1] - bottom, left, size[0] - right, cv2.BORDER_CONSTANT, value=rim)
     maps = run("finder", picture)
     arms = _sigmoid(maps[channels.ARM])
     found = [_thing(maps, arms, *peak) for peak in _peaks(maps[channels.HEAT], math.log(FAINT / (1 - FAINT)))]
@@ -156,7 +157,7 @@ def _sigmoid(logits: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
 
 
-def _peaks(heat: np.ndarray, least: float) -> list[tuple[int, int, int]]:
+def _peaks(heat: np.ndarray, least: float) -> list[tuple[int, ...]]:
     """The (channel, row, column) of each local maximum, highest first."""
     highest = np.array([cv2.dilate(layer, np.ones((5, 5), np.uint8)) for layer in heat])
     peaks = sorted(map(tuple, np.argwhere((heat == highest) & (heat > least)).tolist()), key=lambda peak: -heat[peak])

@@ -124,6 +124,12 @@ def _bringer(hands: list[Track], spot: complex, since: float) -> Track | None:
     return near[0].track if alone else None
 
 
+def _shows(figure: Figure, hand: Thing, glimpses: list[Thing]) -> float:
+    """How clearly the figure shows in a hand, from 0 to 1. Any hand gives a faint sign, which counts for nothing."""
+    seen = [thing.score * thing.held for thing in glimpses if abs(thing.at - hand.at) < IN_HAND_MM]
+    return min(max(hand.holds.get(figure, 0) - 0.12, *(sign - 0.2 for sign in seen), 0) * 2, 1)
+
+
 def _visit(suspect: Suspect, place: complex, since: float, gone: float) -> None:
     """Find the hand's stay at the place, while the figure could still have been there."""
     times, distances = suspect.track.distances(place)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from referee.errors import InputError
+from referee.media import read_picture
 from referee.rules import Card, Colour, Figure, Item
 
 from .meshes import Mesh, plate
@@ -64,7 +65,7 @@ def photographed_deck(folder: Path) -> Deck:
         for row in csv.DictReader(labels, delimiter="\t"):
             try:
                 card = Card(*(Item(Figure(row[f"shape{n}"]), Colour(row[f"colour{n}"])) for n in (1, 2)))
-                deck[card] = straightened(cv2.imdecode(np.fromfile(folder / row["file"], np.uint8), cv2.IMREAD_COLOR))
+                deck[card] = straightened(read_picture(folder / row["file"]).picture())
             except (KeyError, ValueError, OSError, cv2.error) as error:
                 raise InputError(
                     f"Cannot use {row.get('file')} in {folder}: {error}. Check its line in labels.tsv, and that the "
@@ -83,9 +84,13 @@ def reprinted(face: np.ndarray, rng: Generator, strength: float = 1.0) -> np.nda
     return np.clip(cv2.cvtColor(hsv, cv2.COLOR_HSV2BGR) * PAPER, 0, 255).astype(np.uint8)
 
 
+def _on_paper(picture: np.ndarray, margin_px: int) -> np.ndarray:
+    return np.pad(picture, [(margin_px, margin_px), (margin_px, margin_px), (0, 0)], constant_values=PAPER)
+
+
 def bordered(face: np.ndarray, border_px: int = 10) -> np.ndarray:
     """The whole card as BGRA, with round corners."""
-    card = cv2.copyMakeBorder(face, *[border_px] * 4, cv2.BORDER_CONSTANT, value=(PAPER,) * 3)
+    card = _on_paper(face, border_px)
     alpha, radius = np.zeros(card.shape[:2], np.uint8), 13
     ends = [(x, y) for x in (radius, card.shape[1] - 1 - radius) for y in (radius, card.shape[0] - 1 - radius)]
     alpha[radius:-radius], alpha[:, radius:-radius] = 255, 255
@@ -98,7 +103,7 @@ def framed(panel: np.ndarray) -> np.ndarray:
     """A picture as a face: a panel with round corners on paper."""
     inner = cv2.resize(panel, np.subtract(FACE_WH, 2 * SLIVER_PX).tolist(), interpolation=cv2.INTER_AREA)
     inner[bordered(inner, 0)[..., 3] == 0] = PAPER
-    return cv2.copyMakeBorder(inner, *[SLIVER_PX] * 4, cv2.BORDER_CONSTANT, value=(PAPER,) * 3)
+    return _on_paper(inner, SLIVER_PX)
 
 
 def back(rng: Generator) -> np.ndarray:

@@ -29,7 +29,8 @@ def _scene(script: Script, time: float) -> tuple[list[Placed], list[Moment]]:
     """What is still, and what moves."""
     stage, eye = script.stage, script.stage.camera.pose[:3, 3]
     times = time + stage.conditions.exposure * np.linspace(-0.375, 0.375, MOMENTS)
-    still, moving = list(stage.scenery), []
+    still = list(stage.scenery)
+    moving: list[Moment] = []
 
     def add(placed: Callable[[float], list[Placed]], moves: bool, travel: float) -> None:
         if moves or travel:

@@ -21,8 +21,8 @@ def _paint(rng: Generator, dark: tuple[float, ...], light: tuple[float, ...]) ->
 def _face(rng: Generator) -> np.ndarray:
     face = np.full((128, 192, 3), 255, np.uint8)
     ink, pen, eye_y = (25, 25, 25), int(rng.integers(1, 4)), int(rng.integers(48, 62))
-    for x in (96 - rng.integers(9, 15), 96 + rng.integers(9, 15)):
-        eye, axes = (int(x), eye_y + int(rng.integers(-2, 3))), rng.integers(4, 10, 2).tolist()
+    for x in (96 - int(rng.integers(9, 15)), 96 + int(rng.integers(9, 15))):
+        eye, axes = (x, eye_y + int(rng.integers(-2, 3))), rng.integers(4, 10, 2).tolist()
         cv2.ellipse(face, eye, axes, 0, 0, 360, ink, pen if rng.random() < 0.75 else -1, cv2.LINE_AA)
         cv2.circle(face, eye, 2, ink, -1, cv2.LINE_AA)
         cv2.ellipse(face, (eye[0], eye[1] - 9), (5, 4), 0, 200, 340, ink, pen, cv2.LINE_AA)

@@ -1,5 +1,6 @@
 """Draws placed meshes with OpenGL. Mesa's software driver is enough."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -12,6 +13,8 @@ from numpy.random import Generator
 
 from .meshes import Mesh, Placed, apply, shift, turn, unit
 
+#: On Linux, EGL renders without a screen.
+BACK_END: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
 NEAR_MM, FAR_MM = 30.0, 6000.0
 #: An exposure is sampled at four moments, one for each pixel of every 2 x 2 block. Averaging blocks blurs motion.
 MOMENTS = 4
@@ -103,7 +106,7 @@ class Camera:
 
 @dataclass(frozen=True)
 class Light:
-    """`slope` is the change in brightness a millimetre along x, y and z; `fill` is the share that comes from the camera."""
+    """`slope` is the change in brightness a millimetre along x, y and z. `fill` comes from the camera's side."""
 
     sun: tuple[float, ...]
     tint: tuple[float, ...]
@@ -124,7 +127,7 @@ class Light:
 
 @cache
 def _context() -> Any:
-    context = moderngl.create_context(standalone=True, backend="egl")
+    context = moderngl.create_context(standalone=True, **BACK_END)
     context.gc_mode = "auto"
     return context
 

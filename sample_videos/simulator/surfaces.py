@@ -97,3 +97,9 @@ def surface(rng: Generator, pattern: Pattern | None = None) -> np.ndarray:
     """A (SIDE, SIDE, 3) uint8 texture."""
     pattern = pattern or list(PATTERNS)[rng.choice(len(PATTERNS), p=list(PATTERNS.values()))]
     return (np.clip(pattern(rng), 0, 1) * 255).astype(np.uint8)
+
+
+def compressed(picture: np.ndarray, quality: int) -> np.ndarray:
+    """A picture after a round trip through JPEG."""
+    encoded = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+    return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
