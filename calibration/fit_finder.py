@@ -5,6 +5,7 @@ python -m calibration.fit_finder fit WORK
 """
 
 from pathlib import Path
+from typing import Annotated
 
 import cv2
 import numpy as np
@@ -55,7 +56,14 @@ class Finder(nn.Module):
 
 
 @app.command()
-def render(work: Path, cards: Path = typer.Option(), seed: int = 1, count: int = 4500, arms: float = 2.2, close: bool = False) -> None:  # noqa: B008
+def render(
+    work: Path,
+    cards: Annotated[Path, typer.Option()],
+    seed: int = 1,
+    count: int = 4500,
+    arms: float = 2.2,
+    close: bool = False,
+) -> None:
     """Render `count` tables into WORK, with the cards photographed in a folder and the sample deck."""
     faces = [*photographed_deck(cards).values()] * 6 + [*drawn_deck().values()]
     jumbler = Jumbler(faces, np.random.default_rng(seed), arms, close)

@@ -5,6 +5,7 @@ python -m calibration.fit_reader WORK --deck geistesblitz=FOLDER    # and --deck
 
 import json
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import torch
@@ -32,7 +33,9 @@ class Reader(nn.Sequential):
         )
 
 
-def fit(work: Path, deck: list[str] = typer.Option(), steps: int = 12000, rate: float = 3e-3, seed: int = 1) -> None:  # noqa: B008
+def fit(
+    work: Path, deck: Annotated[list[str], typer.Option()], steps: int = 12000, rate: float = 3e-3, seed: int = 1
+) -> None:
     """Train on views of each NAME=FOLDER deck of photos and of the sample deck, and export the network."""
     torch.manual_seed(seed)
     decks = {name: photographed_deck(Path(folder)) for name, folder in (entry.split("=", 1) for entry in deck)}

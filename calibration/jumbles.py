@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 
 class Jumbler:
-    """Makes the tables, from stocks of meshes that it keeps renewing. 
+    """Makes the tables, from stocks of meshes that it keeps renewing.
 
     `arms` is how many reach in, on average. `close` makes photos of the figures, as people take to show them off.
     """
@@ -160,7 +160,9 @@ class Jumbler:
         rng, (index, mesh) = self.rng, self._figure_mesh()
         if spot is None and self.taken and rng.random() < 0.2:  # Close beside the last thing.
             spot = self.taken[-1][0] + apply(turn(z=rng.uniform(0, 7)), (self.taken[-1][1] + rng.uniform(12, 35), 0, 0))
-        attitude = pieces.attitude(list(Figure)[index], rng, rng.random() < (0.45 if index == 3 or self.close else 0.25))
+        attitude = pieces.attitude(
+            list(Figure)[index], rng, rng.random() < (0.45 if index == 3 or self.close else 0.25)
+        )
         placed = self._subject(index, mesh, pieces.resting(mesh, self._spot(19) if spot is None else spot, attitude))
         if rng.random() < 0.03:
             self.moving.append((placed, np.array([*rng.normal(0, 12, 2), 0])))

@@ -2,11 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-import cv2
 
 from .errors import InputError
 from .media import Video
@@ -14,13 +11,7 @@ from .players import check_players, parse_players
 from .profile import Profile, read_profile
 from .record import Record, identify_video
 from .rules import Doubt, Event, Flip, Game, Grab, Release, Settings, Variant, View, play
-from .vision.engine import THRESHOLD, Engine
-from .vision.landmarks import Landmarker
-
-#: Faster clips are thinned to about this rate. It orders grabs 100 ms apart, and keeps the buffer of frames small.
-FRAME_RATE = 30
-#: Between frames further apart than this, a whole reach could pass unseen.
-LONGEST_GAP_S = 0.3
+from .vision.engine import FRAME_RATE, THRESHOLD, open_engine
 
 
 @dataclass(frozen=True)
@@ -75,13 +66,9 @@ def watch(
     stated = {name: hour for name, hour in table.players.items() if hour is not None}
     events: list[Event] = []
     warnings: list[str] = []
-    with Video(path) as video, _landmarker(warnings) as landmarker, _one_thread():
-        engine, before = Engine(stated, table.paints, landmarker, threshold), start
+    with Video(path) as video, open_engine(stated, table.paints, warnings, threshold) as engine:
         for frame in video.frames(start, end, FRAME_RATE):
-            if frame.time - before > LONGEST_GAP_S:
-                events.append(Doubt(before, f"The video has no picture for {frame.time - before:.1f} s.", frame.time))
             events += engine.feed(frame)
-            before = frame.time
             if progress:
                 progress(frame.time, video.duration)
         events += engine.finish()
@@ -144,25 +131,3 @@ def unvouched(record: Record) -> Iterator[Doubt]:
             yield Doubt(played.revealed_at + 0.01, "This card calls for a shout, and shouts are not heard.")
         elif not played.attempts:
             yield Doubt(played.revealed_at + 0.01, "No grab was seen.")
-
-
-@contextmanager
-def _landmarker(warnings: list[str]) -> Iterator[Landmarker | None]:
-    with ExitStack() as stack:
-        try:
-            landmarker = stack.enter_context(Landmarker(max_hands=2))
-        except InputError as error:
-            landmarker = None
-            warnings.append(f"{error} Until then, hands are followed without landmarks.")
-        yield landmarker
-
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """The pictures are small and the decoder has the other cores, so OpenCV's threads would only wait on each other."""
-    threads = cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    try:
-        yield
-    finally:
-        cv2.setNumThreads(threads)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Annotated
 
@@ -18,13 +19,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in [
+COMMANDS: list[Callable[..., None]] = [
     *(games.demo, games.judge, games.score),
     *(pictures.calibrate, pictures.card),
     *(replays.dispute, replays.replay),
     *(reviews.review, reviews.stats, reviews.report),
     speed.benchmark,
-]:
+]
+for command in COMMANDS:
     app.command()(command)
 
 

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 
 import cv2
-import numpy as np
 
+from referee.errors import InputError
 from referee.media import Frame
 from referee.rules import Doubt, Event, Figure, View
 
@@ -13,6 +14,7 @@ from .finder import CLEAR, HAND, Paints, Sighting
 from .flips import Flips
 from .geometry import as_json
 from .landmarks import Landmarker
+from .motion import moved
 from .places import Place
 from .scene import Scene
 from .seats import Seats, bearing
@@ -21,7 +23,11 @@ from .table import Table
 
 #: Calls less sure than this are for review. docs/accuracy.md has the curve that it was chosen from.
 THRESHOLD = 0.9
-#: The table is looked at this often while something moves on it, and this often when nothing does.
+#: Faster video should be thinned to about this rate. It orders grabs 100 ms apart, and keeps the buffer small.
+FRAME_RATE = 30
+#: Between frames further apart than this, a whole reach could pass unseen.
+LONGEST_GAP_S = 0.3
+#: The table is looked at this often while something moves at a figure or a card, and this often when nothing does.
 BUSY_S, IDLE_S = 0.19, 0.8
 #: Until this many figures are found, the picture is searched at every scale, this often.
 FIGURES_FOR_A_TABLE, SURVEY_S = 3, 1.0
@@ -29,8 +35,6 @@ FIGURES_FOR_A_TABLE, SURVEY_S = 3, 1.0
 SPANS_MM = (330, 1800)
 #: Without a steady look for the first time, a grab may be missed. After the second, the table is sought afresh.
 BLIND_S, LOST_S = 1.1, 1.5
-#: Something moves if this many of a thumbnail's pixels, within this distance of the figures, change by this much.
-MOVING_PIXELS, MOTION_MM, MOVING_LEVELS = 4, 230, 14
 
 
 class Engine:
@@ -50,14 +54,22 @@ class Engine:
         self.figures_found: set[Figure] = set()
         self._paints, self._landmarker, self._threshold = paints or {}, landmarker, threshold
         self._watch: _Watch | None = None
-        self._surveyed = -math.inf
+        self._surveyed, self._fed = -math.inf, math.inf
+
+    @property
+    def pending_since(self) -> float:
+        """The earliest time of a grab that is still being weighed, or infinity. Rulings before it will stand."""
+        return min((place.pending_since for place in self._watch.places), default=math.inf) if self._watch else math.inf
 
     def feed(self, frame: Frame) -> list[Event]:
         events: list[Event] = []
+        if (gap := frame.time - self._fed) > LONGEST_GAP_S:
+            events.append(Doubt(self._fed, f"The video has no picture for {gap:.1f} s.", frame.time))
+        self._fed = frame.time
         if (self._watch is None or self._watch.lost) and frame.time - self._surveyed >= SURVEY_S:
             self._surveyed, found = frame.time, survey(frame, self._paints, SPANS_MM)
             if len(found.figures) >= FIGURES_FOR_A_TABLE and not (self._watch and self._watch.knows(found)):
-                events = self.finish()
+                events += self.finish()
                 self._watch = _Watch(Scene(Table(found, self._paints), self.seats, self._landmarker, self._threshold))
         if self._watch:
             events += self._watch.feed(frame)
@@ -66,6 +78,23 @@ class Engine:
 
     def finish(self) -> list[Event]:
         return list(self._watch.finish()) if self._watch else []
+
+
+@contextmanager
+def open_engine(
+    seats: Mapping[str, float], paints: Paints, warnings: list[str], threshold: float = THRESHOLD
+) -> Iterator[Engine]:
+    """An engine with the hand model, or without it and a line added to `warnings`."""
+    with ExitStack() as stack:
+        try:
+            landmarker = stack.enter_context(Landmarker(max_hands=2))
+        except InputError as error:
+            landmarker = None
+            warnings.append(f"{error} Until then, hands are followed without landmarks.")
+        # The pictures are small and the decoder has the other cores, so OpenCV's threads would only wait on each other.
+        stack.callback(cv2.setNumThreads, cv2.getNumThreads())
+        cv2.setNumThreads(1)
+        yield Engine(seats, paints, landmarker, threshold)
 
 
 class _Watch:
@@ -111,19 +140,12 @@ class _Watch:
     def _due(self, frame: Frame) -> bool:
         if self._looked_at is None or (waited := frame.time - self._looked_at.time) >= IDLE_S:
             return True
-        pending = self._unsteady or self._flips.unread or any(place.busy for place in self.places)
-        return waited >= BUSY_S and (pending or self._moved(self._looked_at, frame))
-
-    def _moved(self, before: Frame, now: Frame) -> bool:
-        to_pixels, shrink = self._scene.table.to_pixels(now.time), now.thumbnail().shape[1] / now.size_wh[0]
-        middle, reach = to_pixels(0) * shrink, MOTION_MM * abs(to_pixels.factor) * shrink
-        part = tuple(slice(max(int(at - reach), 0), max(int(at + reach), 1)) for at in (middle.imag, middle.real))
-        old, new = before.thumbnail()[part], now.thumbnail()[part]
-        if old.shape != new.shape or not new.size:
+        if waited < BUSY_S:
+            return False
+        if self._unsteady or self._flips.busy or any(place.busy or place.spot is None for place in self.places):
             return True
-        # Flicker changes the whole picture's brightness, and in a dim one every change is small.
-        change = cv2.absdiff(cv2.convertScaleAbs(old, alpha=(new.mean() + 1) / (old.mean() + 1)), new)
-        return int(np.count_nonzero(change > MOVING_LEVELS * min(max(int(new.max()), 80) / 200, 1))) >= MOVING_PIXELS
+        spots = [place.spot for place in self.places if place.spot is not None] + self._flips.spots
+        return moved(self._looked_at, frame, self._scene.table.to_pixels(frame.time), spots)
 
     def _look(self, frame: Frame) -> Iterator[Event]:
         scene, self._looked_at = self._scene, frame

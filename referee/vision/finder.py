@@ -149,7 +149,10 @@ def look(frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, brighten: 
 
 
 def _outshines(one: Thing, other: Thing) -> bool:
-    """Whether two peaks are one object, and the first is plainly the better name for it."""
+    """Whether two peaks are one object, and the first is plainly the better account of it."""
+    if one.kind == other.kind == HAND:
+        same_arm = abs(one.at - other.at) < 2 and degrees_between(one.to_shoulder, other.to_shoulder) < ONE_ARM_DEGREES
+        return same_arm and one.score > other.score
     return one.score > other.score + 0.1 and abs(one.at - other.at) < 0.8 and HAND not in (one.kind, other.kind)
 
 

@@ -9,7 +9,7 @@ from referee.media import Frame
 from referee.rules import Card, Event, Flip, Removal
 
 from .finder import BACK, CLEAR, FACE, HAND, Sighting, Thing
-from .lying import STILL_MM, Lying, follow
+from .lying import HINTED, STILL_MM, Lying, follow
 from .places import Place
 from .scene import Scene
 
@@ -44,6 +44,7 @@ class Flips:
         self._lying: list[Lying] = []
         self._round: _Round | None = None
         self._known: set[Card] = set()
+        self._played: set[Card] = set()
         self._spots: deque[complex] = deque(maxlen=3)
         self._pile: Thing | None = None
         self._pile_touched = -math.inf
@@ -64,9 +65,20 @@ class Flips:
         return cards + ([self._pile] if self._pile else [])
 
     @property
-    def unread(self) -> bool:
-        """Whether another look would help even if nothing moves."""
-        return any(not lying.settled and lying.shown < UNREAD_S for lying in self._lying)
+    def busy(self) -> bool:
+        """Whether another look would help even if nothing moves: a card may be on its way, or is yet to be read."""
+        waiting = (lying for lying in self._lying if not lying.settled and lying.from_pile and lying.score > CLEAR)
+        drawn = self._round is None and self._scene.frames[-1].time - self._pile_touched < FLIPPING_S / 4
+        return (
+            self._pile is None
+            or drawn
+            or any(lying.shown < UNREAD_S and self._central(lying.face) for lying in waiting)
+        )
+
+    @property
+    def spots(self) -> list[complex]:
+        """Where a card would be drawn, flipped or taken away."""
+        return [*self._spots, *(thing.at for thing in (self._pile, self.face) if thing)]
 
     def update(self, sighting: Sighting, frame: Frame) -> Iterator[Event]:
         self._began = sighting.time if self._began is None else self._began
@@ -136,13 +148,15 @@ class Flips:
             lying.settled = True
             if lying.face.held < CLEAR:
                 self._spots.append(lying.face.at)
-            doubt = "This card has been seen before." if card in self._known else None
+            doubt = "This card has been flipped before." if card in self._played else None
             self._round = _Round(self._revealed_at(lying), lying, doubt, lying.seen_at)
 
     def _may_be_flipped(self, lying: Lying, card: Card | None) -> bool:
         """Whether a face is where a flipped one would be, and came as one would."""
         if lying.since == self._began:
             return self._central(lying.face) and self._opens(lying)
+        if lying.uncovered and card in self._played:
+            return False
         if (lying.uncovered and lying.face.held < CLEAR) or card in self._known:
             on_pile = self._pile is not None and abs(lying.face.at - self._pile.at) < SAME_SPOT_MM / 2
             return lying.from_pile and (self._on_spot(lying.face) or on_pile)
@@ -157,7 +171,7 @@ class Flips:
         if (current := self._round) and (current.lying.seen_at > lying.since or not card):
             return False
         rivals = (other for other in self._lying if not other.settled and self._may_be_flipped(other, other.card))
-        if lying.score < CLEAR - 0.05 or lying is not max(rivals, key=lambda other: other.score):
+        if lying.score < HINTED or lying is not max(rivals, key=lambda other: other.score):
             return False
         answered = any(lying.since + SHOWN_S < place.missed_at < lying.seen_at + SHOWN_S for place in self._places)
         waited = lying.shown > UNREAD_S and lying.face.held > CLEAR and not card
@@ -195,6 +209,7 @@ class Flips:
         doubt, evidence = current.doubt, {}
         if reading:
             self._known.add(reading.card)
+            self._played.add(reading.card)
             corners = reading.corners.round().astype(int).tolist()
             evidence = {"confidence": round(reading.confidence, 4), "corners": corners, "read_at": reading.time}
             doubt = doubt or ("The card is hard to read." if not reading.sure else None)

@@ -17,6 +17,8 @@ from .geometry import as_array, degrees_between
 
 #: A card that is half hidden by the hand that holds it scores little more than this.
 LEAST_SCORE = 0.3
+#: A face that never scored this much was only hinted at.
+HINTED = 0.42
 #: A card found this near its last pose has not moved. One in a hand wavers twice as much.
 STILL_MM, STILL_DEGREES = 11, 14
 #: Nor has one whose drawing correlates this well with an earlier look.
@@ -105,6 +107,8 @@ def follow(
         if lying is None:
             uncovered = any(old.settled and abs(old.face.at - face.at) < 2 * DRAWING_MM for old in before)
             lying = Lying(face, sighting, now, now, from_pile, uncovered)
+        if lying.score < HINTED < CLEAR < face.score and not lying.settled:
+            lying.since = now  # What was there until now was a shadow or a hand.
         lying.seen_at, lying.score = now, max(lying.score, face.score)
         if not lying.settled or lying.face.held > CLEAR:
             lying.face = face

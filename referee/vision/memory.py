@@ -26,13 +26,15 @@ class Memory:
     def __init__(self, figure: Figure) -> None:
         self._figure = figure
         self._looks: deque[Sighting] = deque(maxlen=LOOKS)
-        self._place = complex("inf")
+        self.place: complex | None = None
 
     def add(self, sighting: Sighting, place: complex) -> None:
-        if abs(place - self._place) > IN_PLACE_MM:  # In older looks the figure was elsewhere, or was being moved.
+        if (
+            self.place is not None and abs(place - self.place) > IN_PLACE_MM
+        ):  # In older looks the figure was elsewhere, or was being moved.
             self._looks.clear()
         self._looks.append(sighting)
-        self._place = place
+        self.place = place
 
     def in_place(self, sighting: Sighting, home: Thing) -> Thing | None:
         """The figure, if it shows where it stood. Where the finder is unsure, the place's own looks decide."""
@@ -49,7 +51,7 @@ class Memory:
         return [thing for thing in sighting.of(self._figure, least) if not self._was_there(thing, sighting)]
 
     def _was_there(self, thing: Thing, sighting: Sighting) -> bool:
-        if abs(thing.at - self._place) < 1.5 * IN_PLACE_MM:
+        if self.place is None or abs(thing.at - self.place) < 1.5 * IN_PLACE_MM:
             return False
         clear = (look for look in reversed(self._looks) if look.cover(thing.at, CLEARANCE_MM) < CLEAR)
         look = next(clear, None)

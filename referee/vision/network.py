@@ -11,6 +11,8 @@ PAPER = 215
 #: More would only brighten noise.
 MOST_GAIN = 5.0
 
+_LEVELS = np.linspace(-1, 1, 256, dtype=np.float32)
+
 # A cv2.dnn network holds its input and its buffers, so each thread needs its own.
 _loaded = threading.local()
 
@@ -20,7 +22,7 @@ def run(name: str, picture: np.ndarray) -> np.ndarray:
     if not hasattr(_loaded, name):
         setattr(_loaded, name, cv2.dnn.readNetFromONNX(np.fromfile(MODELS / f"{name}.onnx", np.uint8)))
     network = getattr(_loaded, name)
-    network.setInput(cv2.dnn.blobFromImage(picture, 1 / 127.5, mean=(127.5,) * 3))
+    network.setInput(cv2.LUT(np.array(cv2.split(picture)).reshape(1, -1), _LEVELS).reshape(1, 3, *picture.shape[:2]))
     return network.forward()[0]
 
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from referee.rules import Doubt, Event, Figure, Release
 
 from .finder import CLEAR, HAND, Sighting, Thing
-from .grabs import IN_HAND_MM, weigh
+from .grabs import weigh
 from .hands import LEAST_SCORE
 from .memory import CLEARANCE_MM, IN_PLACE_MM, UNCOVERED, Memory
 from .scene import Scene
 from .takers import name_taker
+from .visits import IN_HAND_MM
 
 #: A figure seen twice within this, in nobody's hand, is at rest.
 AT_REST_MM = 7
@@ -23,9 +24,8 @@ PLAINLY_BETTER = 0.15
 FAINT_LOOKS, AMONG_MM = 4, 200
 #: Evidence is gathered from this long before the figure was last seen in place.
 LEAD_S = 0.45
-#: Frames are searched one by one for at most this long before a figure is found gone.
-SEARCH_S = 0.9
-#: After that the taker needs this long to come clear of other hands. Doubt is given until LONGEST_S to clear up.
+#: Once a figure is found gone, the taker needs this long to come clear of other hands.
+#: Doubt is given until LONGEST_S to clear up.
 SHORTEST_S, LONGEST_S = 0.15, 3.5
 #: No more evidence is waited for beyond this confidence.
 CERTAIN = 0.99
@@ -63,7 +63,21 @@ class Place:
 
     @property
     def busy(self) -> bool:
-        return self._departure is not None
+        """Whether another look would help even if nothing moves here."""
+        return (
+            self._departure is not None
+            and self._departure.sightings[-1].time - self._departure.noticed < 4 * SHORTEST_S
+        )
+
+    @property
+    def pending_since(self) -> float:
+        """When a grab that is not reported yet may have happened."""
+        return self._departure.since if self._departure else math.inf
+
+    @property
+    def spot(self) -> complex | None:
+        """Where the figure stands, or last stood."""
+        return self._memory.place
 
     @property
     def anchor(self) -> Thing | None:
@@ -117,8 +131,7 @@ class Place:
         elif carried or sighting.cover(home.at, CLEARANCE_MM) < UNCOVERED:
             self.home, self.left_at, self.back_at, self.missed_at = None, self._seen_at, math.inf, sighting.time
             if in_play:
-                start = max(self._seen_at - 0.2, sighting.time - SEARCH_S)
-                looks = self._scene.search(home.at, self._seen_at - LEAD_S, start)
+                looks = self._scene.search(home, self._seen_at - LEAD_S)
                 self._departure = _Departure(home, self._seen_at, sighting.time, looks)
 
     def _better(self, home: Thing, sighting: Sighting) -> Thing | None:
@@ -173,7 +186,7 @@ class Place:
         if (
             resting
             and abs(resting.at - departure.figure.at) < SAME_SPOT_MM
-            and not any(s.stopped for s in finding.suspects)
+            and not any(s.visit.stopped for s in finding.suspects)
         ):
             self.left_at = -math.inf
             return

@@ -4,17 +4,20 @@ from collections import deque
 
 from referee.media import Frame
 
-from .finder import HAND, Sighting
-from .grabs import IN_HAND_MM
+from .finder import CLEAR, HAND, Sighting, Thing
 from .hands import LEAST_SCORE, with_landmarks
 from .landmarks import Landmarker
+from .memory import IN_PLACE_MM
 from .seats import Seats
 from .table import Table
+from .visits import CLEAR_OF_MM, IN_HAND_MM
 
 #: Frames are kept this long, and looks at the whole table, which are small, this long.
-FRAMES_S, SIGHTINGS_S = 1.5, 12.0
+FRAMES_S, SIGHTINGS_S = 1.5, 8.0
 #: A search around a place takes in a whole hand and its wrist.
 SEARCH_MM = 170
+#: Frames are searched for at most this long before a figure is found gone.
+SEARCH_S = 0.9
 #: Frames closer together than this are not both searched.
 SEARCH_STEP_S = 0.025
 #: Landmarks are taken on this many frames of a search, or on more if the finder saw no hand at the place.
@@ -35,16 +38,19 @@ class Scene:
         while len(self.sightings) > 2 and frame.time - self.sightings[0].time > SIGHTINGS_S:
             self.sightings.popleft()
 
-    def search(self, place: complex, since: float, closely_since: float) -> list[Sighting]:
-        """The looks taken since a time, and one at every frame around a place since a later time, in order."""
-        looks = {sighting.time: sighting for sighting in self.sightings if sighting.time >= since}
+    def search(self, figure: Thing, since: float) -> list[Sighting]:
+        """The looks taken since a time, and one at every frame back to when no hand was near the figure, in order."""
+        looks, place = {sighting.time: sighting for sighting in self.sightings if sighting.time >= since}, figure.at
         frames: list[Frame] = []
-        for frame in self.frames:
-            if frame.time in looks or (
-                frame.time >= closely_since and not (frames and frame.time - frames[-1].time < SEARCH_STEP_S)
-            ):
-                frames.append(frame)
-                looks[frame.time] = looks.get(frame.time) or self.table.peer(frame, place, SEARCH_MM)
+        for frame in reversed(self.frames):
+            if frame.time in looks or not frames or frames[0].time - frame.time >= SEARCH_STEP_S:
+                frames.insert(0, frame)
+                look = looks[frame.time] = looks.get(frame.time) or self.table.peer(frame, place, SEARCH_MM)
+                alone = look.near(figure.kind, place, IN_PLACE_MM, 0.7 * figure.score) and not look.near(
+                    HAND, place, CLEAR_OF_MM, CLEAR
+                )
+                if alone or frame.time <= max(since, frames[-1].time - SEARCH_S):
+                    break
         if self._landmarker:
             reached = [frame for frame in frames if looks[frame.time].near(HAND, place, IN_HAND_MM, LEAST_SCORE)]
             among, count = (reached, LANDMARK_FRAMES) if reached else (frames, LANDMARK_FRAMES_ALONE)

@@ -10,13 +10,15 @@ from referee.media import Frame
 
 from .cards import CARD_MM
 from .finder import BACK, CLEAR, FACE, Paints, Sighting, Thing, exposure, look
-from .geometry import Similarity, mean, unit
+from .geometry import Similarity, degrees_between, mean, unit
 from .survey import Survey
 
 #: Half the width and height of the table that is watched: the figures, the cards in play and the hands around them.
-WATCHED_MM = (390, 290)
+WATCHED_MM = (365, 270)
 #: A thing at rest is found within this of its last place, once the camera's own motion is taken out.
 STILL_MM = 10
+#: Smaller motions are the finder's own jitter.
+JITTER_MM, JITTER_DEGREES = 3, 1.5
 #: The light is measured this often.
 METER_S = 1.0
 
@@ -108,4 +110,6 @@ def _camera_motion(sighting: Sighting, anchors: list[Thing]) -> Similarity | Non
         return None if in_sight >= len(pairs) + 3 else Similarity()
     middle_now, middle_then = (mean(points) for points in zip(*pairs, strict=True))
     turn = sum((then - middle_then) * (now - middle_now).conjugate() for now, then in pairs) if len(pairs) > 3 else 1
-    return Similarity(unit(turn), middle_then - unit(turn) * middle_now)
+    turn = unit(turn) if degrees_between(turn, 1) > JITTER_DEGREES else 1
+    moved = turn != 1 or abs(middle_then - middle_now) > JITTER_MM
+    return Similarity(turn, middle_then - turn * middle_now) if moved else Similarity()

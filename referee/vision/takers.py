@@ -5,16 +5,19 @@ import math
 from referee.rules import Figure, Grab
 
 from .geometry import as_json, mean
-from .grabs import Finding, struggled, together
+from .grabs import Finding
 from .hands import Track
 from .scene import Scene
 from .seats import bearing
+from .visits import Visit
 
 #: The log odds, on the suspects' scale, that a hand which was never seen took the figure, and how fast they grow
 #: while the place is hidden for longer than a grab takes.
 UNSEEN_HAND, UNSEEN_PER_S, GRAB_S = -5.0, 3.0, 0.6
-#: The log odds that whoever puts a figure back also took it, and against a hand that arrives after another.
-BROUGHT_BACK, LATE_PER_S = 3.5, 10.0
+#: The log odds that whoever puts a figure back also took it.
+BROUGHT_BACK = 3.5
+#: The log odds against a hand that arrives this long after another.
+SECOND_THERE, SECOND_S = 1.5, 0.15
 #: One hand cannot take two figures this close together, and two hands seldom do.
 ONE_HAND_S = 0.6
 #: Two hands at the figure for this long are a tug of war.
@@ -26,43 +29,37 @@ TUG_HIDDEN_S = 0.8
 def name_taker(figure: Figure, place: complex, finding: Finding, scene: Scene) -> Grab:
     """The likeliest grab. If its confidence is below the threshold, its weakest link is its doubt."""
     bringer = finding.bringer and _owner([finding.bringer], scene)[0]
-    owners = [(suspect, _owner([suspect.track], scene, since=suspect.arrived)[0]) for suspect in finding.suspects]
-    first = min(
-        (suspect.arrived for suspect, _ in owners if suspect.stopped),
-        default=math.inf,
-    )
+    first = min((suspect.visit.arrived for suspect in finding.suspects if suspect.visit.stopped), default=math.inf)
     odds: dict[str, float] = {}
-    for suspect, name in owners:
-        log_odds = (
-            suspect.log_odds
-            + BROUGHT_BACK * (name == bringer)
-            - LATE_PER_S * min(max(suspect.arrived - first, 0), 0.15)
-        )
+    visits: dict[str, list[Visit]] = {}
+    for suspect in finding.suspects:
+        name = _owner([suspect.visit.track], scene, suspect.visit.arrived)[0]
+        second = min(max(suspect.visit.arrived - first, 0) / SECOND_S, 1)
+        log_odds = suspect.log_odds + BROUGHT_BACK * (name == bringer) - SECOND_THERE * second
         odds[name] = max(odds.get(name, 0), math.exp(log_odds))
+        visits.setdefault(name, []).append(suspect.visit)
     player = max(odds, key=lambda name: odds[name])
-    own = [suspect for suspect, name in owners if name == player]
-    taker = own[0]
-    # A track can slip from one arm to its neighbour, so the hand must also have come from that seat.
-    named, seated = _owner([suspect.track for suspect in own], scene)
-    seated = seated if named == player else 1 - seated
+    taker, *_ = own = visits.pop(player)
+    at, uncertainty = taker.moment
+
     hidden = finding.absence.gone - finding.absence.since
-    unseen = UNSEEN_HAND + UNSEEN_PER_S * min(max(hidden - GRAB_S, 0), 2)
-    rivals = [suspect for suspect, name in owners if name != player and suspect.stopped]
-    tug = struggled(taker, place) or any(
-        together(taker, rival, place) > TUG_S or (rival.arrived < taker.arrived + 0.05 and hidden > TUG_HIDDEN_S)
-        for rival in rivals
-    )
-    between = " or ".join(odds) if len(odds) > 1 else f"{player} or a hidden hand"
-    twice = abs(taker.moment[0] - scene.last_grabs.get(player, -math.inf)) < ONE_HAND_S
+    unseen = math.exp(UNSEEN_HAND + UNSEEN_PER_S * min(max(hidden - GRAB_S, 0), 2))
+    # A track can slip from one arm to its neighbour, so the hand must also have come from that seat.
+    named, seated = _owner([visit.track for visit in own], scene)
+    rivals = [visit for others in visits.values() for visit in others if visit.stopped]
+    twice = abs(at - scene.last_grabs.get(player, -math.inf)) < ONE_HAND_S
+    between = " or ".join(odds) if visits else f"{player} or a hidden hand"
     links = {
-        f"{player} seems to have taken two figures at once.": 0.5 if twice else 1,
         f"The {figure} may have been knocked away, not taken.": finding.taken,
-        f"{between} may have taken the {figure}.": odds[player] / (sum(odds.values()) + math.exp(unseen)),
-        f"The arm that took the {figure} does not point clearly to {player}'s seat.": seated,
-        f"Two hands may have held the {figure} at once.": 0.01 if tug else 1,
+        f"{between} may have taken the {figure}.": odds[player] / (sum(odds.values()) + unseen),
+        f"The arm that took the {figure} does not point clearly to {player}'s seat.": abs(seated - (named != player)),
+        f"Two hands may have held the {figure} at once.": 0.01 if _tugged(taker, rivals, hidden) else 1,
+        f"{player} seems to have taken two figures at once.": 0.5 if twice else 1,
     }
-    confidence, (at, uncertainty) = math.prod(links.values()), taker.moment
-    arrivals = {_owner([track], scene)[0]: time for track, time in reversed(finding.visitors.items())}
+    confidence = math.prod(links.values())
+    arrivals = {
+        _owner([visit.track], scene)[0]: visit.arrived for visit in reversed(finding.visits) if not visit.passing
+    }
     evidence = {
         "confidence": round(confidence, 4),
         "place": as_json(scene.table.to_pixels(at)(place)),
@@ -70,6 +67,13 @@ def name_taker(figure: Figure, place: complex, finding: Finding, scene: Scene) -
     }
     doubt = min(links, key=lambda link: links[link]) if confidence < scene.threshold else None
     return Grab(round(max(at, 0), 3), player, figure, None, round(uncertainty, 3), doubt, evidence)
+
+
+def _tugged(taker: Visit, rivals: list[Visit], hidden_s: float) -> bool:
+    return taker.struggled or any(
+        taker.seconds_with(rival) > TUG_S or (rival.arrived < taker.arrived + 0.05 and hidden_s > TUG_HIDDEN_S)
+        for rival in rivals
+    )
 
 
 def _owner(tracks: list[Track], scene: Scene, since: float = -math.inf) -> tuple[str, float]:
