@@ -1,7 +1,8 @@
 """Writes the small files that users ask for, whole or not at all."""
 
 import secrets
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .errors import InputError
@@ -9,25 +10,62 @@ from .errors import InputError
 
 def check_output(path: Path, overwrite: bool, source: Path | None = None) -> None:
     """Refuse now a path that could not be written after the long work, or that holds something precious."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of the file to write.")
-    if not path.absolute().parent.is_dir():
-        raise InputError(f"The folder {path.absolute().parent} does not exist. Create it, or choose another.")
-    if path.exists() and source and source.exists() and path.samefile(source):
-        raise InputError(f"{path} is the input itself. Choose another name.")
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} already exists. Choose another name, or add --overwrite to replace it.")
+    with _explaining(path):
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give the name of the file to write.")
+        if not path.absolute().parent.is_dir():
+            raise InputError(f"The folder {path.absolute().parent} does not exist. Create it, or choose another.")
+        if path.exists() and source and _same(path, source):
+            raise InputError(f"{path} is the input itself. Choose another name.")
+        if path.exists() and not overwrite:
+            raise InputError(f"{path} already exists. Choose another name, or add --overwrite to replace it.")
+        with _draft(path.parent) as draft:
+            draft.touch()
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse now a folder that could not be made, or written in, after the long work."""
+    with _explaining(folder):
+        nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+        if not nearest.is_dir():
+            raise InputError(f"{nearest} is a file, so the folder {folder} cannot be made. Choose another.")
+        with _draft(nearest) as draft:
+            draft.touch()
+
+
+def make_folder(folder: Path) -> None:
+    with _explaining(folder):
+        folder.mkdir(parents=True, exist_ok=True)
 
 
 def write_output(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{secrets.token_hex(6)}.part")
-    try:
+    with _explaining(path), _draft(path.parent) as draft:
         draft.write_bytes(content)
         draft.replace(path)
+
+
+def _same(path: Path, source: Path) -> bool:
+    with suppress(OSError):  # What is wrong with an input is said when it is read.
+        return path.samefile(source)
+    return False
+
+
+@contextmanager
+def _draft(folder: Path) -> Iterator[Path]:
+    """A free name in the folder, under which nothing is left."""
+    draft = folder / f".{secrets.token_hex(6)}.part"
+    try:
+        yield draft
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(
             f"{path} cannot be written ({error.strerror}). Choose another folder, or free some space."
         ) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink(missing_ok=True)

@@ -12,11 +12,13 @@ _UNITS = re.compile(
     rf"(?:({_NUMBER}) ?(s(?:ecs?|econds?)?|\")?)?"
 )
 _SECONDS_IN = (3600, 60, 1)
+#: A decimal comma, and the curly quotation marks and primes that phones put for ' and ".
+_PLAIN_SIGNS = str.maketrans(",\u2019\u2032\u201d\u2033", ".''\"\"")
 
 
 def parse_time(text: str) -> float:
     """The seconds meant by text such as 83, 1:23, 0:01:23.5 or 1m23s."""
-    plain = " ".join(text.lower().replace(",", ".").split())
+    plain = " ".join(text.lower().translate(_PLAIN_SIGNS).split())
     match = _CLOCK.fullmatch(plain) or _UNITS.fullmatch(plain)
     if not plain or not match:
         raise InputError(f"{text!r} is not a time in the video. Write it as in 83, 1:23, 0:01:23.5 or 1m23s.")

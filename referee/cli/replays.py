@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from referee.errors import InputError
-from referee.outputs import check_output, write_output
+from referee.outputs import check_folder, check_output, write_output
 from referee.players import parse_players
 from referee.record import Record, check_video, read_record
 from referee.rules import Settings, Variant, play
@@ -63,10 +63,9 @@ def dispute(
     time = None if at is None else parse_time(at)
     name = f"round-{number or 1}" if time is None else f"at-{minutes(time).removesuffix('.0').replace(':', 'm')}s"
     sheet, clip = output / f"{name}.png", output / f"{name}.mp4"
+    check_folder(output)
     if output.is_dir():
         _check_outputs([sheet, clip], overwrite, [video, record, profile])
-    elif output.exists():
-        raise InputError(f"{output} is a file. Give a folder for the sheet and the clip.")
     with Video(video) as opened:
         if time is not None and opened.duration and time > opened.duration:
             raise InputError(f"{video} ends at {minutes(opened.duration)}, before {at}. Give a time in the video.")
@@ -154,11 +153,13 @@ def _read(path: Path, video: Path, players: str | None, variant: Variant | None)
     record = read_record(path)
     check_video(video, record)
     settings, unused = record.settings, []
-    if players is not None and set(parse_players(players)) != set(settings.players):
-        unused.append(f"--players is not used: the record's players are {', '.join(settings.players)}.")
+    given = {} if players is None else parse_players(players)
+    seats = {name: hour for name, hour in given.items() if hour is not None and name in settings.players}
+    if given and set(given) != set(settings.players):
+        unused.append(f"--players renames nobody: the record's players are {', '.join(settings.players)}.")
     if variant not in (None, settings.variant):
         unused.append(f"--variant is not used: the record is of variant {settings.variant}.")
-    return replace(record, warnings=(*record.warnings, *unused))
+    return replace(record, seats={**seats, **record.seats}, warnings=(*record.warnings, *unused))
 
 
 def _excerpts(

@@ -70,11 +70,11 @@ class Canvas:
             planes.append(orientation.upright(plane))
         self._put(planes)
 
-    def stick(self, sticker: Sticker, left: int, top: int) -> None:
-        """Lay a sticker on the picture, at the nearest even position. What sticks out is cut off."""
+    def stick(self, sticker: Sticker, left: int, top: int, bottom: int | None = None) -> None:
+        """Lay a sticker at the nearest even position. What sticks out of the picture, or below `bottom`, is cut off."""
         x, y, (width, height) = left // 2, top // 2, sticker.size_wh
         x0, y0 = max(x, 0), max(y, 0)
-        x1, y1 = min(x + width // 2, self.size_wh[0] // 2), min(y + height // 2, self.size_wh[1] // 2)
+        x1, y1 = min(x + width // 2, self.size_wh[0] // 2), min(y + height // 2, (bottom or self.size_wh[1]) // 2)
         if x1 <= x0 or y1 <= y0:
             return
         for plane, step, (ink, through) in zip(self._planes, (2, 1, 1), sticker.layers(self.matrix), strict=True):

@@ -39,8 +39,7 @@ class Sound:
     def packets(self, output: OutputContainer) -> Generator[av.Packet, None, None]:
         """The packets of a new stream of `output`, which is added when the first is asked for. There may be none."""
         with open_container(self.path) as container:
-            source = next((stream for stream in container.streams.audio if stream.codec_context is not None), None)
-            if source is None:
+            if (source := _first_track(container)) is None:
                 return
             fits = source.codec_context.name == "aac" and COPYABLE_FORMATS & set(container.format.name.split(","))
             if fits and list(self.cuts) == [Cut()]:
@@ -48,6 +47,19 @@ class Sound:
             else:
                 stream = output.add_stream("aac", SAMPLE_RATE, layout="stereo", bit_rate=BITS_PER_SECOND)
                 yield from self._encoded(source.index, stream)
+
+    def peaks(self, count: int) -> np.ndarray:
+        """(count,) float32: the loudest sample, from 0 to 1, in each equal slice of cuts that all have an end."""
+        peaks, done = np.zeros(count, np.float32), 0
+        total = sum(round(cut.seconds * SAMPLE_RATE) for cut in self.cuts)
+        with open_container(self.path) as container:
+            if (source := _first_track(container)) is None:
+                return peaks
+            index = source.index
+        for samples in (samples for cut in self.cuts for samples in self._samples(index, cut)):
+            np.maximum.at(peaks, (done + np.arange(samples.shape[1])) * count // total, np.abs(samples).max(0))
+            done += samples.shape[1]
+        return peaks
 
     def _copied(self, container: InputContainer, source: av.AudioStream, stream: av.AudioStream) -> Iterator[av.Packet]:
         tick = float(source.time_base or 1)
@@ -96,6 +108,10 @@ class Sound:
                 with suppress(av.FFmpegError, ValueError):  # Damage, or a change of format, leaves a gap.
                     for frame in (part for decoded in source.decode(packet) for part in resampler.resample(decoded)):
                         yield round(((frame.time or 0.0) - stamp) * SAMPLE_RATE), frame.to_ndarray()
+
+
+def _first_track(container: InputContainer) -> av.AudioStream | None:
+    return next((stream for stream in container.streams.audio if stream.codec_context is not None), None)
 
 
 def _read(container: InputContainer, source: av.AudioStream) -> Iterator[av.Packet]:

@@ -19,6 +19,12 @@ from referee.media.sound import Sound
 TICKS_PER_SECOND = 90_000  # MPEG's clock, which the usual frame rates divide.
 # The matrix is the pictures' own; the primaries and the curve are those of HD video.
 COLOUR_TAGS = {"color_range": "tv", "color_primaries": "bt709", "color_trc": "bt709"}
+CRF, PRESET = 23, "veryfast"
+
+
+def encoder_options(crf: int = CRF, preset: str = PRESET) -> dict[str, str]:
+    # No B-frames: with them an MP4 of variable rate states too short a length.
+    return {"crf": str(crf), "preset": preset, "bf": "0", **COLOUR_TAGS}
 
 
 class VideoWriter:
@@ -32,8 +38,8 @@ class VideoWriter:
         path: str | Path,
         size_wh: Size,
         rate: float = 30,
-        crf: int = 23,
-        preset: str = "veryfast",
+        crf: int = CRF,
+        preset: str = PRESET,
         sound: Sound | None = None,
     ) -> None:
         self.path = Path(path)
@@ -49,8 +55,7 @@ class VideoWriter:
         self._container = av.open(
             f"file:{self._temporary.absolute()}", "w", format="mp4", container_options={"movflags": "+faststart"}
         )
-        # No B-frames: with them an MP4 of variable rate states too short a length.
-        options = {"crf": str(crf), "preset": preset, "bf": "0", **COLOUR_TAGS}
+        options = encoder_options(crf, preset)
         self._stream = self._container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
         self._stream.width, self._stream.height = map(even, size_wh)
         self._stream.pix_fmt = "yuv420p"

@@ -5,10 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from referee.errors import InputError
 from referee.media import Frame, Video
+from referee.media.cuts import Cut
+from referee.media.sound import Sound
 from referee.media.timing import minutes
-from referee.outputs import write_output
+from referee.outputs import make_folder, write_output
 from referee.record import Record, round_report
 from referee.rules import Card, View
 from referee.vision.cards import read_card
@@ -19,12 +23,12 @@ from referee.vision.survey import survey
 
 from . import words
 from .evidence import card_of
-from .film import write_slow_motion
+from .film import Heard, write_slow_motion
 from .marks import Marks
 from .moments import moments_of
 from .sheet import FilmedCard, draw_sheet
 from .stills import Stills
-from .story import Chapter, Story, deciding_times, slowed
+from .story import ANSWER_S, Chapter, Story, deciding_times, slowed
 
 #: These depend on earlier rounds, so they are null for a round that was judged without them.
 HISTORY = ("number", "flipper", "payments", "scores")
@@ -32,6 +36,8 @@ HISTORY = ("number", "flipper", "payments", "scores")
 READING_S = 30.0
 #: This long after a flip, the flipper's hand has left the card and nobody has reached a figure yet.
 UNCOVERED_S = 0.4
+#: A shout has died away this long after it began.
+ECHO_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -67,11 +73,16 @@ def settle(video: Video, record: Record, story: Story, chapter: Chapter, sheet: 
         view, found = _look(frame, played.card)
         marks, filmed = Marks(replace(record, events=(*record.events, view)), video.size_wh), filmed or found
 
-    png = io.BytesIO()
-    draw_sheet(story, chapter, moments, marks, stills, filmed, interval).save(png, "PNG", compress_level=3)
-    _make_folder(sheet.parent)
+    def peaks(cut: Cut, count: int) -> np.ndarray:
+        return Sound(video.path, video.origin, [cut]).peaks(count)
+
+    png, audible = io.BytesIO(), video.has_sound and words.needs_sound(played, story.settings)
+    drawn = draw_sheet(story, chapter, moments, marks, stills, filmed, interval, peaks if audible else None)
+    drawn.save(png, "PNG", compress_level=3)
+    make_folder(sheet.parent)
     cut = slowed(deciding_times(played, chapter.margin) or moments[0].times)
-    write_slow_motion(clip, video.frames(cut.start, cut.end), video.frame_rate, story, chapter, marks)
+    heard = _heard(video, chapter) if audible else None
+    write_slow_motion(clip, video.frames(cut.start, cut.end), video.frame_rate, story, chapter, marks, heard)
     try:
         write_output(sheet, png.getvalue())
     except BaseException:
@@ -89,11 +100,12 @@ def _look(frame: Frame, card: Card | None) -> tuple[View, FilmedCard | None]:
     return View(frame.time, {"figures": figures, "px_per_mm": float(found.px_per_mm)}), filmed
 
 
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"The folder {folder} cannot be made ({error.strerror}). Choose another.") from None
+def _heard(video: Video, chapter: Chapter) -> Heard:
+    """From the flip until every word has been said, as far as the video goes."""
+    played = chapter.played
+    end = (played.attempts[-1].at if played.attempts else played.revealed_at + ANSWER_S) + ECHO_S
+    cut = Cut(played.revealed_at, min(end, video.duration or end))
+    return Heard(video.frames(cut.start, cut.end), Sound(video.path, video.origin, [cut]))
 
 
 def _told(story: Story, chapter: Chapter, interval: float) -> Dispute:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from referee.media import Frame, Video, VideoWriter
-from referee.media.canvas import Box, Canvas, Sticker, even
+from referee.media.canvas import Box, Canvas, even
 from referee.media.cuts import Cut, in_sequence
 from referee.media.planes import MAX_STORED_PIXELS
 from referee.media.resample import Size, fitted
@@ -27,6 +28,13 @@ SLOW_WIDTH, SLOW_MARGIN_MM = 720, 150
 FREEZE_S, VERDICT_S = 0.8, 2.5
 
 
+class Heard(NamedTuple):
+    """The frames of one cut, and its sound."""
+
+    frames: Iterable[Frame]
+    sound: Sound
+
+
 class Screen:
     """Draws a box of each frame at `picture_wh`, with its marks and the panel."""
 
@@ -34,20 +42,20 @@ class Screen:
         self._marks, self._panel = marks, Panel(picture_wh, story.settings.players, story.numbered)
         self._lens = Lens(box, picture_wh, round(NAME_SIZE * self._panel.unit))
         self._canvas = Canvas((picture_wh[0], picture_wh[1] + self._panel.size_wh[1]))
-        self._drawn: tuple[Beat, Sticker] | None = None
+        self._drawn: tuple[Beat, int] | None = None
         self.size_wh = self._canvas.size_wh
 
     def draw(self, frame: Frame, beat: Beat, slowdown: int = 1) -> Canvas:
         canvas, lens = self._canvas, self._lens
         canvas.show(frame, lens.box, lens.size_wh)
         for mark in self._marks.over(frame.time, beat, lens):
-            canvas.stick(*mark)
+            canvas.stick(*mark, bottom=lens.size_wh[1])
         if slowdown > 1:
             clock = f"   {words.since_flip(frame.time, beat.played)}" if beat.played else ""
             canvas.stick(tag(f"1/{slowdown} speed{clock}", lens.text_px), lens.text_px // 2, lens.text_px // 2)
-        if self._drawn is None or self._drawn[0] is not beat:
-            self._drawn = beat, to_sticker(self._panel.draw(beat))
-        canvas.stick(self._drawn[1], 0, lens.size_wh[1])
+        if self._drawn != (beat, canvas.matrix):  # The panel stays on the canvas until it changes.
+            self._drawn = beat, canvas.matrix
+            canvas.stick(to_sticker(self._panel.draw(beat)), 0, lens.size_wh[1])
         return canvas
 
 
@@ -76,25 +84,41 @@ def write_replay(
 
 
 def write_slow_motion(
-    path: Path, frames: Iterable[Frame], frame_rate: float, story: Story, chapter: Chapter, marks: Marks
+    path: Path,
+    frames: Iterable[Frame],
+    frame_rate: float,
+    story: Story,
+    chapter: Chapter,
+    marks: Marks,
+    heard: Heard | None = None,
 ) -> None:
-    """A silent close-up of a round's deciding moment, which stops on each grab and ends on the verdict.
+    """A silent close-up of a round's deciding moment, which stops on each attempt and ends on the verdict.
 
     `frames` are those around `deciding_times`, from a file or from a camera's buffer. None is invented or skipped.
+    Slowed words cannot be understood, so `heard` is played first, at its own speed and with its sound.
     """
     box = _close_up(chapter, marks)
     screen = Screen(story, marks, box, (SLOW_WIDTH, even(SLOW_WIDTH * (box[3] - box[1]) / (box[2] - box[0]))))
     stops = list(deciding_times(chapter.played, chapter.margin))
     *before_verdict, verdict = chapter.beats
-    with VideoWriter(path, screen.size_wh, frame_rate / SLOWDOWN) as writer:
-        paused, frame = 0.0, None
-        for frame in frames:
-            beat = next((beat for beat in reversed(before_verdict) if beat.at <= frame.time), before_verdict[0])
-            writer.write_canvas(screen.draw(frame, beat, SLOWDOWN), frame.time * SLOWDOWN + paused)
+
+    def beat_of(frame: Frame) -> Beat:
+        return next((beat for beat in reversed(before_verdict) if beat.at <= frame.time), before_verdict[0])
+
+    with VideoWriter(path, screen.size_wh, frame_rate / SLOWDOWN, sound=heard.sound if heard else None) as writer:
+        shift, frame = 0.0, None
+        if heard:
+            (cut,) = heard.sound.cuts
+            for index, own in enumerate(heard.frames):
+                writer.write_canvas(screen.draw(own, beat_of(own)), cut.played(own.time) if index else 0)
+            shift = cut.seconds
+        for index, frame in enumerate(frames):
+            shift -= 0 if index else frame.time * SLOWDOWN
+            writer.write_canvas(screen.draw(frame, beat_of(frame), SLOWDOWN), frame.time * SLOWDOWN + shift)
             if stops and stops[0] <= frame.time:
-                paused, stops = paused + FREEZE_S, [stop for stop in stops if stop > frame.time]
+                shift, stops = shift + FREEZE_S, [stop for stop in stops if stop > frame.time]
         if frame:
-            canvas, end = screen.draw(frame, verdict, SLOWDOWN), (frame.time + 1 / frame_rate) * SLOWDOWN + paused
+            canvas, end = screen.draw(frame, verdict, SLOWDOWN), (frame.time + 1 / frame_rate) * SLOWDOWN + shift
             for time in (end, end + VERDICT_S):
                 writer.write_canvas(canvas, time)
 

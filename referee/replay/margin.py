@@ -1,4 +1,4 @@
-"""By how much a round was won, and how well the frames can measure that. It never changes a ruling."""
+"""By how much a round was won, and how well the frames or the sound can measure that. It never changes a ruling."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ from .evidence import rivals_of
 RACE_S = 1.0
 #: A hand that took another figure less than this long ago is only passing over on its way home.
 CARRYING_S = 0.4
+#: A word swells for about this long, so its start is known no better.
+ONSET_S = 0.01
 
 
 @dataclass(frozen=True)
@@ -34,22 +36,24 @@ class Margin:
 
     @property
     def clear(self) -> bool:
-        """Whether the frames tell which came first."""
+        """Whether the recording tells which came first."""
         return abs(round(self.seconds, 3)) > round(self.uncertainty, 3)
 
     def __str__(self) -> str:
         player, rival, figure = self.right.player, self.rival, self.right.figure
         gap = f"{abs(self.seconds) * 1000:.0f} ms"
-        spread = f", give or take {self.uncertainty * 1000:.0f}" if self.uncertainty else ""
+        spread = f", give or take {self.uncertainty * 1000:.0f}"
+        if self.attempt and not self.race:  # A wrong answer is wrong whenever it came, so nothing hangs on the order.
+            when = f"{gap} {'later' if self.seconds > 0 else 'earlier'}{spread}" if self.clear else "at the same moment"
+            return f"{rival} {deed(self.attempt)} {when}."
         if not self.clear:
             judge = "The frames" if isinstance(self.right, Grab) else "The sound"
             unclear = f"{judge} cannot tell whether {player} or {rival} was first: {gap} apart{spread}."
             return unclear if self.attempt else f"{unclear} {player} came away with the {figure}."
-        if self.attempt and not self.race:
-            return f"{rival} {deed(self.attempt)} {gap} {'later' if self.seconds > 0 else 'earlier'}{spread}."
         if self.seconds < 0:
             return f"{rival} reached the {figure} {gap} earlier{spread}, but {player} came away with it."
-        return f"{player} by {gap}{spread}."
+        first = player if isinstance(self.right, Grab) else f"{player}'s shout"
+        return f"{first} by {gap}{spread}."
 
     def report(self) -> dict[str, Any]:
         return {
@@ -75,7 +79,7 @@ def closeness(margin: Margin) -> tuple[bool, float]:
 
 def uncertainty_of(attempt: Attempt, frame_interval: float) -> float:
     """A grab falls between two frames, or anywhere in the time for which the record says that it was hidden."""
-    return max(attempt.uncertainty, frame_interval / 2 if isinstance(attempt, Grab) else 0)
+    return max(attempt.uncertainty, frame_interval / 2 if isinstance(attempt, Grab) else ONSET_S)
 
 
 def _margins(played: Round, settings: Settings, frame_interval: float) -> Iterator[Margin]:

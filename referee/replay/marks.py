@@ -1,4 +1,4 @@
-"""Thin rings on the figures, an outline on the card and a name on each wrist: all that is drawn over the table."""
+"""All that is drawn over the table: rings on the figures, the card's outline, names on wrists, and shouted words."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -11,13 +11,13 @@ from PIL import ImageDraw
 from referee.media.canvas import Box, Sticker
 from referee.media.resample import Size
 from referee.record import Record
-from referee.rules import Attempt, Grab
+from referee.rules import Attempt, Grab, Shout
 from referee.vision.geometry import as_array, from_hour
 
 from . import words
 from .evidence import Sight, Sights, card_of
 from .story import Beat
-from .style import AMBER, NIGHT, RIGHTNESS, WHITE, Rgb, colour_of, font, pill, shortened, to_sticker
+from .style import AMBER, CALLS, NIGHT, WHITE, Rgb, colour_of, font, pill, shortened, to_sticker
 
 #: Clears the largest figure, and the fingers that close on it.
 RING_MM = 36
@@ -27,8 +27,10 @@ WRIST_MM = 72
 UNSEATED_WAY = 0.5j
 #: Where no view gives the scale, the picture's longer side is taken to show this much table.
 USUAL_SPAN_MM = 900
-#: A flip or a grab is marked for this long.
+#: A flip or an attempt is marked for this long.
 MARKED_S = 1.0
+#: A shouted word is this much larger than a name. With no seat to say where it came from, it goes at the bottom.
+SHOUT_SIZE, UNSEATED_HOUR = 1.3, 6
 #: Longer names are cut short, in widths of a letter "m".
 NAME_EMS = 9
 
@@ -69,7 +71,7 @@ class Marks:
         """The marks on the whole table, back to front. Of the figures, only the answer is marked while hands race."""
         sight, played = self.sights.at(time), beat.played
         attempts = [a for a in played.attempts if 0 <= time - a.at < MARKED_S] if played else []
-        rulings = {a: words.is_right(a, played, self._settings) for a in attempts} if played else {}
+        calls = {a: words.call_on(a, played, self._settings) for a in attempts} if played else {}
         # Views show the card only once it has been read, which is a moment after its flip.
         card = sight.card or (card_of(played.flip)[0] if played and time - played.revealed_at < MARKED_S else ())
         if card and all(map(lens.shows, card)):
@@ -83,10 +85,10 @@ class Marks:
                 yield ring, left, top
                 label = tag(figure, round(lens.text_px * 0.75), colour)
                 yield _within(label, lens(place) + 0.5j * ring.size_wh[1], lens)
-        for attempt, right in rulings.items():
+        for attempt, call in calls.items():
             if isinstance(attempt, Grab) and (stood := self.sights.place(attempt)) is not None and lens.shows(stood):
-                yield self.ring(stood, sight, lens, RIGHTNESS[right])
-        yield from self.names(sight, lens, rulings)
+                yield self.ring(stood, sight, lens, CALLS[call])
+        yield from self.names(sight, lens, calls)
 
     def ring(self, place: complex, sight: Sight, lens: Lens, colour: Rgb | None) -> Mark:
         radius = min(RING_MM * self.px_per_mm(sight) * lens.zoom, min(lens.size_wh) / 2)
@@ -94,21 +96,23 @@ class Marks:
         corner = lens(place) - complex(*sticker.size_wh) / 2
         return sticker, round(corner.real), round(corner.imag)
 
-    def names(self, sight: Sight, lens: Lens, rulings: Mapping[Attempt, bool | None]) -> Iterator[Mark]:
-        """Each hand's name, with a tick or a cross if its player has just made one of these attempts."""
-        ticks = {attempt.player: f" {words.tick(right)}" for attempt, right in rulings.items()}
+    def names(self, sight: Sight, lens: Lens, calls: Mapping[Attempt, words.Call]) -> Iterator[Mark]:
+        """Each of these shouts, and each hand's name, with a tick or a cross if one of these grabs is its player's."""
+        ticks = {grab.player: f" {call}" for grab, call in calls.items() if isinstance(grab, Grab)}
         placed: list[Mark] = []
+        for shout, call in calls.items():
+            if isinstance(shout, Shout):
+                text = f"{_short(shout.player, lens.text_px)}: {words.named(shout)} {call}"
+                sticker = tag(text, round(SHOUT_SIZE * lens.text_px), colour_of(shout.player, self._settings.players))
+                at = _at_edge(sticker, from_hour(self._seats.get(shout.player, UNSEATED_HOUR)), lens)
+                placed.append(_clear_of(placed, sticker, at, lens))
         for name, grip in sight.hands:
             if lens.shows(grip):
                 way = from_hour(self._seats[name]) if name in self._seats else UNSEATED_WAY
                 text = _short(name, lens.text_px) + ticks.get(name, "")
                 sticker = tag(text, lens.text_px, colour_of(name, self._settings.players))
                 at = lens(grip + way * WRIST_MM * self.px_per_mm(sight))
-                for step in (0, 1j, -1j, 2j, -2j):  # Two wrists that cross must not hide each other's names.
-                    mark = _within(sticker, at + step * sticker.size_wh[1], lens)
-                    if not any(_overlap(mark, other) for other in placed):
-                        break
-                placed.append(mark)
+                placed.append(_clear_of(placed, sticker, at, lens))
         return iter(placed)
 
 
@@ -161,6 +165,22 @@ def _within(sticker: Sticker, middle: complex, lens: Lens) -> Mark:
     (width, height), (right, bottom) = sticker.size_wh, lens.size_wh
     left, top = round(middle.real - width / 2), round(middle.imag - height / 2)
     return sticker, max(min(left, right - width), 0), max(min(top, bottom - height), 0)
+
+
+def _at_edge(sticker: Sticker, way: complex, lens: Lens) -> complex:
+    """The sticker's middle when it is pushed that way from the picture's middle, until it is near the edge."""
+    room = (complex(*lens.size_wh) - complex(*sticker.size_wh)) / 2 - lens.text_px * (1 + 1j)
+    way /= max(abs(way.real), abs(way.imag))
+    return complex(*lens.size_wh) / 2 + complex(way.real * room.real, way.imag * room.imag)
+
+
+def _clear_of(placed: list[Mark], sticker: Sticker, middle: complex, lens: Lens) -> Mark:
+    """Moved up or down if need be: two wrists that cross must not hide each other's names."""
+    for step in (0, 1j, -1j, 2j, -2j):
+        mark = _within(sticker, middle + step * sticker.size_wh[1], lens)
+        if not any(_overlap(mark, other) for other in placed):
+            break
+    return mark
 
 
 def _overlap(one: Mark, other: Mark) -> bool:

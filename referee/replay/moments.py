@@ -7,10 +7,12 @@ from referee.rules import Doubt, Event, Grab, Round, Settings
 
 from . import words
 from .story import ANSWER_S, Chapter
-from .style import AMBER, RIGHTNESS, WHITE, Rgb
+from .style import AMBER, CALLS, WHITE, Rgb
 
 #: The frames beside a grab are this far from it: a hand is then clearly on its way in, or out.
 BESIDE_S = 0.15
+#: A rival who arrives this near the grab is in the grab's own frames, which are not shown twice.
+SAME_FRAMES_S = 0.05
 #: More would make the sheet too long to send as a picture. The timeline still shows every attempt.
 MOST_ATTEMPTS, MOST_DOUBTS = 8, 2
 
@@ -33,12 +35,12 @@ def moments_of(chapter: Chapter, settings: Settings, events: Iterable[Event]) ->
     """The attempts, the nearest rival's arrival, and whatever the camera was unsure of, so that people can look."""
     played, margin, moments = chapter.played, chapter.margin, []
     for attempt in sorted(played.attempts, key=lambda attempt: attempt is not played.right)[:MOST_ATTEMPTS]:
-        right = words.is_right(attempt, played, settings)
-        said = attempt.at, f"{words.done(attempt)} {words.tick(right)}", RIGHTNESS[right]
+        call = words.call_on(attempt, played, settings)
+        said = attempt.at, f"{words.done(attempt)} {call}", CALLS[call]
         moments.append(Moment(*said, _around(attempt.at), attempt) if isinstance(attempt, Grab) else Moment(*said))
     if margin and margin.attempt is None and isinstance(margin.right, Grab):
-        heading = f"{margin.rival}'s hand arrives"
-        moments.append(Moment(margin.rival_at, heading, WHITE, _around(margin.rival_at), margin.right))
+        times = _around(margin.rival_at) if abs(margin.seconds) > SAME_FRAMES_S else ()
+        moments.append(Moment(margin.rival_at, f"{margin.rival}'s hand arrives", WHITE, times, margin.right))
     moments += list(_doubted(played, events))[:MOST_DOUBTS]
     if not moments:
         times = tuple(played.revealed_at + ANSWER_S * third / 3 for third in (1, 2, 3))

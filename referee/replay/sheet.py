@@ -32,7 +32,7 @@ from .style import (
     pill,
     wrapped,
 )
-from .timeline import draw_timeline
+from .timeline import Peaks, draw_timeline
 
 #: A phone shows this width at about 390 points, where the smallest letters, of 30 pixels, are 11 points.
 WIDTH, MARGIN, GAP = 1080, 36, 12
@@ -42,6 +42,8 @@ CARD_HEIGHT = 380
 TILE = (INNER - 2 * GAP) // 3
 #: A close-up shows this much table on each side of one figure, or of them all.
 CLOSE_UP_MM, AROUND_ALL_MM = 110, 60
+#: Dim close-ups are brightened until their highlights reach this level, but not so far that noise takes over.
+HIGHLIGHT_LEVEL, MOST_GAIN = 210, 2.5
 #: A longer text is cut short, so that the proof is not pushed out of sight.
 MOST_LINES = 6
 
@@ -57,8 +59,9 @@ def draw_sheet(
     stills: Stills,
     filmed: FilmedCard | None,
     interval: float,
+    peaks: Peaks | None,
 ) -> Image.Image:
-    """`stills` holds the frames of the moments, and `interval` is the seconds between frames."""
+    """`stills` holds the moments' frames, `interval` is the seconds between frames, and `peaks` gives the sound."""
     played = chapter.played
     blocks = [*_verdict(story, chapter), _rule(), _card(played, story, filmed), _space(24)]
     blocks += [_figures(played.card)] if played.card else []
@@ -66,10 +69,13 @@ def draw_sheet(
         blocks += [_rule(), _heading(moment, played)]
         if frames := [stills.frames[time] for time in moment.times if time in stills.frames]:
             blocks += [_space(GAP), _strip(moment, played, frames, marks)]
-    if played.attempts:
-        timeline = draw_timeline(played, story.settings, chapter.margin, stills.times, interval, INNER)
-        note = f"Frames are {interval * 1000:.0f} ms apart. A bar shows how far out a time may be."
-        blocks += [_rule(), _text("Timeline", HEADING, bold=True), timeline, _text(note, SMALL, MUTED)]
+    if played.attempts or peaks:
+        timeline = draw_timeline(played, story.settings, chapter.margin, stills.times, interval, peaks, INNER)
+        notes = [f"Frames are {interval * 1000:.0f} ms apart."]
+        notes += ["A bar shows how far out a time may be."] if played.attempts else []
+        if words.needs_sound(played, story.settings):
+            notes.append("The clip plays this sound." if peaks else "The video has no sound.")
+        blocks += [_rule(), _text("Timeline", HEADING, bold=True), timeline, _text(" ".join(notes), SMALL, MUTED)]
     sheet, top = Image.new("RGB", (WIDTH, sum(block.height for block in blocks) + 2 * MARGIN), NIGHT), MARGIN
     for block in blocks:
         sheet.paste(block, (MARGIN, top))
@@ -83,13 +89,13 @@ def _verdict(story: Story, chapter: Chapter) -> Iterator[Image.Image]:
     yield _text(" · ".join(filter(None, title)).upper(), SMALL, MUTED, bold=True)
     yield _space(GAP)
     if played.doubts:
-        yield _text("The frames cannot tell", HEADLINE, AMBER, bold=True)
+        yield _text(words.undecided(played, story.settings), HEADLINE, AMBER, bold=True)
         yield _text(f"{words.outcome(played)}.", HEADING, bold=True)
     else:
         yield _text(words.outcome(played), HEADLINE, TONES[tone_of(played)], bold=True)
     yield _space(GAP)
     if margin:
-        yield _text(words.margin_note(played, margin), HEADING, WHITE if margin.clear else AMBER)
+        yield _text(words.margin_note(played, margin), HEADING, AMBER if margin.race and not margin.clear else WHITE)
     elif played.right:
         yield _text("No rival was recorded.", HEADING)
     else:
@@ -156,8 +162,9 @@ def _strip(moment: Moment, played: Round, frames: Sequence[Frame], marks: Marks)
         margin = (CLOSE_UP_MM if len(places) == 1 else AROUND_ALL_MM) * marks.px_per_mm(marks.sights.at(moment.at))
         lens = Lens(square_around(places, margin, marks.frame_wh), (TILE, TILE), SMALL)
     block = _space(lens.size_wh[1] + 48)
-    for index, (frame, word) in enumerate(zip(frames, ("before", "at", "after"), strict=False)):
-        tile, sight = from_bgr(frame.crop(lens.box, lens.size_wh)), marks.sights.at(frame.time)
+    crops = _lit(np.stack([frame.crop(lens.box, lens.size_wh) for frame in frames]))
+    for index, (frame, crop, word) in enumerate(zip(frames, crops, ("before", "at", "after"), strict=False)):
+        tile, sight = from_bgr(crop), marks.sights.at(frame.time)
         ring = [marks.ring(place, sight, lens, moment.colour)] if place is not None else []
         for sticker, left, top in (*ring, *marks.names(sight, lens, {})):
             mark = from_bgr(sticker.bgra)
@@ -168,6 +175,12 @@ def _strip(moment: Moment, played: Round, frames: Sequence[Frame], marks: Marks)
         colour = WHITE if word == "at" else MUTED
         ImageDraw.Draw(block).text((left + TILE / 2, block.height - 8), caption, colour, font(SMALL), "ms")
     return block
+
+
+def _lit(crops: np.ndarray) -> np.ndarray:
+    """(n, h, w, 3) uint8 pictures, all brightened alike."""
+    gain = np.clip(HIGHLIGHT_LEVEL / max(np.percentile(crops[:, ::4, ::4].max(-1), 98), 1), 1, MOST_GAIN)
+    return np.minimum(crops * np.float32(gain), 255).astype(np.uint8)
 
 
 def _text(text: str, size: int, colour: Rgb = WHITE, bold: bool = False, width: int = INNER) -> Image.Image:

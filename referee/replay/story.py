@@ -12,6 +12,7 @@ from referee.rules import Game, Round
 
 from . import words
 from .margin import Margin, margin_of
+from .words import Call
 
 #: A round is announced this long before its flip, so that the flip itself is seen.
 LEAD_S = 1.2
@@ -32,6 +33,9 @@ class Tone(Enum):
     GOOD = auto()
     BAD = auto()
     UNSURE = auto()
+
+
+CALL_TONES = {Call.RIGHT: Tone.GOOD, Call.WRONG: Tone.BAD, Call.LATE: Tone.PLAIN, Call.UNKNOWN: Tone.UNSURE}
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,12 +106,10 @@ class Story:
         yield Beat(start, title, "Next card", "", scores)
         yield Beat(played.revealed_at, title, words.task(played, settings), words.why(played), scores, played=played)
         for index, attempt in enumerate(played.attempts):
-            right = words.is_right(attempt, played, settings)
+            call = words.call_on(attempt, played, settings)
             earlier = (words.timed(other, played) for other in reversed(played.attempts[:index]))
             detail = " ".join([f"{attempt.at - played.revealed_at:.2f} s after the flip.", *islice(earlier, 2)])
-            tone = {True: Tone.GOOD, False: Tone.BAD, None: Tone.UNSURE}[right]
-            headline = f"{words.done(attempt)} {words.tick(right)}"
-            yield Beat(attempt.at, title, headline, detail, scores, tone, played)
+            yield Beat(attempt.at, title, f"{words.done(attempt)} {call}", detail, scores, CALL_TONES[call], played)
         notes = [*words.corrections(played), *words.doubts(played)]
         notes += [words.margin_note(played, margin)] if margin and margin.race else []
         notes += words.faults(played, settings) + (words.payments(played) if self.numbered else [])

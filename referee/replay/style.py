@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from referee.media.canvas import Sticker
 
-from .story import Tone
+from .story import CALL_TONES, Tone
 
 Rgb = tuple[int, int, int]
 Font = ImageFont.FreeTypeFont
@@ -20,7 +20,7 @@ NIGHT, SLATE, LINE = (17, 20, 28), (32, 37, 50), (74, 82, 102)
 WHITE, MUTED = (245, 246, 250), (176, 184, 202)
 GREEN, RED, AMBER = (88, 222, 140), (255, 116, 108), (255, 200, 80)
 TONES = {Tone.PLAIN: WHITE, Tone.GOOD: GREEN, Tone.BAD: RED, Tone.UNSURE: AMBER}
-RIGHTNESS = {True: GREEN, False: RED, None: AMBER}
+CALLS = {call: TONES[tone] for call, tone in CALL_TONES.items()}
 #: Light enough to carry dark letters, and none is the green or the red of a ruling.
 PLAYERS = (
     (125, 200, 255),

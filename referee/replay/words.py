@@ -1,5 +1,7 @@
 """A round in sentences, for the sheet, the replay and the subtitles alike."""
 
+from enum import StrEnum
+
 from referee.rules import (
     AddRound,
     Attempt,
@@ -10,6 +12,7 @@ from referee.rules import (
     SetFaults,
     Settings,
     SetWinner,
+    Shout,
     Void,
 )
 from referee.rules.verdict import deed, mistake_in
@@ -17,23 +20,42 @@ from referee.rules.verdict import deed, mistake_in
 from .margin import Margin
 
 
+class Call(StrEnum):
+    """What an attempt came to, as it is written after it."""
+
+    RIGHT = "✓"
+    WRONG = "✗"
+    LATE = "too late"
+    UNKNOWN = "?"
+
+
 def is_void(played: Round) -> bool:
     return any(isinstance(correction, Void) for correction in played.corrections)
 
 
-def is_right(attempt: Attempt, played: Round, settings: Settings) -> bool | None:
-    """Whether it was the answer that the card asked for; None if the card was not read."""
-    return not mistake_in(attempt, played.card, settings) if played.card else None
+def call_on(attempt: Attempt, played: Round, settings: Settings) -> Call:
+    """Only the first right answer gets a tick, and of a photo finish under review none is too late."""
+    if played.card is None:
+        return Call.UNKNOWN
+    if mistake_in(attempt, played.card, settings):
+        return Call.WRONG
+    return Call.RIGHT if attempt == played.right else Call.UNKNOWN if played.doubts else Call.LATE
 
 
-def tick(right: bool | None) -> str:
-    return {True: "✓", False: "✗", None: "?"}[right]
+def is_shouted(played: Round, settings: Settings) -> bool:
+    """Whether the card asks for a shout."""
+    return played.card is not None and settings.variant.action(played.card) == Shout.action
+
+
+def needs_sound(played: Round, settings: Settings) -> bool:
+    """Whether the sound is part of this round's evidence."""
+    return is_shouted(played, settings) or any(isinstance(attempt, Shout) for attempt in played.attempts)
 
 
 def task(played: Round, settings: Settings) -> str:
     if played.card is None:
         return "The card could not be read"
-    return f"Take the {played.answer}" if settings.variant.action(played.card) == "grab" else f'Shout "{played.answer}"'
+    return f'Shout "{played.answer}"' if is_shouted(played, settings) else f"Take the {played.answer}"
 
 
 def why(played: Round) -> str:
@@ -42,6 +64,11 @@ def why(played: Round) -> str:
 
 def done(attempt: Attempt) -> str:
     return f"{attempt.player} {deed(attempt)}"
+
+
+def named(attempt: Attempt) -> str:
+    """The figure, in quotation marks if it was shouted."""
+    return f'"{attempt.figure}"' if isinstance(attempt, Shout) else attempt.figure
 
 
 def since_flip(time: float, played: Round) -> str:
@@ -58,6 +85,10 @@ def outcome(played: Round) -> str:
     if played.doubts:
         return f"Best guess: {played.winner or 'nobody'} wins the card"
     return f"{played.winner or 'Nobody'} wins the card"
+
+
+def undecided(played: Round, settings: Settings) -> str:
+    return f"The {'sound' if is_shouted(played, settings) else 'frames'} cannot tell"
 
 
 def standing(played: Round) -> str:

@@ -12,9 +12,11 @@ from referee.cli import main
 from referee.cli.games import SAMPLE, SAMPLE_PLAYERS
 from referee.media import Video, VideoWriter
 from referee.record import encode_card
+from referee.replay import film, timeline
+from referee.replay.style import MUTED
 from tests.media.clips import BITS
 from tests.replay.beeps import BEEPS, beeps_in, write_beeping
-from tests.replay.games import CARD
+from tests.replay.games import CARD, SHOUTED
 
 TRUTH = json.loads((Path(__file__).parents[2] / "sample_videos" / "game.json").read_text(encoding="utf-8"))["rounds"]
 #: A phone's frames: 50 ms apart at first, and then 100 ms.
@@ -102,6 +104,48 @@ def test_a_dispute_measures_by_the_frames_of_that_moment(referee, which, name, n
         assert np.median(np.diff([frame.time for frame in clip.frames()])) == pytest.approx(5 * margin["uncertainty"])
 
 
+def test_a_shout_is_shown_with_its_waveform_heard_in_the_clip_and_subtitled(referee):
+    shout = {"type": "shout", "at": BEEPS[0], "player": "Chloé", "figure": "book"}
+    write_record(GAME[1] | {"card": encode_card(SHOUTED)}, shout, header=HEADER | {"variant": 2})
+    said = json.loads(referee("dispute game.mp4 --round 1 --record game.jsonl -o . --json").out)
+    assert beeps_in(said["clip"]) == pytest.approx([BEEPS[0] - said["revealed_at"]], abs=0.01)
+    with Image.open(said["sheet"]) as sheet:
+        tall = (np.abs(np.asarray(sheet, int)[-400:] - MUTED).max(2) < 8).sum(0) > timeline.SOUND_LANE / 2
+    # The lane shows 0.8 s from 0.2 s before the beep, which lasts 0.1 s.
+    left, right = (np.flatnonzero(tall)[[0, -1]] - 36 - timeline.NAMES) / (1008 - timeline.NAMES) * 0.8
+    assert (left, right) == pytest.approx((0.2, 0.3), abs=0.015)
+    assert referee("replay game.mp4 --record game.jsonl -o out.mp4 --subtitles out.vtt").status == 0
+    assert 'Chloé shouted "book" ✓' in Path("out.vtt").read_text(encoding="utf-8")
+
+
+WRITING = ["dispute game.mp4 --round 1 -o out", "replay game.mp4 --rounds 1 -o out.mp4 --subtitles out.vtt"]
+
+
+@pytest.mark.parametrize("line", WRITING)
+def test_an_interrupted_run_leaves_the_old_files_and_no_other(referee, monkeypatch, line):
+    assert referee(f"{line} --record game.jsonl").status == 0
+    before, draw = files(), film.Screen.draw
+
+    def interrupted(screen, frame, *more):
+        if frame.time > 1:
+            raise KeyboardInterrupt
+        return draw(screen, frame, *more)
+
+    monkeypatch.setattr(film.Screen, "draw", interrupted)
+    assert (referee(f"{line} --record game.jsonl --overwrite").status, files()) == (130, before)
+
+
+@pytest.mark.parametrize("line", WRITING)
+def test_an_unwritable_folder_is_refused_before_any_judging(referee, monkeypatch, line):
+    def refuse(*_, **__):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(Path, "touch", refuse)  # A folder's mode would not stop root.
+    result = referee(line)
+    assert result.status == 2
+    assert "cannot be written (Permission denied)" in result.err
+
+
 @pytest.mark.parametrize(
     "lines",
     [
@@ -135,6 +179,7 @@ def test_sparse_and_malformed_records_are_shown(referee, lines):
         ("replay game.mp4 -o out.mp4 --subtitles out.mp4", "twice"),
         ("replay game.mp4 -o out.webm", "End the name with .mp4"),
         ("replay game.mp4 -o missing/out.mp4", "does not exist"),
+        (f"replay game.mp4 -o {'long' * 99}.mp4", "cannot be written"),
         ("replay game.mp4 -o out.mp4 --rounds 2-5", "no round 3"),
     ],
 )
@@ -146,7 +191,7 @@ def test_a_refusal_names_the_cause_and_changes_no_file(referee, line, message):
     assert message in result.err
 
 
-@pytest.mark.parametrize("line", ["dispute game.mp4 --round 1 -o out", "replay game.mp4 --rounds 1 -o out.mp4"])
+@pytest.mark.parametrize("line", WRITING)
 @pytest.mark.parametrize(
     ("video", "at", "message"), [({"size": 1}, 1, "wrong video"), ({}, 60, "record belongs to this video")]
 )

@@ -5,6 +5,8 @@ from referee.rules import Card, Colour, Figure, Item, Settings, play
 
 #: It asks for the bottle.
 CARD = Card(Item(Figure.GHOST, Colour.BLUE), Item(Figure.MOUSE, Colour.RED))
+#: In variant 2 it asks for a shout of "book".
+SHOUTED = Card(Item(Figure.BOOK, Colour.BLUE), Item(Figure.BOTTLE, Colour.RED))
 BOTTLE, BOOK = Figure.BOTTLE, Figure.BOOK
 PLAYERS = ("Ana", "Ben", "Chloé")
 

@@ -4,9 +4,9 @@ import pytest
 from referee.record import Record
 from referee.replay.marks import Lens, Marks, square_around, tag
 from referee.replay.panel import Panel
-from referee.replay.style import NIGHT, font, shortened
-from referee.rules import Flip, Grab, View
-from tests.replay.games import BOTTLE, CARD, story_of
+from referee.replay.style import NIGHT, PLAYERS, font, shortened
+from referee.rules import Flip, Grab, Shout, View
+from tests.replay.games import BOOK, BOTTLE, CARD, SHOUTED, story_of
 
 
 @pytest.mark.parametrize("bold", [False, True])
@@ -39,6 +39,14 @@ def test_names_lie_on_the_wrists_clear_of_the_figure_and_of_each_other():
     assert ana[0] is tag("Ana", 20, (125, 200, 255))
     assert (ana[1] + ana[0].size_wh[0] / 2, ana[2] + ana[0].size_wh[1] / 2) == (300, 272)
     assert ben[2] == ana[2] + ana[0].size_wh[1]
+
+
+def test_a_shout_is_written_at_its_seat_and_only_the_first_gets_the_tick():
+    story = story_of(Flip(1, SHOUTED), Shout(2, "Ana", BOOK), Shout(2.2, "Ben", BOOK), variant="2")
+    marks = Marks(Record(story.settings, seats={"Ana": 12, "Ben": 3}), (1280, 720))
+    ana, ben = marks.over(2.3, story.at(2.3), Lens((0, 0, 1280, 720), (1280, 720), 20))
+    assert (ana[0], ana[2]) == (tag('Ana: "book" ✓', 26, PLAYERS[0]), 20)
+    assert (ben[0], ben[1] + ben[0].size_wh[0]) == (tag('Ben: "book" too late', 26, PLAYERS[1]), 1260)
 
 
 @pytest.mark.parametrize(
