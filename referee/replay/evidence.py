@@ -69,7 +69,10 @@ class Sights:
 
     def _grips(self, name: str, time: float, near: list[tuple[float, Sight]], px_per_mm: float) -> list[complex]:
         keys = [(at, [grip for owner, grip in sight.hands if owner == name]) for at, sight in near]
-        keys += [(at, [place]) for at, place in self._touches[name] if abs(at - time) <= STALE_S / 2]
+        touches = [(at, [place]) for at, place in self._touches[name] if abs(at - time) <= STALE_S / 2]
+        if any(abs(at - time) <= GLIMPSE_S for at, _ in touches):  # The hand was there, though a view missed it.
+            keys = [key for key in keys if key[1]]
+        keys += touches
         before = max((key for key in keys if key[0] <= time), key=lambda key: key[0], default=(-STALE_S, []))
         after = min((key for key in keys if key[0] > time), key=lambda key: key[0], default=(time + STALE_S, []))
         (near_at, grips), (far_at, others) = sorted((before, after), key=lambda key: abs(key[0] - time))

@@ -169,7 +169,7 @@ def _within(sticker: Sticker, middle: complex, lens: Lens) -> Mark:
 
 def _at_edge(sticker: Sticker, way: complex, lens: Lens) -> complex:
     """The sticker's middle when it is pushed that way from the picture's middle, until it is near the edge."""
-    room = (complex(*lens.size_wh) - complex(*sticker.size_wh)) / 2 - lens.text_px * (1 + 1j)
+    room = (complex(*lens.size_wh) - complex(*sticker.size_wh)) / 2 - lens.text_px * (1 + 2.25j)  # Clears the clock.
     way /= max(abs(way.real), abs(way.imag))
     return complex(*lens.size_wh) / 2 + complex(way.real * room.real, way.imag * room.imag)
 

@@ -1,5 +1,6 @@
 """Colours and lettering. Colours are RGB, as Pillow takes them."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
@@ -59,7 +60,7 @@ def shortened(text: str, face: Font, width: float) -> str:
 
 def wrapped(text: str, face: Font, width: float, most_lines: int) -> list[str]:
     lines: list[str] = []
-    for word in text.split():
+    for word in re.findall(r"\S+(?: m?s\b\S*)?", text):  # A number keeps its unit.
         if lines and (len(lines) == most_lines or face.getlength(f"{lines[-1]} {word}") <= width):
             lines[-1] += f" {word}"
         else:

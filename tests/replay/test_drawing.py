@@ -45,7 +45,7 @@ def test_a_shout_is_written_at_its_seat_and_only_the_first_gets_the_tick():
     story = story_of(Flip(1, SHOUTED), Shout(2, "Ana", BOOK), Shout(2.2, "Ben", BOOK), variant="2")
     marks = Marks(Record(story.settings, seats={"Ana": 12, "Ben": 3}), (1280, 720))
     ana, ben = marks.over(2.3, story.at(2.3), Lens((0, 0, 1280, 720), (1280, 720), 20))
-    assert (ana[0], ana[2]) == (tag('Ana: "book" ✓', 26, PLAYERS[0]), 20)
+    assert (ana[0], ana[2]) == (tag('Ana: "book" ✓', 26, PLAYERS[0]), 45)
     assert (ben[0], ben[1] + ben[0].size_wh[0]) == (tag('Ben: "book" too late', 26, PLAYERS[1]), 1260)
 
 

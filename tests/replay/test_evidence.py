@@ -22,3 +22,8 @@ def test_malformed_evidence_counts_as_unseen(junk):
     assert (sights.at(1), sights.at(1.1), sights.place(grab)) == (Sight(), Sight(), None)
     assert card_of(Flip(1, CARD, evidence=evidence)) == ((), 1)
     assert rivals_of(Grab(1, "Ana", BOTTLE, evidence={"rivals": {"Ben": junk}}), PLAYERS) == {}
+
+
+def test_a_rival_is_named_on_arrival_even_if_that_view_missed_the_hand():
+    grab = Grab(1, "Ana", BOTTLE, evidence={"place": [50, 60], "rivals": {"Ben": 1.403}})
+    assert Sights([grab, View(1.4, {"hands": []})], ["Ana", "Ben"]).at(1.4).hands == (("Ben", 50 + 60j),)
