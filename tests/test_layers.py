@@ -12,6 +12,7 @@ MAY_IMPORT = {
     "media": set(),
     "record": {"rules"},
     "vision": {"media", "rules"},
+    "voice": {"media", "rules"},
 }
 
 

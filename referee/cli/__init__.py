@@ -10,7 +10,7 @@ import typer
 
 from referee.errors import InputError
 
-from . import games, pictures, replays, reviews, speed
+from . import games, live, pictures, replays, reviews, speed
 from .output import complain
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 COMMANDS: list[Callable[..., None]] = [
+    live.live,
     *(games.demo, games.judge, games.score),
     *(pictures.calibrate, pictures.card),
     *(replays.dispute, replays.replay),

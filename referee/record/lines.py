@@ -26,6 +26,7 @@ EVENT_TYPES: dict[str, type[Event]] = {
     "removal": rules.Removal,
     "doubt": rules.Doubt,
     "view": rules.View,
+    "announcement": rules.Announcement,
     "confirm": rules.Confirm,
     "set_card": rules.SetCard,
     "set_winner": rules.SetWinner,

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -81,10 +82,25 @@ class RecordWriter:
         writer._open(Path(path))
         return writer
 
-    def append(self, event: Event) -> None:
+    def append(self, event: Event, sync: bool = True) -> None:
+        """Without `sync`, a power cut may lose the line, until a later one is synced."""
         times = sorted([*self._flip_times, *flip_times([event])])
-        self._write(_bytes(_checked(event, self._settings, times), self._encoding))
+        self._write(_bytes(_checked(event, self._settings, times), self._encoding), sync)
         self._flip_times = times
+
+    def claim(self) -> None:
+        """Refuse if another writer has claimed this record and is still open. Windows cannot tell."""
+        if sys.platform != "win32":
+            import fcntl
+
+            try:
+                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InputError(
+                    f"Another referee is writing {self._path}. Stop that one, or choose another record."
+                ) from None
+            except OSError:
+                pass  # Some network drives have no locks.
 
     def close(self) -> None:
         self._file.close()
@@ -107,13 +123,14 @@ class RecordWriter:
         if not text.intact.endswith("\n"):
             self._write("\n".encode(text.encoding))
 
-    def _write(self, data: bytes) -> None:
+    def _write(self, data: bytes, sync: bool = True) -> None:
         with _writing(self._path):
             start = self._file.seek(0, os.SEEK_END)
             try:
                 while data:
                     data = data[self._file.write(data) :]
-                os.fsync(self._file.fileno())
+                if sync:
+                    os.fsync(self._file.fileno())
             except OSError:
                 self._file.truncate(start)  # Half a line would spoil the next one too.
                 raise
@@ -140,4 +157,6 @@ def _writing(path: Path | str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{path} cannot be written ({error.strerror}). Check the disk, or use another path.") from None
+        raise InputError(
+            f"{path} cannot be written ({error.strerror}). Free some space, or use another path."
+        ) from None

@@ -4,6 +4,7 @@ from referee.rules.cards import ALL_CARDS, Card, Colour, Figure, IllegalCardErro
 from referee.rules.corrections import find_round
 from referee.rules.events import (
     AddRound,
+    Announcement,
     Attempt,
     Confirm,
     Correction,
@@ -30,6 +31,7 @@ __all__ = [
     "MAX_PLAYERS",
     "MIN_PLAYERS",
     "AddRound",
+    "Announcement",
     "Attempt",
     "Card",
     "Colour",

@@ -88,6 +88,13 @@ class View:
 
 
 @dataclass(frozen=True)
+class Announcement:
+    """The players were told the ruling on every round that had closed by `at`. The rules pass over it."""
+
+    at: float
+
+
+@dataclass(frozen=True)
 class Correction:
     """A person's word on the round flipped at `at`. Corrections apply in the order in which they were made."""
 
@@ -138,4 +145,4 @@ class Undo(Correction):
 
 
 Attempt = Grab | Shout
-Event = Flip | Grab | Release | Shout | Removal | Doubt | View | Correction
+Event = Flip | Grab | Release | Shout | Removal | Doubt | View | Announcement | Correction

@@ -43,6 +43,14 @@ class Game:
         best = max(self.scores.values(), default=0)
         return tuple(player for player, score in self.scores.items() if score == best)
 
+    def before(self, number: int) -> "Game":
+        """The game as it stood when the card of that round was flipped."""
+        *rounds, following = self.rounds[:number]
+        scores = rounds[-1].scores if rounds else _starting_scores(self.settings)
+        voided = tuple(played for played in self.voided if played.revealed_at < following.revealed_at)
+        decks = sum(scores.values()) // self.settings.deck_size + 1
+        return Game(self.settings, tuple(rounds), voided, scores, decks, following.flipper)
+
 
 def play(settings: Settings, events: Iterable[Event]) -> Game:
     """Rule on every round. Events may come in any order, except that corrections keep theirs.
@@ -59,13 +67,17 @@ def play(settings: Settings, events: Iterable[Event]) -> Game:
     return _play_turns(settings, turns, standing, {call.revealed_at: call for call in seen.rounds})
 
 
+def _starting_scores(settings: Settings) -> Mapping[str, int]:
+    return {player: settings.starting_scores.get(player, 0) for player in settings.players}
+
+
 def _play_turns(
     settings: Settings,
     turns: Iterable[Turn],
     standing: Mapping[float, Sequence[Correction]],
     camera_calls: Mapping[float, Round],
 ) -> Game:
-    scores: Mapping[str, int] = {player: settings.starting_scores.get(player, 0) for player in settings.players}
+    scores = _starting_scores(settings)
     flipper = next(iter(settings.players), None)
     rounds: list[Round] = []
     voided: list[Round] = []

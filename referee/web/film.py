@@ -3,7 +3,6 @@
 A browser's own player knows few codecs, and cannot say which frame it shows. These are the frames that the judge saw.
 """
 
-import json
 import math
 import threading
 from collections import deque
@@ -11,9 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import cv2
-
 from referee.media import Frame, Video
+from referee.media.jpegs import pack, to_jpeg
 from referee.media.video import ROUNDING_SECONDS
 
 #: Short enough for the first frame to come at once, and long enough that stepping seldom waits.
@@ -45,7 +43,7 @@ class Film:
         return {"width": width, "height": height, "last_frame_at": self._last_time, "reel_s": REEL_S}
 
     def reel(self, number: int) -> bytes:
-        """The frames from `number * REEL_S` seconds on: a JSON line with `[time, bytes]` for each, then the JPEGs."""
+        """The frames from `number * REEL_S` seconds on, packed."""
         pictures = []
         with self._lock:
             if number <= _reel_of(self._last_time):
@@ -54,11 +52,10 @@ class Film:
                     self._ahead = next(self._frames, None)
                 self._next_reel = None
                 while self._ahead and _reel_of(self._ahead.time) <= number:
-                    pictures.append((self._ahead.time, _jpeg(self._ahead)))
+                    pictures.append((self._ahead.time, to_jpeg(self._ahead, LONG_SIDE_PX, JPEG_QUALITY)))
                     self._ahead = next(self._frames, None)
                 self._next_reel = number + 1
-        index = json.dumps([[time, len(jpeg)] for time, jpeg in pictures])
-        return b"".join([index.encode(), b"\n", *(jpeg for _, jpeg in pictures)])
+        return pack(pictures)
 
     def _find_last_time(self) -> float:
         """A file that breaks off, or that states no length, is read through."""
@@ -70,10 +67,3 @@ class Film:
 
 def _reel_of(time: float) -> int:
     return math.floor((time + ROUNDING_SECONDS) / REEL_S)
-
-
-def _jpeg(frame: Frame) -> bytes:
-    scale = min(LONG_SIDE_PX / max(frame.size_wh), 1)
-    width, height = (max(round(side * scale), 1) for side in frame.size_wh)
-    picture = frame.crop((0, 0, *frame.size_wh), (width, height))
-    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()

@@ -1,6 +1,5 @@
 """The game behind a page: read from its record, corrected by appending to it, and ruled by the rules."""
 
-import hashlib
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -8,9 +7,9 @@ from typing import Any
 
 from referee.errors import InputError
 from referee.record import Record, RecordWriter, encode_card, read_record, report
-from referee.record.lines import decode_event
+from referee.record.correcting import STALE, read_correction, revision_of
 from referee.record.statistics import statistics
-from referee.rules import ALL_CARDS, AddRound, Correction, Game, Round, Undo, find_round, play
+from referee.rules import ALL_CARDS, Game, play
 
 
 class Ledger:
@@ -42,29 +41,14 @@ class Ledger:
         with self._lock:
             self._refresh()
             if revision != self._revision():
-                raise InputError("The game was changed elsewhere, so this was not saved. Look again, then repeat it.")
-            event = decode_event(line, self.record.settings)
-            if not isinstance(event, Correction):
-                raise InputError("Only corrections can be made here. Type other events into the record.")
-            played = self.round_at(event.at)
-            if isinstance(event, AddRound) and played:
-                raise InputError("There is a round at this time already. Correct that one, or choose another time.")
-            if isinstance(event, Undo) and not (played and played.corrections):
-                raise InputError("This round has no correction to undo.")
+                raise InputError(STALE)
+            event = read_correction(line, self.game)
             self._writer = self._writer or RecordWriter.reopen(self.path)
             self._writer.append(event)
             self._keep(replace(self.record, events=(*self.record.events, event)), self._stamp())
 
-    def round_at(self, at: float) -> Round | None:
-        """The round, void or not, that was flipped at that time."""
-        rounds = {played.revealed_at: played for played in (*self.game.rounds, *self.game.voided)}
-        time = find_round(sorted(rounds), at)
-        return None if time is None else rounds[time]
-
     def _revision(self) -> str:
-        """Tells this game from another on the same port, and from itself before somebody else's correction."""
-        corrections = [event for event in self.record.events if isinstance(event, Correction)]
-        return hashlib.sha256(ascii((self.path.resolve(), corrections)).encode()).hexdigest()[:16]
+        return revision_of(self.path, self.record.events)
 
     def _refresh(self) -> None:
         if self._stamp() != self._kept_stamp:

@@ -1,20 +1,20 @@
 """What the review page can ask of the server."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from referee.errors import InputError
 from referee.feedback import pack_report
 from referee.profile import Profile
 from referee.record import fields
+from referee.record.correcting import round_at
 from referee.record.spreadsheet import game_csv
 
 from . import sound
 from .film import Film
 from .ledger import Ledger, legal_cards
 from .overlays import overlays
-from .server import Reply, Routes, static_routes
+from .server import Reply, Routes, number_in, static_routes
 
 
 def game_routes(ledger: Ledger) -> Routes:
@@ -37,15 +37,15 @@ def film_routes(ledger: Ledger, film: Film, profile: Profile | None = None) -> R
     """See and hear the game's video, and pack a part of it into a report."""
 
     def wrong_call(query: Mapping[str, str]) -> Reply:
-        if not (played := ledger.round_at(_number(query, "at"))):
+        if not (played := round_at(ledger.game, number_in(query, "at"))):
             raise InputError("No card was flipped at that time. Reload the page.")
         return Reply(pack_report(ledger.record, played, film.video.path, profile=profile), "application/zip")
 
     def hear(query: Mapping[str, str]) -> Reply:
-        return Reply(sound.stretch(film.video, int(_number(query, "number"))), "audio/wav")
+        return Reply(sound.stretch(film.video, int(number_in(query, "number"))), "audio/wav")
 
     return {
-        ("GET", "/api/reel"): lambda query: Reply(film.reel(int(_number(query, "number")))),
+        ("GET", "/api/reel"): lambda query: Reply(film.reel(int(number_in(query, "number")))),
         ("GET", "/api/overlays"): lambda _: Reply.json(overlays(ledger.record.events)),
         ("GET", "/api/report.zip"): wrong_call,
         **({("GET", "/api/sound"): hear} if film.video.has_sound else {}),
@@ -67,9 +67,3 @@ def review_routes(
         **(film_routes(ledger, film, profile) if film else {}),
         ("GET", "/api/about"): lambda _: Reply.json(about),
     }
-
-
-def _number(query: Mapping[str, str], name: str) -> float:
-    with suppress(KeyError, ValueError):
-        return fields.seconds(float(query[name]))
-    raise InputError(f'"{name}" is not a number. Add it to the address, as in ?{name}=3.')

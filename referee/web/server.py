@@ -1,10 +1,12 @@
-"""A small HTTP server on loopback. It answers from a table of routes, and never maps an address to a file."""
+"""A small HTTP server, on loopback unless told otherwise. It answers from a table of routes, never from a path."""
 
 import errno
 import json
 import os
 import sys
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
@@ -15,15 +17,17 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from referee.errors import InputError
+from referee.record import fields
 from referee.record.text import parse_line
 
-from .guard import HEADERS, refusal
+from .guard import HEADERS, Invitation, refusal
 
 LOOPBACK = "127.0.0.1"
 #: The same port every time, if it is free, so that links to rounds keep working.
 USUAL_PORT = 8642
 #: A correction takes a few hundred bytes.
 MAX_BODY_BYTES = 16 * 1024
+STOP_WITHIN_S = 0.1
 STATIC = Path(__file__).parent / "static"
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
@@ -47,6 +51,12 @@ Routes = Mapping[tuple[str, str], Callable[[Any], Reply]]
 """By method and path. A route gets a GET's query as a dict or a POST's JSON, and may raise `InputError`."""
 
 
+def number_in(query: Mapping[str, str], name: str) -> float:
+    with suppress(KeyError, ValueError):
+        return fields.seconds(float(query[name]))
+    raise InputError(f'"{name}" is not a number. Add it to the address, as in ?{name}=3.')
+
+
 def static_routes(page: str) -> Routes:
     """The scripts, styles and icons, and that page at the root."""
 
@@ -64,19 +74,31 @@ class Server(ThreadingTCPServer):
     request_queue_size = 64  # A page asks for all its modules at once.
     allow_reuse_address = os.name != "nt"  # On Windows it would let two servers share a port.
 
-    def __init__(self, port: int | None = None) -> None:
+    def __init__(self, port: int | None = None, invitation: Invitation | None = None) -> None:
+        """With an `invitation`, it listens at that address instead, and only to those who have its token."""
         self.routes: Routes = {}
+        self.invitation = invitation
+        self._host = invitation.address if invitation else LOOPBACK
         try:
-            super().__init__((LOOPBACK, USUAL_PORT if port is None else port), _Handler)
+            super().__init__((self._host, USUAL_PORT if port is None else port), _Handler)
         except OSError as error:
             if port is not None:
                 cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
                 raise InputError(f"Port {port} {cause}. Choose another, or leave out --port.") from None
-            super().__init__((LOOPBACK, 0), _Handler)
+            super().__init__((self._host, 0), _Handler)
 
     @property
     def url(self) -> str:
-        return f"http://{LOOPBACK}:{self.server_address[1]}/"
+        query = f"?token={self.invitation.token}" if self.invitation else ""
+        return f"http://{self._host}:{self.server_address[1]}/{query}"
+
+    @contextmanager
+    def in_background(self) -> Iterator[None]:
+        threading.Thread(target=self.serve_forever, args=(STOP_WITHIN_S,), name="server", daemon=True).start()
+        try:
+            yield
+        finally:
+            self.shutdown()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # Browsers hang up whenever a page is left.
@@ -95,6 +117,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(reply.status)
         for name, value in {**HEADERS, "Content-Type": reply.type, "Content-Length": str(len(reply.body))}.items():
             self.send_header(name, value)
+        if self.server.invitation and reply.status == HTTPStatus.OK:
+            self.send_header("Set-Cookie", self.server.invitation.cookie)
         self.end_headers()
         self.wfile.write(reply.body)
 
@@ -107,7 +131,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _reply(self) -> Reply:
         path, _, query = self.path.partition("?")
         body = self._body()  # Hanging up on unread bytes would lose the answer.
-        if reason := refusal(self.command, path, self.headers):
+        if reason := refusal(self.command, path, query, self.headers, self.server.invitation):
             return Reply.error(reason, HTTPStatus.FORBIDDEN)
         if not (route := self.server.routes.get((self.command, path))):
             return Reply.error("There is nothing at this address.", HTTPStatus.NOT_FOUND)

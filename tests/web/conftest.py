@@ -1,5 +1,6 @@
 import pytest
 
+from tests.web.browsing import chromium
 from tests.web.games import serving, write_game
 
 
@@ -12,3 +13,14 @@ def record(tmp_path):
 def url(record):
     with serving(record, record.with_suffix(".mp4")) as address:
         yield address
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data")

@@ -1,20 +1,16 @@
 """The review page in a real Chromium. A laptop uses keys and clicks, and a phone only touch."""
 
-import shutil
 from zipfile import ZipFile
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from referee.record import read_record
 from referee.rules import play
 from tests.media.clips import BITS
+from tests.web.browsing import LAPTOP, PHONE, visiting
 from tests.web.games import BOLD, EVENTS, FORMULA, TIMES, correct, serving, write_game
 
-PATIENCE_MS = 90_000  # Only a failing test waits this long.
-LAPTOP = {"viewport": {"width": 1366, "height": 768}}
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 FRAME_NUMBER = f"""() => {{
   const canvas = document.querySelector("canvas");
   const level = (bit) => canvas.getContext("2d").getImageData(canvas.width * (bit + 0.5) / {BITS}, 9, 1, 1).data[1];
@@ -47,29 +43,11 @@ class User:
         expect(self.page.locator("#round h2")).to_have_text(title)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not path:
-        pytest.skip("needs Chromium on the PATH")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
-
-
 @pytest.fixture
 def user(browser, request):
-    """Also fails the test if the page has a script error, or asks for anything from elsewhere."""
     device = getattr(request, "param", LAPTOP)
-    with browser.new_context(**device, permissions=["clipboard-read", "clipboard-write"]) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page, addresses, errors = context.new_page(), [], []
-        page.on("request", lambda asked: addresses.append(asked.url))
-        page.on("pageerror", lambda error: errors.append(error.message))
-        page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+    with visiting(browser, **device, permissions=["clipboard-read", "clipboard-write"]) as page:
         yield User(page, device is PHONE)
-        assert all(address.removeprefix("blob:").startswith("http://127.0.0.1:") for address in addresses)
-        assert not errors
 
 
 @both

@@ -27,7 +27,10 @@ export class Game extends EventTarget {
   }
 
   async load() {
-    const state = await json("/api/game");
+    this.update(await json("/api/game"));
+  }
+
+  update(state) {
     if (JSON.stringify(state) !== JSON.stringify(this.state)) this.#set(state, this.saving);
   }
 

@@ -1,6 +1,7 @@
 // Builds elements. Strings always become text nodes, so a player's name can never become markup.
 
 const SVG = "http://www.w3.org/2000/svg";
+const drawn = new WeakMap();
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 function fill(element, attributes, children) {
@@ -35,7 +36,37 @@ export const playerName = (players, name) =>
 
 /** Replaces the children. The keyboard's focus stays with the control of the same `data-key`. */
 export function redraw(parent, ...children) {
+  drawn.delete(parent);
   const key = parent.contains(document.activeElement) && document.activeElement.dataset.key;
   parent.replaceChildren(...present(children));
   if (key) parent.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
 }
+
+/** As `redraw`, unless it would look the same: then no tap is lost, and no animation restarts. */
+export function refresh(parent, ...children) {
+  const draft = html("div", {}, children);
+  const looks = draft.innerHTML;
+  if (drawn.get(parent) !== looks) redraw(parent, [...draft.childNodes]);
+  drawn.set(parent, looks);
+}
+
+/** Opens a dialog, which a click beside it closes, and which is removed when it closes. */
+export function openDialog(attributes, ...children) {
+  const dialog = html("dialog", attributes, children, html("div", { class: "notice", role: "alert" }));
+  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
+  dialog.addEventListener("close", () => dialog.remove());
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/** One button for each of `labels`, of which the one for `chosen` is pressed. */
+export const segments = (legend, labels, chosen, choose) =>
+  html(
+    "fieldset",
+    { class: "choice" },
+    html("legend", {}, legend),
+    Object.entries(labels).map(([value, label]) =>
+      button({ "data-key": value, "aria-pressed": value === chosen, onclick: () => choose(value) }, label),
+    ),
+  );

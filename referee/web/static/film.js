@@ -51,7 +51,7 @@ export class Film {
   #reel(number) {
     let reel = this.#reels.get(number);
     if (!reel) {
-      reel = fetchReel(number);
+      reel = fetchFrames(`/api/reel?number=${number}`, number);
       reel.catch(() => this.#reels.delete(number));
     }
     this.#reels.delete(number); // A map keeps its order, so the reel used longest ago is first.
@@ -61,8 +61,20 @@ export class Film {
   }
 }
 
-async function fetchReel(reel) {
-  const bytes = new Uint8Array(await (await request(`/api/reel?number=${reel}`)).arrayBuffer());
+/** A few seconds that were fetched whole. A player takes it in place of a film. */
+export class Clip {
+  constructor(frames) {
+    Object.assign(this, { frames, lastTime: frames.at(-1).time });
+  }
+
+  at = (time) => this.frames.findLast((frame) => frame.time <= time) ?? this.frames[0];
+  from = (time) => this.frames.find((frame) => frame.time >= time - ROUNDING_S) ?? this.frames.at(-1);
+  beside = (frame, direction) => this.frames[frame.index + direction] ?? frame;
+  expect() {}
+}
+
+export async function fetchFrames(path, reel = 0) {
+  const bytes = new Uint8Array(await (await request(path)).arrayBuffer());
   let end = bytes.indexOf("\n".charCodeAt(0)) + 1;
   return JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))).map(([time, size], index) => {
     end += size;

@@ -3,19 +3,15 @@
 import { Game, json, request } from "./api.js";
 import { addRound, correctionControls } from "./corrections.js";
 import { button, html, icon, redraw } from "./dom.js";
+import { notify } from "./notice.js";
 import { cameraCall, groups, linkTo, roundHeading, roundList, roundStory, scoreboard } from "./rounds.js";
 import { Screen } from "./screen.js";
 import { statistics } from "./statistics.js";
 import { text } from "./strings.js";
 
 const LEAD_S = 1; // Stepping back by less than this before a flip stays with its round.
-const NOTICE_MS = 3000;
 
 const part = (id) => document.getElementById(id);
-addEventListener("unhandledrejection", (event) => {
-  event.preventDefault();
-  notify(event.reason.message, "error");
-});
 
 const game = new Game();
 const [about, cards] = await Promise.all([json("/api/about"), json("/api/cards"), game.load()]);
@@ -25,13 +21,6 @@ let selectedAt = 0; // A flip time, which unlike a round's number survives corre
 const inOrder = () => Object.values(groups(game.state)).flat();
 const away = (round) => Math.abs(round.revealed_at - selectedAt);
 const selected = () => game.rounds.sort((a, b) => away(a) - away(b))[0];
-
-function notify(message, kind = "note") {
-  const close = button({ class: "quiet", "aria-label": text.dismiss, onclick: () => notice.remove() }, icon("close"));
-  const notice = html("p", { class: kind }, message, close);
-  redraw(part("notice"), notice);
-  if (kind === "note") setTimeout(() => notice.remove(), NOTICE_MS);
-}
 
 function select(round) {
   selectedAt = round.revealed_at;

@@ -17,7 +17,7 @@ function statusOf({ number, status, corrections }) {
   return corrections.every(({ type }) => type === "confirm") ? "confirmed" : "corrected";
 }
 
-const face = (card) =>
+export const face = (card) =>
   html("span", { class: "face", role: "img", "aria-label": text.card(card) }, card ? card.map(drawing) : "?");
 
 export function scoreboard(state) {
@@ -78,7 +78,7 @@ export function roundStory(round, show) {
       [text.after(at - round.revealed_at), uncertainty > 0 && html("small", {}, text.giveOrTake(uncertainty))],
     );
   return [
-    round.doubts.map((doubt) => html("p", { class: "doubt" }, sentence(doubt))),
+    round.doubts.map((doubt) => html("p", { class: "doubt" }, text.doubt(doubt))),
     html(
       "div",
       { class: "question" },
@@ -87,7 +87,7 @@ export function roundStory(round, show) {
         "p",
         {},
         html("b", {}, round.card ? text.answerIs(round.answer) : sentence(text.card(null))),
-        round.card && html("span", { class: "hint" }, sentence(round.answer_reason)),
+        round.card && html("span", { class: "hint" }, text.why(round)),
       ),
     ),
     html(
@@ -96,7 +96,7 @@ export function roundStory(round, show) {
       moment(round.revealed_at, [icon("card"), html("span", {}, text.flipped)], clock(round.revealed_at)),
       round.attempts.map(attempt),
     ),
-    html("p", { class: "ruling", role: "status" }, round.reason),
+    html("p", { class: "ruling", role: "status" }, text.ruling(round)),
   ];
 }
 

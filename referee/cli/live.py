@@ -1,0 +1,241 @@
+"""The command that referees a table as it plays."""
+
+import signal
+import sys
+import threading
+import time
+import webbrowser
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from referee.errors import InputError
+from referee.players import EXAMPLE, parse_players
+from referee.record import check_writable, read_record, report
+from referee.rules import Settings, Variant
+
+from .options import AsJson, ProfileFile
+from .output import complain, console, print_json
+
+if TYPE_CHECKING:
+    from referee.live.plan import Plan
+    from referee.live.session import Session
+
+#: An open page gets this long to fetch the last verdict before the command ends.
+LAST_WORD_S = 0.5
+STYLES = {"verdict": "bold", "ask": "yellow", "note": None}
+RULES, PAGE = "House rules", "Page"
+
+
+class Language(StrEnum):
+    EN = "en"
+    FR = "fr"
+    DE = "de"
+
+
+class Speech(StrEnum):
+    SHORT = "short"
+    LONG = "long"
+    OFF = "off"
+
+
+def _option(panel: str, help: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel=panel, **more)
+
+
+def live(
+    camera: Annotated[
+        str, typer.Option(metavar="INDEX|URL|FILE", help="A camera's number or name, a phone's stream, or a video.")
+    ] = "0",
+    players: Annotated[
+        str | None,
+        typer.Option(metavar=EXAMPLE, help="Each player's clock position in the picture; 12 is up. Skips set-up."),
+    ] = None,
+    profile: ProfileFile = None,
+    record: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The game record. A game that it holds is carried on.", readable=False),
+    ] = None,
+    save_video: Annotated[bool, typer.Option("--save-video", help="Save the video beside the record.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the record with a new game.")] = False,
+    list_cameras: Annotated[bool, typer.Option("--list-cameras", help="Name the cameras, and stop.")] = False,
+    as_json: AsJson = False,
+    variant: Annotated[Variant | None, _option(RULES, "1 if left out.")] = None,
+    one_try: Annotated[bool, _option(RULES, "Forbid second tries in variant 1.", "--one-try")] = False,
+    cards: Annotated[int | None, _option(RULES, "Cards in the game; 60 if left out.", metavar="N")] = None,
+    scores: Annotated[str | None, _option(RULES, "Cards already won.", metavar='"Ana=3,Ben=1"')] = None,
+    no_penalties: Annotated[list[str] | None, _option(RULES, "A player who never pays.", metavar="NAME")] = None,
+    close_after: Annotated[
+        float | None, _option(RULES, "How long after the right answer a fault counts; 0.5.", metavar="SECONDS")
+    ] = None,
+    language: Annotated[Language | None, _option(PAGE, "Of the page and its voice; the browser's if left out.")] = None,
+    speech: Annotated[Speech | None, _option(PAGE, "How much the voice says; short if left out.")] = None,
+    port: Annotated[int | None, _option(PAGE, "The port of the page; 0 for any.", min=0, max=65535)] = None,
+    no_browser: Annotated[bool, _option(PAGE, "Only print the page's address.", "--no-browser")] = False,
+    phones: Annotated[bool, _option(PAGE, "Let phones on this network join by a QR code.", "--phones")] = False,
+    phones_at: Annotated[
+        str | None, _option(PAGE, "As --phones, at this address of the computer.", metavar="ADDRESS")
+    ] = None,
+) -> None:
+    """Referee a table: a scoreboard in the browser, a voice, and a record of every round."""
+    from referee.live.plan import holds_a_game
+    from referee.live.session import Session
+    from referee.media.capture import open_source
+    from referee.vision.engine import FRAME_RATE
+    from referee.web.live import live_routes, scoreboard_routes
+    from referee.web.phones import invite
+    from referee.web.server import Server
+
+    if list_cameras:
+        _print_cameras(as_json)
+        return
+    asked = {
+        "variant": variant,
+        "one_try": one_try or None,
+        "deck_size": cards,
+        "close_after": close_after,
+        "starting_scores": _parse_scores(scores) if scores else None,
+        "exempt": no_penalties or None,
+    }
+    rules = {name: value for name, value in asked.items() if value is not None}
+    resumed = record if record and holds_a_game(record) and not overwrite else None
+    if record:
+        check_writable(record, overwrite=True, video=Path(camera) if "://" not in camera else None)
+    plan = _resumed_plan(resumed, players, profile, rules) if resumed else _new_plan(players, profile, rules)
+    plan = replace(plan, save_video=save_video)
+    say = _printer(as_json)
+    with ExitStack() as stack:
+        server = stack.enter_context(Server(port))
+        guests = stack.enter_context(Server(None, invite(phones_at))) if phones or phones_at else None
+        source = open_source(camera, FRAME_RATE)
+        stack.callback(source.close)
+        if save_video and source.path:
+            complain(f"{source.path} is the game's video already, so no other is saved.")
+        session = Session(source, plan, record, overwrite, _reporter(say))
+        if resumed:
+            session.carry_on(resumed, plan)
+        elif players and plan.seated:
+            session.start(plan)
+        about = {"language": language, "speech": speech}
+        server.routes = live_routes(session, about, guests.url if guests else None)
+        stack.enter_context(server.in_background())
+        say("verdict", f"The scoreboard is at {server.url} and Ctrl+C stops it.")
+        if guests:
+            guests.routes = scoreboard_routes(session, about | {"speech": None})
+            stack.enter_context(guests.in_background())
+            say("note", f"Phones join by the QR code on that page, or at {guests.url}")
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+        _run(session)
+    _conclude(session, record if not resumed else None, as_json)
+
+
+def _run(session: "Session") -> None:
+    def stop(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)  # A second Ctrl+C does not wait.
+        session.stop()
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and (name != "SIGHUP" or signal.getsignal(signal.SIGHUP) != signal.SIG_IGN):
+            signal.signal(getattr(signal, name), stop)
+    session.run()
+    if session.board.watched:
+        time.sleep(LAST_WORD_S)
+
+
+def _conclude(session: "Session", new_record: Path | None, as_json: bool) -> None:
+    game, source = session.result, session.source
+    for warning in source.warnings:
+        complain(warning)
+    if game is None:
+        complain(f"No game was started. Seat the players on the page, or give --players {EXAMPLE}.")
+    elif source.path and source.ended and not (game.rounds or game.voided):
+        if new_record and session.games == 1:
+            new_record.unlink(missing_ok=True)
+        raise InputError(
+            f"{source.path} shows no game: no card is seen to be flipped. Check the picture with `referee calibrate`."
+        )
+    if as_json:
+        print_json(game and report(game))
+
+
+def _new_plan(players: str | None, profile: Path | None, rules: dict[str, Any]) -> "Plan":
+    from referee.live.plan import Plan, remembered_table
+    from referee.profile import Profile, read_profile
+
+    named = None if players is None else parse_players(players)
+    seated = named and None not in named.values()
+    # With seats given, a game depends on nothing but the command line, as it does for `judge`.
+    table = read_profile(profile) if profile else Profile() if seated else remembered_table()
+    chosen = table.players if named is None else named if seated else {name: table.players.get(name) for name in named}
+    seats = {name: hour for name, hour in chosen.items() if hour is not None}
+    if named and len(seats) < len(named):
+        complain(f"Not every player has a seat, so set-up comes first. To skip it, give seats as in {EXAMPLE}.")
+    return Plan(Settings(tuple(chosen), **rules), seats, table.paints)
+
+
+def _resumed_plan(path: Path, players: str | None, profile: Path | None, rules: dict[str, Any]) -> "Plan":
+    from referee.live.plan import Plan
+    from referee.profile import Profile, read_profile
+
+    saved, table = read_record(path), read_profile(profile) if profile else Profile()
+    for warning in saved.warnings:
+        complain(warning)
+    settings, named = saved.settings, table.players if players is None else parse_players(players)
+    remedy = "To start a new game, choose another --record or add --overwrite."
+    if named and set(named) != set(settings.players):
+        raise InputError(f"{path} holds a game of {', '.join(settings.players)}, not of these players. {remedy}")
+    if replace(settings, **rules) != settings:
+        raise InputError(f"{path} holds a game with other rules. Leave them out to carry it on. {remedy}")
+    plan = Plan(settings, {**saved.seats, **{n: hour for n, hour in named.items() if hour is not None}}, table.paints)
+    if not plan.seated:
+        raise InputError(f"{path} does not say where its players sit. Give --players, as in {EXAMPLE}.")
+    return plan
+
+
+def _parse_scores(text: str) -> dict[str, int]:
+    entries = [entry.rpartition("=") for entry in text.split(",") if entry.strip()]
+    if not all(name.strip() and cards.strip().isdecimal() and len(cards) < 9 for name, _, cards in entries):
+        raise InputError(f'{text!r} is not a list of scores. Write it as in "Ana=3,Ben=1".')
+    return {name.strip(): int(cards) for name, _, cards in entries}
+
+
+def _print_cameras(as_json: bool) -> None:
+    from referee.media.cameras import OTHER_SOURCES, list_cameras
+
+    names = [camera.name for camera in list_cameras()]
+    if as_json:
+        print_json(names)
+    else:
+        lines = "\n".join(f"{number}  {name}" for number, name in enumerate(names))
+        console().print(lines or f"No camera was found. Plug one in, {OTHER_SOURCES}.", soft_wrap=True)
+
+
+def _printer(as_json: bool) -> Callable[[str, str], None]:
+    out = console()
+    out.file = sys.stderr if as_json else sys.stdout
+
+    def say(kind: str, line: str) -> None:
+        with suppress(OSError):  # The game goes on without a terminal.
+            out.print(line, style=STYLES[kind], soft_wrap=True)
+
+    return say
+
+
+def _reporter(say: Callable[[str, str], None]) -> Callable[[dict[str, Any]], None]:
+    from referee.live.terminal import news
+
+    before: dict[str, Any] = {}
+
+    def show(state: dict[str, Any]) -> None:
+        nonlocal before
+        for kind, line in news(before, state):
+            say(kind, line)
+        before = state
+
+    return show

@@ -1,0 +1,38 @@
+"""The latest state of a session, for any number of threads that wait for it to change."""
+
+import secrets
+import threading
+import time
+from typing import Any
+
+#: A page asks again at least this often, so one that has not asked for twice as long is closed.
+LONGEST_WAIT_S = 5.0
+
+
+class Board:
+    def __init__(self) -> None:
+        self.state: dict[str, Any] = {}
+        self._version = ""
+        self._changed = threading.Condition()
+        self._asked = -2 * LONGEST_WAIT_S
+
+    @property
+    def watched(self) -> bool:
+        """Whether a page is open."""
+        return time.monotonic() - self._asked < 2 * LONGEST_WAIT_S
+
+    def post(self, state: dict[str, Any]) -> bool:
+        """Whether it is new. A state is never changed once it is posted."""
+        if state == self.state:
+            return False
+        with self._changed:
+            self.state, self._version = state, secrets.token_hex(6)
+            self._changed.notify_all()
+        return True
+
+    def after(self, version: str) -> dict[str, Any]:
+        """The state with its `version`, as soon as that is not the one given."""
+        self._asked = time.monotonic()
+        with self._changed:
+            self._changed.wait_for(lambda: self._version not in ("", version), LONGEST_WAIT_S)
+            return self.state | {"version": self._version}

@@ -1,0 +1,78 @@
+"""Before a game: which figures the camera finds, what to change, and where a hand reaches in from."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from referee.media import Frame
+from referee.rules import Figure
+from referee.vision.engine import FIGURES_FOR_A_TABLE, SPANS_MM
+from referee.vision.finder import CLEAR, HAND
+from referee.vision.geometry import degrees_between, to_hour
+from referee.vision.paint import Paint
+from referee.vision.seats import RIGHT_HANDED_HOURS, bearing
+from referee.vision.setup import PLAIN_SCORE, Setup
+from referee.vision.survey import survey
+from referee.vision.table import Table
+
+#: The whole picture is searched this often, and the table is looked at for hands this often.
+SURVEY_S, LOOK_S = 1.0, 0.2
+#: A hand takes a seat when it is alone this near the middle of the figures. Others may rest at the table's edge.
+REACHING_MM = 190
+#: It must point the same way, to within this, for this many looks.
+STEADY_DEGREES, STEADY_LOOKS = 12, 3
+
+
+class Lobby:
+    """`paints` are those that were known, and then those of the figures as they are plainly seen."""
+
+    def __init__(self, paints: Mapping[Figure, Paint]) -> None:
+        self._known, self.paints = dict(paints), dict(paints)
+        self._setup: Setup | None = None
+        self._table: Table | None = None
+        self._advice: list[str] = []
+        self._bearings: list[complex] = []
+        self._surveyed = self._looked = -math.inf
+
+    def feed(self, frame: Frame, frame_rate: float) -> None:
+        if abs(frame.time - self._looked) < LOOK_S:
+            return
+        self._looked = frame.time
+        # A hand that reaches in hides figures, which is no reason to take their ticks away.
+        if not self._look_for_hands(frame) and abs(frame.time - self._surveyed) >= SURVEY_S:
+            self._surveyed = frame.time
+            self._survey(frame, frame_rate)
+
+    def state(self) -> dict[str, Any]:
+        """Points are fractions of the picture's width and height. `hand` is the clock position of a steady hand."""
+        if self._setup is None:
+            return {"figures": {}, "advice": [], "hand": None}
+        width, height = self._setup.frame.size_wh
+        figures = {
+            figure: [round(thing.at.real / width, 3), round(thing.at.imag / height, 3)]
+            for figure, thing in self._setup.found.figures.items()
+        }
+        hour = (to_hour(sum(self._bearings)) + RIGHT_HANDED_HOURS) % 12
+        hand = (round(hour, 1) or 12) if len(self._bearings) == STEADY_LOOKS else None
+        return {"figures": figures, "advice": self._advice, "hand": hand}
+
+    def _survey(self, frame: Frame, frame_rate: float) -> None:
+        found = survey(frame, self._known, SPANS_MM)
+        self._setup = Setup(frame, found, frozenset(figure for figure, paint in self._known.items() if paint.pointed))
+        self._advice = list(self._setup.advice(frame_rate))
+        self._table = Table(found, self._known) if len(found.figures) >= FIGURES_FOR_A_TABLE else None
+        if len(found.figures) == len(Figure):
+            plain = [figure for figure, thing in found.figures.items() if thing.score >= PLAIN_SCORE]
+            self.paints |= {figure: paint for figure, paint in self._setup.paints().items() if figure in plain}
+
+    def _look_for_hands(self, frame: Frame) -> bool:
+        """Whether any reaches in among the figures."""
+        sighting = self._table and self._table.watch(frame, [])
+        hands = [hand for hand in sighting.of(HAND, CLEAR) if abs(hand.at) < REACHING_MM] if sighting else []
+        if self._table and len(hands) == 1:
+            way = bearing(hands[0], self._table.squash)
+            steady = all(degrees_between(way, earlier) < STEADY_DEGREES for earlier in self._bearings)
+            self._bearings = [*self._bearings, way][-STEADY_LOOKS:] if steady else [way]
+        else:
+            self._bearings = []
+        return bool(hands)

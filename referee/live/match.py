@@ -1,0 +1,139 @@
+"""One game at the table, from its first frame to its last: in play, paused, or at its end."""
+
+import copy
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any, Literal
+
+from referee.media import Frame
+from referee.media.recorder import recorded_seconds
+from referee.outputs import check_output
+from referee.record import Record, RecordWriter, Video, identify_video, report
+from referee.record.statistics import statistics
+from referee.replay.margin import margin_of
+from referee.rules import Game
+from referee.vision.engine import FRAME_RATE
+
+from .footage import Footage
+from .plan import Plan, holds_a_game, video_beside
+from .prompts import Prompts
+from .scorebook import Scorebook
+from .watch import Summons, Watch
+
+#: After a longer gap in a camera's frames, the table may have changed too much for the witnesses to carry on.
+AWAY_S = 2.0
+#: No more rounds than this fit in the seconds of which every picture is kept.
+RECENT_ROUNDS = 12
+#: Views are timed to the millisecond.
+ROUNDING_S = 0.001
+
+
+def start_record(path: Path, plan: Plan, file: Path | None, overwrite: bool = False) -> None:
+    """Write the header of a new game, which is watched in `file` or else by a camera."""
+    video: Path | Video | None = file
+    if plan.save_video and not file:
+        video = Video(video_beside(path.resolve()))
+        check_output(video.path, overwrite)
+    RecordWriter(path, plan.settings, video, overwrite or not holds_a_game(path), plan.seats).close()
+    if isinstance(video, Video):
+        video.path.unlink(missing_ok=True)
+
+
+class Match:
+    """Carries on the record at `path`, from a camera or from `file`. Close it after use."""
+
+    def __init__(self, path: Path, plan: Plan, file: Path | None, summons: Summons) -> None:
+        self.plan, self._from_file = plan, file is not None
+        self.paused = self._ended = self._overtime = False
+        self.prompts = Prompts()
+        self._report: tuple[Game | None, dict[str, Any]] = None, {}
+        with ExitStack() as stack:
+            self.book = book = stack.enter_context(closing(Scorebook(path)))
+            saving = not file and (plan.save_video or _saves_video(book.header, path))
+            self.video = video_beside(path.resolve()) if saving else None
+            if self.video and not _saves_video(book.header, path):
+                check_output(self.video, overwrite=False)
+            until = max(book.resumed_at, recorded_seconds(self.video) if self.video else 0)
+            if file and book.header.video and book.header.video.fingerprint == identify_video(file).fingerprint:
+                #: The time up to which a file has been judged before.
+                self.judged_until, self.now = book.looked_until + ROUNDING_S, 0.0
+                self._watch = Watch(book, summons, recorded_until=self.judged_until)
+            else:
+                self.judged_until, self.now = 0.0, until and until + AWAY_S
+                self._watch = Watch(book, summons, away_since=book.resumed_at if book.game.rounds else None)
+            stack.callback(self._watch.close)
+            self.footage = stack.enter_context(closing(Footage(self.video)))
+            self._stack = stack.pop_all()
+        self._offset: float | None = None
+
+    @property
+    def phase(self) -> Literal["play", "paused", "end"]:
+        if self._ended or (self.book.told.over and not self._overtime):
+            return "end"
+        return "paused" if self.paused else "play"
+
+    def prepare(self) -> None:
+        if self.phase == "play":
+            self._watch.prepare()
+
+    def feed(self, frame: Frame) -> None:
+        """Take the source's next frame. The game's clock runs on while the game does not."""
+        self._offset = self.now - frame.time if self._offset is None else self._offset
+        frame = copy.copy(frame)
+        frame.time = self.now = frame.time + self._offset
+        seen_at = self._watch.seen_at
+        if self.phase != "play" or (not self._from_file and seen_at is not None and frame.time - seen_at > AWAY_S):
+            self.interrupt()
+        if self.phase == "play":
+            self.prompts.notice(self._watch.feed(frame), self.book.game)
+            self.footage.add(frame, self.book.game.rounds[-RECENT_ROUNDS:])
+            self._overtime &= self.book.told.over
+
+    def interrupt(self) -> None:
+        self._watch.interrupt()
+
+    def end(self) -> None:
+        """The players say that the game is over, whatever the pile is thought to hold."""
+        self.interrupt()
+        self.book.finish()
+        self._ended = True
+
+    def resume(self) -> None:
+        """Play on after a pause, or after an end that came too soon."""
+        self._overtime = self.book.told.over
+        self.paused = self._ended = False
+
+    def close(self) -> None:
+        with self._stack:
+            self.end()
+
+    def state(self) -> dict[str, Any]:
+        """What the players may know. It holds nothing of a round that is not over."""
+        book, in_play = self.book, self.book.in_play
+        questions = [
+            {"at": round(played.revealed_at, 3), "carrier": self.prompts.strayed(played)}
+            for played in book.told.rounds
+            if played.doubts or self.prompts.strayed(played)
+        ]
+        return {
+            "game": self._game(),
+            "in_play": in_play and {"number": in_play.number, "checking": book.checking},
+            "missing": [] if in_play or self.phase != "play" else self.prompts.missing,
+            "questions": questions,
+        }
+
+    def _game(self) -> dict[str, Any]:
+        told = self.book.told
+        if self._report[0] is not told:
+            document = report(told)
+            document.update(statistics=statistics(told), revision=self.book.revision)
+            for entry, played in zip(document["rounds"], told.rounds, strict=True):
+                margin = margin_of(played, told.settings, 1 / FRAME_RATE)
+                entry["margin"] = margin and margin.report()
+            self._report = told, document
+        return self._report[1]
+
+
+def _saves_video(header: Record, path: Path) -> bool:
+    """Whether the game was being filmed into the file beside its record. Any other video has a fingerprint."""
+    return header.video == Video(video_beside(path.resolve()))

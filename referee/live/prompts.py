@@ -1,0 +1,58 @@
+"""What the camera notices between rounds: a figure that is not put back, and who carries the card off."""
+
+import math
+from collections import deque
+from collections.abc import Iterable
+
+from referee.rules import Event, Figure, Game, Round, View
+
+#: A figure is usually back within three seconds. Asking any sooner would nag.
+MISSING_S = 4.0
+#: A card that is out of sight for this long has gone, and is not just under an arm.
+GONE_S = 0.6
+#: Whoever takes the card has a hand this near its middle, within this time of when it was last seen.
+AT_CARD_MM, TAKING_S = 100, 0.8
+
+
+class Prompts:
+    """`carriers` has, by flip time, the player whose hand alone came for that round's card."""
+
+    def __init__(self) -> None:
+        self.carriers: dict[float, str] = {}
+        self._now, self._seen = -math.inf, dict.fromkeys(Figure, -math.inf)
+        self._card, self._card_seen = 0j, math.inf
+        self._reaches: deque[tuple[float, str]] = deque(maxlen=32)
+
+    @property
+    def missing(self) -> list[Figure]:
+        return [figure for figure, seen in self._seen.items() if self._now - seen > MISSING_S]
+
+    def strayed(self, played: Round) -> str | None:
+        """Who carried off the card of a round, if that is not its winner and nobody has looked into it."""
+        carrier = self.carriers.get(played.revealed_at)
+        return carrier if played.winner not in (None, carrier) and not played.corrections else None
+
+    def notice(self, events: Iterable[Event], game: Game) -> None:
+        for view in (event for event in events if isinstance(event, View)):
+            if view.at - self._now > MISSING_S:  # Nothing is known of the time before.
+                self._seen, self._card_seen = dict.fromkeys(Figure, view.at), math.inf
+            self._now = view.at
+            self._seen |= dict.fromkeys(map(Figure, view.evidence["figures"]), view.at)
+            self._follow_card(view, game.rounds[-1] if game.rounds else None)
+
+    def _follow_card(self, view: View, played: Round | None) -> None:
+        if played is None or played.closed_at is None or view.at < played.closed_at:
+            self._card_seen = math.inf
+            return
+        if corners := view.evidence["card"]:
+            self._card, self._card_seen = sum(complex(*corner) for corner in corners) / len(corners), view.at
+            self.carriers.pop(played.revealed_at, None)
+        reach = AT_CARD_MM * view.evidence["px_per_mm"]
+        self._reaches += [
+            (view.at, name) for name, *at in view.evidence["hands"] if abs(complex(*at) - self._card) < reach
+        ]
+        if view.at - self._card_seen >= GONE_S:
+            takers = {name for at, name in self._reaches if abs(at - self._card_seen) <= TAKING_S}
+            if len(takers) == 1:
+                self.carriers[played.revealed_at] = takers.pop()
+            self._card_seen = math.inf

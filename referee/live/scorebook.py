@@ -1,0 +1,150 @@
+"""A game in play: its record, its rulings, and which of them the players may know yet."""
+
+import math
+import tempfile
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from referee.errors import InputError
+from referee.judging import unvouched
+from referee.record import RecordWriter, read_record, write_record
+from referee.record.correcting import STALE, read_correction, revision_of, round_at
+from referee.rules import AddRound, Announcement, Event, Game, Round, View, play
+
+#: A grab that has been weighed for this long is keeping the players waiting, and they are told so.
+WAITING_S = 0.8
+
+
+class Scorebook:
+    """Carries on the record at `path`. `game` has every round that was seen, and `told` only the announced ones.
+
+    A round is announced once it has closed, nothing that could change it is pending, and it is on the disk.
+    While the disk refuses, events wait in memory and `trouble` says why. Close it after use.
+    """
+
+    game: Game
+    told: Game
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._writer = path, RecordWriter.reopen(path)
+        try:
+            self._writer.claim()
+            record = read_record(path)
+        except InputError:
+            self._writer.close()
+            raise
+        self.header = replace(record, events=())
+        #: The time of the last event that the record held, and that of its last look at the table.
+        self.resumed_at = max((event.at for event in record.events), default=0.0)
+        self.looked_until = max((event.at for event in record.events if isinstance(event, View)), default=-math.inf)
+        self.trouble: str | None = None
+        self.checking = False
+        # Views are most of a record, and change no ruling. They are written and forgotten.
+        self._events = [event for event in record.events if not isinstance(event, View)]
+        self._unsaved: deque[Event] = deque()
+        self._now = self.resumed_at
+        self.game = play(record.settings, self._events)
+        until = max((event.at for event in self._events if isinstance(event, Announcement)), default=-math.inf)
+        self._announced = {r.revealed_at for r in (*self.game.rounds, *self.game.voided) if _closed_by(r, until)}
+        self._tell()
+
+    @property
+    def in_play(self) -> Round | None:
+        """The latest round, if it has not been announced."""
+        return self.game.rounds[-1] if len(self.game.rounds) > len(self.told.rounds) else None
+
+    @property
+    def revision(self) -> str:
+        return revision_of(self.path, self._events)
+
+    def add(self, events: Iterable[Event]) -> None:
+        """Write down what was seen, unless the record has it already."""
+        known = len(self._events)
+        for event in events:
+            if isinstance(event, View):
+                self._write_view(event)
+            elif event not in self._events:
+                self._events.append(event)
+                self._unsaved.append(event)
+        self._save()
+        if len(self._events) > known:
+            self.game = play(self.game.settings, self._events)
+            self._tell()
+
+    def advance(self, now: float, pending_since: float = math.inf) -> None:
+        """Announce what is over, given that all before `now` has been seen, and all before `pending_since` weighed."""
+        self._now, untold = now, self.game.rounds[len(self.told.rounds) :]
+        self._announce([played for played in untold if _closed_by(played, min(now, pending_since))])
+        latest = self.in_play
+        self.checking = latest is not None and (_closed_by(latest, now) or now - pending_since > WAITING_S)
+
+    def finish(self) -> None:
+        """Play has ended, and with it a round that was still open."""
+        self._announce(list(self.game.rounds[len(self.told.rounds) :]))
+
+    def correct(self, line: Any, revision: str) -> None:
+        """Append a correction, given as a line of the record. It is on the disk when this returns."""
+        if revision != self.revision:
+            raise InputError(STALE)
+        event = read_correction(line, self.game)
+        if not isinstance(event, AddRound) and not round_at(self.told, event.at):
+            raise InputError("No round that is over was flipped at that time. Wait for the verdict, then correct it.")
+        if not self._save():
+            raise InputError(self.trouble)
+        self._writer.append(event)
+        self._events.append(event)
+        self.game = play(self.game.settings, self._events)
+        self._tell()
+
+    def close(self) -> None:
+        """Raises InputError if the disk still refuses, after putting the game somewhere else."""
+        saved = self._save()
+        self._writer.close()
+        if not saved:
+            try:
+                rescue = Path(tempfile.mkdtemp(prefix="referee-")) / self.path.name
+                write_record(rescue, replace(self.header, events=self._events))
+            except (OSError, InputError):
+                raise InputError(f"{self.trouble} It holds the {len(self.told.rounds)} announced rounds.") from None
+            raise InputError(f"{self.trouble} It holds every announced round, and the whole game is now in {rescue}.")
+
+    def _announce(self, rounds: list[Round]) -> None:
+        if not rounds or not self._save():
+            return
+        ends = [self._now if played.closed_at is None else played.closed_at for played in rounds]
+        doubts = unvouched(replace(self.header, events=self._events))
+        self.add([*(d for d in doubts if rounds[0].revealed_at <= d.at <= ends[-1]), Announcement(ends[-1])])
+        if not self._unsaved:
+            self._announced.update(played.revealed_at for played in rounds)
+            self._tell()
+
+    def _tell(self) -> None:
+        # Only a round that was announced can have been corrected, unless a person added it.
+        self._announced.update(r.revealed_at for r in self.game.rounds if r.corrections)
+        untold = next((r for r in self.game.rounds if r.revealed_at not in self._announced), None)
+        self.told = self.game.before(untold.number) if untold else self.game
+
+    def _save(self) -> bool:
+        try:
+            while self._unsaved:
+                self._writer.append(self._unsaved[0])
+                self._unsaved.popleft()
+        except InputError as error:
+            self.trouble = str(error)
+        else:
+            self.trouble = None
+        return not self._unsaved
+
+    def _write_view(self, view: View) -> None:
+        # A resumed file is passed over up to the last view, so none may overtake an event.
+        if self._save():
+            with suppress(InputError):
+                self._writer.append(view, sync=False)
+
+
+def _closed_by(played: Round, time: float) -> bool:
+    return played.closed_at is not None and played.closed_at <= time

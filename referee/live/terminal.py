@@ -1,0 +1,67 @@
+"""The plain view of a game: a few lines whenever something is new. It shows the very state that the page does."""
+
+from collections.abc import Iterator
+from typing import Any
+
+State = dict[str, Any]
+
+
+def news(before: State, now: State) -> Iterator[tuple[str, str]]:
+    """The lines that tell what changed, each with its kind: "verdict", "ask" or "note"."""
+    yield from (("ask", text) for kind, text in now["troubles"].items() if kind not in before.get("troubles", {}))
+    if "camera" in before.get("troubles", {}) and "camera" not in now["troubles"] and not now["stopped"]:
+        yield "note", "The camera is back. If a round was played meanwhile, add it on the page."
+    if now["phase"] == "setup":
+        if before.get("phase") != "setup":
+            yield "note", "Seat the players on the page, or start again with --players."
+        return
+    game = now["game"]
+    if now["record"] != before.get("record"):
+        yield "note", f"The game is recorded in {now['record']}"
+        yield "note", f"Carrying on. {_standings(game)}" if game["rounds"] else f"{game['next_flipper']} flips first."
+        before = now | {"phase": "play"}
+    yield from _rounds(before["game"], game)
+    for question in now["questions"]:
+        if question["carrier"] and question not in before["questions"]:
+            yield "ask", f"{question['carrier']} took a card that was called for somebody else. Check it on the page."
+    yield from (("ask", f"Put the {figure} back.") for figure in now["missing"] if figure not in before["missing"])
+    if now["phase"] != before["phase"]:
+        yield ("verdict", _result(game)) if now["phase"] == "end" else ("note", _PHASES[now["phase"]])
+
+
+_PHASES = {"paused": "Paused.", "play": "Play on."}
+
+
+def _rounds(before: State, game: State) -> Iterator[tuple[str, str]]:
+    def ruling(played: State) -> tuple[Any, ...]:
+        return played["card"], played["winner"], played["faults"], played["status"]
+
+    known = {played["revealed_at"]: ruling(played) for played in before["rounds"]}
+    changed = [played for played in game["rounds"] if known.get(played["revealed_at"]) != ruling(played)]
+    for played in changed:
+        card = ", ".join(f"{item['colour']} {item['shape']}" for item in played["card"] or [])
+        asked = f"{card}: the {played['answer']}" if card else "card unread"
+        again = ", revised" if played["revealed_at"] in known else ""
+        yield "verdict", f"Round {played['number']}{again}, {asked}. {played['reason']}"
+        if played["doubts"]:
+            yield "ask", f"  For review: {' '.join(played['doubts'])}"
+    if voided := len(game["voided"]) > len(before["voided"]):
+        yield "verdict", "A round is void."
+    if changed or voided:
+        yield "note", f"  {_standings(game)}"
+
+
+def _scores(game: State) -> str:
+    return ", ".join(f"{name} {cards}" for name, cards in sorted(game["scores"].items(), key=lambda score: -score[1]))
+
+
+def _standings(game: State) -> str:
+    return f"{_scores(game)}." + ("" if game["over"] else f" {game['pile']} left. {game['next_flipper']} flips.")
+
+
+def _result(game: State) -> str:
+    provisional = " (provisional)" if game["statistics"]["for_review"] else ""
+    if not game["over"]:
+        return f"Standings{provisional}: {_scores(game)}."
+    leaders = f"{' and '.join(game['leaders'])} {'wins' if len(game['leaders']) == 1 else 'share the win'}"
+    return f"Final scores{provisional}: {_scores(game)}. {leaders}."

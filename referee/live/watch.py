@@ -1,0 +1,95 @@
+"""Feeds frames to the witnesses of a game, and starts them afresh whenever they have been away from the table."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
+from typing import Protocol
+
+from referee.media import Frame
+from referee.rules import Doubt, Event, Flip
+
+from .scorebook import Scorebook
+
+#: A card that seems to be flipped this soon after the return may have lain there all along.
+ALREADY_UP_S = 1.5
+AWAY = "The camera was not watching for a while."
+FLIPPED_BEFORE = "This card has been flipped before."
+
+
+class Witness(Protocol):
+    """A source of events, such as the vision engine. The frames' times are the game's clock."""
+
+    @property
+    def pending_since(self) -> float:
+        """The earliest time of an event that may still come, or infinity. No verdict is given past it."""
+
+    def feed(self, frame: Frame) -> Iterable[Event]: ...
+
+    def finish(self) -> Iterable[Event]: ...
+
+
+Summons = Callable[[], Sequence[AbstractContextManager[Witness]]]
+
+
+class Watch:
+    """Writes what the witnesses report into the scorebook.
+
+    `away_since` is when the game was last watched, if it was. Frames until `recorded_until` were judged before: the
+    witnesses see them, so as to know what they knew then, but are not listened to.
+    """
+
+    def __init__(
+        self, book: Scorebook, summons: Summons, away_since: float | None = None, recorded_until: float = -math.inf
+    ) -> None:
+        self._book, self._summons = book, summons
+        self._away_since, self._recorded_until = away_since, recorded_until
+        self._stack = ExitStack()
+        self._witnesses: list[Witness] = []
+        self._returned_at = -math.inf
+        #: The time of the last frame that the present witnesses saw.
+        self.seen_at: float | None = None
+
+    def prepare(self) -> None:
+        """Do the slow part of starting, so that no frame waits for it."""
+        self._witnesses = self._witnesses or [self._stack.enter_context(witness) for witness in self._summons()]
+
+    def feed(self, frame: Frame) -> list[Event]:
+        self.prepare()
+        events: list[Event] = []
+        if self._away_since is not None:
+            events.append(Doubt(self._away_since, AWAY, frame.time))
+            self._away_since, self._returned_at = None, frame.time
+        self.seen_at = frame.time
+        events += [event for witness in self._witnesses for event in witness.feed(frame)]
+        if frame.time <= self._recorded_until:
+            return []
+        self._book.add(self._vetted(events))
+        self._book.advance(frame.time, min(witness.pending_since for witness in self._witnesses))
+        return events
+
+    def interrupt(self) -> None:
+        """No frames will come for a while. A round that is open stays open."""
+        if self.seen_at is None:
+            return
+        if self.seen_at > self._recorded_until:
+            self._book.add(self._vetted([event for witness in self._witnesses for event in witness.finish()]))
+            self._book.advance(self.seen_at)
+        self._away_since, self.seen_at = self.seen_at, None
+        self.close()
+
+    def close(self) -> None:
+        self._witnesses = []
+        self._stack.close()
+
+    def _vetted(self, events: list[Event]) -> Iterator[Event]:
+        """Witnesses who start afresh do not know the cards that were played before they came."""
+        for event in events:
+            if isinstance(event, Flip):
+                earlier = [played for played in self._book.game.rounds if played.revealed_at < self._returned_at]
+                if event.at < self._returned_at + ALREADY_UP_S:
+                    if event.card is None or any(played.card == event.card for played in earlier):
+                        continue
+                elif event.card and any(played.card == event.card and played.winner for played in earlier):
+                    event = replace(event, doubt=event.doubt or FLIPPED_BEFORE)
+            yield event

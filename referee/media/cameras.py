@@ -1,0 +1,160 @@
+"""Find and open what shows a table now: a built-in or USB camera, or the stream of a phone's camera app."""
+
+import errno
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+
+from referee.errors import InputError
+
+#: A phone that has just woken up takes a few seconds to answer. Once it streams, this much silence is a drop.
+OPEN_TIMEOUT_S, READ_TIMEOUT_S = 6.0, 3.0
+#: Best first. At 60 frames a second the exposure is short, so hands are sharp.
+MODES = tuple(
+    {"video_size": size, "framerate": rate}
+    for size, rate in (("1280x720", "60"), ("1920x1080", "30"), ("1280x720", "30"), ("640x480", "30"))
+)
+SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "tcp", "udp")
+STREAM_OPTIONS = {
+    # Playlists and the file protocol are left out, so a stream cannot name other files or hosts.
+    "protocol_whitelist": "http,https,tls,tcp,udp,rtp,rtsp,rtsps,rtmp",
+    "format_whitelist": "mpjpeg,mjpeg,jpeg_pipe,rtsp,mpegts,flv,live_flv,matroska,mov,nut,avi,h264,hevc",
+    "http_proxy": "",  # The phone is on the home network.
+    "rtsp_flags": "prefer_tcp",  # Lost UDP packets would smear the picture.
+    "analyzeduration": "500000",  # In microseconds. FFmpeg would study the stream for five seconds.
+    "fpsprobesize": "0",
+}
+EXAMPLE_URL = "http://192.168.1.20:8080/video"
+OTHER_SOURCES = f"or give --camera the address that a phone's camera app shows, such as {EXAMPLE_URL}"
+BUSY = "Close the other program that uses it, such as a video call or a browser tab"
+
+
+@dataclass(frozen=True)
+class Backend:
+    """One of FFmpeg's input devices: its name, how it spells a camera, and the options to try in turn."""
+
+    format: str
+    spelling: str
+    modes: tuple[Mapping[str, str], ...]
+    permission: str
+
+
+BACKENDS = {
+    # The driver substitutes the nearest size and rate. USB 2 carries HD at these rates only as MJPEG.
+    "linux": Backend(
+        "v4l2",
+        "{}",
+        ({"input_format": "mjpeg", **MODES[0]}, MODES[2], {}),
+        "Add yourself to the video group (sudo usermod -aG video $USER) and log in again",
+    ),
+    # Its default rate, 29.97, is one that few cameras offer, so every try names a rate.
+    "darwin": Backend(
+        "avfoundation",
+        "{}:none",
+        tuple({"pixel_format": "nv12", **mode} for mode in (*MODES, {"framerate": "30"})),
+        "Allow your terminal in System Settings > Privacy & Security > Camera",
+    ),
+    # Its default buffer holds one HD frame, and drops those that come while that one waits.
+    "win32": Backend(
+        "dshow",
+        "video={}",
+        tuple({"rtbufsize": "64M", **mode} for mode in (*MODES, {})),
+        "Allow desktop apps in Settings > Privacy & security > Camera",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Camera:
+    """`address` is a stream's URL, or what the system calls a device. `name` is fit to show."""
+
+    name: str
+    address: str
+
+    @property
+    def is_stream(self) -> bool:
+        return is_url(self.address)
+
+    def open(self) -> InputContainer:
+        return self._open_stream() if self.is_stream else self._open_device()
+
+    def _open_stream(self) -> InputContainer:
+        try:
+            return _open(self.address, None, STREAM_OPTIONS)
+        except (av.HTTPUnauthorizedError, av.HTTPForbiddenError):
+            advice = "wants a password. Put it in the address, as in http://name:password@192.168.1.20:8080/video"
+        except (av.HTTPError, av.InvalidDataError, av.EOFError, ValueError):
+            advice = f"sends no video. Use the address of the stream, not of the app's page, such as {EXAMPLE_URL}"
+        except av.FFmpegError:
+            advice = "does not answer. Start the camera app, put both devices on the same Wi-Fi, and check the address"
+        raise InputError(f"{self.name} {advice}.")
+
+    def _open_device(self) -> InputContainer:
+        system = backend()
+        for mode in system.modes:
+            try:
+                return _open(system.spelling.format(self.address), system.format, mode)
+            except av.FFmpegError as error:
+                if error.errno in (errno.EACCES, errno.EPERM):
+                    raise InputError(f"Permission to use {self.name} is denied. {system.permission}.") from None
+                if error.errno == errno.EBUSY:
+                    raise InputError(f"{self.name} is busy. {BUSY}.") from None
+                if error.errno in (errno.ENOENT, errno.ENODEV, errno.ENXIO):
+                    raise InputError(f"{self.name} is not connected. Plug it in, {OTHER_SOURCES}.") from None
+        # macOS and Windows give the same error for every cause.
+        raise InputError(f"{self.name} cannot be opened: it is busy, or not allowed. {BUSY}. {system.permission}.")
+
+
+def backend() -> Backend:
+    return BACKENDS.get(sys.platform, BACKENDS["linux"])
+
+
+def is_url(text: str) -> bool:
+    return bool(re.match(r"[a-z][a-z0-9+]+://", text, re.IGNORECASE))
+
+
+def list_cameras() -> list[Camera]:
+    """This computer's cameras. A camera's number is its place in the list."""
+    try:
+        devices = av.enumerate_input_devices(backend().format)
+    except (av.FFmpegError, ValueError):
+        return []
+    return [
+        Camera(device.description or device.name, device.name)
+        for device in sorted(devices, key=lambda device: (len(device.name), device.name))
+        if "video" in (device.media_types or ["video"]) and not device.description.startswith("Capture screen")
+    ]
+
+
+def find_camera(wanted: str) -> Camera | None:
+    """The camera with this number, URL, device path or name, or None if the text is none of those."""
+    if is_url(wanted):
+        scheme, rest = wanted.split("://", 1)
+        if scheme.lower() not in SCHEMES:
+            raise InputError(f"{scheme}:// is not a kind of camera stream. Use one of {', '.join(SCHEMES)}.")
+        without_secrets = re.sub(r"^[^/]*@|\?.*", "", rest)
+        return Camera(f"{scheme}://{without_secrets}", f"{scheme.lower()}://{rest}")
+    if re.fullmatch(r"/dev/(video\d+|v4l/.+)", wanted):
+        return Camera(wanted, wanted)
+    cameras = list_cameras()
+    if not re.fullmatch(r"[0-9]{1,4}", wanted):
+        return next((camera for camera in cameras if wanted.casefold() in camera.name.casefold()), None)
+    if int(wanted) < len(cameras):
+        return cameras[int(wanted)]
+    if cameras:
+        choice = ", ".join(f"{number} ({camera.name})" for number, camera in enumerate(cameras))
+        raise InputError(f"There is no camera {wanted}. Choose one of {choice}.")
+    # Linux lists only the cameras that it may open.
+    if sys.platform == "linux" and (device := Path(f"/dev/video{int(wanted)}")).exists():
+        return Camera(str(device), str(device))
+    raise InputError(f"No camera was found. Plug one in, {OTHER_SOURCES}.")
+
+
+def _open(address: str, format: str | None, options: Mapping[str, str]) -> InputContainer:
+    timeout = OPEN_TIMEOUT_S, READ_TIMEOUT_S
+    return av.open(address, "r", format, container_options=dict(options), timeout=timeout, metadata_errors="replace")

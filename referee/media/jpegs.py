@@ -1,0 +1,21 @@
+"""Frames as JPEGs with their true times, which any browser can show."""
+
+import json
+from collections.abc import Sequence
+
+import cv2
+
+from referee.media.frame import Frame
+
+
+def to_jpeg(frame: Frame, long_side_px: int, quality: int) -> bytes:
+    scale = min(long_side_px / max(frame.size_wh), 1)
+    width, height = (max(round(side * scale), 1) for side in frame.size_wh)
+    picture = frame.crop((0, 0, *frame.size_wh), (width, height))
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+
+
+def pack(pictures: Sequence[tuple[float, bytes]]) -> bytes:
+    """A JSON line with `[time, bytes]` for each picture, then the JPEGs."""
+    index = json.dumps([[time, len(jpeg)] for time, jpeg in pictures])
+    return b"".join([index.encode(), b"\n", *(jpeg for _, jpeg in pictures)])

@@ -1,0 +1,97 @@
+"""What the live page can ask of the server. Phones get the scoreboard's part, which has no pictures."""
+
+from collections.abc import Callable, Mapping
+from http import HTTPStatus
+from typing import Any
+
+from referee.errors import InputError
+from referee.live.session import Session
+from referee.media.cameras import find_camera, is_url, list_cameras
+from referee.media.capture import Capture
+from referee.media.jpegs import pack, to_jpeg
+from referee.record import fields
+from referee.record.correcting import round_at
+from referee.record.spreadsheet import game_csv
+from referee.vision.engine import FRAME_RATE
+
+from .ledger import legal_cards
+from .phones import qr_code
+from .server import Reply, Routes, number_in, static_routes
+
+#: Enough to aim a camera by.
+PREVIEW_PX, PREVIEW_QUALITY = 960, 70
+
+
+def scoreboard_routes(session: Session, about: Mapping[str, Any]) -> Routes:
+    """Follow the game, correct it, and pause or end it. `about` tells the page how to begin."""
+
+    def correct(body: Any) -> Reply:
+        given = fields.read_object(body, {"correction": fields.mapping, "revision": fields.text}, {})
+        session.do(lambda: session.playing().book.correct(given["correction"], given["revision"]))
+        return game(None)
+
+    def game(_: Any) -> Reply:
+        return Reply.json(session.board.state.get("game"))
+
+    def clock(_: Any) -> Reply:
+        return Reply.json({"judged": session.playing().now, "lag": session.lag})
+
+    return {
+        **static_routes("live.html"),
+        ("GET", "/api/about"): lambda _: Reply.json(about),
+        ("GET", "/api/live"): lambda query: Reply.json(session.board.after(query.get("after", ""))),
+        ("GET", "/api/game"): game,
+        ("GET", "/api/game.csv"): lambda _: Reply(game_csv(session.playing().book.told), "text/csv; charset=utf-8"),
+        ("GET", "/api/cards"): lambda _: Reply.json(legal_cards()),
+        ("GET", "/api/clock"): clock,
+        ("POST", "/api/corrections"): correct,
+        ("POST", "/api/pause"): lambda _: _obeyed(session, session.pause),
+        ("POST", "/api/resume"): lambda _: _obeyed(session, lambda: session.playing().resume()),
+        ("POST", "/api/end"): lambda _: _obeyed(session, lambda: session.playing().end()),
+        ("POST", "/api/rematch"): lambda _: _obeyed(session, session.rematch),
+    }
+
+
+def live_routes(session: Session, about: Mapping[str, Any], phones_url: str | None = None) -> Routes:
+    """The whole page, for this computer alone."""
+
+    def picture(_: Any) -> Reply:
+        frame = session.source.latest
+        if frame is None:
+            return Reply(b"", status=HTTPStatus.NO_CONTENT)
+        return Reply(to_jpeg(frame, PREVIEW_PX, PREVIEW_QUALITY), "image/jpeg")
+
+    def clip(query: Mapping[str, str]) -> Reply:
+        match = session.playing()
+        played = round_at(match.book.told, number_in(query, "at"))
+        return Reply(pack(match.footage.of(played) if played else []))
+
+    def change_camera(body: Any) -> Reply:
+        wanted = fields.read_object(body, {"camera": fields.text}, {})["camera"].strip()
+        camera = find_camera(wanted) if wanted.isdecimal() or is_url(wanted) else None
+        if camera is None:
+            raise InputError(
+                "That is not a stream's address. Copy it from the camera app, with its http:// or rtsp://."
+            )
+        old, new = session.source, Capture(camera, FRAME_RATE)
+        try:
+            return _obeyed(session, lambda: session.switch(new))
+        finally:
+            (old if session.source is new else new).close()
+
+    return {
+        **scoreboard_routes(session, {**about, "host": True, "phones": phones_url}),
+        ("GET", "/api/picture"): picture,
+        ("GET", "/api/clip"): clip,
+        ("GET", "/api/cameras"): lambda _: Reply.json([camera.name for camera in list_cameras()]),
+        ("POST", "/api/camera"): change_camera,
+        ("POST", "/api/start"): lambda form: _obeyed(session, lambda: session.start_from(form)),
+        ("POST", "/api/continue"): lambda _: _obeyed(session, session.continue_last),
+        ("POST", "/api/setup"): lambda _: _obeyed(session, session.set_up),
+        **({("GET", "/api/phones.svg"): lambda _: Reply(qr_code(phones_url), "image/svg+xml")} if phones_url else {}),
+    }
+
+
+def _obeyed(session: Session, command: Callable[[], None]) -> Reply:
+    session.do(command)
+    return Reply.json({})

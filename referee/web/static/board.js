@@ -1,0 +1,147 @@
+// The scoreboard, to be read from across the table. It draws what the server sent, which holds no open round's card.
+
+import { button, figure, html, icon, playerColour, playerName } from "./dom.js";
+import { face } from "./rounds.js";
+import { statistics } from "./statistics.js";
+import { text } from "./strings.js";
+
+const logo = () => html("span", { class: "face back" }, icon("ghost"));
+
+/** A line of large type that shrinks with its length. */
+const headline = (words, attributes = {}) => html("h2", { "--letters": [...words].length, ...attributes }, words);
+
+export const troubles = (messages) =>
+  Object.entries(messages).map(([kind, message]) =>
+    html("p", { class: kind }, html("b", {}, text.troubles[kind]), html("span", { lang: "en" }, message)),
+  );
+
+export function progress({ game, in_play, phase }) {
+  const number = in_play?.number ?? game.rounds.length;
+  return [number > 0 && phase !== "end" && html("b", {}, text.round(number)), html("span", {}, text.left(game.pile))];
+}
+
+export function standings({ game, in_play, phase }) {
+  const { players, scores, next_flipper } = game;
+  const tile = (name) =>
+    html(
+      "li",
+      {
+        "--colour": playerColour(players, name),
+        class: phase !== "end" && !in_play && name === next_flipper && "next",
+      },
+      html("span", {}, name),
+      html("b", {}, scores[name]),
+    );
+  return html("ul", { "aria-label": text.scores, "--count": players.length }, players.map(tile));
+}
+
+export const reminder = ({ missing }) =>
+  missing.length > 0 && html("p", { class: "reminder", role: "status" }, missing.map(figure), text.putBack(missing));
+
+/** The latest call that is in doubt. One tap answers it, and the game does not wait. */
+export function question({ game, questions }, actions) {
+  if (!questions.length) return null;
+  const { at, carrier } = questions.at(-1);
+  const round = game.rounds.find(({ revealed_at }) => revealed_at === at);
+  const answer = (player) =>
+    button(
+      {
+        class: player === round.winner && "guess",
+        onclick: () =>
+          actions.correct({ at, ...(player === round.winner ? { type: "confirm" } : { type: "set_winner", player }) }),
+      },
+      player === null ? text.nobody : playerName(game.players, player),
+    );
+  const reasons = [
+    carrier ? text.carried(carrier) : text.doubt(round.doubts[0]),
+    ...round.faults.map((name) => text.penalty(round, name)),
+  ];
+  return html(
+    "section",
+    { class: "ask", "data-at": at, "aria-label": text.whoWon(round.number) },
+    face(round.card),
+    html(
+      "p",
+      {},
+      html("b", {}, text.whoWon(round.number)),
+      html("span", {}, reasons.join(" ")),
+      questions.length > 1 && html("small", {}, text.moreQuestions(questions.length - 1)),
+    ),
+    html(
+      "div",
+      {},
+      [...game.players, null].map(answer),
+      button({ class: "look", onclick: () => actions.challenge(round) }, icon("replay"), text.watch),
+    ),
+  );
+}
+
+function margin({ margin, attempts, answer, winner, revealed_at }) {
+  if (margin?.race && margin.player === winner) {
+    return margin.clear && margin.seconds > 0 ? text.ahead(margin) : text.photoFinish(margin);
+  }
+  const right = attempts.find(({ player, figure }) => player === winner && figure === answer);
+  return right && text.within(right.at - revealed_at);
+}
+
+function verdict({ players, next_flipper }, round) {
+  const doubted = round.status === "review";
+  const colour = round.winner ? playerColour(players, round.winner) : "var(--dim)";
+  return html(
+    "section",
+    { class: `verdict ${round.status}`, "data-round": round.number },
+    html(
+      "div",
+      { class: "solution" },
+      html("div", {}, face(round.card), round.answer && html("span", { class: "answer" }, figure(round.answer))),
+      html("h3", {}, round.answer ? text.figure(round.answer) : text.card(null)),
+      round.answer && html("p", {}, text.briefWhy(round)),
+    ),
+    html(
+      "div",
+      { class: "outcome" },
+      headline(`${round.winner ?? text.nobody}${doubted ? "?" : ""}`, { "--colour": colour }),
+      html("p", { class: "margin" }, round.winner ? !doubted && margin(round) : text.underPile),
+      round.faults.map((name) => html("p", { class: "penalty" }, text.penalty(round, name))),
+      html("p", { class: "flipper" }, icon("card"), text.flips(next_flipper)),
+    ),
+  );
+}
+
+function ending({ game }, actions, host) {
+  const act = (command, label, kind) => button({ class: kind, onclick: () => actions.send(command) }, label);
+  const colour = game.leaders.length === 1 ? playerColour(game.players, game.leaders[0]) : "var(--accent)";
+  return html(
+    "section",
+    { class: "ending" },
+    headline((game.over ? text.wins : text.leads)(game.leaders), { "--colour": colour }),
+    game.statistics.for_review > 0 && html("p", { class: "badge review" }, text.notFinal),
+    html("div", { class: "panel statistics" }, statistics(game)),
+    actions &&
+      html(
+        "div",
+        { class: "choices" },
+        act("rematch", text.rematch, "primary"),
+        host && act("setup", text.newTable),
+        act("resume", text.resume),
+      ),
+  );
+}
+
+/** The middle of the page. Without `actions`, the server has gone. An empty `.aim` is for the live picture. */
+export function stage(state, actions, host) {
+  const { phase, game, in_play } = state;
+  const scene = (kind, picture, ...words) =>
+    html("section", { class: `scene ${kind}` }, picture, html("div", {}, words));
+  const aim = () => (host && actions ? html("div", { class: "aim" }) : logo());
+  if (phase === "setup") return scene("waiting", logo(), html("p", {}, text.setUpElsewhere));
+  if (phase === "end") return ending(state, actions, host);
+  if (phase === "paused") {
+    const resume = button({ class: "primary", onclick: () => actions.send("resume") }, icon("play"), text.resume);
+    return scene("paused", aim(), headline(text.paused), actions && resume);
+  }
+  if (in_play) return scene("open", logo(), headline(in_play.checking ? text.checking : text.go));
+  if (game.rounds.length) return verdict(game, game.rounds.at(-1));
+  const colour = playerColour(game.players, game.next_flipper);
+  return scene("waiting", aim(), headline(text.flipsFirst(game.next_flipper), { "--colour": colour }));
+}

@@ -1,0 +1,226 @@
+// What the live page shows and says, in English, French and German side by side.
+
+export const LANGUAGES = { en: "English", fr: "Français", de: "Deutsch" };
+
+const capital = (words) => `${words[0].toUpperCase()}${words.slice(1)}`;
+export const sentence = (clause) => `${capital(clause)}${clause.endsWith(".") ? "" : "."}`;
+
+// The sentences that the server writes in English. Where one has a figure, it is the first group.
+// prettier-ignore
+const SERVER_SENTENCES = [
+  [/^The (\w+) is not in view/, "{Figure} : hors champ.", "{Figure}: nicht im Bild."],
+  [/^The (\w+) is hard to see/, "{Figure} : peu visible. Essayez une nappe unie d’une autre couleur.", "{Figure}: schlecht zu sehen. Nehmt eine einfarbige Decke in anderer Farbe."],
+  [/^It is too dark/, "Il fait trop sombre pour des mains rapides. Allumez une lampe de plus.", "Es ist zu dunkel für schnelle Hände. Macht mehr Licht."],
+  [/^At \d+ frames a second/, "La caméra est trop lente pour les arrivées serrées. Filmez à 30 images par seconde.", "Die Kamera ist zu langsam für knappe Entscheidungen. Filmt mit 30 Bildern pro Sekunde."],
+  [/^The cards are too small/, "Les cartes sont trop petites. Rapprochez la caméra.", "Die Karten sind zu klein. Stellt die Kamera näher."],
+  [/^Raise the camera/, "Placez la caméra plus haut : les bras cacheraient les objets.", "Stellt die Kamera höher: Arme würden die Figuren verdecken."],
+  [/^Move the camera back/, "Reculez la caméra ou visez les objets : elle doit voir les bras.", "Rückt die Kamera zurück oder richtet sie auf die Figuren: Sie muss die Arme sehen."],
+  [/^Spread the figures out/, "Écartez les objets : une main sur l’un cacherait l’autre.", "Stellt die Figuren weiter auseinander: Eine Hand würde zwei verdecken."],
+  [/^The (\w+) was not on the table/, "{Figure} : pas sur la table au moment de retourner la carte.", "{Figure}: stand beim Aufdecken nicht auf dem Tisch."],
+  [/^Two hands may have held the (\w+)/, "{Figure} : peut-être deux mains en même temps.", "{Figure}: vielleicht von zwei Händen zugleich gehalten."],
+  [/may have taken the (\w+)/, "{Figure} : la caméra hésite entre plusieurs mains.", "{Figure}: Die Kamera schwankt zwischen mehreren Händen."],
+  [/^It is too close to tell/, "C’est trop serré pour la caméra.", "Das war zu knapp für die Kamera."],
+  [/^The card (?:is hard to|could not be) read/, "La carte est difficile à lire.", "Die Karte ist schwer zu lesen."],
+  [/^This card has been flipped before/, "Cette carte est déjà sortie.", "Diese Karte kam schon einmal."],
+  [/^This card calls for a shout/, "Il fallait crier la réponse, et l’arbitre n’a pas pu l’entendre.", "Die Antwort war zu rufen, und der Schiedsrichter konnte sie nicht hören."],
+  [/^No grab was seen/, "La caméra n’a vu personne prendre un objet.", "Die Kamera hat niemanden greifen sehen."],
+  [/^The (?:camera was not watching|camera lost sight|video has no picture)/, "La caméra n’a pas tout vu.", "Die Kamera hat nicht alles gesehen."],
+  [/^The pile should be empty/, "La pioche devrait être vide.", "Der Stapel müsste leer sein."],
+];
+
+// prettier-ignore
+export function catalogue(language) {
+  const column = Object.keys(LANGUAGES).indexOf(language);
+  const t = (...words) => words[column];
+  const listed = (names) => new Intl.ListFormat(language).format(names);
+  const decimal = (value) => value.toLocaleString(language, { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+  const cards = (n) => `${n} ${n === 1 || (n === 0 && language === "fr") ? t("card", "carte", "Karte") : t("cards", "cartes", "Karten")}`;
+
+  const figures = { ghost: t("ghost", "fantôme", "Geist"), bottle: t("bottle", "bouteille", "Flasche"), mouse: t("mouse", "souris", "Maus"), book: t("book", "livre", "Buch"), chair: t("chair", "fauteuil", "Sessel") };
+  const colours = { white: t("white", "blanc", "weiß"), green: t("green", "vert", "grün"), grey: t("grey", "gris", "grau"), blue: t("blue", "bleu", "blau"), red: t("red", "rouge", "rot") };
+  const feminine = (shape) => shape === "bottle" || shape === "mouse";
+  const german = (shape, masculine, female, neuter) => (feminine(shape) ? female : shape === "book" ? neuter : masculine);
+  const the = (shape, masculine = "der") => `${t("the", feminine(shape) ? "la" : "le", german(shape, masculine, "die", "das"))} ${figures[shape]}`;
+  const theObject = (shape) => the(shape, "den");
+  const item = ({ shape, colour }) => t(
+    `${colour} ${shape}`,
+    `${figures[shape]} ${colours[colour]}${feminine(shape) ? ({ white: "he", red: "" }[colour] ?? "e") : ""}`,
+    `${colours[colour]}${german(shape, "er", "e", "es")} ${figures[shape]}`,
+  );
+  const card = (items) => (items ? items.map(item).join(", ") : t("card unread", "carte illisible", "Karte nicht erkannt"));
+  const nobody = t("Nobody", "Personne", "Niemand");
+  const translated = (english) => {
+    const [pattern, ...words] = SERVER_SENTENCES.find(([pattern]) => pattern.test(english)) ?? [];
+    return t(english, ...words)?.replace("{Figure}", () => capital(figures[english.match(pattern)[1]] ?? "?"));
+  };
+
+  const why = ({ card, answer }) => sentence(card.some(({ shape }) => shape === answer)
+    ? t(`the ${answer} is in its own colour`, `${the(answer)} a sa vraie couleur`, `${the(answer)} hat die richtige Farbe`)
+    : t("neither its shape nor its colour is on the card", "ni sa forme ni sa couleur ne sont sur la carte", "weder Form noch Farbe sind auf der Karte"));
+  const winsCard = (name) => name
+    ? t(`${name} wins the card.`, `${name} gagne la carte.`, `${name} gewinnt die Karte.`)
+    : t("The card goes under the pile.", "La carte va sous la pioche.", "Die Karte kommt unter den Stapel.");
+  function penalty({ payments }, name) {
+    const { to } = payments.find(({ from }) => from === name) ?? {};
+    if (to) return t(`${name} pays ${to} a card.`, `${name} donne une carte à ${to}.`, `${name} gibt ${to} eine Karte.`);
+    if (to === null) return t(`${name} puts a card under the pile.`, `${name} met une carte sous la pioche.`, `${name} legt eine Karte unter den Stapel.`);
+    return t(`${name} is at fault, but pays nothing.`, `Faute de ${name}, qui ne paie rien.`, `Fehler von ${name}, aber keine Strafe.`);
+  }
+  const ruling = (round) => [winsCard(round.winner), ...round.faults.map((name) => penalty(round, name))].join(" ");
+  const flips = (name) => t(`${name} flips`, `${name} retourne`, `${name} deckt auf`);
+  const check = t("Please check.", "À vérifier.", "Bitte prüfen.");
+  const voidRound = t("Void round", "Manche annulée", "Ungültige Runde");
+
+  return {
+    offline: t("referee does not answer, so nothing was changed. Start it again, then reload this page.", "referee ne répond pas : rien n’a été changé. Relancez-le, puis rechargez la page.", "referee antwortet nicht, nichts wurde geändert. Startet es neu und ladet die Seite neu."),
+    dismiss: t("Dismiss", "Fermer", "Schließen"),
+    seconds: (value) => `${decimal(value)} s`,
+    figures, colours, item, card, nobody, penalty, flips,
+    briefWhy: why,
+    why: (round) => (language === "en" ? sentence(round.answer_reason) : why(round)),
+    figure: (shape) => capital(figures[shape]),
+    scores: t("Scores", "Scores", "Spielstand"),
+    wins: (names) => `${listed(names)} ${names.length === 1 ? t("wins", "gagne", "gewinnt") : t("share the win", "gagnent ex æquo", "teilen sich den Sieg")}`,
+    leads: (names) => `${listed(names)} ${names.length === 1 ? t("leads", "est en tête", "führt") : t("are level", "sont à égalité", "liegen gleichauf")}`,
+
+    // A round
+    round: (number) => (number ? `${t("Round", "Manche", "Runde")} ${number}` : voidRound),
+    statuses: { review: t("To check", "À vérifier", "Zu prüfen"), decided: t("Decided", "Décidée", "Entschieden"), corrected: t("Corrected", "Corrigée", "Korrigiert"), confirmed: t("Confirmed", "Confirmée", "Bestätigt"), void: t("Void", "Annulée", "Ungültig") },
+    answerIs: (shape) => `${t("Answer:", "Réponse :", "Antwort:")} ${the(shape)}`,
+    flipped: t("Card flipped", "Carte retournée", "Karte aufgedeckt"),
+    took: (name, shape) => `${name} ${t("took", "a pris", "nahm")} ${theObject(shape)}`,
+    shouted: (name, shape) => t(`${name} shouted “${shape}”`, `${name} a crié « ${figures[shape]} »`, `${name} rief „${figures[shape]}“`),
+    after: (seconds) => `+${decimal(seconds)} s`,
+    giveOrTake: (seconds) => `± ${Math.round(seconds * 1000)} ms`,
+    ruling: (round) => (language === "en" ? round.reason : round.number ? ruling(round) : sentence(voidRound)),
+    doubt: (english) => sentence(translated(english) ?? t("", "La caméra n’est pas sûre.", "Die Kamera ist nicht sicher.")),
+    cameraCall: ({ card: items, winner, faults }) => t(
+      `The camera's call: ${card(items)}; ${winner ?? "nobody"} wins; ${faults.length ? `${listed(faults)} at fault` : "no faults"}.`,
+      `Selon la caméra : ${card(items)} ; ${winner ?? "personne ne"} gagne ; ${faults.length ? `faute de ${listed(faults)}` : "aucune faute"}.`,
+      `Laut Kamera: ${card(items)}; ${winner ?? "niemand"} gewinnt; ${faults.length ? `Fehler von ${listed(faults)}` : "keine Fehler"}.`,
+    ),
+    addedByHand: t("The camera saw no round here.", "La caméra n’a pas vu cette manche.", "Die Kamera hat hier keine Runde gesehen."),
+
+    // The scoreboard
+    flipsFirst: (name) => t(`${name} flips first`, `${name} commence`, `${name} fängt an`),
+    cellar: t("Whoever was last in a cellar flips first.", "La dernière personne descendue à la cave commence.", "Wer zuletzt im Keller war, fängt an."),
+    go: t("Go!", "Partez !", "Los!"),
+    checking: t("Checking…", "Vérification…", "Wird geprüft…"),
+    left: (count) => t(`${cards(count)} left`, `Encore ${cards(count)}`, `Noch ${cards(count)}`),
+    ahead: ({ rival, seconds }) => t(`${Math.round(seconds * 1000)} ms ahead of ${rival}`, `${Math.round(seconds * 1000)} ms avant ${rival}`, `${Math.round(seconds * 1000)} ms vor ${rival}`),
+    photoFinish: ({ rival }) => t(`Photo finish with ${rival}`, `Photo-finish avec ${rival}`, `Fotofinish mit ${rival}`),
+    within: (seconds) => `${t("in", "en", "in")} ${decimal(seconds)} s`,
+    underPile: winsCard(null),
+    putBack: (shapes) => t(`Put ${listed(shapes.map(theObject))} back.`, `Remettez ${listed(shapes.map(theObject))} en place.`, `Stellt ${listed(shapes.map(theObject))} zurück.`),
+    whoWon: (number) => t(`Who won round ${number}?`, `Qui a gagné la manche ${number} ?`, `Wer hat Runde ${number} gewonnen?`),
+    carried: (name) => t(`${name} took the card away.`, `${name} a emporté la carte.`, `${name} hat die Karte genommen.`),
+    moreQuestions: (count) => t(`${count} more to check`, `Encore ${count} à vérifier`, `Noch ${count} zu prüfen`),
+    watch: t("Look", "Revoir", "Ansehen"),
+    challenge: t("Challenge", "Contester", "Einspruch"),
+    pause: t("Pause", "Pause", "Pause"),
+    paused: t("Paused", "En pause", "Pause"),
+    resume: t("Play on", "Reprendre", "Weiterspielen"),
+    notFinal: t("Provisional, until every round is checked", "Provisoire, tant qu’il reste des manches à vérifier", "Vorläufig, bis alle Runden geprüft sind"),
+    rematch: t("Rematch", "Revanche", "Revanche"),
+    newTable: t("Change players or rules", "Changer de joueurs ou de règles", "Spieler oder Regeln ändern"),
+    endGame: t("End the game", "Terminer la partie", "Spiel beenden"),
+    menu: t("Menu", "Menu", "Menü"),
+    language: t("Language", "Langue", "Sprache"),
+    voice: t("Voice", "Voix", "Stimme"),
+    speeches: { short: t("Short", "Brève", "Kurz"), long: t("Long", "Détaillée", "Ausführlich"), off: t("Silent", "Muette", "Stumm") },
+    noVoice: t("This browser has no offline English voice, so it stays silent. Install one in the system's speech settings.", "Ce navigateur n’a pas de voix française hors ligne et reste muet. Installez-en une dans les réglages du système.", "Dieser Browser hat keine deutsche Offline-Stimme und bleibt stumm. Installiert eine in den Systemeinstellungen."),
+    wakeVoice: t("Turn on the voice", "Activer la voix", "Stimme einschalten"),
+    joinPhones: t("Scan to use a phone as a scoreboard. It gets no pictures.", "Scannez pour afficher les scores sur un téléphone. Il ne reçoit aucune image.", "Scannen, um den Spielstand auf dem Handy zu sehen. Es erhält keine Bilder."),
+    setUpElsewhere: t("The table is being set up on the laptop.", "La table se prépare sur l’ordinateur.", "Der Tisch wird am Laptop eingerichtet."),
+    troubles: {
+      camera: t("The camera is away. Reconnecting…", "La caméra ne répond plus. Reconnexion…", "Die Kamera ist weg. Neuer Versuch…"),
+      record: t("The game cannot be saved. Verdicts wait until it can.", "La partie ne peut pas être enregistrée. Libérez de l’espace : les verdicts attendent.", "Das Spiel kann nicht gespeichert werden. Schafft Platz: Die Urteile warten so lange."),
+      video: t("The game goes on without its video.", "La vidéo n’est plus enregistrée. La partie continue.", "Das Video wird nicht mehr gespeichert. Das Spiel geht weiter."),
+      late: t("Verdicts are late.", "Les verdicts sont en retard. Fermez d’autres programmes.", "Die Urteile kommen spät. Schließt andere Programme."),
+      engine: t("A warning", "Avertissement", "Ein Hinweis"),
+      stopped: t("referee has stopped. Start it again to play on.", "referee est arrêté. Relancez-le pour continuer.", "referee ist beendet. Startet es neu, um weiterzuspielen."),
+    },
+
+    // The voice
+    sayShort: ({ answer, winner, payments, status }) => [
+      `${answer ? `${capital(figures[answer])}, ` : ""}${winner ?? nobody.toLowerCase()}${status === "review" ? "?" : "."}`,
+      status === "review" ? check : payments.length > 0 && `${listed(payments.map(({ from }) => from))} ${payments.length === 1 ? t("pays", "paie", "zahlt") : t("pay", "paient", "zahlen")}.`,
+    ].filter(Boolean).join(" "),
+    sayLong: (round, flipper) => [
+      round.answer && `${sentence(figures[round.answer])} ${why(round)}`,
+      round.status === "review" ? `${round.winner ?? nobody}? ${check}` : ruling(round),
+      flipper && `${flips(flipper)}.`,
+    ].filter(Boolean).join(" "),
+    sayRevised: t("Correction.", "Correction.", "Korrektur."),
+
+    // Challenges and corrections
+    video: t("Video", "Vidéo", "Video"),
+    replay: t("Replay slowly", "Revoir au ralenti", "Zeitlupe"),
+    frameBack: t("Previous frame", "Image précédente", "Voriges Bild"),
+    frameOn: t("Next frame", "Image suivante", "Nächstes Bild"),
+    earlier: t("Earlier round", "Manche précédente", "Vorige Runde"),
+    later: t("Later round", "Manche suivante", "Nächste Runde"),
+    noPictures: t("The pictures of this round are no longer kept.", "Les images de cette manche ne sont plus en mémoire.", "Die Bilder dieser Runde sind nicht mehr gespeichert."),
+    winner: t("Winner", "Gagnant", "Gewinner"),
+    faults: t("At fault", "En faute", "Fehler"),
+    confirm: t("Confirm", "Confirmer", "Bestätigen"),
+    changeCard: t("Change card", "Changer la carte", "Karte ändern"),
+    void: t("Void", "Annuler la manche", "Streichen"),
+    undo: t("Undo", "Rétablir", "Rückgängig"),
+    undoes: (type) => t(`Undo ${{ confirm: "confirmation", set_card: "card", set_winner: "winner", set_faults: "faults", void: "void", add_round: "added round" }[type]}`, "Rétablir", "Rückgängig"),
+    addRound: t("Add a missed round", "Ajouter une manche manquée", "Verpasste Runde nachtragen"),
+    flipTime: t("When was the card flipped? (seconds)", "Quand la carte a-t-elle été retournée ? (secondes)", "Wann wurde die Karte aufgedeckt? (Sekunden)"),
+    pickCard: t("Which two objects are on the card?", "Quels sont les deux objets de la carte ?", "Welche zwei Dinge zeigt die Karte?"),
+    pickOrNot: t("Pick two objects, or none if you cannot tell.", "Choisissez deux objets, ou aucun si vous ne savez plus.", "Wählt zwei Dinge, oder keins, wenn ihr es nicht wisst."),
+    pickTwo: t("Pick two objects.", "Choisissez deux objets.", "Wählt zwei Dinge."),
+    asksFor: (items, answer) => sentence(`${card(items)}${t(": the answer is", " : la réponse est", ": Die Antwort ist")} ${the(answer)}`),
+    save: t("Save", "Enregistrer", "Speichern"),
+    cancel: t("Cancel", "Annuler", "Abbrechen"),
+
+    // Statistics
+    statistics: t("Statistics", "Statistiques", "Statistik"),
+    csv: t("Download CSV", "Télécharger le CSV", "CSV herunterladen"),
+    scoreOverTime: t("Score after each round", "Score après chaque manche", "Stand nach jeder Runde"),
+    standing: (name, round, score) => `${name}, ${t("round", "manche", "Runde")} ${round}: ${cards(score)}`,
+    columns: { name: t("Player", "Joueur", "Spieler"), wins: t("Wins", "Gains", "Siege"), faults: t("Faults", "Fautes", "Fehler"), direct: t("Direct", "Directe", "Direkt"), exclusion: t("Exclusion", "Exclusion", "Ausschluss") },
+    best: (seconds, count) => t(`best ${decimal(seconds)} of ${count}`, `record ${decimal(seconds)} sur ${count}`, `beste ${decimal(seconds)} von ${count}`),
+    none: "–",
+    timesNote: t("Median time from the flip to a right answer. Rounds to check are scored but not timed.", "Temps médian jusqu’à la bonne réponse. Les manches à vérifier comptent, sans être chronométrées.", "Median der Zeit bis zur richtigen Antwort. Zu prüfende Runden zählen, aber ohne Zeit."),
+
+    // Set-up
+    table: t("The table", "La table", "Der Tisch"),
+    livePicture: t("Live picture", "Image en direct", "Livebild"),
+    found: (shape, found) => `${capital(figures[shape])}: ${found ? t("found", "en vue", "gefunden") : t("not found", "introuvable", "nicht gefunden")}`,
+    advice: (english) => translated(english) ?? english,
+    aim: t("Stand the figures in a circle, and point the camera at them from above.", "Placez les objets en cercle, et visez-les d’en haut avec la caméra.", "Stellt die Figuren im Kreis auf und richtet die Kamera von oben darauf."),
+    ready: t("The table is ready.", "La table est prête.", "Der Tisch ist bereit."),
+    changeCamera: t("Change camera", "Changer de caméra", "Kamera wechseln"),
+    streamAddress: t("Or the address that a phone's camera app shows", "Ou l’adresse qu’affiche l’appli caméra d’un téléphone", "Oder die Adresse aus der Kamera-App eines Handys"),
+    connect: t("Connect", "Connecter", "Verbinden"),
+    players: t("Players", "Joueurs", "Spieler"),
+    name: t("Name", "Prénom", "Name"),
+    addPlayer: t("Add a player", "Ajouter un joueur", "Spieler hinzufügen"),
+    removePlayer: (name) => t(`Remove ${name}`, `Retirer ${name}`, `${name} entfernen`),
+    moveFirst: (name) => t(`Let ${name} flip first`, `Laisser ${name} commencer`, `${name} anfangen lassen`),
+    seat: (hour) => (hour ? t(`${hour} o'clock`, `${hour} h`, `${hour} Uhr`) : t("Seat", "Place", "Platz")),
+    takeSeat: (name) => t(`${name}, put a hand among the figures, or click where you sit.`, `${name}, posez une main parmi les objets, ou cliquez sur votre place.`, `${name}, leg eine Hand zwischen die Figuren oder klick auf deinen Platz.`),
+    seatTaken: (name) => t(`That is ${name}'s seat.`, `C’est la place de ${name}.`, `Da sitzt schon ${name}.`),
+    variant: t("Variant", "Variante", "Variante"),
+    variants: { 1: t("Grab", "Attraper", "Greifen"), 2: t("Grab or shout", "Attraper ou crier", "Greifen oder rufen"), book: t("Book", "Livre", "Buch") },
+    variantNotes: {
+      1: t("Always grab the answer.", "On attrape toujours la réponse.", "Die Antwort wird immer gegriffen."),
+      2: t("Shout an object that is in its own colour. Grab any other answer.", "On crie un objet qui a sa vraie couleur, on attrape les autres réponses.", "Ein Ding in der richtigen Farbe wird gerufen, jede andere Antwort gegriffen."),
+      book: t("Shout when the card shows a book. Otherwise grab.", "On crie quand la carte montre un livre, sinon on attrape.", "Zeigt die Karte ein Buch, wird gerufen, sonst gegriffen."),
+    },
+    houseRules: t("House rules", "Règles maison", "Hausregeln"),
+    deckSize: t("Cards in the game", "Cartes en jeu", "Karten im Spiel"),
+    oneTry: t("One try only", "Un seul essai", "Nur ein Versuch"),
+    startsWith: t("Starts with", "Cartes au départ", "Karten zu Beginn"),
+    noPenalties: t("No penalties", "Sans pénalité", "Keine Strafen"),
+    saveVideo: t("Save the video on this computer", "Enregistrer la vidéo sur cet ordinateur", "Video auf diesem Computer speichern"),
+    start: t("Start", "Commencer", "Los geht’s"),
+    needPlayers: t("Name and seat at least two players.", "Nommez et placez au moins deux joueurs.", "Mindestens zwei Spieler brauchen Namen und Platz."),
+    needFigures: t("Waiting for the figures to be in view.", "Les objets ne sont pas encore en vue.", "Die Figuren sind noch nicht im Bild."),
+    carryOn: (names) => t(`Carry on the game of ${listed(names)}`, `Reprendre la partie de ${listed(names)}`, `Spiel von ${listed(names)} fortsetzen`),
+  };
+}
