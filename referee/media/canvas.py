@@ -1,11 +1,11 @@
 """Compose the pictures of a video in Y'CbCr, since going to BGR and back would cost more than encoding them."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
 
-from referee.media.colour import BT601, LUMA_WEIGHTS, TO_BT709
+from referee.media.colour import BT601, LUMA_WEIGHTS, TO_BT709, Colours
 from referee.media.frame import Frame
 from referee.media.resample import Size, resample
 
@@ -15,6 +15,10 @@ MATRIX_601, MATRIX_709 = 6, 1
 RARE_MATRICES = LUMA_WEIGHTS.keys() - {MATRIX_709}
 #: The scale and offset that take each plane from full range to the limited range that players expect.
 TO_LIMITED = ((219 / 255, 16), (224 / 255, 128 * 31 / 255), (224 / 255, 128 * 31 / 255))
+#: Tone-mapping changes slowly with luma, so it is tabulated for every other code.
+LUMA_STEP_BITS = 1
+#: It is done this many rows at a time, since fresh memory for whole pictures costs more than the arithmetic.
+BAND_ROWS = 64
 
 
 class Sticker:
@@ -54,10 +58,11 @@ class Canvas:
     def show(self, frame: Frame, box: Box, size_wh: Size) -> None:
         """Put a box that lies inside the frame at the top left, at a size whose sides are even."""
         colours, orientation = frame._colours, frame._orientation
-        if colours is None or colours.is_hdr or colours.primaries in TO_BT709 or colours.matrix in RARE_MATRICES:
+        if colours is None:
             self.fill(frame.crop(box, size_wh))
             return
-        self.matrix = MATRIX_709 if colours.matrix == MATRIX_709 else MATRIX_601
+        unusual = colours.is_hdr or colours.primaries in TO_BT709 or colours.matrix in RARE_MATRICES
+        self.matrix = MATRIX_709 if unusual or colours.matrix == MATRIX_709 else MATRIX_601
         part = np.array(orientation.stored(*np.divide(box, frame.size_wh * 2)))
         width, height = orientation.swap(size_wh)
         planes = []
@@ -65,10 +70,12 @@ class Canvas:
             size, stored_wh = (width // step, height // step), plane.shape[::-1]
             if size != stored_wh or box != (0, 0, *frame.size_wh):
                 plane = resample(plane, tuple(part * (stored_wh * 2)), size)
-            if colours.full_range:
+            if colours.full_range and not unusual:
                 plane = cv2.convertScaleAbs(plane, alpha=scale, beta=offset)
             planes.append(orientation.upright(plane))
         self._put(planes)
+        for top in range(0, size_wh[1], BAND_ROWS) if unusual else ():
+            self._tone_map(colours, top, min(top + BAND_ROWS, size_wh[1]), size_wh[0])
 
     def stick(self, sticker: Sticker, left: int, top: int, bottom: int | None = None) -> None:
         """Lay a sticker at the nearest even position. What sticks out of the picture, or below `bottom`, is cut off."""
@@ -85,6 +92,20 @@ class Canvas:
             else:
                 cv2.add(cv2.multiply(below, through[part], scale=1 / 255), ink[part], dst=below)
 
+    def _tone_map(self, colours: Colours, top: int, bottom: int, width: int) -> None:
+        """Turn these rows from those colours into BT.709, several times quicker than by way of BGR.
+
+        Luma goes through the curve for greys. What colour adds to it is looked up at the size of the chroma.
+        """
+        curve, table = _tone_tables(colours)
+        luma, cb, cr = (
+            plane[top // step : bottom // step, : width // step]
+            for plane, step in zip(self._planes, (1, 2, 2), strict=True)
+        )
+        codes = cv2.merge([cr, cb, _halved(luma) >> LUMA_STEP_BITS, np.zeros_like(cb)]).view("<u4")
+        added, cb[:], cr[:], _ = cv2.split(table.take(codes).view(np.uint8))
+        cv2.addWeighted(cv2.LUT(luma, curve), 1, cv2.resize(added, luma.shape[::-1]), 1, -128, dst=luma)
+
     def _put(self, planes: list[np.ndarray]) -> None:
         for own, plane in zip(self._planes, planes, strict=True):
             own[: plane.shape[0], : plane.shape[1]] = plane
@@ -100,6 +121,20 @@ def to_planes(bgr: np.ndarray, matrix: int) -> list[np.ndarray]:
     to_yuv = _bgr_to_yuv(matrix)
     # Colour is the mean of four pixels: taking one of them, as OpenCV does, frays thin lines.
     return [cv2.transform(bgr, to_yuv[:1]), *cv2.split(cv2.transform(_halved(bgr), to_yuv))[1:]]
+
+
+@lru_cache(maxsize=1)
+def _tone_tables(colours: Colours) -> tuple[np.ndarray, np.ndarray]:
+    """The (256,) uint8 curve for greys, and for each Y'CbCr a uint32 whose bytes are 128 + added luma, Cb and Cr."""
+    scale, offset = TO_LIMITED[0]
+    curve, step = np.rint(colours.greys * scale + offset).astype(np.uint8), 1 << LUMA_STEP_BITS
+    cb, cr = np.indices((256, 256), np.uint8)
+    table = np.zeros((256 // step, 256, 256, 4), np.uint8)
+    for entries, code in zip(table, range(step // 2, 256, step), strict=True):
+        to_entries = _bgr_to_yuv(MATRIX_709).copy()
+        to_entries[0, 3] += 128 - int(curve[code])
+        entries[..., :3] = cv2.transform(colours.to_bgr(cv2.merge([np.full_like(cb, code), cb, cr])), to_entries)
+    return curve, table.view(np.uint32).ravel()
 
 
 @cache

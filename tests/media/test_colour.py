@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from referee.media import Video
+from referee.media import Video, VideoWriter
+from referee.media.canvas import Canvas
 from tests.media.clips import PATCHES, SIZE, chart, patches_of, write_clip
 from tests.media.signals import BT709_TO_BT2020, WEIGHTS, hlg, pq, signal_frame
 
@@ -48,6 +49,15 @@ def test_hdr_and_wide_colour_look_like_the_original(tmp_path, transfer, curve, w
     assert errors[PATCHES > 100].max() <= 8
     assert errors.max() <= 16
     assert patches_of(frame.thumbnail())[1, 1:] == pytest.approx([250, 128, 20], abs=6)
+
+    canvas = Canvas(SIZE)
+    canvas.show(frame, (0, 0, *SIZE), SIZE)
+    with VideoWriter(tmp_path / "replay.mp4", SIZE, crf=1) as writer:
+        writer.write_canvas(canvas, 0)
+    replayed = first_frame(tmp_path / "replay.mp4").picture()
+    errors = np.abs(patches_of(replayed) - patches_of(frame.picture()))
+    assert errors[PATCHES > 100].max() <= 6
+    assert errors.max() <= 20
 
 
 @pytest.mark.parametrize(

@@ -119,3 +119,10 @@ def test_a_file_that_breaks_off_after_a_round_keeps_its_ruling(tmp_path, picture
 def test_a_round_that_breaks_off_before_the_grab_is_for_review(tmp_path, pictures):
     (played,) = broken_off(tmp_path / "a.mp4", pictures, TRUTH["attempts"][0]["at"] - 0.15 - START).game.rounds
     assert played.doubts
+
+
+def test_a_rate_too_low_to_show_a_reach_sends_the_round_to_review(tmp_path, pictures):
+    kept = pictures[::12]
+    write_clip(tmp_path / "a.mp4", kept, times=[12 * index / RATE for index in range(len(kept))], options=QUICK)
+    (played,) = judge(tmp_path / "a.mp4", SAMPLE_PLAYERS).game.rounds
+    assert any("no picture" in doubt for doubt in played.doubts)

@@ -80,7 +80,7 @@ def test_a_canvas_keeps_the_colours_of_frames_and_stickers(tmp_path, space, full
     expected[0, 0], expected[1, 3] = (200, 30, 160), (120, 120, 120)
     with av.open(tmp_path / "a.mp4") as container:
         frame = next(container.decode(video=0))
-    assert frame.colorspace == (1 if space == 1 else 6)
+    assert frame.colorspace == (1 if space in (1, 9) else 6)
     assert patches_of(next(Video(tmp_path / "a.mp4").frames()).picture()) == pytest.approx(expected, abs=4)
 
 
