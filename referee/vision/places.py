@@ -28,7 +28,7 @@ LEAD_S = 0.45
 #: Doubt is given until LONGEST_S to clear up.
 SHORTEST_S, LONGEST_S = 0.15, 3.5
 #: No more evidence is waited for beyond this confidence.
-CERTAIN = 0.99
+CERTAIN = 0.96
 #: A figure that was hidden this long, and has moved, may have been taken and put back.
 ROUND_TRIP_S = 1.2
 #: A grab less likely than this is not mentioned.

@@ -15,9 +15,9 @@ from .visits import Visit
 #: while the place is hidden for longer than a grab takes.
 UNSEEN_HAND, UNSEEN_PER_S, GRAB_S = -5.0, 3.0, 0.6
 #: The log odds that whoever puts a figure back also took it.
-BROUGHT_BACK = 3.5
-#: The log odds against a hand that arrives this long after another.
-SECOND_THERE, SECOND_S = 1.5, 0.15
+BROUGHT_BACK = 2.5
+#: The log odds against a hand that arrives this long after another, and again if it leaves this long after.
+SECOND, SECOND_S = 1.4, 0.15
 #: One hand cannot take two figures this close together, and two hands seldom do.
 ONE_HAND_S = 0.6
 #: Two hands at the figure for this long are a tug of war.
@@ -29,14 +29,13 @@ TUG_HIDDEN_S = 0.8
 def name_taker(figure: Figure, place: complex, finding: Finding, scene: Scene) -> Grab:
     """The likeliest grab. If its confidence is below the threshold, its weakest link is its doubt."""
     bringer = finding.bringer and _owner([finding.bringer], scene)[0]
-    first = min((suspect.visit.arrived for suspect in finding.suspects if suspect.visit.stopped), default=math.inf)
+    stops = [suspect.visit for suspect in finding.suspects if suspect.visit.stopped]
     odds: dict[str, float] = {}
     visits: dict[str, list[Visit]] = {}
     for suspect in finding.suspects:
         name = _owner([suspect.visit.track], scene, suspect.visit.arrived)[0]
-        second = min(max(suspect.visit.arrived - first, 0) / SECOND_S, 1)
-        log_odds = suspect.log_odds + BROUGHT_BACK * (name == bringer) - SECOND_THERE * second
-        odds[name] = max(odds.get(name, 0), math.exp(log_odds))
+        log_odds = suspect.log_odds + BROUGHT_BACK * (name == bringer) - SECOND * _lateness(suspect.visit, stops)
+        odds[name] = odds.get(name, 0) + math.exp(log_odds)
         visits.setdefault(name, []).append(suspect.visit)
     player = max(odds, key=lambda name: odds[name])
     taker, *_ = own = visits.pop(player)
@@ -46,7 +45,7 @@ def name_taker(figure: Figure, place: complex, finding: Finding, scene: Scene) -
     unseen = math.exp(UNSEEN_HAND + UNSEEN_PER_S * min(max(hidden - GRAB_S, 0), 2))
     # A track can slip from one arm to its neighbour, so the hand must also have come from that seat.
     named, seated = _owner([visit.track for visit in own], scene)
-    rivals = [visit for others in visits.values() for visit in others if visit.stopped]
+    rivals = [visit for others in visits.values() for visit in others if visit.stopped and len(visit.track.seen) > 2]
     twice = abs(at - scene.last_grabs.get(player, -math.inf)) < ONE_HAND_S
     between = " or ".join(odds) if visits else f"{player} or a hidden hand"
     links = {
@@ -67,6 +66,14 @@ def name_taker(figure: Figure, place: complex, finding: Finding, scene: Scene) -
     }
     doubt = min(links, key=lambda link: links[link]) if confidence < scene.threshold else None
     return Grab(round(max(at, 0), 3), player, figure, None, round(uncertainty, 3), doubt, evidence)
+
+
+def _lateness(visit: Visit, stops: list[Visit]) -> float:
+    """From 0 for the hand that came first and left first, to 2 for one that plainly did neither."""
+    if not stops or visit.nearest == math.inf:
+        return 0
+    delays = visit.arrived - min(stop.arrived for stop in stops), visit.left - min(stop.left for stop in stops)
+    return sum(min(max(delay / SECOND_S, 0), 1) for delay in delays)
 
 
 def _tugged(taker: Visit, rivals: list[Visit], hidden_s: float) -> bool:
