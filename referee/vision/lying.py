@@ -19,7 +19,7 @@ from .geometry import as_array, degrees_between
 LEAST_SCORE = 0.3
 #: A face that never scored this much was only hinted at.
 HINTED = 0.42
-#: A card found this near its last pose has not moved. One in a hand wavers twice as much.
+#: A card found this near its last pose has not moved. One in or under a hand wavers twice as much.
 STILL_MM, STILL_DEGREES = 11, 14
 #: Nor has one whose drawing correlates this well with an earlier look.
 SAME_DRAWING = 0.7
@@ -76,11 +76,11 @@ class Lying:
 
     def is_still(self, face: Thing, sighting: Sighting) -> bool:
         """Whether a face in another look is this one, unmoved."""
-        slack = 1 + max(self.face.held, face.held)
+        hidden = sighting.cover(face.at, DRAWING_MM) > CLEAR
+        slack = 1 + max(self.face.held, face.held, hidden or self.disturbed)
         if abs(self.face.at - face.at) > STILL_MM * slack:
             return False
         turned = degrees_between(self.face.axes[0] ** 2, face.axes[0] ** 2) / 2
-        hidden = sighting.cover(face.at, DRAWING_MM) > CLEAR
         return turned < STILL_DEGREES * slack or hidden or sighting.likeness(self.look, face.at) > SAME_DRAWING
 
     def count(self, *readings: Reading) -> None:

@@ -16,8 +16,12 @@ UNCHANGED, CHANGED = 0.88, 0.6
 SAME_THING = 0.75
 #: An arm this near a point spoils a look at it.
 CLEARANCE_MM = 10
+#: A figure is put back within this of where it stood.
+APART_MM = 50
 #: Enough looks to have seen all of the table between passing arms.
 LOOKS = 12
+#: So many look-alikes are remembered beyond those looks: a print on the cloth may be under an arm for minutes.
+DOUBLES = 24
 
 
 class Memory:
@@ -26,15 +30,17 @@ class Memory:
     def __init__(self, figure: Figure) -> None:
         self._figure = figure
         self._looks: deque[Sighting] = deque(maxlen=LOOKS)
+        self._doubles: deque[Thing] = deque(maxlen=DOUBLES)
         self.place: complex | None = None
 
     def add(self, sighting: Sighting, place: complex) -> None:
-        if (
-            self.place is not None and abs(place - self.place) > IN_PLACE_MM
-        ):  # In older looks the figure was elsewhere, or was being moved.
-            self._looks.clear()
+        if self.place is not None and abs(place - self.place) > IN_PLACE_MM:
+            self._looks.clear()  # In older looks the figure was elsewhere, or was being moved.
         self._looks.append(sighting)
         self.place = place
+        best, *others = sighting.of(self._figure) or [None]
+        if best and best.score >= CLEAR and abs(best.at - place) < IN_PLACE_MM:
+            self._doubles += [t for t in others if t.held < CLEAR and abs(t.at - place) > APART_MM and not self._double(t)]
 
     def in_place(self, sighting: Sighting, home: Thing) -> Thing | None:
         """The figure, if it shows where it stood. Where the finder is unsure, the place's own looks decide."""
@@ -50,12 +56,15 @@ class Memory:
         """What may be the figure in a look, best first."""
         return [thing for thing in sighting.of(self._figure, least) if not self._was_there(thing, sighting)]
 
+    def _double(self, thing: Thing) -> bool:
+        return any(abs(t.at - thing.at) < CLEARANCE_MM and thing.score < t.score + 0.2 for t in self._doubles)
+
     def _was_there(self, thing: Thing, sighting: Sighting) -> bool:
         if self.place is None or abs(thing.at - self.place) < 1.5 * IN_PLACE_MM:
             return False
         clear = (look for look in reversed(self._looks) if look.cover(thing.at, CLEARANCE_MM) < CLEAR)
         look = next(clear, None)
-        return look is not None and (
+        return self._double(thing) or look is not None and (
             look.near(self._figure, thing.at, CLEARANCE_MM, thing.score - 0.12) is not None
             or sighting.likeness(look, thing.at) > SAME_THING
         )

@@ -31,6 +31,8 @@ SHORTEST_S, LONGEST_S = 0.15, 3.5
 CERTAIN = 0.96
 #: A figure that was hidden this long, and has moved, may have been taken and put back.
 ROUND_TRIP_S = 1.2
+#: A hand that hides a figure for longer than this is resting there, not clamping it.
+CLAMPED_S = 1.5
 #: A grab less likely than this is not mentioned.
 UNLIKELY = 0.1
 
@@ -43,6 +45,11 @@ class _Departure:
     since: float
     noticed: float
     sightings: list[Sighting]
+
+
+def _merit(thing: Thing) -> float:
+    """A score that is lower the further a thing is from the other figures."""
+    return thing.score - PLAINLY_BETTER * (abs(thing.at) / AMONG_MM) ** 2
 
 
 class Place:
@@ -72,7 +79,12 @@ class Place:
     @property
     def pending_since(self) -> float:
         """When a grab that is not reported yet may have happened."""
-        return self._departure.since if self._departure else math.inf
+        if self._departure:
+            return self._departure.since
+        look = self._scene.sightings[-1] if self.home else None
+        if self.home and look and 0 < look.time - self._seen_at < CLAMPED_S:
+            return self._seen_at if look.near(HAND, self.home.at, IN_HAND_MM, CLEAR) else math.inf
+        return math.inf
 
     @property
     def spot(self) -> complex | None:
@@ -136,20 +148,16 @@ class Place:
 
     def _better(self, home: Thing, sighting: Sighting) -> Thing | None:
         """Something that has looked plainly more like the figure for several looks: what is watched is a look-alike."""
-        best = next(iter(sighting.of(self.figure, home.score + PLAINLY_BETTER)), None)
+        best = max(sighting.of(self.figure), key=_merit, default=home)
+        if best.held >= CLEAR or abs(best.at) > AMONG_MM or _merit(best) < _merit(home) + PLAINLY_BETTER:
+            return None
         looks = list(self._scene.sightings)[-FAINT_LOOKS:]
-        if best and best.held < CLEAR and abs(best.at) < AMONG_MM:
-            return (
-                best if all(look.near(self.figure, best.at, AT_REST_MM, home.score + 0.05) for look in looks) else None
-            )
-        return None
+        return best if all(look.near(self.figure, best.at, AT_REST_MM, best.score - 0.1) for look in looks) else None
 
     def _resting(self, sighting: Sighting) -> Thing | None:
         """The figure, if it stands free where it stood at the look before; if it is faint, at several."""
         glimpses = [thing for thing in self._memory.glimpses(sighting) if thing.held < CLEAR]
-        for thing in sorted(glimpses, key=lambda thing: PLAINLY_BETTER * (abs(thing.at) / AMONG_MM) ** 2 - thing.score)[
-            :2
-        ]:
+        for thing in sorted(glimpses, key=_merit, reverse=True)[:2]:
             faint, far = thing.score < CLEAR, abs(thing.at) > AMONG_MM
             earlier = list(self._scene.sightings)[-FAINT_LOOKS if faint else -2 :]
             if sighting.near(HAND, thing.at, 0.6 * IN_HAND_MM, LEAST_SCORE) or (
@@ -183,11 +191,8 @@ class Place:
         if not (last or waited > LONGEST_S or (grab and grab.evidence["confidence"] > CERTAIN)):
             return
         self._departure = None
-        if (
-            resting
-            and abs(resting.at - departure.figure.at) < SAME_SPOT_MM
-            and not any(s.visit.stopped for s in finding.suspects)
-        ):
+        unmoved = resting and abs(resting.at - departure.figure.at) < SAME_SPOT_MM
+        if unmoved and finding.taken < CERTAIN and not any(s.visit.stopped for s in finding.suspects):
             self.left_at = -math.inf
             return
         if grab and finding.taken > 0.5:
