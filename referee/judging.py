@@ -10,8 +10,10 @@ from .media import Video
 from .players import check_players, parse_players
 from .profile import Profile, read_profile
 from .record import Record, identify_video
-from .rules import Doubt, Event, Flip, Game, Grab, Release, Settings, Variant, View, play
+from .rules import Doubt, Event, Flip, Game, Grab, Release, Round, Settings, Shout, Variant, View, play
 from .vision.engine import FRAME_RATE, THRESHOLD, open_engine
+from .voice import NAMES
+from .voice.recordings import hear
 
 
 @dataclass(frozen=True)
@@ -34,21 +36,29 @@ def judge(
     variant: Variant | str = Variant.ONE,
     close_after: float = 0.5,
     one_try: bool = False,
+    voices: Mapping[str, str | Path] | None = None,
+    language: str = "en",
     progress: Callable[[float, float | None], None] | None = None,
+    warn: Callable[[str], None] | None = None,
 ) -> Judgement:
     """Judge a recording. Raises `InputError` if it cannot be read or shows no game.
 
     `players` is "Ana@6,Ben@12" or {"Ana": 6, "Ben": 12}. Without it, players are found and named by position.
     `profile` is a file saved by `referee calibrate`; `players` overrides its seats.
+    `voices` gives players' sound files of the five names, in any words. Advice names them in `language`.
     `progress` is called with the seconds judged so far and the video's length, if that is known.
+    `warn` is called with each warning that is known before the pictures are watched.
     """
+    if language not in NAMES:
+        raise InputError(f"{language!r} is not a language of the referee. Use one of {', '.join(NAMES)}.")
     table = read_profile(Path(profile)) if profile else Profile()
     if players is not None:
         table = replace(
             table, players=parse_players(players) if isinstance(players, str) else check_players(dict(players))
         )
     settings = Settings(tuple(table.players), Variant(variant), close_after, one_try)
-    record = watch(Path(video), table, settings, progress=progress)
+    table = table.with_voices(voices or {})
+    record = watch(Path(video), table, settings, progress=progress, language=language, warn=warn)
     record = replace(record, events=(*record.events, *unvouched(record)))
     return Judgement(play(record.settings, record.events), record)
 
@@ -61,12 +71,21 @@ def watch(
     progress: Callable[[float, float | None], None] | None = None,
     start: float = 0.0,
     end: float | None = None,
+    language: str = "en",
+    warn: Callable[[str], None] | None = None,
 ) -> Record:
-    """Everything that the camera saw in a video, or in a part of it."""
+    """Everything that was seen and heard in a video, or in a part of it."""
     stated = {name: hour for name, hour in table.players.items() if hour is not None}
     events: list[Event] = []
+    heard: list[Shout | Doubt] = []
     warnings: list[str] = []
     with Video(path) as video, open_engine(stated, table.paints, warnings, threshold) as engine:
+        if settings.variant is not Variant.ONE:
+            heard, unheard = hear(video, table.players_voices, list(table.players), start, end, language)
+            warnings += unheard
+        if warn:
+            for warning in warnings:
+                warn(warning)
         for frame in video.frames(start, end, FRAME_RATE):
             events += engine.feed(frame)
             if progress:
@@ -88,6 +107,12 @@ def watch(
         names = _names_for(seats, list(table.players), warnings)
         seats = {name: seats[seat] for seat, name in names.items()}
         events = [_renamed(event, names) for event in events]
+    events += [
+        Doubt(event.at, f"{event.player} shouted, but has no seat.")
+        if isinstance(event, Shout) and event.player not in (stated or seats)
+        else event
+        for event in heard
+    ]
     events.sort(key=lambda event: event.at)
     return Record(
         replace(settings, players=tuple(seats)), tuple(events), identify_video(path), tuple(warnings), stated or seats
@@ -125,9 +150,25 @@ def _renamed(event: Event, names: Mapping[str, str]) -> Event:
 
 
 def unvouched(record: Record) -> Iterator[Doubt]:
-    """Doubts about what a camera cannot vouch for: shouts, and a round in which it saw nobody try."""
+    """Doubts about rounds in which something is more likely to have been missed than not to have happened."""
     for played in play(record.settings, record.events).rounds:
-        if played.card and record.settings.variant.action(played.card) == "shout":
-            yield Doubt(played.revealed_at + 0.01, "This card calls for a shout, and shouts are not heard.")
-        elif not played.attempts:
-            yield Doubt(played.revealed_at + 0.01, "No grab was seen.")
+        if reason := _unvouched(played, record.settings.variant):
+            yield Doubt(played.revealed_at + 0.01, reason)
+
+
+def _unvouched(played: Round, variant: Variant) -> str | None:
+    shouts = [attempt for attempt in played.attempts if isinstance(attempt, Shout)]
+    if not played.card or variant.action(played.card) == "grab":
+        if len(shouts) == len(played.attempts):
+            return "No grab was seen."
+    elif not any(shout.figure == played.answer for shout in shouts):
+        return "This card calls for a shout, and no right one was heard. Who shouted?"
+    # Who joined in a chorus matters only if it was a fault, or if those before had no right to answer.
+    called_for = played.card and variant.action(played.card) == "shout"
+    for shout in shouts:
+        mistaken = not called_for or shout.figure != played.answer
+        if mistaken and shout.evidence.get("joined"):
+            return f'Did somebody else shout "{shout.figure}" too?'
+        if shout.evidence.get("anyone") and (mistaken or shout is played.right):
+            return f'Somebody joined in with "{shout.figure}". Was it {shout.player}?'
+    return None

@@ -6,11 +6,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee import InputError
+from referee.media.track import Block
 from referee.profile import Profile, read_profile, write_profile
 from referee.rules import Figure
 from referee.vision.paint import Paint
+from referee.voice import Listener
+from tests.voice.speech import RATE, recital, room, saved, shout, voice
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "profile-format-1.json"
+WITH_VOICES = FORMAT_1.with_name("profile-format-1-voices.json")
 SAVED = Profile(
     {"Ana": 6, "Chloé": 1.5},
     {Figure.GHOST: Paint((88.1, 0.5, 4.0), 27.5), Figure.MOUSE: Paint((40.0, 55.2, -41.3), 20.0, pointed=True)},
@@ -25,6 +29,39 @@ def test_format_1_always_opens():
 def test_a_profile_survives_saving(tmp_path, profile):
     write_profile(tmp_path / "table.json", profile)
     assert read_profile(tmp_path / "table.json") == profile
+
+
+def test_format_1_with_voices_always_opens_and_hears():
+    listener = Listener(read_profile(WITH_VOICES).players_voices)
+    (event,) = listener.feed(Block(0, room(3, (1, shout("Ana", Figure.BOOK))), RATE))
+    assert (event.player, event.figure, event.doubt) == ("Ana", Figure.BOOK, None)
+
+
+def test_voices_are_written_only_when_asked(tmp_path):
+    profile = Profile({"Ana": 6, "Ben": 12}, voices={"Ana": voice("Ana")})
+    write_profile(tmp_path / "own.json", profile, voices=True)
+    write_profile(tmp_path / "passed-on.json", profile)
+    assert read_profile(tmp_path / "own.json") == profile
+    assert read_profile(tmp_path / "passed-on.json").voices == {}
+
+
+def test_voices_are_replaced_and_deleted_by_name(tmp_path):
+    profile = Profile({"Ana": 6, "Ben": 12}, voices={"ANA": voice("Ben"), "Guest": voice("Ben")})
+    assert profile.players_voices == {"Ana": voice("Ben")}
+    profile = profile.with_voices({"ana": saved(tmp_path / "a.wav", recital("Ana"))})
+    assert (list(profile.voices), profile.voices["Ana"] == voice("Ben")) == (["Guest", "Ana"], False)
+    assert list(profile.without_voice("guest").voices) == ["Ana"]
+    with pytest.raises(InputError, match="no voice of 'Ben'"):
+        profile.without_voice("Ben")
+
+
+@pytest.mark.parametrize("damage", ["AAAA", "not base64!", "é", 7, None])
+def test_a_damaged_voice_is_named(tmp_path, damage):
+    content = json.loads(WITH_VOICES.read_text(encoding="utf-8"))
+    content["voices"]["Ana"]["book"] = damage
+    (tmp_path / "table.json").write_text(json.dumps(content))
+    with pytest.raises(InputError, match=r"book.*damaged"):
+        read_profile(tmp_path / "table.json")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

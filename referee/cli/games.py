@@ -9,7 +9,7 @@ import typer
 from referee.record import check_writable, read_record, write_record
 from referee.rules import Variant, play
 
-from .options import AsJson, Overwrite, Players, ProfileFile, VideoFile
+from .options import AsJson, Overwrite, Players, ProfileFile, VideoFile, Voices, voice_files
 from .output import complain, console, print_game, progress_bar
 
 SAMPLE = Path(__file__).parents[1] / "sample" / "game.mp4"
@@ -37,11 +37,9 @@ def judge(
         Variant, typer.Option(help="1: always grab. 2: shout a direct answer. book: shout when a book is drawn.")
     ] = Variant.ONE,
     language: Annotated[
-        Language, typer.Option(help="The language of the shouts, which are not heard yet.")
+        Language, typer.Option(help="The language in which advice gives the names. Samples may use any words.")
     ] = Language.EN,
-    voice: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=FILE", help="A player's voice sample. Shouts are not heard yet.")
-    ] = None,
+    voice: Voices = None,
     close_after: Annotated[
         float, typer.Option(metavar="SECONDS", help="How long after the right answer a fault still counts.")
     ] = 0.5,
@@ -52,13 +50,17 @@ def judge(
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Watch a recording, and print each round's card, grabs, winner and penalties, and the scores."""
+    """Watch a recording, and print each round's card, attempts, winner and penalties, and the scores."""
     from referee import judging
 
     if record:
         check_writable(record, overwrite, video)
-    if variant is not Variant.ONE:
-        complain("Shouts are not heard yet. Grabs are judged, and rounds that call for a shout are for review.")
+    said: list[str] = []
+
+    def warn(warning: str) -> None:
+        said.append(warning)
+        complain(warning)
+
     with progress_bar("Judging") as progress:
         judged = judging.judge(
             video,
@@ -67,9 +69,12 @@ def judge(
             variant=variant,
             close_after=close_after,
             one_try=one_try,
+            voices=voice_files(voice),
+            language=language,
             progress=progress,
+            warn=warn,
         )
-    print_game(judged.game, judged.warnings, as_json)
+    print_game(judged.game, judged.warnings, as_json, said)
     if record:
         write_record(record, judged.record, overwrite)
 

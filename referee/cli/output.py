@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -42,10 +42,11 @@ def progress_bar(doing: str) -> Iterator[Callable[[float, float | None], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def print_game(game: Game, warnings: Iterable[str], as_json: bool) -> None:
+def print_game(game: Game, warnings: Iterable[str], as_json: bool, already_said: Container[str] = ()) -> None:
     warnings = list(warnings)
     for warning in warnings:
-        complain(warning)
+        if warning not in already_said:
+            complain(warning)
     if as_json:
         print_json(report(game) | {"warnings": warnings})
         return

@@ -3,6 +3,8 @@
 import os
 import re
 import sys
+from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,10 +16,11 @@ from referee.players import parse_players
 from referee.record import encode_card, fields
 from referee.rules import Figure
 
-from .options import AsJson, Overwrite, Players, ProfileFile
+from .options import AsJson, Overwrite, Players, ProfileFile, Voices, voice_files
 from .output import console, print_json
 
 if TYPE_CHECKING:
+    from referee.profile import Profile
     from referee.vision.finder import Paints
     from referee.vision.setup import Setup
 
@@ -53,8 +56,13 @@ def card(
 
 def calibrate(
     source: Annotated[
-        Path, typer.Argument(metavar="IMAGE|VIDEO", help="The table, as the camera sees it.", readable=False)
-    ],
+        Path | None,
+        typer.Argument(
+            metavar="IMAGE|VIDEO",
+            help="The table, as the camera sees it. Leave it out to change only voices.",
+            readable=False,
+        ),
+    ] = None,
     draw: Annotated[
         Path | None, typer.Option(metavar="FILE.png", help="Draw what is seen, with the seats' clock and a ruler.")
     ] = None,
@@ -64,8 +72,13 @@ def calibrate(
     click: Annotated[bool, typer.Option("--click", help="Open a window, and click on each missed figure.")] = False,
     players: Players = None,
     profile: ProfileFile = None,
+    voice: Voices = None,
+    forget_voice: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Delete that player's voice from the profile.")
+    ] = None,
     save: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save the seats and this box's figures as a table profile.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Save the seats, the voices and this box's figures as a table profile."),
     ] = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
@@ -75,15 +88,29 @@ def calibrate(
 
     from referee.profile import Profile, read_profile, write_profile
     from referee.replay.setup_picture import draw_setup
+    from referee.voice import likeness_warnings
 
+    if source is None and (not (voice or forget_voice) or draw or point or click):
+        raise InputError("There is no picture to check. Give a photo or a video of the table.")
+    if forget_voice and not (profile and save):
+        raise InputError("Say which profile is to forget the voice, as in --profile table.json --save table.json.")
     known = read_profile(profile) if profile else Profile()
-    seated, points = known.players if players is None else parse_players(players), dict(map(_point, point or []))
+    known = known if players is None else replace(known, players=parse_players(players))
+    files, points = voice_files(voice), dict(map(_point, point or []))
+    known = reduce(Profile.without_voice, forget_voice or [], known).with_voices(files)
+    alike = likeness_warnings(known.players_voices)
     for path in filter(None, (draw, save)):
-        check_output(path, overwrite or path == save == profile, source)
+        for given in (source, *files.values()):
+            check_output(path, overwrite or path == save == profile, given)
+    if source is None:
+        if save:
+            write_profile(save, known, voices=True)
+        _print_voices(known, alike, as_json)
+        return
     setup, frame_rate = _clearest(source, known.paints)
     setup = setup.with_points(points)
     setup = _clicked(setup) if click else setup
-    warnings = list(setup.advice(frame_rate))
+    warnings = [*setup.advice(frame_rate), *alike]
     if draw:
         write_output(
             draw,
@@ -92,7 +119,7 @@ def calibrate(
             ].tobytes(),
         )
     if save:
-        write_profile(save, Profile(seated, known.paints | setup.paints()))
+        write_profile(save, replace(known, paints=known.paints | setup.paints()), voices=True)
     figures = {
         figure: {"x": round(thing.at.real), "y": round(thing.at.imag), "confidence": round(thing.score, 2)}
         for figure, thing in setup.found.figures.items()
@@ -108,6 +135,15 @@ def calibrate(
         out.print(line, style="yellow" if warnings else "bold")
     if len(figures) < len(Figure):
         out.print("If a missed figure is there, point at it with --click or --point, and keep that with --save.")
+
+
+def _print_voices(profile: "Profile", warnings: list[str], as_json: bool) -> None:
+    if as_json:
+        print_json({"voices": list(profile.voices), "warnings": warnings})
+        return
+    console().print(f"Voices: {', '.join(profile.voices) or 'none'}", style="bold")
+    for warning in warnings:
+        console().print(warning, style="yellow")
 
 
 def _point(text: str) -> tuple[Figure, complex]:

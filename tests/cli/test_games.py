@@ -5,6 +5,8 @@ import pytest
 from referee.cli.games import SAMPLE, SAMPLE_PLAYERS
 from tests.cli.running import referee, referee_json, refusal
 from tests.samples import GAME, PLAYERS, TRUTH, rulings
+from tests.voice.files import dubbed
+from tests.voice.speech import RATE, recital, room, saved, shout
 
 
 def test_the_demo_is_the_sample_game():
@@ -24,6 +26,30 @@ def test_a_record_scores_as_it_was_judged_and_nothing_else_is_written(tmp_path):
     before = record.read_bytes()
     assert "--overwrite" in refusal("judge", video, "--record", record)
     assert record.read_bytes() == before
+
+
+def test_a_shout_is_judged_with_the_grabs(tmp_path):
+    """Ben shouts the first card's answer, and Ana grabs it."""
+    first = TRUTH["rounds"][0]
+    sound = room(6, (first["attempts"][0]["at"] - 0.2, shout("Ben", first["answer"])))
+    video, record = dubbed(tmp_path / "game.mp4", GAME, sound[: 6 * RATE], seconds=6), tmp_path / "game.jsonl"
+    voices = [f"--voice={name}={saved(tmp_path / f'{name}.wav', recital(name))}" for name in TRUTH["seats"]]
+    judged = referee_json("judge", video, "--players", PLAYERS, "--variant", 2, *voices, "--record", record)
+    assert rulings(judged) == [(first["card"], "Ben", ["Ana"], "decided")]
+    assert referee_json("score", record)["rounds"] == judged["rounds"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--players", PLAYERS, "--voice", "ana.wav"], "Ana=ana.wav"),
+        (["--players", PLAYERS, "--voice", "Zoe=zoe.wav"], "not a player"),
+        (["--players", PLAYERS, "--voice", "Ana=absent.wav"], "does not exist"),
+        (["--voice", "Ana=ana.wav"], "--players"),
+    ],
+)
+def test_a_voice_that_cannot_be_used_is_refused(options, cause):
+    assert cause in refusal("judge", GAME, "--variant", 2, *options)
 
 
 def test_names_are_printed_as_text(tmp_path):

@@ -12,6 +12,7 @@ from sample_videos.simulator.decks import bordered
 from sample_videos.simulator.drawn_deck import drawn_face
 from tests.cli.running import referee, referee_json, refusal
 from tests.samples import GAME, PLAYERS, TRUTH, rulings
+from tests.voice import speech
 
 
 @pytest.fixture(scope="module")
@@ -89,3 +90,17 @@ def test_a_stand_in_figure_is_learnt_from_one_point(tmp_path):
     )
     assert json.loads(profile.read_text(encoding="utf-8"))["figures"]["chair"]["pointed"]
     assert rulings(report(library.judge(tmp_path / "game.mp4", profile=profile).game)) == rulings(TRUTH)
+
+
+def test_calibrate_keeps_and_forgets_voices(tmp_path, table):
+    sample, profile = speech.saved(tmp_path / "ana.wav", speech.recital("Ana")), tmp_path / "table.json"
+    voices = "--voice", f"Ana={sample}", "--voice", f"Ben={sample}"
+    checked = referee_json(
+        "calibrate", saved(tmp_path / "a.png", table), "--players", PLAYERS, *voices, "--save", profile
+    )
+    assert "Ana and Ben sound alike" in checked["warnings"][-1]
+    assert "--save" in refusal("calibrate", "--profile", profile, "--forget-voice", "Ben")
+    left = referee_json("calibrate", "--profile", profile, "--forget-voice", "Ben", "--save", profile)
+    assert left == {"voices": ["Ana"], "warnings": []}
+    kept = json.loads(profile.read_text(encoding="utf-8"))
+    assert (list(kept["voices"]), len(kept["figures"])) == (["Ana"], 5)

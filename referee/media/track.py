@@ -1,0 +1,104 @@
+"""Read a file's sound as mono samples, on the clock of its pictures."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from referee.errors import InputError
+from referee.media.container import open_container
+from referee.media.files import read_head
+from referee.media.timing import LEAP_SECONDS, RESTART_SECONDS
+
+#: Timestamps are rounded, by Matroska to 1 ms. A step of more than this is a real gap or overlap.
+SLACK_SECONDS = 0.02
+#: Some formats land after the time that is asked for.
+SEEK_MARGIN_SECONDS = 2.0
+REMEDY = "Give a sound recording, such as a WAV, MP3, M4A, Ogg or FLAC file."
+
+
+class Block(NamedTuple):
+    """Mono float32 `samples` from -1 to 1, at `rate` a second, the first of which sounded at `time`."""
+
+    time: float
+    samples: np.ndarray
+    rate: int
+
+    @property
+    def end(self) -> float:
+        return self.time + len(self.samples) / self.rate
+
+
+def read_track(path: Path, origin: float = 0.0, start: float = 0.0, end: float | None = None) -> Iterator[Block]:
+    """The sound from `start` to `end`, in seconds after the timestamp `origin`. Damage leaves gaps."""
+    stop = math.inf if end is None else end
+    with open_container(path) as container:
+        if start > SEEK_MARGIN_SECONDS:
+            with suppress(av.FFmpegError):  # Then the sound is read from its beginning.
+                container.seek(int((origin + start - SEEK_MARGIN_SECONDS) * av.time_base))
+        for time, samples, rate in _blocks(container, origin):
+            if time >= stop:
+                return
+            first, last = max(round((start - time) * rate), 0), round(min((stop - time) * rate, len(samples)))
+            if first < last:
+                yield Block(time + first / rate, samples[first:last], rate)
+
+
+def read_recording(path: Path, longest_seconds: float) -> Block:
+    """All the sound of a short file."""
+    read_head(path)
+    try:
+        container = open_container(path)
+    except InputError:
+        raise InputError(f"{path} is not a sound file, or is too damaged to open. {REMEDY}") from None
+    blocks: list[Block] = []
+    seconds = 0.0
+    with container:
+        for block in _blocks(container, 0.0):
+            blocks.append(block)
+            if (seconds := seconds + block.end - block.time) > longest_seconds:
+                raise InputError(f"{path} lasts over {longest_seconds:g} seconds. Cut out the part that is needed.")
+    if not blocks:
+        raise InputError(f"{path} holds no sound. {REMEDY}")
+    rate = blocks[0].rate
+    return Block(0.0, np.concatenate([block.samples for block in blocks if block.rate == rate]), rate)
+
+
+def _blocks(container: InputContainer, origin: float) -> Iterator[Block]:
+    """Where the timestamps start anew, as in two recordings joined, the sound runs on, as the pictures do."""
+    due: float | None = None
+    for frame in _frames(container):
+        time = (due or 0.0) if frame.time is None else frame.time - origin
+        if due is None:
+            if abs(time) > LEAP_SECONDS and frame.time == 0:  # This track has a clock of its own.
+                origin, time = 0.0, 0.0
+        elif abs(time - due) < SLACK_SECONDS:
+            time = due
+        elif not -RESTART_SECONDS <= time - due <= LEAP_SECONDS:
+            origin, time = origin + time - due, due
+        block = Block(time, _mono(frame), frame.sample_rate)
+        due = block.end
+        yield block
+
+
+def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
+    source = next((stream for stream in container.streams.audio if stream.codec_context is not None), None)
+    if source is not None:
+        with suppress(av.FFmpegError):  # A file that breaks off is heard as far as it goes.
+            for packet in container.demux(source):
+                with suppress(av.FFmpegError, ValueError):
+                    yield from source.decode(packet)
+
+
+def _mono(frame: av.AudioFrame) -> np.ndarray:
+    data = frame.to_ndarray()
+    channels = data if frame.format.is_planar else data.reshape(frame.samples, -1).T
+    samples = channels.mean(axis=0, dtype=np.float32)
+    if data.dtype.kind == "f":
+        return np.nan_to_num(samples, posinf=0, neginf=0)
+    return samples / 2 ** (8 * data.itemsize - 1) - (data.dtype.kind == "u")

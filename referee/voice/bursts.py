@@ -1,0 +1,84 @@
+"""Cuts a stream of spectra into bursts: stretches that stand out from the room."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from .network import MARGIN
+from .spectrum import STEP_S, decibels
+
+#: The room is each band's median over this long, which outlasts any chorus. It is taken anew this often.
+ROOM_STEPS, REFRESH_STEPS = round(4.0 / STEP_S), round(0.2 / STEP_S)
+#: Steady noise never rises this far above its own median.
+RISE_DB = 4.0
+#: Once a burst has a peak, its echo and the room's murmur do not prolong it: it needs this share of the peak's rise.
+HOLD_SHARE = 0.4
+#: A longer pause than any inside a word ends a burst.
+PAUSE_STEPS = round(0.2 / STEP_S)
+#: No word is loud for less than this.
+SHORTEST_STEPS = round(0.06 / STEP_S)
+#: Sound that goes on for this long is cut at its quietest, measured over the second time.
+LONGEST_STEPS, LULL_STEPS = round(1.8 / STEP_S), round(0.14 / STEP_S)
+
+
+@dataclass(frozen=True)
+class Burst:
+    """(steps, BANDS) spectra from step `first` of the stream, with a margin of the room on each side."""
+
+    first: int
+    power: np.ndarray
+    before_db: float
+    """The level that the sound reached in the second before, against the burst's own peak."""
+
+
+class Bursts:
+    def __init__(self) -> None:
+        self._recent: deque[np.ndarray] = deque(maxlen=ROOM_STEPS)
+        self._room = np.ones(1)
+        self._rises: list[float] = []  # Of each step of the open burst.
+        self.steps = 0
+
+    @property
+    def open_since(self) -> int | None:
+        """The first step that a burst still to come could hold, if one has begun."""
+        return self.steps - len(self._rises) - MARGIN if self._rises else None
+
+    def feed(self, power: np.ndarray) -> Burst | None:
+        """Take one step's spectrum."""
+        self._recent.append(power)
+        if self.steps % REFRESH_STEPS == 0 or self.steps < REFRESH_STEPS:
+            room = np.median(self._recent, axis=0)
+            self._room = room + room.max() * 1e-3  # A band that a codec left empty is no measure.
+        self.steps += 1
+        rise = float(decibels((power / self._room).mean()))
+        if not self._rises and rise < RISE_DB:
+            return None
+        self._rises.append(rise)
+        if len(self._rises) - self._loud()[-1] > PAUSE_STEPS:
+            return self.finish()
+        if len(self._rises) < LONGEST_STEPS:
+            return None
+        lulls = np.convolve(self._rises, np.ones(LULL_STEPS), "same")
+        earliest = LONGEST_STEPS // 3
+        burst = self._cut(length := earliest + int(lulls[earliest:-MARGIN].argmin()))
+        self._rises = self._rises[length:] if max(self._rises[length:]) >= RISE_DB else []
+        return burst
+
+    def finish(self) -> Burst | None:
+        """End the open burst."""
+        burst = self._cut(self._loud()[-1] + 1) if self._rises and len(self._loud()) >= SHORTEST_STEPS else None
+        self._rises = []
+        return burst
+
+    def _loud(self) -> list[int]:
+        least = max(RISE_DB, HOLD_SHARE * max(self._rises))
+        return [step for step, rise in enumerate(self._rises) if rise >= least]
+
+    def _cut(self, length: int) -> Burst:
+        recent = np.array(self._recent)
+        start = len(recent) - len(self._rises)
+        first = max(start - MARGIN, 0)
+        power, before = recent[first : start + length + MARGIN], recent[max(first - round(1 / STEP_S), 0) : first + 1]
+        before_db = float(decibels(before.sum(axis=1).max() / power.sum(axis=1).max()))
+        return Burst(self.steps - len(recent) + first, power, before_db)

@@ -1,0 +1,52 @@
+"""Hears a video's sound track."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from referee.media import Video
+from referee.media.track import read_track
+from referee.rules import Doubt, Shout
+
+from .likeness import likeness_warnings
+from .listener import Listener
+from .samples import NAMES, Voice
+
+#: Sound and pictures of a whole file begin and end this close together.
+SHORTFALL_S = 0.3
+#: No microphone in a room stays below this share of full scale (-80 dB), but a muted track does.
+MUTE = 1e-4
+
+
+def hear(
+    video: Video,
+    voices: Mapping[str, Voice],
+    players: Sequence[str],
+    start: float = 0.0,
+    end: float | None = None,
+    language: str = "en",
+) -> tuple[list[Shout | Doubt], list[str]]:
+    """The events in the sound from `start` to `end`, and warnings about what cannot be heard."""
+    listener = Listener(voices, players or ["a player"])
+    events: list[Shout | Doubt] = []
+    first, last, loudest = math.inf, start, 0.0
+    for block in read_track(video.path, video.origin, start, end):
+        events += listener.feed(block)
+        first, last, loudest = min(first, block.time), block.end, max(loudest, abs(block.samples).max())
+    events += listener.finish()
+    if loudest < MUTE:
+        return [], [
+            "The video has no sound. Grabs are judged, but rounds that call for a shout are for review, and a shout "
+            "in place of a grab goes unnoticed. Film with the microphone on."
+        ]
+    warnings = likeness_warnings(voices)
+    if first - start > SHORTFALL_S:
+        events.append(Doubt(start, "The video's sound has not begun yet.", first))
+    if (stop := min(math.inf if end is None else end, video.duration or math.inf)) - last > SHORTFALL_S:
+        events.append(Doubt(last, "The video's sound has ended.", stop if stop < math.inf else last + 3600))
+    if (unknown := [player for player in players if player not in voices]) or not voices:
+        warnings.append(
+            f"There is no voice sample of {' or '.join(unknown) or 'any player'}. Grabs are judged, but rounds with a "
+            f'shout are for review. Record each player saying "{", ".join(NAMES[language])}" with pauses, and give '
+            "the file as --voice NAME=FILE."
+        )
+    return events, warnings

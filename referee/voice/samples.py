@@ -1,0 +1,119 @@
+"""Enrolment: from a player's recording to their five words."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from referee.errors import InputError
+from referee.media.track import read_recording
+from referee.rules import Figure
+
+from .network import KEY_SIZE, MARGIN, ask, encode
+from .spectrum import HOP, RATE, STEP_S, decibels, resampled, spectra
+
+LONGEST_RECORDING_S = 60.0
+SHORTEST_WORD_S, LONGEST_WORD_S = 0.1, 1.5
+#: Gaps shorter than the first lie inside a word. The others are tried in turn, for slow and for hurried speakers.
+PAUSES_S = (0.25, 0.4, 0.14)
+#: A word's edges stand this far above the room, and its peak that far.
+EDGE_DB, CLEAR_DB = 4.0, 12.0
+#: Sound this far below a word's peak is its echo. Sound that far below the loudest word is a breath or another person.
+ECHO_DB, FAINT_DB = 28.0, 20.0
+#: A word is voiced for this long at least, and a click or a knock is not.
+VOICED_S = 0.07
+#: What to prompt for, in the order of `Figure`. Any other five words do as well.
+NAMES = {
+    "en": tuple(Figure),
+    "fr": ("fantôme", "bouteille", "souris", "livre", "fauteuil"),
+    "de": ("Geist", "Flasche", "Maus", "Buch", "Sessel"),
+}
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Word:
+    """One name as one player says it: 16-bit little-endian samples at RATE, with MARGIN steps of room on each side."""
+
+    pcm: bytes = field(repr=False)
+
+    def __post_init__(self) -> None:
+        seconds = len(self.pcm) / 2 / RATE - (2 * MARGIN + 1) * STEP_S
+        if len(self.pcm) % 2 or not SHORTEST_WORD_S - STEP_S <= seconds <= LONGEST_WORD_S + STEP_S:
+            raise InputError("a voice sample is damaged. Record it again.")
+
+    @property
+    def samples(self) -> np.ndarray:
+        return np.frombuffer(self.pcm, "<i2") / np.float32(1 << 15)
+
+
+Voice = Mapping[Figure, Word]
+
+
+def read_voice(path: str | Path) -> Voice:
+    """The voice in a sound file of the five names, said with pauses in the order of `Figure`."""
+    _, samples, rate = read_recording(Path(path), LONGEST_RECORDING_S)
+    try:
+        return enrol(samples, rate)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def enrol(samples: np.ndarray, rate: int) -> Voice:
+    """The voice in mono samples of the five names, said with pauses in the order of `Figure`."""
+    remedy = f"Record the five names ({', '.join(Figure)}) and nothing else, with a second's pause after each."
+    return dict(zip(Figure, _words(samples, rate, len(Figure), remedy), strict=True))
+
+
+def enrol_word(samples: np.ndarray, rate: int) -> Word:
+    """The word in mono samples of one name, with a moment of quiet before and after it."""
+    return _words(samples, rate, 1, "Say the name once, with a pause before and after it.")[0]
+
+
+def _words(samples: np.ndarray, rate: int, count: int, remedy: str) -> list[Word]:
+    if samples.ndim != 1 or not RATE // 2 <= rate <= 48 * RATE or len(samples) > LONGEST_RECORDING_S * rate:
+        raise InputError(f"The sound must be mono, at {RATE} to {48 * RATE} Hz, and under {LONGEST_RECORDING_S:g} s.")
+    sound = resampled(np.nan_to_num(samples.astype(np.float32), posinf=0, neginf=0), rate)
+    if len(sound) < SHORTEST_WORD_S * RATE or sound.min() == sound.max():
+        raise InputError("The recording is silent. Check that the microphone is on and allowed, and record again.")
+    sound = sound - sound.mean()
+    # A recording may begin or end on the word itself.
+    sound = np.pad(sound * (0.9 / abs(sound).max()), (MARGIN + 1) * HOP)
+    power = spectra(sound)
+    level = decibels(power.sum(axis=1))
+    room = float(np.percentile(level[MARGIN + 1 : -MARGIN - 1], 20 if count > 1 else 10))
+    if level.max() < room + CLEAR_DB:
+        raise InputError("No word stands out from the noise. Record again in a quieter room, or closer up.")
+    readings = [_spans(power, level, room, pause) for pause in PAUSES_S]
+    for spans in readings:
+        if len(spans) == count and all((end - start) * STEP_S <= LONGEST_WORD_S for start, end in spans):
+            cuts = (sound[max(start - MARGIN, 0) * HOP : (end + MARGIN + 1) * HOP] for start, end in spans)
+            return [Word((cut * (1 << 15)).round().astype("<i2").tobytes()) for cut in cuts]
+    raise InputError(f"{_fault(readings[0], count)} {remedy}")
+
+
+def _spans(power: np.ndarray, level: np.ndarray, room: float, pause_s: float) -> list[Span]:
+    """The steps of each word."""
+    sounding = np.flatnonzero(level > max(room + EDGE_DB, level.max() - FAINT_DB - ECHO_DB / 2))
+    spans = []
+    for run in np.split(sounding, np.flatnonzero(np.diff(sounding) * STEP_S > pause_s) + 1):
+        peak = level[run].max()
+        start, last = run[level[run] > peak - ECHO_DB][[0, -1]]
+        if peak > room + CLEAR_DB * 2 / 3 and (last + 1 - start) * STEP_S >= SHORTEST_WORD_S:
+            heard = encode(power[max(start - MARGIN, 0) : last + 1 + MARGIN])
+            if ask(heard, np.zeros(KEY_SIZE, np.float32)).voiced.sum() * STEP_S >= VOICED_S:
+                spans.append((int(start), int(last) + 1))
+    loudest = max((level[start:end].max() for start, end in spans), default=0)
+    return [(start, end) for start, end in spans if level[start:end].max() > loudest - FAINT_DB]
+
+
+def _fault(spans: list[Span], count: int) -> str:
+    times = [f"{max(start - MARGIN, 0) * STEP_S:.1f}" for start, _ in spans]
+    for time, (start, end) in zip(times, spans, strict=True):
+        if (end - start) * STEP_S > LONGEST_WORD_S:
+            return f"The sound at {time} s lasts {(end - start) * STEP_S:.1f} s, which is too long for a name."
+    if not spans:
+        return "No word was heard."
+    return f"{len(spans)} word{'s were' if spans[1:] else ' was'} heard, not {count} (at {', '.join(times)} s)."

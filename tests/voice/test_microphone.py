@@ -1,0 +1,118 @@
+import builtins
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from referee import InputError
+from referee.media.microphone import QUEUED_SECONDS, Microphone
+
+BUILT_IN = {"name": "Built-in", "default_samplerate": 48000.0, "max_input_channels": 1}
+
+
+class SoundDevice:
+    """The part of sounddevice that is used, with a clock."""
+
+    class PortAudioError(Exception):
+        pass
+
+    def __init__(self):
+        self.devices, self.refuses, self.now, self.open = [BUILT_IN], False, 100.0, False
+        self.buffer = np.zeros((960, 1), np.float32)
+
+    def query_devices(self, device=None, kind=None):
+        if kind is None:
+            return self.devices
+        if not self.devices:
+            raise self.PortAudioError("Error querying device -1")
+        if device not in (None, 0):
+            raise ValueError(f"No input device matching {device!r}")
+        return self.devices[0]
+
+    def InputStream(self, *, device, samplerate, blocksize, channels, dtype, callback):
+        assert (samplerate, blocksize, channels, dtype) == (48000, 960, 1, "float32")
+        self.callback, self.open = callback, True
+        return self
+
+    def start(self):
+        if self.refuses:
+            raise self.PortAudioError("Device unavailable", -9985)
+
+    def close(self):
+        self.open = False
+
+    def deliver(self, value=0.1, after=0.02, age=0.03, overflow=False):
+        self.now += after
+        self.buffer[:] = value
+        times = SimpleNamespace(currentTime=7 + age if age else 0, inputBufferAdcTime=7 if age else 0)
+        self.callback(self.buffer, 960, times, SimpleNamespace(input_overflow=overflow))
+
+
+@pytest.fixture
+def device(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sounddevice", device := SoundDevice())
+    return device
+
+
+@pytest.mark.parametrize(("age", "first"), [(0.03, 99.99), (0, 100.0)])
+def test_blocks_follow_on_however_unevenly_they_come(device, age, first):
+    with Microphone(clock=lambda: device.now) as microphone:
+        for value, after in enumerate([0.02, 0.2, 0, 0]):
+            device.deliver(value, after, age)
+        blocks = microphone.read()
+        assert microphone.read() == []
+    assert [block.time for block in blocks] == pytest.approx(first + 0.02 * np.arange(4), abs=0.001)
+    assert ([block.samples[0] for block in blocks], device.open) == ([0, 1, 2, 3], False)
+
+
+def test_lost_sound_shows_as_a_gap(device):
+    microphone = Microphone(clock=lambda: device.now)
+    device.deliver()
+    device.deliver(after=0.52, overflow=True)
+    first, second = microphone.read()
+    assert second.time - first.end == pytest.approx(0.5)
+
+
+def test_it_keeps_to_a_clock_that_drifts_and_holds_little(device):
+    microphone = Microphone(clock=lambda: device.now)
+    for _ in range(5000):
+        device.deliver(after=0.02001)
+    assert len(microphone.read()) == QUEUED_SECONDS / 0.02
+    device.deliver()
+    assert microphone.read()[0].time == pytest.approx(device.now - 0.03, abs=0.002)
+
+
+def test_silence_and_an_unplugged_microphone_are_named(device):
+    microphone = Microphone(clock=lambda: device.now)
+    device.deliver()
+    assert microphone.trouble is None
+    device.deliver(0, after=3)
+    assert "only silence" in microphone.trouble
+    device.now += 3
+    assert "has stopped" in microphone.trouble
+
+
+def test_remedies(device):
+    with pytest.raises(InputError, match="Choose from: Built-in"):
+        Microphone("USB")
+    device.refuses = True
+    with pytest.raises(InputError, match=r"cannot be opened \(Device unavailable\)"):
+        Microphone()
+    assert not device.open
+    device.devices = []
+    with pytest.raises(InputError, match="Plug one in"):
+        Microphone()
+
+
+def test_without_portaudio(monkeypatch):
+    real = builtins.__import__
+
+    def importing(name, *rest):
+        if name == "sounddevice":
+            raise OSError("PortAudio library not found")
+        return real(name, *rest)
+
+    monkeypatch.setattr(builtins, "__import__", importing)
+    with pytest.raises(InputError, match="libportaudio2"):
+        Microphone()
