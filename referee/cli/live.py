@@ -126,7 +126,7 @@ def live(
         stack.enter_context(server.in_background())
         say("verdict", f"The scoreboard is at {server.url} and Ctrl+C stops it.")
         if guests:
-            guests.routes = scoreboard_routes(session, about | {"speech": None})
+            guests.routes = scoreboard_routes(session, {"language": language})
             stack.enter_context(guests.in_background())
             say("note", f"Phones join by the QR code on that page, or at {guests.url}")
         if not no_browser:

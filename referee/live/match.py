@@ -24,7 +24,7 @@ from .watch import Summons, Watch
 AWAY_S = 2.0
 #: No more rounds than this fit in the seconds of which every picture is kept.
 RECENT_ROUNDS = 12
-#: Views are timed to the millisecond.
+#: Events are timed to the millisecond.
 ROUNDING_S = 0.001
 
 
@@ -60,7 +60,8 @@ class Match:
                 self._watch = Watch(book, summons, recorded_until=self.judged_until)
             else:
                 self.judged_until, self.now = 0.0, until and until + AWAY_S
-                self._watch = Watch(book, summons, away_since=book.resumed_at if book.game.rounds else None)
+                away_since = book.resumed_at + ROUNDING_S if book.game.rounds else None
+                self._watch = Watch(book, summons, away_since)
             stack.callback(self._watch.close)
             self.footage = stack.enter_context(closing(Footage(self.video)))
             self._stack = stack.pop_all()

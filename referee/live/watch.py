@@ -75,7 +75,7 @@ class Watch:
         if self.seen_at > self._recorded_until:
             self._book.add(self._vetted([event for witness in self._witnesses for event in witness.finish()]))
             self._book.advance(self.seen_at)
-        self._away_since, self.seen_at = self.seen_at, None
+        self._away_since, self.seen_at = math.nextafter(self.seen_at, math.inf), None
         self.close()
 
     def close(self) -> None:

@@ -29,6 +29,7 @@ STREAM_OPTIONS = {
     "analyzeduration": "500000",  # In microseconds. FFmpeg would study the stream for five seconds.
     "fpsprobesize": "0",
 }
+NOT_VIDEO = (av.HTTPClientError, av.InvalidDataError, av.EOFError)
 EXAMPLE_URL = "http://192.168.1.20:8080/video"
 OTHER_SOURCES = f"or give --camera the address that a phone's camera app shows, such as {EXAMPLE_URL}"
 BUSY = "Close the other program that uses it, such as a video call or a browser tab"
@@ -88,10 +89,10 @@ class Camera:
             return _open(self.address, None, STREAM_OPTIONS)
         except (av.HTTPUnauthorizedError, av.HTTPForbiddenError):
             advice = "wants a password. Put it in the address, as in http://name:password@192.168.1.20:8080/video"
-        except (av.HTTPError, av.InvalidDataError, av.EOFError, ValueError):
-            advice = f"sends no video. Use the address of the stream, not of the app's page, such as {EXAMPLE_URL}"
-        except av.FFmpegError:
+        except av.FFmpegError as error:
             advice = "does not answer. Start the camera app, put both devices on the same Wi-Fi, and check the address"
+            if isinstance(error, NOT_VIDEO) or error.errno in (errno.EIO, errno.EINVAL):
+                advice = f"sends no video. Give the address of the stream, not of the app's page, such as {EXAMPLE_URL}"
         raise InputError(f"{self.name} {advice}.")
 
     def _open_device(self) -> InputContainer:

@@ -71,7 +71,8 @@ class Stream:
                     else:
                         stamp = max(arrived, stamp + SHORTEST_PERIOD_S)
                     clock = clock or Clock(stamp, FALLBACK_RATE)
-                    yield clock.time(stamp), picture
+                    if not packet.is_corrupt:  # As the last one is when a connection breaks.
+                        yield clock.time(stamp), picture
 
     def _read(self) -> Generator[tuple[float, av.Packet] | None, None, None]:
         heard = time.monotonic()
@@ -80,7 +81,7 @@ class Stream:
                 with closing(self._container.demux(self._stream)) as packets:  # type: ignore[type-var]
                     for packet in packets:
                         heard = time.monotonic()
-                        yield (heard, packet) if packet.size else None
+                        yield heard, packet  # The last one is empty, and flushes the decoder.
                 return
             except av.BlockingIOError:
                 time.sleep(POLL_S)

@@ -14,7 +14,7 @@ from referee.web.live import live_routes
 from referee.web.server import Server
 from tests.media.clips import numbered
 
-PATIENCE_S = 90  # Only a failing test waits this long.
+PATIENCE_S = 15  # Only a failing test waits this long.
 RATE = 10
 BOLD = "<b>x</b>"
 SEATS = {"Ana": 6, "Ben": 12, BOLD: 3}

@@ -16,6 +16,7 @@ export const troubles = (messages) =>
   );
 
 export function progress({ game, in_play, phase }) {
+  if (phase === "end" && game.over) return null;
   const number = in_play?.number ?? game.rounds.length;
   return [number > 0 && phase !== "end" && html("b", {}, text.round(number)), html("span", {}, text.left(game.pile))];
 }
@@ -140,7 +141,7 @@ export function stage(state, actions, host) {
     const resume = button({ class: "primary", onclick: () => actions.send("resume") }, icon("play"), text.resume);
     return scene("paused", aim(), headline(text.paused), actions && resume);
   }
-  if (in_play) return scene("open", logo(), headline(in_play.checking ? text.checking : text.go));
+  if (in_play) return scene("open", logo(), headline(in_play.checking ? text.checking : text.inPlay));
   if (game.rounds.length) return verdict(game, game.rounds.at(-1));
   const colour = playerColour(game.players, game.next_flipper);
   return scene("waiting", aim(), headline(text.flipsFirst(game.next_flipper), { "--colour": colour }));

@@ -104,7 +104,7 @@ export function catalogue(language) {
     // The scoreboard
     flipsFirst: (name) => t(`${name} flips first`, `${name} commence`, `${name} fängt an`),
     cellar: t("Whoever was last in a cellar flips first.", "La dernière personne descendue à la cave commence.", "Wer zuletzt im Keller war, fängt an."),
-    go: t("Go!", "Partez !", "Los!"),
+    inPlay: t("In play", "En jeu", "Im Spiel"),
     checking: t("Checking…", "Vérification…", "Wird geprüft…"),
     left: (count) => t(`${cards(count)} left`, `Encore ${cards(count)}`, `Noch ${cards(count)}`),
     ahead: ({ rival, seconds }) => t(`${Math.round(seconds * 1000)} ms ahead of ${rival}`, `${Math.round(seconds * 1000)} ms avant ${rival}`, `${Math.round(seconds * 1000)} ms vor ${rival}`),

@@ -27,7 +27,11 @@ async function showClip(parent, round) {
   player.addEventListener("frame", () => (time.value = text.after(Math.max(player.frame.time - round.revealed_at, 0))));
   const controls = [
     tool("back", text.frameBack, () => player.step(-1)),
-    button({ class: "primary", onclick: replay }, icon("replay"), text.replay),
+    button(
+      { class: "primary", "aria-label": text.replay, onclick: replay },
+      icon("replay"),
+      html("span", {}, text.replay),
+    ),
     tool("on", text.frameOn, () => player.step(1)),
   ];
   redraw(parent, canvas, html("div", {}, controls, time));

@@ -130,11 +130,13 @@ export class Setup {
       ),
     ]);
 
-    this.#form.querySelectorAll(".seat").forEach((control, index) => {
-      const player = this.players[index];
-      const hour = player.seat && (Math.round(player.seat) || 12);
-      Object.assign(control, { ariaPressed: player === seating, disabled: !player.name.trim() });
-      control.lastChild.textContent = text.seat(hour);
+    // The rows are changed in place, since somebody may be typing in one.
+    this.#form.querySelectorAll("ol li").forEach((row, index) => {
+      const [player, [seat, first, remove]] = [this.players[index], row.querySelectorAll("button")];
+      Object.assign(seat, { ariaPressed: player === seating, disabled: !player.name.trim() });
+      seat.lastChild.textContent = text.seat(player.seat && (Math.round(player.seat) || 12));
+      first.title = first.ariaLabel = text.moveFirst(player.name);
+      remove.title = remove.ariaLabel = text.removePlayer(player.name);
     });
     const wait = seating
       ? text.takeSeat(seating.name)
@@ -150,8 +152,7 @@ export class Setup {
 
   #row(player, index) {
     const change = (action) => () => (action(), this.relabel());
-    const tool = (name, label, disabled, action) =>
-      button({ class: "quiet", title: label, "aria-label": label, disabled, onclick: change(action) }, icon(name));
+    const tool = (name, disabled, action) => button({ class: "quiet", disabled, onclick: change(action) }, icon(name));
     const oninput = ({ target }) => ((player.name = target.value), this.#drawTable(), this.#drawRules());
     return html(
       "li",
@@ -162,10 +163,8 @@ export class Setup {
         icon("hand"),
         html("span"),
       ),
-      tool("first", text.moveFirst(player.name), !index, () => this.players.unshift(...this.players.splice(index, 1))),
-      tool("close", text.removePlayer(player.name), this.players.length <= FEWEST_PLAYERS, () =>
-        this.players.splice(index, 1),
-      ),
+      tool("first", !index, () => this.players.unshift(...this.players.splice(index, 1))),
+      tool("close", this.players.length <= FEWEST_PLAYERS, () => this.players.splice(index, 1)),
     );
   }
 

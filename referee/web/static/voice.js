@@ -27,7 +27,7 @@ export class Voice {
   wake() {
     this.blocked = false;
     this.changed();
-    this.#say(text.go);
+    this.#say(text.voice);
   }
 
   /** Says what is new in the state. It is silent from a flip until that round is over. */

@@ -1,0 +1,49 @@
+from contextlib import closing
+from types import SimpleNamespace
+
+import pytest
+
+from referee.errors import InputError
+from referee.media import Frame, Video
+from referee.media.recorder import Recorder, recorded_seconds
+from tests.media.clips import number_of, numbered
+
+
+def film(recorder, numbers, start):
+    for index, number in enumerate(numbers):
+        recorder.write(Frame.from_picture(numbered(number), start + index / 25))
+
+
+def contents(path, start=0.0):
+    with Video(path) as video:
+        return {number_of(frame): round(frame.time, 3) for frame in video.frames(start)}
+
+
+def test_a_recording_survives_a_crash_and_is_carried_on_with_the_games_clock(tmp_path):
+    crashed = tmp_path / "crashed.ts"
+    with closing(Recorder(tmp_path / "game.ts")) as recorder:
+        film(recorder, range(50), 0)
+        crashed.write_bytes(recorder.path.read_bytes()[:-100])
+    assert recorded_seconds(crashed) == pytest.approx(2, abs=0.15)
+    with closing(Recorder(crashed)) as recorder:
+        film(recorder, range(100, 150), 4)
+    seen = contents(crashed)
+    assert all(seen[number] == round(number / 25, 3) for number in [*range(48), *range(100, 150)])
+    assert min(contents(crashed, 5)) == 125
+
+
+def test_the_clock_outlasts_a_late_start_and_a_long_pause(tmp_path):
+    with closing(Recorder(tmp_path / "game.ts")) as recorder:
+        film(recorder, range(5), 7)
+        film(recorder, range(5, 10), 4000)
+    seen = contents(recorder.path)
+    assert (seen[1], seen[6]) == (7.04, 4000.04)
+
+
+def test_it_stops_before_the_disk_is_full(tmp_path, monkeypatch):
+    with closing(Recorder(tmp_path / "game.ts")) as recorder:
+        film(recorder, range(10), 0)
+        monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=10**6))
+        with pytest.raises(InputError, match=r"nearly full.* Free some space"):
+            film(recorder, [10], 1)
+    assert sorted(contents(recorder.path)) == list(range(10))
