@@ -15,6 +15,9 @@ from .vision.engine import FRAME_RATE, THRESHOLD, open_engine
 from .voice import NAMES
 from .voice.recordings import hear
 
+NO_FIGURES = "the five figures are not in view. Film the table from above, in good light"
+NO_FLIP = "the figures are there, but no card is flipped. Keep the pile and the flipped card in view"
+
 
 @dataclass(frozen=True)
 class Judgement:
@@ -92,16 +95,10 @@ def watch(
                 progress(frame.time, video.duration)
         events += engine.finish()
         warnings += video.warnings
-    if not engine.figures_found:
-        raise InputError(
-            f"{path} shows no game: the five figures are not in view. Film the table from above, in good light, "
-            "and check the picture with `referee calibrate`."
-        )
     if not any(isinstance(event, Flip) for event in events):
-        raise InputError(
-            f"{path} shows no game: the figures are there, but no card is flipped. Keep the pile and the flipped card "
-            "in view, and check the picture with `referee calibrate`."
-        )
+        cause = NO_FLIP if engine.figures_found else NO_FIGURES
+        check = f"{path} shows no game: {cause}, and check the picture with `referee calibrate`."
+        raise InputError(" ".join([check, *video.warnings]))
     seats = engine.seats.hours
     if not stated:
         names = _names_for(seats, list(table.players), warnings)
