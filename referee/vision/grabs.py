@@ -24,7 +24,7 @@ PLAINLY_HOLDING = 1.0
 
 @dataclass(frozen=True)
 class Suspect:
-    """A hand that may have the figure. `holding` is above 0 if it looks so once it has left, and below if it is empty."""
+    """A hand that may have the figure. `holding` is above 0 if it looks so as it leaves, and below if it is empty."""
 
     visit: Visit
     holding: float

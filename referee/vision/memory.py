@@ -38,9 +38,10 @@ class Memory:
             self._looks.clear()  # In older looks the figure was elsewhere, or was being moved.
         self._looks.append(sighting)
         self.place = place
-        best, *others = sighting.of(self._figure) or [None]
-        if best and best.score >= CLEAR and abs(best.at - place) < IN_PLACE_MM:
-            self._doubles += [t for t in others if t.held < CLEAR and abs(t.at - place) > APART_MM and not self._double(t)]
+        things = sighting.of(self._figure)
+        if things and things[0].score >= CLEAR and abs(things[0].at - place) < IN_PLACE_MM:
+            apart = [thing for thing in things if thing.held < CLEAR and abs(thing.at - place) > APART_MM]
+            self._doubles += [thing for thing in apart if not self._double(thing)]
 
     def in_place(self, sighting: Sighting, home: Thing) -> Thing | None:
         """The figure, if it shows where it stood. Where the finder is unsure, the place's own looks decide."""
@@ -62,9 +63,10 @@ class Memory:
     def _was_there(self, thing: Thing, sighting: Sighting) -> bool:
         if self.place is None or abs(thing.at - self.place) < 1.5 * IN_PLACE_MM:
             return False
+        if self._double(thing):
+            return True
         clear = (look for look in reversed(self._looks) if look.cover(thing.at, CLEARANCE_MM) < CLEAR)
-        look = next(clear, None)
-        return self._double(thing) or look is not None and (
+        return (look := next(clear, None)) is not None and (
             look.near(self._figure, thing.at, CLEARANCE_MM, thing.score - 0.12) is not None
             or sighting.likeness(look, thing.at) > SAME_THING
         )
