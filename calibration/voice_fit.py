@@ -86,8 +86,8 @@ class Takes:
 def recorded(takes: list[Take], corpus: Corpus, rng: Generator, calm: bool) -> tuple[np.ndarray, np.ndarray]:
     """The features of these words in a room, and (words, steps) how far each has come, or -1 outside it."""
     starts = rng.integers((MARGIN - 2) * HOP, (MARGIN + 2) * HOP) + np.array([0, *rng.integers(RATE * 0.42, size=2)])
-    length = max((start + len(take[0]) for start, take in zip(starts, takes, strict=False)), default=RATE // 2)
-    length += rng.integers(MARGIN * HOP, (MARGIN + 4) * HOP)
+    length = max((int(start) + len(take[0]) for start, take in zip(starts, takes, strict=False)), default=RATE // 2)
+    length += int(rng.integers(MARGIN * HOP, (MARGIN + 4) * HOP))
     kind = rng.choice(NOISES, p=[0.3, 0.27, 0.15, 0.14, 0.14])
     sound = noise(kind, length, corpus, rng) * gain(-rng.uniform(14, 45) if calm else -5 - 35 * rng.random() ** 1.5)
     room = (rng.uniform(0.15, 0.7), rng.uniform(-3, 14)) if rng.random() < 0.6 else None
@@ -99,7 +99,7 @@ def recorded(takes: list[Take], corpus: Corpus, rng: Generator, calm: bool) -> t
         row[inside] = through[centres[inside] - start]
     if not takes or (not calm and rng.random() < 0.15):
         clatter = slam(rng) if rng.random() < 0.5 else unit(corpus.noises[rng.integers(len(corpus.noises))][:RATE])
-        add(sound, clatter * gain(rng.uniform(-18, 0 if takes else 10)), rng.integers(length * 2 // 3))
+        add(sound, clatter * gain(rng.uniform(-18, 0 if takes else 10)), int(rng.integers(length * 2 // 3)))
     microphone = wander(rng, BANDS, 6, 3.5 * rng.random() ** 2) - np.geomspace(25, 1e-9, BANDS) * rng.random() ** 8
     return features(spectra(sound) * (10 ** (microphone / 10)).astype(np.float32)), progress
 

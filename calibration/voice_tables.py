@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,7 +23,7 @@ from .voice_scenes import Throat, echoed, gain, retake, unit
 PLAYERS = ("Ana", "Ben", "Cleo")
 #: espeak-ng's variants, and the languages and names that they speak.
 VARIANTS = {"tuning": ("m2", "m4", "m6", "f1", "f3", "klatt"), "trial": ("m1", "m3", "m7", "f2", "f4", "f5", "klatt2")}
-WORDS = {
+WORDS: dict[str, Mapping[str, tuple[str, ...]]] = {
     "tuning": {
         "es": ("fantasma", "botella", "ratón", "libro", "silla"),
         "nl": ("spook", "fles", "muis", "boek", "stoel"),
@@ -82,7 +82,10 @@ def synthetic(part: str, rng: Generator) -> Table:
         {player: enrolled([espeak(name, own[player], 150, 45) for name in names.values()], rng) for player in own},
         lambda player, figure: espeak(f"{names[figure]}!", own[player], rng.uniform(160, 210), rng.uniform(50, 75)),
         lambda: espeak(
-            rng.choice(CHAT[language].split("|")), own[rng.choice(PLAYERS)], rng.uniform(140, 190), rng.uniform(40, 60)
+            rng.choice(CHAT[language].split("|")),
+            own[PLAYERS[rng.integers(3)]],
+            rng.uniform(140, 190),
+            rng.uniform(40, 60),
         ),
     )
 

@@ -123,7 +123,7 @@ class Lexicon:
         return dict.fromkeys(self.names, 0.0) | {(match.player, match.figure): match.score for match in matches}
 
     def _mixed(self, power: np.ndarray, readings: list[Reading]) -> list[Reading]:
-        """The readings with a second opinion on each, against the first of as many words: more words always fit better."""
+        """Each reading with a second opinion, against the first of as many words: more words always fit better."""
         heard, room = parted(power)
         steps = slice(
             min(match.start for match in readings[0].matches), max(match.end for match in readings[0].matches)

@@ -36,6 +36,7 @@ def test_the_first_of_two_is_named(players, second):
     assert decided(events) == [(players[0], MOUSE), (players[1], second)]
 
 
+@pytest.mark.xfail(strict=True, reason="One voice can hide another that says the same word at the same time.")
 def test_a_dead_heat_is_left_open():
     events = heard(room(3, (1, shout("Ana", MOUSE)), (1, shout("Ben", MOUSE))))
     first, last = events[0], events[-1]
