@@ -85,7 +85,7 @@ class Takes:
 
 def recorded(takes: list[Take], corpus: Corpus, rng: Generator, calm: bool) -> tuple[np.ndarray, np.ndarray]:
     """The features of these words in a room, and (words, steps) how far each has come, or -1 outside it."""
-    starts = rng.integers((MARGIN - 2) * HOP, (MARGIN + 2) * HOP) + np.array([0, *rng.integers(RATE * 0.42, size=2)])
+    starts = rng.integers((MARGIN - 2) * HOP, (MARGIN + 2) * HOP) + np.array([0, *rng.integers(int(RATE * 0.42), size=2)])
     length = max((int(start) + len(take[0]) for start, take in zip(starts, takes, strict=False)), default=RATE // 2)
     length += int(rng.integers(MARGIN * HOP, (MARGIN + 4) * HOP))
     kind = rng.choice(NOISES, p=[0.3, 0.27, 0.15, 0.14, 0.14])
