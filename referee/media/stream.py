@@ -87,4 +87,5 @@ class Stream:
                 time.sleep(POLL_S)
                 yield None
             except av.FFmpegError:
+                yield heard, av.Packet()  # A connection that breaks leaves pictures in the decoder too.
                 return

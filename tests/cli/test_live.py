@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 
 import av
@@ -20,6 +21,7 @@ from tests.samples import GAME, PLAYERS, TRUTH, rulings
 from tests.web.games import get
 
 SECONDS = 10.5
+PATIENCE_S = 180  # Only a failing test waits this long.
 QUIET = ("--no-browser", "--port", 0)
 
 
@@ -48,9 +50,12 @@ def clip(tmp_path_factory):
 def running(*arguments, **options):
     command = [sys.executable, "-m", "referee", "live", *map(str, (*QUIET, *arguments))]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options) as process:
+        watchdog = threading.Timer(PATIENCE_S, process.kill)
+        watchdog.start()
         try:
             yield process
         finally:
+            watchdog.cancel()
             process.kill()
 
 
@@ -93,7 +98,7 @@ def test_a_stream_that_drops_and_returns_is_reported_and_invents_no_round(tmp_pa
         url = reads(process, r"http://\S+")
         wait_for(lambda: get(url, "/api/clock")["judged"] > 1)
         app.on = False
-        reads(process, f"{app.url}/video sends no")
+        reads(process, f"{app.url}/video (does not answer|sends no pictures)")
         app.on = True
         reads(process, "The camera is back")
         since = get(url, "/api/clock")["judged"]
