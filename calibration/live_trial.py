@@ -3,7 +3,7 @@
     python -m calibration.live_trial clips ../shared/footage      # rulings, lag and verdict latency
     python -m calibration.live_trial memory sample_videos/game.mp4  # an hour of play, faster than real time
 
-Each clip has its truth beside it, from which only the seats and the variant are taken.
+Each clip has its truth beside it, from which only the seats, the variant and the voice samples are taken.
 """
 
 import argparse
@@ -29,7 +29,8 @@ from referee.media.capture import Playback
 from referee.rules import Settings
 from referee.vision.engine import FRAME_RATE
 
-TARGET_S = 0.3
+#: For variant 1, and for those in which a word must end before it is known.
+GRAB_TARGET_S, SHOUT_TARGET_S = 0.3, 0.5
 #: Lag is the median over this long at the start and at the end, once the engine has warmed up for as long.
 LAG_WINDOW_S = 5.0
 SAMPLE_MS = 250
@@ -55,6 +56,13 @@ def truth_of(clip: Path) -> dict[str, Any]:
     return json.loads(clip.with_suffix(".json").read_text(encoding="utf-8"))
 
 
+def options_for(clip: Path) -> list[str]:
+    truth = truth_of(clip)
+    players = ",".join(f"{name}@{hour:g}" for name, hour in truth["seats"].items())
+    voices = [f"--voice={name}={clip.with_name(file)}" for name, file in truth.get("voices", {}).items()]
+    return [f"--players={players}", f"--variant={truth['variant']}", *voices]
+
+
 def referee(*arguments: object) -> list[str]:
     return [sys.executable, "-m", "referee", *map(str, arguments)]
 
@@ -69,8 +77,8 @@ def percentile(values: list[float], share: float) -> float:
 
 def play_clip(browser: Browser, clip: Path, record: Path) -> list[float]:
     """Prints a line on the clip, and returns the latency of each round with a right answer."""
-    players = ",".join(f"{name}@{hour:g}" for name, hour in truth_of(clip)["seats"].items())
-    command = referee("live", "--camera", clip, "--players", players, "--record", record, "--port", 0, "--no-browser")
+    table = options_for(clip)
+    command = referee("live", "--camera", clip, *table, "--record", record, "--port", 0, "--no-browser")
     with browser.new_context(viewport={"width": 1366, "height": 768}, locale="en") as context:
         page = context.new_page()
         page.add_init_script(PROBE)
@@ -80,7 +88,7 @@ def play_clip(browser: Browser, clip: Path, record: Path) -> list[float]:
             said = live.communicate()[0]
         shown, clock, carried = page.evaluate("[shown, clock, carried.size]")
     rounds = rounds_of("score", record)
-    same = rounds == rounds_of("judge", clip, "--players", players)
+    same = rounds == rounds_of("judge", clip, *table)
     # The answer to a question was worked out after it was asked, so this is never late, and no latency too short.
     began = max(sample["asked"] - sample["judged"] - sample["lag"] for sample in clock)
     answered = [r for r in rounds if r["closed_at"] and any(a["figure"] == r["answer"] for a in r["attempts"])]
@@ -106,18 +114,20 @@ def clips(paths: list[Path]) -> None:
         "| Clip | Rounds as `judge` | Lag early / late / worst, ms | Revised | Asked who has the card | Latency, ms |"
     )
     print("|---|---|---|---|---|---|")
-    latencies = []
+    latencies: dict[str, list[float]] = {}
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=QUIET)
         for number, clip in enumerate(found):
-            if str(truth_of(clip)["variant"]) == "1":
-                latencies += play_clip(browser, clip, Path(folder, f"{number}.jsonl"))
-    print(
-        f"\nFrom the close to the page, in {len(latencies)} rounds with a right answer: median "
-        f"{1000 * percentile(latencies, 0.5):.0f} ms, 95th percentile {1000 * percentile(latencies, 0.95):.0f} ms, "
-        f"{sum(latency <= TARGET_S for latency in latencies)} within {1000 * TARGET_S:.0f} ms. "
-        "inf is a verdict that the next flip kept off the page."
-    )
+            measured = play_clip(browser, clip, Path(folder, f"{number}.jsonl"))
+            latencies.setdefault(str(truth_of(clip)["variant"]), []).extend(measured)
+    for variant, each in sorted(latencies.items()):
+        target = GRAB_TARGET_S if variant == "1" else SHOUT_TARGET_S
+        print(
+            f"\nVariant {variant}, from the close to the page, in {len(each)} rounds with a right answer: median "
+            f"{1000 * percentile(each, 0.5):.0f} ms, 95th percentile {1000 * percentile(each, 0.95):.0f} ms, "
+            f"{sum(latency <= target for latency in each)} within {1000 * target:.0f} ms."
+        )
+    print("\ninf is a verdict that the next flip kept off the page.")
 
 
 class Loop(Playback):

@@ -15,15 +15,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from referee.errors import InputError
-from referee.players import EXAMPLE, parse_players
-from referee.record import check_writable, read_record, report
-from referee.rules import Settings, Variant
+from referee.players import EXAMPLE
+from referee.record import check_writable, report
+from referee.rules import Variant
 
-from .options import AsJson, ProfileFile
+from .options import AsJson, ProfileFile, Voices, voice_files
 from .output import complain, console, print_json
 
 if TYPE_CHECKING:
-    from referee.live.plan import Plan
     from referee.live.session import Session
 
 #: An open page gets this long to fetch the last verdict before the command ends.
@@ -57,6 +56,10 @@ def live(
         typer.Option(metavar=EXAMPLE, help="Each player's clock position in the picture; 12 is up. Skips set-up."),
     ] = None,
     profile: ProfileFile = None,
+    voice: Voices = None,
+    microphone: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For shouts: part of its name. The system's own if left out.")
+    ] = None,
     record: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The game record. A game that it holds is carried on.", readable=False),
@@ -91,6 +94,8 @@ def live(
     from referee.web.phones import invite
     from referee.web.server import Server
 
+    from .live_plans import new_plan, parse_scores, resumed_plan, table_voices
+
     if list_cameras:
         _print_cameras(as_json)
         return
@@ -99,14 +104,14 @@ def live(
         "one_try": one_try or None,
         "deck_size": cards,
         "close_after": close_after,
-        "starting_scores": _parse_scores(scores) if scores else None,
+        "starting_scores": parse_scores(scores) if scores else None,
         "exempt": no_penalties or None,
     }
     rules = {name: value for name, value in asked.items() if value is not None}
     resumed = record if record and holds_a_game(record) and not overwrite else None
     if record:
         check_writable(record, overwrite=True, video=Path(camera) if "://" not in camera else None)
-    plan = _resumed_plan(resumed, players, profile, rules) if resumed else _new_plan(players, profile, rules)
+    plan = resumed_plan(resumed, players, profile, rules) if resumed else new_plan(players, profile, rules)
     plan = replace(plan, save_video=save_video)
     say = _printer(as_json)
     with ExitStack() as stack:
@@ -116,10 +121,16 @@ def live(
         stack.callback(source.close)
         if save_video and source.path:
             complain(f"{source.path} is the game's video already, so no other is saved.")
-        session = Session(source, plan, record, overwrite, _reporter(say))
+        at_once = bool(resumed or (players and plan.seated))
+        if voice and at_once and not plan.has_shouts:
+            complain("Nobody shouts in variant 1, so the voices are not used. To hear them, add --variant 2.")
+        # A file with its seats depends on nothing but the command line, as it does for `judge`.
+        named = plan.settings.players if players or resumed else ()
+        voices = table_voices(voice_files(voice), profile, named, remembered=not (source.path and at_once))
+        session = Session(source, plan, record, overwrite, _reporter(say), voices=voices, microphone=microphone)
         if resumed:
             session.carry_on(resumed, plan)
-        elif players and plan.seated:
+        elif at_once:
             session.start(plan)
         about = {"language": language, "speech": speech}
         server.routes = live_routes(session, about, guests.url if guests else None)
@@ -162,47 +173,6 @@ def _conclude(session: "Session", new_record: Path | None, as_json: bool) -> Non
         )
     if as_json:
         print_json(game and report(game))
-
-
-def _new_plan(players: str | None, profile: Path | None, rules: dict[str, Any]) -> "Plan":
-    from referee.live.plan import Plan, remembered_table
-    from referee.profile import Profile, read_profile
-
-    named = None if players is None else parse_players(players)
-    seated = named and None not in named.values()
-    # With seats given, a game depends on nothing but the command line, as it does for `judge`.
-    table = read_profile(profile) if profile else Profile() if seated else remembered_table()
-    chosen = table.players if named is None else named if seated else {name: table.players.get(name) for name in named}
-    seats = {name: hour for name, hour in chosen.items() if hour is not None}
-    if named and len(seats) < len(named):
-        complain(f"Not every player has a seat, so set-up comes first. To skip it, give seats as in {EXAMPLE}.")
-    return Plan(Settings(tuple(chosen), **rules), seats, table.paints)
-
-
-def _resumed_plan(path: Path, players: str | None, profile: Path | None, rules: dict[str, Any]) -> "Plan":
-    from referee.live.plan import Plan
-    from referee.profile import Profile, read_profile
-
-    saved, table = read_record(path), read_profile(profile) if profile else Profile()
-    for warning in saved.warnings:
-        complain(warning)
-    settings, named = saved.settings, table.players if players is None else parse_players(players)
-    remedy = "To start a new game, choose another --record or add --overwrite."
-    if named and set(named) != set(settings.players):
-        raise InputError(f"{path} holds a game of {', '.join(settings.players)}, not of these players. {remedy}")
-    if replace(settings, **rules) != settings:
-        raise InputError(f"{path} holds a game with other rules. Leave them out to carry it on. {remedy}")
-    plan = Plan(settings, {**saved.seats, **{n: hour for n, hour in named.items() if hour is not None}}, table.paints)
-    if not plan.seated:
-        raise InputError(f"{path} does not say where its players sit. Give --players, as in {EXAMPLE}.")
-    return plan
-
-
-def _parse_scores(text: str) -> dict[str, int]:
-    entries = [entry.rpartition("=") for entry in text.split(",") if entry.strip()]
-    if not all(name.strip() and cards.strip().isdecimal() and len(cards) < 9 for name, _, cards in entries):
-        raise InputError(f'{text!r} is not a list of scores. Write it as in "Ana=3,Ben=1".')
-    return {name.strip(): int(cards) for name, _, cards in entries}
 
 
 def _print_cameras(as_json: bool) -> None:

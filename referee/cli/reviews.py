@@ -16,7 +16,7 @@ from referee.players import parse_players
 from referee.record import Record, check_video, check_writable, find_video, read_record, write_record
 from referee.rules import Correction, Game, Round, Variant, find_round, play
 
-from .options import AsJson, Overwrite, Players, ProfileFile
+from .options import AsJson, Overwrite, Players, ProfileFile, Voices, voice_files
 from .output import complain, console, print_json, progress_bar
 
 RecordFile = Annotated[Path, typer.Argument(metavar="RECORD", help="A game record.", readable=False)]
@@ -32,6 +32,7 @@ def review(
     players: Players = None,
     profile: ProfileFile = None,
     variant: Annotated[Variant | None, typer.Option(help="The variant to judge a video by; 1 if left out.")] = None,
+    voice: Voices = None,
     record: Annotated[
         Path | None,
         typer.Option(
@@ -55,12 +56,15 @@ def review(
     from referee.web.server import Server
 
     is_record = source.suffix.lower() == ".jsonl" or RECORD_START.match(read_head(source))
-    if is_record and (record or players or variant):
-        raise InputError(f"{source} is a record already. Leave out --record, --players and --variant, or give a video.")
+    if is_record and (record or players or variant or voice):
+        raise InputError(
+            f"{source} is a record already. Leave out --record, --players, --variant and --voice, or give a video."
+        )
+    voices = voice_files(voice)
     table = read_profile(profile) if profile else None
     with ExitStack() as stack:
         server = stack.enter_context(Server(port))
-        path, warnings = (source, []) if is_record else _record_of(source, record, players, profile, variant)
+        path, warnings = (source, []) if is_record else _record_of(source, record, players, profile, variant, voices)
         ledger = stack.enter_context(closing(Ledger(path)))
         warnings += ledger.record.warnings
         try:
@@ -81,18 +85,23 @@ def review(
 
 
 def _record_of(
-    video: Path, path: Path | None, players: str | None, profile: Path | None, variant: Variant | None
+    video: Path,
+    path: Path | None,
+    players: str | None,
+    profile: Path | None,
+    variant: Variant | None,
+    voices: dict[str, Path],
 ) -> tuple[Path, list[str]]:
     """Where the video's record is, and the judge's warnings if it had to be made."""
     from referee import judging
     from referee.profile import read_profile
     from referee.web.library import kept_records, place_for
 
-    asked = bool(players or profile or variant)
+    asked = bool(players or profile or variant or voices)
     variant = variant or Variant.ONE
     if path is None:
         kept = kept_records(video)
-        options = (players and parse_players(players), profile and read_profile(profile), variant.value)
+        options = (players and parse_players(players), profile and read_profile(profile), variant.value, *voices)
         path = kept[0] if kept and not asked else place_for(video, options)
         if kept and not path.exists():
             complain(f"This video was reviewed with other options, and is judged anew. That record stays in {kept[0]}")
@@ -103,7 +112,7 @@ def _record_of(
         return path, []
     check_writable(path, video=video)
     with progress_bar("Judging") as progress:
-        judged = judging.judge(video, players, profile=profile, variant=variant, progress=progress)
+        judged = judging.judge(video, players, profile=profile, variant=variant, voices=voices, progress=progress)
     write_record(path, judged.record)
     return path, list(judged.warnings)
 

@@ -14,9 +14,10 @@ from referee.replay.margin import margin_of
 from referee.rules import Game
 from referee.vision.engine import FRAME_RATE
 
+from .ears import Ears
 from .footage import Footage
 from .plan import Plan, holds_a_game, video_beside
-from .prompts import Prompts
+from .prompts import Prompts, asks_who_shouted
 from .scorebook import Scorebook
 from .watch import Summons, Watch
 
@@ -40,15 +41,18 @@ def start_record(path: Path, plan: Plan, file: Path | None, overwrite: bool = Fa
 
 
 class Match:
-    """Carries on the record at `path`, from a camera or from `file`. Close it after use."""
+    """Carries on the record at `path`, from a camera or from `file`. Close it after use, which closes the `ears`."""
 
-    def __init__(self, path: Path, plan: Plan, file: Path | None, summons: Summons) -> None:
-        self.plan, self._from_file = plan, file is not None
+    def __init__(self, path: Path, plan: Plan, file: Path | None, summons: Summons, ears: Ears | None) -> None:
+        self.plan, self.ears, self._from_file = plan, ears, file is not None
         self.paused = self._ended = self._overtime = False
         self.prompts = Prompts()
         self._report: tuple[Game | None, dict[str, Any]] = None, {}
         with ExitStack() as stack:
-            self.book = book = stack.enter_context(closing(Scorebook(path)))
+            if ears:
+                stack.callback(ears.close)
+            hears = ears is not None and not ears.sound.absent
+            self.book = book = stack.enter_context(closing(Scorebook(path, ears.sound.skew if ears else 0.0)))
             saving = not file and (plan.save_video or _saves_video(book.header, path))
             self.video = video_beside(path.resolve()) if saving else None
             if self.video and not _saves_video(book.header, path):
@@ -57,13 +61,13 @@ class Match:
             if file and book.header.video and book.header.video.fingerprint == identify_video(file).fingerprint:
                 #: The time up to which a file has been judged before.
                 self.judged_until, self.now = book.looked_until + ROUNDING_S, 0.0
-                self._watch = Watch(book, summons, recorded_until=self.judged_until)
+                self._watch = Watch(book, summons, ears, recorded_until=self.judged_until)
             else:
                 self.judged_until, self.now = 0.0, until and until + AWAY_S
                 away_since = book.resumed_at + ROUNDING_S if book.game.rounds else None
-                self._watch = Watch(book, summons, away_since)
+                self._watch = Watch(book, summons, ears, away_since)
             stack.callback(self._watch.close)
-            self.footage = stack.enter_context(closing(Footage(self.video)))
+            self.footage = stack.enter_context(closing(Footage(self.video, hears)))
             self._stack = stack.pop_all()
         self._offset: float | None = None
 
@@ -80,6 +84,8 @@ class Match:
     def feed(self, frame: Frame) -> None:
         """Take the source's next frame. The game's clock runs on while the game does not."""
         self._offset = self.now - frame.time if self._offset is None else self._offset
+        if self.ears:
+            self.ears.catch(frame.time, self._offset)
         frame = copy.copy(frame)
         frame.time = self.now = frame.time + self._offset
         seen_at = self._watch.seen_at
@@ -87,7 +93,7 @@ class Match:
             self.interrupt()
         if self.phase == "play":
             self.prompts.notice(self._watch.feed(frame), self.book.game)
-            self.footage.add(frame, self.book.game.rounds[-RECENT_ROUNDS:])
+            self.footage.add(frame, self.book.game.rounds[-RECENT_ROUNDS:], self.ears.heard if self.ears else ())
             self._overtime &= self.book.told.over
 
     def interrupt(self) -> None:
@@ -112,7 +118,11 @@ class Match:
         """What the players may know. It holds nothing of a round that is not over."""
         book, in_play = self.book, self.book.in_play
         questions = [
-            {"at": round(played.revealed_at, 3), "carrier": self.prompts.strayed(played)}
+            {
+                "at": round(played.revealed_at, 3),
+                "carrier": self.prompts.strayed(played),
+                "shouter": asks_who_shouted(played, self.plan.settings.variant),
+            }
             for played in book.told.rounds
             if played.doubts or self.prompts.strayed(played)
         ]
@@ -121,6 +131,7 @@ class Match:
             "in_play": in_play and {"number": in_play.number, "checking": book.checking},
             "missing": [] if in_play or self.phase != "play" else self.prompts.missing,
             "questions": questions,
+            "hears": self.ears is not None and not self.ears.sound.absent,
         }
 
     def _game(self) -> dict[str, Any]:

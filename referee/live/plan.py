@@ -16,7 +16,7 @@ from referee.players import check_players
 from referee.profile import Profile, read_profile, write_profile
 from referee.record import Record, read_record
 from referee.record.lines import decode_header, encode_header
-from referee.rules import Figure, Settings, play
+from referee.rules import Figure, Settings, Variant, play
 from referee.vision.paint import Paint
 
 #: A game that was left longer ago than this belongs to another evening.
@@ -33,6 +33,10 @@ class Plan:
     @property
     def seated(self) -> bool:
         return bool(self.seats) and set(self.seats) == set(self.settings.players)
+
+    @property
+    def has_shouts(self) -> bool:
+        return self.settings.variant is not Variant.ONE
 
     def form(self) -> dict[str, Any]:
         """What the set-up page fills in: a record's header, and `save_video`."""
@@ -79,9 +83,13 @@ def unfinished_record() -> tuple[Path, Record] | None:
     return None
 
 
+def table_path() -> Path:
+    return _folder() / "table.json"
+
+
 def remembered_table() -> Profile:
     try:
-        return read_profile(_folder() / "table.json")
+        return read_profile(table_path())
     except InputError:
         return Profile()
 
@@ -91,7 +99,7 @@ def remember_table(plan: Plan) -> None:
     with suppress(OSError, InputError):
         _folder().mkdir(parents=True, exist_ok=True)
         players: dict[str, float | None] = {name: plan.seats[name] for name in plan.settings.players}
-        write_profile(_folder() / "table.json", Profile(players, dict(plan.paints)))
+        write_profile(table_path(), Profile(players, dict(plan.paints), remembered_table().voices), voices=True)
 
 
 def _folder() -> Path:

@@ -1,10 +1,11 @@
 """What the camera notices between rounds: a figure that is not put back, and who carries the card off."""
 
 import math
+import re
 from collections import deque
 from collections.abc import Iterable
 
-from referee.rules import Event, Figure, Game, Round, View
+from referee.rules import Event, Figure, Game, Round, Shout, Variant, View
 
 #: A figure is usually back within three seconds. Asking any sooner would nag.
 MISSING_S = 4.0
@@ -12,6 +13,18 @@ MISSING_S = 4.0
 GONE_S = 0.6
 #: Whoever takes the card has a hand this near its middle, within this time of when it was last seen.
 AT_CARD_MM, TAKING_S = 100, 0.8
+#: The doubts that come from the sound all speak of it.
+HEARD = re.compile(r"\b(shout|shouted|voice|sound|joined in)\b")
+
+
+def asks_who_shouted(played: Round, variant: Variant) -> str | None:
+    """Whether one name would settle the round: that of who shouted "first", or of who shouted "instead" of grabbing."""
+    if variant is Variant.ONE or not played.card or not played.doubts or not all(map(HEARD.search, played.doubts)):
+        return None
+    if variant.action(played.card) == "shout":
+        return "first"
+    shouts = [attempt for attempt in played.attempts if isinstance(attempt, Shout)]
+    return "instead" if len(shouts) <= 1 and all(shout.doubt for shout in shouts) else None
 
 
 class Prompts:

@@ -15,6 +15,8 @@ from referee.record import RecordWriter, read_record, write_record
 from referee.record.correcting import STALE, read_correction, revision_of, round_at
 from referee.rules import AddRound, Announcement, Event, Game, Round, View, play
 
+from .ears import out_of_step
+
 #: A grab that has been weighed for this long is keeping the players waiting, and they are told so.
 WAITING_S = 0.8
 
@@ -23,14 +25,15 @@ class Scorebook:
     """Carries on the record at `path`. `game` has every round that was seen, and `told` only the announced ones.
 
     A round is announced once it has closed, nothing that could change it is pending, and it is on the disk.
-    While the disk refuses, events wait in memory and `trouble` says why. Close it after use.
+    While the disk refuses, events wait in memory and `trouble` says why. Shouts may be `skew` seconds out of step
+    with the pictures. Close it after use.
     """
 
     game: Game
     told: Game
 
-    def __init__(self, path: Path) -> None:
-        self.path, self._writer = path, RecordWriter.reopen(path)
+    def __init__(self, path: Path, skew: float = 0.0) -> None:
+        self.path, self._skew, self._writer = path, skew, RecordWriter.reopen(path)
         try:
             self._writer.claim()
             record = read_record(path)
@@ -116,7 +119,8 @@ class Scorebook:
         if not rounds or not self._save():
             return
         ends = [self._now if played.closed_at is None else played.closed_at for played in rounds]
-        doubts = unvouched(replace(self.header, events=self._events))
+        seen = replace(self.header, events=self._events)
+        doubts = [*unvouched(seen), *out_of_step(seen.settings, self._events, self._skew)]
         self.add([*(d for d in doubts if rounds[0].revealed_at <= d.at <= ends[-1]), Announcement(ends[-1])])
         if not self._unsaved:
             self._announced.update(played.revealed_at for played in rounds)

@@ -15,9 +15,13 @@ from referee.rules import Game
 from referee.vision.engine import open_engine
 
 from .board import Board
+from .ears import Ears
 from .lobby import Lobby
 from .match import Match, start_record
 from .plan import Plan, new_record, remember_table, unfinished_record
+from .sounds import open_sound
+from .studio import Studio
+from .voices import Voices
 from .watch import Witness
 
 #: The longest that a command waits while no frame comes.
@@ -38,6 +42,7 @@ class Session:
     """It begins with set-up, filled in from `plan`, unless `start` or `carry_on` is called before `run`.
 
     `record` names the first game's record. `show` is called with each new state, which is also on `board`.
+    The `microphone`, by default the system's, is opened only for shouts.
     """
 
     def __init__(
@@ -48,8 +53,12 @@ class Session:
         overwrite: bool = False,
         show: Callable[[dict[str, Any]], None] = lambda _: None,
         witnesses: Witnesses = camera_alone,
+        voices: Voices | None = None,
+        microphone: int | str | None = None,
     ) -> None:
         self.source, self.board = source, Board()
+        self.voices, self._microphone = voices or Voices(), microphone
+        self._studio = Studio(self.voices, microphone)
         self.match: Match | None = None
         #: The last game that was closed.
         self.result: Game | None = None
@@ -59,6 +68,7 @@ class Session:
         self._lobby = Lobby(plan.paints)
         self._unfinished = None if record else unfinished_record()
         self._warnings: list[str] = []
+        self._voice_warnings = ""
         self._commands: queue.SimpleQueue[tuple[Callable[[], None], Future[None]]] = queue.SimpleQueue()
         self._stopping = self._stopped = False
         self._door = threading.Lock()
@@ -106,7 +116,14 @@ class Session:
 
     def carry_on(self, path: Path, plan: Plan) -> None:
         """Play the game in that record."""
-        match = Match(path, plan, self.source.path, lambda: self._witnesses(plan, self._warnings))
+        self._studio.close()
+        if self.match and self.match.ears:
+            self.match.ears.close()  # Some microphones cannot be opened twice.
+        players = plan.settings.players
+        sound = open_sound(self.source, self._microphone) if plan.has_shouts else None
+        self._voice_warnings = " ".join(self.voices.warnings(players)) if sound and not sound.absent else ""
+        ears = Ears(sound, self.voices.of(players), players) if sound else None
+        match = Match(path, plan, self.source.path, lambda: self._witnesses(plan, self._warnings), ears)
         try:
             self._close_match()
         finally:
@@ -146,6 +163,10 @@ class Session:
         self._expect(playing=False)
         self.source, self._lobby, self._time = source, Lobby(self._plan.paints), 0.0
 
+    def studio(self) -> Studio:
+        self._expect(playing=False)
+        return self._studio
+
     def playing(self) -> Match:
         self._expect(playing=True)
         assert self.match
@@ -158,6 +179,7 @@ class Session:
     def _step(self) -> None:
         if self.match:
             self.match.prepare()
+        self._studio.step()
         frame = self.source.next(PATIENCE_S)
         if frame is None:
             if self.match and self.source.lost:
@@ -186,6 +208,8 @@ class Session:
             "camera": self.source.lost,
             "record": match and match.book.trouble,
             "video": match and match.footage.trouble,
+            "microphone": match and match.ears and match.phase == "play" and match.ears.sound.trouble,
+            "voices": match and not match.book.game.rounds and self._voice_warnings,
             "late": self.lag > LATE_S and "This computer is falling behind. Close other programs, and plug it in.",
             "engine": self._warnings and self._warnings[-1],
         }
@@ -201,7 +225,7 @@ class Session:
     def _setup_state(self) -> dict[str, Any]:
         unfinished = self._unfinished and list(self._unfinished[1].settings.players)
         extras = {"camera": self.source.name, "is_file": bool(self.source.path), "unfinished": unfinished}
-        return self._lobby.state() | extras | {"form": self._plan.form()}
+        return self._lobby.state() | self._studio.state() | extras | {"form": self._plan.form()}
 
     def _close_match(self) -> None:
         if match := self.match:
@@ -225,4 +249,5 @@ class Session:
             self._post(stopped=True)
         finally:
             self.source.close()
+            self._studio.close()
             self._close_match()

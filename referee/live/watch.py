@@ -9,6 +9,7 @@ from typing import Protocol
 from referee.media import Frame
 from referee.rules import Doubt, Event, Flip
 
+from .ears import Ears
 from .scorebook import Scorebook
 
 #: A card that seems to be flipped this soon after the return may have lain there all along.
@@ -33,16 +34,21 @@ Summons = Callable[[], Sequence[AbstractContextManager[Witness]]]
 
 
 class Watch:
-    """Writes what the witnesses report into the scorebook.
+    """Writes what the witnesses report, and what the `ears` have caught, into the scorebook.
 
     `away_since` is when the game was last watched, if it was. Frames until `recorded_until` were judged before: the
     witnesses see them, so as to know what they knew then, but are not listened to.
     """
 
     def __init__(
-        self, book: Scorebook, summons: Summons, away_since: float | None = None, recorded_until: float = -math.inf
+        self,
+        book: Scorebook,
+        summons: Summons,
+        ears: Ears | None,
+        away_since: float | None = None,
+        recorded_until: float = -math.inf,
     ) -> None:
-        self._book, self._summons = book, summons
+        self._book, self._summons, self._ears = book, summons, ears
         self._away_since, self._recorded_until = away_since, recorded_until
         self._stack = ExitStack()
         self._witnesses: list[Witness] = []
@@ -61,19 +67,21 @@ class Watch:
             events.append(Doubt(self._away_since, AWAY, frame.time))
             self._away_since, self._returned_at = None, frame.time
         self.seen_at = frame.time
+        events += self._ears.listen() if self._ears else []
         events += [event for witness in self._witnesses for event in witness.feed(frame)]
         if frame.time <= self._recorded_until:
             return []
         self._book.add(self._vetted(events))
-        self._book.advance(frame.time, min(witness.pending_since for witness in self._witnesses))
+        self._book.advance(frame.time, min(witness.pending_since for witness in self._everyone))
         return events
 
     def interrupt(self) -> None:
         """No frames will come for a while. A round that is open stays open."""
         if self.seen_at is None:
             return
+        events = [event for witness in self._everyone for event in witness.finish()]
         if self.seen_at > self._recorded_until:
-            self._book.add(self._vetted([event for witness in self._witnesses for event in witness.finish()]))
+            self._book.add(self._vetted(events))
             self._book.advance(self.seen_at)
         self._away_since, self.seen_at = math.nextafter(self.seen_at, math.inf), None
         self.close()
@@ -81,6 +89,10 @@ class Watch:
     def close(self) -> None:
         self._witnesses = []
         self._stack.close()
+
+    @property
+    def _everyone(self) -> Sequence[Witness | Ears]:
+        return [self._ears, *self._witnesses] if self._ears else self._witnesses
 
     def _vetted(self, events: list[Event]) -> Iterator[Event]:
         """Witnesses who start afresh do not know the cards that were played before they came."""

@@ -1,5 +1,6 @@
 """Frames as they happen: from a camera, which cannot wait for its reader, or from a file played at its own speed."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -28,14 +29,22 @@ SILENT_S, RETRY_S = 2.0, 0.5
 BURST_S = 3.0
 #: A recording can wait for its reader, and does so before any frame would be shed.
 WAITING_FRAMES = 3
+#: How long after it was taken a picture arrives, and give or take how much. These are typical values, not measured.
+DEVICE_DELAY_S, STREAM_DELAY_S = (0.08, 0.06), (0.25, 0.2)
+#: A camera's clock loses at most this share against the computer's.
+DRIFT = 0.001
 
 
 class Source(Protocol):
-    """`latest` is the newest frame, even if the reader has not come to it. `path` is set for a file."""
+    """`latest` is the newest frame, even if the reader has not come to it. `path` is set for a file.
+
+    `time_of` is known to within `skew` seconds either way.
+    """
 
     name: str
     path: Path | None
     latest: Frame | None
+    skew: float
 
     @property
     def warnings(self) -> Sequence[str]:
@@ -54,6 +63,9 @@ class Source(Protocol):
     @property
     def now(self) -> float:
         """The time of the frame that the reader would have if it kept up."""
+
+    def time_of(self, moment: float) -> float:
+        """The time of the frame that shows that moment of `time.monotonic`."""
 
     def next(self, patience: float) -> Frame | None:
         """The next frame, or None if there is none within that many seconds."""
@@ -116,6 +128,8 @@ class Capture:
         self._backlog, self._closed = Backlog(), threading.Event()
         self._heard = time.monotonic()
         self._refusal: str | None = None
+        self._delay, self.skew = STREAM_DELAY_S if camera.is_stream else DEVICE_DELAY_S
+        self._epoch = self._heard
         self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
         self._thread.start()
 
@@ -137,6 +151,9 @@ class Capture:
     def now(self) -> float:
         return self.latest.time if self.latest else 0.0
 
+    def time_of(self, moment: float) -> float:
+        return moment + self._delay - self._epoch
+
     def next(self, patience: float) -> Frame | None:
         return self._backlog.take(patience)
 
@@ -155,7 +172,7 @@ class Capture:
                 return
 
     def _capture(self) -> None:
-        start, began = None, 0.0
+        start, began, epoch = None, 0.0, math.inf
         for frame in self._stream.frames(self._max_rate):
             if start is None:
                 began = time.monotonic()
@@ -166,7 +183,10 @@ class Capture:
                 if self._closed.wait(1 / self.frame_rate):
                     return
             frame.time += start
-            self.latest, self._heard, self._refusal = frame, time.monotonic(), None
+            # Pictures are held up by varying amounts, so the promptest one tells when the camera's clock began.
+            now = time.monotonic()
+            self._epoch = epoch = min(now - frame.time, epoch + DRIFT * (now - self._heard))
+            self.latest, self._heard, self._refusal = frame, now, None
             self._backlog.put(frame)
 
     def _reconnect(self) -> bool:
@@ -185,6 +205,7 @@ class Playback:
 
     latest: Frame | None = None
     lost: str | None = None
+    skew = 0.0
     _ahead: Frame | None
     _began: float | None
     _hurry_until: float
@@ -204,6 +225,9 @@ class Playback:
         if self._began is None:
             return self.latest.time if self.latest else 0.0
         return time.monotonic() - self._began
+
+    def time_of(self, moment: float) -> float:
+        return self.now + moment - time.monotonic()
 
     def next(self, patience: float) -> Frame | None:
         if (frame := self._ahead) is None:

@@ -1,17 +1,19 @@
-"""Save a camera's frames as H.264 in MPEG-TS, which has no index to lose in a crash and can be added to after one."""
+"""Save a camera's frames and sound in MPEG-TS, which has no index to lose in a crash and can be added to after one."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 
 import av
+import numpy as np
 
 from referee.errors import InputError
 from referee.media.canvas import Canvas
 from referee.media.frame import Frame
 from referee.media.timing import LEAP_SECONDS
+from referee.media.track import Block
 from referee.media.video import Video
 from referee.media.writer import COLOUR_TAGS, TICKS_PER_SECOND
 
@@ -19,6 +21,13 @@ SUFFIX = ".ts"
 PACKET_BYTES = 188
 #: The judge needs the processor more than the file needs to be small. No frame is held back, so a crash loses none.
 ENCODER = {"preset": "ultrafast", "tune": "zerolatency", "crf": "23", "g": "30", **COLOUR_TAGS}
+#: Nor does a picture wait for its sound, which may never come.
+MUXER = {"flush_packets": "1", "max_interleave_delta": "1"}
+SAMPLE_RATE, SOUND_BITS_PER_SECOND = 48_000, 96_000
+#: AAC begins a little before its first sample. If that were before the first picture, every timestamp would be moved.
+FIRST_SOUND_S = 0.05
+#: A microphone's blocks overlap by less than this while its clock is being corrected.
+OVERLAP_S = 0.005
 #: The video stops short of filling the disk, which leaves room for every game record of the evening.
 RESERVE_BYTES = 200 * 1024 * 1024
 
@@ -35,17 +44,18 @@ def recorded_seconds(path: Path) -> float:
 class Recorder:
     """Adds frames to the end of a file, at their own times. Raises InputError when it cannot. Close it after use."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, with_sound: bool = False) -> None:
+        self.path, self._with_sound = path, with_sound
         self._last = recorded_seconds(path) or None
         self._canvas: Canvas | None = None
+        self._sounded_until, self._rate = (self._last or 0.0) + FIRST_SOUND_S, 0
         with self._explaining():
             self._file = path.open("ab", buffering=0)
             size = path.stat().st_size if self._last else 0
             self._file.truncate(size - size % PACKET_BYTES)
-        self._container = av.open(self._file, "w", format="mpegts", container_options={"flush_packets": "1"})
+        self._container = av.open(self._file, "w", format="mpegts", container_options=MUXER)
 
-    def write(self, frame: Frame) -> None:
+    def write(self, frame: Frame, sound: Sequence[Block] = ()) -> None:
         with self._explaining():
             if shutil.disk_usage(self.path.parent).free < RESERVE_BYTES:
                 raise OSError(0, "the disk is nearly full")
@@ -55,9 +65,16 @@ class Recorder:
                 self._encode(canvas, 0.0)
             while (last := self._last or 0.0) < frame.time:  # They would take a very long pause for a new clock.
                 self._encode(canvas, min(frame.time, last + LEAP_SECONDS / 2))
+            for block in sound if self._with_sound else ():
+                while (filler := self._sounded_until + LEAP_SECONDS / 2) < block.time - 1:  # As for the pictures.
+                    self._encode_sound(Block(filler, np.zeros(block.rate // 10, np.float32), block.rate))
+                if block.time > self._sounded_until - OVERLAP_S:
+                    self._encode_sound(block)
 
     def close(self) -> None:
         with suppress(OSError, av.FFmpegError):
+            if self._rate:
+                self._container.mux(self._track.encode(None))
             self._container.close()
         self._file.close()
 
@@ -69,6 +86,8 @@ class Recorder:
         self._stream.pix_fmt = "yuv420p"
         self._stream.time_base = self._stream.codec_context.time_base = Fraction(1, TICKS_PER_SECOND)
         self._stream.codec_context.colorspace = canvas.matrix
+        if self._with_sound:
+            self._track = self._container.add_stream("aac", SAMPLE_RATE, layout="mono", bit_rate=SOUND_BITS_PER_SECOND)
         return canvas
 
     def _encode(self, canvas: Canvas, time: float) -> None:
@@ -76,6 +95,13 @@ class Recorder:
         picture.pts, picture.time_base = round(time * TICKS_PER_SECOND), Fraction(1, TICKS_PER_SECOND)
         self._container.mux(self._stream.encode(picture))
         self._last = time
+
+    def _encode_sound(self, block: Block) -> None:
+        sound = av.AudioFrame.from_ndarray(np.ascontiguousarray(block.samples[None], np.float32), "flt", "mono")
+        sound.sample_rate = self._rate = block.rate
+        sound.pts, sound.time_base = round(block.time * block.rate), Fraction(1, block.rate)
+        self._container.mux(self._track.encode(sound))
+        self._sounded_until = block.end
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

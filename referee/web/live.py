@@ -1,5 +1,6 @@
-"""What the live page can ask of the server. Phones get the scoreboard's part, which has no pictures."""
+"""What the live page can ask of the server. Phones get the scoreboard's part, which has no pictures or sound."""
 
+import time
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any
@@ -12,8 +13,10 @@ from referee.media.jpegs import pack, to_jpeg
 from referee.record import fields
 from referee.record.correcting import round_at
 from referee.record.spreadsheet import game_csv
+from referee.rules import MAX_PLAYERS
 from referee.vision.engine import FRAME_RATE
 
+from . import sound
 from .ledger import legal_cards
 from .phones import qr_code
 from .server import Reply, Routes, number_in, static_routes
@@ -36,6 +39,15 @@ def scoreboard_routes(session: Session, about: Mapping[str, Any]) -> Routes:
     def clock(_: Any) -> Reply:
         return Reply.json({"judged": session.playing().now, "lag": session.lag})
 
+    def speaking(body: Any) -> Reply:
+        moment, given = time.monotonic(), fields.read_object(body, {"speech": fields.text, "over": fields.flag}, {})
+
+        def tell() -> None:
+            if session.match and session.match.ears:
+                session.match.ears.speaking(given["speech"], moment, given["over"])
+
+        return _obeyed(session, tell)
+
     return {
         **static_routes("live.html"),
         ("GET", "/api/about"): lambda _: Reply.json(about),
@@ -45,6 +57,7 @@ def scoreboard_routes(session: Session, about: Mapping[str, Any]) -> Routes:
         ("GET", "/api/cards"): lambda _: Reply.json(legal_cards()),
         ("GET", "/api/clock"): clock,
         ("POST", "/api/corrections"): correct,
+        ("POST", "/api/speaking"): speaking,
         ("POST", "/api/pause"): lambda _: _obeyed(session, session.pause),
         ("POST", "/api/resume"): lambda _: _obeyed(session, lambda: session.playing().resume()),
         ("POST", "/api/end"): lambda _: _obeyed(session, lambda: session.playing().end()),
@@ -64,7 +77,12 @@ def live_routes(session: Session, about: Mapping[str, Any], phones_url: str | No
     def clip(query: Mapping[str, str]) -> Reply:
         match = session.playing()
         played = round_at(match.book.told, number_in(query, "at"))
-        return Reply(pack(match.footage.of(played) if played else []))
+        return Reply(pack(match.footage.pictures.of(played) if played else []))
+
+    def shouts(query: Mapping[str, str]) -> Reply:
+        match = session.playing()
+        played = round_at(match.book.told, number_in(query, "at"))
+        return sound.excerpt(match.footage.sound.of(played) if played else [])
 
     def change_camera(body: Any) -> Reply:
         wanted = fields.read_object(body, {"camera": fields.text}, {})["camera"].strip()
@@ -83,12 +101,41 @@ def live_routes(session: Session, about: Mapping[str, Any], phones_url: str | No
         **scoreboard_routes(session, {**about, "host": True, "phones": phones_url}),
         ("GET", "/api/picture"): picture,
         ("GET", "/api/clip"): clip,
+        ("GET", "/api/shouts"): shouts,
+        **_voice_routes(session),
         ("GET", "/api/cameras"): lambda _: Reply.json([camera.name for camera in list_cameras()]),
         ("POST", "/api/camera"): change_camera,
         ("POST", "/api/start"): lambda form: _obeyed(session, lambda: session.start_from(form)),
         ("POST", "/api/continue"): lambda _: _obeyed(session, session.continue_last),
         ("POST", "/api/setup"): lambda _: _obeyed(session, session.set_up),
         **({("GET", "/api/phones.svg"): lambda _: Reply(qr_code(phones_url), "image/svg+xml")} if phones_url else {}),
+    }
+
+
+def _voice_routes(session: Session) -> Routes:
+    """Record the players' voices during set-up. No sample is ever sent to the page."""
+
+    def listen(body: Any) -> Reply:
+        on = fields.read_object(body, {"on": fields.flag}, {})["on"]
+        return _obeyed(session, lambda: session.studio().open() if on else session.studio().close())
+
+    def record(body: Any) -> Reply:
+        player = fields.read_object(body, {}, {"player": fields.text}).get("player")
+        return _obeyed(session, lambda: session.studio().record(player))
+
+    def forget(body: Any) -> Reply:
+        player = fields.read_object(body, {"player": fields.text}, {})["player"]
+        return _obeyed(session, lambda: session.voices.change(player, None))
+
+    def likeness(body: Any) -> Reply:
+        players = fields.read_object(body, {"players": fields.list_of(fields.text)}, {})["players"]
+        return Reply.json(session.voices.too_alike(players[:MAX_PLAYERS]))
+
+    return {
+        ("POST", "/api/microphone"): listen,
+        ("POST", "/api/voices/record"): record,
+        ("POST", "/api/voices/forget"): forget,
+        ("POST", "/api/voices/likeness"): likeness,
     }
 
 

@@ -5,10 +5,13 @@ from typing import Any
 
 from referee.errors import InputError
 from referee.feedback import pack_report
+from referee.live.footage import sound_span_of
+from referee.media.track import read_track
 from referee.profile import Profile
 from referee.record import fields
 from referee.record.correcting import round_at
 from referee.record.spreadsheet import game_csv
+from referee.rules import Round
 
 from . import sound
 from .film import Film
@@ -36,10 +39,16 @@ def game_routes(ledger: Ledger) -> Routes:
 def film_routes(ledger: Ledger, film: Film, profile: Profile | None = None) -> Routes:
     """See and hear the game's video, and pack a part of it into a report."""
 
-    def wrong_call(query: Mapping[str, str]) -> Reply:
+    def chosen(query: Mapping[str, str]) -> Round:
         if not (played := round_at(ledger.game, number_in(query, "at"))):
             raise InputError("No card was flipped at that time. Reload the page.")
-        return Reply(pack_report(ledger.record, played, film.video.path, profile=profile), "application/zip")
+        return played
+
+    def wrong_call(query: Mapping[str, str]) -> Reply:
+        return Reply(pack_report(ledger.record, chosen(query), film.video.path, profile=profile), "application/zip")
+
+    def shouts(query: Mapping[str, str]) -> Reply:
+        return sound.excerpt(list(read_track(film.video.path, film.video.origin, *sound_span_of(chosen(query)))))
 
     def hear(query: Mapping[str, str]) -> Reply:
         return Reply(sound.stretch(film.video, int(number_in(query, "number"))), "audio/wav")
@@ -48,7 +57,7 @@ def film_routes(ledger: Ledger, film: Film, profile: Profile | None = None) -> R
         ("GET", "/api/reel"): lambda query: Reply(film.reel(int(number_in(query, "number")))),
         ("GET", "/api/overlays"): lambda _: Reply.json(overlays(ledger.record.events)),
         ("GET", "/api/report.zip"): wrong_call,
-        **({("GET", "/api/sound"): hear} if film.video.has_sound else {}),
+        **({("GET", "/api/sound"): hear, ("GET", "/api/shouts"): shouts} if film.video.has_sound else {}),
     }
 
 

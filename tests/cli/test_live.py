@@ -18,6 +18,8 @@ from tests.cli.running import referee, referee_json, refusal
 from tests.live.rig import wait_for
 from tests.live.streams import phone
 from tests.samples import GAME, PLAYERS, TRUTH, rulings
+from tests.voice.files import dubbed
+from tests.voice.speech import recital, room, saved, shout
 from tests.web.games import get
 
 SECONDS = 10.5
@@ -162,3 +164,20 @@ def test_bad_input_is_refused_and_the_record_is_kept(tmp_path, arguments, messag
     record.write_text(header)
     assert message in refusal("live", *QUIET, "--record", record, *arguments)
     assert record.read_text() == header
+
+
+def test_a_files_shouts_get_the_judges_rulings(tmp_path):
+    # The first card, a red chair, calls for a shout. Ben gives it before Ana grabs.
+    sound = room(5, (TRUTH["rounds"][0]["revealed_at"] + 0.3, shout("Ben", "chair")))
+    video = dubbed(tmp_path / "game.mp4", GAME, sound, seconds=5)
+    voices = [f"--voice={name}={saved(tmp_path / f'{name}.wav', recital(name))}" for name in TRUTH["seats"]]
+    table = ("--players", PLAYERS, "--variant", 2, *voices)
+    played = referee_json("live", *QUIET, "--camera", video, *table)
+    assert played["rounds"] == referee_json("judge", video, *table)["rounds"]
+    assert (played["rounds"][0]["winner"], played["rounds"][0]["doubts"]) == ("Ben", [])
+    assert not (tmp_path / "data" / "referee" / "table.json").exists()
+
+
+def test_a_file_without_sound_is_named_at_the_start(tmp_path):
+    with running("--camera", GAME, "--players", PLAYERS, "--variant", 2) as process:
+        assert reads(process, "Round 1|The video has no sound") == "The video has no sound"

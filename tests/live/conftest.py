@@ -1,5 +1,7 @@
 import pytest
 
+from tests.live.microphones import air  # noqa: F401
+
 
 @pytest.fixture(autouse=True)
 def data_folder(tmp_path, monkeypatch):

@@ -72,9 +72,13 @@ class Crank:
 
     name, path, warnings, frame_rate, ended, now = "Test camera", None, (), 30, False, 0.0
     latest = lost = None
+    skew = 0.0
 
     def __init__(self):
         self.frames = queue.Queue()
+
+    def time_of(self, moment):
+        return moment
 
     def next(self, patience):
         try:

@@ -143,4 +143,4 @@ def test_the_pictures_in_memory_are_bounded_and_the_latest_rounds_stay(monkeypat
     for number in range(2000):
         kept.add(Frame.from_picture(numbered(number), number / 10), rounds)
     kept.close()
-    assert [len(kept.of(rounds[index])) > 10 for index in (0, 30, 35, 39)] == [False, False, True, True]
+    assert [len(kept.pictures.of(rounds[index])) > 10 for index in (0, 30, 35, 39)] == [False, False, True, True]

@@ -42,7 +42,8 @@ def test_nothing_of_a_round_is_told_until_it_has_closed(record):
         assert state["game"]["rounds"][0]["margin"]["seconds"] == 0.13
 
 
-def test_a_verdict_waits_for_every_witness(record):
+def test_a_verdict_waits_for_every_witness(record, air):
+    air.refusal = "There is none."
     camera = [Flip(1.0, MOUSE), Shout(2.0, "Ana", Figure.MOUSE)]
     microphone = [(Shout(1.9, "Ben", Figure.MOUSE), 4.0)]
     with rigged(record, camera, microphone, table=plan(variant="2")) as rig:
@@ -51,12 +52,13 @@ def test_a_verdict_waits_for_every_witness(record):
         assert calls(rig.run_to(4))[0][:2] == ("Ben", [])
 
 
-@pytest.mark.parametrize(("variant", "doubt"), [("1", "No grab was seen"), ("2", "shout")])
-def test_what_the_camera_cannot_vouch_for_is_asked_about(record, variant, doubt):
+@pytest.mark.parametrize(("variant", "doubt", "shouter"), [("1", "No grab was seen", None), ("2", "shout", "first")])
+def test_what_the_camera_cannot_vouch_for_is_asked_about(record, air, variant, doubt, shouter):
+    air.refusal = "There is none."
     with rigged(record, [Flip(1.0, MOUSE), Removal(3.0)], table=plan(variant=variant)) as rig:
         state = rig.run_to(3)
         assert doubt in state["game"]["rounds"][0]["doubts"][0]
-        assert state["questions"] == [{"at": 1.0, "carrier": None}]
+        assert state["questions"] == [{"at": 1.0, "carrier": None, "shouter": shouter}]
         assert calls(state) == recorded(record) == [(None, [], "review")]
         assert rig.correct(type="set_winner", at=1.0, player="Ana")["questions"] == []
 
@@ -103,7 +105,7 @@ def test_a_card_that_another_player_carries_off_is_asked_about(record, takers, a
         view(4, card=False),
     ]
     with rigged(record, [*GAME[:2], *views]) as rig:
-        assert rig.run_to(4)["questions"] == ([{"at": 1.0, "carrier": asked}] if asked else [])
+        assert rig.run_to(4)["questions"] == ([{"at": 1.0, "carrier": asked, "shouter": None}] if asked else [])
         assert rig.correct(type="confirm", at=1.0)["questions"] == []
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.live.microphones import air  # noqa: F401
 from tests.web.browsing import chromium
 from tests.web.games import serving, write_game
 

@@ -19,7 +19,7 @@ const voices = [["cloud", "en-US", false], ["en", "en-GB", true], ["fr", "fr-FR"
 window.SpeechSynthesisUtterance = class { constructor(text) { this.text = text; } };
 Object.assign(speechSynthesis, {
   getVoices: () => voices.map(([name, lang, localService]) => ({ name, lang, localService, default: !localService })),
-  speak: ({ text, voice }) => { said.push(`${voice.name}: ${text}`); window.speaking = true; },
+  speak: (utterance) => { said.push(`${utterance.voice.name}: ${utterance.text}`); window.speaking = utterance; },
   cancel: () => { window.speaking = false; },
 });
 """
@@ -88,7 +88,7 @@ def test_a_game_with_a_challenge_a_question_and_a_rematch(page, live):
         sees(page, "Ben", 0, 1, 0)
         for words in ("Mouse", "in its own colour", "130 ms ahead of Ana", "Ben flips", "2 cards left"):
             expect(page.locator("body")).to_contain_text(words)
-        assert page.evaluate("speaking")
+        assert page.evaluate("Boolean(speaking)")
         rig.run_to(5.4)
         sees(page, "In play", 0, 1, 0)
         assert not page.evaluate("speaking")
@@ -98,7 +98,7 @@ def test_a_game_with_a_challenge_a_question_and_a_rematch(page, live):
         expect(page.locator(".penalty")).to_have_text("Ben pays Ana a card.")
 
         match = rig.session.playing()
-        wait_for(lambda: any(time > 5.8 for time, _ in match.footage.of(match.book.told.rounds[1])))
+        wait_for(lambda: any(time > 5.8 for time, _ in match.footage.pictures.of(match.book.told.rounds[1])))
         press(page, "Challenge")
         page.locator("dialog").get_by_role("button", name="Ana took the bottle").click()
         expect(page.locator("dialog output")).to_have_text("+1.00 s")

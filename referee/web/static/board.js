@@ -1,6 +1,7 @@
 // The scoreboard, to be read from across the table. It draws what the server sent, which holds no open round's card.
 
 import { button, figure, html, icon, playerColour, playerName } from "./dom.js";
+import { listenButton } from "./listen.js";
 import { face } from "./rounds.js";
 import { statistics } from "./statistics.js";
 import { text } from "./strings.js";
@@ -40,17 +41,24 @@ export const reminder = ({ missing }) =>
   missing.length > 0 && html("p", { class: "reminder", role: "status" }, missing.map(figure), text.putBack(missing));
 
 /** The latest call that is in doubt. One tap answers it, and the game does not wait. */
-export function question({ game, questions }, actions) {
+export function question({ game, questions }, actions, hears) {
   if (!questions.length) return null;
-  const { at, carrier } = questions.at(-1);
+  const { at, carrier, shouter } = questions.at(-1);
   const round = game.rounds.find(({ revealed_at }) => revealed_at === at);
+  // On a card that calls for a grab, a shout can only be a fault.
+  const instead = shouter === "instead";
+  const guess = instead ? (round.attempts.find(({ action }) => action === "shout")?.player ?? null) : round.winner;
+  const misgrabbed = round.attempts.filter(({ action, figure }) => action === "grab" && figure !== round.answer);
+  function correction(player) {
+    if (player === guess) return { type: "confirm" };
+    if (!instead) return { type: "set_winner", player };
+    const guilty = (name) => name === player || misgrabbed.some((attempt) => attempt.player === name);
+    return { type: "set_faults", players: game.players.filter(guilty) };
+  }
+  const asked = (instead ? text.whoShouted : shouter ? text.whoShoutedFirst : text.whoWon)(round.number);
   const answer = (player) =>
     button(
-      {
-        class: player === round.winner && "guess",
-        onclick: () =>
-          actions.correct({ at, ...(player === round.winner ? { type: "confirm" } : { type: "set_winner", player }) }),
-      },
+      { class: player === guess && "guess", onclick: () => actions.correct({ at, ...correction(player) }) },
       player === null ? text.nobody : playerName(game.players, player),
     );
   const reasons = [
@@ -59,12 +67,12 @@ export function question({ game, questions }, actions) {
   ];
   return html(
     "section",
-    { class: "ask", "data-at": at, "aria-label": text.whoWon(round.number) },
+    { class: "ask", "data-at": at, "aria-label": asked },
     face(round.card),
     html(
       "p",
       {},
-      html("b", {}, text.whoWon(round.number)),
+      html("b", {}, asked),
       html("span", {}, reasons.join(" ")),
       questions.length > 1 && html("small", {}, text.moreQuestions(questions.length - 1)),
     ),
@@ -72,6 +80,7 @@ export function question({ game, questions }, actions) {
       "div",
       {},
       [...game.players, null].map(answer),
+      hears && !carrier && listenButton(round, "look"),
       button({ class: "look", onclick: () => actions.challenge(round) }, icon("replay"), text.watch),
     ),
   );

@@ -3,9 +3,9 @@
 export const LANGUAGES = { en: "English", fr: "Français", de: "Deutsch" };
 
 const capital = (words) => `${words[0].toUpperCase()}${words.slice(1)}`;
-export const sentence = (clause) => `${capital(clause)}${clause.endsWith(".") ? "" : "."}`;
+export const sentence = (clause) => `${capital(clause)}${/[.?!]$/.test(clause) ? "" : "."}`;
 
-// The sentences that the server writes in English. Where one has a figure, it is the first group.
+// The sentences that the server writes in English. {Figure} stands for the first group, and {1} and {2} for names.
 // prettier-ignore
 const SERVER_SENTENCES = [
   [/^The (\w+) is not in view/, "{Figure} : hors champ.", "{Figure}: nicht im Bild."],
@@ -23,6 +23,14 @@ const SERVER_SENTENCES = [
   [/^The card (?:is hard to|could not be) read/, "La carte est difficile à lire.", "Die Karte ist schwer zu lesen."],
   [/^This card has been flipped before/, "Cette carte est déjà sortie.", "Diese Karte kam schon einmal."],
   [/^This card calls for a shout/, "Il fallait crier la réponse, et l’arbitre n’a pas pu l’entendre.", "Die Antwort war zu rufen, und der Schiedsrichter konnte sie nicht hören."],
+  [/^(?:Who shouted\? It may have been|Somebody may have shouted)/, "Un cri, peut-être, d’une voix qui n’est pas enregistrée.", "Vielleicht ein Ruf, von einer Stimme ohne Aufnahme."],
+  [/^Who shouted "\w+" first, (.+) or (.+)\?/, "Deux cris presque ensemble : {1} ou {2}.", "Zwei Rufe fast zugleich: {1} oder {2}."],
+  [/^(.+) may have shouted while the referee/, "{1} a peut-être crié pendant que l’arbitre parlait.", "{1} hat vielleicht gerufen, während der Schiedsrichter sprach."],
+  [/^(?:Did .+ shout|Somebody joined in|Another voice was heard)/, "L’arbitre n’est pas sûr de ce qu’il a entendu.", "Der Schiedsrichter ist nicht sicher, was er gehört hat."],
+  [/^There is no sound for/, "Le micro n’a pas tout entendu.", "Das Mikrofon hat nicht alles gehört."],
+  [/^(.+)'s words for the \w+ and the \w+ sound alike/, "Deux mots de {1} se ressemblent trop. Changez-en un, puis réenregistrez.", "Zwei Wörter von {1} klingen zu ähnlich. Wählt ein anderes und nehmt neu auf."],
+  [/^(.+) and (.+) sound alike/, "Les voix de {1} et de {2} se ressemblent trop. Que l’une prenne d’autres mots, puis réenregistrez.", "{1} und {2} klingen zu ähnlich. Wählt für eine Stimme andere Wörter und nehmt neu auf."],
+  [/^(.+)'s word for the \w+ sounds like (.+)'s for/, "{1} et {2} ont le même mot pour deux objets différents. Réenregistrez.", "{1} und {2} haben dasselbe Wort für verschiedene Figuren. Nehmt neu auf."],
   [/^No grab was seen/, "La caméra n’a vu personne prendre un objet.", "Die Kamera hat niemanden greifen sehen."],
   [/^The (?:camera was not watching|camera lost sight|video has no picture)/, "La caméra n’a pas tout vu.", "Die Kamera hat nicht alles gesehen."],
   [/^The pile should be empty/, "La pioche devrait être vide.", "Der Stapel müsste leer sein."],
@@ -51,7 +59,8 @@ export function catalogue(language) {
   const nobody = t("Nobody", "Personne", "Niemand");
   const translated = (english) => {
     const [pattern, ...words] = SERVER_SENTENCES.find(([pattern]) => pattern.test(english)) ?? [];
-    return t(english, ...words)?.replace("{Figure}", () => capital(figures[english.match(pattern)[1]] ?? "?"));
+    const fill = (_, key) => (key === "Figure" ? capital(figures[english.match(pattern)[1]] ?? "?") : english.match(pattern)[key]);
+    return language === "en" ? english : t(english, ...words)?.replace(/\{(Figure|\d)\}/g, fill);
   };
 
   const why = ({ card, answer }) => sentence(card.some(({ shape }) => shape === answer)
@@ -93,7 +102,7 @@ export function catalogue(language) {
     after: (seconds) => `+${decimal(seconds)} s`,
     giveOrTake: (seconds) => `± ${Math.round(seconds * 1000)} ms`,
     ruling: (round) => (language === "en" ? round.reason : round.number ? ruling(round) : sentence(voidRound)),
-    doubt: (english) => sentence(translated(english) ?? t("", "La caméra n’est pas sûre.", "Die Kamera ist nicht sicher.")),
+    doubt: (english) => sentence(translated(english) ?? t("", "L’arbitre n’est pas sûr.", "Der Schiedsrichter ist nicht sicher.")),
     cameraCall: ({ card: items, winner, faults }) => t(
       `The camera's call: ${card(items)}; ${winner ?? "nobody"} wins; ${faults.length ? `${listed(faults)} at fault` : "no faults"}.`,
       `Selon la caméra : ${card(items)} ; ${winner ?? "personne ne"} gagne ; ${faults.length ? `faute de ${listed(faults)}` : "aucune faute"}.`,
@@ -113,6 +122,10 @@ export function catalogue(language) {
     underPile: winsCard(null),
     putBack: (shapes) => t(`Put ${listed(shapes.map(theObject))} back.`, `Remettez ${listed(shapes.map(theObject))} en place.`, `Stellt ${listed(shapes.map(theObject))} zurück.`),
     whoWon: (number) => t(`Who won round ${number}?`, `Qui a gagné la manche ${number} ?`, `Wer hat Runde ${number} gewonnen?`),
+    whoShoutedFirst: (number) => t(`Who shouted first in round ${number}?`, `Qui a crié en premier à la manche ${number} ?`, `Wer hat in Runde ${number} zuerst gerufen?`),
+    whoShouted: (number) => t(`Who shouted in round ${number}?`, `Qui a crié à la manche ${number} ?`, `Wer hat in Runde ${number} gerufen?`),
+    listen: t("Listen", "Écouter", "Anhören"),
+    noSound: t("No sound of this round is kept.", "Le son de cette manche n’est pas en mémoire.", "Von dieser Runde ist kein Ton gespeichert."),
     carried: (name) => t(`${name} took the card away.`, `${name} a emporté la carte.`, `${name} hat die Karte genommen.`),
     moreQuestions: (count) => t(`${count} more to check`, `Encore ${count} à vérifier`, `Noch ${count} zu prüfen`),
     watch: t("Look", "Revoir", "Ansehen"),
@@ -136,6 +149,8 @@ export function catalogue(language) {
       camera: t("The camera is away. Reconnecting…", "La caméra ne répond plus. Reconnexion…", "Die Kamera ist weg. Neuer Versuch…"),
       record: t("The game cannot be saved. Verdicts wait until it can.", "La partie ne peut pas être enregistrée. Libérez de l’espace : les verdicts attendent.", "Das Spiel kann nicht gespeichert werden. Schafft Platz: Die Urteile warten so lange."),
       video: t("The game goes on without its video.", "La vidéo n’est plus enregistrée. La partie continue.", "Das Video wird nicht mehr gespeichert. Das Spiel geht weiter."),
+      microphone: t("Shouts cannot be heard.", "L’arbitre n’entend pas les cris.", "Rufe sind nicht zu hören."),
+      voices: t("Some shouts will need checking.", "Certains cris seront à vérifier.", "Manche Rufe werden zu prüfen sein."),
       late: t("Verdicts are late.", "Les verdicts sont en retard. Fermez d’autres programmes.", "Die Urteile kommen spät. Schließt andere Programme."),
       engine: t("A warning", "Avertissement", "Ein Hinweis"),
       stopped: t("referee has stopped. Start it again to play on.", "referee est arrêté. Relancez-le pour continuer.", "referee ist beendet. Startet es neu, um weiterzuspielen."),
@@ -212,6 +227,15 @@ export function catalogue(language) {
       2: t("Shout an object that is in its own colour. Grab any other answer.", "On crie un objet qui a sa vraie couleur, on attrape les autres réponses.", "Ein Ding in der richtigen Farbe wird gerufen, jede andere Antwort gegriffen."),
       book: t("Shout when the card shows a book. Otherwise grab.", "On crie quand la carte montre un livre, sinon on attrape.", "Zeigt die Karte ein Buch, wird gerufen, sonst gegriffen."),
     },
+    voices: t("Voices", "Voix des joueurs", "Stimmen"),
+    voicesNote: t("Each player says the five names once; the samples stay on this computer. Without one, the page asks who shouted.", "Chacun dit une fois les cinq noms ; les voix restent sur cet ordinateur. Sinon, la page demande qui a crié.", "Alle sagen einmal die fünf Namen; die Aufnahmen bleiben auf diesem Computer. Ohne Aufnahme fragt die Seite, wer gerufen hat."),
+    record: t("Record", "Enregistrer", "Aufnehmen"),
+    recordAgain: t("Again", "Refaire", "Noch mal"),
+    recordVoice: (name) => t(`Record ${name}'s voice`, `Enregistrer la voix de ${name}`, `Stimme von ${name} aufnehmen`),
+    deleteVoice: (name) => t(`Delete ${name}'s voice`, `Effacer la voix de ${name}`, `Stimme von ${name} löschen`),
+    sayWord: (name) => t(`${name}, from your seat, call out:`, `${name}, depuis votre place, dites bien fort :`, `${name}, ruf von deinem Platz aus:`),
+    anyWord: t("Or whatever you call it in the game. Everybody else keeps quiet.", "Ou le mot que vous employez en jouant. Les autres se taisent.", "Oder wie du es im Spiel nennst. Alle anderen sind still."),
+    sayAgain: t("Once more, please.", "Encore une fois.", "Bitte noch einmal."),
     houseRules: t("House rules", "Règles maison", "Hausregeln"),
     deckSize: t("Cards in the game", "Cartes en jeu", "Karten im Spiel"),
     oneTry: t("One try only", "Un seul essai", "Nur ein Versuch"),

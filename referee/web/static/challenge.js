@@ -3,6 +3,7 @@
 import { correctionControls } from "./corrections.js";
 import { button, html, icon, openDialog, redraw } from "./dom.js";
 import { Clip, fetchFrames } from "./film.js";
+import { listenButton } from "./listen.js";
 import { Player } from "./player.js";
 import { cameraCall, roundHeading, roundStory } from "./rounds.js";
 import { text } from "./strings.js";
@@ -39,8 +40,8 @@ async function showClip(parent, round) {
   return player;
 }
 
-/** Opens the round flipped at that time. Only the computer with the camera has `pictures`. */
-export function challenge(game, cards, at, pictures) {
+/** Opens the round flipped at that time. Only the computer with the camera has `pictures`, and perhaps `sound`. */
+export function challenge(game, cards, at, pictures, sound) {
   const [screen, panel] = [html("div"), html("div", { class: "round" })];
   const dialog = openDialog(
     { class: pictures ? "wide" : "", "aria-label": text.challenge },
@@ -77,6 +78,7 @@ export function challenge(game, cards, at, pictures) {
         tool("close", text.dismiss, () => dialog.close(), { class: "quiet" }),
       ),
       roundStory(round, player && (async (time) => (await player)?.seek(time))),
+      sound && listenButton(round),
       correctionControls(game, round, cards),
       cameraCall(round),
     );

@@ -28,13 +28,16 @@ const choices = {
 let state, setup;
 let connected = true;
 
+/** Only the computer with the microphone has the sound. */
+const hears = () => about.host && state.hears;
+
 const actions = {
   send: (command) => json(`/api/${command}`, {}),
   correct: (correction) => game.correct(correction),
-  challenge: (round) => challenge(game, cards, round.revealed_at, about.host),
+  challenge: (round) => challenge(game, cards, round.revealed_at, about.host, hears()),
   async addRound() {
     const at = await addRound(game, cards, (await json("/api/clock")).judged);
-    if (at !== null) challenge(game, cards, at, about.host);
+    if (at !== null) challenge(game, cards, at, about.host, hears());
   },
   choose(name, value) {
     localStorage[name] = choices[name] = value;
@@ -71,7 +74,7 @@ function draw() {
   update("tools", running && tools());
   update("progress", state.game && progress(state));
   update("standings", state.game && standings(state));
-  update("asks", state.game && running && [reminder(state), question(state, actions)]);
+  update("asks", state.game && running && [reminder(state), question(state, actions, hears())]);
   if (state.phase === "setup" && about.host) {
     if (!setup) redraw(part("stage"), (setup = new Setup(state.setup, preview)).element);
     setup.show(state.setup);

@@ -3,6 +3,7 @@
 import { Game, json, request } from "./api.js";
 import { addRound, correctionControls } from "./corrections.js";
 import { button, html, icon, redraw } from "./dom.js";
+import { listenButton } from "./listen.js";
 import { notify } from "./notice.js";
 import { cameraCall, groups, linkTo, roundHeading, roundList, roundStory, scoreboard } from "./rounds.js";
 import { Screen } from "./screen.js";
@@ -92,6 +93,7 @@ function roundPanel(round) {
       tool("link", text.copyLink, () => copyLink(round)),
     ),
     roundStory(round, screen && ((time) => watch(() => screen.show(time)))),
+    about.film?.sound_s && game.state.variant !== "1" && listenButton(round),
     correctionControls(game, round, cards),
     next &&
       round.status !== "review" &&

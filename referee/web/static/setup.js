@@ -4,6 +4,7 @@ import { json } from "./api.js";
 import { button, figure, html, icon, redraw, refresh, segments } from "./dom.js";
 import { chooseCamera } from "./menu.js";
 import { notify } from "./notice.js";
+import { Samples } from "./samples.js";
 import { text } from "./strings.js";
 
 const [FEWEST_PLAYERS, MOST_PLAYERS] = [2, 8];
@@ -20,6 +21,7 @@ export class Setup {
   #findings = html("div", { class: "findings" });
   #form = html("div", { class: "form panel" });
   #foot = html("div", { class: "foot" });
+  #samples = new Samples();
   #rulesOpen = false;
   /** The player who is being seated again. Otherwise it is the first with a name and no seat. */
   #moving = null;
@@ -37,7 +39,7 @@ export class Setup {
     }));
     while (this.players.length < FEWEST_PLAYERS) this.players.push({ name: "" });
     this.#view.append(preview.canvas, this.#marks);
-    this.relabel();
+    this.#chooseVariant(rules.variant);
   }
 
   get #named() {
@@ -59,6 +61,13 @@ export class Setup {
   relabel() {
     this.#drawForm();
     this.#drawTable();
+  }
+
+  /** The microphone is on only for a variant with shouts, so that a missing one is known before the game. */
+  #chooseVariant(variant) {
+    this.rules.variant = variant;
+    this.relabel();
+    return json("/api/microphone", { on: variant !== "1" && !this.seen.is_file });
   }
 
   #sitterAt(hour) {
@@ -130,6 +139,8 @@ export class Setup {
       ),
     ]);
 
+    this.#samples.show(this.rules.variant === "1" ? null : this.#named.map(({ name }) => name.trim()), this.seen);
+
     // The rows are changed in place, since somebody may be typing in one.
     this.#form.querySelectorAll("ol li").forEach((row, index) => {
       const [player, [seat, first, remove]] = [this.players[index], row.querySelectorAll("button")];
@@ -186,8 +197,9 @@ export class Setup {
       ),
       this.players.length < MOST_PLAYERS && button({ class: "add", onclick: add }, icon("add"), text.addPlayer),
       html("p", { class: "hint" }, text.cellar),
-      segments(text.variant, text.variants, rules.variant, (variant) => ((rules.variant = variant), this.relabel())),
+      segments(text.variant, text.variants, rules.variant, (variant) => this.#chooseVariant(variant)),
       html("p", { class: "hint" }, text.variantNotes[rules.variant]),
+      this.#samples.element,
       html("details", { open: this.#rulesOpen, ontoggle }, html("summary", {}, text.houseRules), html("div")),
       !this.seen.is_file && html("label", {}, checkbox(rules, "save_video"), text.saveVideo),
       this.#foot,

@@ -1,5 +1,7 @@
 // Speaks the verdicts, with a voice that is on this device. Any other would send the players' names to its maker.
 
+import { json } from "./api.js";
+import { audio } from "./listen.js";
 import { text } from "./strings.js";
 
 const synthesis = window.speechSynthesis;
@@ -10,10 +12,16 @@ export class Voice {
   speech = "short";
   /** Whether the browser wants a tap before it speaks. */
   blocked = false;
+  #hears = false;
+  #told = Promise.resolve();
+  /** What is being said, each with the function that reports its end. */
+  #sounding = new Map();
 
   constructor(changed) {
     this.changed = changed;
     synthesis?.addEventListener("voiceschanged", changed);
+    audio.addEventListener("play", () => this.#begin(audio));
+    for (const type of ["pause", "emptied"]) audio.addEventListener(type, () => this.#end(audio));
   }
 
   /** The offline voice for the language, or undefined. */
@@ -32,7 +40,9 @@ export class Voice {
 
   /** Says what is new in the state. It is silent from a flip until that round is over. */
   follow(before, now) {
-    if (now.in_play || this.speech === "off") return synthesis?.cancel();
+    this.#hears = Boolean(now.hears);
+    if (now.in_play && !before?.in_play) audio.pause();
+    if (now.in_play || this.speech === "off") return this.#hush();
     if (!before?.game || !now.game || before.record !== now.record) return;
     const { rounds, over, leaders, next_flipper } = now.game;
     const round = rounds.at(-1);
@@ -48,10 +58,30 @@ export class Voice {
     }
     const final = (game) => game.over && !game.statistics.for_review;
     if (final(now.game) && !final(before.game)) lines.push(`${text.wins(leaders)}!`);
-    if (lines.length) synthesis?.cancel();
+    if (lines.length) this.#hush();
     if (now.missing.some((shape) => !before.missing.includes(shape))) lines.push(text.putBack(now.missing));
     if (now.troubles.camera && !before.troubles.camera) lines.push(text.troubles.camera);
     if (lines.length) this.#say(lines.filter(Boolean).join(" "));
+  }
+
+  #hush() {
+    synthesis?.cancel();
+    for (const source of this.#sounding.keys()) if (source !== audio) this.#end(source);
+  }
+
+  /** The microphone hears this page too, so the server is told of every sound from before it begins. */
+  #begin(source) {
+    this.#end(source);
+    if (!this.#hears) return;
+    const speech = `${Math.random()}`;
+    const tell = (over) => (this.#told = this.#told.then(() => json("/api/speaking", { speech, over })).catch(() => {}));
+    this.#sounding.set(source, () => tell(true));
+    tell(false);
+  }
+
+  #end(source) {
+    this.#sounding.get(source)?.();
+    this.#sounding.delete(source);
   }
 
   #say(words) {
@@ -60,10 +90,13 @@ export class Voice {
     // Some synthesizers read markup, and a name must stay text.
     const utterance = new SpeechSynthesisUtterance(words.replace(/[<>[\]]/g, " "));
     Object.assign(utterance, { voice: speaker, lang: speaker.lang });
+    utterance.onend = () => this.#end(utterance);
     utterance.onerror = ({ error }) => {
+      this.#end(utterance);
       this.blocked ||= error === "not-allowed";
       this.changed();
     };
+    this.#begin(utterance);
     synthesis.speak(utterance);
   }
 }

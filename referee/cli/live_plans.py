@@ -1,0 +1,56 @@
+"""From the options of `live` to the plan of its first game, and to the players' voices."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from referee.errors import InputError
+from referee.live.plan import Plan, remembered_table
+from referee.live.voices import Voices
+from referee.players import EXAMPLE, parse_players
+from referee.profile import Profile, read_profile
+from referee.record import read_record
+from referee.rules import Settings
+
+from .output import complain
+
+
+def new_plan(players: str | None, profile: Path | None, rules: dict[str, Any]) -> Plan:
+    named = None if players is None else parse_players(players)
+    seated = named and None not in named.values()
+    # With seats given, a game depends on nothing but the command line, as it does for `judge`.
+    table = read_profile(profile) if profile else Profile() if seated else remembered_table()
+    chosen = table.players if named is None else named if seated else {name: table.players.get(name) for name in named}
+    seats = {name: hour for name, hour in chosen.items() if hour is not None}
+    if named and len(seats) < len(named):
+        complain(f"Not every player has a seat, so set-up comes first. To skip it, give seats as in {EXAMPLE}.")
+    return Plan(Settings(tuple(chosen), **rules), seats, table.paints)
+
+
+def resumed_plan(path: Path, players: str | None, profile: Path | None, rules: dict[str, Any]) -> Plan:
+    saved, table = read_record(path), read_profile(profile) if profile else Profile()
+    for warning in saved.warnings:
+        complain(warning)
+    settings, named = saved.settings, table.players if players is None else parse_players(players)
+    remedy = "To start a new game, choose another --record or add --overwrite."
+    if named and set(named) != set(settings.players):
+        raise InputError(f"{path} holds a game of {', '.join(settings.players)}, not of these players. {remedy}")
+    if replace(settings, **rules) != settings:
+        raise InputError(f"{path} holds a game with other rules. Leave them out to carry it on. {remedy}")
+    plan = Plan(settings, {**saved.seats, **{n: hour for n, hour in named.items() if hour is not None}}, table.paints)
+    if not plan.seated:
+        raise InputError(f"{path} does not say where its players sit. Give --players, as in {EXAMPLE}.")
+    return plan
+
+
+def parse_scores(text: str) -> dict[str, int]:
+    entries = [entry.rpartition("=") for entry in text.split(",") if entry.strip()]
+    if not all(name.strip() and cards.strip().isdecimal() and len(cards) < 9 for name, _, cards in entries):
+        raise InputError(f'{text!r} is not a list of scores. Write it as in "Ana=3,Ben=1".')
+    return {name.strip(): int(cards) for name, _, cards in entries}
+
+
+def table_voices(files: dict[str, Path], profile: Path | None, players: tuple[str, ...], remembered: bool) -> Voices:
+    """The voices in the files, before those in the profile, or else the `remembered` ones. No file's is saved."""
+    table = read_profile(profile) if profile else remembered_table() if remembered else Profile()
+    return Voices(replace(table, players=dict.fromkeys(players or files)).with_voices(files).voices, profile)

@@ -1,0 +1,108 @@
+"""The sound that goes with a source's pictures, on their clock: a file's own track, or the room's by a microphone."""
+
+from collections import deque
+from contextlib import closing
+from pathlib import Path
+from typing import Protocol
+
+from referee.errors import InputError
+from referee.media import Video
+from referee.media.capture import Source
+from referee.media.microphone import Microphone
+from referee.media.track import Block, read_track
+
+#: No microphone in a room stays below this share of full scale (-80 dB), but a muted track does.
+MUTE = 1e-4
+#: Sound that waited this long for its pictures belongs to a time when the camera was away.
+STALE_S = 2.5
+UNHEARD = "Grabs are judged, but rounds that call for a shout are for review."
+
+
+class Sound(Protocol):
+    """It is `absent` if there is no track or no microphone at all."""
+
+    absent: bool
+
+    @property
+    def trouble(self) -> str | None:
+        """Why nothing is heard, with the remedy."""
+
+    @property
+    def skew(self) -> float:
+        """By how many seconds it may be out of step with the pictures, either way."""
+
+    def until(self, time: float) -> list[Block]:
+        """The blocks that begin by that time of the source's, and were not given before."""
+
+    def time_of(self, moment: float) -> float | None:
+        """When a noise in this room at that moment of `time.monotonic` is in the sound, if it is."""
+
+    def close(self) -> None: ...
+
+
+class Track:
+    """A video file's sound, in the very blocks that `judge` hears."""
+
+    skew = 0.0
+
+    def __init__(self, path: Path) -> None:
+        with Video(path) as video, closing(read_track(path, video.origin)) as blocks:  # type: ignore[type-var]
+            self.absent = all(abs(block.samples).max() < MUTE for block in blocks)
+        self.trouble = f"The video has no sound. {UNHEARD} Film with the microphone on." if self.absent else None
+        self._blocks = iter(()) if self.absent else read_track(path, video.origin)
+        self._ahead = next(self._blocks, None)
+
+    def until(self, time: float) -> list[Block]:
+        due = []
+        while self._ahead and self._ahead.time <= time:
+            due.append(self._ahead)
+            self._ahead = next(self._blocks, None)
+        return due
+
+    def time_of(self, moment: float) -> None:
+        return None
+
+    def close(self) -> None:
+        self._blocks, self._ahead = iter(()), None
+
+
+class Room:
+    """What a microphone hears while the `camera` films. Without one, it has only its `trouble`."""
+
+    def __init__(self, device: int | str | None, camera: Source) -> None:
+        self._camera, self._waiting = camera, deque[Block]()
+        self._microphone: Microphone | None = None
+        try:
+            self._microphone = Microphone(device)
+        except InputError as error:
+            self._refusal = str(error)
+        self.absent = self._microphone is None
+
+    @property
+    def trouble(self) -> str | None:
+        cause = self._microphone.trouble if self._microphone else self._refusal
+        return cause and f"{cause} {UNHEARD}"
+
+    @property
+    def skew(self) -> float:
+        return self._camera.skew
+
+    def until(self, time: float) -> list[Block]:
+        self._waiting += self._microphone.read() if self._microphone else []
+        due = []
+        while self._waiting and (at := self.time_of(self._waiting[0].time)) <= time:
+            block = self._waiting.popleft()
+            if at > time - STALE_S:
+                due.append(block._replace(time=at))
+        return due
+
+    def time_of(self, moment: float) -> float:
+        return self._camera.time_of(moment)
+
+    def close(self) -> None:
+        if self._microphone:
+            self._microphone.close()
+
+
+def open_sound(source: Source, microphone: int | str | None) -> Sound:
+    return Track(source.path) if source.path else Room(microphone, source)

@@ -1,0 +1,54 @@
+"""The players' voices at this table, and the profile that they are kept in."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from referee.errors import InputError
+from referee.outputs import make_folder
+from referee.profile import Profile, read_profile, write_profile
+from referee.voice import Voice, likeness_warnings
+
+from .plan import remembered_table, table_path
+
+
+class Voices:
+    """Changes are saved at once in the `profile`, or else with the remembered table."""
+
+    def __init__(self, known: Mapping[str, Voice] | None = None, profile: Path | None = None) -> None:
+        self._known, self._profile = Profile(voices=dict(known or {})), profile
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._known.voices)
+
+    def of(self, players: Iterable[str]) -> dict[str, Voice]:
+        return replace(self._known, players=dict.fromkeys(players)).players_voices
+
+    def too_alike(self, players: Iterable[str]) -> list[str]:
+        return likeness_warnings(self.of(players))
+
+    def warnings(self, players: Iterable[str]) -> list[str]:
+        """What those players should know before they shout."""
+        unknown = " or ".join(player for player in players if player not in self.of(players))
+        asked = (
+            f"There is no voice sample of {unknown}, so the page asks who shouted. Record one on the set-up page, "
+            "or give --voice NAME=FILE."
+        )
+        return [asked] * bool(unknown) + self.too_alike(players)
+
+    def change(self, name: str, voice: Voice | None) -> None:
+        """Keep that player's voice, or delete it. Raises InputError, and changes nothing, if it cannot be saved."""
+        path = self._profile or table_path()
+        saved = read_profile(path) if self._profile else remembered_table()
+        if (changed := _with(saved, name, voice)) != saved:
+            make_folder(path.parent)
+            write_profile(path, changed, voices=True)
+        self._known = _with(self._known, name, voice)
+
+
+def _with(profile: Profile, name: str, voice: Voice | None) -> Profile:
+    with suppress(InputError):  # It had none.
+        profile = profile.without_voice(name)
+    return replace(profile, voices=profile.voices | {name: voice}) if voice else profile

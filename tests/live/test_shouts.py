@@ -1,0 +1,153 @@
+"""Variant 2 with the real listener and made-up voices. What the camera sees is given."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from referee.errors import InputError
+from referee.live.plan import Plan, remember_table, remembered_table
+from referee.live.voices import Voices
+from referee.media import Video
+from referee.profile import Profile, read_profile, write_profile
+from referee.record import read_record
+from referee.rules import Figure, Flip, Grab, Removal, Settings, Shout
+from referee.voice.recordings import hear
+from tests.live.rig import BOTTLE, GHOST, MOUSE, rigged, wait_for
+from tests.live.test_verdicts import calls, recorded
+from tests.voice.speech import RATE, WORDS, recital, room, say, shout, voice
+
+SEATS = {"Ana": 6, "Ben": 12}
+TABLE = Plan(Settings(tuple(SEATS), "2"), SEATS)
+SEEN = [Flip(1.0, MOUSE), Removal(3.5), Flip(4.0, BOTTLE), Grab(5.5, "Ana", Figure.BOTTLE)]
+HEARD = [("Ben", [], "decided"), ("Ana", ["Ben"], "decided")]
+
+
+@pytest.fixture
+def record(tmp_path):
+    return tmp_path / "game.jsonl"
+
+
+@cache
+def sound():
+    return room(8, (2, shout("Ben", Figure.MOUSE)), (5, shout("Ben", Figure.BOTTLE)))
+
+
+def known(*players):
+    return Voices({player: voice(player) for player in players or SEATS})
+
+
+def test_shouts_are_ruled_on_the_games_clock_and_saved_with_the_video(air, record):
+    with rigged(record, SEEN, table=replace(TABLE, save_video=True), voices=known()) as rig:
+        air.sounds(sound(), at=100)
+        rig.skip_to(100)
+        state = rig.run_to(107.5)
+        assert (calls(state), state["troubles"]) == (HEARD, {})
+    assert (recorded(record), air.opened) == (HEARD, 0)
+    live = [event.at for event in read_record(record).events if isinstance(event, Shout)]
+    with Video(record.with_suffix(".ts")) as video:
+        again, _ = hear(video, known().of(SEATS), list(SEATS), end=7)
+    assert live == pytest.approx([2, 5], abs=0.06)
+    assert [event.at for event in again] == pytest.approx(live, abs=0.03)
+
+
+def test_variant_1_opens_no_microphone(air, record):
+    with rigged(record, SEEN) as rig:
+        assert (rig.run_to(1)["hears"], air.opened) == (False, 0)
+
+
+def test_a_verdict_waits_for_sound_that_is_a_little_late(air, record):
+    with rigged(record, SEEN, table=TABLE, voices=known()) as rig:
+        air.sounds(sound()[: int(5.9 * RATE)])
+        assert rig.run_to(6.2)["in_play"] == {"number": 2, "checking": True}
+        air.sounds(sound()[int(5.9 * RATE) :], at=5.9)
+        assert calls(rig.run_to(6.3)) == HEARD
+
+
+def test_a_missing_microphone_is_said_at_once_and_grabs_are_still_judged(air, record):
+    air.refusal = "No microphone was found. Plug one in."
+    with rigged(record, SEEN, table=TABLE) as rig:
+        assert list(rig.state["troubles"]) == ["microphone"]
+        assert rig.state["troubles"]["microphone"].startswith(air.refusal)
+        assert calls(rig.run_to(7)) == [(None, [], "review"), ("Ana", [], "decided")]
+
+
+@pytest.mark.parametrize(("trouble", "status"), [(None, "review"), ("It has stopped.", "decided")])
+def test_sound_that_stops_casts_doubt_until_the_players_are_told(air, record, trouble, status):
+    with rigged(record, SEEN, table=TABLE, voices=known()) as rig:
+        air.sounds(sound()[: 2 * RATE])
+        rig.run_to(2.9)
+        air.trouble = trouble
+        assert calls(rig.run_to(7)) == [(None, [], "review"), ("Ana", [], status)]
+
+
+def test_it_asks_who_shouted_when_a_player_has_no_sample(air, record):
+    with rigged(record, SEEN, table=TABLE, voices=known("Ana")) as rig:
+        assert "no voice sample of Ben" in rig.state["troubles"]["voices"]
+        air.sounds(sound())
+        state = rig.run_to(7)
+    assert ([question["shouter"] for question in state["questions"]], state["troubles"]) == (["first", "instead"], {})
+
+
+@pytest.mark.parametrize(("until", "call"), [(5.4, ("Ana", [], "review")), (4.2, HEARD[1])])
+def test_the_referees_own_voice_is_no_shout(air, record, until, call):
+    with rigged(record, SEEN, table=TABLE, voices=known()) as rig:
+        air.sounds(sound())
+        rig.run_to(3)
+        for moment, over in ((3, False), (until, True)):
+            rig.session.playing().ears.speaking("a verdict", moment, over)
+        assert calls(rig.run_to(7)) == [HEARD[0], call]
+
+
+@pytest.mark.parametrize(("flipped_at", "status"), [(1.9, "review"), (1.5, "decided")])
+def test_a_round_that_the_cameras_delay_could_turn_is_for_review(air, record, monkeypatch, flipped_at, status):
+    monkeypatch.setattr("tests.live.rig.Crank.skew", 0.2)
+    with rigged(record, [Flip(flipped_at, MOUSE)], table=TABLE, voices=known()) as rig:
+        air.sounds(sound())
+        assert calls(rig.run_to(3.5)) == [("Ben", [], status)]
+
+
+def test_shouts_during_a_pause_are_not_heard_later(air, record):
+    with rigged(record, [Flip(6.0, GHOST), Removal(7.0)], table=TABLE, voices=known()) as rig:
+        air.sounds(sound())
+        rig.session.do(rig.session.pause)
+        rig.run_to(5.8)
+        rig.session.do(rig.session.playing().resume)
+        rig.run_to(7.5)
+    assert not any(isinstance(event, Shout) for event in read_record(record).events)
+
+
+def recording(rig, air, samples):
+    air.sounds(samples)
+    wait_for(lambda: not air.blocks)
+    return rig.state["setup"]["recording"]
+
+
+def test_a_voice_is_taken_word_by_word_through_a_click_and_a_bad_try(air):
+    click, drone = np.full(100, 0.5) * (-1) ** np.arange(100), say("Ana", "aa", seconds=2.2)
+    with rigged(None, [], begin="setup") as rig:
+        rig.session.do(lambda: rig.session.studio().record("Ana"))
+        heard = recording(rig, air, room(2, (1, click)))
+        assert (heard["said"], heard["fault"]) == (0, None)
+        assert "too long for a name" in recording(rig, air, room(4, (1, drone)))["fault"]
+        assert recording(rig, air, recital("Ana", list(WORDS.values())[:2], every=1.5))["said"] == 2
+        assert remembered_table().voices == {}
+        assert recording(rig, air, recital("Ana", list(WORDS.values())[2:], every=1.5)) is None
+        assert rig.state["setup"]["voices"] == ["Ana"]
+    assert air.opened == 0
+    remember_table(TABLE)
+    assert list(remembered_table().voices["Ana"]) == list(Figure)
+
+
+def test_voices_are_changed_in_the_named_profile_and_nothing_else_is(tmp_path):
+    path = tmp_path / "mine.json"
+    write_profile(path, Profile(SEATS, voices={"Ben": voice("Ben")}), voices=True)
+    voices = Voices(read_profile(path).voices | {"Guest": voice("Chloé")}, path)
+    voices.change("Ana", voice("Ana"))
+    voices.change("BEN", None)
+    assert (read_profile(path), voices.names) == (Profile(SEATS, voices={"Ana": voice("Ana")}), ["Guest", "Ana"])
+    path.unlink()
+    with pytest.raises(InputError, match="cannot be read"):
+        voices.change("Ana", None)
+    assert (voices.names, remembered_table()) == (["Guest", "Ana"], Profile())
