@@ -8,6 +8,7 @@ import platform
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,6 +19,8 @@ import cv2
 
 from .errors import InputError
 from .media import Video, VideoWriter
+from .media.cuts import Cut
+from .media.sound import Sound
 from .profile import Profile, read_profile, write_profile
 from .record import Record, encode_card, identify_video, read_record, write_record
 from .rules import Correction, Doubt, Event, Grab, Round, play
@@ -32,11 +35,17 @@ LONGEST_ROUND_S = 20.0
 CRF = 16
 #: A person places a missed flip to within this, and no two flips are as close.
 SAME_ROUND_S = 0.75
-MODELS = Path(__file__).parent / "vision" / "models"
+TIMED_EVIDENCE = ("read_at", "rivals", "until")
+PACKAGE = Path(__file__).parent
 
 
-def pack_report(record: Record, played: Round, video: Path, note: str = "", profile: Profile | None = None) -> bytes:
-    """The report on a corrected round. It holds no sound, no path, and none of the video's metadata."""
+def pack_report(
+    record: Record, played: Round, video: Path, note: str = "", profile: Profile | None = None, sound: bool = False
+) -> bytes:
+    """The report on a corrected round. It holds no path, and none of the video's metadata.
+
+    Only with `sound` does it hold the clip's sound, and the profile's voices of this game's players.
+    """
     if not played.corrections:
         raise InputError(
             f"Round {played.number} has no correction, so a report could not say what was right. "
@@ -45,11 +54,12 @@ def pack_report(record: Record, played: Round, video: Path, note: str = "", prof
     end = min(played.closed_at or math.inf, played.revealed_at + LONGEST_ROUND_S) + AFTER_S
     with TemporaryDirectory() as name:
         folder = Path(name).resolve()
-        start = _cut(video, folder / CLIP, played.revealed_at, end)
+        start = _cut(video, folder / CLIP, played.revealed_at, end, sound)
         events = tuple(_excerpt(record, start, end))
         write_record(folder / RECORD, replace(record, events=events, video=identify_video(folder / CLIP)))
         if profile:
-            write_profile(folder / PROFILE, profile)
+            voices = replace(profile, players=dict.fromkeys(record.settings.players)).players_voices
+            write_profile(folder / PROFILE, replace(profile, voices=voices), voices=sound)
         summary = {
             "type": "report",
             "format": FORMAT,
@@ -77,8 +87,8 @@ def judge_report(path: Path) -> tuple[dict[str, Any] | None, dict[str, Any] | No
             raise InputError(f"{path} has format {summary['format']}, not {FORMAT}. Upgrade referee to read it.")
         archive.extractall(folder, {RECORD, CLIP, PROFILE}.intersection(archive.namelist()))
         record = read_record(folder / RECORD)
-        paints = read_profile(folder / PROFILE).paints if (folder / PROFILE).exists() else {}
-        table = Profile({player: record.seats.get(player) for player in record.settings.players}, paints)
+        profile = read_profile(folder / PROFILE) if (folder / PROFILE).exists() else Profile()
+        table = replace(profile, players={player: record.seats.get(player) for player in record.settings.players})
         try:
             seen = watch(folder / CLIP, table, record.settings)
         except InputError:  # The clip shows no flip, which is the right call on a round that was invented.
@@ -91,16 +101,17 @@ def judge_report(path: Path) -> tuple[dict[str, Any] | None, dict[str, Any] | No
     return call, right
 
 
-def _cut(source: Path, target: Path, flipped_at: float, end: float) -> float:
+def _cut(source: Path, target: Path, flipped_at: float, end: float, sound: bool) -> float:
     """Write the clip, and return the time in the source at which it starts."""
-    times = []
-    with Video(source) as video, VideoWriter(target, video.size_wh, video.frame_rate, CRF) as writer:
-        for frame in video.frames(max(flipped_at - BEFORE_S, 0), end):
-            writer.write(frame.picture(), frame.time)
-            times.append(frame.time)
-        if not times:
+    with Video(source) as video:
+        frames = video.frames(max(flipped_at - BEFORE_S, 0), end)
+        if (first := next(frames, None)) is None:
             raise InputError(f"{source} ends before this round, at {flipped_at:.1f} s. Report a round that it shows.")
-    return times[0]
+        track = Sound(source, video.origin, [Cut(first.time, end)]) if sound else None
+        with VideoWriter(target, video.size_wh, video.frame_rate, CRF, sound=track) as writer:
+            for frame in chain([first], frames):
+                writer.write(frame.picture(), frame.time)
+    return first.time
 
 
 def _excerpt(record: Record, start: float, end: float) -> Iterator[Event]:
@@ -124,7 +135,7 @@ def _shifted(event: Event, start: float) -> Event:
     if isinstance(event, Grab | Doubt):
         changes["until"] = shift(event.until)
     if evidence := getattr(event, "evidence", None):
-        changes["evidence"] = {key: shift(v) if key in ("read_at", "rivals") else v for key, v in evidence.items()}
+        changes["evidence"] = {key: shift(v) if key in TIMED_EVIDENCE else v for key, v in evidence.items()}
     return replace(event, **changes)
 
 
@@ -135,6 +146,7 @@ def _ruling(played: Round | None) -> dict[str, Any] | None:
 
 
 def _versions() -> dict[str, str]:
+    models = [*PACKAGE.rglob("*.onnx"), *PACKAGE.rglob("*.npz")]
     return {
         "referee": version("referee"),
         "python": platform.python_version(),
@@ -143,5 +155,5 @@ def _versions() -> dict[str, str]:
         "opencv": cv2.__version__,
         "mediapipe": version("mediapipe"),
         "numpy": version("numpy"),
-        **{model.name: hashlib.sha256(model.read_bytes()).hexdigest()[:12] for model in sorted(MODELS.glob("*.onnx"))},
+        **{model.name: hashlib.sha256(model.read_bytes()).hexdigest()[:12] for model in sorted(models)},
     }

@@ -10,9 +10,13 @@ from referee.errors import InputError
 from referee.feedback import judge_report, pack_report
 from referee.media import Video
 from referee.players import parse_players
+from referee.profile import Profile
 from referee.record import Record, fields, find_video, read_record
 from referee.rules import Flip, Grab, Settings, SetWinner, Undo, Void, play
 from tests.media.clips import number_of
+from tests.samples import TRUTH
+from tests.voice.files import dubbed
+from tests.voice.speech import room, shout, voice
 from tests.web.games import BOLD, TIMES, write_game
 
 ROOT = Path(__file__).parents[1]
@@ -81,6 +85,21 @@ def test_a_report_holds_the_seconds_the_correction_and_the_versions_but_no_path(
         assert not clip.has_sound
         assert number_of(next(clip.frames(played.revealed_at - 0.001))) == 100
         assert played.revealed_at == pytest.approx(3, abs=0.15)
+
+
+def test_a_call_on_a_shout_is_judged_again_from_the_sound_and_the_players_voices(tmp_path):
+    first, seats = TRUTH["rounds"][0], {"Ana": 6, "Ben": 10}
+    flip = Flip(first["revealed_at"], fields.card(first["card"]))
+    video = dubbed(tmp_path / "game.mp4", SAMPLE, room(5, (flip.at + 0.3, shout("Ben", "chair"))), seconds=5)
+    record = Record(Settings(tuple(seats), "2"), (flip, SetWinner(flip.at, "Ben")), seats=seats)
+    table = Profile(voices={name: voice(name) for name in ("Ana", "Ben", "Chloé")})
+    for sound, voices in ((False, []), (True, ["Ana", "Ben"])):
+        packed = pack_report(record, play(record.settings, record.events).rounds[0], video, "", table, sound)
+        (tmp_path / "report.zip").write_bytes(packed)
+        with ZipFile(tmp_path / "report.zip") as archive:
+            assert list(json.loads(archive.read("profile.json")).get("voices", [])) == voices
+    call, right = judge_report(tmp_path / "report.zip")
+    assert call == right
 
 
 def test_a_void_round_is_right_when_the_judge_sees_none(tmp_path):

@@ -131,6 +131,8 @@ def live(
         if resumed:
             session.carry_on(resumed, plan)
         elif at_once:
+            if session.unfinished and not source.path:
+                complain(f"This is a new game. To carry on the last one instead, give --record {session.unfinished[0]}")
             session.start(plan)
         about = {"language": language, "speech": speech}
         server.routes = live_routes(session, about, guests.url if guests else None)
@@ -172,7 +174,7 @@ def _conclude(session: "Session", new_record: Path | None, as_json: bool) -> Non
             f"{source.path} shows no game: no card is seen to be flipped. Check the picture with `referee calibrate`."
         )
     if as_json:
-        print_json(game and report(game))
+        print_json(game and report(game) | {"warnings": list(source.warnings)})
 
 
 def _print_cameras(as_json: bool) -> None:

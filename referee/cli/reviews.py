@@ -2,6 +2,7 @@
 
 import re
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -169,32 +170,45 @@ def report(
         Path | None, typer.Option(metavar="FILE", help="The video, if the record cannot find it.", readable=False)
     ] = None,
     profile: ProfileFile = None,
+    sound: Annotated[
+        bool, typer.Option("--sound", help="For a call on a shout: add the sound, and the players' voice samples.")
+    ] = False,
+    voice: Voices = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Pack the seconds around a wrong call, your correction and the versions into one file. Nothing is sent."""
     from referee.feedback import pack_report
-    from referee.profile import read_profile
+    from referee.profile import Profile, read_profile
     from referee.times import parse_time
 
     if number is not None and at is not None:
         raise InputError("--round and --at both choose a round. Give one of them.")
+    if voice and not sound:
+        raise InputError("Voice samples are packed only with the sound. Add --sound, or leave out --voice.")
     saved = _read(record)
+    table = read_profile(profile) if profile else None
+    if voice:
+        table = replace(table or Profile(), players=dict.fromkeys(saved.settings.players))
+        table = table.with_voices(voice_files(voice))
     played = _chosen(saved, play(saved.settings, saved.events), number, None if at is None else parse_time(at))
     video = video or find_video(record, saved)
     check_video(video, saved)
     for source in (record, video):
         check_output(output, overwrite, source)
-    write_output(output, pack_report(saved, played, video, note, read_profile(profile) if profile else None))
+    write_output(output, pack_report(saved, played, video, note, table, sound))
     which = f"round {played.number}" if played.number else f"the void round at {played.revealed_at:.1f} s"
     console().print(
         f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB), on {which}. Nothing was sent. It holds:\n"
-        "  clip.mp4      the seconds around that round: the whole picture, with anybody in it, and no sound\n"
+        "  clip.mp4      the seconds around that round: the whole picture, with anybody in it, and "
+        f"{'all that was said' if sound else 'no sound'}\n"
         "  record.jsonl  the players' names and seats, what the camera saw in those seconds, and the corrections\n"
         "  report.json   the camera's call, the right one, your note, the kind of system and the software's versions\n"
-        + ("  profile.json  your table profile\n" if profile else "")
+        + (f"  profile.json  your table profile, with{'' if sound else 'out'} the players' voices\n" if table else "")
         + "It is an ordinary ZIP file, with no paths of this computer in it. Watch the clip before you share it.",
         soft_wrap=True,
     )
+    if saved.settings.variant is not Variant.ONE and not (sound and table and table.voices):
+        complain("A shout can be judged again only with --sound and the voices, from --profile or --voice.")
 
 
 def _chosen(record: Record, game: Game, number: int | None, at: float | None) -> Round:

@@ -5,7 +5,6 @@ import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Generic, TypeVar
 
 from referee.errors import InputError
@@ -14,6 +13,7 @@ from referee.media.capture import is_idle
 from referee.media.jpegs import to_jpeg
 from referee.media.recorder import Recorder
 from referee.media.track import Block
+from referee.record import Video
 from referee.rules import Round
 
 #: Shows fingers on a figure, at a few milliseconds a frame.
@@ -85,11 +85,11 @@ class _Shelf(Generic[Item]):
 class Footage:
     """`trouble` says why the video is no longer saved. Close it after use."""
 
-    def __init__(self, video: Path | None, with_sound: bool = False) -> None:
+    def __init__(self, video: Video | None, with_sound: bool = False) -> None:
         self.trouble: str | None = None
         self.pictures = _Shelf[Picture](span_of, KEPT_BYTES)
         self.sound = _Shelf[Block](sound_span_of, KEPT_SOUND_BYTES)
-        self._recorder = Recorder(video, with_sound) if video else None
+        self._recorder = Recorder(video.path, with_sound, video.mark or "") if video else None
         self._rounds: Sequence[Round] = ()
         self._frames: queue.Queue[tuple[Frame, Sequence[Block]] | None] = queue.Queue(QUEUED_FRAMES)
         self._thread = threading.Thread(target=self._work, name="footage", daemon=True)

@@ -1,14 +1,17 @@
 """One game at the table, from its first frame to its last: in play, paused, or at its end."""
 
 import copy
-from contextlib import ExitStack, closing
+import secrets
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from referee.errors import InputError
 from referee.media import Frame
 from referee.media.recorder import recorded_seconds
 from referee.outputs import check_output
-from referee.record import Record, RecordWriter, Video, identify_video, report
+from referee.record import Record, RecordWriter, Video, find_video, identify_video, report
 from referee.record.statistics import statistics
 from referee.replay.margin import margin_of
 from referee.rules import Game
@@ -33,7 +36,7 @@ def start_record(path: Path, plan: Plan, file: Path | None, overwrite: bool = Fa
     """Write the header of a new game, which is watched in `file` or else by a camera."""
     video: Path | Video | None = file
     if plan.save_video and not file:
-        video = Video(video_beside(path.resolve()))
+        video = Video(video_beside(path.resolve()), mark=secrets.token_hex(8))
         check_output(video.path, overwrite)
     RecordWriter(path, plan.settings, video, overwrite or not holds_a_game(path), plan.seats).close()
     if isinstance(video, Video):
@@ -53,11 +56,8 @@ class Match:
                 stack.callback(ears.close)
             hears = ears is not None and not ears.sound.absent
             self.book = book = stack.enter_context(closing(Scorebook(path, ears.sound.skew if ears else 0.0)))
-            saving = not file and (plan.save_video or _saves_video(book.header, path))
-            self.video = video_beside(path.resolve()) if saving else None
-            if self.video and not _saves_video(book.header, path):
-                check_output(self.video, overwrite=False)
-            until = max(book.resumed_at, recorded_seconds(self.video) if self.video else 0)
+            self.video = None if file else _video_to_save(book.header, path, plan.save_video)
+            until = max(book.resumed_at, recorded_seconds(self.video.path) if self.video else 0)
             if file and book.header.video and book.header.video.fingerprint == identify_video(file).fingerprint:
                 #: The time up to which a file has been judged before.
                 self.judged_until, self.now = book.looked_until + ROUNDING_S, 0.0
@@ -146,6 +146,14 @@ class Match:
         return self._report[1]
 
 
-def _saves_video(header: Record, path: Path) -> bool:
-    """Whether the game was being filmed into the file beside its record. Any other video has a fingerprint."""
-    return header.video == Video(video_beside(path.resolve()))
+def _video_to_save(header: Record, path: Path, asked: bool) -> Video | None:
+    """The recording that the game in that record was being filmed into, or else a new one if it is `asked` for."""
+    if header.video and header.video.mark:
+        with suppress(InputError):
+            return replace(header.video, path=find_video(path, header))
+        if header.video.path.is_file() and header.video.path.stat().st_size:
+            raise InputError(f"{header.video.path} is damaged, or another game's video. Move it away, then carry on.")
+        return header.video
+    if asked:
+        check_output(video_beside(path.resolve()), overwrite=False)
+    return Video(video_beside(path.resolve())) if asked else None

@@ -19,6 +19,8 @@ from .ears import out_of_step
 
 #: A grab that has been weighed for this long is keeping the players waiting, and they are told so.
 WAITING_S = 0.8
+#: No attempt this long before a flip can belong to its round, however uncertain its time.
+LEAD_S = 2.0
 
 
 class Scorebook:
@@ -74,7 +76,7 @@ class Scorebook:
                 self._events.append(event)
                 self._unsaved.append(event)
         self._save()
-        if len(self._events) > known:
+        if not all(isinstance(event, Announcement) for event in self._events[known:]):
             self.game = play(self.game.settings, self._events)
             self._tell()
 
@@ -119,8 +121,9 @@ class Scorebook:
         if not rounds or not self._save():
             return
         ends = [self._now if played.closed_at is None else played.closed_at for played in rounds]
-        seen = replace(self.header, events=self._events)
-        doubts = [*unvouched(seen), *out_of_step(seen.settings, self._events, self._skew)]
+        # Playing the whole game again would make the last verdicts of an evening later than the first.
+        events = [event for event in self._events if event.at >= rounds[0].revealed_at - LEAD_S]
+        doubts = [*unvouched(replace(self.header, events=events)), *out_of_step(self.game.settings, events, self._skew)]
         self.add([*(d for d in doubts if rounds[0].revealed_at <= d.at <= ends[-1]), Announcement(ends[-1])])
         if not self._unsaved:
             self._announced.update(played.revealed_at for played in rounds)

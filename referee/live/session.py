@@ -66,7 +66,8 @@ class Session:
         self._plan, self._record, self._overwrite = plan, record, overwrite
         self._show, self._witnesses = show, witnesses
         self._lobby = Lobby(plan.paints)
-        self._unfinished = None if record else unfinished_record()
+        #: A game of this evening that could be carried on, and where its record is.
+        self.unfinished = None if record else unfinished_record()
         self._warnings: list[str] = []
         self._voice_warnings = ""
         self._commands: queue.SimpleQueue[tuple[Callable[[], None], Future[None]]] = queue.SimpleQueue()
@@ -127,7 +128,7 @@ class Session:
         try:
             self._close_match()
         finally:
-            self.match, self._plan, self._unfinished = match, plan, None
+            self.match, self._plan, self.unfinished = match, plan, None
             self.games += 1
             self.source.rewind(match.judged_until)
 
@@ -138,9 +139,9 @@ class Session:
         remember_table(plan)
 
     def continue_last(self) -> None:
-        if self._unfinished is None:
+        if self.unfinished is None:
             raise InputError("There is no unfinished game to continue. Start a new one.")
-        path, record = self._unfinished
+        path, record = self.unfinished
         self.carry_on(path, Plan(record.settings, record.seats, self._lobby.paints))
 
     def rematch(self) -> None:
@@ -223,7 +224,7 @@ class Session:
             self._show(state)
 
     def _setup_state(self) -> dict[str, Any]:
-        unfinished = self._unfinished and list(self._unfinished[1].settings.players)
+        unfinished = self.unfinished and list(self.unfinished[1].settings.players)
         extras = {"camera": self.source.name, "is_file": bool(self.source.path), "unfinished": unfinished}
         return self._lobby.state() | self._studio.state() | extras | {"form": self._plan.form()}
 

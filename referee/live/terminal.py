@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 State = dict[str, Any]
+MEANWHILE = "If a round was played meanwhile, add it on the page."
 
 
 def news(before: State, now: State) -> Iterator[tuple[str, str]]:
     """The lines that tell what changed, each with its kind: "verdict", "ask" or "note"."""
     yield from (("ask", text) for kind, text in now["troubles"].items() if kind not in before.get("troubles", {}))
     if "camera" in before.get("troubles", {}) and "camera" not in now["troubles"] and not now["stopped"]:
-        yield "note", "The camera is back. If a round was played meanwhile, add it on the page."
+        yield "note", f"The camera is back. {MEANWHILE}"
     if now["phase"] == "setup":
         if before.get("phase") != "setup":
             yield "note", "Seat the players on the page, or start again with --players."
@@ -19,6 +20,8 @@ def news(before: State, now: State) -> Iterator[tuple[str, str]]:
     if now["record"] != before.get("record"):
         yield "note", f"The game is recorded in {now['record']}"
         yield "note", f"Carrying on. {_standings(game)}" if game["rounds"] else f"{game['next_flipper']} flips first."
+        if game["rounds"]:
+            yield "note", MEANWHILE
         before = now | {"phase": "play"}
     yield from _rounds(before["game"], game)
     for question in now["questions"]:

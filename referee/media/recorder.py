@@ -42,9 +42,12 @@ def recorded_seconds(path: Path) -> float:
 
 
 class Recorder:
-    """Adds frames to the end of a file, at their own times. Raises InputError when it cannot. Close it after use."""
+    """Adds frames to the end of a file, at their own times. Raises InputError when it cannot. Close it after use.
 
-    def __init__(self, path: Path, with_sound: bool = False) -> None:
+    The `mark` stands at the file's start as the programme's name, so that it can be recognised while it grows.
+    """
+
+    def __init__(self, path: Path, with_sound: bool = False, mark: str = "") -> None:
         self.path, self._with_sound = path, with_sound
         self._last = recorded_seconds(path) or None
         self._canvas: Canvas | None = None
@@ -54,6 +57,7 @@ class Recorder:
             size = path.stat().st_size if self._last else 0
             self._file.truncate(size - size % PACKET_BYTES)
         self._container = av.open(self._file, "w", format="mpegts", container_options=MUXER)
+        self._container.metadata["service_name"] = mark
 
     def write(self, frame: Frame, sound: Sequence[Block] = ()) -> None:
         with self._explaining():

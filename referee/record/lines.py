@@ -42,7 +42,8 @@ def encode_header(record: Record, folder: Path) -> dict[str, Any]:
     """The first line of a record that is kept in `folder`."""
     line = {"type": "game", "format": FORMAT, **dataclasses.asdict(record.settings), "seats": record.seats}
     if record.video:
-        line["video"] = dataclasses.asdict(record.video) | {"path": _relative(record.video.path, folder)}
+        known = {name: value for name, value in dataclasses.asdict(record.video).items() if value is not None}
+        line["video"] = known | {"path": _relative(record.video.path, folder)}
     return _plain(line)
 
 
@@ -137,7 +138,8 @@ def _required(field: dataclasses.Field[Any]) -> bool:
 
 def _video(value: Any, folder: Path) -> Video:
     value = {"path": value} if isinstance(value, str) else value
-    video = fields.read_object(value, {"path": fields.text}, {"size": fields.count, "fingerprint": fields.text})
+    identity: dict[str, Reader] = {"size": fields.count, "fingerprint": fields.text, "mark": fields.text}
+    video = fields.read_object(value, {"path": fields.text}, identity)
     return Video(Path(os.path.normpath(folder / video.pop("path"))), **video)
 
 

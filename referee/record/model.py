@@ -9,11 +9,15 @@ from referee.rules import Event, Settings
 
 @dataclass(frozen=True)
 class Video:
-    """Where a record's video was, and how to recognise it. A typed record may give only the path."""
+    """Where a record's video was, and how to recognise it. A typed record may give only the path.
+
+    A video that is still being filmed has no lasting fingerprint, so a `mark` is written near its start instead.
+    """
 
     path: Path
     size: int | None = None
     fingerprint: str | None = None
+    mark: str | None = None
 
 
 @dataclass(frozen=True)

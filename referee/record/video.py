@@ -12,6 +12,8 @@ from referee.record.model import Record, Video
 # One megabyte spread over the file tells any two videos apart, and costs the same for an hour as for a minute.
 SAMPLES = 16
 SAMPLE_BYTES = 64 * 1024
+# MPEG-TS names its programme in its first packets, which is where a mark stands.
+MARK_WITHIN_BYTES, TS_SYNC = 1024, b"G"
 
 
 def identify_video(path: Path) -> Video:
@@ -30,7 +32,7 @@ def identify_video(path: Path) -> Video:
 
 def check_video(path: Path, record: Record) -> None:
     """Refuse a video other than the one the record was made from. A record that names none accepts any."""
-    if record.video and not _same(identify_video(path), record.video):
+    if record.video and not _same(path, record.video):
         raise InputError(
             f"{path} is the wrong video: its contents differ from the {record.video.path.name} that the record was "
             "made from. Use the original file, or judge this one again."
@@ -45,7 +47,7 @@ def find_video(record_path: Path, record: Record) -> Path:
     namesakes = [video.path, record_path.resolve().parent / video.path.name]
     for path in _candidates(namesakes, video):
         with suppress(OSError, InputError):
-            if path.is_file() and video.size in (None, path.stat().st_size) and _same(identify_video(path), video):
+            if path.is_file() and video.size in (None, path.stat().st_size) and _same(path, video):
                 return path
     for path in filter(os.path.isfile, namesakes):
         check_video(path, record)
@@ -54,11 +56,16 @@ def find_video(record_path: Path, record: Record) -> Path:
 
 def _candidates(namesakes: list[Path], video: Video) -> Iterator[Path]:
     yield from namesakes
-    if video.fingerprint:
+    if video.fingerprint or video.mark:
         for folder in dict.fromkeys(path.parent for path in namesakes):
             with suppress(OSError):
                 yield from sorted(folder.iterdir())
 
 
-def _same(found: Video, wanted: Video) -> bool:
+def _same(path: Path, wanted: Video) -> bool:
+    found = identify_video(path)
+    if wanted.mark:
+        with path.open("rb") as file:
+            head = file.read(MARK_WITHIN_BYTES)
+        return head.startswith(TS_SYNC) and wanted.mark.encode() in head  # The record holds the mark too.
     return wanted.size in (None, found.size) and wanted.fingerprint in (None, found.fingerprint)

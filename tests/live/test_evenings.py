@@ -128,6 +128,22 @@ def test_the_saved_video_runs_on_the_records_clock_through_a_restart(record):
     assert (times[100], times[120], times[505]) == pytest.approx((0, 2, resumed_at + 0.5), abs=0.001)
 
 
+def test_the_saved_video_is_known_under_another_name_and_told_from_another_games(tmp_path, record):
+    for path in (record, tmp_path / "other.jsonl"):
+        with rigged(path, GAME, table=replace(plan(), save_video=True)) as rig:
+            rig.run_to(1)
+    renamed = record.with_suffix(".ts").rename(tmp_path / "sunday.ts")
+    with rigged(record, [], begin="resume") as rig:
+        rig.run_to(1)
+    assert (find_video(record, read_record(record)), record.with_suffix(".ts").exists()) == (renamed, False)
+    renamed.unlink()
+    shutil.copy(tmp_path / "other.ts", record.with_suffix(".ts"))
+    with pytest.raises(InputError, match="wrong video"):
+        find_video(record, read_record(record))
+    with pytest.raises(InputError, match="Move it away"), rigged(record, [], begin="resume"):
+        pass
+
+
 def test_a_video_is_never_overwritten_unasked(record):
     record.with_suffix(".ts").write_text("precious")
     with pytest.raises(InputError, match="already exists"), rigged(record, [], table=replace(plan(), save_video=True)):

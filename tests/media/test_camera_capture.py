@@ -48,6 +48,8 @@ def test_a_stream_that_drops_is_reconnected_and_its_clock_runs_on():
         while number_of(frames[-1]) != 2:
             frames.append(wait_for(lambda: source.next(0.05)))
         wait_for(lambda: not source.lost)
+        # Pictures come late, so whatever happens now is shown by a frame that is still to come.
+        assert source.latest.time < source.time_of(time.monotonic())
     assert not source.warnings
     assert all(one.time < other.time for one, other in pairwise(frames))
     assert frames[-1].time - frames[-2].time >= SILENT_S

@@ -1,11 +1,13 @@
 from contextlib import closing
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from referee.errors import InputError
 from referee.media import Frame, Video
 from referee.media.recorder import Recorder, recorded_seconds
+from referee.media.track import Block, read_track
 from tests.media.clips import number_of, numbered
 
 
@@ -38,6 +40,33 @@ def test_the_clock_outlasts_a_late_start_and_a_long_pause(tmp_path):
         film(recorder, range(5, 10), 4000)
     seen = contents(recorder.path)
     assert (seen[1], seen[6]) == (7.04, 4000.04)
+
+
+@pytest.mark.parametrize("rate", [16_000, 44_100])
+def test_sound_keeps_its_place_through_a_crash_and_a_long_pause(tmp_path, rate):
+    def second(recorder, start):
+        """With a beep half-way."""
+        beep = (0.5 * np.sin(np.arange(rate // 25) * 2 * np.pi * 1000 / rate)).astype(np.float32)
+        for index in range(25):
+            time = start + index / 25
+            recorder.write(Frame.from_picture(numbered(index), time), [Block(time, beep * (index == 12), rate)])
+
+    crashed = tmp_path / "crashed.ts"
+    with closing(Recorder(tmp_path / "game.ts", with_sound=True)) as recorder:
+        second(recorder, 0)
+        crashed.write_bytes(recorder.path.read_bytes())
+    with closing(Recorder(crashed, with_sound=True)) as recorder:
+        second(recorder, 3)
+        second(recorder, 4000)
+    with Video(crashed) as video:
+        loud = [block.time for block in read_track(crashed, video.origin) if abs(block.samples).max() > 0.3]
+    assert sorted({round(time - 0.49, 1) for time in loud}) == [0, 3, 4000]
+
+
+def test_no_picture_waits_for_sound_that_never_comes(tmp_path):
+    with closing(Recorder(tmp_path / "game.ts", with_sound=True)) as recorder:
+        film(recorder, range(50), 0)
+        assert len(contents(recorder.path)) >= 48
 
 
 def test_it_stops_before_the_disk_is_full(tmp_path, monkeypatch):

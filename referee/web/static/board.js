@@ -111,7 +111,7 @@ function verdict({ players, next_flipper }, round) {
       "div",
       { class: "outcome" },
       headline(`${round.winner ?? text.nobody}${doubted ? "?" : ""}`, { "--colour": colour }),
-      html("p", { class: "margin" }, round.winner ? !doubted && margin(round) : text.underPile),
+      html("p", { class: "margin" }, !doubted && (round.winner ? margin(round) : text.underPile)),
       round.faults.map((name) => html("p", { class: "penalty" }, text.penalty(round, name))),
       html("p", { class: "flipper" }, icon("card"), text.flips(next_flipper)),
     ),
@@ -121,12 +121,13 @@ function verdict({ players, next_flipper }, round) {
 function ending({ game }, actions, host) {
   const act = (command, label, kind) => button({ class: kind, onclick: () => actions.send(command) }, label);
   const colour = game.leaders.length === 1 ? playerColour(game.players, game.leaders[0]) : "var(--accent)";
+  const last = game.rounds.at(-1);
   return html(
     "section",
     { class: "ending" },
     headline((game.over ? text.wins : text.leads)(game.leaders), { "--colour": colour }),
     game.statistics.for_review > 0 && html("p", { class: "badge review" }, text.notFinal),
-    html("div", { class: "panel statistics" }, statistics(game)),
+    last && html("p", { class: "last" }, face(last.card), html("b", {}, text.round(last.number)), text.sayShort(last)),
     actions &&
       html(
         "div",
@@ -135,6 +136,7 @@ function ending({ game }, actions, host) {
         host && act("setup", text.newTable),
         act("resume", text.resume),
       ),
+    html("div", { class: "panel statistics" }, statistics(game)),
   );
 }
 
