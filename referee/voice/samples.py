@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,11 @@ from .spectrum import HOP, RATE, STEP_S, decibels, resampled, spectra
 
 LONGEST_RECORDING_S = 60.0
 SHORTEST_WORD_S, LONGEST_WORD_S = 0.1, 1.5
-#: Gaps shorter than the first lie inside a word. The others are tried in turn, for slow and for hurried speakers.
-PAUSES_S = (0.25, 0.4, 0.14)
+#: Gaps shorter than the first lie inside a name. The others are tried in turn, for slow and for hurried speakers.
+PAUSES_S = (0.25, 0.5, 0.14)
+#: A miscount gives every later name to the wrong figure. So a gap that a slow speaker may leave inside a name, as in
+#: "le fantôme", parts two names only if it is this share of the usual pause, and it joins two words only if it is less.
+PAUSE_SHARE = 0.55
 #: A word's edges stand this far above the room, and its peak that far.
 EDGE_DB, CLEAR_DB = 4.0, 12.0
 #: Sound this far below a word's peak is its echo. Sound that far below the loudest word is a breath or another person.
@@ -29,6 +33,8 @@ NAMES = {
     "fr": ("fantôme", "bouteille", "souris", "livre", "fauteuil"),
     "de": ("Geist", "Flasche", "Maus", "Buch", "Sessel"),
 }
+
+_LONGEST = round(LONGEST_WORD_S / STEP_S)
 
 Span = tuple[int, int]
 
@@ -86,12 +92,26 @@ def _words(samples: np.ndarray, rate: int, count: int, remedy: str) -> list[Word
     room = float(np.percentile(level[MARGIN + 1 : -MARGIN - 1], 20 if count > 1 else 10))
     if level.max() < room + CLEAR_DB:
         raise InputError("No word stands out from the noise. Record again in a quieter room, or closer up.")
-    readings = [_spans(power, level, room, pause) for pause in PAUSES_S]
-    for spans in readings:
-        if len(spans) == count and all((end - start) * STEP_S <= LONGEST_WORD_S for start, end in spans):
+    usual, slow, hurried = (_spans(power, level, room, pause) for pause in PAUSES_S)
+    for spans in usual, slow, hurried:
+        if len(spans) == count and _plain(spans, usual) and max(end - start for start, end in spans) <= _LONGEST:
             cuts = (sound[max(start - MARGIN, 0) * HOP : (end + MARGIN + 1) * HOP] for start, end in spans)
             return [Word((cut * (1 << 15)).round().astype("<i2").tobytes()) for cut in cuts]
-    raise InputError(f"{_fault(readings[0], count)} {remedy}")
+    raise InputError(f"{_fault(slow if len(usual) == count else usual, count)} {remedy}")
+
+
+def _plain(names: list[Span], words: list[Span]) -> bool:
+    """Whether the pauses between these names are plainly longer than the gaps between the words inside them."""
+    pauses = _gaps(names)
+    if not pauses:
+        return True
+    least = PAUSE_SHARE * float(np.median(pauses))
+    inner = sorted(_gaps(words))[: max(len(words) - len(names), 0)]
+    return min(pauses) >= min(least, PAUSES_S[1]) and max(inner, default=0) < least
+
+
+def _gaps(spans: list[Span]) -> list[float]:
+    return [(start - end) * STEP_S for (_, end), (start, _) in pairwise(spans)]
 
 
 def _spans(power: np.ndarray, level: np.ndarray, room: float, pause_s: float) -> list[Span]:
@@ -112,8 +132,10 @@ def _spans(power: np.ndarray, level: np.ndarray, room: float, pause_s: float) ->
 def _fault(spans: list[Span], count: int) -> str:
     times = [f"{max(start - MARGIN, 0) * STEP_S:.1f}" for start, _ in spans]
     for time, (start, end) in zip(times, spans, strict=True):
-        if (end - start) * STEP_S > LONGEST_WORD_S:
+        if end - start > _LONGEST:
             return f"The sound at {time} s lasts {(end - start) * STEP_S:.1f} s, which is too long for a name."
     if not spans:
         return "No word was heard."
+    if len(spans) == count:
+        return "The pauses are too short or too uneven to tell the names apart."
     return f"{len(spans)} word{'s were' if spans[1:] else ' was'} heard, not {count} (at {', '.join(times)} s)."
