@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from .finder import CLEAR, Sighting, Thing
-from .memory import CLEARANCE_MM, IN_PLACE_MM, UNCOVERED, Memory
+from .memory import CLEARANCE_MM, IN_PLACE_MM, UNCOVERED, Memory, vouches
 
 #: Glimpses closer together than this say little more than one does.
 GLIMPSE_S = 0.06
@@ -36,6 +36,12 @@ def weighted(sightings: list[Sighting], start: float, end: float) -> list[tuple[
     return [(look, min((look.time - before) / GLIMPSE_S, 1)) for look, before in pairs if start < look.time <= end]
 
 
+def _loose(thing: Thing, home: Thing, look: Sighting) -> bool:
+    """Whether a figure is off its place and in nobody's hand. Far out, the hand may be all but out of sight."""
+    distance = abs(thing.at - home.at)
+    return distance > IN_PLACE_MM and look.cover(thing.at, max(ROLLING_MM, distance / 3)) < CLEAR
+
+
 def absence(home: Thing, since: float, sightings: list[Sighting], memory: Memory, rest: Thing | None) -> Absence:
     """`home` is the figure as it stood until `since` or a little later, and `rest` as it stands again."""
 
@@ -54,7 +60,7 @@ def absence(home: Thing, since: float, sightings: list[Sighting], memory: Memory
             gone, streak = min(gone, look.time), streak + weight
         elif streak < 1:  # A single frame's doubt, as a hand's shadow or its blurred edge passes over.
             gone, streak = math.inf, 0
-            since = look.time if there and there.score >= min(home.score, CLEAR) else since
+            since = look.time if there and vouches(there, home) else since
         if streak >= 1.5:
             break
     gone = min(gone, now)
@@ -63,7 +69,7 @@ def absence(home: Thing, since: float, sightings: list[Sighting], memory: Memory
     unseen = loose = 0.0
     for look, weight in weighted(sightings, since, now):
         glimpses = memory.glimpses(look, ROLLING_SCORE) if look.time < gone + ROLLING_S else []
-        rolling = [t for t in glimpses if abs(t.at - home.at) > IN_PLACE_MM and look.cover(t.at, ROLLING_MM) < CLEAR]
+        rolling = [thing for thing in glimpses if _loose(thing, home, look)]
         if rolling:
             loose += weight * (1 - rolling[0].held) ** 2 * min(rolling[0].score / home.score, 1) ** 2
         elif gone <= look.time <= away and bare(look, home):

@@ -22,8 +22,8 @@ Paints = Mapping[Figure, Paint]
 FACE, BACK, HAND = "face", "back", "hand"
 KINDS: list[Kind] = [*Figure, FACE, BACK, HAND]
 
-#: Fainter peaks are not reported. From CLEAR up, a peak is rarely anything else.
-FAINT, CLEAR = 0.25, 0.5
+#: Fainter peaks are not reported. From CLEAR up, a peak is rarely anything else, but among fingers only from PLAIN up.
+FAINT, CLEAR, PLAIN = 0.25, 0.5, 0.65
 #: An arm's pixels agree on where its shoulder is to within this; a crossing arm's do not.
 ONE_ARM_DEGREES = 22
 #: Where a forearm is behind a grip, and how sure that is if it is not seen.
@@ -34,6 +34,8 @@ PATCH_PX = 18
 MOST_PEAKS = 12
 #: How much of a table's picture is paper-white: the ghost and a card's border, at least.
 SHARE_WHITE = 0.002
+#: A lamp or a camera's own balance weakens a colour by less than this. Beyond it, there is no white in view.
+MOST_TINT = 1.5
 
 
 @dataclass(frozen=True)
@@ -85,18 +87,26 @@ class Sighting:
     def cover(self, point: complex, radius: float = 0) -> float:
         """How surely something within `radius` of a point is hidden: by an arm, or by being out of sight."""
         cell, reach = self.to_cells(point), radius * abs(self.to_cells.factor)
-        if not (0 <= cell.real < self.arms.shape[1] and 0 <= cell.imag < self.arms.shape[0]):
+        if not (reach <= cell.real < self.arms.shape[1] - reach and reach <= cell.imag < self.arms.shape[0] - reach):
             return 1.0
-        rows, columns = (slice(max(int(c - reach), 0), int(c + reach) + 1) for c in (cell.imag, cell.real))
+        rows, columns = (slice(int(c - reach), int(c + reach) + 1) for c in (cell.imag, cell.real))
         return float(self.arms[rows, columns].max())
 
     def likeness(self, other: "Sighting", point: complex) -> float:
         """How well the table around a point correlates with another look at it, however bright: 1 if unchanged."""
-        patches = []
-        for sighting, side in ((self, PATCH_PX + 4), (other, PATCH_PX)):
-            centre = sighting.to_cells(point) * channels.STRIDE - (0.5 + 0.5j)
-            patches.append(cv2.getRectSubPix(sighting.picture, (side, side), (centre.real, centre.imag)))
-        return float(cv2.matchTemplate(patches[0], patches[1], cv2.TM_CCOEFF_NORMED).max())
+        patches = self._patch(point, PATCH_PX + 4), other._patch(point, PATCH_PX)
+        return float(cv2.matchTemplate(*patches, cv2.TM_CCOEFF_NORMED).max())
+
+    def oddness(self, point: complex) -> float:
+        """How unlike anywhere else the table around a point is, as a share of its own contrast: 0 in a pattern."""
+        patch, centre = self._patch(point, PATCH_PX), self.to_cells(point) * channels.STRIDE
+        errors = cv2.matchTemplate(self.picture, patch, cv2.TM_SQDIFF) / patch.size
+        cv2.circle(errors, as_json(centre - PATCH_PX * (0.5 + 0.5j)), PATCH_PX, math.inf, cv2.FILLED)
+        return float(errors.min() / (patch.var(axis=(0, 1)).mean() + 1))
+
+    def _patch(self, point: complex, side: int) -> np.ndarray:
+        centre = self.to_cells(point) * channels.STRIDE - (0.5 + 0.5j)
+        return cv2.getRectSubPix(self.picture, (side, side), (centre.real, centre.imag))
 
     def moved(self, by: Similarity) -> "Sighting":
         things = tuple(thing.moved(by) for thing in self.things)
@@ -105,14 +115,20 @@ class Sighting:
         )
 
 
-def exposure(frame: Frame) -> float:
-    """The gain that makes a dim picture as bright as the finder expects."""
+def exposure(frame: Frame) -> np.ndarray:
+    """The gains for blue, green and red that make a dim or tinted picture's white the white that the finder expects."""
     width, height = frame.size_wh
     shrink = min(1, 480 / max(width, height))
-    return gain(frame.crop((0, 0, width, height), (math.ceil(width * shrink), math.ceil(height * shrink))), SHARE_WHITE)
+    picture = frame.crop((0, 0, width, height), (math.ceil(width * shrink), math.ceil(height * shrink)))
+    whites = np.quantile(picture[::3, ::3], 1 - SHARE_WHITE, axis=(0, 1)) + 1
+    return gain(picture, SHARE_WHITE) * np.minimum(whites.max() / whites, MOST_TINT)
 
 
-def look(frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, brighten: float, paints: Paints) -> Sighting:
+def exposed(picture: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    return cv2.transform(picture, np.diag(gains))
+
+
+def look(frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, gains: np.ndarray, paints: Paints) -> Sighting:
     """Search a box of the frame, or a little more, for things at about that scale. The sighting is in pixels."""
     zoom = channels.PX_PER_MM / px_per_mm
     low, high = np.array(box_xyxy[:2]), np.array(box_xyxy[2:])
@@ -123,7 +139,7 @@ def look(frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, brighten: 
     # A black surround would look like the edge of something, so it takes the usual colour of the picture's rim.
     left, top = np.ceil(np.clip(-corner * zoom, 0, size - 1)).astype(int)
     right, bottom = np.clip((frame.size_wh - corner) * zoom, (left + 1, top + 1), size).astype(int)
-    inside = cv2.convertScaleAbs(picture[top:bottom, left:right], alpha=brighten)
+    inside = exposed(picture[top:bottom, left:right], gains)
     rim = np.median(np.concatenate([inside[0], inside[-1], inside[:, 0], inside[:, -1]]), axis=0).tolist()
     picture = cv2.copyMakeBorder(inside, top, size[1] - bottom, left, size[0] - right, cv2.BORDER_CONSTANT, value=rim)
     maps = run("finder", picture)

@@ -4,7 +4,7 @@ from collections import deque
 
 from referee.rules import Figure
 
-from .finder import CLEAR, FAINT, Sighting, Thing
+from .finder import CLEAR, FAINT, PLAIN, Sighting, Thing
 
 #: A figure found this near its place has not left it, though it may fade to this share of its usual score.
 IN_PLACE_MM, FADED = 18, 0.6
@@ -14,6 +14,8 @@ UNCOVERED = 0.3
 UNCHANGED, CHANGED = 0.88, 0.6
 #: A patch that correlates this well with an earlier look shows the same thing, though a shadow may have fallen on it.
 SAME_THING = 0.75
+#: A thing whose oddness is below this is a part of the cloth's pattern. A figure's is nearer 1.
+PATTERN = 0.3
 #: An arm this near a point spoils a look at it.
 CLEARANCE_MM = 10
 #: A figure is put back within this of where it stood.
@@ -22,6 +24,11 @@ APART_MM = 50
 LOOKS = 12
 #: So many look-alikes are remembered beyond those looks: a print on the cloth may be under an arm for minutes.
 DOUBLES = 24
+
+
+def vouches(there: Thing, home: Thing) -> bool:
+    """Whether a thing at a figure's place shows that the figure is still there. A rival's fingertip can look like it."""
+    return there.score >= (min(home.score, CLEAR) if there.held < CLEAR else PLAIN)
 
 
 class Memory:
@@ -49,7 +56,8 @@ class Memory:
         if not self._looks or sighting.cover(home.at) >= UNCOVERED or (there and there.score >= home.score - 0.05):
             return there
         likeness = sighting.likeness(self._looks[-1], home.at)
-        if there and there.score < CLEAR and likeness < CHANGED and sighting.cover(home.at, IN_PLACE_MM) < CLEAR:
+        changed = likeness < CHANGED and sighting.cover(home.at, IN_PLACE_MM) < CLEAR
+        if there and changed and (there.score < CLEAR or sighting.oddness(there.at) < PATTERN):
             return None
         return there or (home if likeness > UNCHANGED else None)
 
@@ -57,11 +65,17 @@ class Memory:
         """What may be the figure in a look, best first."""
         return [thing for thing in sighting.of(self._figure, least) if not self._was_there(thing, sighting)]
 
+    def is_pattern(self, thing: Thing, sighting: Sighting) -> bool:
+        """Whether a thing is repeated across the cloth, as no figure is. If so, it is remembered as a look-alike."""
+        if repeated := sighting.oddness(thing.at) < PATTERN:
+            self._doubles.append(thing)
+        return repeated
+
     def _double(self, thing: Thing) -> bool:
         return any(abs(t.at - thing.at) < CLEARANCE_MM and thing.score < t.score + 0.2 for t in self._doubles)
 
     def _was_there(self, thing: Thing, sighting: Sighting) -> bool:
-        if self.place is None or abs(thing.at - self.place) < 1.5 * IN_PLACE_MM:
+        if self.place is not None and abs(thing.at - self.place) < 1.5 * IN_PLACE_MM:
             return False
         if self._double(thing):
             return True

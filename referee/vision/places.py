@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from referee.rules import Doubt, Event, Figure, Release
 
-from .finder import CLEAR, HAND, Sighting, Thing
+from .finder import CLEAR, HAND, PLAIN, Sighting, Thing
 from .grabs import weigh
 from .hands import LEAST_SCORE
-from .memory import CLEARANCE_MM, IN_PLACE_MM, UNCOVERED, Memory
+from .memory import APART_MM, CLEARANCE_MM, IN_PLACE_MM, UNCOVERED, Memory, vouches
 from .scene import Scene
 from .takers import name_taker
 from .visits import IN_HAND_MM
@@ -22,6 +22,8 @@ SAME_SPOT_MM = 3
 PLAINLY_BETTER = 0.15
 #: A figure of the table's own colour is only faint. It counts once it is in this many looks, this near the others.
 FAINT_LOOKS, AMONG_MM = 4, 200
+#: A figure that scores this much is believed if it has no rival.
+FAIR = 0.38
 #: Evidence is gathered from this long before the figure was last seen in place.
 LEAD_S = 0.45
 #: Once a figure is found gone, the taker needs this long to come clear of other hands.
@@ -102,7 +104,7 @@ class Place:
     def update(self, sighting: Sighting, in_play: bool) -> Iterator[Event]:
         """Take the next look at the table. Who takes a figure is worked out only while a card is `in_play`."""
         if self.home:
-            self.trusted |= self.home.score >= CLEAR and abs(self.home.at) < 1.3 * AMONG_MM
+            self.trusted = self.trusted or self._convinces(self.home, sighting)
             self._guard(self.home, sighting, in_play)
         elif self._departure:
             self._departure.sightings.append(sighting)
@@ -125,21 +127,29 @@ class Place:
         elif self.home and self._scene.sightings[-1].near(HAND, self.home.at, IN_HAND_MM, CLEAR):
             yield Doubt(self._scene.sightings[-1].time, f"The recording ends with a hand at the {self.figure}.")
 
+    def _convinces(self, home: Thing, sighting: Sighting) -> bool:
+        """Whether what is watched looks clearly like the figure, or fairly so while nothing else on the table does."""
+        if abs(home.at) > 1.3 * AMONG_MM or home.score < FAIR:
+            return False
+        others = (t for t in sighting.of(self.figure, home.score - PLAINLY_BETTER) if abs(t.at - home.at) > IN_PLACE_MM)
+        rivals = (t for t in others if abs(t.at) < AMONG_MM and sighting.cover(t.at, CLEARANCE_MM) < CLEAR)
+        return home.score >= CLEAR or all(self._memory.is_pattern(rival, sighting) for rival in rivals)
+
     def _guard(self, home: Thing, sighting: Sighting, in_play: bool) -> None:
         there = self._memory.in_place(sighting, home)
-        if there and there.held < CLEAR and sighting.cover(home.at, IN_PLACE_MM) < CLEAR:
-            self._seen_at, self.home = sighting.time, self._better(home, sighting) or home
-            if self.home is home and abs(there.at - home.at) < AT_REST_MM:
-                self.home = replace(home, score=0.8 * home.score + 0.2 * there.score)
-            elif self.home is home:
-                self.home = there
+        if better := self._better(home, sighting):
+            home = there = better
+        if there and there.held < CLEAR and (better or sighting.cover(home.at, IN_PLACE_MM) < CLEAR):
+            unmoved = abs(there.at - home.at) < AT_REST_MM
+            self.home = replace(home, score=0.8 * home.score + 0.2 * there.score) if unmoved else there
+            self._seen_at = sighting.time
             self._memory.add(sighting, self.home.at)
             return
         carried = any(
             t.held > CLEAR and abs(t.at - home.at) > IN_PLACE_MM for t in self._memory.glimpses(sighting, CLEAR)
         )
         if there and (there.score >= CLEAR or not carried):
-            self._seen_at = sighting.time
+            self._seen_at = sighting.time if there.held < CLEAR or vouches(there, home) else self._seen_at
         elif carried or sighting.cover(home.at, CLEARANCE_MM) < UNCOVERED:
             self.home, self.left_at, self.back_at, self.missed_at = None, self._seen_at, math.inf, sighting.time
             if in_play:
@@ -149,10 +159,12 @@ class Place:
     def _better(self, home: Thing, sighting: Sighting) -> Thing | None:
         """Something that has looked plainly more like the figure for several looks: what is watched is a look-alike."""
         best = max(sighting.of(self.figure), key=_merit, default=home)
-        if best.held >= CLEAR or abs(best.at) > AMONG_MM or _merit(best) < _merit(home) + PLAINLY_BETTER:
+        apart = abs(best.at - home.at) > IN_PLACE_MM and abs(best.at) < AMONG_MM
+        if best.held >= CLEAR or not apart or _merit(best) < _merit(home) + PLAINLY_BETTER:
             return None
         looks = list(self._scene.sightings)[-FAINT_LOOKS:]
-        return best if all(look.near(self.figure, best.at, AT_REST_MM, best.score - 0.1) for look in looks) else None
+        lasting = all(look.near(self.figure, best.at, AT_REST_MM, best.score - 0.1) for look in looks)
+        return best if lasting and not self._memory.is_pattern(best, sighting) else None
 
     def _resting(self, sighting: Sighting) -> Thing | None:
         """The figure, if it stands free where it stood at the look before; if it is faint, at several."""
@@ -165,8 +177,11 @@ class Place:
             ):
                 continue
             # Far from the others, it may be in the fingers of a hand that is otherwise out of sight.
-            free = not (faint or far) or sighting.cover(thing.at, IN_HAND_MM if far else IN_PLACE_MM) < CLEAR
-            if free and all(look.near(self.figure, thing.at, AT_REST_MM) for look in earlier):
+            back = self.spot is not None and abs(thing.at - self.spot) < APART_MM
+            plain = not far and thing.score >= (CLEAR if back else PLAIN)
+            free = plain or sighting.cover(thing.at, IN_HAND_MM if far else IN_PLACE_MM) < CLEAR
+            still = all(look.near(self.figure, thing.at, AT_REST_MM) for look in earlier)
+            if free and still and not self._memory.is_pattern(thing, sighting):
                 return thing
         return None
 
@@ -192,7 +207,8 @@ class Place:
             return
         self._departure = None
         unmoved = resting and abs(resting.at - departure.figure.at) < SAME_SPOT_MM
-        if unmoved and finding.taken < CERTAIN and not any(s.visit.stopped for s in finding.suspects):
+        unexplained = not any(suspect.visit.stopped for suspect in finding.suspects)
+        if unmoved and unexplained and finding.taken < (0.5 if grab else CERTAIN):
             self.left_at = -math.inf
             return
         if grab and finding.taken > 0.5:

@@ -6,15 +6,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-import cv2
-
 from referee.errors import InputError
 from referee.media import Frame
 from referee.rules import Figure
 
 from . import channels
 from .cards import CARD_MM
-from .finder import Paints, Thing, exposure
+from .finder import Paints, Thing, exposed, exposure
 from .paint import Paint
 from .survey import Survey, survey
 from .table import squash_of
@@ -73,11 +71,11 @@ class Setup:
 
     def paints(self) -> dict[Figure, Paint]:
         """Each figure's paint, as the finder will meet it."""
-        paints, side, brighten = {}, 65, exposure(self.frame)
+        paints, side, gains = {}, 65, exposure(self.frame)
         for figure, thing in self.found.figures.items():
             half = side / 2 / channels.PX_PER_MM * thing.scale
             box = [round(value + sign * half) for sign in (-1, 1) for value in (thing.at.real, thing.at.imag)]
-            picture = cv2.convertScaleAbs(self.frame.crop(box, (side, side)), alpha=brighten)
+            picture = exposed(self.frame.crop(box, (side, side)), gains)
             paints[figure] = Paint.sample(picture, channels.PX_PER_MM, figure in self.pointed)
         return paints
 
@@ -85,7 +83,7 @@ class Setup:
         """What to change, in plain words, the gravest first."""
         figures, scale = self.found.figures, self.found.px_per_mm
         yield from (f"The {figure} is not in view." for figure in Figure if figure not in figures)
-        if exposure(self.frame) > MOST_GAIN:
+        if exposure(self.frame).min() > MOST_GAIN:
             yield "It is too dark for fast hands. Switch on more light."
         if frame_rate and frame_rate < LEAST_RATE:
             yield f"At {frame_rate:.0f} frames a second, close finishes will need review. Film at 30 or more."

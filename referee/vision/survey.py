@@ -43,11 +43,11 @@ class Survey:
 
 def _looks(frame: Frame, spans_mm: tuple[float, float], paints: Paints) -> Iterator[Sighting]:
     """A look at each scale, nearest first."""
-    (width, height), brighten = frame.size_wh, exposure(frame)
+    (width, height), gains = frame.size_wh, exposure(frame)
     px_per_mm = max(width, height) / spans_mm[0]
     while px_per_mm >= max(max(width, height) / spans_mm[1], LEAST_PX_PER_MM):
         margin = MARGIN_MM * px_per_mm
-        yield look(frame, (-margin, -margin, width + margin, height + margin), px_per_mm, brighten, paints)
+        yield look(frame, (-margin, -margin, width + margin, height + margin), px_per_mm, gains, paints)
         px_per_mm /= STEP
 
 

@@ -31,7 +31,7 @@ class Table:
         self._to_mm = Similarity(1 / found.px_per_mm, -found.middle / found.px_per_mm)
         self._views: deque[tuple[float, Similarity]] = deque(maxlen=40)
         self._metered = -np.inf
-        self._brighten = 1.0
+        self._gains = np.ones(3)
         self._squashes: deque[float] = deque([1.0], maxlen=41)
 
     @property
@@ -57,7 +57,7 @@ class Table:
         Returns None if the anchors that should show cannot be found: the camera is shaking, covered or turned away.
         """
         if frame.time - self._metered >= METER_S:
-            self._metered, self._brighten = frame.time, exposure(frame)
+            self._metered, self._gains = frame.time, exposure(frame)
         half = complex(WATCHED_MM[0], WATCHED_MM[1] * (1 + self.squash) / 2)
         pixels = self._look(frame, 0, half, self._to_mm.inverse, clip=True)
         if (motion := _camera_motion(pixels.moved(self._to_mm), anchors)) is None:
@@ -79,9 +79,7 @@ class Table:
         px_per_mm = abs(to_pixels.factor)
         low, high = (to_pixels(point) + sign * half * px_per_mm for sign in (-1, 1))
         box = np.array([low.real, low.imag, high.real, high.imag])
-        return look(
-            frame, tuple(box.clip(0, frame.size_wh * 2) if clip else box), px_per_mm, self._brighten, self._paints
-        )
+        return look(frame, tuple(box.clip(0, frame.size_wh * 2) if clip else box), px_per_mm, self._gains, self._paints)
 
 
 def squash_of(card: Thing) -> float:
