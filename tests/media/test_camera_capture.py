@@ -1,4 +1,5 @@
 import socket
+import threading
 import time
 from contextlib import closing
 from itertools import pairwise
@@ -37,6 +38,25 @@ def test_a_stream_keeps_its_own_timestamps_and_a_served_recording_ends(tmp_path)
     clip = write_clip(tmp_path / "clip.mkv", len(times), times=times)
     with phone(clip=clip.read_bytes()) as app, closing(open_source(f"{app.url}/clip", 30)) as source:
         assert drained(source) == list(enumerate(times))
+
+
+def test_a_fast_stream_without_an_end_is_thinned_to_the_judges_rate(tmp_path):
+    clip = write_clip(tmp_path / "clip.ts", 120, rate=60)
+
+    def send():
+        with server.accept()[0] as connection:
+            connection.sendall(clip.read_bytes())
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=send, daemon=True).start()
+        with closing(open_source(f"tcp://127.0.0.1:{server.getsockname()[1]}", 30)) as source:
+            frames = [wait_for(lambda: source.next(0.05))]
+            while number_of(frames[-1]) < 118:
+                frames.append(wait_for(lambda: source.next(0.05)))
+            assert not source.ended
+            server.close()
+    assert all(frame.time == pytest.approx(number_of(frame) / 60, abs=0.001) for frame in frames)
+    assert {number_of(later) - number_of(one) for one, later in pairwise(frames[40:])} == {2}
 
 
 def test_a_stream_that_drops_is_reconnected_and_its_clock_runs_on():
