@@ -49,7 +49,8 @@ class Flips:
 
     @property
     def in_play(self) -> bool:
-        return self._round is not None or any(self._layout.central(lying.face) for lying in self._unsettled)
+        central = self._layout.central
+        return self._round is not None or any(central(lying.face) or self._astray(lying) for lying in self._unsettled)
 
     @property
     def face(self) -> Thing | None:
@@ -132,9 +133,11 @@ class Flips:
         elif self._is_flipped(lying, card):
             yield from self.finish()
             lying.settled = True
+            doubt = "This card has been flipped before." if card in self._played else None
+            if self._astray(lying):
+                doubt = "This card is far from the pile. Was it flipped?"
             if lying.face.held < CLEAR:
                 layout.spots.append(lying.face.at)
-            doubt = "This card has been flipped before." if card in self._played else None
             self._round = _Round(self._revealed_at(lying), lying, doubt, lying.seen_at)
 
     def _date(self, lying: Lying, card: Card) -> None:
@@ -154,7 +157,13 @@ class Flips:
             return False
         if (lying.uncovered and face.held < CLEAR) or card in self._known:
             return lying.from_pile and layout.on_spot(face)
-        return layout.on_spot(face) or (lying.from_pile and layout.central(face))
+        return layout.on_spot(face) or (lying.from_pile and layout.central(face)) or self._astray(lying)
+
+    def _astray(self, lying: Lying) -> bool:
+        """Whether a face came from the pile between rounds, but to an unusual place."""
+        layout, face = self._layout, lying.face
+        unusual = layout.in_reach(face) and not layout.central(face) and not layout.on_stack(face)
+        return unusual and lying.from_pile and lying.card is not None and lying.since > self._played_until
 
     def _upstaged(self, lying: Lying) -> bool:
         """Whether a card that is nearer the pile was flipped just before this face showed, and still lies there."""
@@ -168,12 +177,12 @@ class Flips:
     def _is_flipped(self, lying: Lying, card: Card | None) -> bool:
         """A new card needs only to stay up. Any other needs a player to react to it, and an unread one may wait."""
         opens, stacked = lying.since == self._began, self._layout.on_stack(lying.face)
-        if card and card not in self._known and not opens and not stacked:
+        if card and card not in self._known and not opens and not stacked and not self._astray(lying):
             return lying.shown >= SHOWN_S
         if (not card and (opens or stacked or self._round)) or self._played_until > lying.since:
             return False
         rivals = (other for other in self._unsettled if self._may_be_flipped(other, other.card))
-        if lying.score < HINTED or lying is not max(rivals, key=lambda other: other.score):
+        if lying.score < HINTED or lying is not max(rivals, key=lambda other: other.score - self._astray(other)):
             return False
         answered = any(lying.since + SHOWN_S < place.missed_at < lying.seen_at + SHOWN_S for place in self._places)
         waited = lying.shown > UNREAD_S and lying.face.held > CLEAR and not card

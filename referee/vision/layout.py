@@ -48,8 +48,11 @@ class Layout:
     def central(self, face: Thing) -> bool:
         """Whether a face is where a flipped one might be."""
         by_pile = self.from_pile(face) < (BY_PILE_MM if self.pile else NO_PILE_MM)
-        raised = face.held > CLEAR and abs(face.at) < NO_PILE_MM
+        raised = face.held > CLEAR and self.in_reach(face)
         return by_pile or raised or self.on_spot(face) or self._scene.table.distance(face.at, 0) < AMONG_FIGURES_MM
+
+    def in_reach(self, face: Thing) -> bool:
+        return abs(face.at) < NO_PILE_MM
 
     def on_pile(self, face: Thing) -> bool:
         return self.pile is not None and abs(face.at - self.pile.at) < SAME_SPOT_MM / 2

@@ -35,6 +35,8 @@ CERTAIN = 0.96
 ROUND_TRIP_S = 1.2
 #: A hand that hides a figure for longer than this is resting there, not clamping it.
 CLAMPED_S = 1.5
+#: A place that has been empty this long is no longer being raced for.
+EMPTY_S = 2.5
 #: A grab less likely than this is not mentioned.
 UNLIKELY = 0.1
 
@@ -66,6 +68,7 @@ class Place:
         self.left_at, self.back_at = -math.inf, math.inf
         #: When it was last found to be gone, which may be long after it left.
         self.missed_at = self._seen_at = -math.inf
+        self._reached_at = math.inf
         self._departure: _Departure | None = None
         self._holder: str | None = None
         self._memory = Memory(figure)
@@ -109,6 +112,7 @@ class Place:
         elif self._departure:
             self._departure.sightings.append(sighting)
         resting = None if self.home else self._resting(sighting)
+        yield from self._watch_empty(sighting, in_play and not (self.home or resting or self._departure))
         if self._departure:
             yield from self._rule(self._departure, resting, last=resting is not None)
         if resting:
@@ -126,6 +130,16 @@ class Place:
             yield from self._rule(self._departure, None, last=True)
         elif self.home and self._scene.sightings[-1].near(HAND, self.home.at, IN_HAND_MM, CLEAR):
             yield Doubt(self._scene.sightings[-1].time, f"The recording ends with a hand at the {self.figure}.")
+
+    def _watch_empty(self, sighting: Sighting, empty: bool) -> Iterator[Doubt]:
+        """A hand that goes to a long empty place, and leaves nothing there, may see a figure that the finder cannot."""
+        if self.home or self.spot is None or sighting.time - self.missed_at < EMPTY_S:
+            self._reached_at = math.inf
+        elif empty and sighting.near(HAND, self.spot, IN_HAND_MM, CLEAR):
+            self._reached_at = min(self._reached_at, sighting.time)
+        elif empty and sighting.time - self._reached_at > ROUND_TRIP_S / 2:
+            yield Doubt(self._reached_at, f"A hand went for the {self.figure}, which is not in view.")
+            self._reached_at = math.inf
 
     def _convinces(self, home: Thing, sighting: Sighting) -> bool:
         """Whether what is watched looks clearly like the figure, or fairly so while nothing else on the table does."""
