@@ -17,7 +17,8 @@ from referee.cli.games import SAMPLE, SAMPLE_PLAYERS
 from referee.record import identify_video, read_record
 from referee.web.server import Server
 from tests.media.clips import write_clip
-from tests.web.games import BOLD, FORMULA, TIMES, correct, fetch, get, write_game
+from tests.voice.speech import recital, saved
+from tests.web.games import BOLD, EVENTS, FORMULA, TIMES, correct, fetch, get, write_game
 
 VOID = {"type": "void", "at": TIMES[10]}
 
@@ -106,6 +107,16 @@ def test_a_record_opens_with_its_video_or_without(referee, record):
     assert "no longer at" in lost.err
 
 
+def test_a_report_holds_sound_and_voices_only_on_request(referee, tmp_path):
+    record = write_game(tmp_path, [*EVENTS, VOID], sound=10)
+    sample = saved(tmp_path / "ana.wav", recital("Ana"))
+    result = referee("report", record, "-o", tmp_path / "a.zip", "--sound", "--voice", f"Ana={sample}")
+    assert result.status == 0, result.err
+    assert ("all that was said" in result.out, "with the players' voices" in result.out) == (True, True)
+    with ZipFile(tmp_path / "a.zip") as archive:
+        assert list(json.loads(archive.read("profile.json"))["voices"]) == ["Ana"]
+
+
 def test_a_port_in_use_is_named_before_any_judging(referee, record, judged):
     with Server(0) as other:
         result = referee("review", record.with_suffix(".mp4"), "--port", other.server_address[1])
@@ -119,6 +130,8 @@ def test_a_port_in_use_is_named_before_any_judging(referee, record, judged):
         ("review .", "is a folder"),
         ("review game.jsonl --players A@1,B@6", "is a record already"),
         ("review game.mp4 --record game.mp4", "the video itself"),
+        ("review game.mp4 --voice Ana", "not a player's voice sample"),
+        ("report game.jsonl -o a.zip --voice Ana=ana.wav", "Add --sound"),
         ("stats game.mp4", "not a text file"),
         ("stats game.jsonl --csv game.jsonl --overwrite", "the input itself"),
         ("stats game.jsonl --csv game.mp4", "already exists"),
