@@ -158,6 +158,7 @@ def test_a_swipe_steps_and_a_tap_replays_slowly(user, url):
     finger = user.page.context.new_cdp_session(user.page)
     for kind, xs in [("touchStart", [100]), ("touchMove", [130]), ("touchMove", [160]), ("touchEnd", [])]:
         finger.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": 150} for x in xs]})
+        user.page.wait_for_timeout(200)  # A quick swipe is a fling, and the next tap would only stop it.
     user.sees_frame(54)
     user.press("Replay slowly")
     expect(user.page.get_by_role("button", name="¼")).to_have_attribute("aria-pressed", "true")
