@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import platformdirs
+
 from .errors import InputError
+
+
+def data_folder() -> Path:
+    """Where games and the table are kept when no file is named. It may not exist yet."""
+    return platformdirs.user_data_path("referee", appauthor=False)
 
 
 def check_output(path: Path, overwrite: bool, source: Path | None = None) -> None:

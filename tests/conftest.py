@@ -1,6 +1,10 @@
+import os
 from pathlib import Path
 
 import pytest
+
+# As the command line does, and before NumPy is imported: its threads would only take cores from the decoder.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 

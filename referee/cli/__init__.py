@@ -1,17 +1,23 @@
 """The command line. Each command imports what it needs when it runs, so that --help and errors come at once."""
 
 import os
+import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
+from referee.doctor import unloadable
 from referee.errors import InputError
 
-from . import games, live, pictures, replays, reviews, speed
+from . import doctor, games, live, pictures, replays, reviews, speed
 from .output import complain
+
+#: The exit status after Ctrl+C, as shells and Typer give it.
+INTERRUPTED = 130
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -25,7 +31,7 @@ COMMANDS: list[Callable[..., None]] = [
     *(pictures.calibrate, pictures.card),
     *(replays.dispute, replays.replay),
     *(reviews.review, reviews.stats, reviews.report),
-    speed.benchmark,
+    *(doctor.doctor, speed.benchmark),
 ]
 for command in COMMANDS:
     app.command()(command)
@@ -49,8 +55,24 @@ def _referee(
 def main() -> None:
     # NumPy's arrays here are tiny, so its threads would only take a core from the video decoder.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _unwind_when_terminated()
     try:
         app(prog_name="referee")
     except InputError as error:
         complain(str(error), "error")
         sys.exit(2)
+    except ImportError as error:
+        complain(unloadable(error), "error")
+        sys.exit(1)
+    except SystemExit as ending:
+        if ending.code == INTERRUPTED:
+            with suppress(OSError):  # The terminal may be what has gone.
+                complain("no unfinished file was kept.", "stopped")
+        raise
+
+
+def _unwind_when_terminated() -> None:
+    """End on `kill` or a closed terminal as on Ctrl+C, so that unfinished files are removed. `nohup` still holds."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)

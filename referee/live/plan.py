@@ -8,10 +8,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from referee.errors import InputError
 from referee.media.recorder import SUFFIX
+from referee.outputs import data_folder
 from referee.players import check_players
 from referee.profile import Profile, read_profile, write_profile
 from referee.record import Record, read_record
@@ -65,7 +64,7 @@ def holds_a_game(record: Path) -> bool:
 def new_record(named: Path | None) -> Path:
     """A free name: that of the evening's first record with a number, or else the time, in the user's data folder."""
     if named is None:
-        named = _folder() / "games" / time.strftime("live-%Y-%m-%d-%H%M.jsonl")
+        named = data_folder() / "games" / time.strftime("live-%Y-%m-%d-%H%M.jsonl")
         with suppress(OSError):
             named.parent.mkdir(parents=True, exist_ok=True)
     paths = (named.with_stem(f"{named.stem}-{number}") if number > 1 else named for number in count(1))
@@ -75,7 +74,7 @@ def new_record(named: Path | None) -> Path:
 def unfinished_record() -> tuple[Path, Record] | None:
     """This evening's latest record in the data folder, if its game was begun and not finished."""
     with suppress(OSError, ValueError, InputError):
-        path = max((_folder() / "games").glob("live-*.jsonl"), key=lambda path: path.stat().st_mtime_ns)
+        path = max((data_folder() / "games").glob("live-*.jsonl"), key=lambda path: path.stat().st_mtime_ns)
         if time.time() - path.stat().st_mtime < SAME_EVENING_S:
             record = read_record(path)
             game = play(record.settings, record.events)
@@ -84,7 +83,7 @@ def unfinished_record() -> tuple[Path, Record] | None:
 
 
 def table_path() -> Path:
-    return _folder() / "table.json"
+    return data_folder() / "table.json"
 
 
 def remembered_table() -> Profile:
@@ -97,10 +96,6 @@ def remembered_table() -> Profile:
 def remember_table(plan: Plan) -> None:
     """A table that cannot be saved is no reason to hold up the game."""
     with suppress(OSError, InputError):
-        _folder().mkdir(parents=True, exist_ok=True)
+        data_folder().mkdir(parents=True, exist_ok=True)
         players: dict[str, float | None] = {name: plan.seats[name] for name in plan.settings.players}
         write_profile(table_path(), Profile(players, dict(plan.paints), remembered_table().voices), voices=True)
-
-
-def _folder() -> Path:
-    return platformdirs.user_data_path("referee", appauthor=False)

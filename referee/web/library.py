@@ -3,9 +3,8 @@
 import hashlib
 from pathlib import Path
 
-import platformdirs
-
 from referee.errors import InputError
+from referee.outputs import data_folder
 from referee.record import identify_video
 
 #: Hexadecimal digits of a hash in a file's name: enough to keep a lifetime's games apart.
@@ -28,7 +27,7 @@ def place_for(video: Path, options: object) -> Path:
 
 
 def _folder() -> Path:
-    return platformdirs.user_data_path("referee", appauthor=False) / "games"
+    return data_folder() / "games"
 
 
 def _name(video: Path) -> str:
