@@ -12,6 +12,8 @@ GLIMPSE_S = 0.06
 TOPPLING_S, TOPPLING_MM = 0.3, 100
 #: One that was knocked further is seen rolling within this time, this clear of any arm, though blurred.
 ROLLING_S, ROLLING_MM, ROLLING_SCORE = 0.6, 25, 0.35
+#: This far out, it may be in the fingertips of a hand that is all but out of sight, so it must be clearer.
+RIM_MM, RIM_CLEARANCE_MM = 230, 65
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,9 @@ def weighted(sightings: list[Sighting], start: float, end: float) -> list[tuple[
 
 
 def _loose(thing: Thing, home: Thing, look: Sighting) -> bool:
-    """Whether a figure is off its place and in nobody's hand. Far out, the hand may be all but out of sight."""
-    distance = abs(thing.at - home.at)
-    return distance > IN_PLACE_MM and look.cover(thing.at, max(ROLLING_MM, distance / 3)) < CLEAR
+    """Whether a figure is off its place and in nobody's hand."""
+    clearance = ROLLING_MM if abs(thing.at) < RIM_MM else RIM_CLEARANCE_MM
+    return abs(thing.at - home.at) > IN_PLACE_MM and look.cover(thing.at, clearance) < CLEAR
 
 
 def absence(home: Thing, since: float, sightings: list[Sighting], memory: Memory, rest: Thing | None) -> Absence:

@@ -43,7 +43,8 @@ class Thing:
     """A figure, a card or a hand's grip, in the units of its sighting.
 
     `scale` is those units a millimetre, `held` the probability that it is in a hand, and `axes` a card's half length
-    and half width. `holds` is the probability that each figure shows in a hand.
+    and half width. `holds` is the probability that each figure shows in a hand, and `side` is above 0 if landmarks
+    show a right hand and below if a left one.
     """
 
     kind: Kind
@@ -54,6 +55,7 @@ class Thing:
     to_shoulder: complex = 0j
     axes: tuple[complex, complex] = (0j, 0j)
     holds: Mapping[Figure, float] = field(default_factory=dict)
+    side: float = 0.0
 
     @property
     def corners(self) -> list[complex]:

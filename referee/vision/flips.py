@@ -9,7 +9,7 @@ from referee.rules import Card, Event, Flip, Removal
 
 from .finder import CLEAR, FACE, Sighting, Thing
 from .layout import Layout
-from .lying import HINTED, Lying, follow
+from .lying import DRAWING_MM, HINTED, Lying, follow
 from .places import Place
 from .scene import Scene
 
@@ -21,6 +21,8 @@ SHOWN_S = 0.6
 UNREAD_S = 1.2
 #: A card that is gone for this long has been taken away, and not just laid down or straightened.
 GONE_S = 2.0
+#: Players seldom think longer than this.
+THINKING_S = 6.0
 #: No round is over this soon after its flip.
 SHORTEST_ROUND_S = 2.0
 
@@ -50,7 +52,8 @@ class Flips:
     @property
     def in_play(self) -> bool:
         central = self._layout.central
-        return self._round is not None or any(central(lying.face) or self._astray(lying) for lying in self._unsettled)
+        waiting = any(central(lying.face) or self._astray(lying) for lying in self._unsettled)
+        return self._round is not None or waiting or self._drawn_before(self._scene.frames[-1].time) is not None
 
     @property
     def face(self) -> Thing | None:
@@ -90,12 +93,15 @@ class Flips:
         from_pile = sighting.time - layout.touched < FLIPPING_S
         self._lying = follow(self._lying, sighting, frame, self._scene.table.squash, from_pile, layout.central)
         for lying in self._lying:
+            if lying.since == sighting.time and self._hidden_so_far(lying):
+                lying.since = self._began
             if not lying.settled and lying.shown:
                 yield from self._consider(lying)
             elif lying.settled and lying.shown > UNREAD_S and not (self._round and self._round.lying is lying):
                 layout.add_stack(lying.face)
                 self._known |= {lying.card} if lying.card else set()
         if (current := self._round) is None:
+            yield from self._unseen(sighting.time)
             return
         if current.lying in self._lying:
             current.there_at, self._played_until = sighting.time, current.lying.seen_at
@@ -109,6 +115,19 @@ class Flips:
         if self._round:
             yield from self._announce(self._round)
         self._round = None
+
+    def _drawn_before(self, time: float) -> float | None:
+        """When a hand last stopped at the pile, if a card that it drew could be answered at this time."""
+        earliest = max(time - THINKING_S, self._played_until + GONE_S / 2)
+        return max((at for at in self._layout.draws if earliest < at < time - SHOWN_S), default=None)
+
+    def _unseen(self, now: float) -> Iterator[Flip]:
+        """A figure is grabbed after a card was drawn, but no face has shown: it may lie behind something."""
+        grabs = [at for at in self._scene.last_grabs.values() if at > self._played_until]
+        if grabs and now - min(grabs) > UNREAD_S and (drawn := self._drawn_before(min(grabs))) is not None:
+            self._played_until = now + GONE_S / 2
+            yield Flip(drawn, None, doubt="A figure was taken, but no card was seen. Flip cards where they show.")
+            yield Removal(round(now, 3))
 
     def _remove(self, current: _Round) -> Iterator[Event]:
         yield from self.finish()
@@ -139,6 +158,12 @@ class Flips:
             if lying.face.held < CLEAR:
                 layout.spots.append(lying.face.at)
             self._round = _Round(self._revealed_at(lying), lying, doubt, lying.seen_at)
+
+    def _hidden_so_far(self, lying: Lying) -> bool:
+        """Whether an arm has been over a new face's place since the recording began, so it may always have been up."""
+        *looks, _ = self._scene.sightings
+        early = len(looks) > 2 and looks[0].time == self._began
+        return early and all(look.cover(lying.face.at, DRAWING_MM) > CLEAR for look in looks)
 
     def _date(self, lying: Lying, card: Card) -> None:
         """A face that was only nudged, or had a hand pass over it, has been up since it was first seen."""

@@ -65,15 +65,14 @@ def with_landmarks(sighting: Sighting, frame: Frame, around: complex, landmarker
     box = [round(value) for value in (corner.real, corner.imag, corner.real + 2 * half, corner.imag + 2 * half)]
     things = list(sighting.things)
     for pose in landmarker.find(frame.crop(box, (LANDMARK_PX, LANDMARK_PX))):
-        grip = Thing(
-            HAND, corner + complex(*pose.grip) * 2 * half / LANDMARK_PX, 0.6, to_shoulder=complex(*pose.towards_arm)
-        )
+        at = corner + complex(*pose.grip) * 2 * half / LANDMARK_PX
+        grip = Thing(HAND, at, 0.6, to_shoulder=complex(*pose.towards_arm), side=pose.side)
         grip = grip.moved(sighting.to_pixels.inverse)
         same = [thing for thing in things if thing.kind == HAND and abs(thing.at - grip.at) < SAME_HAND_MM]
         if not same:
             things.append(grip)
         for hand in same:
             if degrees_between(hand.to_shoulder, grip.to_shoulder) < SAME_ARM_DEGREES:
-                way = unit(4 * hand.to_shoulder + grip.to_shoulder)
-                things[things.index(hand)] = replace(hand, score=max(hand.score, grip.score), to_shoulder=way)
+                score, way = max(hand.score, grip.score), unit(4 * hand.to_shoulder + grip.to_shoulder)
+                things[things.index(hand)] = replace(hand, score=score, to_shoulder=way, side=grip.side)
     return replace(sighting, things=tuple(things))

@@ -17,9 +17,9 @@ import numpy as np
 from referee.vision.hand_model import hand_model
 
 WRIST, THUMB_TIP, INDEX_TIP, MIDDLE_KNUCKLE, MIDDLE_TIP = 0, 4, 8, 9, 12
-KNUCKLES, FINGERTIPS = [5, 9, 13, 17], [8, 12, 16, 20]
-# How far the fingertips are from the wrist, in distances of the knuckles from it, in a fist and in a flat hand.
-FIST_REACH, FLAT_REACH = 0.9, 1.8
+INDEX_KNUCKLE, LITTLE_KNUCKLE = 5, 17
+# From the wrist, the knuckles of a hand that is seen from above span more than this.
+KNUCKLES_RADIANS = 0.4
 # Two poses whose landmarks are closer than this on average, in hand diagonals, are one hand found twice.
 SAME_HAND = 0.25
 # MediaPipe imports these to plot and to record sound. They take most of a second, and the sound opens PortAudio.
@@ -55,11 +55,10 @@ class HandPose:
         return vector / (np.linalg.norm(vector) or 1.0)
 
     @property
-    def openness(self) -> float:
-        """0 for a fist and 1 for a flat hand. Fingers that point away from the camera look closed."""
-        distances = np.linalg.norm(self.points - self.wrist, axis=1)
-        reach = distances[FINGERTIPS].mean() / (distances[KNUCKLES].mean() or 1.0)
-        return float(np.clip((reach - FIST_REACH) / (FLAT_REACH - FIST_REACH), 0, 1))
+    def side(self) -> float:
+        """From 1 for a right hand that is palm down, to -1 for a left one. It is 0 for one that is seen edge on."""
+        index, little = (complex(*self.points[knuckle] - self.wrist) for knuckle in (INDEX_KNUCKLE, LITTLE_KNUCKLE))
+        return float(np.clip(np.angle(little * index.conjugate()) / KNUCKLES_RADIANS, -1, 1))
 
 
 class Landmarker:

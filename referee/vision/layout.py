@@ -11,19 +11,23 @@ from .scene import Scene
 BY_PILE_MM, AMONG_FIGURES_MM, SAME_SPOT_MM = 175, 130, 55
 #: With no pile in view, or in a raised hand, a flipped card is within this of the middle of the figures.
 NO_PILE_MM = 260
-#: Before a flip, a hand comes this near the pile.
-AT_PILE_MM = 130
+#: Before a flip, a hand comes this near the pile, and its grip usually this near.
+AT_PILE_MM, ON_PILE_MM = 130, 85
 #: The cards of one stack lie within this of each other. Each player has one, and may move it.
 SAME_STACK_MM, STACKS = 40, 16
 
 
 class Layout:
-    """`touched` is when a hand was last at the pile. With no pile in view, that is always now."""
+    """`touched` is when a hand was last at the pile. With no pile in view, that is always now.
+
+    `draws` are the last times at which a hand was right on it.
+    """
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self.pile: Thing | None = None
         self.touched = -math.inf
+        self.draws: deque[float] = deque(maxlen=30)
         self.spots: deque[complex] = deque(maxlen=3)
         self._stacks: deque[complex] = deque(maxlen=STACKS)
 
@@ -35,6 +39,8 @@ class Layout:
             self.pile = min(still, key=lambda back: abs(back.at - (self.spots or [0])[-1]), default=self.pile)
         if not self.pile or sighting.near(HAND, self.pile.at, AT_PILE_MM) or sighting.cover(self.pile.at, 40) > CLEAR:
             self.touched = sighting.time
+        if self.pile and sighting.near(HAND, self.pile.at, ON_PILE_MM, CLEAR):
+            self.draws.append(sighting.time)
 
     def add_stack(self, face: Thing) -> None:
         """Note a face that lies about and was not flipped."""

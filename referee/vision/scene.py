@@ -8,7 +8,7 @@ from .finder import CLEAR, HAND, Sighting, Thing
 from .hands import LEAST_SCORE, with_landmarks
 from .landmarks import Landmarker
 from .memory import IN_PLACE_MM
-from .seats import Seats
+from .seats import Seats, bearing
 from .table import Table
 from .visits import CLEAR_OF_MM, IN_HAND_MM
 
@@ -20,8 +20,8 @@ SEARCH_MM = 170
 SEARCH_S = 0.9
 #: Frames closer together than this are not both searched.
 SEARCH_STEP_S = 0.025
-#: Landmarks are taken on this many frames of a search, or on more if the finder saw no hand at the place.
-LANDMARK_FRAMES, LANDMARK_FRAMES_ALONE = 1, 8
+#: Landmarks are taken on this many frames of a search, or on more if no hand was seen or it comes from between seats.
+LANDMARK_FRAMES, LANDMARK_FRAMES_IN_DOUBT = 1, 8
 
 
 class Scene:
@@ -52,9 +52,15 @@ class Scene:
                 if alone or frame.time <= max(since, frames[-1].time - SEARCH_S):
                     break
         if self._landmarker:
-            reached = [frame for frame in frames if looks[frame.time].near(HAND, place, IN_HAND_MM, LEAST_SCORE)]
-            among, count = (reached, LANDMARK_FRAMES) if reached else (frames, LANDMARK_FRAMES_ALONE)
-            for index in {len(among) * (2 * n + 1) // (2 * count) for n in range(count)}:
-                frame = among[index]
+            for frame in self._for_landmarks(frames, looks, place):
                 looks[frame.time] = with_landmarks(looks[frame.time], frame, place, self._landmarker)
         return [looks[time] for time in sorted(looks)]
+
+    def _for_landmarks(self, frames: list[Frame], looks: dict[float, Sighting], place: complex) -> list[Frame]:
+        """A few frames, evenly spread, that show a hand at the place."""
+        hands = [(frame, looks[frame.time].near(HAND, place, IN_HAND_MM, LEAST_SCORE)) for frame in frames]
+        reached = [frame for frame, hand in hands if hand]
+        seated = [self.seats.is_plain(bearing(hand, self.table.squash)) for _, hand in hands if hand]
+        plain = sum(seated) > 2 * len(seated) / 3
+        among, count = (reached, LANDMARK_FRAMES) if plain else (frames, LANDMARK_FRAMES_IN_DOUBT)
+        return [among[index] for index in sorted({len(among) * (2 * n + 1) // (2 * count) for n in range(count)})]

@@ -1,5 +1,6 @@
 """Whose arm it is, from the direction in which it leaves the table."""
 
+import cmath
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,6 +16,12 @@ SHOULDERS_MM = 620
 SPREAD_DEGREES = 11
 #: Most people reach from the right shoulder, which is a little anticlockwise of their seat.
 RIGHT_HANDED_HOURS = 0.2
+#: How much one frame's landmarks say about left and right, and how far any number of frames is believed.
+SIDE_PER_FRAME, SIDE_TRUST = 0.6, 0.95
+#: A shoulder is this far to one side of a seat. A player uses another arm than their usual one this often.
+SHOULDER_DEGREES, OTHER_ARM = 20, 0.2
+#: With these odds for one seat, it does not matter which hand it is.
+PLAIN_ODDS = 100
 #: An arm further than this from every seat is somebody else's.
 STRANGER_DEGREES = 48
 #: A seat follows its player's arms as if its stated position had been seen this many times, but only so far.
@@ -36,6 +43,10 @@ def bearing(hand: Thing, squash: float) -> complex:
     return unit(stretched(at + reach * way, math.sqrt(squash)))
 
 
+def _likelihood(degrees: float) -> float:
+    return (1 + (degrees / SPREAD_DEGREES) ** 2 / 12) ** -6.5  # Student's t: arms do stray.
+
+
 @dataclass
 class _Seat:
     name: str | None
@@ -45,6 +56,14 @@ class _Seat:
     @property
     def direction(self) -> complex:
         return unit(self.total)
+
+    def likelihood(self, direction: complex, side: float) -> float:
+        """Of an arm in that direction: a right one comes from anticlockwise of the seat, and a left from clockwise."""
+        anticlockwise = math.degrees(cmath.phase((self.stated or self.total) / (direction or 1)))
+        right = SIDE_TRUST * math.tanh(SIDE_PER_FRAME * side)
+        usual = _likelihood(degrees_between(direction, self.direction))
+        either = sum((1 + arm * right) * _likelihood(anticlockwise - arm * SHOULDER_DEGREES) for arm in (1, -1))
+        return usual * (1 + right * math.tanh(anticlockwise / SPREAD_DEGREES)) + OTHER_ARM * abs(right) * either
 
 
 class Seats:
@@ -70,17 +89,21 @@ class Seats:
             if abs(seat.total) >= SIGHTINGS_FOR_A_SEAT:
                 self._name(seat)
 
-    def owner(self, direction: complex) -> tuple[str, float]:
-        """The likeliest player with an arm in that direction, and the probability that it is theirs."""
+    def owner(self, direction: complex, side: float = 0) -> tuple[str, float]:
+        """The likeliest player with an arm in that direction, and the probability that it is theirs.
+
+        `side` is how many more frames showed a right hand than a left one.
+        """
         if seat := self._nearest(direction):
             self._name(seat)
-
-        def likelihood(degrees: float) -> float:
-            return (1 + (degrees / SPREAD_DEGREES) ** 2 / 12) ** -6.5  # Student's t: arms do stray.
-
-        odds = {seat.name: likelihood(degrees_between(direction, seat.direction)) for seat in self._seats if seat.name}
+        odds = {seat.name: seat.likelihood(direction, side) for seat in self._seats if seat.name}
         name = max(odds, key=lambda name: odds[name])
-        return name, odds[name] / (sum(odds.values()) + likelihood(STRANGER_DEGREES + SPREAD_DEGREES))
+        return name, odds[name] / (sum(odds.values()) + _likelihood(STRANGER_DEGREES + SPREAD_DEGREES))
+
+    def is_plain(self, direction: complex) -> bool:
+        """Whether an arm in that direction could hardly be from two seats."""
+        *others, best = sorted([0, *(seat.likelihood(direction, 0) for seat in self._seats)])
+        return sum(others) <= best / PLAIN_ODDS
 
     def name_at(self, direction: complex) -> str | None:
         """The player who plainly sits in that direction, if any."""

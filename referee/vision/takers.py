@@ -87,4 +87,4 @@ def _owner(tracks: list[Track], scene: Scene, since: float = -math.inf) -> tuple
     """Whose hand these tracks show, judged mostly by their sightings since a time."""
     seen = [(time >= since, hand) for track in tracks for time, hand in track.seen.items()]
     weighed = [bearing(hand, scene.table.squash) * hand.score * (1 if recent else 0.1) for recent, hand in seen]
-    return scene.seats.owner(mean(weighed))
+    return scene.seats.owner(mean(weighed), sum(hand.side for _, hand in seen))

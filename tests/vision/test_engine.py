@@ -60,7 +60,7 @@ def test_real_hands_are_tracked(shared):
         scale = video.size_wh[0] / 900
         middle = complex(*video.size_wh) / 2
         sightings = [
-            with_landmarks(look(frame, (0, 0, *frame.size_wh), scale, 1, {}), frame, middle, landmarker)
+            with_landmarks(look(frame, (0, 0, *frame.size_wh), scale, np.ones(3), {}), frame, middle, landmarker)
             for frame in video.frames(end=2, max_rate=10)
         ]
     assert sum(bool(sighting.of(HAND)) for sighting in sightings) >= 0.9 * len(sightings)

@@ -23,14 +23,14 @@ def test_a_pose_names_its_parts():
     assert pose.grip == pytest.approx((50.2, 125.9), abs=0.1)
 
 
-@pytest.mark.parametrize(("reach", "openness"), [(0.7, 0), (1.35, 0.5), (2, 1)])
-def test_openness(reach, openness):
-    assert hand(reach).openness == pytest.approx(openness)
+@pytest.mark.parametrize(("stretch", "side"), [((1, 1), 1), ((-1, 1), -1), ((-1, -1), 1), ((0, 1), 0)])
+def test_the_thumbs_side_tells_a_right_hand_from_a_left(stretch, side):
+    assert HandPose(hand().points * stretch, 0.9).side == pytest.approx(side)
 
 
 def test_a_collapsed_pose_gives_numbers():
     pose = HandPose(np.zeros((21, 2)), 0.5)
-    assert (*pose.towards_arm, pose.openness) == (0, 0, 0)
+    assert (*pose.towards_arm, pose.side) == (0, 0, 0)
 
 
 @pytest.mark.parametrize(("shift", "scores"), [((0, 0), [0.9]), ((12, -9), [0.9]), ((70, 0), [0.9, 0.6])])

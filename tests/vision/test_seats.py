@@ -21,6 +21,17 @@ def test_an_arm_between_seats_or_from_none_is_doubted(hour, player, sure):
     assert (name, probability > 0.9) == (player, sure)
 
 
+@pytest.mark.parametrize(("side", "player"), [(4, "Chloé"), (-4, "Ana")], ids=["right", "left"])
+def test_an_arm_between_seats_belongs_to_the_player_who_has_that_hand_there(side, player):
+    name, probability = Seats({"Ana": 6, "Chloé": 8, "Ben": 12}).owner(from_hour(6.9), side)
+    assert (name, probability > 0.9) == (player, True)
+
+
+def test_a_misread_hand_does_not_move_an_arm_from_its_seat():
+    name, probability = Seats({"Ana": 6, "Chloé": 8}).owner(from_hour(6.1), side=8)
+    assert (name, probability > 0.9) == ("Ana", True)
+
+
 def test_a_seat_follows_its_players_arm_but_only_so_far():
     seats = Seats({"Ana": 6, "Ben": 7.5})
     before = seats.owner(from_hour(6.6))[1]
