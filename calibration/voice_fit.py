@@ -2,12 +2,13 @@
 
 python -m calibration.voice_fit FOLDER [STEPS]
 
-FOLDER is that of voice_corpus. The network hears none, one, two or three words at once in a noisy room, and must pick
-out each moment's counterpart among the samples: of the same voice's other words, of other voices, and of a made-up
-twin who says the same word. It may be told of words that are already accounted for.
+FOLDER is that of voice_corpus, and espeak-ng must be installed. The network hears none, one, two or three words at
+once in a noisy room, and must pick out each moment's counterpart among the samples: of the same voice's other words, of
+other voices, and of a made-up twin who says the same word. It may be told of words that are already accounted for.
 """
 
 import sys
+from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,7 +23,7 @@ from referee.voice.spectrum import BANDS, HOP, RATE, spectra
 
 from .training import train
 from .voice_corpus import Corpus, Word, load
-from .voice_scenes import NOISES, Throat, add, echoed, gain, noise, retake, slam, unit, wander
+from .voice_scenes import NOISES, Throat, add, echoed, espeak, gain, noise, retake, slam, unit, wander
 
 WIDTH = 192
 SPEAKERS, WORDS, SCENES, QUESTIONS = 5, 4, 30, 1500
@@ -31,6 +32,12 @@ TAKES, REPLACED = 3, 0.06
 MOST_VOICES = 3
 #: A speaker has a new twin for every so many words.
 WORDS_A_TWIN = 16
+#: A batch too costs much to make, so a new one comes at this share of the steps, and the last so many are reused.
+FRESH, KEPT_BATCHES = 0.4, 200
+#: espeak-ng's voices, in languages and variants that voice_tables does not use.
+SYNTHETIC = ("pl+m5", "sv+m8", "fi+klatt3", "pt+Andy", "tr+Annie", "hu+linda", "cs+steph", "id+david")
+
+_BASS_CUT_DB = np.geomspace(25, 1e-9, BANDS)
 
 Take = tuple[np.ndarray, np.ndarray]
 
@@ -73,7 +80,7 @@ class Takes:
         self.made: dict[tuple[int, int], Take] = {}
 
     def get(self, voice: int, index: int, rng: Generator) -> Take:
-        source = self.word[index % len(self.word)]
+        source = self.word[-1 if index else 0]
         if voice == 0 and rng.random() < 0.3:
             return unit(source), np.linspace(0, 1, len(source))
         if (voice, index) not in self.made or rng.random() < REPLACED:
@@ -83,9 +90,22 @@ class Takes:
         return self.made[voice, index]
 
 
+def nonsense(voice: str, rng: Generator) -> Word:
+    """One or two syllables, said and then called."""
+    onsets, codas = [*"bdfgklmnprstvz", "st", "fl", "br"], ["", "", "", *"klmnrst"]
+    text = "".join(rng.choice(onsets) + rng.choice([*"aeiou"]) + rng.choice(codas) for _ in range(rng.integers(1, 3)))
+    return [espeak(text, voice, 160, 45), espeak(f"{text}!", voice, rng.uniform(150, 200), rng.uniform(40, 65))]
+
+
+def hissing(word: Word, rng: Generator) -> Word:
+    """As from a microphone that opens only for the word."""
+    return [unit(take) + noise("white", len(take), Corpus(), rng) * gain(-rng.uniform(18, 30)) for take in word]
+
+
 def recorded(takes: list[Take], corpus: Corpus, rng: Generator, calm: bool) -> tuple[np.ndarray, np.ndarray]:
     """The features of these words in a room, and (words, steps) how far each has come, or -1 outside it."""
-    starts = rng.integers((MARGIN - 2) * HOP, (MARGIN + 2) * HOP) + np.array([0, *rng.integers(int(RATE * 0.42), size=2)])
+    first = rng.integers((MARGIN - 2) * HOP, (MARGIN + 2) * HOP)
+    starts = first + np.array([0, *rng.integers(int(RATE * 0.42), size=2)])
     length = max((int(start) + len(take[0]) for start, take in zip(starts, takes, strict=False)), default=RATE // 2)
     length += int(rng.integers(MARGIN * HOP, (MARGIN + 4) * HOP))
     kind = rng.choice(NOISES, p=[0.3, 0.27, 0.15, 0.14, 0.14])
@@ -100,7 +120,9 @@ def recorded(takes: list[Take], corpus: Corpus, rng: Generator, calm: bool) -> t
     if not takes or (not calm and rng.random() < 0.15):
         clatter = slam(rng) if rng.random() < 0.5 else unit(corpus.noises[rng.integers(len(corpus.noises))][:RATE])
         add(sound, clatter * gain(rng.uniform(-18, 0 if takes else 10)), int(rng.integers(length * 2 // 3)))
-    microphone = wander(rng, BANDS, 6, 3.5 * rng.random() ** 2) - np.geomspace(25, 1e-9, BANDS) * rng.random() ** 8
+    if not calm and rng.random() < 0.1:  # A shout can overload the microphone.
+        sound = np.tanh(sound * (rng.uniform(1, 4) / abs(sound).max()))
+    microphone = wander(rng, BANDS, 6, 3.5 * rng.random() ** 2) - _BASS_CUT_DB * rng.random() ** 8
     return features(spectra(sound) * (10 ** (microphone / 10)).astype(np.float32)), progress
 
 
@@ -144,9 +166,8 @@ def batch(voices: list[list[list[Takes]]], corpus: Corpus, rng: Generator) -> Ba
             rows[0] = sum(map(len, steps)) + np.arange(len(scene))
             for place, voice in enumerate(order):
                 sample = said[voice]
-                if (
-                    place < told
-                ):  # A near miss accounts for a voice too, or each shout would also be heard as its twin's.
+                if place < told:
+                    # A near miss accounts for a voice too, or each shout would also be heard as its twin's.
                     sample ^= sample ^ 1 not in said and rng.random() < 0.3
                     rows[1 + place] = counterparts(sample, np.roll(through[voice], rng.integers(-1, 2)))
                 else:
@@ -185,7 +206,7 @@ def losses(network: Matcher, given: Batch) -> dict[str, torch.Tensor]:
     sample = owners[wanted[rows, voices]]
     whose = (others[sample // 2 % WORDS] * answer[rows, None, KEY_SIZE:-1]).sum(-1)
     return {
-        "timbre": functional.cross_entropy(whose, sample // (2 * WORDS) * 2 + sample % 2),
+        "timbre": functional.cross_entropy(whose, sample // (2 * WORDS) * 2 + sample % 2) / 2,
         "found": functional.softplus(functional.softplus(rivals)[rows] - right).mean(),
         "invented": functional.softplus(rivals).mean(),
         "voiced": functional.binary_cross_entropy_with_logits(voiced, present.any(1).float()),
@@ -193,21 +214,29 @@ def losses(network: Matcher, given: Batch) -> dict[str, torch.Tensor]:
 
 
 def main(folder: Path, steps: int) -> None:
-    rng = np.random.default_rng(steps)
+    rng = np.random.default_rng(0)
     torch.manual_seed(0)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     corpus, network = load(folder, "fitting"), Matcher()
     voices = []
-    for words in corpus.words.values():
-        groups = np.array_split(rng.permutation(len(words)), max(len(words) // WORDS_A_TWIN, 1))
-        twins = [Throat.other(rng) for _ in groups]
-        voices.append(
-            [[Takes(words[index], twin) for index in group] for group, twin in zip(groups, twins, strict=True)]
-        )
-    train(network, lambda: losses(network, batch(voices, corpus, rng)), steps, 3e-3, folder / "matcher.pt")
+    for words in [*corpus.words.values(), *([nonsense(voice, rng) for _ in range(48)] for voice in SYNTHETIC)]:
+        groups = []
+        for group in np.array_split(rng.permutation(len(words)), max(len(words) // WORDS_A_TWIN, 1)):
+            twin, hisses = Throat.other(rng), rng.random() < 0.12
+            groups.append([Takes(hissing(words[index], rng) if hisses else words[index], twin) for index in group])
+        voices.append(groups)
+    kept: deque[Batch] = deque(maxlen=KEPT_BATCHES)
+
+    def step() -> dict[str, torch.Tensor]:
+        if fresh := len(kept) < KEPT_BATCHES or rng.random() < FRESH:
+            kept.append(batch(voices, corpus, rng))
+        return losses(network, kept[-1 if fresh else rng.integers(len(kept))])
+
+    (checkpoint := folder / "matcher.pt").unlink(missing_ok=True)
+    train(network, step, steps, 3e-3, checkpoint)
     np.savez(WEIGHTS, **{name: weight.half().numpy() for name, weight in network.state_dict().items()})
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 6000)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 8000)

@@ -1,5 +1,6 @@
 """Makes new takes and new voices from a recorded word, and puts them in a noisy room. All sound is at RATE."""
 
+import subprocess
 from dataclasses import dataclass
 from functools import cache
 
@@ -7,9 +8,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
-from referee.voice.spectrum import RATE
+from referee.voice.spectrum import RATE, resampled
 
-from .voice_corpus import Corpus
+from .voice_corpus import Corpus, trimmed
 
 GRAIN, SEARCH = 240, 45
 _SIZE, _STEP = 256, 64
@@ -37,30 +38,34 @@ def wander(rng: Generator, length: int, knots: int, spread: float) -> np.ndarray
     return np.interp(np.linspace(0, knots - 1, length), np.arange(knots), rng.normal(0, spread, knots))
 
 
-def retake(word: np.ndarray, throat: Throat, effort: float, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+def retake(
+    word: np.ndarray, throat: Throat, effort: float, rng: Generator, whim: float = 1
+) -> tuple[np.ndarray, np.ndarray]:
     """The word said anew, and for each of its samples, how far through the original it is, from 0 to 1.
 
-    An `effort` of 1 is a full shout: 45% higher, 25% faster, with a wider mouth and a brighter sound.
+    An `effort` of 1 is a full shout: 45% higher, 25% faster, with a wider mouth and a brighter sound. With no `whim`,
+    nothing else changes.
     """
-    length = max(int(len(word) * np.exp(rng.normal(0, 0.12)) / (1 + 0.25 * effort)), 5 * GRAIN)
-    progress = np.cumsum(np.exp(wander(rng, length, 5, 0.22)))
+    length = max(int(len(word) * np.exp(rng.normal(0, 0.16 * whim)) / (1 + 0.25 * effort)), 5 * GRAIN)
+    progress = np.cumsum(np.exp(wander(rng, length, 5, 0.22 * whim)))
     progress /= progress[-1]
-    pitch = throat.pitch * (1 + 0.45 * effort) * np.exp(rng.normal(0, 0.04) + wander(rng, len(word), 3, 0.06))
+    tune = rng.normal(0, 0.04) + wander(rng, len(word), 3, rng.uniform(0.03, 0.12))
+    pitch = throat.pitch * (1 + 0.45 * effort) * np.exp(whim * tune)
     clock = np.cumsum(1 / pitch)
     raised = np.interp(np.arange(clock[-1]), clock, word)
     made = _short_time(_stretched(raised, np.interp(progress * len(word), np.arange(len(word)), clock)))
     source = _envelope(_short_time(word))
     wanted = source[(progress[::_STEP] * (len(source) - 1)).round().astype(int)]
     steps = len(wanted)
-    low, high = (np.exp(wander(rng, steps, 4, spread))[:, None] for spread in (0.04, 0.025))
+    low, high = (np.exp(wander(rng, steps, 4, spread * whim))[:, None] for spread in (0.04, 0.025))
     low *= 1 + 0.12 * effort
     share = np.interp(_HERTZ, [600, 1500], [1, 0])
     bins = np.arange(len(_HERTZ)) / (throat.formants * (share * low + (1 - share) * high))
     wanted = np.take_along_axis(wanted, bins.round().astype(int).clip(0, len(_HERTZ) - 1), axis=1)
     wanted += np.interp(_HERTZ, np.linspace(0, RATE / 2, len(throat.colour)), throat.colour)
-    wanted += np.interp(_HERTZ, [200, 1500], [0, 8 * effort]) + wander(rng, steps, 5, 3)[:, None]
+    wanted += np.interp(_HERTZ, [200, 1500], [0, 8 * effort]) + wander(rng, steps, 5, 3 * whim)[:, None]
     for _ in range(3):
-        wanted += np.outer(wander(rng, steps, 5, 1), wander(rng, len(_HERTZ), 10, 1.7))
+        wanted += np.outer(wander(rng, steps, 5, whim), wander(rng, len(_HERTZ), 10, 1.7))
     shaped = np.fft.irfft(made * 10 ** ((wanted - _envelope(made)).clip(-35, 25) / 20)) * _TAPER
     joined = np.zeros((steps + 3, _STEP))
     for part in range(4):
@@ -93,6 +98,12 @@ def _stretched(samples: np.ndarray, places: np.ndarray) -> np.ndarray:
 def unit(samples: np.ndarray) -> np.ndarray:
     """At a power of 1."""
     return (samples / (np.sqrt(np.mean(samples**2)) + 1e-9)).astype(np.float32)
+
+
+def espeak(text: str, voice: str, speed: float, pitch: float) -> np.ndarray:
+    command = ["espeak-ng", "--stdout", "-v", voice, "-s", f"{speed:.0f}", "-p", f"{pitch:.0f}", text]
+    wav = subprocess.run(command, capture_output=True, check=True).stdout
+    return unit(trimmed(resampled(np.frombuffer(wav[44:], "<i2") / np.float32(1 << 15), 22050)))
 
 
 def gain(decibels: float) -> float:

@@ -1,7 +1,6 @@
 """The players of voice_trial: their samples, their shouts and their talk."""
 
 import json
-import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from referee.voice import NAMES, Voice, enrol, likeness_warnings, read_voice
 from referee.voice.spectrum import RATE, resampled
 
 from .voice_corpus import Corpus, trimmed
-from .voice_scenes import Throat, echoed, gain, retake, unit
+from .voice_scenes import Throat, echoed, espeak, gain, retake, unit
 
 PLAYERS = ("Ana", "Ben", "Cleo")
 #: espeak-ng's variants, and the languages and names that they speak.
@@ -46,7 +45,8 @@ LAUGHS = ("ha ha ha ha", "hi hi hi", "ho ho ho", "he he he he he")
 @dataclass
 class Table:
     voices: dict[str, Voice]
-    shout: Callable[[str, Figure], np.ndarray]
+    shout: Callable[[str, Figure, float], np.ndarray]
+    """A new take, with an effort from 0, as in the sample, to 1."""
     chat: Callable[[], np.ndarray]
     """Something that is said without the five names."""
     only: list[tuple[str, Figure]] | None = None
@@ -63,12 +63,6 @@ def enrolled(words: list[np.ndarray], rng: Generator) -> Voice:
     return enrol(sound + gain(-30) * rng.standard_normal(len(sound)), RATE)
 
 
-def espeak(text: str, voice: str, speed: float, pitch: float) -> np.ndarray:
-    command = ["espeak-ng", "--stdout", "-v", voice, "-s", f"{speed:.0f}", "-p", f"{pitch:.0f}", text]
-    wav = subprocess.run(command, capture_output=True, check=True).stdout
-    return unit(trimmed(resampled(np.frombuffer(wav[44:], "<i2") / np.float32(1 << 15), 22050)))
-
-
 def laugh(rng: Generator) -> np.ndarray:
     return espeak(rng.choice(LAUGHS), f"en+{rng.choice(['m3', 'f2'])}", rng.uniform(220, 320), rng.uniform(60, 99))
 
@@ -78,16 +72,17 @@ def synthetic(part: str, rng: Generator) -> Table:
     language = rng.choice(list(WORDS[part]))
     names = dict(zip(Figure, WORDS[part][language], strict=True))
     own = {p: f"{language}+{v}" for p, v in zip(PLAYERS, rng.choice(VARIANTS[part], 3, False), strict=True)}
-    return Table(
-        {player: enrolled([espeak(name, own[player], 150, 45) for name in names.values()], rng) for player in own},
-        lambda player, figure: espeak(f"{names[figure]}!", own[player], rng.uniform(160, 210), rng.uniform(50, 75)),
-        lambda: espeak(
-            rng.choice(CHAT[language].split("|")),
-            own[PLAYERS[rng.integers(3)]],
-            rng.uniform(140, 190),
-            rng.uniform(40, 60),
-        ),
-    )
+
+    def shout(player: str, figure: Figure, effort: float) -> np.ndarray:
+        speed, pitch = 150 + 50 * effort + rng.uniform(0, 20), 45 + 25 * effort + rng.uniform(0, 10)
+        return espeak(f"{names[figure]}!", own[player], speed, pitch)
+
+    def chat() -> np.ndarray:
+        line, player = rng.choice(CHAT[language].split("|")), PLAYERS[rng.integers(3)]
+        return espeak(line, own[player], rng.uniform(140, 190), rng.uniform(40, 60))
+
+    voices = {player: enrolled([espeak(name, own[player], 150, 45) for name in names.values()], rng) for player in own}
+    return Table(voices, shout, chat)
 
 
 def recorded(corpus: Corpus, rng: Generator, takes: int = 2) -> Table:
@@ -105,15 +100,16 @@ def recorded(corpus: Corpus, rng: Generator, takes: int = 2) -> Table:
         throats = [Throat(np.exp(2 * size), np.exp(size), tuple(rng.normal(0, 3, 9))) for size in sizes]
         with suppress(InputError):
             voices = {
-                player: enrolled([retake(word[0], throat, 0, rng)[0] for word in words[:5]], rng)
+                player: enrolled([retake(word[0], throat, 0, rng, 0)[0] for word in words[:5]], rng)
                 for player, throat in zip(PLAYERS, throats, strict=True)
             }
             if not likeness_warnings({"Ana": voices["Ana"]}):  # Five words drawn by lot may hold one twice.
                 break
     sentences = [sentence for talk in corpus.talk.values() for sentence in talk if len(sentence) < 5 * RATE]
 
-    def shout(player: str, figure: Figure) -> np.ndarray:
-        return retake(words[list(Figure).index(figure)][-1], throats[PLAYERS.index(player)], rng.random(), rng)[0]
+    def shout(player: str, figure: Figure, effort: float) -> np.ndarray:
+        word, throat = words[list(Figure).index(figure)], throats[PLAYERS.index(player)]
+        return retake(word[-1], throat, effort, rng, whim=takes == 1)[0]
 
     def chat() -> np.ndarray:
         if rng.random() < 0.6:
@@ -134,7 +130,7 @@ def filmed(truth_file: Path) -> Table:
             take = unit(trimmed(sound[int(shout["at"] * RATE) :][: int(0.7 * RATE)]))
             takes.setdefault((shout["player"], Figure(shout["figure"])), []).append(take)
 
-    def next_take(player: str, figure: Figure) -> np.ndarray:
+    def next_take(player: str, figure: Figure, _: float) -> np.ndarray:
         takes[player, figure].append(take := takes[player, figure].pop(0))
         return take
 

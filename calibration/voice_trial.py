@@ -9,8 +9,9 @@ are quoted from the part "trial".
 import argparse
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
-from itertools import product
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count, product
 from pathlib import Path
 
 import numpy as np
@@ -19,81 +20,61 @@ from numpy.random import Generator
 from referee.judging import unvouched
 from referee.media.track import Block
 from referee.record import Record
-from referee.rules import Card, Doubt, Figure, Flip, Item, Round, Settings, Shout, Variant, play
+from referee.rules import Card, Doubt, Event, Figure, Flip, Grab, Item, Round, Settings, Shout, Variant, play
 from referee.voice import Listener
 from referee.voice.spectrum import RATE
 
 from .voice_corpus import Corpus, cepstra, load, trimmed
-from .voice_scenes import NOISES, add, echoed, gain, noise, slam, unit
-from .voice_tables import Table, filmed, laugh, recorded, synthetic
+from .voice_rooms import LEAD_S, NOISY, PLAIN, SCENE_S, SHOUTED, chatter, scene
+from .voice_scenes import NOISES
+from .voice_tables import Table, filmed, recorded, synthetic
 
 GAPS_S = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
-#: A room's decay time, and the voice against its echo.
-DECAY_S, DIRECT_DB = (0.3, 0.6), (0.0, 8.0)
-#: Shouts over the noise: in the noisy trial, and in the others. Shouts over talk.
-NOISY_DB, QUIET_DB, OVER_TALK_DB = 10.0, 25.0, 6.0
-LEAD_S, SCENE_S = 1.5, 3.4
-SINGLES, PAIRS, TALK_S, TALK_TABLES = 20, 21, 120, 5
+#: For each table: so many lone shouts in each room, and so many lone remarks.
+SINGLES, REMARKS = 15, 40
+TALK_S = 600
+#: Shouts amid talk come this far apart.
+ROUND_S = 8
 
-
-def scene(table: Table, shouts: list[Shout], kind: str, over_db: float, corpus: Corpus, rng: Generator) -> np.ndarray:
-    sound = noise(kind, int(SCENE_S * RATE), corpus, rng) * gain(-over_db)
-    room = rng.uniform(*DECAY_S), rng.uniform(*DIRECT_DB)
-    for shout in shouts:
-        level = gain(rng.uniform(-3, 3)) if shouts[1:] else 1
-        add(sound, echoed(table.shout(shout.player, shout.figure), rng, *room) * level, int(shout.at * RATE))
-    return sound / 30
-
-
-def chatter(table: Table, corpus: Corpus, rng: Generator) -> np.ndarray:
-    """Talk, laughter, slams and other noises with hardly a pause, and music for half of the time."""
-    length, room = TALK_S * RATE, (rng.uniform(*DECAY_S), rng.uniform(*DIRECT_DB))
-    sound = noise("pink", length, corpus, rng) * gain(-QUIET_DB)
-    add(sound, noise("music", length // 2, corpus, rng) * gain(-15), length // 2)
-    sources: list[tuple[Callable[[], np.ndarray], float]] = [
-        (table.chat, -OVER_TALK_DB),
-        (lambda: laugh(rng), -3),
-        (lambda: slam(rng), 0),
-        (lambda: unit(corpus.noises[rng.integers(len(corpus.noises))][: 2 * RATE]), -10),
-    ]
-    at = RATE
-    while at < length:
-        make, level = sources[rng.choice(4, p=[0.7, 0.1, 0.15, 0.05])]
-        add(sound, echoed(part := make(), rng, *room) * gain(level + rng.uniform(-4, 4)), at)
-        at += len(part) + int(rng.uniform(-0.2, 1.5) * RATE)
-    return sound / 30
+Rows = dict[str, Counter[str]]
+_CLOCK = count(0, 10 * TALK_S)
 
 
 def listen(listener: Listener, sound: np.ndarray) -> list[Shout | Doubt]:
-    return listener.feed(Block(0.0, sound, RATE)) + listener.finish()
+    """Long after the last time, so that the listener has forgotten it."""
+    start = next(_CLOCK)
+    events = listener.feed(Block(start, sound, RATE)) + listener.finish()
+    return [replace(event, at=event.at - start) for event in events]
 
 
-def ruled(table: Table, answer: Figure, events: list) -> Round:
-    """The round of a card that shows `answer` in its own colour."""
-    shape, colour = [figure for figure in Figure if figure != answer][:2]
-    flip = Flip(LEAD_S - 1, Card(Item(answer, answer.colour), Item(shape, colour.colour)))
-    record = Record(Settings(tuple(table.voices), Variant.TWO), (flip, *events))
+def card(answer: Figure, direct: bool = True) -> Card:
+    a, b, c, d = (figure for figure in Figure if figure != answer)
+    return Card(Item(answer, answer.colour) if direct else Item(c, d.colour), Item(a, b.colour))
+
+
+def ruled(table: Table, shown: Card, events: Sequence[Event]) -> Round:
+    record = Record(Settings(tuple(table.voices), Variant.TWO), (Flip(LEAD_S - 1, shown), *events))
     return play(record.settings, [*record.events, *unvouched(record)]).rounds[0]
 
 
-def single(table: Table, truth: Shout, events: list[Shout | Doubt]) -> str:
-    played = ruled(table, truth.figure, events)
-    if not events:
-        return "unheard"
-    if any(isinstance(event, Doubt) or event.doubt for event in events):
-        return "referred"
-    if (played.winner, played.faults) != (truth.player, ()):
-        return "wrong"
-    return "referred" if played.doubts else "right"
-
-
-def pair(table: Table, truth: list[Shout], events: list[Shout | Doubt]) -> str:
-    """A dead heat may go to either player."""
-    played = ruled(table, truth[0].figure, events)
-    fair = [ruled(table, truth[0].figure, order) for order in (truth, truth[::-1])]
+def outcome(table: Table, shown: Card, truth: Sequence[Shout | Grab], heard: Sequence[Shout | Doubt]) -> str:
+    """Of the round, with the true grabs. A dead heat may go to either player."""
+    played = ruled(table, shown, [*heard, *(grab for grab in truth if isinstance(grab, Grab))])
+    fair = [ruled(table, shown, order) for order in (truth, truth[::-1])]
     if played.doubts:
         return "referred"
     return "right" if (played.winner, played.faults) in [(true.winner, true.faults) for true in fair] else "wrong"
+
+
+def single(table: Table, truth: Shout, heard: Sequence[Shout | Doubt]) -> str:
+    """Of the word and the speaker. A round whose right answer is unheard is referred, but an unheard fault is lost."""
+    if not heard:
+        return "unheard"
+    if any(isinstance(event, Doubt) or event.doubt for event in heard):
+        return "referred"
+    said = {(event.player, event.figure) for event in heard if isinstance(event, Shout)}
+    result = outcome(table, card(truth.figure), [truth], heard)
+    return "wrong" if result == "right" and said != {(truth.player, truth.figure)} else result
 
 
 def baseline(table: Table, sound: np.ndarray, truth: Shout) -> str:
@@ -111,48 +92,81 @@ def baseline(table: Table, sound: np.ndarray, truth: Shout) -> str:
     return "right" if min(product(table.voices, Figure), key=distance) == (truth.player, truth.figure) else "wrong"
 
 
-def shouting(tables: list[Table], corpus: Corpus, rng: Generator) -> dict[str, Counter[str]]:
-    rows: dict[str, Counter[str]] = defaultdict(Counter)
-    for table in tables:
-        listener, names = Listener(table.voices), table.shouts
-        for index, over_db in product(range(SINGLES), (QUIET_DB, NOISY_DB)):
-            truth, kind = Shout(LEAD_S, *names[rng.integers(len(names))]), NOISES[index % len(NOISES)]
-            sound = scene(table, [truth], kind, over_db, corpus, rng)
-            outcome = single(table, truth, listen(listener, sound))
-            rows[f"one shout at {over_db:g} dB"][outcome] += 1
-            rows[f"one shout at {over_db:g} dB, baseline"][baseline(table, sound, truth)] += 1
-            if over_db == NOISY_DB:
-                rows[f"one shout at {over_db:g} dB, in {kind}"][outcome] += 1
-        for index in range(PAIRS):
-            gap, first = GAPS_S[index % len(GAPS_S)], names[rng.integers(len(names))]
-            others = [name for name in names if name[0] != first[0]]
-            others = [name for name in others if (name[1] == first[1]) == (index % 3 > 0)] or others
-            both = [Shout(LEAD_S, *first), Shout(LEAD_S + gap, *others[rng.integers(len(others))])]
-            outcome = pair(table, both, listen(listener, scene(table, both, "pink", QUIET_DB, corpus, rng)))
-            rows["two shouts"][outcome] += 1
-            rows[f"two shouts {gap * 1000:3.0f} ms apart"][outcome] += 1
-    return rows
+def drawn(table: Table, gap: float, same: bool, rng: Generator) -> list[Shout]:
+    """Two players' shouts, of one name or of two."""
+    names = table.shouts
+    first = names[rng.integers(len(names))]
+    others = [name for name in names if name[0] != first[0]]
+    others = [name for name in others if (name[1] == first[1]) == same] or others
+    return [Shout(LEAD_S, *first), Shout(LEAD_S + gap, *others[rng.integers(len(others))])]
 
 
-def talking(tables: list[Table], corpus: Corpus, rng: Generator) -> str:
-    events, seconds = [], 0.0
-    for table in tables:
-        sound, listener = chatter(table, corpus, rng), Listener(table.voices)
-        start = time.process_time()
-        events += listen(listener, sound)
-        seconds += time.process_time() - start
-    decided = sum(isinstance(event, Shout) and not event.doubt for event in events)
-    return (
-        f"{len(tables) * TALK_S / 60:g} minutes of talk: {decided} shouts, {len(events) - decided} doubts, "
-        f"{seconds / len(tables) / TALK_S:.1%} of a core"
-    )
+def game(table: Table, rng: Generator) -> Iterator[tuple[Card, Sequence[Shout | Grab]]]:
+    """Eight rounds, of which seven hold a shout."""
+    for _ in range(2):
+        chorus = drawn(table, rng.uniform(0.15, 0.3), True, rng)
+        yield card(chorus[0].figure), chorus
+    wrong, right = drawn(table, rng.uniform(0.6, 0.9), False, rng)
+    yield card(right.figure), [wrong, right]
+    for situation in range(5):
+        shout, other = drawn(table, 0, False, rng)
+        cases: list[tuple[bool, list[Shout | Grab]]] = [
+            (True, [shout]),
+            (True, [Grab(LEAD_S - 0.3, other.player, shout.figure), shout]),
+            (False, [shout, Grab(LEAD_S + 0.5, other.player, shout.figure)]),
+            (True, [shout, Grab(LEAD_S + 0.15, shout.player, shout.figure)]),
+            (False, [Grab(LEAD_S, shout.player, shout.figure)]),
+        ]
+        yield card(shout.figure, cases[situation][0]), cases[situation][1]
+
+
+def shouting(table: Table, corpus: Corpus, rng: Generator, rows: Rows) -> None:
+    listener = Listener(table.voices)
+    for index, room in product(range(SINGLES), (PLAIN, SHOUTED, NOISY)):
+        truth, kind = drawn(table, 0, False, rng)[0], NOISES[index % len(NOISES)]
+        sound = scene(table, [truth], room, kind, corpus, rng)
+        rows[f"one shout, {room.name}"][result := single(table, truth, listen(listener, sound))] += 1
+        rows[f"one shout, {room.name}, baseline"][baseline(table, sound, truth)] += 1
+        if room is NOISY:
+            rows[f"one shout, {room.name}, {kind}"][result] += 1
+    for gap, same, room in product(GAPS_S, (True, True, False), (PLAIN, SHOUTED)):
+        both = drawn(table, gap, same, rng)
+        heard = listen(listener, scene(table, both, room, "pink", corpus, rng))
+        rows[f"two shouts, {room.name}"][result := outcome(table, card(both[0].figure), both, heard)] += 1
+        rows[f"two shouts, {room.name}, {gap * 1000:3.0f} ms"][result] += 1
+    for room in PLAIN, SHOUTED:
+        for shown, attempts in game(table, rng):
+            shouts = [attempt for attempt in attempts if isinstance(attempt, Shout)]
+            heard = listen(listener, scene(table, shouts, room, "pink", corpus, rng))
+            rows[f"rounds, {room.name}"][outcome(table, shown, attempts, heard)] += 1
+
+
+def talking(table: Table, corpus: Corpus, rng: Generator, rows: Rows) -> str:
+    """Every event in talk is counted, as if a round were always open."""
+    listener, sound = Listener(table.voices), chatter(table, [], TALK_S, corpus, rng)
+    start = time.process_time()
+    events = listen(listener, sound)
+    share = (time.process_time() - start) / TALK_S
+    faults = sum(isinstance(event, Shout) and not event.doubt and not event.evidence["faint"] for event in events)
+    referrals = len({event.at // ROUND_S for event in events})
+    shouts = [replace(drawn(table, 0, False, rng)[0], at=at) for at in range(ROUND_S, TALK_S // 3 - 2, ROUND_S)]
+    events = listen(listener, chatter(table, shouts, TALK_S // 3, corpus, rng))
+    for shout in shouts:
+        near = [replace(event, at=event.at - shout.at + LEAD_S) for event in events if abs(event.at - shout.at) < 1]
+        rows["one shout, amid talk"][single(table, replace(shout, at=LEAD_S), near)] += 1
+    remarking = replace(table, shout=lambda *_: table.chat())
+    for shout in (drawn(table, 0, False, rng)[0] for _ in range(REMARKS)):
+        heard = listen(listener, scene(remarking, [shout], SHOUTED, "pink", corpus, rng))
+        grab = Grab(SCENE_S, shout.player, shout.figure)
+        rows["a remark in a silent room"][outcome(table, card(grab.figure, False), [grab], heard)] += 1
+    return f"{TALK_S / 60:g} minutes of talk: {faults} faults, {referrals} rounds disturbed, {share:.1%} of a core"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--part", choices=("tuning", "trial"), default="trial")
-    parser.add_argument("--tables", type=int, default=20)
+    parser.add_argument("--tables", type=int, default=20, help="every fifth also talks")
     parser.add_argument("--clip", type=Path, help="also remix the shouts of the clip with this truth file")
     given = parser.parse_args()
     corpus, rng = load(given.folder, given.part), np.random.default_rng(6)
@@ -161,14 +175,16 @@ def main() -> None:
         "recorded": lambda takes: recorded(corpus, rng, takes),
     }
     if given.clip:
-        clip = filmed(given.clip)
-        kinds["clip"] = lambda _: clip
+        kinds["clip"] = lambda _: filmed(given.clip)
     for kind, make in kinds.items():
-        for row, counts in sorted(shouting([make(2) for _ in range(given.tables)], corpus, rng).items()):
+        rows: Rows = defaultdict(Counter)
+        for index in range(given.tables // 3 if kind == "clip" else given.tables):
+            shouting(make(2), corpus, rng, rows)
+            if kind != "clip" and index % 5 == 0:
+                print(f"{kind:<10}{talking(make(1), corpus, rng, rows)}", flush=True)
+        for row, counts in sorted(rows.items()):
             shares = (f"{counts[key] / counts.total():6.1%} {key}" for key in ("right", "referred", "unheard", "wrong"))
             print(f"{kind:<10}{row:<32}{counts.total():4}", *shares, flush=True)
-        if kind != "clip":
-            print(f"{kind:<10}{talking([make(1) for _ in range(TALK_TABLES)], corpus, rng)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ from .voice.recordings import hear
 NO_FIGURES = "the five figures are not in view. Film the table from above, in good light"
 NO_FLIP = "the figures are there, but no card is flipped. Keep the pile and the flipped card in view"
 
+UNUSED_VOICES = "Nobody shouts in variant 1, so the voices are not used. For a game with shouts, add --variant 2."
+
 
 @dataclass(frozen=True)
 class Judgement:
@@ -61,8 +63,11 @@ def judge(
         )
     settings = Settings(tuple(table.players), Variant(variant), close_after, one_try)
     table = table.with_voices(voices or {})
+    unused = (UNUSED_VOICES,) if voices and settings.variant is Variant.ONE else ()
+    if unused and warn:
+        warn(UNUSED_VOICES)
     record = watch(Path(video), table, settings, progress=progress, language=language, warn=warn)
-    record = replace(record, events=(*record.events, *unvouched(record)))
+    record = replace(record, events=(*record.events, *unvouched(record)), warnings=(*unused, *record.warnings))
     return Judgement(play(record.settings, record.events), record)
 
 
@@ -164,6 +169,8 @@ def _unvouched(played: Round, variant: Variant) -> str | None:
     called_for = played.card and variant.action(played.card) == "shout"
     for shout in shouts:
         mistaken = not called_for or shout.figure != played.answer
+        if mistaken and shout.evidence.get("faint"):
+            return f'Did {shout.player} shout "{shout.figure}"?'
         if mistaken and shout.evidence.get("joined"):
             return f'Did somebody else shout "{shout.figure}" too?'
         if shout.evidence.get("anyone") and (mistaken or shout is played.right):

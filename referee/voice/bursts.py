@@ -28,8 +28,6 @@ class Burst:
 
     first: int
     power: np.ndarray
-    before_db: float
-    """The level that the sound reached in the second before, against the burst's own peak."""
 
 
 class Bursts:
@@ -79,6 +77,4 @@ class Bursts:
         recent = np.array(self._recent)
         start = len(recent) - len(self._rises)
         first = max(start - MARGIN, 0)
-        power, before = recent[first : start + length + MARGIN], recent[max(first - round(1 / STEP_S), 0) : first + 1]
-        before_db = float(decibels(before.sum(axis=1).max() / power.sum(axis=1).max()))
-        return Burst(self.steps - len(recent) + first, power, before_db)
+        return Burst(self.steps - len(recent) + first, recent[first : start + length + MARGIN])

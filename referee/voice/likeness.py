@@ -17,7 +17,7 @@ ALIKE_WORDS = 3
 
 def likeness_warnings(voices: Mapping[str, Voice]) -> list[str]:
     """Sentences for the players. A voice may lack words, as it does halfway through enrolment."""
-    lexicon = Lexicon(voices)
+    lexicon = Lexicon(voices, efforts=(0.0,))
     fits = {name: lexicon.fits(spectra(voices[name[0]][name[1]].samples)) for name in lexicon.names}
 
     def alike(one: tuple[str, Figure], other: tuple[str, Figure]) -> bool:

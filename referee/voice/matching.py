@@ -6,45 +6,46 @@ so a second voice is sought only in what the first leaves unexplained.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from referee.rules import Figure
 
-from .mixing import misfit, parted
+from .alignment import NEVER, Aligner
+from .mixing import BROAD, Mixer, cleaned
 from .network import KEY_SIZE, MARGIN, ask, encode, keys, timbre
 from .samples import Voice
-from .spectrum import spectra
+from .shouting import shouted
+from .spectrum import STEP_S, decibels
 
+#: Each sample is tried as it was spoken, as called out, and as shouted. That is a guess, and costs some score.
+EFFORTS, EFFORT_COST = (0.0, 0.45, 0.9), 10.0
 #: The network's log odds are against the best of a thousand other moments. This puts an ordinary one below zero.
 LIFT = 5.0
 #: How much a step's voice counts, whatever it says, and how much the lack of any voice.
-TIMBRE_WEIGHT, VOICED_WEIGHT = 0.5, 0.5
+TIMBRE_WEIGHT, VOICED_WEIGHT = 0.25, 0.5
 #: One step, such as a knock in mid-word, can count no more than this against a word, or for it.
 WORST, BEST = -5.0, 8.0
-#: The cost of moving on by 0, 1, 2 or 3 steps of the sample in one step of the sound.
-PACE_COSTS = np.array([1.5, 0.0, 0.3, 2.5], np.float32)
-#: Noise hides a word's faint edges, so these shares of its start and end may be missed, at this cost a step.
-LOOSE_START, LOOSE_END, LOOSE_COST = 0.15, 0.3, 0.7
-#: What each word must earn to be worth supposing.
-WORD_COST = 25.0
-#: A player has one try, so a second word of theirs is less likely than another player's.
-AGAIN_COST = 20.0
-#: So many readings, this close to the best, get a second opinion, which is worth this much for each factor of e.
-MOST_RIVALS, CLOSE_SCORE, MIX_WEIGHT = 14, 70.0, 40.0
-#: So many readings are followed up at each count of words.
-BEAM, MOST_WORDS = 4, 4
-
-_NEVER = np.float32(-1e4)
-_REACH = len(PACE_COSTS) - 1
+#: What each word must score to be worth seeking a further one.
+WORD_SCORE = 25.0
+#: A word that another hides may score this little, and still show in the mix.
+HIDDEN = -15.0
+#: So many readings are followed up at each count of words, and so many of each count get a second opinion.
+BEAM, MOST_WORDS, KEPT = 4, 4, 10
+#: A reading that scores this much less than the best has no chance.
+HOPELESS = 90.0
+#: A voice counts if it comes this near to the burst's peak.
+VOICE_WITHIN_DB = 10.0
 
 
 @dataclass(frozen=True)
 class Match:
-    """A player's word, heard from step `start` on, with its score in log odds."""
+    """A player's word, heard from step `start` on. Its score sums the network's log odds over its steps."""
 
     player: str
     figure: Figure
+    effort: float
     start: int
     path: tuple[int, ...]
     """The step of the sample that each step of the sound is aligned to."""
@@ -57,134 +58,120 @@ class Match:
 
 @dataclass(frozen=True)
 class Reading:
-    """One account of a burst."""
+    """One account of a burst, with its words in time order."""
 
     matches: tuple[Match, ...] = ()
-    second_opinion: float = 0.0
+    misfit: float = 0.0
+    """That of the mix of its samples."""
+    left_s: float = 0.0
+    """How long a voice is heard that it does not account for, from step `left_at`."""
+    left_at: int = 0
 
     @property
     def score(self) -> float:
-        again = len(self.matches) - len({match.player for match in self.matches})
-        return sum(match.score - WORD_COST for match in self.matches) - again * AGAIN_COST + self.second_opinion
+        return sum(match.score - WORD_SCORE for match in self.matches)
+
+    @property
+    def steps(self) -> int:
+        """From the start of its first word to the end of its last."""
+        return max(match.end for match in self.matches) - self.matches[0].start
+
+
+class _Take(NamedTuple):
+    keys: np.ndarray
+    spectra: np.ndarray
 
 
 class Lexicon:
-    """Every player's words, laid end to end as the states of one alignment."""
+    """Every player's words."""
 
-    def __init__(self, voices: Mapping[str, Voice]) -> None:
+    def __init__(self, voices: Mapping[str, Voice], efforts: Sequence[float] = EFFORTS) -> None:
         self.names = [(player, figure) for player, voice in voices.items() for figure in voice]
-        powers = {name: spectra(voices[name[0]][name[1]].samples) for name in self.names}
-        heard = {name: encode(power)[MARGIN:-MARGIN] for name, power in powers.items()}
-        self._clean = {
-            name: np.maximum(np.subtract(*parted(power)), 0)[MARGIN:-MARGIN] for name, power in powers.items()
-        }
-        each = [keys(word) for word in heard.values()]
-        self._speakers = [player for player in voices if voices[player]]
-        self._timbres = np.array(
-            [timbre(np.vstack([heard[p, figure] for figure in voices[p]])) for p in self._speakers]
-        )
-        if not each:
+        self._efforts = efforts
+        self._takes: dict[tuple[str, Figure, float], _Take] = {}
+        heard: dict[str, list[np.ndarray]] = {}
+        for player, figure in self.names:
+            for effort in efforts:
+                power = shouted(voices[player][figure].samples, effort)
+                heard.setdefault(player, []).append(word := encode(power)[MARGIN:-MARGIN])
+                self._takes[player, figure, effort] = _Take(keys(word), cleaned(power)[MARGIN:-MARGIN])
+        if not self.names:
             return
-        # States that can never be entered lie before each word, so that no path runs on from the word before.
-        self._keys = np.vstack([np.pad(word, ((_REACH, 0), (0, 0))) for word in each])
-        self._bounds = np.cumsum([0, *(len(word) + _REACH for word in each)])
-        self._players = np.repeat([self._speakers.index(player) for player, _ in self.names], np.diff(self._bounds))
-        place = np.concatenate([np.arange(-_REACH, len(word)) for word in each])
-        length = np.repeat(list(map(len, each)), np.diff(self._bounds))
-        self._walls, left = place < 0, length - 1 - place
-        self._entry = np.where(place <= LOOSE_START * length, -LOOSE_COST * place, _NEVER).astype(np.float32)
-        self._exit = np.where(left <= LOOSE_END * length, -LOOSE_COST * left, _NEVER).astype(np.float32)
+        self._speakers = list(heard)
+        self._timbres = np.array([timbre(np.vstack(words)) for words in heard.values()])
+        self._aligner = Aligner([len(take.keys) for take in self._takes.values()])
+        self._keys = Aligner.states([take.keys for take in self._takes.values()])
+        self._players = Aligner.states(
+            [np.full(len(take.keys), self._speakers.index(player)) for (player, *_), take in self._takes.items()]
+        )
 
-    def read(self, power: np.ndarray) -> tuple[list[Reading], np.ndarray, np.ndarray]:
-        """The readings of these spectra, best first, and each step's chance of a voice, and of one beyond the best."""
+    def read(self, power: np.ndarray) -> tuple[Reading, list[Reading]]:
+        """The reading of these spectra that has no word, and the likely ones that have."""
         heard = encode(power)
-        silence = np.zeros((len(heard), KEY_SIZE), np.float32)
-        found = beam = [(Reading(), silence)]
+        found = beam = [Reading()]
         for _ in range(MOST_WORDS if self.names else 0):
-            longer = sorted(self._extended(heard, beam), key=lambda entry: -entry[0].score)
-            improved = longer and longer[0][0].score > max(reading.score for reading, _ in found)
-            found, beam = found + longer, longer[:BEAM]
-            if not improved:
+            longer, best = self._extended(heard, beam), max(reading.score for reading in found)
+            found, beam = found + longer[:KEPT], longer[:BEAM]
+            if not longer or longer[0].score <= best:
                 break
-        found.sort(key=lambda entry: -entry[0].score)
-        if found[0][0].matches:
-            close = [entry for entry in found[:MOST_RIVALS] if entry[0].score > found[0][0].score - CLOSE_SCORE]
-            found = list(
-                zip(self._mixed(power, [reading for reading, _ in close]), [known for _, known in close], strict=True)
-            )
-            found.sort(key=lambda entry: -entry[0].score)
-        return [reading for reading, _ in found], ask(heard, silence).voiced, ask(heard, found[0][1]).voiced
+        top = max(found, key=lambda reading: (bool(reading.matches), reading.score))
+        found = [reading for reading in found if not reading.matches or reading.score > top.score - HOPELESS]
+        level = decibels(power.sum(axis=1))
+        left = ask(heard, self._known(found, len(heard))).voiced * (level > level.max() - VOICE_WITHIN_DB)
+        wordless, *readings = (
+            replace(reading, left_s=STEP_S * float((2 * own - 1).clip(0).sum()), left_at=int(np.argmax(own > 0.5)))
+            for reading, own in zip(found, left, strict=True)
+        )
+        if not readings:
+            return wordless, []
+        start = top.matches[0].start
+        mixer = Mixer(power, slice(max(start - 2, 0), start + top.steps + 2))
+        return wordless, [replace(own, misfit=mixer.misfit(self._laid(own, len(heard)))) for own in readings]
 
     def fits(self, power: np.ndarray) -> dict[tuple[str, Figure], float]:
         """The score of each word alone in these spectra, or zero."""
-        heard = encode(power)
-        readings = self._extended(heard, [(Reading(), np.zeros((len(heard), KEY_SIZE), np.float32))])
-        matches = (reading.matches[0] for reading, _ in readings)
+        matches = (reading.matches[0] for reading in self._extended(encode(power), [Reading()], len(self.names)))
         return dict.fromkeys(self.names, 0.0) | {(match.player, match.figure): match.score for match in matches}
 
-    def _mixed(self, power: np.ndarray, readings: list[Reading]) -> list[Reading]:
-        """Each reading with a second opinion, against the first of as many words: more words always fit better."""
-        heard, room = parted(power)
-        steps = slice(
-            min(match.start for match in readings[0].matches), max(match.end for match in readings[0].matches)
-        )
+    def _known(self, readings: Sequence[Reading], steps: int) -> np.ndarray:
+        """(readings, steps, KEY_SIZE): the keys that each accounts for."""
+        known = np.zeros((len(readings), steps, KEY_SIZE), np.float32)
+        for own, reading in zip(known, readings, strict=True):
+            for match in reading.matches:
+                own[match.start : match.end] += self._take(match).keys[list(match.path)]
+        return known
 
-        def aligned(match: Match) -> np.ndarray:
-            word = self._clean[match.player, match.figure][list(match.path)]
-            return np.pad(word, ((match.start, len(heard) - match.end), (0, 0)))
+    def _laid(self, reading: Reading, steps: int) -> np.ndarray:
+        """(2, words, steps, bands): each word's sample aligned to the sound, with its effort and as it was spoken."""
+        laid = np.zeros((2, len(reading.matches), steps, BROAD))
+        for word, match in enumerate(reading.matches):
+            for way, take in enumerate((self._take(match), self._takes[match.player, match.figure, 0.0])):
+                laid[way, word, match.start : match.end] = take.spectra[list(match.path)]
+        return laid
 
-        misfits = [misfit(heard, room, [*map(aligned, r.matches)] or [0 * heard], steps) for r in readings]
-        firsts: dict[int, float] = {}
-        return [
-            replace(reading, second_opinion=MIX_WEIGHT * (firsts.setdefault(len(reading.matches), own) - own))
-            for reading, own in zip(readings, misfits, strict=True)
-        ]
+    def _take(self, match: Match) -> _Take:
+        return self._takes[match.player, match.figure, match.effort]
 
-    def _extended(
-        self, heard: np.ndarray, beam: Sequence[tuple[Reading, np.ndarray]]
-    ) -> list[tuple[Reading, np.ndarray]]:
-        """Each reading with each further word, and the keys that it then accounts for."""
-        answer = ask(heard, np.stack([known for _, known in beam]))
+    def _extended(self, heard: np.ndarray, beam: Sequence[Reading], most: int = KEPT) -> list[Reading]:
+        """Each reading with each of the `most` likely further words, best first."""
+        answer = ask(heard, self._known(beam, len(heard)))
         gains = (answer.sounds @ self._keys.T + LIFT).clip(WORST, BEST)
+        gains += VOICED_WEIGHT * np.log(answer.voiced + 0.02)[:, :, None]
         whose = answer.timbres @ self._timbres.T
         gains += TIMBRE_WEIGHT * (whose - whose.max(axis=2, keepdims=True)).clip(WORST)[:, :, self._players]
-        gains += VOICED_WEIGHT * np.log(answer.voiced + 0.02)[:, :, None]
-        gains[:, :, self._walls] = _NEVER
-        for own, (reading, _) in zip(gains, beam, strict=True):
+        for own, reading in zip(gains, beam, strict=True):
             for match in reading.matches:  # Nobody says two things at once.
-                own[match.start : match.end, self._players == self._speakers.index(match.player)] = _NEVER
+                own[match.start : match.end, self._players == self._speakers.index(match.player)] = NEVER
         longer = []
-        for totals, (reading, known) in zip(self._totals(gains), beam, strict=True):
-            endings = totals + self._exit
-            scores = np.maximum.reduceat(endings.max(axis=0), self._bounds[:-1])
-            for word in np.flatnonzero(scores > 0):
-                first, after = self._bounds[word : word + 2]
-                last, state = divmod(int(endings[:, first:after].argmax()), after - first)
-                path = self._path(totals, last, first + state)
-                steps = tuple(int(state - first - _REACH) for state in path)
-                match = Match(*self.names[word], int(last) + 1 - len(path), steps, float(scores[word]))
-                more = known.copy()
-                more[match.start : match.end] += self._keys[path]
-                longer.append((Reading((*reading.matches, match)), more))
-        return longer
-
-    def _totals(self, gains: np.ndarray) -> np.ndarray:
-        """(readings, steps, states): the score of the best path that is in each state at each step."""
-        totals = gains.copy()
-        totals[:, 0] += self._entry
-        for step in range(1, totals.shape[1]):
-            before = totals[:, step - 1]
-            best = np.maximum(before - PACE_COSTS[0], self._entry)
-            for pace in range(1, _REACH + 1):
-                np.maximum(best[:, pace:], before[:, :-pace] - PACE_COSTS[pace], out=best[:, pace:])
-            totals[:, step] += best
-        return totals
-
-    def _path(self, totals: np.ndarray, step: int, state: int) -> list[int]:
-        path = [state]
-        for before in totals[:step][::-1]:
-            ways = before[state - _REACH : state + 1][::-1] - PACE_COSTS
-            if ways[pace := int(ways.argmax())] <= self._entry[state]:
-                break
-            path.append(state := state - pace)
-        return path[::-1]
+        for totals, reading in zip(self._aligner.totals(gains), beam, strict=True):
+            scores = self._aligner.scores(totals).reshape(len(self.names), -1) - EFFORT_COST * np.array(self._efforts)
+            for name in np.argsort(-scores.max(axis=1))[:most]:
+                if scores[name, effort := int(scores[name].argmax())] > (HIDDEN if reading.matches else 0):
+                    start, path = self._aligner.path(totals, int(name) * len(self._efforts) + effort)
+                    player, figure = self.names[int(name)]
+                    match = Match(player, figure, self._efforts[effort], start, path, float(scores[name, effort]))
+                    longer.append(Reading(tuple(sorted((*reading.matches, match), key=lambda match: match.start))))
+        distinct: dict[tuple[tuple[str, Figure], ...], Reading] = {}
+        for reading in sorted(longer, key=lambda reading: -reading.score):
+            distinct.setdefault(tuple((match.player, match.figure) for match in reading.matches), reading)
+        return list(distinct.values())

@@ -1,10 +1,8 @@
 """A second opinion on a reading: mix its samples with the room, and see how near that comes to what was heard.
 
-The network overlooks the colour of a voice, as rooms and shouting change it. Where they have not, it tells people
-apart well. Where they have, every mix is far off, and the differences between them count for little.
+The network judges each moment alone, and overlooks the colour of a voice, as rooms and shouting change it. Where they
+have not, colour tells people apart well. Where they have, every mix is far off, and their differences count for little.
 """
-
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,10 +12,16 @@ from .spectrum import BANDS, decibels
 BROAD = 16
 #: Echoes to try: their power against the voice's, and the share of them that is left after each step.
 ECHOES = ((0.0, 0.0), (0.5, 0.55))
-#: Two takes of a word differ by this much at best.
-CLOSEST_DB = 2.0
-#: Gains settle within so many corrections.
-ROUNDS = 4
+#: Each word's loudness settles within so many corrections.
+ROUNDS = 3
+#: Then its stress and its colour may give a little: the error in a step or a band is shared with so many more cells.
+STRESS_CELLS, COLOUR_CELLS = 4.0, 8.0
+#: Sound that a mix lacks counts more than sound that it adds, since people swallow more than they invent.
+UNEXPLAINED = 1.5
+#: Two takes of a word differ by about this much anyway, so a closer mix proves little more.
+CLOSEST_DB = 2.5
+#: Sound this far below the peak counts as silence (-55 dB).
+FLOOR = 3e-6
 
 _BROADEN = np.maximum(1 - abs(np.linspace(1, BANDS - 2, BROAD) - np.arange(BANDS)[:, None]) * BROAD / BANDS / 1.5, 0)
 
@@ -26,27 +30,43 @@ def parted(power: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """In broad bands: these spectra, and the room's own, from their quietest steps."""
     broad = power @ _BROADEN
     quiet = np.argsort(decibels(broad).sum(axis=1))[: max(len(broad) // 4, 1)]
-    return broad, broad[quiet].mean(axis=0) + broad.max() * 1e-5
+    return broad, broad[quiet].mean(axis=0) + broad.max() * FLOOR
 
 
-def misfit(heard: np.ndarray, room: np.ndarray, words: Sequence[np.ndarray], steps: slice) -> float:
-    """The log of the mean squared error in decibels over `steps`. Each word is aligned to `heard`, and as long."""
-    dry, lags = np.array(words), np.subtract.outer(np.arange(len(heard)), np.arange(len(heard)))[steps]
-    target, errors = np.maximum(heard[steps], room), []
-    for strength, lasting in ECHOES:
-        parts = ((lags == 0) + (lags > 0) * strength * (1 - lasting) * lasting ** abs(lags - 1)) @ dry
-        parts *= target.sum() / parts.sum() / 2 if parts.any() else 0
-        for _ in range(ROUNDS):
-            mix = parts.sum(axis=0) + room
-            shares = parts / mix
-            change = (shares * np.log(target / mix)).sum(axis=(1, 2)) / (shares.sum(axis=(1, 2)) + 1e-9)
-            parts *= np.exp(change)[:, None, None]
-        error = decibels(target / (parts.sum(axis=0) + room))
-        errors.append(
-            np.mean((error - LEVEL * error.mean(axis=1, keepdims=True)) ** 2)
-            + STEADY * np.mean(error.mean(axis=0) ** 2)
+def cleaned(power: np.ndarray) -> np.ndarray:
+    """A sample's spectra in broad bands, without its room."""
+    broad, room = parted(power)
+    return np.maximum(broad - room, broad / 100)
+
+
+class Mixer:
+    """Compares mixes with the `steps` of these spectra."""
+
+    def __init__(self, power: np.ndarray, steps: slice) -> None:
+        broad, self._room = parted(power)
+        self._heard = np.maximum(broad[steps], self._room)
+        lags = np.subtract.outer(np.arange(len(power)), np.arange(len(power)))[steps]
+        self._echoes = np.array(
+            [(lags == 0) + (lags > 0) * size * (1 - kept) * kept ** abs(lags - 1) for size, kept in ECHOES]
         )
-    return float(np.log(min(errors) + CLOSEST_DB**2))
 
+    def misfit(self, words: np.ndarray) -> float:
+        """How far off the best mix of these (ways, words, steps, BROAD) aligned samples is, as a log of decibels."""
+        parts = np.concatenate(self._echoes[:, None, None] @ words) + 1e-20
+        parts *= self._heard.sum() / parts.sum(axis=(1, 2, 3), keepdims=True) / 2
+        for _ in range(ROUNDS):
+            parts = self._corrected(parts, (2, 3), 1e-3)
+        stressed = self._corrected(parts, (3,), STRESS_CELLS)
+        errors = self._errors(stressed) + self._errors(self._corrected(stressed, (2,), COLOUR_CELLS))
+        return float(np.log(errors.min() / 2 + CLOSEST_DB))
 
-LEVEL, STEADY = 0.5, 1.0
+    def _corrected(self, parts: np.ndarray, axes: tuple[int, ...], cells: float) -> np.ndarray:
+        """Each word with gains that are constant along these axes, set by the cells that it dominates."""
+        mix = parts.sum(axis=1, keepdims=True) + self._room
+        shares = parts / mix
+        wanted = (shares * np.log(self._heard / mix)).sum(axis=axes, keepdims=True)
+        return parts * np.exp(wanted / (shares.sum(axis=axes, keepdims=True) + cells))
+
+    def _errors(self, parts: np.ndarray) -> np.ndarray:
+        error = decibels(self._heard / (parts.sum(axis=1) + self._room))
+        return np.maximum(UNEXPLAINED * error, -error).mean(axis=(1, 2))

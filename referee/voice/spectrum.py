@@ -20,12 +20,12 @@ SILENCE = 1e-10
 REACH_S = 0.003
 
 _FFT = 512
+HERTZ = np.fft.rfftfreq(_FFT, 1 / RATE)
 _TAPER = np.hanning(WINDOW + 2)[1:-1].astype(np.float32)
 
 
 def _mel_filters() -> np.ndarray:
-    hertz = np.fft.rfftfreq(_FFT, 1 / RATE)
-    filters = [np.interp(hertz, EDGES_HZ[band : band + 3], [0, 1, 0]) for band in range(BANDS)]
+    filters = [np.interp(HERTZ, EDGES_HZ[band : band + 3], [0, 1, 0]) for band in range(BANDS)]
     return (np.stack(filters, axis=1) * 2 / _FFT / (_TAPER**2).sum()).astype(np.float32)
 
 
@@ -34,10 +34,19 @@ _FILTERS = _mel_filters()
 
 def spectra(samples: np.ndarray) -> np.ndarray:
     """(steps, BANDS) power in mel bands. Step i covers the WINDOW samples from i * HOP."""
+    return banded(fine_spectra(samples))
+
+
+def fine_spectra(samples: np.ndarray) -> np.ndarray:
+    """(steps, frequencies) power at HERTZ."""
     if len(samples) < WINDOW:
-        return np.zeros((0, BANDS), np.float32)
+        return np.zeros((0, len(HERTZ)), np.float32)
     bins = np.fft.rfft(sliding_window_view(samples.astype(np.float32, copy=False), WINDOW)[::HOP] * _TAPER, _FFT)
-    return (bins.real**2 + bins.imag**2) @ _FILTERS + np.float32(SILENCE)
+    return bins.real**2 + bins.imag**2
+
+
+def banded(fine: np.ndarray) -> np.ndarray:
+    return fine.astype(np.float32, copy=False) @ _FILTERS + np.float32(SILENCE)
 
 
 def decibels(power: np.ndarray) -> np.ndarray:

@@ -48,7 +48,7 @@ def judge(monkeypatch, tmp_path):
 
     def judge(video, voices=VOICES, **options):
         files = {name: saved(tmp_path / f"{name}.wav", recital(player)) for name, player in voices.items()}
-        return referee.judge(video, SEATS, variant="2", voices=files, **options)
+        return referee.judge(video, SEATS, voices=files, **{"variant": "2"} | options)
 
     return judge
 
@@ -81,6 +81,15 @@ def test_a_round_after_the_sound_has_ended_is_for_review(judge, tmp_path):
     assert [played.status for played in game.rounds] == ["decided", "review"]
 
 
+def test_a_round_before_the_sound_has_begun_is_for_review(judge, tmp_path):
+    game = judge(dubbed(tmp_path / "late.mp4", GAME, sound()[: 8 * RATE], late_s=3, seconds=8)).game
+    assert rulings(game) == [(None, (), "review"), ("Ana", ("Ben",), "decided")]
+
+
+def test_voices_in_variant_1_are_pointed_out(judge):
+    assert "--variant 2" in judge(GAME, variant="1").warnings[0]
+
+
 @pytest.mark.parametrize("muted", [False, True])
 def test_without_sound_it_says_so_first_and_judges_grabs(judge, tmp_path, muted):
     said = []
@@ -107,16 +116,19 @@ def test_without_a_sample_it_asks_who_shouted(judge, tmp_path, voices, unknown):
         ([("Ana", CHAIR, {"joined": True}), ("Ben", CHAIR, {"anyone": True})], "decided"),
         ([("Ana", BOOK, {}), ("Ana", CHAIR, {}), ("Ben", CHAIR, {"anyone": True})], "review"),
         ([("Ana", BOOK, {"joined": True}), ("Ben", CHAIR, {})], "review"),
+        ([("Ana", CHAIR, {"faint": True})], "decided"),
+        ([("Ana", BOOK, {"faint": True}), ("Ben", CHAIR, {})], "review"),
+        ([("Ana", BOOK, {"faint": False}), ("Ben", CHAIR, {})], "decided"),
     ],
 )
-def test_who_joined_in_is_asked_only_if_it_matters(shouts, status):
+def test_a_doubt_is_raised_only_if_it_matters(shouts, status):
     events = [SEEN[0], *(Shout(2 + 0.2 * i, *said[:2], evidence=said[2]) for i, said in enumerate(shouts))]
     record = Record(Settings(tuple(SEATS), Variant.TWO), events)
     assert play(record.settings, [*events, *judging.unvouched(record)]).rounds[0].status == status
 
 
 def test_the_shared_games_with_their_true_cards_and_grabs(shared):
-    """The floor for hearing alone: 8 of 16 rounds right, and none wrong."""
+    """The floor for hearing alone: 15 of 16 rounds right, and none wrong."""
     right = 0
     for clip in ("crier", "shout"):
         truth = json.loads((shared / "footage" / f"{clip}.json").read_text(encoding="utf-8"))
@@ -134,4 +146,4 @@ def test_the_shared_games_with_their_true_cards_and_grabs(shared):
             if played.status == "decided":
                 assert (played.winner, sorted(played.faults)) == (true["winner"], sorted(true["faults"]))
                 right += 1
-    assert right >= 8
+    assert right >= 15

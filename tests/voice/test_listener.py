@@ -8,7 +8,7 @@ from referee.media.track import Block
 from referee.rules import Doubt, Figure, Shout
 from referee.voice import Listener
 from referee.voice.spectrum import Resampler
-from tests.voice.speech import RATE, heard, listener, room, say, shout
+from tests.voice.speech import RATE, WORDS, heard, listener, room, say, shout
 
 GHOST, BOTTLE, MOUSE, BOOK, CHAIR = Figure
 
@@ -29,6 +29,23 @@ def test_every_name_of_every_player(noise):
     assert [event.at for event in events] == pytest.approx(1 + 1.5 * np.arange(10), abs=0.06)
 
 
+@pytest.mark.parametrize("figure", Figure)
+def test_a_low_voice_that_shouts_high_is_not_taken_for_another(figure):
+    events = heard(room(3, (1, 2 * say("Ben", WORDS[figure], 0.36, higher=1.45))))
+    assert decided(events) == [("Ben", figure)]
+
+
+def test_amid_talk_a_near_miss_is_talk_and_a_louder_name_is_heard():
+    talk = [(1 + 2 * index, say("Ben", "u-ie-a-oi-ue-ia-o", 1.2)) for index in range(12)]
+    events = heard(room(29, *talk, (25, say("Ben", "ee-aaa")), (27, 2 * shout("Ben", BOOK))))
+    assert (decided(events), [event.at for event in events]) == ([("Ben", BOOK)], [pytest.approx(27, abs=0.06)])
+
+
+def test_a_shout_is_heard_right_after_a_slam():
+    slam = np.random.default_rng(1).standard_normal(RATE) * np.exp(-np.arange(RATE) / RATE / 0.02) / 2
+    assert decided(heard(room(3, (0.85, slam), (1, shout("Ana", GHOST))))) == [("Ana", GHOST)]
+
+
 @pytest.mark.parametrize("second", [MOUSE, BOOK])
 @pytest.mark.parametrize("players", [("Ana", "Ben"), ("Ben", "Ana")])
 def test_the_first_of_two_is_named(players, second):
@@ -36,11 +53,11 @@ def test_the_first_of_two_is_named(players, second):
     assert decided(events) == [(players[0], MOUSE), (players[1], second)]
 
 
-@pytest.mark.xfail(strict=True, reason="One voice can hide another that says the same word at the same time.")
-def test_a_dead_heat_is_left_open():
-    events = heard(room(3, (1, shout("Ana", MOUSE)), (1, shout("Ben", MOUSE))))
-    first, last = events[0], events[-1]
-    assert len(decided(events)) < len(events) or (first is not last and last.at - first.at <= 2 * first.uncertainty)
+@pytest.mark.parametrize("gap", [0.08, 0.12, 0.16])
+@pytest.mark.parametrize("players", [("Ana", "Ben"), ("Ben", "Ana")])
+def test_a_close_call_goes_to_the_first_or_is_left_open(players, gap):
+    events = heard(room(3, (1, shout(players[0], MOUSE)), (1 + gap, shout(players[1], MOUSE))))
+    assert decided(events)[:1] == [(players[0], MOUSE)] or len(decided(events)) < len(events)
 
 
 def test_other_sounds_are_not_shouts():

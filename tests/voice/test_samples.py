@@ -25,6 +25,8 @@ def seconds(words):
         ("a.m4a", "aac", 22050, "mono"),
         ("a.flac", "flac", 11025, "mono"),
         ("a.ogg", "libopus", 48000, "mono"),
+        ("a.opus", "libopus", 16000, "mono"),
+        ("a.aac", "aac", 32000, "stereo"),
         ("a.webm", "libopus", 48000, "stereo"),
     ],
 )
@@ -58,9 +60,23 @@ def test_an_untidy_recording_still_gives_five_words(sound):
     assert seconds(enrol(sound(), RATE).values()) == pytest.approx(seconds(voice("Ben").values()), abs=0.1)
 
 
+def with_article(gap, names=FIVE, every=2.2):
+    """As in "le fantôme": the first name is two words."""
+    words = [(1.5 + index * every, say("Ana", word)) for index, word in enumerate(names)]
+    return room(len(names) * every + 1, (1.35 - gap, say("Ana", "ee", 0.15)), *words)
+
+
+@pytest.mark.parametrize("gap", [0, 0.15, 0.3, 0.45])
+def test_a_name_may_be_two_words(gap):
+    first, *others = seconds(voice("Ana").values())
+    assert seconds(enrol(with_article(gap), RATE).values()) == pytest.approx([first + 0.15 + gap, *others], abs=0.07)
+
+
 @pytest.mark.parametrize(
     ("sound", "cause"),
     [
+        (lambda: with_article(0.2, FIVE[:4]), "4 words were heard"),
+        (lambda: with_article(0.35, FIVE[:4]), "4 words were heard"),
         (lambda: recital("Ana", FIVE[:4]), r"4 words were heard, not 5 \(at 0.5, 1.5, 2.5, 3.5 s\)"),
         (lambda: recital("Ana", [*FIVE, "aaoo"]), "6 words were heard"),
         (lambda: recital("Ana", every=0.46), "too long for a name"),
