@@ -22,7 +22,9 @@ PAUSES_S = (0.25, 0.5, 0.14)
 #: "le fantôme", parts two names only if it is this share of the usual pause, and it joins two words only if it is less.
 PAUSE_SHARE = 0.55
 #: A word's edges stand this far above the room, and its peak that far.
-EDGE_DB, CLEAR_DB = 4.0, 12.0
+EDGE_DB, PEAK_DB = 4.0, 8.0
+#: The loudest word must stand this far above the room. In more noise, samples lose what tells people apart.
+CLEAR_DB = 24.0
 #: Sound this far below a word's peak is its echo. Sound that far below the loudest word is a breath or another person.
 ECHO_DB, FAINT_DB = 28.0, 20.0
 #: A word is voiced for this long at least, and a click or a knock is not.
@@ -91,7 +93,7 @@ def _words(samples: np.ndarray, rate: int, count: int, remedy: str) -> list[Word
     level = decibels(power.sum(axis=1))
     room = float(np.percentile(level[MARGIN + 1 : -MARGIN - 1], 20 if count > 1 else 10))
     if level.max() < room + CLEAR_DB:
-        raise InputError("No word stands out from the noise. Record again in a quieter room, or closer up.")
+        raise InputError("No word stands out clearly from the noise. Record again in a quieter room, or closer up.")
     usual, slow, hurried = (_spans(power, level, room, pause) for pause in PAUSES_S)
     for spans in usual, slow, hurried:
         if len(spans) == count and _plain(spans, usual) and max(end - start for start, end in spans) <= _LONGEST:
@@ -121,7 +123,7 @@ def _spans(power: np.ndarray, level: np.ndarray, room: float, pause_s: float) ->
     for run in np.split(sounding, np.flatnonzero(np.diff(sounding) * STEP_S > pause_s) + 1):
         peak = level[run].max()
         start, last = run[level[run] > peak - ECHO_DB][[0, -1]]
-        if peak > room + CLEAR_DB * 2 / 3 and (last + 1 - start) * STEP_S >= SHORTEST_WORD_S:
+        if peak > room + PEAK_DB and (last + 1 - start) * STEP_S >= SHORTEST_WORD_S:
             heard = encode(power[max(start - MARGIN, 0) : last + 1 + MARGIN])
             if ask(heard, np.zeros(KEY_SIZE, np.float32)).voiced.sum() * STEP_S >= VOICED_S:
                 spans.append((int(start), int(last) + 1))

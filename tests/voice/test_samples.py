@@ -49,12 +49,13 @@ def clicked():
         lambda: recital("Ben", every=0.66),
         lambda: recital("Ben") / 300,
         lambda: recital("Ben") + 0.2,
+        lambda: recital("Ben") + room(6, noise=0.002),
         lambda: (recital("Ben") * 30).clip(-1, 1),
         lambda: recital("Ben")[RATE // 2 : RATE * 5],
         lambda: np.concatenate([np.pad(say("Ben", word), RATE // 2) for word in FIVE]),
         lambda: np.pad(recital("Ben"), 3 * RATE),
     ],
-    ids=["clicks", "hurried", "faint", "offset", "clipped", "cut close", "gated", "padded"],
+    ids=["clicks", "hurried", "faint", "offset", "noisy", "clipped", "cut close", "gated", "padded"],
 )
 def test_an_untidy_recording_still_gives_five_words(sound):
     assert seconds(enrol(sound(), RATE).values()) == pytest.approx(seconds(voice("Ben").values()), abs=0.1)
@@ -83,6 +84,7 @@ def test_a_name_may_be_two_words(gap):
         (lambda: np.zeros(RATE), "silent"),
         (lambda: np.zeros(10), "silent"),
         (lambda: room(5, noise=0.1), "No word stands out"),
+        (lambda: recital("Ana") + room(6, noise=0.016), "quieter room"),
         (lambda: room(61), "over 60 seconds"),
     ],
 )
