@@ -11,15 +11,21 @@ EXAMPLE = '"Ana@6,Ben@12"'
 #: Seats closer than this, in hours, cannot be told apart by the direction of an arm.
 CLOSEST_HOURS = 0.5
 _HOUR = re.compile(r"(\d{1,2}(?:\.\d+)?)(?:\s*[:h]\s*([0-5]\d)?)?\s*(?:o['\u2019]?\s?clock|uhr)?", re.IGNORECASE)
+#: Windows' command prompt passes single quotes on, and every shell the curly ones that a chat program makes.
+_QUOTED = re.compile(r"['\u2018\u201c\u201e].*['\u2019\u201d\u201c]")
 
 Players = dict[str, float | None]
 
 
 def parse_players(text: str) -> Players:
     """Each name with its clock position, from text such as "Ana@6, Ben@1:30". Names alone are seated later."""
-    entries = [entry for entry in re.split(r"[,;\n]", unicodedata.normalize("NFC", text)) if entry.strip()]
+    text = unicodedata.normalize("NFC", text).strip()
+    text = text[1:-1] if _QUOTED.fullmatch(text) else text
+    entries = [entry for entry in re.split(r"[,;\n]", text) if entry.strip()]
     if glued := next((entry for entry in entries if re.search(r"@\s*\d\S*\s.*@", entry)), None):
         raise InputError(f"{glued.strip()!r} looks like two players. Separate them with commas, as in {EXAMPLE}.")
+    if odd := next((entry for entry in entries if re.fullmatch(r"[^@]+[:=]\s*\d.*", entry)), None):
+        raise InputError(f"{odd.strip()!r} looks like a name and a seat. Put @ between them, as in {EXAMPLE}.")
     parts = [entry.rsplit("@", 1) for entry in entries]
     names = tuple(" ".join(name.split()) for name, *_ in parts)
     Settings(names)

@@ -14,6 +14,9 @@ from referee.players import parse_players
         ("Chloe\u0301@1:30; Zoë@7.5", {"Chloé": 1.5, "Zoë": 7.5}),
         ("Ana@6 o'clock,Ben@3h,Uwe@9 Uhr", {"Ana": 6, "Ben": 3, "Uwe": 9}),
         ("a@b@6,<b>x</b>@12:30", {"a@b": 6, "<b>x</b>": 12.5}),
+        ("'Ana@6,Ben@12'", {"Ana": 6, "Ben": 12}),
+        ("\u201cAna,O'Neil\u201d", {"Ana": None, "O'Neil": None}),
+        ("Player 1, Player 2", {"Player 1": None, "Player 2": None}),
         ("Ana, Ben", {"Ana": None, "Ben": None}),
     ],
 )
@@ -34,6 +37,8 @@ def test_players_as_people_type_them(text, players):
         ("Ana@6,Ben@up", "not a clock position"),
         ("Ana@6,Ben@nan", "not a clock position"),
         ("Ana@6 Ben@12", "commas"),
+        ("Ana:6,Ben:12", "Put @ between"),
+        ("Ana = 6, Ben = 12", "Put @ between"),
         ("@6,Ben@12", "name"),
         (",".join("abcdefghi"), "too many"),
     ],
@@ -52,3 +57,14 @@ def test_any_text_gives_players_or_a_message(text):
         assert str(error).endswith(".")
     else:
         assert 2 <= len(players) <= 8
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(
+    st.lists(st.sampled_from(["Ana", "Zoé Marie", "O'Neil", "李", "a@b", "7"]), min_size=2, unique=True),
+    st.permutations(range(1, 13)),
+    st.sampled_from([",", ", ", " ; "]),
+)
+def test_any_seating_reads_back_in_its_order(names, hours, comma):
+    seated = list(zip(names, hours, strict=False))
+    assert list(parse_players(comma.join(f"{name}@{hour}" for name, hour in seated)).items()) == seated

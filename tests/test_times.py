@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from referee.errors import InputError
+from referee.media.timing import minutes
 from referee.times import parse_time
 
 
@@ -40,3 +43,9 @@ def test_times_as_people_type_them(seconds, texts):
 def test_anything_else_is_refused_with_an_example(text):
     with pytest.raises(InputError, match="as in"):
         parse_time(text)
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.floats(0, 12 * 3600))
+def test_any_time_that_is_printed_can_be_typed_back(seconds):
+    assert parse_time(minutes(seconds)) == pytest.approx(seconds, abs=0.051)

@@ -47,7 +47,7 @@ def parse_scores(text: str) -> dict[str, int]:
     entries = [entry.rpartition("=") for entry in text.split(",") if entry.strip()]
     if not all(name.strip() and cards.strip().isdecimal() and len(cards) < 9 for name, _, cards in entries):
         raise InputError(f'{text!r} is not a list of scores. Write it as in "Ana=3,Ben=1".')
-    return {name.strip(): int(cards) for name, _, cards in entries}
+    return {name.strip(): int(cards.strip()) for name, _, cards in entries}
 
 
 def table_voices(files: dict[str, Path], profile: Path | None, players: tuple[str, ...], remembered: bool) -> Voices:

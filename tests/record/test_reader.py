@@ -12,7 +12,7 @@ from referee.record.lines import EVENT_TYPES
 from referee.record.text import MAX_BYTES
 from referee.rules import play
 
-FIXTURE = Path(__file__).with_name("format-1.jsonl")
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "record-format-1.jsonl"
 SAMPLE = FIXTURE.read_text(encoding="utf-8")
 HEADER = '{"type": "game", "format": 1, "players": ["Ana", "Ben"]}'
 GRAB = '{"type": "grab", "at": 4, "player": "Ana", "figure": "book"}'
