@@ -14,7 +14,8 @@ from referee.record import Record, check_video, read_record
 from referee.rules import Settings, Variant, play
 from referee.times import parse_time
 
-from .options import AsJson, Overwrite, Players, ProfileFile, VideoFile
+from .games import Language
+from .options import AsJson, Overwrite, Players, ProfileFile, VideoFile, Voices, voice_files
 from .output import complain, console, print_json, progress_bar
 
 if TYPE_CHECKING:
@@ -28,6 +29,9 @@ RecordFile = Annotated[
 VariantOrRecords = Annotated[
     Variant | None,
     typer.Option(help="1, the default: always grab. 2: shout a direct answer. book: shout when a book is drawn."),
+]
+AdviceLanguage = Annotated[
+    Language, typer.Option(help="The language in which advice gives the names. Samples may use any words.")
 ]
 MP4_SUFFIXES = (".mp4", ".m4v", ".mov")
 #: A video longer than this is not one round, so a dispute must say which it is about.
@@ -47,6 +51,8 @@ def dispute(
     players: Players = None,
     profile: ProfileFile = None,
     variant: VariantOrRecords = None,
+    voice: Voices = None,
+    language: AdviceLanguage = Language.EN,
     record: RecordFile = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
@@ -71,12 +77,12 @@ def dispute(
             raise InputError(f"{video} ends at {minutes(opened.duration)}, before {at}. Give a time in the video.")
         counted = True
         if record:
-            seen = _read(record, video, players, variant)
+            seen = _read(record, video, players, variant, voice)
         elif number is None and time is None and (opened.duration or 0) > ONE_ROUND_S:
             raise InputError(f"{video} is longer than one round. {WHICH_ROUND}")
         else:
             with progress_bar("Judging") as progress:
-                excerpts = _excerpts(opened, players, profile, variant, progress)
+                excerpts = _excerpts(opened, players, profile, variant, voice, language, progress)
                 seen, counted = (excerpts.through(number or 1), True) if time is None else excerpts.around(time)
         story = Story(play(seen.settings, seen.events), 1 / opened.frame_rate, opened.duration, counted)
         if number is None and time is None and len(story.chapters) > 1:
@@ -101,6 +107,8 @@ def replay(
     players: Players = None,
     profile: ProfileFile = None,
     variant: VariantOrRecords = None,
+    voice: Voices = None,
+    language: AdviceLanguage = Language.EN,
     record: RecordFile = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -119,10 +127,10 @@ def replay(
         raise InputError(f"A replay is an MP4 file, but {output} is not named as one. End the name with .mp4.")
     with Video(video) as opened:
         if record:
-            seen = _read(record, video, players, variant)
+            seen = _read(record, video, players, variant, voice)
         else:
             with progress_bar("Judging") as progress:
-                seen = _excerpts(opened, players, profile, variant, progress).whole()
+                seen = _excerpts(opened, players, profile, variant, voice, language, progress).whole()
         story = Story(play(seen.settings, seen.events), 1 / opened.frame_rate, opened.duration)
         chapters = [choosing.numbered(story.chapters, number) for number in numbers] if numbers else story.chapters
         chapters = choosing.closest(chapters, closest) if closest else chapters
@@ -149,7 +157,7 @@ def _check_outputs(outputs: list[Path], overwrite: bool, inputs: list[Path | Non
         check_output(path, overwrite)
 
 
-def _read(path: Path, video: Path, players: str | None, variant: Variant | None) -> Record:
+def _read(path: Path, video: Path, players: str | None, variant: Variant | None, voice: list[str] | None) -> Record:
     record = read_record(path)
     check_video(video, record)
     settings, unused = record.settings, []
@@ -159,6 +167,8 @@ def _read(path: Path, video: Path, players: str | None, variant: Variant | None)
         unused.append(f"--players renames nobody: the record's players are {', '.join(settings.players)}.")
     if variant not in (None, settings.variant):
         unused.append(f"--variant is not used: the record is of variant {settings.variant}.")
+    if voice:
+        unused.append("--voice is not used: the record holds the shouts already.")
     return replace(record, seats={**seats, **record.seats}, warnings=(*record.warnings, *unused))
 
 
@@ -167,6 +177,8 @@ def _excerpts(
     players: str | None,
     profile: Path | None,
     variant: Variant | None,
+    voice: list[str] | None,
+    language: Language,
     progress: Callable[[float, float | None], None],
 ) -> "Excerpts":
     from referee.profile import Profile, read_profile
@@ -174,7 +186,8 @@ def _excerpts(
 
     table = read_profile(profile) if profile else Profile()
     table = table if players is None else replace(table, players=parse_players(players))
-    return Excerpts(video, table, Settings(tuple(table.players), variant or Variant.ONE), progress)
+    settings = Settings(tuple(table.players), variant or Variant.ONE)
+    return Excerpts(video, table.with_voices(voice_files(voice)), settings, progress, language)
 
 
 def _warn(record: Record, video: "Video") -> list[str]:

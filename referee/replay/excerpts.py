@@ -32,6 +32,7 @@ class Excerpts:
     table: Profile
     settings: Settings
     progress: Callable[[float, float | None], None] | None = None
+    language: str = "en"
 
     def whole(self) -> Record:
         return self._watch(0, math.inf)
@@ -78,7 +79,9 @@ class Excerpts:
             if self.progress:
                 self.progress(time - start, duration and min(duration, end) - start)
 
-        record = judging.watch(self.video.path, self.table, self.settings, progress=progress, start=start, end=end)
+        record = judging.watch(
+            self.video.path, self.table, self.settings, progress=progress, start=start, end=end, language=self.language
+        )
         return replace(record, events=(*record.events, *judging.unvouched(record)))
 
 

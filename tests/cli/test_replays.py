@@ -17,6 +17,8 @@ from referee.replay.style import MUTED
 from tests.media.clips import BITS
 from tests.replay.beeps import BEEPS, beeps_in, write_beeping
 from tests.replay.games import CARD, SHOUTED
+from tests.voice.files import dubbed
+from tests.voice.speech import RATE, recital, room, saved, shout
 
 TRUTH = json.loads((Path(__file__).parents[2] / "sample_videos" / "game.json").read_text(encoding="utf-8"))["rounds"]
 #: A phone's frames: 50 ms apart at first, and then 100 ms.
@@ -218,3 +220,21 @@ def test_five_seconds_of_one_round_need_no_names(referee):
     said = json.loads(referee("dispute clip.mp4 -o out --json").out)
     seat = dict(player.split("@") for player in SAMPLE_PLAYERS.split(","))[truth["winner"]]
     assert (said["number"], said["answer"], said["winner"]) == (1, truth["answer"], f"{seat} o'clock")
+
+
+def test_a_dispute_hears_the_voices_that_it_is_given(referee):
+    """Ben shouts the first card's answer, Ana grabs it, and Chloé has given no sample."""
+    first = TRUTH[0]
+    sound = room(5, (first["attempts"][0]["at"] - 0.2, shout("Ben", first["answer"])))
+    dubbed(Path("clip.mp4"), SAMPLE, sound[: 5 * RATE], seconds=5)
+    voices = [f"--voice={name}={saved(Path(f'{name}.wav'), recital(name))}" for name in ("Ana", "Ben")]
+    result = referee(f"dispute clip.mp4 --players {SAMPLE_PLAYERS} --variant 2 --language fr -o out --json", *voices)
+    said = json.loads(result.out)
+    assert (said["winner"], said["faults"]) == ("Ben", ["Ana"])
+    assert "Chloé" in result.err and "fantôme" in result.err
+
+
+def test_a_replay_reads_its_voices_unless_it_has_a_record(referee):
+    line = "replay game.mp4 --players Ana@6,Ben@12 --variant 2 --voice Ana=absent.wav -o out.mp4"
+    assert "absent.wav does not exist" in referee(line).err
+    assert "--voice is not used" in referee(f"{line} --record game.jsonl --rounds 1").err
