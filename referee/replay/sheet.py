@@ -187,7 +187,8 @@ def _text(text: str, size: int, colour: Rgb = WHITE, bold: bool = False, width: 
     lines, step = wrapped(text, font(size, bold), width, MOST_LINES), round(size * LINE_SPACING)
     block = Image.new("RGB", (width, step * len(lines)), NIGHT)
     for index, line in enumerate(lines):
-        ImageDraw.Draw(block).text((0, index * step + size), line, colour, font(size, bold), "ls")
+        overhang = max(-font(size, bold).getbbox(line)[0], 0)  # The hook of a J reaches left of its place.
+        ImageDraw.Draw(block).text((overhang, index * step + size), line, colour, font(size, bold), "ls")
     return block
 
 

@@ -22,15 +22,15 @@ WHITE, MUTED = (245, 246, 250), (176, 184, 202)
 GREEN, RED, AMBER = (88, 222, 140), (255, 116, 108), (255, 200, 80)
 TONES = {Tone.PLAIN: WHITE, Tone.GOOD: GREEN, Tone.BAD: RED, Tone.UNSURE: AMBER}
 CALLS = {call: TONES[tone] for call, tone in CALL_TONES.items()}
-#: Light enough to carry dark letters, and none is the green or the red of a ruling.
+#: Light enough to carry dark letters, and none is the green or the red of a ruling. The pages use the same.
 PLAYERS = (
-    (125, 200, 255),
-    (255, 178, 102),
-    (214, 168, 255),
-    (250, 236, 130),
-    (130, 232, 226),
-    (255, 168, 214),
-    (220, 220, 226),
+    (92, 200, 255),
+    (255, 142, 196),
+    (187, 162, 255),
+    (255, 164, 92),
+    (79, 227, 207),
+    (243, 236, 138),
+    (217, 221, 232),
     (206, 190, 150),
 )
 FONTS = Path(__file__).with_name("fonts")

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -6,6 +8,7 @@ from referee.replay.marks import Lens, Marks, square_around, tag
 from referee.replay.panel import Panel
 from referee.replay.style import NIGHT, PLAYERS, font, shortened
 from referee.rules import Flip, Grab, Shout, View
+from referee.web.server import STATIC
 from tests.replay.games import BOOK, BOTTLE, CARD, SHOUTED, story_of
 
 
@@ -36,7 +39,7 @@ def test_names_lie_on_the_wrists_clear_of_the_figure_and_of_each_other():
     story = story_of(Flip(1, CARD))
     marks = Marks(Record(story.settings, [view], seats={"Ana": 6, "Ben": 6}), (640, 480))
     ana, ben = marks.over(2, story.at(2), Lens((0, 0, 640, 480), (640, 480), 20))
-    assert ana[0] is tag("Ana", 20, (125, 200, 255))
+    assert ana[0] is tag("Ana", 20, PLAYERS[0])
     assert (ana[1] + ana[0].size_wh[0] / 2, ana[2] + ana[0].size_wh[1] / 2) == (300, 272)
     assert ben[2] == ana[2] + ana[0].size_wh[1]
 
@@ -55,3 +58,8 @@ def test_a_shout_is_written_at_its_seat_and_only_the_first_gets_the_tick():
 )
 def test_a_close_up_stays_inside_the_frame(points, box):
     assert square_around(points, 40, (300, 200)) == box
+
+
+def test_a_player_has_one_colour_in_replays_and_on_the_pages():
+    styles = (STATIC / "base.css").read_text(encoding="utf-8")
+    assert tuple(tuple(bytes.fromhex(code)) for code in re.findall(r"--player-\d: #(\w+)", styles)) == PLAYERS

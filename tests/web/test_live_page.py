@@ -198,3 +198,16 @@ def test_a_phone_joins_by_its_link_and_answers_a_question(browser, live):
         phone.get_by_role("button", name="Challenge").tap()
         expect(phone.locator("dialog .badge")).to_have_text("Confirmed")
         assert (phone.locator("canvas").count(), phone.evaluate("said")) == (0, [])
+
+
+def test_an_untouched_page_asks_for_a_tap_before_the_first_verdict(page, live):
+    page.add_init_script("""
+        const activation = { hasBeenActive: false };
+        Object.defineProperty(navigator, "userActivation", { value: activation });
+        addEventListener("click", () => { activation.hasBeenActive = true; }, true);
+    """)
+    with rigged(live, GAME) as rig:
+        page.goto(rig.url)
+        press(page, "Turn on the voice")
+        expect(page.get_by_role("button", name="Turn on the voice")).to_have_count(0)
+        assert page.evaluate("said.length") == 1

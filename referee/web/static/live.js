@@ -88,6 +88,7 @@ function draw() {
 /** The screen would otherwise go dark, since nobody touches it. */
 const stayAwake = () => document.hidden || navigator.wakeLock?.request().catch(() => {});
 document.addEventListener("visibilitychange", stayAwake);
+document.addEventListener("click", stayAwake, { once: true }); // A browser may refuse until the page is touched.
 stayAwake();
 applyChoices();
 

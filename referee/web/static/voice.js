@@ -10,8 +10,7 @@ const call = ({ answer, winner, faults }) => JSON.stringify([answer, winner, fau
 export class Voice {
   language = "en";
   speech = "short";
-  /** Whether the browser wants a tap before it speaks. */
-  blocked = false;
+  #refused = false;
   #hears = false;
   #told = Promise.resolve();
   /** What is being said, each with the function that reports its end. */
@@ -32,8 +31,14 @@ export class Voice {
     return fitting.find((voice) => voice.default) ?? exact ?? fitting[0];
   }
 
+  /** Whether the browser wants a tap before it speaks. Not all say so, and none until a verdict has been lost. */
+  get blocked() {
+    const untouched = navigator.userActivation?.hasBeenActive === false;
+    return this.speech !== "off" && Boolean(this.speaker) && (this.#refused || untouched);
+  }
+
   wake() {
-    this.blocked = false;
+    this.#refused = false;
     this.changed();
     this.#say(text.voice);
   }
@@ -93,7 +98,7 @@ export class Voice {
     utterance.onend = () => this.#end(utterance);
     utterance.onerror = ({ error }) => {
       this.#end(utterance);
-      this.blocked ||= error === "not-allowed";
+      this.#refused ||= error === "not-allowed";
       this.changed();
     };
     this.#begin(utterance);
