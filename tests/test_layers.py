@@ -1,18 +1,46 @@
-"""Data flows one way: media -> vision -> events -> rules -> record -> terminal, replay, web."""
+"""Data flows one way: media -> vision, voice -> events -> rules -> record -> replay, live, web, cli."""
 
 import ast
+import sys
+from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "referee"
+#: Every package and module, with those that it may import besides `errors`. Each names only earlier ones.
 MAY_IMPORT = {
+    "errors": set(),
+    "times": set(),
+    "outputs": set(),
     "rules": set(),
     "media": set(),
+    "players": {"rules"},
     "record": {"rules"},
     "vision": {"media", "rules"},
     "voice": {"media", "rules"},
+    "profile": {"outputs", "players", "record", "rules", "vision", "voice"},
+    "judging": {"media", "players", "profile", "record", "rules", "vision", "voice"},
+    "benchmark": {"media", "vision"},
+    "doctor": {"judging", "media", "outputs", "vision"},
+    "feedback": {"judging", "media", "profile", "record", "rules"},
+    "replay": {"judging", "media", "outputs", "profile", "record", "rules", "vision"},
+    "live": {"judging", "media", "outputs", "players", "profile", "record", "replay", "rules", "vision", "voice"},
+    "web": {"feedback", "live", "media", "outputs", "profile", "record", "rules", "vision"},
+}
+MAY_IMPORT["cli"] = set(MAY_IMPORT)
+#: The only places that know these libraries.
+KEPT_TO = {
+    "mediapipe": {"vision"},
+    "sounddevice": {"media"},
+    "rich": {"cli"},
+    "typer": {"cli"},
+    "http": {"web"},
+    "socket": {"web"},
+    "socketserver": {"web"},
+    "urllib": {"web"},
+    "subprocess": {"vision", "benchmark"},
 }
 
 
@@ -26,19 +54,44 @@ def imports(path):
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-def imported_by(folder):
-    return {name for path in folder.rglob("*.py") for name in imports(path)}
+@cache
+def imported_by(layer):
+    files = [*(PACKAGE / layer).rglob("*.py"), *PACKAGE.glob(f"{layer}.py")]
+    return {name for path in files for name in imports(path)}
+
+
+def libraries_of(layer):
+    return {name.split(".")[0] for name in imported_by(layer)} - {"referee"}
+
+
+def test_every_part_has_its_place_and_no_import_can_lead_back():
+    assert {path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in PACKAGE.rglob("[!_]*.py")} == set(
+        MAY_IMPORT
+    )
+    order = list(MAY_IMPORT)
+    assert [layer for index, layer in enumerate(order) if not MAY_IMPORT[layer] <= set(order[:index])] == []
 
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_a_layer_imports_only_those_before_it(layer):
-    used = {name.split(".")[1] for name in imported_by(PACKAGE / layer) if name.startswith("referee.")}
+    used = {name.split(".")[1] for name in imported_by(layer) if name.startswith("referee.")}
     assert used <= MAY_IMPORT[layer] | {layer, "errors"}
 
 
-def test_vision_knows_no_scores():
-    assert not imported_by(PACKAGE / "vision") & {f"referee.rules.{name}" for name in ("play", "Game", "Round")}
+@pytest.mark.parametrize("layer", ["rules", "record"])
+def test_the_rules_and_the_record_need_only_the_standard_library(layer):
+    assert libraries_of(layer) <= sys.stdlib_module_names
+
+
+@pytest.mark.parametrize("library", KEPT_TO)
+def test_a_library_stays_in_its_place(library):
+    assert {layer for layer in MAY_IMPORT if library in libraries_of(layer)} <= KEPT_TO[library]
+
+
+@pytest.mark.parametrize("layer", ["vision", "voice"])
+def test_seeing_and_hearing_know_no_scores(layer):
+    assert not imported_by(layer) & {f"referee.rules.{name}" for name in ("play", "Game", "Round")}
 
 
 def test_the_product_imports_neither_the_simulator_nor_the_recipes():
-    assert not {name.split(".")[0] for name in imported_by(PACKAGE)} & {"sample_videos", "calibration", "torch"}
+    assert not libraries_of(".") & {"sample_videos", "calibration", "tests", "torch"}

@@ -1,4 +1,4 @@
-"""One round of the sample game, a race for a figure found by exclusion, in the files that people bring."""
+"""One round of the sample game, a wrong grab and then the right one, in the files that people bring."""
 
 import json
 from pathlib import Path
@@ -14,7 +14,7 @@ from referee.media import Video
 from tests.media.clips import packet_spans, write_clip
 from tests.media.signals import BT709_TO_BT2020, hlg, pq, signal_frame
 
-TRUTH = json.loads((Path(__file__).parents[2] / "sample_videos" / "game.json").read_text(encoding="utf-8"))["rounds"][1]
+TRUTH = json.loads((Path(__file__).parents[2] / "sample_videos" / "game.json").read_text(encoding="utf-8"))["rounds"][2]
 START, SECONDS, RATE = TRUTH["revealed_at"] - 1.2, 3.4, 30
 #: What a messenger makes of a video.
 SIZE = (848, 480)
@@ -116,8 +116,8 @@ def test_a_file_that_breaks_off_after_a_round_keeps_its_ruling(tmp_path, picture
     assert_ruled_truly(broken_off(tmp_path / "a.mp4", pictures + pictures[-1:] * RATE, SECONDS))
 
 
-def test_a_round_that_breaks_off_before_the_grab_is_for_review(tmp_path, pictures):
-    (played,) = broken_off(tmp_path / "a.mp4", pictures, TRUTH["attempts"][0]["at"] - 0.15 - START).game.rounds
+def test_a_round_that_breaks_off_before_the_right_grab_is_for_review(tmp_path, pictures):
+    (played,) = broken_off(tmp_path / "a.mp4", pictures, TRUTH["attempts"][-1]["at"] - 0.15 - START).game.rounds
     assert played.doubts
 
 
