@@ -1,5 +1,6 @@
 """Writes the small files that users ask for, whole or not at all."""
 
+import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -47,7 +48,10 @@ def make_folder(folder: Path) -> None:
 
 def write_output(path: Path, content: bytes) -> None:
     with _explaining(path), _draft(path.parent) as draft:
-        draft.write_bytes(content)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())  # Or a power cut could leave an empty file in place of the older one.
         draft.replace(path)
 
 
