@@ -28,6 +28,7 @@ FRAME_RATE = 30
 #: Between frames further apart than this, a whole reach could pass unseen.
 LONGEST_GAP_S = 0.3
 #: The table is looked at this often while something moves at a figure or a card, and this often when nothing does.
+#: While a verdict waits on a grab, it is looked at twice as often.
 BUSY_S, IDLE_S = 0.19, 0.8
 #: Until this many figures are found, the picture is searched at every scale, this often.
 FIGURES_FOR_A_TABLE, SURVEY_S = 3, 1.0
@@ -140,9 +141,11 @@ class _Watch:
     def _due(self, frame: Frame) -> bool:
         if self._looked_at is None or (waited := frame.time - self._looked_at.time) >= IDLE_S:
             return True
+        if any(place.busy for place in self.places):
+            return waited >= BUSY_S / 2
         if waited < BUSY_S:
             return False
-        if self._unsteady or self._flips.busy or any(place.busy or place.spot is None for place in self.places):
+        if self._unsteady or self._flips.busy or any(place.spot is None for place in self.places):
             return True
         spots = [place.spot for place in self.places if place.spot is not None] + self._flips.spots
         return moved(self._looked_at, frame, self._scene.table.to_pixels(frame.time), spots)

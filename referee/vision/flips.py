@@ -94,7 +94,7 @@ class Flips:
         self._lying = follow(self._lying, sighting, frame, self._scene.table.squash, from_pile, layout.central)
         for lying in self._lying:
             if lying.since == sighting.time and self._hidden_so_far(lying):
-                lying.since = self._began
+                lying.since = self._scene.sightings[0].time
             if not lying.settled and lying.shown:
                 yield from self._consider(lying)
             elif lying.settled and lying.shown > UNREAD_S and not (self._round and self._round.lying is lying):
@@ -121,7 +121,7 @@ class Flips:
         earliest = max(time - THINKING_S, self._played_until + GONE_S / 2)
         return max((at for at in self._layout.draws if earliest < at < time - SHOWN_S), default=None)
 
-    def _unseen(self, now: float) -> Iterator[Flip]:
+    def _unseen(self, now: float) -> Iterator[Event]:
         """A figure is grabbed after a card was drawn, but no face has shown: it may lie behind something."""
         grabs = [at for at in self._scene.last_grabs.values() if at > self._played_until]
         if grabs and now - min(grabs) > UNREAD_S and (drawn := self._drawn_before(min(grabs))) is not None:

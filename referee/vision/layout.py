@@ -3,7 +3,7 @@
 import math
 from collections import deque
 
-from .finder import BACK, CLEAR, HAND, Sighting, Thing
+from .finder import BACK, CLEAR, FACE, FAINT, HAND, Sighting, Thing
 from .lying import STILL_MM
 from .scene import Scene
 
@@ -41,6 +41,9 @@ class Layout:
             self.touched = sighting.time
         if self.pile and sighting.near(HAND, self.pile.at, ON_PILE_MM, CLEAR):
             self.draws.append(sighting.time)
+        for stack in list(self._stacks):
+            if sighting.cover(stack, SAME_STACK_MM) < FAINT and not sighting.near(FACE, stack, SAME_SPOT_MM):
+                self._stacks.remove(stack)
 
     def add_stack(self, face: Thing) -> None:
         """Note a face that lies about and was not flipped."""

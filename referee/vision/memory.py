@@ -27,7 +27,7 @@ DOUBLES = 24
 
 
 def vouches(there: Thing, home: Thing) -> bool:
-    """Whether a thing at a figure's place shows that the figure is still there. A rival's fingertip can look like it."""
+    """Whether a thing at a figure's place shows that it is still there. A rival's fingertip can look like it."""
     return there.score >= (min(home.score, CLEAR) if there.held < CLEAR else PLAIN)
 
 

@@ -30,7 +30,7 @@ LEAD_S = 0.45
 #: Doubt is given until LONGEST_S to clear up.
 SHORTEST_S, LONGEST_S = 0.15, 3.5
 #: No more evidence is waited for beyond this confidence.
-CERTAIN = 0.96
+CERTAIN = 0.95
 #: A figure that was hidden this long, and has moved, may have been taken and put back.
 ROUND_TRIP_S = 1.2
 #: A hand that hides a figure for longer than this is resting there, not clamping it.

@@ -18,8 +18,8 @@ UNSEEN_HAND, UNSEEN_PER_S, GRAB_S = -5.0, 3.0, 0.6
 BROUGHT_BACK = 2.5
 #: The log odds against a hand that arrives this long after another, and again if it leaves this long after.
 SECOND, SECOND_S = 1.4, 0.15
-#: One hand cannot take two figures this close together, and two hands seldom do.
-ONE_HAND_S = 0.6
+#: One hand cannot take two figures this close together, and two hands seldom do: these are the log odds against.
+ONE_HAND_S, BUSY = 0.6, 1.5
 #: Two hands at the figure for this long are a tug of war.
 TUG_S = 0.6
 #: So may be a figure that was under a rival's hand first, and stayed hidden this long.
@@ -35,6 +35,7 @@ def name_taker(figure: Figure, place: complex, finding: Finding, scene: Scene) -
     for suspect in finding.suspects:
         name = _owner([suspect.visit.track], scene, suspect.visit.arrived)[0]
         log_odds = suspect.log_odds + BROUGHT_BACK * (name == bringer) - SECOND * _lateness(suspect.visit, stops)
+        log_odds -= BUSY * (abs(suspect.visit.left - scene.last_grabs.get(name, -math.inf)) < ONE_HAND_S)
         odds[name] = odds.get(name, 0) + math.exp(log_odds)
         visits.setdefault(name, []).append(suspect.visit)
     player = max(odds, key=lambda name: odds[name])

@@ -14,7 +14,7 @@ def test_an_arm_points_to_its_shoulder_wherever_the_hand_is(hour, grip):
 
 @pytest.mark.parametrize(
     ("hour", "player", "sure"),
-    [(6, "Ana", True), (5, "Ana", True), (11.4, "Ben", True), (6.9, "Ana", False), (2.9, "Ben", False)],
+    [(6, "Ana", True), (5, "Ana", True), (11.4, "Ben", True), (6.7, "Ana", False), (2.6, "Ben", False)],
 )
 def test_an_arm_between_seats_or_from_none_is_doubted(hour, player, sure):
     name, probability = Seats({"Ana": 6, "Chloé": 8, "Ben": 12}).owner(from_hour(hour))
