@@ -54,8 +54,11 @@ class Visit:
         # Another hand on top shifts the estimate of a grip, so the stay may have begun before such a break.
         entered = np.flatnonzero(distances[:closest] > max(IN_HAND_MM, nearest + DWELL_MM)).max(initial=-1) + 1
         first = entered + int(np.argmax(distances[entered:] < nearest + 1.5 * DWELL_MM))
-        staying = (abs(grips - grips[closest]) < DWELL_MM) | (distances < nearest + DWELL_MM / 2)
-        last = closest + int(np.argmin([*staying[closest:], False])) - 1
+        # A grip may pass right over the place and settle a little beyond it.
+        near = distances[closest:] < nearest + 2.5 * DWELL_MM
+        stay = grips[closest : closest + int(np.argmin([*near, False]))]
+        settled = complex(np.median(stay.real), np.median(stay.imag))
+        last = closest + int(np.flatnonzero(abs(stay - settled) < DWELL_MM).max(initial=0))
         gap = float(max(min(times[last + 1 :].min(initial=math.inf), end) - times[last], 0))
         return cls(track, place, nearest, float(times[first]), float(times[last]) + gap / 2, gap, passing)
 
