@@ -14,7 +14,8 @@ from . import channels
 from .cards import CARD_MM
 from .finder import Paints, Thing, exposed, exposure
 from .paint import Paint
-from .survey import Survey, survey
+from .still import examine
+from .survey import Survey
 from .table import squash_of
 
 #: The reader is measured down to cards this wide, and the judge up to this tilt less a margin.
@@ -43,7 +44,7 @@ class Setup:
 
     @classmethod
     def of(cls, frame: Frame, paints: Paints) -> "Setup":
-        return cls(frame, survey(frame, paints), frozenset(figure for figure in paints if paints[figure].pointed))
+        return cls(frame, examine(frame, paints), frozenset(figure for figure in paints if paints[figure].pointed))
 
     def with_points(self, points: Mapping[Figure, complex]) -> "Setup":
         """Take a person's word for where some figures stand, in pixels."""

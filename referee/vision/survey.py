@@ -26,6 +26,10 @@ MARGIN_MM = 45
 LEAST_SCORE = 0.45
 #: Things on one table differ in scale by less than this, even seen from low down.
 SCALE_SPREAD = 1.7
+#: The best of many views of a picture must be read this surely, or the picture may hold no card of ours.
+A_CARD = 0.7
+#: Views of one card differ in width by less than this share.
+SAME_WIDTH = 0.12
 
 
 @dataclass(frozen=True)
@@ -51,18 +55,14 @@ def _looks(frame: Frame, spans_mm: tuple[float, float], paints: Paints) -> Itera
         px_per_mm /= STEP
 
 
-def _places(looks: Iterator[Sighting]) -> list[Thing]:
+def agreed(looks: Iterator[Sighting]) -> list[Thing]:
     """One thing for each place where looks agree, scored by its best two: a real thing shows at two scales."""
     found = sorted((thing for sighting in looks for thing in sighting.things), key=lambda thing: -thing.score)
     places: list[list[Thing]] = []
     for thing in found:
         for place in places:
             best = place[0]
-            if (
-                best.kind == thing.kind
-                and abs(best.at - thing.at) < 15 * best.scale
-                and _alike(best.scale, thing.scale)
-            ):
+            if best.kind == thing.kind and abs(best.at - thing.at) < 15 * best.scale and alike(best.scale, thing.scale):
                 place.append(thing)
                 break
         else:
@@ -70,7 +70,7 @@ def _places(looks: Iterator[Sighting]) -> list[Thing]:
     return [replace(place[0], score=sum(thing.score for thing in place[:2]) / 2) for place in places]
 
 
-def _alike(scale: float, other: float) -> bool:
+def alike(scale: float, other: float) -> bool:
     return abs(math.log(scale / other)) < math.log(SCALE_SPREAD)
 
 
@@ -83,13 +83,13 @@ def _is_part(thing: Thing, whole: Thing) -> bool:
 
 def survey(frame: Frame, paints: Paints, spans_mm: tuple[float, float] = SPANS_MM) -> Survey:
     """The likeliest set of figures that could stand on one table."""
-    things = [thing for thing in _places(_looks(frame, spans_mm, paints)) if thing.score >= LEAST_SCORE]
+    things = [thing for thing in agreed(_looks(frame, spans_mm, paints)) if thing.score >= LEAST_SCORE]
     things = [thing for thing in things if not any(_is_part(thing, whole) for whole in things)]
 
     def at_scale(scale: float) -> Survey:
-        alike = sorted((thing for thing in things if _alike(thing.scale, scale)), key=lambda thing: thing.score)
-        figures = {thing.kind: thing for thing in alike if isinstance(thing.kind, Figure)}
-        cards = [thing for thing in alike if thing.kind in (FACE, BACK)]
+        fitting = sorted((thing for thing in things if alike(thing.scale, scale)), key=lambda thing: thing.score)
+        figures = {thing.kind: thing for thing in fitting if isinstance(thing.kind, Figure)}
+        cards = [thing for thing in fitting if thing.kind in (FACE, BACK)]
         scale = statistics.median(thing.scale for thing in figures.values())
         return Survey({figure: figures[figure] for figure in Figure if figure in figures}, cards, scale)
 
@@ -112,9 +112,13 @@ def prominent_card(frame: Frame) -> Reading | None:
     readings = [reading for reading in readings if reading.confidence >= PLAUSIBLE]
     if not readings:
         return None
-    largest = max(readings, key=lambda reading: reading.width_px * reading.confidence)
+    largest = max(readings, key=lambda reading: reading.width_px * reading.confidence**2)
     middle = largest.corners.mean(0)
     views = [r for r in readings if np.linalg.norm(r.corners.mean(0) - middle) < 0.3 * largest.width_px]
     best = max(views, key=lambda reading: reading.confidence)
-    dissent = max((view.confidence for view in views if view.card != best.card), default=0)
+    if best.confidence < A_CARD:
+        return None
+    # A view of only a part of the card, or of the table around it too, has no say.
+    whole_views = [view for view in views if abs(view.width_px / best.width_px - 1) < SAME_WIDTH]
+    dissent = max((view.confidence for view in whole_views if view.card != best.card), default=0)
     return replace(best, confidence=best.confidence * (1 - dissent / 2))
