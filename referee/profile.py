@@ -85,7 +85,7 @@ def read_profile(path: Path) -> Profile:
     except (ValueError, RecursionError) as error:
         where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise InputError(f"{path} is not a table profile: it is not valid JSON{where}. {REMEDY}") from None
-    if not isinstance(content, dict) or content.get("type") != "table":
+    if not isinstance(content, dict) or fields.word(str(content.get("type"))) != "table":
         raise InputError(f'{path} is not a table profile: it lacks "type": "table". {REMEDY}')
     try:
         if (version := fields.read_object(content, {"format": fields.count}, {})["format"]) != FORMAT:

@@ -66,7 +66,9 @@ def test_a_damaged_voice_is_named(tmp_path, damage):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_an_editor_may_save_it_its_own_way(tmp_path, encoding):
-    text = FORMAT_1.read_text(encoding="utf-8").replace("ghost", "Ghost").replace("\n", "\r\n")
+    text = (
+        FORMAT_1.read_text(encoding="utf-8").replace("ghost", "Ghost").replace("table", "Table ").replace("\n", "\r\n")
+    )
     (tmp_path / "table.json").write_bytes(text.encode(encoding))
     assert read_profile(tmp_path / "table.json") == SAVED
 
