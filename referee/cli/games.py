@@ -1,6 +1,5 @@
 """Commands that rule on a game."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,17 +8,11 @@ import typer
 from referee.record import check_writable, read_record, write_record
 from referee.rules import Variant, play
 
-from .options import AsJson, Overwrite, Players, ProfileFile, VideoFile, Voices, voice_files
+from .options import AdviceLanguage, AsJson, Language, Overwrite, Players, ProfileFile, VideoFile, Voices, voice_files
 from .output import complain, console, print_game, progress_bar
 
 SAMPLE = Path(__file__).parents[1] / "sample" / "game.mp4"
 SAMPLE_PLAYERS = "Ana@6,Ben@10,Chloé@2"
-
-
-class Language(StrEnum):
-    EN = "en"
-    FR = "fr"
-    DE = "de"
 
 
 def demo(as_json: AsJson = False) -> None:
@@ -36,9 +29,7 @@ def judge(
     variant: Annotated[
         Variant, typer.Option(help="1: always grab. 2: shout a direct answer. book: shout when a book is drawn.")
     ] = Variant.ONE,
-    language: Annotated[
-        Language, typer.Option(help="The language in which advice gives the names. Samples may use any words.")
-    ] = Language.EN,
+    language: AdviceLanguage = Language.EN,
     voice: Voices = None,
     close_after: Annotated[
         float, typer.Option(metavar="SECONDS", help="How long after the right answer a fault still counts.")

@@ -19,7 +19,7 @@ from referee.players import EXAMPLE
 from referee.record import check_writable, report
 from referee.rules import Variant
 
-from .options import AsJson, ProfileFile, Voices, voice_files
+from .options import AsJson, Language, ProfileFile, Voices, voice_files
 from .output import complain, console, print_json
 
 if TYPE_CHECKING:
@@ -29,12 +29,6 @@ if TYPE_CHECKING:
 LAST_WORD_S = 0.5
 STYLES = {"verdict": "bold", "ask": "yellow", "note": None}
 RULES, PAGE = "House rules", "Page"
-
-
-class Language(StrEnum):
-    EN = "en"
-    FR = "fr"
-    DE = "de"
 
 
 class Speech(StrEnum):

@@ -1,11 +1,19 @@
 """Arguments and options that several commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from referee.errors import InputError
+
+
+class Language(StrEnum):
+    EN = "en"
+    FR = "fr"
+    DE = "de"
+
 
 VideoFile = Annotated[Path, typer.Argument(metavar="VIDEO", help="A recording of the table.", readable=False)]
 Players = Annotated[
@@ -28,6 +36,9 @@ Voices = Annotated[
         help="A sound file of that player saying the five names with pauses, in any words, in the order ghost, bottle, "
         "mouse, book, chair. Give it once for each player.",
     ),
+]
+AdviceLanguage = Annotated[
+    Language, typer.Option(help="The language in which advice gives the names. Samples may use any words.")
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that already exist.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]

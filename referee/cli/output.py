@@ -50,9 +50,8 @@ def print_game(game: Game, warnings: Iterable[str], as_json: bool, already_said:
     if as_json:
         print_json(report(game) | {"warnings": warnings})
         return
-    table = Table(
-        "#", "Time", "Card", "Answer", "Attempts", "Winner", "Faults", "Scores", box=box.HORIZONTALS, show_lines=True
-    )
+    table = Table("Round", "Card", "Attempts", "Ruling", "Scores", box=box.HORIZONTALS, show_lines=True)
+    table.show_edge = table.pad_edge = False
     for played in game.rounds:
         table.add_row(*map(Text, _cells(played)), style="yellow" if played.doubts else None)
     out = console()
@@ -77,14 +76,14 @@ def _cells(played: Round) -> list[str]:
         f"{a.player} {'took' if a.action == 'grab' else 'shouted'} {a.figure} +{a.at - played.revealed_at:.2f} s"
         for a in played.attempts
     ]
+    card = [*map(str, played.card), f"answer: {played.answer}"] if played.card else ["unread"]
     paid = {payer: f"pays {payee or 'the pile'}" for payer, payee in played.payments}
-    return [
-        str(played.number),
-        f"{minutes:.0f}:{seconds:04.1f}",
-        "\n".join(map(str, played.card)) if played.card else "unread",
-        played.answer or "?",
-        "\n".join(attempts) or "none",
-        (played.winner or "nobody") + ("\n(review)" if played.doubts else ""),
-        "\n".join(f"{name} {paid.get(name, '(pays nothing)')}" for name in played.faults),
-        "\n".join(f"{name} {cards}" for name, cards in played.scores.items() if cards),
+    faults = [f"{name} {paid.get(name, 'at fault')}" for name in played.faults]
+    cells = [
+        [str(played.number), f"{minutes:.0f}:{seconds:04.1f}"],
+        card,
+        attempts or ["none"],
+        [f"{played.winner or 'nobody'} wins", *faults, *(["(review)"] if played.doubts else [])],
+        [f"{name} {cards}" for name, cards in played.scores.items() if cards],
     ]
+    return ["\n".join(lines) for lines in cells]

@@ -14,8 +14,7 @@ from referee.record import Record, check_video, read_record
 from referee.rules import Settings, Variant, play
 from referee.times import parse_time
 
-from .games import Language
-from .options import AsJson, Overwrite, Players, ProfileFile, VideoFile, Voices, voice_files
+from .options import AdviceLanguage, AsJson, Language, Overwrite, Players, ProfileFile, VideoFile, Voices, voice_files
 from .output import complain, console, print_json, progress_bar
 
 if TYPE_CHECKING:
@@ -29,9 +28,6 @@ RecordFile = Annotated[
 VariantOrRecords = Annotated[
     Variant | None,
     typer.Option(help="1, the default: always grab. 2: shout a direct answer. book: shout when a book is drawn."),
-]
-AdviceLanguage = Annotated[
-    Language, typer.Option(help="The language in which advice gives the names. Samples may use any words.")
 ]
 MP4_SUFFIXES = (".mp4", ".m4v", ".mov")
 #: A video longer than this is not one round, so a dispute must say which it is about.

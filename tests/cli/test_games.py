@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -77,3 +78,17 @@ def test_the_benchmark_reports_the_judge_beside_decoding():
     result = referee_json("benchmark", GAME, "--runs", 1, "--no-landmarks")
     assert (result["frames"], result["width"], result["landmarks_s"]) == (int(TRUTH["seconds"] * 30), 1280, None)
     assert min(result["judge_s"], result["decode_s"], result["peak_mb"]) > 0
+
+
+def test_a_game_with_a_fault_fits_a_terminal_of_80_columns(tmp_path):
+    card = [{"shape": "mouse", "colour": "white"}, {"shape": "chair", "colour": "blue"}]
+    lines = [
+        {"type": "game", "players": ["Ana", "Chloé"], "starting_scores": {"Ana": 1}},
+        {"type": "card", "at": 2, "card": card},
+        {"type": "grab", "at": 3, "player": "Ana", "figure": "ghost"},
+        {"type": "grab", "at": 3.2, "player": "Chloé", "figure": "bottle"},
+    ]
+    (tmp_path / "game.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    printed = referee("score", tmp_path / "game.jsonl").stdout
+    assert all(told in printed for told in ("answer: bottle", "Chloé took bottle +1.20 s", "Ana pays Chloé"))
+    assert max(map(len, printed.splitlines())) <= 80
