@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -55,7 +55,7 @@ def _looks(frame: Frame, spans_mm: tuple[float, float], paints: Paints) -> Itera
         px_per_mm /= STEP
 
 
-def agreed(looks: Iterator[Sighting]) -> list[Thing]:
+def agreed(looks: Iterable[Sighting]) -> list[Thing]:
     """One thing for each place where looks agree, scored by its best two: a real thing shows at two scales."""
     found = sorted((thing for sighting in looks for thing in sighting.things), key=lambda thing: -thing.score)
     places: list[list[Thing]] = []
@@ -84,8 +84,15 @@ def _is_part(thing: Thing, whole: Thing) -> bool:
 def survey(frame: Frame, paints: Paints, spans_mm: tuple[float, float] = SPANS_MM) -> Survey:
     """The likeliest set of figures that could stand on one table."""
     things = [thing for thing in agreed(_looks(frame, spans_mm, paints)) if thing.score >= LEAST_SCORE]
-    things = [thing for thing in things if not any(_is_part(thing, whole) for whole in things)]
+    # A patch of a plain cloth can pass for one huge figure, but not with most of a set standing on it.
+    cards = [thing for thing in things if thing.kind in (FACE, BACK)]
+    found = _likeliest([thing for thing in things if not any(_is_part(thing, card) for card in cards)])
+    if len(found.figures) >= len(Figure) - 1:
+        return found
+    return _likeliest([thing for thing in things if not any(_is_part(thing, whole) for whole in things)])
 
+
+def _likeliest(things: list[Thing]) -> Survey:
     def at_scale(scale: float) -> Survey:
         fitting = sorted((thing for thing in things if alike(thing.scale, scale)), key=lambda thing: thing.score)
         figures = {thing.kind: thing for thing in fitting if isinstance(thing.kind, Figure)}
