@@ -26,7 +26,8 @@ from referee.vision.engine import THRESHOLD
 SAME_ROUND_S = 1.0
 #: Grabs this far apart must come in the right order.
 ORDERED_S = 0.1
-THRESHOLDS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99)
+#: The engine stops gathering evidence once it is as sure as the last of these.
+THRESHOLDS = (0.0, 0.5, 0.7, 0.8, 0.85, 0.9, 0.93, 0.95)
 VIDEOS = (".mp4", ".mov", ".mkv", ".webm")
 
 Report = dict[str, Any]

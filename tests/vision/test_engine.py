@@ -1,13 +1,14 @@
 import gc
 import weakref
 
+import cv2
 import numpy as np
 import pytest
 
 from referee.media import Frame, Video
 from referee.rules import Doubt, Flip, Grab
 from referee.vision.engine import Engine
-from referee.vision.finder import HAND, look
+from referee.vision.finder import CLEAR, HAND, look
 from referee.vision.hands import tracks, with_landmarks
 from referee.vision.landmarks import Landmarker
 from tests.samples import GAME, TRUTH
@@ -54,16 +55,35 @@ def test_a_covered_lens_invents_no_grab_and_is_owned_up_to():
     assert sum(isinstance(event, Flip) for event in events) == len(TRUTH["rounds"])
 
 
-def test_real_hands_are_tracked(shared):
-    """The two hands that shuffle the cups each keep a track, with arms that lead up the picture."""
-    with Video(shared / "hands/cups.mp4") as video, Landmarker() as landmarker:
-        scale = video.size_wh[0] / 900
-        middle = complex(*video.size_wh) / 2
+@pytest.mark.parametrize("clip", ["cups", "blocks"])
+def test_real_hands_are_tracked(shared, clip):
+    """Hands are seen, and followed for seconds, with arms that lead up the picture. Tracks break where they cross."""
+    with Video(shared / f"hands/{clip}.mp4") as video, Landmarker() as landmarker:
+        scale, middle = video.size_wh[0] / 730, complex(*video.size_wh) / 2
         sightings = [
             with_landmarks(look(frame, (0, 0, *frame.size_wh), scale, np.ones(3), {}), frame, middle, landmarker)
-            for frame in video.frames(end=2, max_rate=10)
+            for frame in video.frames(max_rate=10)
         ]
-    assert sum(bool(sighting.of(HAND)) for sighting in sightings) >= 0.9 * len(sightings)
+    assert sum(bool(sighting.of(HAND, CLEAR)) for sighting in sightings) >= 0.8 * len(sightings)
     longest = sorted(tracks(sightings), key=lambda track: -len(track.seen))[:2]
-    assert all(len(track.seen) >= len(sightings) / 2 for track in longest)
+    assert all(len(track.seen) >= 15 for track in longest)
     assert all(sum(hand.to_shoulder for hand in track.seen.values()).imag < 0 for track in longest)
+
+
+def test_a_grab_after_a_hidden_card_asks_about_the_round():
+    def watched(paint):
+        engine = Engine(TRUTH["seats"])
+        with Video(GAME) as video:
+            frames = video.frames(end=TRUTH["rounds"][1]["revealed_at"] - 1)
+            events = [event for frame in frames for event in engine.feed(paint(frame))] + engine.finish()
+        return [event for event in events if isinstance(event, Flip)]
+
+    def hidden(frame):
+        picture = frame.crop((0, 0, *frame.size_wh), frame.size_wh)
+        return Frame.from_picture(cv2.fillConvexPoly(picture, corners, picture[-1].mean(0).tolist()), frame.time)
+
+    (seen,) = watched(lambda frame: frame)
+    corners = np.array(seen.evidence["corners"])
+    (unseen,) = watched(hidden)
+    assert (unseen.card, unseen.at) == (None, pytest.approx(seen.at, abs=1))
+    assert "no card was seen" in unseen.doubt

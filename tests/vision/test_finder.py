@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from referee.media import Frame, Video
+from referee.rules import Figure
+from referee.vision.finder import exposed, exposure
+from referee.vision.memory import Memory
+from referee.vision.survey import survey
+from tests.samples import GAME
+from tests.vision.looks import CELLS, ghost, sighting
+
+
+@pytest.mark.parametrize("tint", [(0.7, 0.85, 1), (1, 0.7, 1), (0.4, 0.55, 0.4)], ids=["warm", "pink", "dim green"])
+def test_the_figures_are_as_plain_under_a_tinted_lamp(tint):
+    with Video(GAME) as video:
+        picture = next(iter(video.frames())).crop((0, 0, *video.size_wh), video.size_wh)
+    white, tinted = (
+        survey(Frame.from_picture(exposed(picture, np.array(gains)), 0), {}, (330, 1800)) for gains in ((1, 1, 1), tint)
+    )
+    for figure in Figure:
+        assert tinted.figures[figure].score == pytest.approx(white.figures[figure].score, abs=0.1)
+
+
+def test_a_picture_with_no_white_keeps_its_colour():
+    gains = exposure(Frame.from_picture(np.full((90, 160, 3), (20, 200, 20), np.uint8), 0))
+    assert exposed(np.array([[(20, 200, 20)]], np.uint8), gains)[0, 0].tolist() == pytest.approx([32, 214, 32], abs=2)
+
+
+@pytest.mark.parametrize(("at", "pattern"), [(0j, False), (112 + 56j, True)], ids=["the figure", "a check"])
+def test_a_check_of_the_cloth_is_no_figure(at, pattern):
+    rows, columns = np.indices((8 * CELLS, 8 * CELLS)) // 12
+    cloth = np.dstack([np.where((rows + columns) % 2, 230, 120).astype(np.uint8)] * 3)
+    cloth[4 * CELLS - 6 : 4 * CELLS + 6, 4 * CELLS - 6 : 4 * CELLS + 6] = (40, 40, 250)
+    look, memory = sighting(0, ghost(at), picture=cloth), Memory(Figure.GHOST)
+    assert memory.is_pattern(ghost(at), look) == pattern
+    assert bool(memory.glimpses(look)) != pattern
+
+
+@pytest.mark.parametrize(("at", "radius", "cover"), [(300, 10, 0), (300, 50, 1), (400, 0, 1)])
+def test_what_is_beyond_the_picture_is_hidden(at, radius, cover):
+    assert sighting(0).cover(at, radius) == cover
