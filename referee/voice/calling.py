@@ -1,11 +1,12 @@
 """From the rival readings of a burst to shouts, and to the questions that they leave open.
 
-The weights are those of a logistic regression on the tuning voices of docs/voice.md, rounded. Those against several
-words are then raised a little, since players shout together less often than they do there.
+The weights were adjusted from a regression, which calibration/voice_odds.py repeats and compares with them. Those
+against several words are raised, since two samples often fit a lone voice well.
 """
 
 from collections.abc import Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,13 +15,23 @@ from referee.rules import Doubt, Shout
 from .matching import Match, Reading
 from .spectrum import STEP_S
 
-#: A reading's log odds rise with its score. Neighbouring steps say much the same, so each counts for little,
-#: and every step that its words span must earn something.
-SCORE_ODDS, STEP_ODDS = 0.071, 0.17
-#: They fall with its misfit, with each word, with each different name, and with each second try of one player.
-MISFIT_ODDS, WORD_ODDS, NAME_ODDS, AGAIN_ODDS = 16.0, 2.7, 1.4, 3.7
-#: And with each name that two players begin together: two samples always fit one voice better than one does.
-UNISON_ODDS = 2.2
+
+class Traits(NamedTuple):
+    """What a reading's log odds depend on."""
+
+    score: float
+    """Neighbouring steps say much the same, so each counts for little."""
+    steps: float
+    """Every step that its words span must earn something."""
+    misfit: float
+    words: float
+    names: float
+    second_tries: float
+    unison: float
+    """The names that two players begin together: two samples always fit one voice better than one does."""
+
+
+WEIGHTS = Traits(score=0.071, steps=-0.17, misfit=-16, words=-2.7, names=-1.4, second_tries=-3.7, unison=-2.2)
 #: Players are asked if the readings that disagree have this chance together.
 DOUBTFUL = 0.12
 #: Whether somebody else joined in matters only for a wrong shout, and two players seldom make the same mistake.
@@ -39,21 +50,21 @@ Ranked = Sequence[tuple[Reading, float]]
 
 def chances(readings: Sequence[Reading]) -> Ranked:
     """Each reading with its chance, the likeliest first."""
-    odds = np.array([_odds(reading) for reading in readings])
+    odds = np.array([np.dot(WEIGHTS, traits(reading)) for reading in readings])
     shares = np.exp(odds - np.logaddexp.reduce(odds)).tolist()
     return sorted(zip(readings, shares, strict=True), key=lambda entry: -entry[1])
 
 
-def _odds(reading: Reading) -> float:
+def traits(reading: Reading) -> Traits:
     matches = reading.matches
-    return (
-        SCORE_ODDS * sum(match.score for match in matches)
-        - STEP_ODDS * reading.steps
-        - MISFIT_ODDS * reading.misfit
-        - WORD_ODDS * len(matches)
-        - NAME_ODDS * len({match.figure for match in matches})
-        - AGAIN_ODDS * (len(matches) - len({match.player for match in matches}))
-        - UNISON_ODDS * sum(a.figure == b.figure and not _follows(b, [a]) for a, b in combinations(matches, 2))
+    return Traits(
+        score=sum(match.score for match in matches),
+        steps=reading.steps,
+        misfit=reading.misfit,
+        words=len(matches),
+        names=len({match.figure for match in matches}),
+        second_tries=len(matches) - len({match.player for match in matches}),
+        unison=sum(a.figure == b.figure and not _follows(b, [a]) for a, b in combinations(matches, 2)),
     )
 
 

@@ -1,12 +1,14 @@
 """Decides whether a burst of sound holds names at all, or is talk.
 
-The weights are those of a logistic regression on the tuning voices of docs/voice.md, rounded.
+The weights were adjusted from a regression, which calibration/voice_odds.py repeats and compares with them. It hears
+ceaseless talk and comes out stricter. These are for a room where nobody talks, and TALK_ODDS allows for talk.
 """
 
 import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,12 +19,22 @@ from .calling import call, chances
 from .matching import Lexicon, Reading
 from .spectrum import SILENCE, STEP_S, decibels
 
-#: The log odds of a name rise with its strength. They fall with the log of the share of the sound that lies outside it,
-#: as in a sentence, and with each step that is missing from its start.
-ODDS, STRENGTH_ODDS, OUTSIDE_ODDS, MISSING_ODDS = -5.4, 1.3, 0.9, 0.55
+
+class Signs(NamedTuple):
+    """What the log odds depend on that a sound holds names, in a room where nobody talks."""
+
+    constant: float
+    strength: float
+    outside: float
+    """The log of the share of the sound that lies outside the words, as in a sentence."""
+    missing: float
+    """The steps that are missing from the start of the best word."""
+
+
+WEIGHTS = Signs(constant=-5.4, strength=1.3, outside=-0.9, missing=-0.55)
 #: No word accounts for all of a sound. A short word must fit better than a long one, as if it had so many more steps.
 OUTSIDE, SHRINK_STEPS = 0.02, 2
-#: And they fall with the log of how often, lately, people talked about as loudly.
+#: The odds fall with a power of how often, lately, people talked about as loudly: one remark divides them by six.
 TALK_ODDS, TALK_WITHIN_DB, TALK_MEMORY_S = 2.5, 3.0, 60.0
 #: From these log odds on, a sound may be a name, is one if it is the right answer, and is one even if that is a fault.
 POSSIBLE, LIKELY, SURE = -3.0, 0.0, 3.0
@@ -43,7 +55,7 @@ class Weigher:
         """`time` is that of the burst's first step."""
         wordless, readings = self._lexicon.read(burst.power)
         ranked = chances(readings)
-        own = _odds(ranked[0][0], burst.power) if ranked else -math.inf
+        own = float(np.dot(WEIGHTS, signs(ranked[0][0], burst.power))) if ranked else -math.inf
         peak = float(decibels(burst.power.sum(axis=1).max()))
         talk = sum(time - at < TALK_MEMORY_S and level > peak - TALK_WITHIN_DB for at, level in self._talk)
         odds = own - TALK_ODDS * math.log(1 + talk)
@@ -64,17 +76,12 @@ class Weigher:
         return sorted(events, key=lambda event: event.at)
 
 
-def _odds(reading: Reading, power: np.ndarray) -> float:
-    """The log odds that these are names and not other sounds, in a room where nobody talks."""
+def signs(reading: Reading, power: np.ndarray) -> Signs:
     strength = sum(match.score for match in reading.matches) / (reading.steps + SHRINK_STEPS)
     loudness = power.sum(axis=1)
     loudness = (loudness - np.percentile(loudness, 25)).clip(0)
     outside = loudness.copy()
     for match in reading.matches:
         outside[max(match.start - 1, 0) : match.end + 3] = 0  # With its first echo.
-    return (
-        ODDS
-        + STRENGTH_ODDS * strength
-        - OUTSIDE_ODDS * math.log(OUTSIDE + outside.sum() / (loudness.sum() + SILENCE))
-        - MISSING_ODDS * max(reading.matches, key=lambda match: match.score).path[0]
-    )
+    share = outside.sum() / (loudness.sum() + SILENCE)
+    return Signs(1, strength, math.log(OUTSIDE + share), max(reading.matches, key=lambda match: match.score).path[0])
