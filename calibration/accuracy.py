@@ -100,6 +100,15 @@ def truth_of(video: Path) -> Report:
     return json.loads(video.with_suffix(".json").read_text(encoding="utf-8"))
 
 
+def group_of(video: Path) -> str | None:
+    """How a simulated game's table was set up."""
+    if not (conditions := truth_of(video).get("conditions")):
+        return None
+    if conditions["tilt_degrees"] > 45:
+        return "camera lower than 45°"
+    return "2 to 4 players" if conditions["players"] <= 4 else "5 to 8 players"
+
+
 def watched(video: Path) -> Record:
     """What the judge sees, with every grab doubted, so that any threshold can be applied afterwards."""
     seats = truth_of(video)["seats"]
@@ -127,14 +136,17 @@ def main(
     with ProcessPoolExecutor(jobs) as pool:
         records = list(pool.map(watched, videos))
 
-    def tally(threshold: float) -> Tally:
+    def tally(threshold: float, group: str | None = None) -> Tally:
         total = Tally()
         for video, record in zip(videos, records, strict=True):
-            total.add(video.stem, truth_of(video), ruled(record, threshold))
+            if group in (None, group_of(video)):
+                total.add(video.stem, truth_of(video), ruled(record, threshold))
         return total
 
     total = tally(THRESHOLD)
     print(*total.notes, json.dumps(total.summary()), sep="\n")
+    for group in sorted(filter(None, set(map(group_of, videos)))):
+        print(group, json.dumps(tally(THRESHOLD, group).summary()))
     for threshold in THRESHOLDS if curve else ():
         print(threshold, json.dumps(tally(threshold).summary()))
 
