@@ -224,8 +224,8 @@ class Flips:
         answered = any(place.missed_at > current.at for place in self._places)
         if answered and lying.since - current.there_at > SHOWN_S and lying.from_pile and layout.on_spot(lying.face):
             return False  # The next card, however much it looks like the last.
-        if old and new and old.card == new.card:
-            return True
+        if old and new and (old.card == new.card or (old.sure and new.confidence > CLEAR)):
+            return old.card == new.card
         if not (current.lying.card and lying.card) and current.lying.is_still(lying.face, lying.look):
             return True
         vanished = current.lying.seen_at <= lying.since < current.lying.seen_at + GONE_S / 2
@@ -252,7 +252,8 @@ class Flips:
             corners = reading.corners.round().astype(int).tolist()
             evidence = {"confidence": round(reading.confidence, 4), "corners": corners, "read_at": reading.time}
             doubt = doubt or ("The card is hard to read." if not reading.sure else None)
-        if unseen := [place.figure for place in self._places if not place.trusted]:
+        answerable = current.at + SHOWN_S / 2
+        if unseen := [place.figure for place in self._places if place.unsure_at(answerable)]:
             doubt = doubt or f"The {unseen[0]} is not clearly in view, so a grab of it might be missed."
-        missing = frozenset(place.figure for place in self._places if place.away_at(current.at + SHOWN_S / 2))
+        missing = frozenset(place.figure for place in self._places if place.away_at(answerable))
         yield Flip(current.at, reading.card if reading else None, missing, doubt, evidence)

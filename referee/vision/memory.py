@@ -16,6 +16,8 @@ UNCHANGED, CHANGED = 0.88, 0.6
 SAME_THING = 0.75
 #: A thing whose oddness is below this is a part of the cloth's pattern. A figure's is nearer 1.
 PATTERN = 0.3
+#: A thing that scores this much may be the figure, if it has no rival.
+FAIR = 0.38
 #: An arm this near a point spoils a look at it.
 CLEARANCE_MM = 10
 #: A figure is put back within this of where it stood.
@@ -38,9 +40,11 @@ class Memory:
         self._figure = figure
         self._looks: deque[Sighting] = deque(maxlen=LOOKS)
         self._doubles: deque[Thing] = deque(maxlen=DOUBLES)
+        self._score = 1.0
         self.place: complex | None = None
 
-    def add(self, sighting: Sighting, place: complex) -> None:
+    def add(self, sighting: Sighting, home: Thing) -> None:
+        place, self._score = home.at, home.score
         if self.place is not None and abs(place - self.place) > IN_PLACE_MM:
             self._looks.clear()  # In older looks the figure was elsewhere, or was being moved.
         self._looks.append(sighting)
@@ -48,7 +52,7 @@ class Memory:
         things = sighting.of(self._figure)
         if things and things[0].score >= CLEAR and abs(things[0].at - place) < IN_PLACE_MM:
             apart = [thing for thing in things if thing.held < CLEAR and abs(thing.at - place) > APART_MM]
-            self._doubles += [thing for thing in apart if not self._double(thing)]
+            self._doubles += [thing for thing in apart if not self.is_double(thing)]
 
     def in_place(self, sighting: Sighting, home: Thing) -> Thing | None:
         """The figure, if it shows where it stood. Where the finder is unsure, the place's own looks decide."""
@@ -71,14 +75,20 @@ class Memory:
             self._doubles.append(thing)
         return repeated
 
-    def _double(self, thing: Thing) -> bool:
+    @property
+    def has_doubles(self) -> bool:
+        return any(thing.score >= FAIR for thing in self._doubles)
+
+    def is_double(self, thing: Thing) -> bool:
         return any(abs(t.at - thing.at) < CLEARANCE_MM and thing.score < t.score + 0.2 for t in self._doubles)
 
     def _was_there(self, thing: Thing, sighting: Sighting) -> bool:
         if self.place is not None and abs(thing.at - self.place) < 1.5 * IN_PLACE_MM:
             return False
-        if self._double(thing):
+        if self.is_double(thing):
             return True
+        if self._score < PLAIN and thing.score > self._score + 0.2:
+            return False  # What was watched may have been the look-alike.
         clear = (look for look in reversed(self._looks) if look.cover(thing.at, CLEARANCE_MM) < CLEAR)
         return (look := next(clear, None)) is not None and (
             look.near(self._figure, thing.at, CLEARANCE_MM, thing.score - 0.12) is not None

@@ -9,7 +9,7 @@ from referee.rules import Doubt, Event, Figure, Release
 from .finder import CLEAR, HAND, PLAIN, Sighting, Thing
 from .grabs import weigh
 from .hands import LEAST_SCORE
-from .memory import APART_MM, CLEARANCE_MM, IN_PLACE_MM, UNCOVERED, Memory, vouches
+from .memory import APART_MM, CLEARANCE_MM, FAIR, IN_PLACE_MM, UNCOVERED, Memory, vouches
 from .scene import Scene
 from .takers import name_taker
 from .visits import IN_HAND_MM
@@ -22,8 +22,6 @@ SAME_SPOT_MM = 3
 PLAINLY_BETTER = 0.15
 #: A figure of the table's own colour is only faint. It counts once it is in this many looks, this near the others.
 FAINT_LOOKS, AMONG_MM = 4, 200
-#: A figure that scores this much is believed if it has no rival.
-FAIR = 0.38
 #: Evidence is gathered from this long before the figure was last seen in place.
 LEAD_S = 0.45
 #: Once a figure is found gone, the taker needs this long to come clear of other hands.
@@ -104,6 +102,10 @@ class Place:
     def away_at(self, time: float) -> bool:
         return self.left_at <= time < self.back_at
 
+    def unsure_at(self, time: float) -> bool:
+        """Whether the figure may have stood unwatched: it was never plain, or it is lost among look-alikes."""
+        return not self.trusted or (self.away_at(time) and self._memory.has_doubles)
+
     def update(self, sighting: Sighting, in_play: bool) -> Iterator[Event]:
         """Take the next look at the table. Who takes a figure is worked out only while a card is `in_play`."""
         if self.home:
@@ -117,9 +119,9 @@ class Place:
             yield from self._rule(self._departure, resting, last=resting is not None)
         if resting:
             self.back_at, self._seen_at = self._put_down_at(resting.at), sighting.time
-            self.trusted |= self._holder is not None
+            self.trusted = (self.trusted or self._holder is not None) and not self._strayed(resting)
             self.home = resting
-            self._memory.add(sighting, resting.at)
+            self._memory.add(sighting, resting)
             if self._holder:
                 yield Release(self.back_at, self._holder, self.figure)
             self._holder = None
@@ -130,6 +132,10 @@ class Place:
             yield from self._rule(self._departure, None, last=True)
         elif self.home and self._scene.sightings[-1].near(HAND, self.home.at, IN_HAND_MM, CLEAR):
             yield Doubt(self._scene.sightings[-1].time, f"The recording ends with a hand at the {self.figure}.")
+
+    def _strayed(self, thing: Thing) -> bool:
+        """Whether a thing is both faint and far from the figure's last place."""
+        return thing.score < CLEAR and self.spot is not None and abs(thing.at - self.spot) > 2 * APART_MM
 
     def _watch_empty(self, sighting: Sighting, empty: bool) -> Iterator[Doubt]:
         """A hand that goes to a long empty place, and leaves nothing there, may see a figure that the finder cannot."""
@@ -157,7 +163,7 @@ class Place:
             unmoved = abs(there.at - home.at) < AT_REST_MM
             self.home = replace(home, score=0.8 * home.score + 0.2 * there.score) if unmoved else there
             self._seen_at = sighting.time
-            self._memory.add(sighting, self.home.at)
+            self._memory.add(sighting, self.home)
             return
         carried = any(
             t.held > CLEAR and abs(t.at - home.at) > IN_PLACE_MM for t in self._memory.glimpses(sighting, CLEAR)
@@ -172,7 +178,7 @@ class Place:
 
     def _better(self, home: Thing, sighting: Sighting) -> Thing | None:
         """Something that has looked plainly more like the figure for several looks: what is watched is a look-alike."""
-        best = max(sighting.of(self.figure), key=_merit, default=home)
+        best = max((t for t in sighting.of(self.figure) if not self._memory.is_double(t)), key=_merit, default=home)
         apart = abs(best.at - home.at) > IN_PLACE_MM and abs(best.at) < AMONG_MM
         if best.held >= CLEAR or not apart or _merit(best) < _merit(home) + PLAINLY_BETTER:
             return None
@@ -193,7 +199,9 @@ class Place:
             # Far from the others, it may be in the fingers of a hand that is otherwise out of sight.
             back = self.spot is not None and abs(thing.at - self.spot) < APART_MM
             plain = not far and thing.score >= (CLEAR if back else PLAIN)
-            free = plain or sighting.cover(thing.at, IN_HAND_MM if far else IN_PLACE_MM) < CLEAR
+            free = plain or sighting.cover(thing.at, IN_HAND_MM if far else IN_PLACE_MM) < (
+                CLEAR if back else UNCOVERED
+            )
             still = all(look.near(self.figure, thing.at, AT_REST_MM) for look in earlier)
             if free and still and not self._memory.is_pattern(thing, sighting):
                 return thing
@@ -229,5 +237,12 @@ class Place:
             self._holder, self.left_at = grab.player, grab.at
             scene.last_grabs[grab.player] = grab.at
             yield grab
-        elif finding.taken > UNLIKELY or finding.absence.gone - finding.absence.since > ROUND_TRIP_S:
+            return
+        # What seemed to roll away, or now seems to be the figure, may be one of its look-alikes.
+        lost = self._strayed(resting) if resting else self._memory.has_doubles
+        if (
+            (lost and not unexplained)
+            or finding.taken > UNLIKELY
+            or finding.absence.gone - finding.absence.since > ROUND_TRIP_S
+        ):
             yield Doubt(departure.since, f"The {self.figure} moved, and may have been taken.", departure.noticed)

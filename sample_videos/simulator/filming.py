@@ -60,9 +60,9 @@ def pictures(script: Script) -> Iterator[tuple[float, np.ndarray]]:
     camera, renderer = replace(stage.camera, size_wh=(width, height)), Renderer((width, height))
     sway, tremble = Drift(rng, 3, (0.03, 0.35)), Drift(rng, 3, (1, 6))
     knock_at, knock, change_at, change = (
-        rng.uniform(3, seconds),
+        rng.uniform(3, max(seconds, 3)),
         rng.uniform(-1, 1, 3),
-        rng.uniform(3, seconds),
+        rng.uniform(3, max(seconds, 3)),
         rng.uniform(0.5, 0.8),
     )
     grain = rng.normal(0, conditions.noise, (size[1] + 64, size[0] + 64, 1))

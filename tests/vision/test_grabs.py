@@ -10,7 +10,7 @@ from tests.vision.looks import ghost, hand, sighting
 
 def weighed(looks):
     memory, before = Memory(ghost().kind), sighting(0, ghost())
-    memory.add(before, 0j)
+    memory.add(before, ghost())
     return weigh(ghost(), 0, [before, *looks], memory, None)
 
 
