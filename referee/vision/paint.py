@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import product
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 #: Colours further apart than this in CIE Lab are different paints. Lightness counts less, as shade changes it most.
 TOLERANCE, LAB_WEIGHTS = 13.0, np.array([0.45, 1, 1], np.float32)
 #: Figures are at least and at most this far across, and paint is sampled this near a point.
-SIZES_MM, SAMPLE_MM = (10.0, 45.0), 4.0
+SIZES_MM, SAMPLE_MM = (10.0, 45.0), 6.0
 
 
 @dataclass(frozen=True)
@@ -22,14 +23,19 @@ class Paint:
 
     @classmethod
     def sample(cls, picture: np.ndarray, px_per_mm: float, pointed: bool) -> "Paint":
-        """The paint of whatever is in the middle of a BGR picture."""
-        colours, (row, column) = to_lab(picture), np.array(picture.shape[:2]) // 2
+        """The paint by which whatever is in the middle of a BGR picture is best found. A figure may have several."""
+        colours, middle = to_lab(picture), np.array(picture.shape[:2]) // 2
         reach = math.ceil(SAMPLE_MM * px_per_mm)
-        lab = np.median(colours[row - reach : row + reach + 1, column - reach : column + reach + 1], axis=(0, 1))
-        _, parts = cv2.connectedComponents((_likeness(colours, lab) > 0.4).astype(np.uint8))
-        size = math.sqrt(np.count_nonzero(parts == parts[row, column])) / px_per_mm
-        light, a, b = (round(value, 1) for value in lab.tolist())
-        return cls((light, a, b), round(min(max(size, SIZES_MM[0]), SIZES_MM[1]), 1), pointed)
+        near = tuple(slice(centre - reach, centre + reach + 1) for centre in middle)
+        paints = []
+        for offset in product((0, -reach, reach), repeat=2):
+            pixel = tuple(middle + offset)
+            _, parts = cv2.connectedComponents((_likeness(colours, colours[pixel]) > 0.4).astype(np.uint8))
+            patch = colours[parts == parts[pixel]]
+            size = min(max(math.sqrt(len(patch)) / px_per_mm, SIZES_MM[0]), SIZES_MM[1])
+            light, a, b = (round(value, 1) for value in np.median(patch, axis=0).tolist())
+            paints.append(cls((light, a, b), round(size, 1), pointed))
+        return max(paints, key=lambda paint: paint.blobs(colours, px_per_mm)[near].max())
 
     def blobs(self, colours: np.ndarray, px_per_mm: float) -> np.ndarray:
         """For each pixel of a Lab picture, from 0 to 1: a patch of this paint and size is here, with none around it."""

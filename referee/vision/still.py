@@ -26,7 +26,7 @@ ZOOMS = (0.7, 1.0, 1.4)
 A_SET = 3
 #: A figure that scores this much needs no second look.
 SURE = 0.75
-#: Any other must show in this share of the turned looks, and score this much in the best two.
+#: A new one must show in this share of the turned looks, and any must score this much in the best two.
 SEEN_SHARE, LEAST_SCORE = 0.3, 0.4
 #: Two things are this far apart at least, and a figure is within this of its nearest neighbour.
 APART_MM, BESIDE_MM = 22, 200
@@ -67,8 +67,9 @@ def _is_figure(thing: Thing, looks: list[Sighting], found: Survey) -> bool:
     showing = [one for one in looks if one.near(thing.kind, thing.at, apart)]
     hands = sum(bool(one.near(HAND, thing.at, FINGERS_MM * found.px_per_mm, HAND_SCORE)) for one in looks)
     covered = statistics.mean(one.cover(thing.at, apart) for one in looks)
+    before = found.figures.get(thing.kind) if len(found.figures) >= A_SET else None
     return (
-        len(showing) >= SEEN_SHARE * len(looks)
+        (len(showing) >= SEEN_SHARE * len(looks) or (before is not None and abs(before.at - thing.at) < apart))
         and covered < (UNCOVERED if hands >= HAND_LOOKS else 1 - UNCOVERED)
         and all(abs(thing.at - card.at) > 2 * apart for card in found.cards if card.score >= SURE)
         and showing[0].oddness(thing.at) >= PATTERN
