@@ -1,4 +1,7 @@
-"""Accuracy on rendered games may not drop below baseline.json. Raise the baseline when it improves."""
+"""Accuracy on rendered games may not drop below baseline.json. Raise the baseline when it improves.
+
+The shared floor leaves one round of room: a borderline referral can turn on how a processor rounds.
+"""
 
 import json
 from concurrent.futures import ProcessPoolExecutor
