@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from .finder import CLEAR, Sighting, Thing
+from .finder import CLEAR, HAND, Sighting, Thing
 from .memory import CLEARANCE_MM, IN_PLACE_MM, UNCOVERED, Memory, vouches
+from .visits import IN_HAND_MM
 
 #: Glimpses closer together than this say little more than one does.
 GLIMPSE_S = 0.06
@@ -14,6 +15,8 @@ TOPPLING_S, TOPPLING_MM = 0.3, 100
 ROLLING_S, ROLLING_MM, ROLLING_SCORE = 0.6, 25, 0.35
 #: This far out, it may be in the fingertips of a hand that is all but out of sight, so it must be clearer.
 RIM_MM, RIM_CLEARANCE_MM = 230, 65
+#: Beside an arm too, a moving figure is loose if it scores this, is this unlikely to be held, and has no grip near it.
+UNHELD_SCORE, UNHELD = 0.6, 0.1
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,14 @@ def weighted(sightings: list[Sighting], start: float, end: float) -> list[tuple[
     return [(look, min((look.time - before) / GLIMPSE_S, 1)) for look, before in pairs if start < look.time <= end]
 
 
-def _loose(thing: Thing, home: Thing, look: Sighting) -> bool:
+def _loose(thing: Thing, home: Thing, look: Sighting, sightings: list[Sighting]) -> bool:
     """Whether a figure is off its place and in nobody's hand."""
     clearance = ROLLING_MM if abs(thing.at) < RIM_MM else RIM_CLEARANCE_MM
-    return abs(thing.at - home.at) > IN_PLACE_MM and look.cover(thing.at, clearance) < CLEAR
+    unheld = thing.score >= UNHELD_SCORE and thing.held < UNHELD and not look.near(HAND, thing.at, IN_HAND_MM)
+    flying = unheld and not any(
+        other.near(thing.kind, thing.at, CLEARANCE_MM) for other in sightings if other is not look
+    )
+    return abs(thing.at - home.at) > IN_PLACE_MM and (flying or look.cover(thing.at, clearance) < CLEAR)
 
 
 def absence(home: Thing, since: float, sightings: list[Sighting], memory: Memory, rest: Thing | None) -> Absence:
@@ -70,10 +77,9 @@ def absence(home: Thing, since: float, sightings: list[Sighting], memory: Memory
     away = max((look.time for look in sightings if bare(look, rest)), default=since) if rest else now
     unseen = loose = 0.0
     for look, weight in weighted(sightings, since, now):
-        glimpses = memory.glimpses(look, ROLLING_SCORE) if look.time < gone + ROLLING_S else []
-        rolling = [thing for thing in glimpses if _loose(thing, home, look)]
-        if rolling:
-            loose += weight * (1 - rolling[0].held) ** 2 * min(rolling[0].score / home.score, 1) ** 2
+        glimpses = memory.glimpses(look, max(ROLLING_SCORE, memory.clutter)) if look.time < gone + ROLLING_S else []
+        if glimpses and _loose(best := glimpses[0], home, look, sightings):
+            loose += weight * (1 - best.held) ** 2 * min(best.score / home.score, 1) ** 2
         elif gone <= look.time <= away and bare(look, home):
             unseen += weight
     toppled = rest is not None and away - gone < TOPPLING_S * (abs(rest.at - home.at) > 1.5 * IN_PLACE_MM)

@@ -16,6 +16,7 @@ from .geometry import as_json
 from .landmarks import Landmarker
 from .motion import moved
 from .places import Place
+from .reaches import Reaches
 from .scene import Scene
 from .seats import Seats, bearing
 from .survey import Survey, survey
@@ -105,6 +106,7 @@ class _Watch:
         self._scene = scene
         self.places = [Place(figure, scene) for figure in Figure]
         self._flips = Flips(scene, self.places)
+        self._reaches = Reaches(scene, self.places, self._flips.play)
         self._looked_at: Frame | None = None
         self._steady_at, self._unsteady = math.inf, False
 
@@ -131,7 +133,7 @@ class _Watch:
             yield from self._look(last)
         for place in self.places:
             yield from place.finish()
-        yield from self._flips.finish()
+        yield from self._flips.play.finish()
         yield from self._blind_until(last.time)
 
     def _blind_until(self, now: float) -> Iterator[Doubt]:
@@ -145,7 +147,7 @@ class _Watch:
             return waited >= BUSY_S / 2
         if waited < BUSY_S:
             return False
-        if self._unsteady or self._flips.busy or any(place.spot is None for place in self.places):
+        if self._unsteady or self._flips.busy or self._reaches.unsure or any(p.spot is None for p in self.places):
             return True
         spots = [place.spot for place in self.places if place.spot is not None] + self._flips.spots
         return moved(self._looked_at, frame, self._scene.table.to_pixels(frame.time), spots)
@@ -164,6 +166,7 @@ class _Watch:
         for place in self.places:
             yield from place.update(sighting, self._flips.in_play)
         yield from self._flips.update(sighting, frame)
+        yield from self._reaches.update(sighting.time)
         yield self._view(sighting)
 
     def _view(self, sighting: Sighting) -> View:

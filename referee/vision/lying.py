@@ -29,8 +29,8 @@ TURNS = 8
 DRAWING_MM = 25
 #: One very sure reading of another card, or two fair ones, say that it was laid on top or uncovered.
 DISSENT = 0.97
-#: A card in plain sight may be missed for this long.
-BLINK_S = 0.3
+#: A card in plain sight may be missed for the first of these, and a new one under reaching arms for the second.
+BLINK_S, HIDDEN_S = 0.3, 2.0
 
 
 @dataclass(eq=False)
@@ -121,7 +121,8 @@ def follow(
     for lying in (lying for lying in before if lying not in after):
         replaced = lying.card in cards or any(abs(at - lying.face.at) < DRAWING_MM for at in visible)
         hidden = sighting.cover(lying.face.at, DRAWING_MM) > 0.3 and lying.shown and not replaced
-        if now - lying.seen_at < (BLINK_S if not hidden else math.inf if lying.settled else 3 * BLINK_S):
+        patience = BLINK_S if not hidden else math.inf if lying.settled else HIDDEN_S if lying.card else 3 * BLINK_S
+        if now - lying.seen_at < patience:
             lying.disturbed = True
             after.append(lying)
     return after

@@ -20,12 +20,14 @@ PATTERN = 0.3
 FAIR = 0.38
 #: An arm this near a point spoils a look at it.
 CLEARANCE_MM = 10
-#: A figure is put back within this of where it stood.
-APART_MM = 50
+#: A figure is put back within the first of these of where it stood, and the second of the middle of the figures.
+APART_MM, AMONG_MM = 50, 200
 #: Enough looks to have seen all of the table between passing arms.
 LOOKS = 12
 #: So many look-alikes are remembered beyond those looks: a print on the cloth may be under an arm for minutes.
 DOUBLES = 24
+#: A cloth is busy if it has more look-alikes than this, beside the figure.
+CROWD = 3
 
 
 def vouches(there: Thing, home: Thing) -> bool:
@@ -41,6 +43,8 @@ class Memory:
         self._looks: deque[Sighting] = deque(maxlen=LOOKS)
         self._doubles: deque[Thing] = deque(maxlen=DOUBLES)
         self._score = 1.0
+        #: A thing that scores less than this is as likely to be a part of a busy cloth.
+        self.clutter = 0.0
         self.place: complex | None = None
 
     def add(self, sighting: Sighting, home: Thing) -> None:
@@ -50,6 +54,7 @@ class Memory:
         self._looks.append(sighting)
         self.place = place
         things = sighting.of(self._figure)
+        self.clutter += 0.3 * ((things[CROWD].score + 0.1 if len(things) > CROWD else 0) - self.clutter)
         if things and things[0].score >= CLEAR and abs(things[0].at - place) < IN_PLACE_MM:
             apart = [thing for thing in things if thing.held < CLEAR and abs(thing.at - place) > APART_MM]
             self._doubles += [thing for thing in apart if not self.is_double(thing)]
@@ -74,6 +79,10 @@ class Memory:
         if repeated := sighting.oddness(thing.at) < PATTERN:
             self._doubles.append(thing)
         return repeated
+
+    def strayed(self, thing: Thing) -> bool:
+        """Whether a thing is both faint and far from the figure's last place."""
+        return thing.score < CLEAR and self.place is not None and abs(thing.at - self.place) > 2 * APART_MM
 
     @property
     def has_doubles(self) -> bool:

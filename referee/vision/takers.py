@@ -1,21 +1,24 @@
 """Names the player behind a grab, and says how sure that is."""
 
 import math
+from collections.abc import Iterator
 
-from referee.rules import Figure, Grab
+from referee.rules import Doubt, Figure, Grab
 
 from .geometry import as_json, mean
 from .grabs import Finding
-from .hands import Track
+from .hands import Track, tracks
 from .scene import Scene
 from .seats import bearing
-from .visits import Visit
+from .visits import CLOSING_S, NEAR_MM, Visit
 
 #: The log odds, on the suspects' scale, that a hand which was never seen took the figure, and how fast they grow
 #: while the place is hidden for longer than a grab takes.
 UNSEEN_HAND, UNSEEN_PER_S, GRAB_S = -5.0, 3.0, 0.6
 #: The log odds that whoever puts a figure back also took it.
 BROUGHT_BACK = 2.5
+#: An arm is plainly a player's from this probability up.
+PLAINLY_SEATED = 0.9
 #: The log odds against a hand that arrives this long after another, and again if it leaves this long after.
 SECOND, SECOND_S = 1.4, 0.15
 #: One hand cannot take two figures this close together, and two hands seldom do: these are the log odds against.
@@ -67,6 +70,16 @@ def name_taker(figure: Figure, place: complex, finding: Finding, scene: Scene) -
     }
     doubt = min(links, key=lambda link: links[link]) if confidence < scene.threshold else None
     return Grab(round(max(at, 0), 3), player, figure, None, round(uncertainty, 3), doubt, evidence)
+
+
+def second_thought(grab: Grab, spot: complex, put_down: float, scene: Scene) -> Iterator[Doubt]:
+    """Doubt a grab if it was plainly a rival for the figure who put it down again."""
+    hands = tracks([look for look in scene.sightings if look.time > put_down - GRAB_S])
+    visits = [Visit.of(track, spot, put_down - CLOSING_S, math.inf) for track in hands]
+    owners = dict(_owner([visit.track], scene) for visit in visits if visit.nearest < NEAR_MM)
+    for name, seated in owners.items():
+        if len(owners) == 1 and name in grab.evidence["rivals"] and seated > PLAINLY_SEATED:
+            yield Doubt(grab.at, f"{grab.player} seemed to take the {grab.figure}, but {name} put it back.")
 
 
 def _lateness(visit: Visit, stops: list[Visit]) -> float:
