@@ -71,7 +71,10 @@ class Thing:
 
 @dataclass(frozen=True)
 class Sighting:
-    """What one look found, best first, in a small BGR `picture`. `arms` is the probability of an arm in each cell."""
+    """What one look found, best first, in a small BGR `picture`. `arms` is the probability of an arm in each cell.
+
+    The picture is `detail` times as large as the finder needs.
+    """
 
     time: float
     things: tuple[Thing, ...]
@@ -79,6 +82,7 @@ class Sighting:
     arms: np.ndarray
     to_cells: Similarity
     to_pixels: Similarity
+    detail: float = 1.0
 
     def of(self, kind: Kind, least: float = FAINT) -> list[Thing]:
         return [thing for thing in self.things if thing.kind == kind and thing.score >= least]
@@ -96,24 +100,25 @@ class Sighting:
 
     def likeness(self, other: "Sighting", point: complex) -> float:
         """How well the table around a point correlates with another look at it, however bright: 1 if unchanged."""
-        patches = self._patch(point, PATCH_PX + 4), other._patch(point, PATCH_PX)
-        return float(cv2.matchTemplate(*patches, cv2.TM_CCOEFF_NORMED).max())
+        sides = (self, PATCH_PX + 4), (other, PATCH_PX)
+        patches = [cv2.resize(look._patch(point, side), (side, side)) for look, side in sides]
+        return float(cv2.matchTemplate(patches[0], patches[1], cv2.TM_CCOEFF_NORMED).max())
 
     def oddness(self, point: complex) -> float:
         """How unlike anywhere else the table around a point is, as a share of its own contrast: 0 in a pattern."""
         patch, centre = self._patch(point, PATCH_PX), self.to_cells(point) * channels.STRIDE
         errors = cv2.matchTemplate(self.picture, patch, cv2.TM_SQDIFF) / patch.size
-        cv2.circle(errors, as_json(centre - PATCH_PX * (0.5 + 0.5j)), PATCH_PX, math.inf, cv2.FILLED)
+        cv2.circle(errors, as_json(centre - len(patch) * (0.5 + 0.5j)), len(patch), math.inf, cv2.FILLED)
         return float(errors.min() / (patch.var(axis=(0, 1)).mean() + 1))
 
     def _patch(self, point: complex, side: int) -> np.ndarray:
         centre = self.to_cells(point) * channels.STRIDE - (0.5 + 0.5j)
-        return cv2.getRectSubPix(self.picture, (side, side), (centre.real, centre.imag))
+        return cv2.getRectSubPix(self.picture, (round(side * self.detail),) * 2, (centre.real, centre.imag))
 
     def moved(self, by: Similarity) -> "Sighting":
         things = tuple(thing.moved(by) for thing in self.things)
-        return Sighting(
-            self.time, things, self.picture, self.arms, by.inverse.then(self.to_cells), by.inverse.then(self.to_pixels)
+        return replace(
+            self, things=things, to_cells=by.inverse.then(self.to_cells), to_pixels=by.inverse.then(self.to_pixels)
         )
 
 
@@ -130,9 +135,11 @@ def exposed(picture: np.ndarray, gains: np.ndarray) -> np.ndarray:
     return cv2.transform(picture, np.diag(gains))
 
 
-def look(frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, gains: np.ndarray, paints: Paints) -> Sighting:
+def look(
+    frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, gains: np.ndarray, paints: Paints, detail: float = 1.0
+) -> Sighting:
     """Search a box of the frame, or a little more, for things at about that scale. The sighting is in pixels."""
-    zoom = channels.PX_PER_MM / px_per_mm
+    zoom = detail * channels.PX_PER_MM / px_per_mm
     low, high = np.array(box_xyxy[:2]), np.array(box_xyxy[2:])
     size = np.ceil(np.maximum((high - low) * zoom / channels.MULTIPLE - 0.1, 2)).astype(int) * channels.MULTIPLE
     span = np.round(size / zoom).astype(int)
@@ -149,7 +156,7 @@ def look(frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, gains: np.
     found = [_thing(maps, arms, *peak) for peak in _peaks(maps[channels.HEAT], math.log(FAINT / (1 - FAINT)))]
     found = [thing for thing in found if not any(_outshines(other, thing) for other in found)]
     if paints:
-        found = _with_paints(found, to_lab(picture), arms, paints)
+        found = _with_paints(found, to_lab(picture), arms, paints, detail * channels.PX_PER_MM)
     # What lies beyond the picture's edge is as hidden as what lies under an arm.
     for hand in (thing for thing in found if thing.kind == HAND and thing.score >= CLEAR):
         # A patterned sleeve can pass for table, but every hand has an arm.
@@ -161,9 +168,8 @@ def look(frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, gains: np.
     )
     hidden[rows, columns] = arms[rows, columns]
     from_cells = Similarity(channels.STRIDE / zoom, complex(*corner))
-    return Sighting(
-        frame.time, tuple(thing.moved(from_cells) for thing in found), picture, hidden, from_cells.inverse, Similarity()
-    )
+    things = tuple(thing.moved(from_cells) for thing in found)
+    return Sighting(frame.time, things, picture, hidden, from_cells.inverse, Similarity(), detail)
 
 
 def _outshines(one: Thing, other: Thing) -> bool:
@@ -219,13 +225,15 @@ def _along_arm(maps: np.ndarray, arms: np.ndarray, grip: complex, guess: complex
             return total
 
 
-def _with_paints(things: list[Thing], colours: np.ndarray, arms: np.ndarray, paints: Paints) -> list[Thing]:
+def _with_paints(
+    things: list[Thing], colours: np.ndarray, arms: np.ndarray, paints: Paints, px_per_mm: float
+) -> list[Thing]:
     """The things, with figures scored up where their own paint shows, and pointed ones added by paint alone."""
-    scale = channels.PX_PER_MM / channels.STRIDE
+    scale = px_per_mm / channels.STRIDE
     cards = [as_array(thing.corners) for thing in things if thing.kind in (FACE, BACK) and thing.score >= CLEAR]
     near_arms = cv2.dilate(arms, np.ones((3, 3), np.uint8))
     for figure, paint in paints.items():
-        blobs = cv2.GaussianBlur(paint.blobs(colours, channels.PX_PER_MM), (0, 0), 2)
+        blobs = cv2.GaussianBlur(paint.blobs(colours, px_per_mm), (0, 0), 2)
         blobs *= blobs == cv2.dilate(blobs, np.ones((2 * channels.STRIDE + 1,) * 2, np.uint8))
         for _, y, x in _peaks(blobs[None], FAINT)[:4]:
             at, score = complex(x + 0.5, y + 0.5) / channels.STRIDE, float(blobs[y, x])

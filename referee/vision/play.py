@@ -29,6 +29,7 @@ class Round:
     doubt: str | None
     there_at: float
     announced: bool = False
+    racing: bool = True
     over_at: float = math.inf
 
 
@@ -52,9 +53,7 @@ class Play:
     @property
     def racing_since(self) -> float:
         """From when a hand among the figures is answering the card. Once one is put back, never."""
-        if self.round is None or any(self.round.at < p.left_at < p.back_at < math.inf for p in self._places):
-            return math.inf
-        return self.round.at + SHOWN_S
+        return self.round.at + SHOWN_S if self.round and self.round.racing else math.inf
 
     def drawn_before(self, time: float) -> bool:
         """Whether a hand has stopped at the pile for a card that could be answered at this time."""
@@ -71,6 +70,7 @@ class Play:
 
     def update(self, now: float, lying: list[Lying]) -> Iterator[Event]:
         if current := self.round:
+            current.racing &= not any(current.at < p.left_at < p.back_at < math.inf for p in self._places)
             if (answer := self._answer(current)) and current.at < answer.grabbed_at < answer.back_at:
                 current.over_at = min(current.over_at, answer.back_at)
             if current.lying in lying:

@@ -28,6 +28,7 @@ class Table:
 
     def __init__(self, found: Survey, paints: Paints) -> None:
         self._paints = paints
+        self.detail = 1.0
         self._to_mm = Similarity(1 / found.px_per_mm, -found.middle / found.px_per_mm)
         self._views: deque[tuple[float, Similarity]] = deque(maxlen=40)
         self._metered = -np.inf
@@ -79,7 +80,8 @@ class Table:
         px_per_mm = abs(to_pixels.factor)
         low, high = (to_pixels(point) + sign * half * px_per_mm for sign in (-1, 1))
         box = np.array([low.real, low.imag, high.real, high.imag])
-        return look(frame, tuple(box.clip(0, frame.size_wh * 2) if clip else box), px_per_mm, self._gains, self._paints)
+        box = box.clip(0, frame.size_wh * 2) if clip else box
+        return look(frame, tuple(box), px_per_mm, self._gains, self._paints, self.detail)
 
 
 def squash_of(card: Thing) -> float:

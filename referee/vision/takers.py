@@ -91,8 +91,11 @@ def _lateness(visit: Visit, stops: list[Visit]) -> float:
 
 
 def _tugged(taker: Visit, rivals: list[Visit], hidden_s: float) -> bool:
-    return taker.struggled or any(
-        taker.seconds_with(rival) > TUG_S or (rival.arrived < taker.arrived + 0.05 and hidden_s > TUG_HIDDEN_S)
+    """A rival who came plainly later, and only lingered, makes no tug of war."""
+    return any(
+        taker.struggled
+        or (rival.arrived < taker.arrived + SECOND_S and taker.seconds_with(rival) > TUG_S)
+        or (rival.arrived < taker.arrived + 0.05 and hidden_s > TUG_HIDDEN_S)
         for rival in rivals
     )
 
