@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from referee.media import Frame
 from referee.rules import Card, Event
 
-from .finder import CLEAR, FACE, Sighting, Thing
+from .finder import CLEAR, FACE, PLAIN, Sighting, Thing
 from .layout import Layout
 from .lying import DRAWING_MM, HINTED, Lying, follow
 from .places import Place
-from .play import GONE_S, SHOWN_S, Play, Round
+from .play import GONE_S, SHOWN_S, THINKING_S, Play, Round
 from .scene import Scene
 
 #: Before a flip, a hand is at the pile within this time.
@@ -101,12 +101,19 @@ class Flips:
                 self._seen.add(card)
         elif self._is_flipped(lying, card):
             lying.settled = True
-            doubt = "This card has been flipped before." if card in self.play.played else None
-            if self._astray(lying):
-                doubt = "This card is far from the pile. Was it flipped?"
+            doubt = self._doubt(lying)
             if lying.face.held < CLEAR:
                 layout.spots.append(lying.face.at)
             yield from self.play.begin(lying, self._revealed_at(lying), doubt)
+
+    def _doubt(self, lying: Lying) -> str | None:
+        if self._astray(lying):
+            return "This card is far from the pile. Was it flipped?"
+        if lying.card in self.play.played:
+            return "This card has been flipped before."
+        if lying.since < self.play.unseen_until + THINKING_S and not self._layout.on_spot(lying.face):
+            return "This may be the card of the round before, which was not seen. Was it flipped?"
+        return None
 
     def _move(self, current: Round, lying: Lying) -> Iterator[Event]:
         """The card in play has come to another place: it was laid down or straightened, or else taken away."""
@@ -168,10 +175,11 @@ class Flips:
         if (not card and (opens or stacked or self.play.open)) or self.play.until > lying.since:
             return False
         rivals = (other for other in self._unsettled if self._may_be_flipped(other, other.card))
-        if lying.score < HINTED or lying is not max(rivals, key=lambda other: other.score - self._astray(other)):
+        least = PLAIN if self.play.round and not card else HINTED
+        if lying.score < least or lying is not max(rivals, key=lambda other: other.score - self._astray(other)):
             return False
         answered = any(lying.since + SHOWN_S < place.missed_at < lying.seen_at + SHOWN_S for place in self._places)
-        waited = lying.shown > UNREAD_S and lying.face.held > CLEAR and not card
+        waited = lying.shown > UNREAD_S and lying.face.held > CLEAR and not card and not self.play.round
         return lying.shown >= SHOWN_S / 2 and (answered or waited)
 
     def _opens(self, lying: Lying) -> bool:

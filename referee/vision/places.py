@@ -155,6 +155,8 @@ class Place:
     def _come_back(self, resting: Thing, sighting: Sighting) -> Iterator[Event]:
         outcome, self._outcome = self._outcome, Outcome()
         self.home, self.back_at, self._seen_at = resting, self._put_down_at(resting.at), sighting.time
+        if not outcome.moved:
+            self.left_at = self.back_at = -math.inf
         self.trust.move(resting, taken=isinstance(outcome.event, Grab))
         self._memory.add(sighting, resting)
         if isinstance(grab := outcome.event, Grab):
@@ -177,9 +179,8 @@ class Place:
         if (outcome := departure.rule(self._scene, self._memory, resting, last)) is None:
             return
         self._departure, self._outcome = None, outcome
-        if not outcome.moved:
-            self.left_at = -math.inf
         if isinstance(grab := outcome.event, Grab):
-            self.left_at = self.grabbed_at = self._scene.last_grabs[grab.player] = grab.at
+            self.left_at = self.grabbed_at = grab.at
+            self._scene.grabs.append(grab)
         if outcome.event:
             yield outcome.event

@@ -71,8 +71,9 @@ class Play:
     def update(self, now: float, lying: list[Lying]) -> Iterator[Event]:
         if current := self.round:
             current.racing &= not any(current.at < p.left_at < p.back_at < math.inf for p in self._places)
-            if (answer := self._answer(current)) and current.at < answer.grabbed_at < answer.back_at:
-                current.over_at = min(current.over_at, answer.back_at)
+            for place in [answer] if (answer := self._answer(current)) else self._places:
+                if current.at < place.grabbed_at < place.back_at:
+                    current.over_at = min(current.over_at, place.back_at)
             if current.lying in lying:
                 current.there_at, self.until = now, max(self.until, min(current.lying.seen_at, current.over_at))
             if now - current.there_at > GONE_S:
@@ -87,13 +88,23 @@ class Play:
         yield Removal(round(current.there_at, 3))
 
     def finish(self) -> Iterator[Event]:
-        """The card in play is done with. Its answer is seldom moved without being taken."""
+        """The card in play is done with."""
         if current := self.round:
             yield from self._announce(current)
-            answer = self._answer(current)
-            if answer and answer.grabbed_at < current.at < answer.left_at < answer.pending_since == math.inf:
-                yield Doubt(current.at + SHOWN_S, f"The {answer.figure} moved, and may have been taken.")
+            yield from self._untaken(current)
         self.round = None
+
+    def _untaken(self, current: Round) -> Iterator[Doubt]:
+        """An answer is seldom left standing, so it must have been plain to see that it was."""
+        answer = self._answer(current)
+        if answer is None or answer.grabbed_at > current.at or answer.pending_since < math.inf:
+            return
+        if answer.left_at > current.at:
+            yield Doubt(answer.left_at, f"The {answer.figure} moved, and may have been taken.")
+        elif not answer.trust.sure:
+            yield Doubt(
+                current.there_at - SHOWN_S, f"The {answer.figure} is not clearly in view, and may have been taken."
+            )
 
     def _answer(self, current: Round) -> Place | None:
         card = current.lying.card

@@ -9,7 +9,7 @@ from .finder import CLEAR, Sighting
 from .geometry import unit
 from .hands import tracks
 from .places import Place
-from .play import SHOWN_S, Play
+from .play import Play
 from .scene import Scene
 from .visits import CLOSING_S
 
@@ -46,24 +46,25 @@ class Reaches:
             place
             for place in self._places
             if not (place.home and place.trust.sure)
-            and not (place.missed_at > since - SHOWN_S and (place.trust.trusted or place.home))
+            and not (place.missed_at > since and (place.trust.trusted or place.home))
         ]
 
     def update(self, now: float) -> Iterator[Doubt]:
         """Doubt each reach that no watched figure explains, if it went where an unwatched one may stand."""
         if not (unsure := self.unsure):
             return
+        since = self._play.racing_since
         known = [
             place.spot
             for place in self._places
             if place.spot is not None
-            and (place not in unsure or (place.home and place.trust.trusted) or place.missed_at > now - REACH_S)
+            and (place not in unsure or (place.home and place.trust.trusted) or place.missed_at > since)
         ]
         rim = max(map(abs, known), default=math.inf) + BEYOND_MM
         for time, at in turning_points([look for look in self._scene.sightings if look.time > now - REACH_S]):
             stray = abs(at) < rim and all(abs(at - spot) > AIMED_MM for spot in known)
             hidden = [place.figure for place in unsure if not place.home or place.trust.may_be_at(at)]
-            if stray and hidden and time > max(self._play.racing_since, self._told):
+            if stray and hidden and time > max(since, self._told):
                 self._told = time
                 yield Doubt(
                     time - CLOSING_S, f"A hand may have gone for the {hidden[0]}, which is not clearly in view."

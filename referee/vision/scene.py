@@ -3,6 +3,7 @@
 from collections import deque
 
 from referee.media import Frame
+from referee.rules import Figure, Grab
 
 from .finder import CLEAR, HAND, Sighting, Thing
 from .hands import LEAST_SCORE, with_landmarks
@@ -27,7 +28,7 @@ LANDMARK_FRAMES, LANDMARK_FRAMES_IN_DOUBT = 1, 8
 class Scene:
     def __init__(self, table: Table, seats: Seats, landmarker: Landmarker | None, threshold: float) -> None:
         self.table, self.seats, self.threshold, self._landmarker = table, seats, threshold, landmarker
-        self.last_grabs: dict[str, float] = {}
+        self.grabs: deque[Grab] = deque(maxlen=2 * len(Figure))
         self.frames: deque[Frame] = deque()
         self.sightings: deque[Sighting] = deque()
 

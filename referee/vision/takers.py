@@ -38,7 +38,7 @@ def name_taker(figure: Figure, place: complex, finding: Finding, scene: Scene) -
     for suspect in finding.suspects:
         name = _owner([suspect.visit.track], scene, suspect.visit.arrived)[0]
         log_odds = suspect.log_odds + BROUGHT_BACK * (name == bringer) - SECOND * _lateness(suspect.visit, stops)
-        log_odds -= BUSY * (abs(suspect.visit.left - scene.last_grabs.get(name, -math.inf)) < ONE_HAND_S)
+        log_odds -= BUSY * _busy(name, suspect.visit.left, scene)
         odds[name] = odds.get(name, 0) + math.exp(log_odds)
         visits.setdefault(name, []).append(suspect.visit)
     player = max(odds, key=lambda name: odds[name])
@@ -50,14 +50,13 @@ def name_taker(figure: Figure, place: complex, finding: Finding, scene: Scene) -
     # A track can slip from one arm to its neighbour, so the hand must also have come from that seat.
     named, seated = _owner([visit.track for visit in own], scene)
     rivals = [visit for others in visits.values() for visit in others if visit.stopped and len(visit.track.seen) > 2]
-    twice = abs(at - scene.last_grabs.get(player, -math.inf)) < ONE_HAND_S
     between = " or ".join(odds) if visits else f"{player} or a hidden hand"
     links = {
         f"The {figure} may have been knocked away, not taken.": finding.taken,
         f"{between} may have taken the {figure}.": odds[player] / (sum(odds.values()) + unseen),
         f"The arm that took the {figure} does not point clearly to {player}'s seat.": abs(seated - (named != player)),
         f"Two hands may have held the {figure} at once.": 0.01 if _tugged(taker, rivals, hidden) else 1,
-        f"{player} seems to have taken two figures at once.": 0.5 if twice else 1,
+        f"{player} seems to have taken two figures at once.": 0.5 if _busy(player, at, scene) else 1,
     }
     confidence = math.prod(links.values())
     arrivals = {
@@ -80,6 +79,10 @@ def second_thought(grab: Grab, spot: complex, put_down: float, scene: Scene) -> 
     for name, seated in owners.items():
         if len(owners) == 1 and name in grab.evidence["rivals"] and seated > PLAINLY_SEATED:
             yield Doubt(grab.at, f"{grab.player} seemed to take the {grab.figure}, but {name} put it back.")
+
+
+def _busy(player: str, time: float, scene: Scene) -> bool:
+    return any(grab.player == player and abs(grab.at - time) < ONE_HAND_S for grab in scene.grabs)
 
 
 def _lateness(visit: Visit, stops: list[Visit]) -> float:

@@ -19,7 +19,7 @@ def hand(at, hour, holds=0.08):
 
 
 def sighting(time, *things, picture=None):
-    """Each hand hides the cells around its grip. Each free figure is a bright square, unless a picture is given."""
+    """Each hand hides the cells around its grip. Each free figure is a speckled square, unless a picture is given."""
     arms = np.zeros((CELLS, CELLS), np.float32)
     drawn = np.random.default_rng(round(time * 1000)).integers(90, 110, (8 * CELLS, 8 * CELLS, 3), np.uint8)
     for thing in things:
@@ -28,5 +28,6 @@ def sighting(time, *things, picture=None):
         if thing.kind == HAND:
             arms[max(y - 3, 0) : y + 4, max(x - 3, 0) : x + 4] = 1
         elif not thing.held:
-            drawn[8 * y - 4 : 8 * y + 4, 8 * x - 4 : 8 * x + 4] = 250
+            paint = np.random.default_rng([list(Figure).index(thing.kind), round(100 * thing.score)])
+            drawn[8 * y - 4 : 8 * y + 4, 8 * x - 4 : 8 * x + 4] = paint.integers(0, 256, (8, 8, 3))
     return Sighting(time, things, drawn if picture is None else picture, arms, TO_CELLS, Similarity())

@@ -39,3 +39,9 @@ def test_a_figure_with_no_hand_is_rolling_unless_the_hand_may_be_out_of_sight(se
     alone = [sighting(time, ghost(seen_at)) for time in (0.4, 0.5, 0.6)]
     probability = weighed([*carried, *alone]).taken
     assert probability > 0.95 if taken else probability < 0.1
+
+
+def test_a_figure_that_flies_past_an_arm_is_not_in_its_hand():
+    knock = [sighting((n + 1) / 30, h) for n, h in enumerate(reach(3, [60, 30, 8, 8, 8, 40, 100, 160]))]
+    flying = [sighting(0.3 + n / 15, ghost(-70 - 60 * n), hand(-70 - 60 * n + 55j, 6)) for n in range(3)]
+    assert weighed([*knock, *flying]).taken < 0.1
