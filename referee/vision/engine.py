@@ -96,9 +96,9 @@ def open_engine(
         except InputError as error:
             landmarker = None
             warnings.append(f"{error} Until then, hands are followed without landmarks.")
-        # The pictures are small and the decoder has the other cores, so OpenCV's threads would only wait on each other.
+        # The pictures are small and the decoder has the other cores, so more threads would only wait on each other.
         stack.callback(cv2.setNumThreads, cv2.getNumThreads())
-        cv2.setNumThreads(1)
+        cv2.setNumThreads(min(cv2.getNumThreads(), 2))
         yield Engine(seats, paints, landmarker, threshold)
 
 
