@@ -13,6 +13,8 @@ BY_PILE_MM, AMONG_FIGURES_MM, SAME_SPOT_MM = 175, 130, 55
 NO_PILE_MM = 260
 #: Before a flip, a hand comes this near the pile, and its grip usually this near.
 AT_PILE_MM, ON_PILE_MM = 130, 85
+#: Between looks further apart than this, a card may have been drawn unseen.
+UNWATCHED_S = 1.5
 #: The cards of one stack lie within this of each other. Each player has one, and may move it.
 SAME_STACK_MM, STACKS = 40, 16
 
@@ -37,7 +39,13 @@ class Layout:
         if not (self.pile and any(abs(back.at - self.pile.at) < STILL_MM / 2 for back in backs)):
             still = [back for back in backs if all(look.near(BACK, back.at, STILL_MM / 2) for look in earlier)]
             self.pile = min(still, key=lambda back: abs(back.at - (self.spots or [0])[-1]), default=self.pile)
-        if not self.pile or sighting.near(HAND, self.pile.at, AT_PILE_MM) or sighting.cover(self.pile.at, 40) > CLEAR:
+        unwatched = any(sighting.time - look.time > UNWATCHED_S for look in earlier)
+        if (
+            not self.pile
+            or unwatched
+            or sighting.near(HAND, self.pile.at, AT_PILE_MM)
+            or sighting.cover(self.pile.at, 40) > CLEAR
+        ):
             self.touched = sighting.time
         if self.pile and sighting.near(HAND, self.pile.at, ON_PILE_MM, CLEAR):
             self.draws.append(sighting.time)
