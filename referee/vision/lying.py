@@ -121,11 +121,17 @@ def follow(
     for lying in (lying for lying in before if lying not in after):
         replaced = lying.card in cards or any(abs(at - lying.face.at) < DRAWING_MM for at in visible)
         hidden = sighting.cover(lying.face.at, DRAWING_MM) > 0.3 and lying.shown and not replaced
-        patience = BLINK_S if not hidden else math.inf if lying.settled else HIDDEN_S if lying.card else 3 * BLINK_S
-        if now - lying.seen_at < patience:
+        if now - lying.seen_at < (_hidden_patience(lying) if hidden else BLINK_S):
             lying.disturbed = True
             after.append(lying)
     return after
+
+
+def _hidden_patience(lying: Lying) -> float:
+    """How long a face may go unseen under an arm."""
+    if lying.settled:
+        return math.inf
+    return HIDDEN_S if lying.card else 3 * BLINK_S
 
 
 def _reread(lying: Lying, face: Thing, sighting: Sighting, frame: Frame, squash: float, matters: bool) -> Lying | None:

@@ -80,6 +80,10 @@ class Memory:
             self._doubles.append(thing)
         return repeated
 
+    def is_back(self, thing: Thing) -> bool:
+        """Whether a thing is about where the figure last stood."""
+        return self.place is not None and abs(thing.at - self.place) < APART_MM
+
     def strayed(self, thing: Thing) -> bool:
         """Whether a thing is both faint and far from the figure's last place."""
         return thing.score < CLEAR and self.place is not None and abs(thing.at - self.place) > 2 * APART_MM

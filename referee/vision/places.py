@@ -9,7 +9,7 @@ from referee.rules import Doubt, Event, Figure, Grab, Release
 from .departures import SHORTEST_S, Departure, Outcome
 from .finder import CLEAR, HAND, PLAIN, Sighting, Thing
 from .hands import LEAST_SCORE
-from .memory import AMONG_MM, APART_MM, CLEARANCE_MM, IN_PLACE_MM, UNCOVERED, Memory, vouches
+from .memory import AMONG_MM, CLEARANCE_MM, IN_PLACE_MM, UNCOVERED, Memory, vouches
 from .scene import Scene
 from .takers import second_thought
 from .trust import Trust
@@ -133,7 +133,7 @@ class Place:
         glimpses = [thing for thing in self._memory.glimpses(sighting) if thing.held < CLEAR]
         for thing in sorted(glimpses, key=_merit, reverse=True)[:2]:
             faint, far = thing.score < CLEAR, abs(thing.at) > AMONG_MM
-            back = self.spot is not None and abs(thing.at - self.spot) < APART_MM
+            back = self._memory.is_back(thing)
             earlier = list(self._scene.sightings)[-FAINT_LOOKS if faint else -2 :]
             in_hand = any(t.held > CLEAR for look in earlier for t in look.of(self.figure, thing.score))
             if (

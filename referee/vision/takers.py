@@ -76,9 +76,11 @@ def second_thought(grab: Grab, spot: complex, put_down: float, scene: Scene) -> 
     hands = tracks([look for look in scene.sightings if look.time > put_down - GRAB_S])
     visits = [Visit.of(track, spot, put_down - CLOSING_S, math.inf) for track in hands]
     owners = dict(_owner([visit.track], scene) for visit in visits if visit.nearest < NEAR_MM)
-    for name, seated in owners.items():
-        if len(owners) == 1 and name in grab.evidence["rivals"] and seated > PLAINLY_SEATED:
-            yield Doubt(grab.at, f"{grab.player} seemed to take the {grab.figure}, but {name} put it back.")
+    if len(owners) != 1:
+        return
+    ((name, seated),) = owners.items()
+    if name in grab.evidence["rivals"] and seated > PLAINLY_SEATED:
+        yield Doubt(grab.at, f"{grab.player} seemed to take the {grab.figure}, but {name} put it back.")
 
 
 def _busy(player: str, time: float, scene: Scene) -> bool:

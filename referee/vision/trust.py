@@ -1,7 +1,7 @@
 """Whether the thing that is watched is really the figure, and where else the figure might stand."""
 
 from .finder import CLEAR, Sighting, Thing
-from .memory import AMONG_MM, APART_MM, CLEARANCE_MM, FAIR, IN_PLACE_MM, UNCOVERED, Memory
+from .memory import AMONG_MM, CLEARANCE_MM, FAIR, IN_PLACE_MM, UNCOVERED, Memory
 from .visits import IN_HAND_MM
 
 #: A look-alike among the figures is a rival unless it scores this much less. So many are kept.
@@ -44,6 +44,5 @@ class Trust:
 
     def move(self, to: Thing, taken: bool) -> None:
         """Another thing is watched from now on. `taken` says that a hand had the figure meanwhile."""
-        near = self._memory.place is not None and abs(to.at - self._memory.place) < APART_MM
         self.trusted = (self.trusted or taken) and not self._memory.strayed(to)
-        self._proven = near and (self._proven or taken)
+        self._proven = self._memory.is_back(to) and (self._proven or taken)
