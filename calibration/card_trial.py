@@ -18,7 +18,7 @@ from numpy.random import Generator
 
 from referee.media import Frame
 from referee.rules import Card
-from referee.vision.survey import prominent_card
+from referee.vision.detect.prominent import prominent_card
 from sample_videos.simulator import decks
 from sample_videos.simulator.arms import SKIN_TONES
 from sample_videos.simulator.surfaces import compressed, printed, surface

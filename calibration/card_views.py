@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from referee.rules import Colour
-from referee.vision.cards import CORNERS, OFFSET_PX, PAIRS, WINDOW_WH, brightened
+from referee.vision.detect.reader import CORNERS, OFFSET_PX, PAIRS, WINDOW_WH, brightened
 from sample_videos.simulator import decks
 from sample_videos.simulator.arms import SKIN_TONES
 from sample_videos.simulator.drawn_deck import PAINTS

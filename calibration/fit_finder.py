@@ -15,7 +15,7 @@ from numpy.random import Generator
 from torch import nn
 from torch.nn import functional
 
-from referee.vision import channels
+from referee.vision.detect import channels
 from sample_videos.simulator.decks import photographed_deck
 from sample_videos.simulator.drawn_deck import drawn_deck
 

@@ -13,7 +13,7 @@ import typer
 from torch import nn
 from torch.nn import functional
 
-from referee.vision import cards
+from referee.vision.detect import reader
 from sample_videos.simulator.decks import photographed_deck
 from sample_videos.simulator.drawn_deck import drawn_deck
 
@@ -29,7 +29,7 @@ class Reader(nn.Sequential):
             *(conv(3, 16, 2), conv(16, 32), conv(32, 48, 2), conv(48, 48), conv(48, 80, 2), conv(80, 80)),
             *(conv(80, 112, 2), conv(112, 48, size=1), nn.Flatten()),
             *(nn.Linear(48 * 4 * 6, 192, bias=False), nn.BatchNorm1d(192), nn.ReLU()),
-            nn.Linear(192, cards.DRAWING.start + 1 + drawings),
+            nn.Linear(192, reader.DRAWING.start + 1 + drawings),
         )
 
 
@@ -48,16 +48,18 @@ def fit(
         said, (drawing, *colours, upside_down) = forward(network, list(windows)), torch.tensor(labels).T
         ours = drawing > 0
         return {
-            "drawing": functional.cross_entropy(said[:, cards.DRAWING], drawing),
-            "colours": sum(functional.cross_entropy(said[ours, cards.COLOURS[n]], colours[n][ours]) for n in (0, 1)),
+            "drawing": functional.cross_entropy(said[:, reader.DRAWING], drawing),
+            "colours": sum(functional.cross_entropy(said[ours, reader.COLOURS[n]], colours[n][ours]) for n in (0, 1)),
             "way up": 0.3
-            * functional.binary_cross_entropy_with_logits(said[ours, cards.UPSIDE_DOWN], upside_down[ours].float()),
-            "corners": functional.l1_loss(said[ours, cards.OFFSETS], torch.from_numpy(np.stack(offsets))[ours].float()),
+            * functional.binary_cross_entropy_with_logits(said[ours, reader.UPSIDE_DOWN], upside_down[ours].float()),
+            "corners": functional.l1_loss(
+                said[ours, reader.OFFSETS], torch.from_numpy(np.stack(offsets))[ours].float()
+            ),
         }
 
     work.mkdir(parents=True, exist_ok=True)
     train(network, losses, steps, rate, work / "reader.pt")
-    export(network, "reader.onnx", cards.WINDOW_WH, {})
+    export(network, "reader.onnx", reader.WINDOW_WH, {})
     listing = {name: sorted(map(str, faces)) for name, faces in decks.items()}
     (MODELS / "decks.json").write_text(json.dumps(listing, indent=1) + "\n", encoding="utf-8")
 

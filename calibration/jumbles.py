@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from referee.rules import Figure
-from referee.vision import channels
+from referee.vision.detect import channels
 from sample_videos.simulator import decks, pieces
 from sample_videos.simulator.arms import GRIP, Arm, Pose
 from sample_videos.simulator.meshes import Mesh, Placed, apply, box, plate, shift, stretch, turn

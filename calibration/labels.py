@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from referee.vision import channels
+from referee.vision.detect import channels
 from sample_videos.simulator.decks import CARD_MM
 from sample_videos.simulator.meshes import Placed, apply, unit
 from sample_videos.simulator.renderer import Camera

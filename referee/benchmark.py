@@ -12,7 +12,7 @@ import numpy as np
 from .errors import InputError
 from .media import Video
 from .media.container import open_container
-from .vision.landmarks import Landmarker
+from .vision.detect.landmarks import Landmarker
 
 
 def measure(path: Path, players: str | None, runs: int, landmarks: bool) -> dict[str, Any]:

@@ -93,8 +93,8 @@ def _installed(name: str) -> bool:
 
 
 def _hand_model() -> str:
-    from .vision.hand_model import hand_model
-    from .vision.landmarks import Landmarker
+    from .vision.detect.hand_model import hand_model
+    from .vision.detect.landmarks import Landmarker
 
     with Landmarker():
         return f"MediaPipe {metadata.version('mediapipe')} runs {hand_model()}"

@@ -12,7 +12,7 @@ from .outputs import write_output
 from .players import Players, check_players
 from .record import fields
 from .rules import Figure, Settings
-from .vision.paint import SIZES_MM, Paint
+from .vision.detect.paint import SIZES_MM, Paint
 from .voice import Voice, Word, read_voice
 
 FORMAT = 1

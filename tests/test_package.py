@@ -6,7 +6,7 @@ import sys
 import tomllib
 from pathlib import Path
 
-from referee.vision.hand_model import hand_model
+from referee.vision.detect.hand_model import hand_model
 from tests.samples import GAME, PLAYERS, TRUTH
 from tests.voice.files import dubbed
 from tests.voice.speech import RATE, recital, room, saved

@@ -21,7 +21,7 @@ from .output import console, print_json
 
 if TYPE_CHECKING:
     from referee.profile import Profile
-    from referee.vision.finder import Paints
+    from referee.vision.detect.finder import Paints
     from referee.vision.setup import Setup
 
 #: A video is searched for a clear view of the table this often, for this long.
@@ -35,7 +35,7 @@ def card(
 ) -> None:
     """Read the most prominent card in each picture, and say which figure it asks for."""
     from referee.media import read_picture
-    from referee.vision.survey import prominent_card
+    from referee.vision.detect.prominent import prominent_card
 
     entries = []
     for image in images:

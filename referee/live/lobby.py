@@ -6,13 +6,13 @@ from typing import Any
 
 from referee.media import Frame
 from referee.rules import Figure
+from referee.vision.detect.finder import CLEAR, HAND
+from referee.vision.detect.paint import Paint
+from referee.vision.detect.survey import survey
 from referee.vision.engine import FIGURES_FOR_A_TABLE, SPANS_MM
-from referee.vision.finder import CLEAR, HAND
 from referee.vision.geometry import degrees_between, to_hour
-from referee.vision.paint import Paint
 from referee.vision.seats import RIGHT_HANDED_HOURS, bearing
 from referee.vision.setup import PLAIN_SCORE, Setup
-from referee.vision.survey import survey
 from referee.vision.table import Table
 
 #: The whole picture is searched this often, and the table is looked at for hands this often.

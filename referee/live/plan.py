@@ -16,7 +16,7 @@ from referee.profile import Profile, read_profile, write_profile
 from referee.record import Record, read_record
 from referee.record.lines import decode_header, encode_header
 from referee.rules import Figure, Settings, Variant, play
-from referee.vision.paint import Paint
+from referee.vision.detect.paint import Paint
 
 #: A game that was left longer ago than this belongs to another evening.
 SAME_EVENING_S = 6 * 3600

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 from referee.media import Frame
 from referee.media.timing import minutes
 from referee.rules import Card, Figure, Round
-from referee.vision.cards import brightened, straighten
+from referee.vision.detect.reader import brightened, straighten
 
 from . import words
 from .icons import CARD_SHAPE, card_icon, figure_icon

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from .finder import CLEAR, HAND, Sighting, Thing
+from .detect.finder import CLEAR, HAND, Detection, Observation
 from .memory import CLEARANCE_MM, IN_PLACE_MM, UNCOVERED, Memory, vouches
 from .visits import IN_HAND_MM
 
@@ -34,14 +34,14 @@ class Absence:
     toppled: bool
 
 
-def weighted(sightings: list[Sighting], start: float, end: float) -> list[tuple[Sighting, float]]:
+def weighted(sightings: list[Observation], start: float, end: float) -> list[tuple[Observation, float]]:
     """The looks after `start` and up to `end`, each with its worth as a glimpse."""
     times = [-math.inf, *(sighting.time for sighting in sightings)]
     pairs = zip(sightings, times, strict=False)
     return [(look, min((look.time - before) / GLIMPSE_S, 1)) for look, before in pairs if start < look.time <= end]
 
 
-def _loose(thing: Thing, home: Thing, look: Sighting, sightings: list[Sighting]) -> bool:
+def _loose(thing: Detection, home: Detection, look: Observation, sightings: list[Observation]) -> bool:
     """Whether a figure is off its place and in nobody's hand."""
     clearance = ROLLING_MM if abs(thing.at) < RIM_MM else RIM_CLEARANCE_MM
     unheld = thing.score >= UNHELD_SCORE and thing.held < UNHELD and not look.near(HAND, thing.at, IN_HAND_MM)
@@ -51,14 +51,16 @@ def _loose(thing: Thing, home: Thing, look: Sighting, sightings: list[Sighting])
     return abs(thing.at - home.at) > IN_PLACE_MM and (flying or look.cover(thing.at, clearance) < CLEAR)
 
 
-def absence(home: Thing, since: float, sightings: list[Sighting], memory: Memory, rest: Thing | None) -> Absence:
+def absence(
+    home: Detection, since: float, sightings: list[Observation], memory: Memory, rest: Detection | None
+) -> Absence:
     """`home` is the figure as it stood until `since` or a little later, and `rest` as it stands again."""
 
-    def bare(look: Sighting, spot: Thing) -> bool:
+    def bare(look: Observation, spot: Detection) -> bool:
         there = memory.in_place(look, home) if spot is home else look.near(spot.kind, spot.at, IN_PLACE_MM)
         return there is None and look.cover(spot.at, CLEARANCE_MM) < UNCOVERED
 
-    def elsewhere(look: Sighting) -> Thing | None:
+    def elsewhere(look: Observation) -> Detection | None:
         glimpses = memory.glimpses(look, max(CLEAR, 0.75 * home.score))
         return next((thing for thing in glimpses if abs(thing.at - home.at) > IN_PLACE_MM), None)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from referee.rules import Doubt, Figure, Grab
 
-from .finder import Sighting, Thing
+from .detect.finder import Detection, Observation
 from .grabs import PLAINLY_HOLDING, Finding, weigh
 from .memory import IN_PLACE_MM, UNCOVERED, Memory
 from .scene import Scene
@@ -36,16 +36,16 @@ class Outcome:
 class Departure:
     """A figure is no longer where it was last seen at `since`."""
 
-    figure: Thing
+    figure: Detection
     since: float
     noticed: float
-    sightings: list[Sighting]
+    sightings: list[Observation]
 
     @property
     def waited(self) -> float:
         return self.sightings[-1].time - self.noticed
 
-    def rule(self, scene: Scene, memory: Memory, resting: Thing | None, last: bool) -> Outcome | None:
+    def rule(self, scene: Scene, memory: Memory, resting: Detection | None, last: bool) -> Outcome | None:
         """The outcome, once it is plain or no more evidence can be waited for."""
         if self.waited < SHORTEST_S and not last:
             return None
@@ -70,7 +70,7 @@ class Departure:
             return Outcome(Doubt(self.since, f"The {figure} moved, and may have been taken.", self.noticed))
         return Outcome()
 
-    def _stayed(self, finding: Finding, resting: Thing) -> bool:
+    def _stayed(self, finding: Finding, resting: Detection) -> bool:
         """Whether no arm came to the figure, or no hand stopped there and it stands as it stood."""
         at = self.figure.at
         if not finding.suspects and all(look.cover(at, IN_PLACE_MM) < UNCOVERED for look in self.sightings):

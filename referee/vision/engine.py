@@ -10,16 +10,16 @@ from referee.errors import InputError
 from referee.media import Frame
 from referee.rules import Doubt, Event, Figure, View
 
-from .finder import CLEAR, HAND, Paints, Sighting
+from .detect.finder import CLEAR, HAND, Observation, Paints
+from .detect.landmarks import Landmarker
+from .detect.motion import moved
+from .detect.survey import Survey, survey
 from .flips import Flips
 from .geometry import as_json
-from .landmarks import Landmarker
-from .motion import moved
 from .places import Place
 from .reaches import Reaches
 from .scene import Scene
 from .seats import Seats, bearing
-from .survey import Survey, survey
 from .table import Table
 
 #: Calls less sure than this are for review. docs/accuracy.md has the curve that it was chosen from.
@@ -181,7 +181,7 @@ class _Watch:
         if self._weak_looks >= WEAK_LOOKS:
             self._scene.table.detail = DETAIL
 
-    def _view(self, sighting: Sighting) -> View:
+    def _view(self, sighting: Observation) -> View:
         scene, card = self._scene, self._flips.face
 
         def pixel(point: complex) -> list[int]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from referee.media import Frame
 from referee.rules import Card, Event
 
-from .finder import CLEAR, FACE, PLAIN, Sighting, Thing
+from .detect.finder import CLEAR, FACE, PLAIN, Detection, Observation
 from .layout import Layout
 from .lying import DRAWING_MM, HINTED, Lying, follow
 from .places import Place
@@ -36,13 +36,13 @@ class Flips:
         return self.play.round is not None or waiting or self.play.drawn_before(self._scene.frames[-1].time)
 
     @property
-    def face(self) -> Thing | None:
+    def face(self) -> Detection | None:
         """The card in play."""
         current = self.play.round
         return current.lying.face if current and current.lying in self._lying else None
 
     @property
-    def anchors(self) -> list[Thing]:
+    def anchors(self) -> list[Detection]:
         cards = [lying.face for lying in self._lying if lying.shown and lying.face.held < CLEAR]
         return cards + ([self._layout.pile] if self._layout.pile else [])
 
@@ -71,7 +71,7 @@ class Flips:
     def _known(self) -> set[Card]:
         return self._seen | self.play.played
 
-    def update(self, sighting: Sighting, frame: Frame) -> Iterator[Event]:
+    def update(self, sighting: Observation, frame: Frame) -> Iterator[Event]:
         layout, play = self._layout, self.play
         self._began = sighting.time if self._began is None else self._began
         layout.update(sighting)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from referee.rules import Figure
 
 from .absence import Absence, absence
-from .finder import Sighting, Thing
+from .detect.finder import Detection, Observation
 from .hands import Track, tracks
 from .memory import IN_PLACE_MM, Memory
 from .visits import NEAR_MM, Visit
@@ -60,7 +60,9 @@ class Finding:
         return 1 / (1 + math.exp(-log_odds))
 
 
-def weigh(home: Thing, since: float, sightings: list[Sighting], memory: Memory, rest: Thing | None) -> Finding:
+def weigh(
+    home: Detection, since: float, sightings: list[Observation], memory: Memory, rest: Detection | None
+) -> Finding:
     """`home` is the figure as it stood until `since`, and `rest` as it stands again."""
     gap, hands, now = absence(home, since, sightings, memory, rest), tracks(sightings), sightings[-1].time
     bringer = _bringer(hands, rest.at, gap.away, now) if rest and not gap.toppled and gap.away < now else None
@@ -83,7 +85,7 @@ def _bringer(hands: list[Track], spot: complex, start: float, end: float) -> Tra
     return stops[0].track if stops and all(other.nearest > stops[0].nearest + AIM_MM for other in stops[1:]) else None
 
 
-def _holding(home: Thing, visit: Visit, gap: Absence) -> float:
+def _holding(home: Detection, visit: Visit, gap: Absence) -> float:
     """The mean log odds that the figure is in a hand after its visit. A few sightings count for less than many."""
     signs = [
         math.log((hand.holds[Figure(home.kind)] + HOLDS_NOISE) / HOLDS_UNKNOWN)

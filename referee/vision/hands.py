@@ -6,9 +6,9 @@ import numpy as np
 
 from referee.media import Frame
 
-from .finder import HAND, Sighting, Thing
+from .detect.finder import HAND, Detection, Observation
+from .detect.landmarks import Landmarker
 from .geometry import degrees_between, unit
-from .landmarks import Landmarker
 
 #: Fainter hands are mostly elbows and shadows.
 LEAST_SCORE = 0.3
@@ -26,13 +26,13 @@ SAME_HAND_MM = 70
 class Track:
     """One hand's sightings, by time."""
 
-    seen: dict[float, Thing] = field(default_factory=dict)
+    seen: dict[float, Detection] = field(default_factory=dict)
 
     def distances(self, point: complex) -> tuple[np.ndarray, np.ndarray]:
         """The times at which the hand was seen, and how far its grip then was from a point."""
         return np.array(list(self.seen)), np.array([abs(hand.at - point) for hand in self.seen.values()])
 
-    def cost(self, time: float, hand: Thing) -> float:
+    def cost(self, time: float, hand: Detection) -> float:
         """How badly a hand would continue this track. From 1 up, it cannot."""
         *earlier, (then, last) = list(self.seen.items())[-5:]
         way = last.to_shoulder + sum(other.to_shoulder for _, other in earlier)
@@ -41,7 +41,7 @@ class Track:
         return max(jump, turn, (time - then) / LOST_S) * 0.8 + (jump + turn) * 0.1
 
 
-def tracks(sightings: list[Sighting]) -> list[Track]:
+def tracks(sightings: list[Observation]) -> list[Track]:
     """Join the hands of sightings that are in time order."""
     found: list[Track] = []
     for sighting in sightings:
@@ -55,7 +55,7 @@ def tracks(sightings: list[Sighting]) -> list[Track]:
     return found
 
 
-def with_landmarks(sighting: Sighting, frame: Frame, around: complex, landmarker: Landmarker) -> Sighting:
+def with_landmarks(sighting: Observation, frame: Frame, around: complex, landmarker: Landmarker) -> Observation:
     """The sighting with MediaPipe's view of the hands near a point: it adds missed ones, and vouches for faint ones.
 
     MediaPipe is fitted on real hands and the finder on rendered ones; the finder sees through blur and sees the arm.
@@ -66,7 +66,7 @@ def with_landmarks(sighting: Sighting, frame: Frame, around: complex, landmarker
     things = list(sighting.things)
     for pose in landmarker.find(frame.crop(box, (LANDMARK_PX, LANDMARK_PX))):
         at = corner + complex(*pose.grip) * 2 * half / LANDMARK_PX
-        grip = Thing(HAND, at, 0.6, to_shoulder=complex(*pose.towards_arm), side=pose.side)
+        grip = Detection(HAND, at, 0.6, to_shoulder=complex(*pose.towards_arm), side=pose.side)
         grip = grip.moved(sighting.to_pixels.inverse)
         same = [thing for thing in things if thing.kind == HAND and abs(thing.at - grip.at) < SAME_HAND_MM]
         if not same:

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 
-from .finder import BACK, CLEAR, FACE, FAINT, HAND, Sighting, Thing
+from .detect.finder import BACK, CLEAR, FACE, FAINT, HAND, Detection, Observation
 from .lying import STILL_MM
 from .scene import Scene
 
@@ -27,13 +27,13 @@ class Layout:
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self.pile: Thing | None = None
+        self.pile: Detection | None = None
         self.touched = -math.inf
         self.draws: deque[float] = deque(maxlen=30)
         self.spots: deque[complex] = deque(maxlen=3)
         self._stacks: deque[complex] = deque(maxlen=STACKS)
 
-    def update(self, sighting: Sighting) -> None:
+    def update(self, sighting: Observation) -> None:
         backs = [back for back in sighting.of(BACK, CLEAR) if back.held < CLEAR]
         earlier = list(self._scene.sightings)[-2:-1]
         if not (self.pile and any(abs(back.at - self.pile.at) < STILL_MM / 2 for back in backs)):
@@ -53,31 +53,31 @@ class Layout:
             if sighting.cover(stack, SAME_STACK_MM) < FAINT and not sighting.near(FACE, stack, SAME_SPOT_MM):
                 self._stacks.remove(stack)
 
-    def add_stack(self, face: Thing) -> None:
+    def add_stack(self, face: Detection) -> None:
         """Note a face that lies about and was not flipped."""
         if not self.on_stack(face) and not self.on_spot(face):
             self._stacks.append(face.at)
 
-    def from_pile(self, face: Thing) -> float:
+    def from_pile(self, face: Detection) -> float:
         """How far a face is from the pile, or with none in view from the middle of the figures."""
         return self._scene.table.distance(face.at, self.pile.at if self.pile else 0)
 
-    def central(self, face: Thing) -> bool:
+    def central(self, face: Detection) -> bool:
         """Whether a face is where a flipped one might be."""
         by_pile = self.from_pile(face) < (BY_PILE_MM if self.pile else NO_PILE_MM)
         raised = face.held > CLEAR and self.in_reach(face)
         return by_pile or raised or self.on_spot(face) or self._scene.table.distance(face.at, 0) < AMONG_FIGURES_MM
 
-    def in_reach(self, face: Thing) -> bool:
+    def in_reach(self, face: Detection) -> bool:
         return abs(face.at) < NO_PILE_MM
 
-    def on_pile(self, face: Thing) -> bool:
+    def on_pile(self, face: Detection) -> bool:
         return self.pile is not None and abs(face.at - self.pile.at) < SAME_SPOT_MM / 2
 
-    def on_spot(self, face: Thing) -> bool:
+    def on_spot(self, face: Detection) -> bool:
         """Whether a face is on the pile, or where a recent card was flipped."""
         distance = self._scene.table.distance
         return self.on_pile(face) or any(distance(face.at, spot) < SAME_SPOT_MM for spot in self.spots)
 
-    def on_stack(self, face: Thing) -> bool:
+    def on_stack(self, face: Detection) -> bool:
         return not self.on_spot(face) and any(abs(face.at - stack) < SAME_STACK_MM for stack in self._stacks)

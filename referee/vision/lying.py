@@ -11,8 +11,8 @@ import numpy as np
 from referee.media import Frame
 from referee.rules import Card
 
-from .cards import CARD_MM, PLAUSIBLE, Reading, read_card
-from .finder import CLEAR, FACE, Sighting, Thing
+from .detect.finder import CLEAR, FACE, Detection, Observation
+from .detect.reader import CARD_MM, PLAUSIBLE, Reading, read_card
 from .geometry import as_array, degrees_between
 
 #: A card that is half hidden by the hand that holds it scores little more than this.
@@ -41,8 +41,8 @@ class Lying:
     `look` is the last in which nothing was over it.
     """
 
-    face: Thing
-    look: Sighting
+    face: Detection
+    look: Observation
     since: float
     seen_at: float
     from_pile: bool
@@ -74,7 +74,7 @@ class Lying:
         """The card, if it is read surely."""
         return reading.card if (reading := self.reading) and reading.sure else None
 
-    def is_still(self, face: Thing, sighting: Sighting) -> bool:
+    def is_still(self, face: Detection, sighting: Observation) -> bool:
         """Whether a face in another look is this one, unmoved."""
         hidden = sighting.cover(face.at, DRAWING_MM) > CLEAR
         slack = 1 + max(self.face.held, face.held, hidden or self.disturbed)
@@ -91,11 +91,11 @@ class Lying:
 
 def follow(
     before: list[Lying],
-    sighting: Sighting,
+    sighting: Observation,
     frame: Frame,
     squash: float,
     from_pile: bool,
-    matters: Callable[[Thing], bool],
+    matters: Callable[[Detection], bool],
 ) -> list[Lying]:
     """The faces after another look. Those in a place that `matters` are read with more care."""
     now, after = sighting.time, []
@@ -134,7 +134,9 @@ def _hidden_patience(lying: Lying) -> float:
     return HIDDEN_S if lying.card else 3 * BLINK_S
 
 
-def _reread(lying: Lying, face: Thing, sighting: Sighting, frame: Frame, squash: float, matters: bool) -> Lying | None:
+def _reread(
+    lying: Lying, face: Detection, sighting: Observation, frame: Frame, squash: float, matters: bool
+) -> Lying | None:
     """Read a face that is in doubt, or that a hand has been over. Returns None if it has become another card."""
     known, covered = lying.card, sighting.cover(face.at, DRAWING_MM) > CLEAR
     if lying.settled and not (matters and (lying.disturbed or not known)):
@@ -151,8 +153,8 @@ def _reread(lying: Lying, face: Thing, sighting: Sighting, frame: Frame, squash:
     return lying
 
 
-def _read(frame: Frame, face: Thing, sighting: Sighting, squash: float, thoroughly: bool) -> Reading:
-    def outline(face: Thing) -> np.ndarray:
+def _read(frame: Frame, face: Detection, sighting: Observation, squash: float, thoroughly: bool) -> Reading:
+    def outline(face: Detection) -> np.ndarray:
         return as_array([sighting.to_pixels(corner) for corner in face.corners])
 
     reading = read_card(frame, outline(face))

@@ -4,7 +4,7 @@ from collections import deque
 
 from referee.rules import Figure
 
-from .finder import CLEAR, FAINT, PLAIN, Sighting, Thing
+from .detect.finder import CLEAR, FAINT, PLAIN, Detection, Observation
 
 #: A figure found this near its place has not left it, though it may fade to this share of its usual score.
 IN_PLACE_MM, FADED = 18, 0.6
@@ -30,7 +30,7 @@ DOUBLES = 24
 CROWD = 3
 
 
-def vouches(there: Thing, home: Thing) -> bool:
+def vouches(there: Detection, home: Detection) -> bool:
     """Whether a thing at a figure's place shows that it is still there. A rival's fingertip can look like it."""
     return there.score >= (min(home.score, CLEAR) if there.held < CLEAR else PLAIN)
 
@@ -40,14 +40,14 @@ class Memory:
 
     def __init__(self, figure: Figure) -> None:
         self._figure = figure
-        self._looks: deque[Sighting] = deque(maxlen=LOOKS)
-        self._doubles: deque[Thing] = deque(maxlen=DOUBLES)
+        self._looks: deque[Observation] = deque(maxlen=LOOKS)
+        self._doubles: deque[Detection] = deque(maxlen=DOUBLES)
         self._score = 1.0
         #: A thing that scores less than this is as likely to be a part of a busy cloth.
         self.clutter = 0.0
         self.place: complex | None = None
 
-    def add(self, sighting: Sighting, home: Thing) -> None:
+    def add(self, sighting: Observation, home: Detection) -> None:
         place, self._score = home.at, home.score
         if self.place is not None and abs(place - self.place) > IN_PLACE_MM:
             self._looks.clear()  # In older looks the figure was elsewhere, or was being moved.
@@ -59,7 +59,7 @@ class Memory:
             apart = [thing for thing in things if thing.held < CLEAR and abs(thing.at - place) > APART_MM]
             self._doubles += [thing for thing in apart if not self.is_double(thing)]
 
-    def in_place(self, sighting: Sighting, home: Thing) -> Thing | None:
+    def in_place(self, sighting: Observation, home: Detection) -> Detection | None:
         """The figure, if it shows where it stood. Where the finder is unsure, the place's own looks decide."""
         there = sighting.near(self._figure, home.at, IN_PLACE_MM, min(home.score * FADED, CLEAR))
         if not self._looks or sighting.cover(home.at) >= UNCOVERED or (there and there.score >= home.score - 0.05):
@@ -70,21 +70,21 @@ class Memory:
             return None
         return there or (home if likeness > UNCHANGED else None)
 
-    def glimpses(self, sighting: Sighting, least: float = FAINT) -> list[Thing]:
+    def glimpses(self, sighting: Observation, least: float = FAINT) -> list[Detection]:
         """What may be the figure in a look, best first."""
         return [thing for thing in sighting.of(self._figure, least) if not self._was_there(thing, sighting)]
 
-    def is_pattern(self, thing: Thing, sighting: Sighting) -> bool:
+    def is_pattern(self, thing: Detection, sighting: Observation) -> bool:
         """Whether a thing is repeated across the cloth, as no figure is. If so, it is remembered as a look-alike."""
         if repeated := sighting.oddness(thing.at) < PATTERN:
             self._doubles.append(thing)
         return repeated
 
-    def is_back(self, thing: Thing) -> bool:
+    def is_back(self, thing: Detection) -> bool:
         """Whether a thing is about where the figure last stood."""
         return self.place is not None and abs(thing.at - self.place) < APART_MM
 
-    def strayed(self, thing: Thing) -> bool:
+    def strayed(self, thing: Detection) -> bool:
         """Whether a thing is both faint and far from the figure's last place."""
         return thing.score < CLEAR and self.place is not None and abs(thing.at - self.place) > 2 * APART_MM
 
@@ -92,10 +92,10 @@ class Memory:
     def has_doubles(self) -> bool:
         return any(thing.score >= FAIR for thing in self._doubles)
 
-    def is_double(self, thing: Thing) -> bool:
+    def is_double(self, thing: Detection) -> bool:
         return any(abs(t.at - thing.at) < CLEARANCE_MM and thing.score < t.score + 0.2 for t in self._doubles)
 
-    def _was_there(self, thing: Thing, sighting: Sighting) -> bool:
+    def _was_there(self, thing: Detection, sighting: Observation) -> bool:
         if self.place is not None and abs(thing.at - self.place) < 1.5 * IN_PLACE_MM:
             return False
         if self.is_double(thing):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from referee.rules import Doubt, Event, Figure, Grab, Release
 
 from .departures import SHORTEST_S, Departure, Outcome
-from .finder import CLEAR, HAND, PLAIN, Sighting, Thing
+from .detect.finder import CLEAR, HAND, PLAIN, Detection, Observation
 from .hands import LEAST_SCORE
 from .memory import AMONG_MM, CLEARANCE_MM, IN_PLACE_MM, UNCOVERED, Memory, vouches
 from .scene import Scene
@@ -27,7 +27,7 @@ LEAD_S = 0.45
 CLAMPED_S = 1.5
 
 
-def _merit(thing: Thing) -> float:
+def _merit(thing: Detection) -> float:
     """A score that is lower the further a thing is from the other figures."""
     return thing.score - PLAINLY_BETTER * (abs(thing.at) / AMONG_MM) ** 2
 
@@ -37,7 +37,7 @@ class Place:
 
     def __init__(self, figure: Figure, scene: Scene) -> None:
         self.figure, self._scene = figure, scene
-        self.home: Thing | None = None
+        self.home: Detection | None = None
         #: The times at which the figure left, came to rest again, and was grabbed, most recently.
         self.left_at, self.back_at, self.grabbed_at = -math.inf, math.inf, -math.inf
         #: When it was last found to be gone, which may be long after it left.
@@ -68,7 +68,7 @@ class Place:
         return self._memory.place
 
     @property
-    def anchor(self) -> Thing | None:
+    def anchor(self) -> Detection | None:
         """Where the figure is, unless it has moved."""
         return self._departure.figure if self._departure else self.home
 
@@ -76,7 +76,7 @@ class Place:
         """Whether the figure was off the table then. One that has only just gone from sight may not be."""
         return self.left_at <= time < self.back_at and not (self._departure and self.missed_at > time - CLAMPED_S)
 
-    def update(self, sighting: Sighting, in_play: bool) -> Iterator[Event]:
+    def update(self, sighting: Observation, in_play: bool) -> Iterator[Event]:
         """Take the next look at the table. Who takes a figure is worked out only while a card is `in_play`."""
         if self.home:
             self.trust.see(self.home, sighting)
@@ -96,7 +96,7 @@ class Place:
         elif self.home and self._scene.sightings[-1].near(HAND, self.home.at, IN_HAND_MM, CLEAR):
             yield Doubt(self._scene.sightings[-1].time, f"The recording ends with a hand at the {self.figure}.")
 
-    def _guard(self, home: Thing, sighting: Sighting, in_play: bool) -> None:
+    def _guard(self, home: Detection, sighting: Observation, in_play: bool) -> None:
         there = self._memory.in_place(sighting, home)
         if better := self._better(home, sighting):
             home = there = better
@@ -118,7 +118,7 @@ class Place:
                 looks = self._scene.search(home, self._seen_at - LEAD_S)
                 self._departure = Departure(home, self._seen_at, sighting.time, looks)
 
-    def _better(self, home: Thing, sighting: Sighting) -> Thing | None:
+    def _better(self, home: Detection, sighting: Observation) -> Detection | None:
         """Something that has looked plainly more like the figure for several looks: what is watched is a look-alike."""
         best = max((t for t in sighting.of(self.figure) if not self._memory.is_double(t)), key=_merit, default=home)
         apart = abs(best.at - home.at) > IN_PLACE_MM and abs(best.at) < AMONG_MM
@@ -128,7 +128,7 @@ class Place:
         lasting = all(look.near(self.figure, best.at, AT_REST_MM, best.score - 0.1) for look in looks)
         return best if lasting and not self._memory.is_pattern(best, sighting) else None
 
-    def _resting(self, sighting: Sighting) -> Thing | None:
+    def _resting(self, sighting: Observation) -> Detection | None:
         """The figure, if it stands free where it stood at the look before; if it is faint, at several."""
         glimpses = [thing for thing in self._memory.glimpses(sighting) if thing.held < CLEAR]
         for thing in sorted(glimpses, key=_merit, reverse=True)[:2]:
@@ -152,7 +152,7 @@ class Place:
                 return thing
         return None
 
-    def _come_back(self, resting: Thing, sighting: Sighting) -> Iterator[Event]:
+    def _come_back(self, resting: Detection, sighting: Observation) -> Iterator[Event]:
         outcome, self._outcome = self._outcome, Outcome()
         self.home, self.back_at, self._seen_at = resting, self._put_down_at(resting.at), sighting.time
         if not outcome.moved:
@@ -175,7 +175,7 @@ class Place:
                 return sighting.time + 0.1
         return self._scene.sightings[0].time
 
-    def _rule(self, departure: Departure, resting: Thing | None, last: bool) -> Iterator[Event]:
+    def _rule(self, departure: Departure, resting: Detection | None, last: bool) -> Iterator[Event]:
         if (outcome := departure.rule(self._scene, self._memory, resting, last)) is None:
             return
         self._departure, self._outcome = None, outcome

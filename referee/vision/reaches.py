@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from referee.rules import Doubt
 
-from .finder import CLEAR, Sighting
+from .detect.finder import CLEAR, Observation
 from .geometry import unit
 from .hands import tracks
 from .places import Place
@@ -21,7 +21,7 @@ AIMED_MM = 55
 BEYOND_MM = 60
 
 
-def turning_points(sightings: list[Sighting]) -> Iterator[tuple[float, complex]]:
+def turning_points(sightings: list[Observation]) -> Iterator[tuple[float, complex]]:
     """When and where each hand was furthest from its shoulder, if it has gone back or out of sight since."""
     for track in tracks(sightings):
         way = unit(sum(hand.to_shoulder for hand in track.seen.values()))

@@ -5,9 +5,9 @@ from collections import deque
 from referee.media import Frame
 from referee.rules import Figure, Grab
 
-from .finder import CLEAR, HAND, Sighting, Thing
+from .detect.finder import CLEAR, HAND, Detection, Observation
+from .detect.landmarks import Landmarker
 from .hands import LEAST_SCORE, with_landmarks
-from .landmarks import Landmarker
 from .memory import IN_PLACE_MM
 from .seats import Seats, bearing
 from .table import Table
@@ -30,7 +30,7 @@ class Scene:
         self.table, self.seats, self.threshold, self._landmarker = table, seats, threshold, landmarker
         self.grabs: deque[Grab] = deque(maxlen=2 * len(Figure))
         self.frames: deque[Frame] = deque()
-        self.sightings: deque[Sighting] = deque()
+        self.sightings: deque[Observation] = deque()
 
     def keep(self, frame: Frame) -> None:
         self.frames.append(frame)
@@ -39,7 +39,7 @@ class Scene:
         while len(self.sightings) > 2 and frame.time - self.sightings[0].time > SIGHTINGS_S:
             self.sightings.popleft()
 
-    def search(self, figure: Thing, since: float) -> list[Sighting]:
+    def search(self, figure: Detection, since: float) -> list[Observation]:
         """The looks taken since a time, and one at every frame back to when no hand was near the figure, in order."""
         looks, place = {sighting.time: sighting for sighting in self.sightings if sighting.time >= since}, figure.at
         frames: list[Frame] = []
@@ -57,7 +57,7 @@ class Scene:
                 looks[frame.time] = with_landmarks(looks[frame.time], frame, place, self._landmarker)
         return [looks[time] for time in sorted(looks)]
 
-    def _for_landmarks(self, frames: list[Frame], looks: dict[float, Sighting], place: complex) -> list[Frame]:
+    def _for_landmarks(self, frames: list[Frame], looks: dict[float, Observation], place: complex) -> list[Frame]:
         """A few frames, evenly spread, that show a hand at the place."""
         hands = [(frame, looks[frame.time].near(HAND, place, IN_HAND_MM, LEAST_SCORE)) for frame in frames]
         reached = [frame for frame, hand in hands if hand]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from referee.rules import MAX_PLAYERS
 
-from .finder import Thing
+from .detect.finder import Detection
 from .geometry import degrees_between, from_hour, to_hour, unit
 
 #: How far shoulders are from the middle of the figures.
@@ -30,7 +30,7 @@ STATED_WEIGHT, MOST_DRIFT_DEGREES = 30, 22
 SIGHTINGS_FOR_A_SEAT = 8
 
 
-def bearing(hand: Thing, squash: float) -> complex:
+def bearing(hand: Detection, squash: float) -> complex:
     """The direction, from the middle of the figures, of the shoulder that a hand belongs to."""
 
     def stretched(point: complex, factor: float) -> complex:

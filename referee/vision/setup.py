@@ -10,12 +10,12 @@ from referee.errors import InputError
 from referee.media import Frame
 from referee.rules import Figure
 
-from . import channels
-from .cards import CARD_MM
-from .finder import Paints, Thing, exposed, exposure
-from .paint import Paint
-from .still import examine
-from .survey import Survey
+from .detect import channels
+from .detect.finder import Detection, Paints, exposed, exposure
+from .detect.paint import Paint
+from .detect.reader import CARD_MM
+from .detect.still import examine
+from .detect.survey import Survey
 from .table import squash_of
 
 #: The reader is measured down to cards this wide, and the judge up to this tilt less a margin.
@@ -58,7 +58,7 @@ class Setup:
                     "pixels. Count from its top left corner."
                 )
         scale = found.px_per_mm or max(width, height) / USUAL_SPAN_MM
-        figures = found.figures | {figure: Thing(figure, at, 1.0, scale) for figure, at in points.items()}
+        figures = found.figures | {figure: Detection(figure, at, 1.0, scale) for figure, at in points.items()}
         return Setup(self.frame, replace(found, figures=figures, px_per_mm=scale), self.pointed | set(points))
 
     @property

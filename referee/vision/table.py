@@ -8,10 +8,10 @@ import numpy as np
 
 from referee.media import Frame
 
-from .cards import CARD_MM
-from .finder import BACK, CLEAR, FACE, Paints, Sighting, Thing, exposure, look
+from .detect.finder import BACK, CLEAR, FACE, Detection, Observation, Paints, exposure, look
+from .detect.reader import CARD_MM
+from .detect.survey import Survey
 from .geometry import Similarity, degrees_between, mean, unit
-from .survey import Survey
 
 #: Half the width and height of the table that is watched: the figures, the cards in play and the hands around them.
 WATCHED_MM = (365, 270)
@@ -52,7 +52,7 @@ class Table:
         )
         return Similarity(complex(factor), complex(shift)).inverse
 
-    def watch(self, frame: Frame, anchors: list[Thing]) -> Sighting | None:
+    def watch(self, frame: Frame, anchors: list[Detection]) -> Observation | None:
         """Look at the whole table. `anchors` are things known to be at rest; if they all move, the camera has.
 
         Returns None if the anchors that should show cannot be found: the camera is shaking, covered or turned away.
@@ -71,12 +71,12 @@ class Table:
                 self._squashes.append(squash_of(card))
         return sighting
 
-    def peer(self, frame: Frame, point: complex, radius: float) -> Sighting:
+    def peer(self, frame: Frame, point: complex, radius: float) -> Observation:
         """Look at a small part of a recent frame."""
         to_pixels = self.to_pixels(frame.time)
         return self._look(frame, point, radius * (1 + 1j), to_pixels, clip=False).moved(to_pixels.inverse)
 
-    def _look(self, frame: Frame, point: complex, half: complex, to_pixels: Similarity, clip: bool) -> Sighting:
+    def _look(self, frame: Frame, point: complex, half: complex, to_pixels: Similarity, clip: bool) -> Observation:
         px_per_mm = abs(to_pixels.factor)
         low, high = (to_pixels(point) + sign * half * px_per_mm for sign in (-1, 1))
         box = np.array([low.real, low.imag, high.real, high.imag])
@@ -84,7 +84,7 @@ class Table:
         return look(frame, tuple(box), px_per_mm, self._gains, self._paints, self.detail)
 
 
-def squash_of(card: Thing) -> float:
+def squash_of(card: Detection) -> float:
     """The cosine of the angle from which a card that lies flat is seen."""
     stretch = np.array(
         [(axis.real / side, axis.imag / side) for axis, side in zip(card.axes, CARD_MM[::-1], strict=True)]
@@ -93,7 +93,7 @@ def squash_of(card: Thing) -> float:
     return float(shortest / longest)
 
 
-def _camera_motion(sighting: Sighting, anchors: list[Thing]) -> Similarity | None:
+def _camera_motion(sighting: Observation, anchors: list[Detection]) -> Similarity | None:
     """The correction that puts most anchors back where they were."""
     pairs = [
         (thing.at, anchor.at) for anchor in anchors for thing in sighting.of(anchor.kind, CLEAR) if thing.held < CLEAR

@@ -1,6 +1,6 @@
 """Whether the thing that is watched is really the figure, and where else the figure might stand."""
 
-from .finder import CLEAR, Sighting, Thing
+from .detect.finder import CLEAR, Detection, Observation
 from .memory import AMONG_MM, CLEARANCE_MM, FAIR, IN_PLACE_MM, UNCOVERED, Memory
 from .visits import IN_HAND_MM
 
@@ -27,7 +27,7 @@ class Trust:
         """Whether the real figure may stand near a point instead."""
         return not self.sure and (not self.trusted or any(abs(at - point) < IN_HAND_MM for at in self._rivals))
 
-    def see(self, home: Thing, sighting: Sighting) -> None:
+    def see(self, home: Detection, sighting: Observation) -> None:
         if self.trusted and self._proven:
             return
         rivals = [
@@ -42,7 +42,7 @@ class Trust:
         self._rivals = [*rivals, *hidden][:RIVALS]
         self.trusted |= abs(home.at) < 1.3 * AMONG_MM and home.score >= (CLEAR if self._rivals else FAIR)
 
-    def move(self, to: Thing, taken: bool) -> None:
+    def move(self, to: Detection, taken: bool) -> None:
         """Another thing is watched from now on. `taken` says that a hand had the figure meanwhile."""
         self.trusted = (self.trusted or taken) and not self._memory.strayed(to)
         self._proven = self._memory.is_back(to) and (self._proven or taken)

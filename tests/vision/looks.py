@@ -3,7 +3,7 @@
 import numpy as np
 
 from referee.rules import Figure
-from referee.vision.finder import HAND, Sighting, Thing
+from referee.vision.detect.finder import HAND, Detection, Observation
 from referee.vision.geometry import Similarity, from_hour
 
 CELLS, CELL_MM = 48, 14.0
@@ -11,11 +11,11 @@ TO_CELLS = Similarity(1 / CELL_MM, CELLS / 2 * (1 + 1j))
 
 
 def ghost(at=0j, score=0.8, held=0.0):
-    return Thing(Figure.GHOST, at, score, held=held)
+    return Detection(Figure.GHOST, at, score, held=held)
 
 
 def hand(at, hour, holds=0.08):
-    return Thing(HAND, at, 0.8, to_shoulder=from_hour(hour), holds=dict.fromkeys(Figure, holds))
+    return Detection(HAND, at, 0.8, to_shoulder=from_hour(hour), holds=dict.fromkeys(Figure, holds))
 
 
 def sighting(time, *things, picture=None):
@@ -30,4 +30,4 @@ def sighting(time, *things, picture=None):
         elif not thing.held:
             paint = np.random.default_rng([list(Figure).index(thing.kind), round(100 * thing.score)])
             drawn[8 * y - 4 : 8 * y + 4, 8 * x - 4 : 8 * x + 4] = paint.integers(0, 256, (8, 8, 3))
-    return Sighting(time, things, drawn if picture is None else picture, arms, TO_CELLS, Similarity())
+    return Observation(time, things, drawn if picture is None else picture, arms, TO_CELLS, Similarity())

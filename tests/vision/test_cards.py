@@ -8,7 +8,7 @@ import pytest
 from calibration.card_trial import outcome, picture_of, trials
 from referee.media import Frame, read_picture
 from referee.rules import ALL_CARDS
-from referee.vision.survey import prominent_card
+from referee.vision.detect.prominent import prominent_card
 from sample_videos.simulator.decks import photographed_deck
 from sample_videos.simulator.drawn_deck import drawn_face
 

@@ -7,10 +7,10 @@ import pytest
 
 from referee.media import Frame, Video
 from referee.rules import Doubt, Flip, Grab
+from referee.vision.detect.finder import CLEAR, HAND, look
+from referee.vision.detect.landmarks import Landmarker
 from referee.vision.engine import Engine
-from referee.vision.finder import CLEAR, HAND, look
 from referee.vision.hands import tracks, with_landmarks
-from referee.vision.landmarks import Landmarker
 from tests.samples import GAME, TRUTH
 
 TRUE_GRABS = [(a["player"], a["figure"]) for true in TRUTH["rounds"] for a in true["attempts"]]

@@ -3,9 +3,9 @@ import pytest
 
 from referee.media import Frame, Video
 from referee.rules import Figure
-from referee.vision.finder import exposed, exposure
+from referee.vision.detect.finder import exposed, exposure
+from referee.vision.detect.survey import survey
 from referee.vision.memory import Memory
-from referee.vision.survey import survey
 from tests.samples import GAME
 from tests.vision.looks import CELLS, ghost, sighting
 

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from referee.errors import InputError
-from referee.vision import hand_model as module
-from referee.vision.hand_model import NETWORKS, VARIABLE, hand_model
+from referee.vision.detect import hand_model as module
+from referee.vision.detect.hand_model import NETWORKS, VARIABLE, hand_model
 
 
 def zipped(files):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from referee.rules import Doubt, Figure, Flip, Grab, Release
-from referee.vision.cards import Reading
-from referee.vision.finder import FACE, Thing
+from referee.vision.detect.finder import FACE, Detection
+from referee.vision.detect.reader import Reading
 from referee.vision.geometry import Similarity, from_hour
 from referee.vision.layout import Layout
 from referee.vision.lying import Lying
@@ -33,7 +33,7 @@ class Table:
         self.places = {figure: Place(figure, self.scene) for figure in Figure}
         self.play = Play(list(self.places.values()), Layout(self.scene))
         self.reaches = Reaches(self.scene, list(self.places.values()), self.play)
-        self.standing = {figure: Thing(figure, at, 0.8) for figure, at in SPOTS.items() if figure not in hidden}
+        self.standing = {figure: Detection(figure, at, 0.8) for figure, at in SPOTS.items() if figure not in hidden}
         self.now, self.events, self.cards = 0.0, [], []
         self.wait(0.5)
 
@@ -50,7 +50,7 @@ class Table:
 
     def show(self, answer):
         card = next(card for card in drawn_deck() if card.answer is answer)
-        face = Lying(Thing(FACE, 200j, 0.9), self.scene.sightings[-1], self.now, self.now, True, False)
+        face = Lying(Detection(FACE, 200j, 0.9), self.scene.sightings[-1], self.now, self.now, True, False)
         face.count(Reading(card, 1.0, np.zeros((4, 2)), self.now))
         self.cards = [face]
         self.events += self.play.begin(face, self.now, None)
@@ -61,7 +61,7 @@ class Table:
             if index == 3:
                 self.standing.pop(takes, None)
             if index == 6 and puts:
-                self.standing[puts] = Thing(puts, to, 0.8)
+                self.standing[puts] = Detection(puts, to, 0.8)
             beside = [hand(to + (away + 70) * from_hour(other), other, 0.02) for other in also]
             self.look(hand(to + away * from_hour(hour), hour, 0.15 if takes else 0.02), *beside)
         self.wait(0.5)
@@ -93,7 +93,7 @@ def test_a_reach_for_nothing_is_doubted_only_if_a_figure_may_stand_there(hidden,
 
 def test_a_reach_for_a_look_alike_is_doubted():
     table = in_a_round(GHOST)
-    table.standing["twin"] = Thing(BOOK, 0j, 0.7)
+    table.standing["twin"] = Detection(BOOK, 0j, 0.7)
     table.wait(0.3)
     table.reach(9, 0j, takes="twin")
     assert ["gone for the book" in doubt.reason for doubt in table.said(Doubt)] == [True]

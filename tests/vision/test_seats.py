@@ -1,6 +1,6 @@
 import pytest
 
-from referee.vision.finder import HAND, Thing
+from referee.vision.detect.finder import HAND, Detection
 from referee.vision.geometry import from_hour, to_hour
 from referee.vision.seats import Seats, bearing
 
@@ -9,7 +9,7 @@ from referee.vision.seats import Seats, bearing
 @pytest.mark.parametrize("grip", [0, 120, -90 + 90j])
 def test_an_arm_points_to_its_shoulder_wherever_the_hand_is(hour, grip):
     way = 620 * from_hour(hour) - grip
-    assert to_hour(bearing(Thing(HAND, grip, 1, to_shoulder=way / abs(way)), squash=1)) == pytest.approx(hour)
+    assert to_hour(bearing(Detection(HAND, grip, 1, to_shoulder=way / abs(way)), squash=1)) == pytest.approx(hour)
 
 
 @pytest.mark.parametrize(

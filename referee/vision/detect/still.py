@@ -12,10 +12,10 @@ import numpy as np
 
 from referee.media import Frame
 from referee.rules import Figure
+from referee.vision.geometry import Similarity
+from referee.vision.memory import PATTERN, UNCOVERED
 
-from .finder import CLEAR, HAND, Paints, Sighting, Thing, exposure, look
-from .geometry import Similarity
-from .memory import PATTERN, UNCOVERED
+from .finder import CLEAR, HAND, Detection, Observation, Paints, exposure, look
 from .survey import Survey, agreed, alike, survey
 
 #: The table this far around the figures is turned this many ways, in a picture of this scale.
@@ -59,7 +59,7 @@ def examine(frame: Frame, paints: Paints) -> Survey:
     return replace(found, figures={figure: figures[figure] for figure in Figure if figure in figures})
 
 
-def _is_figure(thing: Thing, looks: list[Sighting], found: Survey) -> bool:
+def _is_figure(thing: Detection, looks: list[Observation], found: Survey) -> bool:
     """Whether a thing shows often, at the table's scale, and is no part of a hand, a card or the cloth."""
     if not (isinstance(thing.kind, Figure) and thing.score >= LEAST_SCORE and alike(thing.scale, found.px_per_mm)):
         return False
@@ -76,7 +76,7 @@ def _is_figure(thing: Thing, looks: list[Sighting], found: Survey) -> bool:
     )
 
 
-def _turned(frame: Frame, found: Survey, paints: Paints) -> Iterator[Sighting]:
+def _turned(frame: Frame, found: Survey, paints: Paints) -> Iterator[Observation]:
     (width, height), gains, side = frame.size_wh, exposure(frame), round(2 * AROUND_MM * PX_PER_MM)
     shrink = PX_PER_MM / found.px_per_mm
     picture = frame.crop((0, 0, width, height), (math.ceil(width * shrink), math.ceil(height * shrink)))
@@ -89,5 +89,5 @@ def _turned(frame: Frame, found: Survey, paints: Paints) -> Iterator[Sighting]:
         yield sighting.moved(Similarity(turn * shrink, shift).inverse)
 
 
-def _inside(thing: Thing, frame: Frame) -> bool:
+def _inside(thing: Detection, frame: Frame) -> bool:
     return 0 <= thing.at.real < frame.size_wh[0] and 0 <= thing.at.imag < frame.size_wh[1]

@@ -4,8 +4,7 @@ import cv2
 import numpy as np
 
 from referee.media import Frame
-
-from .geometry import Similarity
+from referee.vision.geometry import Similarity
 
 #: Something moves if this many of a thumbnail's pixels, within this distance of a spot, change by this much.
 PIXELS, REACH_MM, LEVELS = 3, 40, 12

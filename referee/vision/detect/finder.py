@@ -11,9 +11,9 @@ import numpy as np
 
 from referee.media import Frame
 from referee.rules import Figure
+from referee.vision.geometry import Similarity, as_array, as_json, degrees_between, unit
 
 from . import channels
-from .geometry import Similarity, as_array, as_json, degrees_between, unit
 from .network import gain, run
 from .paint import Paint, to_lab
 
@@ -39,7 +39,7 @@ MOST_TINT = 1.5
 
 
 @dataclass(frozen=True)
-class Thing:
+class Detection:
     """A figure, a card or a hand's grip, in the units of its sighting.
 
     `scale` is those units a millimetre, `held` the probability that it is in a hand, and `axes` a card's half length
@@ -63,31 +63,31 @@ class Thing:
         long, short = self.axes
         return [self.at - long - short, self.at - long + short, self.at + long + short, self.at + long - short]
 
-    def moved(self, by: Similarity) -> "Thing":
+    def moved(self, by: Similarity) -> "Detection":
         long, short = (axis * by.factor for axis in self.axes)
         to_shoulder, scale = self.to_shoulder * unit(by.factor), self.scale * abs(by.factor)
         return replace(self, at=by(self.at), scale=scale, to_shoulder=to_shoulder, axes=(long, short))
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Observation:
     """What one look found, best first, in a small BGR `picture`. `arms` is the probability of an arm in each cell.
 
     The picture is `detail` times as large as the finder needs.
     """
 
     time: float
-    things: tuple[Thing, ...]
+    things: tuple[Detection, ...]
     picture: np.ndarray
     arms: np.ndarray
     to_cells: Similarity
     to_pixels: Similarity
     detail: float = 1.0
 
-    def of(self, kind: Kind, least: float = FAINT) -> list[Thing]:
+    def of(self, kind: Kind, least: float = FAINT) -> list[Detection]:
         return [thing for thing in self.things if thing.kind == kind and thing.score >= least]
 
-    def near(self, kind: Kind, point: complex, radius: float, least: float = FAINT) -> Thing | None:
+    def near(self, kind: Kind, point: complex, radius: float, least: float = FAINT) -> Detection | None:
         return next((thing for thing in self.of(kind, least) if abs(thing.at - point) <= radius), None)
 
     def cover(self, point: complex, radius: float = 0) -> float:
@@ -98,7 +98,7 @@ class Sighting:
         rows, columns = (slice(int(c - reach), int(c + reach) + 1) for c in (cell.imag, cell.real))
         return float(self.arms[rows, columns].max())
 
-    def likeness(self, other: "Sighting", point: complex) -> float:
+    def likeness(self, other: "Observation", point: complex) -> float:
         """How well the table around a point correlates with another look at it, however bright: 1 if unchanged."""
         sides = (self, PATCH_PX + 4), (other, PATCH_PX)
         patches = [cv2.resize(look._patch(point, side), (side, side)) for look, side in sides]
@@ -115,7 +115,7 @@ class Sighting:
         centre = self.to_cells(point) * channels.STRIDE - (0.5 + 0.5j)
         return cv2.getRectSubPix(self.picture, (round(side * self.detail),) * 2, (centre.real, centre.imag))
 
-    def moved(self, by: Similarity) -> "Sighting":
+    def moved(self, by: Similarity) -> "Observation":
         things = tuple(thing.moved(by) for thing in self.things)
         return replace(
             self, things=things, to_cells=by.inverse.then(self.to_cells), to_pixels=by.inverse.then(self.to_pixels)
@@ -137,7 +137,7 @@ def exposed(picture: np.ndarray, gains: np.ndarray) -> np.ndarray:
 
 def look(
     frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, gains: np.ndarray, paints: Paints, detail: float = 1.0
-) -> Sighting:
+) -> Observation:
     """Search a box of the frame, or a little more, for things at about that scale. The sighting is in pixels."""
     zoom = detail * channels.PX_PER_MM / px_per_mm
     low, high = np.array(box_xyxy[:2]), np.array(box_xyxy[2:])
@@ -169,10 +169,10 @@ def look(
     hidden[rows, columns] = arms[rows, columns]
     from_cells = Similarity(channels.STRIDE / zoom, complex(*corner))
     things = tuple(thing.moved(from_cells) for thing in found)
-    return Sighting(frame.time, things, picture, hidden, from_cells.inverse, Similarity(), detail)
+    return Observation(frame.time, things, picture, hidden, from_cells.inverse, Similarity(), detail)
 
 
-def _outshines(one: Thing, other: Thing) -> bool:
+def _outshines(one: Detection, other: Detection) -> bool:
     """Whether two peaks are one object, and the first is plainly the better account of it."""
     if one.kind == other.kind == HAND:
         same_arm = abs(one.at - other.at) < 2 and degrees_between(one.to_shoulder, other.to_shoulder) < ONE_ARM_DEGREES
@@ -192,7 +192,7 @@ def _peaks(heat: np.ndarray, least: float) -> list[tuple[int, ...]]:
     return [peak for peak in peaks if next(counts[peak[0]]) < MOST_PEAKS]
 
 
-def _thing(maps: np.ndarray, arms: np.ndarray, channel: int, row: int, column: int) -> Thing:
+def _thing(maps: np.ndarray, arms: np.ndarray, channel: int, row: int, column: int) -> Detection:
     """The thing at a peak, in cells."""
     said, kind = maps[:, row, column].tolist(), KINDS[channel]
     offset = complex(*said[channels.HAND_OFFSET if kind == HAND else channels.THING_OFFSET])
@@ -200,14 +200,14 @@ def _thing(maps: np.ndarray, arms: np.ndarray, channel: int, row: int, column: i
     to_shoulder = unit(complex(*said[channels.TO_SHOULDER]))
     if kind == HAND:
         holds = dict(zip(Figure, _sigmoid(maps[channels.HOLDS, row, column]).tolist(), strict=True))
-        return Thing(kind, at, score, to_shoulder=_along_arm(maps, arms, at, to_shoulder), holds=holds)
+        return Detection(kind, at, score, to_shoulder=_along_arm(maps, arms, at, to_shoulder), holds=holds)
     long, short = (
         cmath.rect(math.exp(length), math.atan2(sine, cosine) / 2)
         for length, cosine, sine in (said[channels.LONG_AXIS], said[channels.SHORT_AXIS])
     )
     short *= 1 if (long / short).imag > 0 else -1
     scale = math.exp(said[channels.SCALE]) * channels.PX_PER_MM / channels.STRIDE
-    return Thing(kind, at, score, scale, 1 / (1 + math.exp(-said[channels.HELD])), to_shoulder, (long, short))
+    return Detection(kind, at, score, scale, 1 / (1 + math.exp(-said[channels.HELD])), to_shoulder, (long, short))
 
 
 def _along_arm(maps: np.ndarray, arms: np.ndarray, grip: complex, guess: complex) -> complex:
@@ -226,8 +226,8 @@ def _along_arm(maps: np.ndarray, arms: np.ndarray, grip: complex, guess: complex
 
 
 def _with_paints(
-    things: list[Thing], colours: np.ndarray, arms: np.ndarray, paints: Paints, px_per_mm: float
-) -> list[Thing]:
+    things: list[Detection], colours: np.ndarray, arms: np.ndarray, paints: Paints, px_per_mm: float
+) -> list[Detection]:
     """The things, with figures scored up where their own paint shows, and pointed ones added by paint alone."""
     scale = px_per_mm / channels.STRIDE
     cards = [as_array(thing.corners) for thing in things if thing.kind in (FACE, BACK) and thing.score >= CLEAR]
@@ -241,5 +241,5 @@ def _with_paints(
             if same:
                 things[things.index(same)] = replace(same, score=1 - (1 - same.score) * (1 - score))
             elif paint.pointed and all(cv2.pointPolygonTest(card, (at.real, at.imag), False) < 0 for card in cards):
-                things.append(Thing(figure, at, score, scale, held=float(near_arms[int(at.imag), int(at.real)])))
+                things.append(Detection(figure, at, score, scale, held=float(near_arms[int(at.imag), int(at.real)])))
     return sorted(things, key=lambda thing: -thing.score)

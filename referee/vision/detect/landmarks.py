@@ -14,7 +14,7 @@ from typing import Any, Self
 import cv2
 import numpy as np
 
-from referee.vision.hand_model import hand_model
+from referee.vision.detect.hand_model import hand_model
 
 WRIST, THUMB_TIP, INDEX_TIP, MIDDLE_KNUCKLE, MIDDLE_TIP = 0, 4, 8, 9, 12
 INDEX_KNUCKLE, LITTLE_KNUCKLE = 5, 17

@@ -1,18 +1,15 @@
-"""Searches a single picture whose scale is not known, for the figures or for a card."""
+"""Searches a single picture whose scale is not known, for the figures."""
 
 import math
 import statistics
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from referee.media import Frame
 from referee.rules import Figure
+from referee.vision.geometry import mean
 
-from .cards import PLAUSIBLE, Reading, read_card
-from .finder import BACK, FACE, HAND, Paints, Sighting, Thing, exposure, look
-from .geometry import as_array, mean
+from .finder import BACK, FACE, HAND, Detection, Observation, Paints, exposure, look
 
 #: The widths of table that a picture's longer side may show, from one figure alone to a whole dining table.
 SPANS_MM = (55, 2200)
@@ -26,18 +23,14 @@ MARGIN_MM = 45
 LEAST_SCORE = 0.45
 #: Things on one table differ in scale by less than this, even seen from low down.
 SCALE_SPREAD = 1.7
-#: The best of many views of a picture must be read this surely, or the picture may hold no card of ours.
-A_CARD = 0.7
-#: Views of one card differ in width by less than this share.
-SAME_WIDTH = 0.12
 
 
 @dataclass(frozen=True)
 class Survey:
     """The figures and cards in a picture, in pixels, and the picture's scale where they are (0 if unknown)."""
 
-    figures: dict[Figure, Thing]
-    cards: list[Thing]
+    figures: dict[Figure, Detection]
+    cards: list[Detection]
     px_per_mm: float
 
     @property
@@ -45,7 +38,7 @@ class Survey:
         return mean([thing.at for thing in self.figures.values()])
 
 
-def _looks(frame: Frame, spans_mm: tuple[float, float], paints: Paints) -> Iterator[Sighting]:
+def at_every_scale(frame: Frame, spans_mm: tuple[float, float], paints: Paints) -> Iterator[Observation]:
     """A look at each scale, nearest first."""
     (width, height), gains = frame.size_wh, exposure(frame)
     px_per_mm = max(width, height) / spans_mm[0]
@@ -55,10 +48,10 @@ def _looks(frame: Frame, spans_mm: tuple[float, float], paints: Paints) -> Itera
         px_per_mm /= STEP
 
 
-def agreed(looks: Iterable[Sighting]) -> list[Thing]:
+def agreed(looks: Iterable[Observation]) -> list[Detection]:
     """One thing for each place where looks agree, scored by its best two: a real thing shows at two scales."""
     found = sorted((thing for sighting in looks for thing in sighting.things), key=lambda thing: -thing.score)
-    places: list[list[Thing]] = []
+    places: list[list[Detection]] = []
     for thing in found:
         for place in places:
             best = place[0]
@@ -74,7 +67,7 @@ def alike(scale: float, other: float) -> bool:
     return abs(math.log(scale / other)) < math.log(SCALE_SPREAD)
 
 
-def _is_part(thing: Thing, whole: Thing) -> bool:
+def _is_part(thing: Detection, whole: Detection) -> bool:
     """Whether a thing is only a detail of a larger one: a drawing on a card, the tip of a tail."""
     reach = 50 if whole.kind in (FACE, BACK) else 32
     larger = whole.kind != HAND and whole.scale > thing.scale * SCALE_SPREAD and whole.score > thing.score - 0.1
@@ -83,7 +76,7 @@ def _is_part(thing: Thing, whole: Thing) -> bool:
 
 def survey(frame: Frame, paints: Paints, spans_mm: tuple[float, float] = SPANS_MM) -> Survey:
     """The likeliest set of figures that could stand on one table."""
-    things = [thing for thing in agreed(_looks(frame, spans_mm, paints)) if thing.score >= LEAST_SCORE]
+    things = [thing for thing in agreed(at_every_scale(frame, spans_mm, paints)) if thing.score >= LEAST_SCORE]
     # A patch of a plain cloth can pass for one huge figure, but not with most of a set standing on it.
     cards = [thing for thing in things if thing.kind in (FACE, BACK)]
     found = _likeliest([thing for thing in things if not any(_is_part(thing, card) for card in cards)])
@@ -92,7 +85,7 @@ def survey(frame: Frame, paints: Paints, spans_mm: tuple[float, float] = SPANS_M
     return _likeliest([thing for thing in things if not any(_is_part(thing, whole) for whole in things)])
 
 
-def _likeliest(things: list[Thing]) -> Survey:
+def _likeliest(things: list[Detection]) -> Survey:
     def at_scale(scale: float) -> Survey:
         fitting = sorted((thing for thing in things if alike(thing.scale, scale)), key=lambda thing: thing.score)
         figures = {thing.kind: thing for thing in fitting if isinstance(thing.kind, Figure)}
@@ -105,27 +98,3 @@ def _likeliest(things: list[Thing]) -> Survey:
 
     surveys = [at_scale(thing.scale) for thing in things if isinstance(thing.kind, Figure)]
     return max(surveys, key=support, default=Survey({}, [], 0))
-
-
-def prominent_card(frame: Frame) -> Reading | None:
-    """The largest card of a known deck, preferring one that is read surely."""
-    width, height = frame.size_wh
-    # A scan or a tight crop has no table around the card: the picture itself is the card.
-    whole = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
-    outlines = [whole]
-    for sighting in _looks(frame, (90, SPANS_MM[1]), {}):
-        outlines += [as_array(face.corners) for face in sighting.of(FACE)[:12]]
-    readings = [read_card(frame, outline, np.roll(outline, 1, axis=0)) for outline in outlines]
-    readings = [reading for reading in readings if reading.confidence >= PLAUSIBLE]
-    if not readings:
-        return None
-    largest = max(readings, key=lambda reading: reading.width_px * reading.confidence**2)
-    middle = largest.corners.mean(0)
-    views = [r for r in readings if np.linalg.norm(r.corners.mean(0) - middle) < 0.3 * largest.width_px]
-    best = max(views, key=lambda reading: reading.confidence)
-    if best.confidence < A_CARD:
-        return None
-    # A view of only a part of the card, or of the table around it too, has no say.
-    whole_views = [view for view in views if abs(view.width_px / best.width_px - 1) < SAME_WIDTH]
-    dissent = max((view.confidence for view in whole_views if view.card != best.card), default=0)
-    return replace(best, confidence=best.confidence * (1 - dissent / 2))

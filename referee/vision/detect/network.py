@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-MODELS = Path(__file__).with_name("models")
+MODELS = Path(__file__).parents[1] / "models"
 PAPER = 215
 #: More would only brighten noise.
 MOST_GAIN = 5.0
