@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import onnx
 import torch
 from numpy.random import Generator
 from torch import nn
@@ -97,9 +98,36 @@ def _flat(weight: torch.Tensor) -> torch.Tensor:
 
 
 def forward(network: nn.Module, pictures: list[np.ndarray]) -> torch.Tensor:
-    """The network's output, computed in 16 bits for speed."""
-    with torch.autocast("cpu"):
-        return network(as_batch(pictures)).float()
+    return network(as_batch(pictures))
+
+
+def load_exported(network: nn.Module, name: str, pictures: list[np.ndarray]) -> None:
+    """Take up the weights of a network that ships, so as to fit it further. `pictures` are typical inputs.
+
+    Export folds each batch norm into its layer. Each is unfolded here, as the identity on those pictures.
+    """
+    graph = onnx.load(MODELS / name).graph
+    stored = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in graph.initializer}
+    nodes = (node for node in graph.node if node.op_type == "Conv")
+
+    def load(layer: nn.Module, _: object) -> None:
+        weight, bias = (stored[key] for key in next(nodes).input[1:])
+        layer.weight.data[: len(weight)] = weight
+        if layer.bias is not None:
+            layer.bias.data[: len(bias)] = bias
+        biases.append(bias)
+
+    def unfold(norm: nn.Module, inputs: tuple[torch.Tensor]) -> None:
+        norm.running_var, norm.running_mean = torch.var_mean(inputs[0], (0, 2, 3))
+        norm.weight.data, norm.bias.data = (norm.running_var + norm.eps).sqrt(), norm.running_mean + biases[-1]
+
+    biases: list[torch.Tensor] = []
+    steps = {nn.Conv2d: load, nn.BatchNorm2d: unfold}
+    hooks = [part.register_forward_pre_hook(steps[type(part)]) for part in network.modules() if type(part) in steps]
+    with torch.no_grad():
+        forward(network.eval(), pictures)
+    for hook in hooks:
+        hook.remove()
 
 
 def export(network: nn.Module, name: str, size_wh: tuple[int, int], free_axes: dict[int, str]) -> None:
