@@ -23,6 +23,7 @@ from referee.rules.events import (
     Void,
 )
 from referee.rules.game import Game, play
+from referee.rules.reasons import Cause, Reason
 from referee.rules.rounds import Payment, Round
 from referee.rules.settings import MAX_PLAYERS, MIN_PLAYERS, Settings, Variant
 
@@ -34,6 +35,7 @@ __all__ = [
     "Announcement",
     "Attempt",
     "Card",
+    "Cause",
     "Colour",
     "Confirm",
     "Correction",
@@ -46,6 +48,7 @@ __all__ = [
     "IllegalCardError",
     "Item",
     "Payment",
+    "Reason",
     "Release",
     "Removal",
     "Round",

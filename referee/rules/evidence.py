@@ -1,0 +1,53 @@
+"""What the camera and the microphone note beside an event. It is JSON data, which the rules carry but never read.
+
+Any field may be absent. A record keeps whatever was typed in it, so code that may meet one checks each value.
+"""
+
+from typing import TypeAlias, TypedDict
+
+Point: TypeAlias = list[float]
+"""[x, y] in pixels of the upright picture."""
+
+
+class FlipEvidence(TypedDict, total=False):
+    confidence: float
+    """The probability that the card is read right."""
+    corners: list[Point]
+    """Clockwise from the card's own top left."""
+    read_at: float
+    """The time of the frame that the corners are in."""
+
+
+class GrabEvidence(TypedDict, total=False):
+    confidence: float
+    """The probability that this player took this figure."""
+    place: Point
+    """Where the figure stood."""
+    rivals: dict[str, float]
+    """When each other player's hand reached that place."""
+
+
+class ShoutEvidence(TypedDict, total=False):
+    until: float
+    """When the word ended."""
+    strength: float
+    """How well it fits the player's sample."""
+    chance: float
+    """The share of the rival readings of the sound that agree on this player, word and order."""
+    faint: bool
+    """Whether it could be talk."""
+    anyone: bool
+    """Whether this voice joined in, and could be anybody's."""
+    joined: bool
+    """Whether another voice may have joined in."""
+
+
+class ViewEvidence(TypedDict, total=False):
+    px_per_mm: float
+    """The picture's scale among the figures."""
+    figures: dict[str, Point]
+    """Where each figure on the table stands."""
+    hands: list[tuple[str, float, float]]
+    """The player, x and y of each hand's grip. Read from a record, each is a list."""
+    card: list[Point] | None
+    """The corners of the card in play."""
