@@ -1,7 +1,7 @@
 """Straightens a card and names its two objects and their colours."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations
 
@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from referee.media import Frame
-from referee.rules import Card, Colour, Figure, Item
+from referee.rules import ALL_CARDS, Card, Colour, Figure
 
 from .network import MODELS, gain, run
 
@@ -26,18 +26,37 @@ OFFSET_PX = 4.0
 
 #: Prior odds of a known drawing in a colouring that its deck does not hold, as another edition might print it.
 STRANGE_COLOURING = 0.1
-#: A reading is decided from this confidence up. Below PLAUSIBLE, it is not even a guess.
-SURE, PLAUSIBLE = 0.9, 0.3
+#: A reading is decided from this confidence up.
+SURE = 0.9
+#: Below this confidence, a reading is not even a guess.
+PLAUSIBLE = 0.3
+#: A card is read both as it is and mirrored, unless a glance favours one by these log odds: then the other is lost.
+PLAINLY_ONE_WAY = 6.0
+
+#: Where each of ALL_CARDS is in an array of (pair of shapes, first colour, second colour).
+_PLACES = tuple(
+    np.transpose(
+        [
+            (PAIRS.index((card.first.shape, card.second.shape)), *(list(Colour).index(item.colour) for item in card))
+            for card in ALL_CARDS
+        ]
+    )
+)
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The likeliest card, its probability, and its (4, 2) corners in the picture, clockwise from its own top left."""
+    """The likeliest card, its probability, and its (4, 2) corners in the picture.
+
+    The corners are the card's own top left, top right, bottom right and bottom left: clockwise, unless the picture
+    is a mirror image. `probabilities` has one entry for each of ALL_CARDS; what they lack of 1 is "no card of ours".
+    """
 
     card: Card
     confidence: float
     corners: np.ndarray
     time: float
+    probabilities: np.ndarray = field(default_factory=lambda: np.zeros(len(ALL_CARDS)), repr=False)
 
     @property
     def sure(self) -> bool:
@@ -97,17 +116,34 @@ def _glance(frame: Frame, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return said, np.roll(truer, 2 if said[UPSIDE_DOWN] > 0 else 0, axis=0)
 
 
-def read_card(frame: Frame, *outlines: np.ndarray) -> Reading:
-    """Read the card that one of these guesses at its (4, 2) corners fits: clockwise, starting with a short side."""
-    glances = [_glance(frame, outline) for outline in outlines]
-    _, corners = max(glances, key=lambda glance: glance[0][DRAWING][1:].max() - glance[0][DRAWING][0])
+def _log_odds(said: np.ndarray) -> float:
+    """Of the likeliest drawing, against none of ours."""
+    return float(said[DRAWING][1:].max() - said[DRAWING][0])
+
+
+def _odds(frame: Frame, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The odds of each (drawing, first colour, second colour) against none of ours, and truer corners."""
     # The card is read both ways up. A real one looks the same; the network's mistakes seldom do.
     upright, corners = _glance(frame, corners)
     inverted, _ = _glance(frame, np.roll(corners, 2, axis=0))
-    said = (upright + inverted) / 2
-    drawing, first, second = _softmax(said[DRAWING]), _softmax(said[COLOURS[0]]), _softmax(said[COLOURS[1]])
-    odds = np.einsum("d,a,b->dab", drawing[1:], first, second) * np.where(_printed(), 1, STRANGE_COLOURING)
-    best = np.unravel_index(np.where(_printed(), odds, -1).argmax(), odds.shape)
-    colours = (list(Colour)[index] for index in best[1:])
-    card = Card(*map(Item, PAIRS[best[0] % len(PAIRS)], colours))
-    return Reading(card, float(odds[best] / (odds.sum() + drawing[0])), corners, frame.time)
+    said = (upright + inverted).astype(float) / 2
+    drawing = np.exp(said[DRAWING][1:] - said[DRAWING][0])
+    odds = np.einsum("d,a,b->dab", drawing, _softmax(said[COLOURS[0]]), _softmax(said[COLOURS[1]]))
+    return odds * np.where(_printed(), 1, STRANGE_COLOURING), corners
+
+
+def read_card(frame: Frame, *outlines: np.ndarray) -> Reading:
+    """Read the card that one of these guesses at its (4, 2) corners fits: in turn, starting with a short side."""
+    # No deck is printed mirrored, but a front camera films it so. Corners taken in the other order undo that.
+    glances = [
+        max((_glance(frame, outline[order]) for outline in outlines), key=lambda glance: _log_odds(glance[0]))
+        for order in ([0, 1, 2, 3], [1, 0, 3, 2])
+    ]
+    least = max(_log_odds(said) for said, _ in glances) - PLAINLY_ONE_WAY
+    ways = [_odds(frame, corners) for said, corners in glances if _log_odds(said) >= least]
+    odds = np.sum([way[0] for way in ways], axis=0)
+    by_deck = (odds / (odds.sum() + 1)).reshape(-1, len(PAIRS), len(Colour), len(Colour))
+    probabilities = by_deck.sum(0)[_PLACES]
+    best = int((by_deck * _printed().reshape(by_deck.shape)).sum(0)[_PLACES].argmax())
+    _, corners = max(ways, key=lambda way: way[0].sum())
+    return Reading(ALL_CARDS[best], float(probabilities[best]), corners, frame.time, probabilities)
