@@ -1,11 +1,13 @@
 """Triangle meshes, the solids they are built from, and rigid motions."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+
+_IDENTITY = np.eye(4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,16 +46,26 @@ def apply(matrix: np.ndarray, points: ArrayLike) -> np.ndarray:
 
 
 def shift(offset: ArrayLike) -> np.ndarray:
-    matrix = np.eye(4)
+    matrix = _IDENTITY.copy()
     matrix[:3, 3] = offset
     return matrix
 
 
 def turn(x: float = 0, y: float = 0, z: float = 0) -> np.ndarray:
     """The rotation about the axis (x, y, z) by that vector's length in radians."""
-    matrix = np.eye(4)
-    matrix[:3, :3] = cv2.Rodrigues(np.array([x, y, z], float))[0]
-    return matrix
+    angle = math.hypot(x, y, z)
+    if not angle:
+        return _IDENTITY.copy()
+    x, y, z, cos, sin = float(x) / angle, float(y) / angle, float(z) / angle, math.cos(angle), math.sin(angle)
+    rest = 1 - cos
+    return np.array(
+        [
+            (cos + x * x * rest, x * y * rest - z * sin, x * z * rest + y * sin, 0),
+            (x * y * rest + z * sin, cos + y * y * rest, y * z * rest - x * sin, 0),
+            (x * z * rest - y * sin, y * z * rest + x * sin, cos + z * z * rest, 0),
+            (0, 0, 0, 1),
+        ]
+    )
 
 
 def stretch(x: float, y: float, z: float) -> np.ndarray:
