@@ -1,6 +1,5 @@
 """From a video file to a ruled game."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +9,8 @@ from .media import Video
 from .players import check_players, parse_players
 from .profile import Profile, read_profile
 from .record import Record, identify_video
-from .rules import Doubt, Event, Flip, Game, Grab, Release, Round, Settings, Shout, Variant, View, play
+from .rules import Cause, Doubt, Event, Flip, Game, Grab, Reason, Release, Round, Settings, Shout, Variant, View, play
+from .rules.reasons import renamed
 from .vision.engine import FRAME_RATE, THRESHOLD, open_engine
 from .voice import NAMES
 from .voice.recordings import hear
@@ -110,7 +110,7 @@ def watch(
         seats = {name: seats[seat] for seat, name in names.items()}
         events = [_renamed(event, names) for event in events]
     events += [
-        Doubt(event.at, f"{event.player} shouted, but has no seat.")
+        Doubt(event.at, Reason(Cause.SHOUT_WITHOUT_SEAT, player=event.player))
         if isinstance(event, Shout) and event.player not in (stated or seats)
         else event
         for event in heard
@@ -139,14 +139,16 @@ def _names_for(seats: Mapping[str, float], names: list[str], warnings: list[str]
 def _renamed(event: Event, names: Mapping[str, str]) -> Event:
     match event:
         case Grab(player=player, evidence=evidence):
-            rivals = {names[rival]: at for rival, at in evidence["rivals"].items()}
-            doubt = event.doubt and re.sub(r"\d+ o'clock", lambda seat: names[seat[0]], event.doubt)
+            rivals = {names[rival]: at for rival, at in evidence.get("rivals", {}).items()}
+            doubt = event.doubt and renamed(event.doubt, names)
             return replace(event, player=names[player], doubt=doubt, evidence={**evidence, "rivals": rivals})
+        case Doubt(reason=reason):
+            return replace(event, reason=renamed(reason, names))
         case Release(player=player):
             return replace(event, player=names[player])
         case View(evidence=evidence):
             return replace(
-                event, evidence={**evidence, "hands": [[names[name], *at] for name, *at in evidence["hands"]]}
+                event, evidence={**evidence, "hands": [[names[name], *at] for name, *at in evidence.get("hands", [])]}
             )
     return event
 
@@ -158,21 +160,21 @@ def unvouched(record: Record) -> Iterator[Doubt]:
             yield Doubt(played.revealed_at + 0.01, reason)
 
 
-def _unvouched(played: Round, variant: Variant) -> str | None:
+def _unvouched(played: Round, variant: Variant) -> Reason | None:
     shouts = [attempt for attempt in played.attempts if isinstance(attempt, Shout)]
     if not played.card or variant.action(played.card) == "grab":
         if len(shouts) == len(played.attempts):
-            return "No grab was seen."
+            return Reason(Cause.NO_GRAB)
     elif not any(shout.figure == played.answer for shout in shouts):
-        return "This card calls for a shout, and no right one was heard. Who shouted?"
+        return Reason(Cause.NO_SHOUT)
     # Who joined in a chorus matters only if it was a fault, or if those before had no right to answer.
     called_for = played.card and variant.action(played.card) == "shout"
     for shout in shouts:
         mistaken = not called_for or shout.figure != played.answer
         if mistaken and shout.evidence.get("faint"):
-            return f'Did {shout.player} shout "{shout.figure}"?'
+            return Reason(Cause.MAYBE_SHOUTED, player=shout.player, figure=shout.figure)
         if mistaken and shout.evidence.get("joined"):
-            return f'Did somebody else shout "{shout.figure}" too?'
+            return Reason(Cause.MAYBE_JOINED, figure=shout.figure)
         if shout.evidence.get("anyone") and (mistaken or shout is played.right):
-            return f'Somebody joined in with "{shout.figure}". Was it {shout.player}?'
+            return Reason(Cause.WHO_JOINED, player=shout.player, figure=shout.figure)
     return None

@@ -98,7 +98,7 @@ def calibrate(
     known = known if players is None else replace(known, players=parse_players(players))
     files, points = voice_files(voice), dict(map(_point, point or []))
     known = reduce(Profile.without_voice, forget_voice or [], known).with_voices(files)
-    alike = likeness_warnings(known.players_voices)
+    alike: list[str] = [*likeness_warnings(known.players_voices)]
     for path in filter(None, (draw, save)):
         for given in (source, *files.values()):
             check_output(path, overwrite or path == save == profile, given)
@@ -110,7 +110,7 @@ def calibrate(
     setup, frame_rate = _clearest(source, known.paints)
     setup = setup.with_points(points)
     setup = _clicked(setup) if click else setup
-    warnings = [*setup.advice(frame_rate), *alike]
+    warnings: list[str] = [*setup.advice(frame_rate), *alike]
     if draw:
         write_output(
             draw,

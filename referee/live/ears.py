@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from referee.media.track import Block
-from referee.rules import Doubt, Event, Settings, Shout, play
+from referee.rules import Cause, Doubt, Event, Reason, Settings, Shout, play
 from referee.voice import Listener, Voice
 
 from .sounds import Sound
@@ -16,8 +16,6 @@ LATE_S = 0.5
 DEAF_S = 1.0
 #: A page that is closed while it speaks never says that it has finished. No verdict takes longer to say.
 LONGEST_SPEECH_S = 15.0
-NO_SOUND = "There is no sound for a while."
-OUT_OF_STEP = "It is too close to tell whether a shout came while the round was open."
 
 
 class Ears:
@@ -54,7 +52,7 @@ class Ears:
             events += self._listener.finish()
             if not self.sound.trouble and self._now >= self._doubted_until:
                 since, self._doubted_until = max(self._heard_until, self._doubted_until), self._now + DEAF_S
-                events.append(Doubt(since, NO_SOUND, self._doubted_until))
+                events.append(Doubt(since, Reason(Cause.SOUND_LOST), self._doubted_until))
         return events
 
     def finish(self) -> list[Event]:
@@ -87,4 +85,6 @@ def out_of_step(settings: Settings, events: Sequence[Event], skew: float) -> Ite
 
     if skew:
         early, timed, late = map(rulings, (-skew, 0, skew))
-        yield from (Doubt(at, OUT_OF_STEP) for at, ruling in timed.items() if not early[at] == ruling == late[at])
+        for at, ruling in timed.items():
+            if not early[at] == ruling == late[at]:
+                yield Doubt(at, Reason(Cause.SOUND_OUT_OF_STEP))

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from referee.media import Frame
-from referee.rules import Figure
+from referee.rules import Figure, Reason
+from referee.rules.reasons import explained
 from referee.vision.detect.finder import CLEAR, HAND
 from referee.vision.detect.paint import Paint
 from referee.vision.detect.survey import survey
@@ -30,7 +31,7 @@ class Lobby:
         self._known, self.paints = dict(paints), dict(paints)
         self._setup: Setup | None = None
         self._table: Table | None = None
-        self._advice: list[str] = []
+        self._advice: list[Reason] = []
         self._bearings: list[complex] = []
         self._surveyed = self._looked = -math.inf
 
@@ -46,7 +47,7 @@ class Lobby:
     def state(self) -> dict[str, Any]:
         """Points are fractions of the picture's width and height. `hand` is the clock position of a steady hand."""
         if self._setup is None:
-            return {"figures": {}, "advice": [], "hand": None}
+            return {"figures": {}, "advice": [], "causes": [], "hand": None}
         width, height = self._setup.frame.size_wh
         figures = {
             figure: [round(thing.at.real / width, 3), round(thing.at.imag / height, 3)]
@@ -54,7 +55,7 @@ class Lobby:
         }
         hour = (to_hour(sum(self._bearings)) + RIGHT_HANDED_HOURS) % 12
         hand = (round(hour, 1) or 12) if len(self._bearings) == STEADY_LOOKS else None
-        return {"figures": figures, "advice": self._advice, "hand": hand}
+        return {"figures": figures, "advice": self._advice, "causes": explained(self._advice), "hand": hand}
 
     def _survey(self, frame: Frame, frame_rate: float) -> None:
         found = survey(frame, self._known, SPANS_MM)

@@ -1,11 +1,10 @@
 """What the camera notices between rounds: a figure that is not put back, and who carries the card off."""
 
 import math
-import re
 from collections import deque
 from collections.abc import Iterable
 
-from referee.rules import Event, Figure, Game, Round, Shout, Variant, View
+from referee.rules import Cause, Event, Figure, Game, Reason, Round, Shout, Variant, View
 
 #: A figure is usually back within three seconds. Asking any sooner would nag.
 MISSING_S = 4.0
@@ -13,17 +12,39 @@ MISSING_S = 4.0
 GONE_S = 0.6
 #: Whoever takes the card has a hand this near its middle, within this time of when it was last seen.
 AT_CARD_MM, TAKING_S = 100, 0.8
-#: The doubts that come from the sound all speak of it.
-HEARD = re.compile(r"\b(shout|shouted|voice|sound|joined in)\b")
+#: The doubts that come from the sound.
+HEARD = {
+    Cause.SHOUT_MAYBE_OUTSIDE,
+    Cause.NO_SHOUT,
+    Cause.MAYBE_SHOUTED,
+    Cause.WHICH_WORD,
+    Cause.WHO_SHOUTED_FIRST,
+    Cause.MAYBE_JOINED,
+    Cause.WHO_JOINED,
+    Cause.OTHER_VOICE,
+    Cause.UNKNOWN_VOICE,
+    Cause.MAYBE_UNKNOWN_VOICE,
+    Cause.SHOUT_OVER_REFEREE,
+    Cause.SHOUT_WITHOUT_SEAT,
+    Cause.NO_SOUND,
+    Cause.SOUND_LOST,
+    Cause.SOUND_NOT_BEGUN,
+    Cause.SOUND_ENDED,
+    Cause.SOUND_OUT_OF_STEP,
+}
 
 
 def asks_who_shouted(played: Round, variant: Variant) -> str | None:
     """Whether one name would settle the round: that of who shouted "first", or of who shouted "instead" of grabbing."""
-    if variant is Variant.ONE or not played.card or not played.doubts or not all(map(HEARD.search, played.doubts)):
+    shouts = [attempt for attempt in played.attempts if isinstance(attempt, Shout)]
+
+    def heard(doubt: str) -> bool:
+        return doubt.cause in HEARD if isinstance(doubt, Reason) else any(shout.doubt == doubt for shout in shouts)
+
+    if variant is Variant.ONE or not played.card or not played.doubts or not all(map(heard, played.doubts)):
         return None
     if variant.action(played.card) == "shout":
         return "first"
-    shouts = [attempt for attempt in played.attempts if isinstance(attempt, Shout)]
     return "instead" if len(shouts) <= 1 and all(shout.doubt for shout in shouts) else None
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from referee.errors import InputError
 from referee.outputs import make_folder
 from referee.profile import Profile, read_profile, write_profile
+from referee.rules import Reason
 from referee.voice import Voice, likeness_warnings
 
 from .plan import remembered_table, table_path
@@ -26,7 +27,7 @@ class Voices:
     def of(self, players: Iterable[str]) -> dict[str, Voice]:
         return replace(self._known, players=dict.fromkeys(players)).players_voices
 
-    def too_alike(self, players: Iterable[str]) -> list[str]:
+    def too_alike(self, players: Iterable[str]) -> list[Reason]:
         return likeness_warnings(self.of(players))
 
     def warnings(self, players: Iterable[str]) -> list[str]:
@@ -36,7 +37,7 @@ class Voices:
             f"There is no voice sample of {unknown}, so the page asks who shouted. Record one on the set-up page, "
             "or give --voice NAME=FILE."
         )
-        return [asked] * bool(unknown) + self.too_alike(players)
+        return [*[asked] * bool(unknown), *self.too_alike(players)]
 
     def change(self, name: str, voice: Voice | None) -> None:
         """Keep that player's voice, or delete it. Raises InputError, and changes nothing, if it cannot be saved."""

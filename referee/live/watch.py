@@ -7,15 +7,13 @@ from dataclasses import replace
 from typing import Protocol
 
 from referee.media import Frame
-from referee.rules import Doubt, Event, Flip
+from referee.rules import Cause, Doubt, Event, Flip, Reason
 
 from .ears import Ears
 from .scorebook import Scorebook
 
 #: A card that seems to be flipped this soon after the return may have lain there all along.
 ALREADY_UP_S = 1.5
-AWAY = "The camera was not watching for a while."
-FLIPPED_BEFORE = "This card has been flipped before."
 
 
 class Witness(Protocol):
@@ -64,7 +62,7 @@ class Watch:
         self.prepare()
         events: list[Event] = []
         if self._away_since is not None:
-            events.append(Doubt(self._away_since, AWAY, frame.time))
+            events.append(Doubt(self._away_since, Reason(Cause.NOT_WATCHING), frame.time))
             self._away_since, self._returned_at = None, frame.time
         self.seen_at = frame.time
         events += self._ears.listen() if self._ears else []
@@ -103,5 +101,5 @@ class Watch:
                     if event.card is None or any(played.card == event.card for played in earlier):
                         continue
                 elif event.card and any(played.card == event.card and played.winner for played in earlier):
-                    event = replace(event, doubt=event.doubt or FLIPPED_BEFORE)
+                    event = replace(event, doubt=event.doubt or Reason(Cause.FLIPPED_BEFORE))
             yield event

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,8 @@ from referee.errors import InputError
 from referee.record import fields
 from referee.record.fields import Reader, shown
 from referee.record.model import Record, Video
-from referee.rules import MAX_PLAYERS, MIN_PLAYERS, Card, Event, Settings, Variant
+from referee.rules import MAX_PLAYERS, MIN_PLAYERS, Card, Cause, Event, Reason, Settings, Variant
+from referee.rules.reasons import cause_of
 
 FORMAT = 1
 EXAMPLE_HEADER = '{"type": "game", "format": 1, "players": ["Ana", "Ben"], "variant": "1"}'
@@ -36,6 +38,12 @@ EVENT_TYPES: dict[str, type[Event]] = {
     "undo": rules.Undo,
 }
 TYPE_NAMES = {kind: name for name, kind in EVENT_TYPES.items()}
+DETAILS: dict[str, Reader] = {
+    **dict.fromkeys(("figure", "other_figure"), fields.figure),
+    **dict.fromkeys(("player", "other_player"), fields.text),
+    **dict.fromkeys(("seconds", "rate", "pixels"), fields.seconds),
+    "players": fields.list_of(fields.text),
+}
 
 
 def encode_header(record: Record, folder: Path) -> dict[str, Any]:
@@ -79,11 +87,11 @@ def decode_header(line: Any, folder: Path) -> Record:
 
 def encode_event(event: Event) -> dict[str, Any]:
     """An event's line, without the optional fields that say nothing."""
-    line = {"type": TYPE_NAMES[type(event)]}
+    line: dict[str, Any] = {"type": TYPE_NAMES[type(event)]}
     for field in dataclasses.fields(event):
         value = getattr(event, field.name)
         if _required(field) or (value != field.default and value != {}):
-            line[field.name] = value
+            line |= {field.name: value, **cause_of(value)}
     return _plain(line)
 
 
@@ -101,6 +109,8 @@ def decode_event(line: Any, settings: Settings) -> Event:
     values = fields.read_object(line, required, optional)
     if values.get("until", values["at"]) < values["at"]:
         raise InputError(f'"until" ({values["until"]}) is before "at" ({values["at"]}). Count both from the start.')
+    for sentence in values.keys() & {"doubt", "reason"}:
+        values[sentence] = _with_cause(values[sentence], line)
     return kind(**values)
 
 
@@ -126,6 +136,18 @@ def _readers(kind: type[Event], settings: Settings) -> dict[str, Reader]:
         "reason": fields.text,
         "evidence": fields.mapping,
     }
+
+
+def _with_cause(sentence: str | None, line: dict[str, Any]) -> str | None:
+    """A sentence stays plain text unless the line has a cause and details that say just that.
+
+    So one that a person has reworded is kept, as is one whose cause only a later version knows.
+    """
+    with suppress(InputError, KeyError, OverflowError):
+        details = fields.read_object(line.get("details", {}), {}, DETAILS)
+        if (reason := Reason(fields.choice(Cause, line["cause"]), **details)) == sentence:
+            return reason
+    return sentence
 
 
 def _type_of(line: Any) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 
 from referee.record.lines import encode_card, encode_event
 from referee.rules import Attempt, Game, Grab, Round
+from referee.rules.reasons import cause_of, explained
 
 
 def report(game: Game) -> dict[str, Any]:
@@ -40,6 +41,7 @@ def round_report(played: Round) -> dict[str, Any]:
         "status": played.status,
         "reason": played.reason,
         "doubts": list(played.doubts),
+        "causes": explained(played.doubts),
         "corrections": [encode_event(correction) | {"at": _time(correction.at)} for correction in played.corrections],
         "camera_call": round_report(played.camera_call) if played.camera_call else None,
     }
@@ -52,7 +54,7 @@ def _attempt(attempt: Attempt) -> dict[str, Any]:
         "uncertainty": _time(attempt.uncertainty),
         "doubt": attempt.doubt,
     }
-    return entry | {name: value for name, value in extras.items() if value}
+    return entry | {name: value for name, value in extras.items() if value} | cause_of(attempt.doubt or "")
 
 
 def _time(seconds: float | None) -> float | None:

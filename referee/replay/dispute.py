@@ -94,7 +94,7 @@ def settle(video: Video, record: Record, story: Story, chapter: Chapter, sheet: 
 def _look(frame: Frame, card: Card | None) -> tuple[View, FilmedCard | None]:
     """Where the figures and this card are, for a typed record that does not say. It only aims the close-ups."""
     found = survey(frame, {}, SPANS_MM)
-    figures = {figure: as_json(thing.at) for figure, thing in found.figures.items()}
+    figures = {figure.value: as_json(thing.at) for figure, thing in found.figures.items()}
     readings = (read_card(frame, as_array(face.corners)) for face in found.cards if face.kind == FACE)
     filmed = next(((frame, reading.corners) for reading in readings if reading.sure and reading.card == card), None)
     return View(frame.time, {"figures": figures, "px_per_mm": float(found.px_per_mm)}), filmed

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from referee.rules.events import Attempt
+from referee.rules.events import Attempt, Grab
+from referee.rules.reasons import Cause, Reason
 from referee.rules.settings import Settings
 from referee.rules.timeline import Turn
-from referee.rules.verdict import ROUNDING_S, Verdict, deed, judge, mistake_in
+from referee.rules.verdict import ROUNDING_S, Verdict, judge, mistake_in
 
 # A player's first right answer may fall before the flip, and then the second decides. Later ones add only work.
 CONTENDERS_PER_PLAYER = 2
@@ -19,20 +20,20 @@ def find_doubts(settings: Settings, turn: Turn, verdict: Verdict) -> tuple[str, 
     card = turn.flip.card
     doubts = [turn.flip.doubt]
     if card is None:
-        doubts = [turn.flip.doubt or "The card could not be read."]
+        doubts = [turn.flip.doubt or Reason(Cause.CARD_UNREAD)]
     elif card.answer in turn.flip.missing | turn.held:
-        doubts.append(f"The {card.answer} was not on the table when the card was flipped.")
+        doubts.append(Reason(Cause.ANSWER_MISSING, figure=card.answer))
     doubts += [a.doubt for a in turn.attempts if a.at - a.uncertainty <= verdict.closed_at + ROUNDING_S]
     doubts += [unseen.reason for unseen in turn.doubts if unseen.at <= verdict.closed_at]
     doubts.append(_close_call(settings, turn, verdict))
     return tuple(dict.fromkeys(filter(None, doubts)))
 
 
-def _close_call(settings: Settings, turn: Turn, verdict: Verdict) -> str | None:
+def _close_call(settings: Settings, turn: Turn, verdict: Verdict) -> Reason | None:
     for attempts in _other_timings(settings, turn):
         other = judge(settings, turn, attempts)
         if other.winner != verdict.winner or other.faults.keys() != verdict.faults.keys():
-            return f"It is too close to tell {_difference(verdict, other)}."
+            return _difference(verdict, other)
     return None
 
 
@@ -64,13 +65,14 @@ def _contenders(settings: Settings, turn: Turn) -> Iterator[int]:
                 yield index
 
 
-def _difference(one: Verdict, other: Verdict) -> str:
+def _difference(one: Verdict, other: Verdict) -> Reason:
     """The question on which two verdicts that differ turn."""
-    here, there = ({f"{a.player} {deed(a)}": a for a in verdict.attempts} for verdict in (one, other))
+    here, there = ({(a.player, a.action, a.figure): a for a in verdict.attempts} for verdict in (one, other))
     if one.right and other.right and one.right.player != other.right.player:
-        return f"whether {one.right.player} or {other.right.player} was first"
+        return Reason(Cause.WHO_WAS_FIRST, players=[one.right.player, other.right.player])
     affected = {one.winner, other.winner} if one.winner != other.winner else one.faults.keys() ^ other.faults.keys()
-    for words, attempt in (here | there).items():
-        if attempt.player in affected and (words in here) != (words in there):
-            return f"whether {words} while the round was open"
-    return "in which order the attempts came"
+    for deed, attempt in (here | there).items():
+        if attempt.player in affected and (deed in here) != (deed in there):
+            cause = Cause.GRAB_MAYBE_OUTSIDE if isinstance(attempt, Grab) else Cause.SHOUT_MAYBE_OUTSIDE
+            return Reason(cause, player=attempt.player, figure=attempt.figure)
+    return Reason(Cause.WHICH_ORDER)

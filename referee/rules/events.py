@@ -1,14 +1,13 @@
 """What can happen at the table, and what a person can say about it afterwards.
 
-Times are seconds from the start of the recording. A `doubt` is a plain sentence for the players.
-`evidence` is JSON data that the rules carry but never read.
+Times are seconds from the start of the recording. A `doubt` is a sentence for the players: a `Reason`, or plain text.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from referee.rules.cards import Card, Figure
+from referee.rules.evidence import FlipEvidence, GrabEvidence, ShoutEvidence, ViewEvidence
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Flip:
     card: Card | None
     missing: frozenset[Figure] = frozenset()
     doubt: str | None = None
-    evidence: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    evidence: FlipEvidence = field(default_factory=FlipEvidence, compare=False)
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Grab:
     until: float | None = None
     uncertainty: float = 0.0
     doubt: str | None = None
-    evidence: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    evidence: GrabEvidence = field(default_factory=GrabEvidence, compare=False)
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class Shout:
     figure: Figure
     uncertainty: float = 0.0
     doubt: str | None = None
-    evidence: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    evidence: ShoutEvidence = field(default_factory=ShoutEvidence, compare=False)
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class View:
     """Where the camera saw things, for drawing over the video. The rules pass over it."""
 
     at: float
-    evidence: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    evidence: ViewEvidence = field(default_factory=ViewEvidence, compare=False)
 
 
 @dataclass(frozen=True)

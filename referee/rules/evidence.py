@@ -3,16 +3,17 @@
 Any field may be absent. A record keeps whatever was typed in it, so code that may meet one checks each value.
 """
 
-from typing import TypeAlias, TypedDict
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias, TypedDict
 
-Point: TypeAlias = list[float]
+Point: TypeAlias = Sequence[float]
 """[x, y] in pixels of the upright picture."""
 
 
 class FlipEvidence(TypedDict, total=False):
     confidence: float
     """The probability that the card is read right."""
-    corners: list[Point]
+    corners: Sequence[Point]
     """Clockwise from the card's own top left."""
     read_at: float
     """The time of the frame that the corners are in."""
@@ -45,9 +46,9 @@ class ShoutEvidence(TypedDict, total=False):
 class ViewEvidence(TypedDict, total=False):
     px_per_mm: float
     """The picture's scale among the figures."""
-    figures: dict[str, Point]
+    figures: Mapping[str, Point]
     """Where each figure on the table stands."""
-    hands: list[tuple[str, float, float]]
-    """The player, x and y of each hand's grip. Read from a record, each is a list."""
-    card: list[Point] | None
+    hands: list[list[Any]]
+    """[player, x, y] for each hand's grip."""
+    card: Sequence[Point] | None
     """The corners of the card in play."""

@@ -6,11 +6,11 @@ from operator import attrgetter
 
 from referee.rules.corrections import corrected_flips, standing_corrections
 from referee.rules.events import Correction, Event, Flip, Void
+from referee.rules.reasons import Cause, Reason
 from referee.rules.rounds import Round, rule_round
 from referee.rules.settings import Settings
 from referee.rules.timeline import Turn, split_turns
 
-EMPTY_PILE = "The pile should be empty by now. Either a new game began, or a round was miscounted."
 VOID = "By a correction, this round does not count."
 
 
@@ -94,7 +94,7 @@ def _play_turns(
         if sum(scores.values()) == decks * settings.deck_size:
             decks += 1
             if not corrections:
-                ruled = replace(ruled, doubts=(*ruled.doubts, EMPTY_PILE))
+                ruled = replace(ruled, doubts=(*ruled.doubts, Reason(Cause.EMPTY_PILE)))
         rounds.append(ruled)
         scores, flipper = ruled.scores, ruled.next_flipper
     return Game(settings, tuple(rounds), tuple(voided), scores, decks, flipper)

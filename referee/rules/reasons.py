@@ -1,7 +1,7 @@
 """Why the referee is unsure, or what it advises: an English sentence that knows its cause and its details."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum, auto
 from typing import Any, Self
 
@@ -151,6 +151,16 @@ class Reason(str):
 
     def __getnewargs_ex__(self) -> tuple[tuple[Cause], dict[str, Any]]:
         return (self.cause,), dict(self.details)
+
+
+def cause_of(sentence: str) -> dict[str, Any]:
+    """The JSON fields that go beside a sentence. A plain one has none."""
+    return {"cause": sentence.cause.value, "details": sentence.details} if isinstance(sentence, Reason) else {}
+
+
+def explained(sentences: Iterable[str]) -> list[dict[str, Any]]:
+    """Each sentence as JSON, from which a page can say it in its own language."""
+    return [{"text": sentence, **cause_of(sentence)} for sentence in sentences]
 
 
 def renamed(sentence: str, names: Mapping[str, str]) -> str:

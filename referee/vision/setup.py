@@ -8,7 +8,7 @@ from itertools import combinations
 
 from referee.errors import InputError
 from referee.media import Frame
-from referee.rules import Figure
+from referee.rules import Cause, Figure, Reason
 
 from .detect import channels
 from .detect.finder import Detection, Paints, exposed, exposure
@@ -91,30 +91,30 @@ class Setup:
             paints[figure] = Paint.sample(picture, channels.PX_PER_MM, figure in self.pointed)
         return paints
 
-    def advice(self, frame_rate: float | None = None) -> Iterator[str]:
+    def advice(self, frame_rate: float | None = None) -> Iterator[Reason]:
         """What to change, in plain words, the gravest first."""
         figures, scale = self.found.figures, self.found.px_per_mm
-        yield from (f"The {figure} is not in view." for figure in Figure if figure not in figures)
+        yield from (Reason(Cause.NOT_IN_VIEW, figure=figure) for figure in Figure if figure not in figures)
         if exposure(self.frame).min() > MOST_GAIN:
-            yield "It is too dark for fast hands. Switch on more light."
+            yield Reason(Cause.TOO_DARK)
         if frame_rate and frame_rate < LEAST_RATE:
-            yield f"At {frame_rate:.0f} frames a second, close finishes will need review. Film at 30 or more."
+            yield Reason(Cause.LOW_FRAME_RATE, rate=round(frame_rate))
         if len(figures) < 2:
             return
         if self.card_px < LEAST_CARD_PX:
-            yield f"The cards are too small, about {self.card_px:.0f} pixels wide. Move the camera closer."
+            yield Reason(Cause.CARDS_TOO_SMALL, pixels=round(self.card_px))
         if (self.tilt_degrees or 0) > MOST_TILT_DEGREES:
-            yield "Raise the camera: from so low down, arms will hide the figures."
+            yield Reason(Cause.CAMERA_TOO_LOW)
         width, height = self.frame.size_wh
         if (
             min(min(t.at.real, t.at.imag, width - t.at.real, height - t.at.imag) for t in figures.values())
             < ROOM_MM * scale
         ):
-            yield "Move the camera back, or aim it at the figures: it must see the arms that reach for them."
+            yield Reason(Cause.ARMS_OUT_OF_VIEW)
         for one, other in combinations(figures.values(), 2):
             if abs(one.at - other.at) < APART_MM * scale * math.cos(math.radians(self.tilt_degrees or 0)):
-                yield f"Spread the figures out: a hand on the {one.kind} would hide the {other.kind}."
+                yield Reason(Cause.FIGURES_TOO_CLOSE, figure=one.kind, other_figure=other.kind)
                 break
         for figure, thing in figures.items():
             if thing.score < PLAIN_SCORE:
-                yield f"The {figure} is hard to see. Try a plain cloth of another colour."
+                yield Reason(Cause.HARD_TO_SEE, figure=figure)

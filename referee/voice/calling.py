@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from referee.rules import Doubt, Shout
+from referee.rules import Cause, Doubt, Reason, Shout
+from referee.rules.evidence import ShoutEvidence
 
 from .matching import Match, Reading
 from .spectrum import STEP_S
@@ -84,7 +85,7 @@ def call(ranked: Ranked, time: float, unsure: bool, faint: bool) -> list[Shout |
         if contested and not follows and not unsure:
             doubt = _question(match, [other for other in against[0][0].matches if _together(other, match)])
         joined = sum(chance for more, chance in extras if any(_follows(extra, [match]) for extra in more))
-        evidence = {
+        evidence: ShoutEvidence = {
             "until": round(time + match.end * STEP_S, 3),
             "strength": round(match.score / len(match.path), 2),
             "chance": round(1 - sum(chance for _, chance in against), 2),
@@ -136,10 +137,10 @@ def _new(extras: Sequence[Match], best: Sequence[Match]) -> Match | None:
     return next((extra for extra in extras if not _follows(extra, best)), None)
 
 
-def _question(match: Match, instead: Sequence[Match]) -> str:
+def _question(match: Match, instead: Sequence[Match]) -> Reason:
     for other in instead:
         if other.figure == match.figure and other.player != match.player:
-            return f'Who shouted "{match.figure}" first, {match.player} or {other.player}?'
+            return Reason(Cause.WHO_SHOUTED_FIRST, figure=match.figure, players=[match.player, other.player])
         if other.player == match.player and other.figure != match.figure:
-            return f'Did {match.player} shout "{match.figure}" or "{other.figure}"?'
-    return f'Did {match.player} shout "{match.figure}"?'
+            return Reason(Cause.WHICH_WORD, player=match.player, figure=match.figure, other_figure=other.figure)
+    return Reason(Cause.MAYBE_SHOUTED, player=match.player, figure=match.figure)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from itertools import combinations
 
-from referee.rules import Figure
+from referee.rules import Cause, Figure, Reason
 
 from .matching import Lexicon
 from .samples import Voice
@@ -15,7 +15,7 @@ ALIKE = 0.7
 ALIKE_WORDS = 3
 
 
-def likeness_warnings(voices: Mapping[str, Voice]) -> list[str]:
+def likeness_warnings(voices: Mapping[str, Voice]) -> list[Reason]:
     """Sentences for the players. A voice may lack words, as it does halfway through enrolment."""
     lexicon = Lexicon(voices, efforts=(0.0,))
     fits = {name: lexicon.fits(spectra(voices[name[0]][name[1]].samples)) for name in lexicon.names}
@@ -26,21 +26,16 @@ def likeness_warnings(voices: Mapping[str, Voice]) -> list[str]:
         return fits[one][other] + fits[other][one] > ALIKE * (fits[one][one] + fits[other][other])
 
     warnings = [
-        f"{player}'s words for the {one} and the {other} sound alike, so they may be referred. Choose another word "
-        "for one of them, and record again."
+        Reason(Cause.WORDS_ALIKE, player=player, figure=one, other_figure=other)
         for player in voices
         for one, other in combinations(Figure, 2)
         if alike((player, one), (player, other))
     ]
     for one, other in combinations(voices, 2):
         if sum(alike((one, figure), (other, figure)) for figure in Figure) >= ALIKE_WORDS:
-            warnings.append(
-                f"{one} and {other} sound alike, so their shouts may be referred. Let one of them use other words, "
-                "and record again."
-            )
+            warnings.append(Reason(Cause.VOICES_ALIKE, player=one, other_player=other))
         warnings += [
-            f"{one}'s word for the {mine} sounds like {other}'s for the {theirs}. Check that both said the names in "
-            f"the order {', '.join(Figure)}."
+            Reason(Cause.WORDS_CROSSED, player=one, figure=mine, other_player=other, other_figure=theirs)
             for mine in Figure
             for theirs in Figure
             if mine != theirs and alike((one, mine), (other, theirs))

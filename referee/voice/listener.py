@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from referee.media.track import Block
-from referee.rules import Doubt, Shout
+from referee.rules import Cause, Doubt, Reason, Shout
 
 from .bursts import Burst, Bursts
 from .matching import Lexicon
@@ -48,7 +48,7 @@ class Listener:
         if self._stream:
             gap = block.time - self._stream.end
             if gap > LONGEST_GAP_S:
-                events.append(Doubt(self._stream.end, f"There is no sound for {gap:.1f} s.", block.time))
+                events.append(Doubt(self._stream.end, Reason(Cause.NO_SOUND, seconds=round(gap, 1)), block.time))
             if abs(gap) > LONGEST_GAP_S or block.rate != self._stream.resampler.rate:
                 events = self.finish() + events
         stream = self._stream = self._stream or _Stream(block.rate)
@@ -68,7 +68,7 @@ class Listener:
             if not any(since <= event.at <= until for since, until in self._speeches):
                 events.append(event)
             elif isinstance(event, Shout):
-                events.append(Doubt(event.at, f"{event.player} may have shouted while the referee was speaking."))
+                events.append(Doubt(event.at, Reason(Cause.SHOUT_OVER_REFEREE, player=event.player)))
         return events
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from referee.media import Video
 from referee.media.track import read_track
-from referee.rules import Doubt, Shout
+from referee.rules import Cause, Doubt, Reason, Shout
 
 from .likeness import likeness_warnings
 from .listener import Listener
@@ -38,11 +38,11 @@ def hear(
             "The video has no sound. Grabs are judged, but rounds that call for a shout are for review, and a shout "
             "in place of a grab goes unnoticed. Film with the microphone on."
         ]
-    warnings = likeness_warnings(voices)
+    warnings: list[str] = [*likeness_warnings(voices)]
     if first - start > SHORTFALL_S:
-        events.append(Doubt(start, "The video's sound has not begun yet.", first))
+        events.append(Doubt(start, Reason(Cause.SOUND_NOT_BEGUN), first))
     if (stop := min(math.inf if end is None else end, video.duration or math.inf)) - last > SHORTFALL_S:
-        events.append(Doubt(last, "The video's sound has ended.", stop if stop < math.inf else last + 3600))
+        events.append(Doubt(last, Reason(Cause.SOUND_ENDED), stop if stop < math.inf else last + 3600))
     if (unknown := [player for player in players if player not in voices]) or not voices:
         warnings.append(
             f"There is no voice sample of {' or '.join(unknown) or 'any player'}. Grabs are judged, but rounds with a "

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from referee.rules import Doubt, Shout
+from referee.rules import Cause, Doubt, Reason, Shout
 
 from .bursts import Burst
 from .calling import call, chances
@@ -63,15 +63,15 @@ class Weigher:
             self._talk.append((time, peak))
         if odds < POSSIBLE:
             if self._strangers and VOICE_S < wordless.left_s < LONGEST_CALL_S:
-                asked = f"Somebody may have shouted. Was it {' or '.join(self._strangers)}?"
+                asked = Reason(Cause.MAYBE_UNKNOWN_VOICE, players=self._strangers)
                 return [Doubt(round(time + STEP_S * wordless.left_at, 3), asked)]
             return []
         events = call(ranked, time, unsure=odds < LIKELY, faint=odds < SURE)
         if (best := ranked[0][0]).left_s > OTHER_VOICE_S:
-            asked = "Another voice was heard with a shout, and not understood."
+            asked = Reason(Cause.OTHER_VOICE)
             events.append(Doubt(round(time + STEP_S * best.left_at, 3), asked))
         if self._strangers:
-            asked = f"Who shouted? It may have been {' or '.join(self._strangers)}, whose voice is not known."
+            asked = Reason(Cause.UNKNOWN_VOICE, players=self._strangers)
             events = [replace(event, doubt=asked) if isinstance(event, Shout) else event for event in events]
         return sorted(events, key=lambda event: event.at)
 

@@ -14,6 +14,7 @@ from referee.record import fields
 from referee.record.correcting import round_at
 from referee.record.spreadsheet import game_csv
 from referee.rules import MAX_PLAYERS
+from referee.rules.reasons import explained
 from referee.vision.engine import FRAME_RATE
 
 from . import sound
@@ -128,8 +129,9 @@ def _voice_routes(session: Session) -> Routes:
         return _obeyed(session, lambda: session.voices.change(player, None))
 
     def likeness(body: Any) -> Reply:
-        players = fields.read_object(body, {"players": fields.list_of(fields.text)}, {})["players"]
-        return Reply.json(session.voices.too_alike(players[:MAX_PLAYERS]))
+        given = fields.read_object(body, {"players": fields.list_of(fields.text)}, {"causes": fields.flag})
+        alike = session.voices.too_alike(given["players"][:MAX_PLAYERS])
+        return Reply.json(explained(alike) if given.get("causes") else alike)
 
     return {
         ("POST", "/api/microphone"): listen,

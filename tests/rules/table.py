@@ -1,11 +1,13 @@
 """Shorthand for writing down games, and random games."""
 
 from dataclasses import replace
+from string import Formatter
 
 from hypothesis import strategies as st
 
 from referee import rules
-from referee.rules import ALL_CARDS, Card, Colour, Figure, Flip, Item, Settings, Variant, play
+from referee.rules import ALL_CARDS, Card, Cause, Colour, Figure, Flip, Item, Reason, Settings, Variant, play
+from referee.rules.reasons import SENTENCES
 
 GHOST, BOTTLE, MOUSE, BOOK, CHAIR = Figure
 PLAYERS = ANA, BEN, CY = "Ana", "Ben", "Cy"
@@ -26,6 +28,15 @@ def one_round(events, shown=EXCLUSION, **options):
     """The round that starts with a flip at 1 s."""
     return play(Settings(PLAYERS, **options), [Flip(1, shown), *events]).rounds[0]
 
+
+def example(cause, player=ANA):
+    """A reason with just the details that its sentence names."""
+    names = {"player": player, "other_player": BEN, "players": [player, BEN]}
+    details = {**names, "figure": BOOK, "other_figure": MOUSE, "seconds": 1.5, "rate": 12, "pixels": 31}
+    return Reason(cause, **{name: details[name] for _, name, _, _ in Formatter().parse(SENTENCES[cause]) if name})
+
+
+REASONS = [example(cause) for cause in Cause]
 
 times = st.integers(0, 200).map(lambda tenths: tenths / 10)
 players = st.sampled_from(PLAYERS)

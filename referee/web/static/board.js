@@ -62,7 +62,7 @@ export function question({ game, questions }, actions, hears) {
       player === null ? text.nobody : playerName(game.players, player),
     );
   const reasons = [
-    carrier ? text.carried(carrier) : text.doubt(round.doubts[0]),
+    carrier ? text.carried(carrier) : text.reason(round.causes[0]),
     ...round.faults.map((name) => text.penalty(round, name)),
   ];
   return html(

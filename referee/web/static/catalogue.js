@@ -5,42 +5,6 @@ export const LANGUAGES = { en: "English", fr: "Français", de: "Deutsch" };
 const capital = (words) => `${words[0].toUpperCase()}${words.slice(1)}`;
 export const sentence = (clause) => `${capital(clause)}${/[.?!]$/.test(clause) ? "" : "."}`;
 
-// The sentences that the server writes in English. {Figure} stands for the first group, and {1} and {2} for names.
-// prettier-ignore
-const SERVER_SENTENCES = [
-  [/^The (\w+) is not in view/, "{Figure} : hors champ.", "{Figure}: nicht im Bild."],
-  [/^The (\w+) is hard to see/, "{Figure} : peu visible. Essayez une nappe unie d’une autre couleur.", "{Figure}: schlecht zu sehen. Nehmt eine einfarbige Decke in anderer Farbe."],
-  [/^It is too dark/, "Il fait trop sombre pour des mains rapides. Allumez une lampe de plus.", "Es ist zu dunkel für schnelle Hände. Macht mehr Licht."],
-  [/^At \d+ frames a second/, "La caméra est trop lente pour les arrivées serrées. Filmez à 30 images par seconde.", "Die Kamera ist zu langsam für knappe Entscheidungen. Filmt mit 30 Bildern pro Sekunde."],
-  [/^The cards are too small/, "Les cartes sont trop petites. Rapprochez la caméra.", "Die Karten sind zu klein. Stellt die Kamera näher."],
-  [/^Raise the camera/, "Placez la caméra plus haut : les bras cacheraient les objets.", "Stellt die Kamera höher: Arme würden die Figuren verdecken."],
-  [/^Move the camera back/, "Reculez la caméra ou visez les objets : elle doit voir les bras.", "Rückt die Kamera zurück oder richtet sie auf die Figuren: Sie muss die Arme sehen."],
-  [/^Spread the figures out/, "Écartez les objets : une main sur l’un cacherait l’autre.", "Stellt die Figuren weiter auseinander: Eine Hand würde zwei verdecken."],
-  [/^The (\w+) was not on the table/, "{Figure} : pas sur la table au moment de retourner la carte.", "{Figure}: stand beim Aufdecken nicht auf dem Tisch."],
-  [/^Two hands may have held the (\w+)/, "{Figure} : peut-être deux mains en même temps.", "{Figure}: vielleicht von zwei Händen zugleich gehalten."],
-  [/may have taken the (\w+)/, "{Figure} : la caméra hésite entre plusieurs mains.", "{Figure}: Die Kamera schwankt zwischen mehreren Händen."],
-  [/^(.+) seemed to take the \w+, but (.+) put it back/, "{1} semble avoir pris l’objet, mais c’est {2} qui l’a reposé.", "{1} schien die Figur zu nehmen, aber {2} hat sie zurückgestellt."],
-  [/^(?:A hand may have gone for the|The) (\w+),? (?:which )?is not clearly in view/, "{Figure} : peu visible, et peut-être dans une main.", "{Figure}: schlecht zu sehen und vielleicht genommen."],
-  [/^The (\w+) (?:moved, and may|may have been knocked)/, "{Figure} : la caméra hésite entre une prise et un choc.", "{Figure}: vielleicht genommen, vielleicht nur angestoßen."],
-  [/Flip cards where they show/, "La carte était cachée. Retournez les cartes bien en vue.", "Die Karte war verdeckt. Deckt die Karten gut sichtbar auf."],
-  [/Was it flipped\?/, "Cette carte vient-elle d’être retournée ?", "Wurde diese Karte gerade aufgedeckt?"],
-  [/^It is too close to tell/, "C’est trop serré pour la caméra.", "Das war zu knapp für die Kamera."],
-  [/^The card (?:is hard to|could not be) read/, "La carte est difficile à lire.", "Die Karte ist schwer zu lesen."],
-  [/^This card has been flipped before/, "Cette carte est déjà sortie.", "Diese Karte kam schon einmal."],
-  [/^This card calls for a shout/, "Il fallait crier la réponse, et l’arbitre n’a pas pu l’entendre.", "Die Antwort war zu rufen, und der Schiedsrichter konnte sie nicht hören."],
-  [/^(?:Who shouted\? It may have been|Somebody may have shouted)/, "Un cri, peut-être, d’une voix qui n’est pas enregistrée.", "Vielleicht ein Ruf, von einer Stimme ohne Aufnahme."],
-  [/^Who shouted "\w+" first, (.+) or (.+)\?/, "Deux cris presque ensemble : {1} ou {2}.", "Zwei Rufe fast zugleich: {1} oder {2}."],
-  [/^(.+) may have shouted while the referee/, "{1} a peut-être crié pendant que l’arbitre parlait.", "{1} hat vielleicht gerufen, während der Schiedsrichter sprach."],
-  [/^(?:Did .+ shout|Somebody joined in|Another voice was heard)/, "L’arbitre n’est pas sûr de ce qu’il a entendu.", "Der Schiedsrichter ist nicht sicher, was er gehört hat."],
-  [/^There is no sound for/, "Le micro n’a pas tout entendu.", "Das Mikrofon hat nicht alles gehört."],
-  [/^(.+)'s words for the \w+ and the \w+ sound alike/, "Deux mots de {1} se ressemblent trop. Changez-en un, puis réenregistrez.", "Zwei Wörter von {1} klingen zu ähnlich. Wählt ein anderes und nehmt neu auf."],
-  [/^(.+) and (.+) sound alike/, "Les voix de {1} et de {2} se ressemblent trop. Que l’une prenne d’autres mots, puis réenregistrez.", "{1} und {2} klingen zu ähnlich. Wählt für eine Stimme andere Wörter und nehmt neu auf."],
-  [/^(.+)'s word for the \w+ sounds like (.+)'s for/, "{1} et {2} ont le même mot pour deux objets différents. Réenregistrez.", "{1} und {2} haben dasselbe Wort für verschiedene Figuren. Nehmt neu auf."],
-  [/^No grab was seen/, "La caméra n’a vu personne prendre un objet.", "Die Kamera hat niemanden greifen sehen."],
-  [/^The (?:camera was not watching|camera lost sight|video has no picture)/, "La caméra n’a pas tout vu.", "Die Kamera hat nicht alles gesehen."],
-  [/^The pile should be empty/, "La pioche devrait être vide.", "Der Stapel müsste leer sein."],
-];
-
 // prettier-ignore
 export function catalogue(language) {
   const column = Object.keys(LANGUAGES).indexOf(language);
@@ -62,10 +26,61 @@ export function catalogue(language) {
   );
   const card = (items) => (items ? items.map(item).join(", ") : t("card unread", "carte illisible", "Karte nicht erkannt"));
   const nobody = t("Nobody", "Personne", "Niemand");
-  const translated = (english) => {
-    const [pattern, ...words] = SERVER_SENTENCES.find(([pattern]) => pattern.test(english)) ?? [];
-    const fill = (_, key) => (key === "Figure" ? capital(figures[english.match(pattern)[1]] ?? "?") : english.match(pattern)[key]);
-    return language === "en" ? english : t(english, ...words)?.replace(/\{(Figure|\d)\}/g, fill);
+  const either = (names) => new Intl.ListFormat(language, { type: "disjunction" }).format(names);
+  const tenths = (value) => value.toLocaleString(language, { maximumFractionDigits: 1 });
+  const word = (shape) => t(`“${shape}”`, `« ${figures[shape]} »`, `„${figures[shape]}“`);
+
+  // French and German for each cause of a doubt or of advice. The English comes from the server, with the details.
+  const causes = {
+    no_picture: ({ seconds }) => [`La vidéo n’a pas d’image pendant ${tenths(seconds)} s.`, `Das Video hat ${tenths(seconds)} s lang kein Bild.`],
+    lost_table: () => ["La caméra a perdu la table de vue.", "Die Kamera hat den Tisch aus dem Blick verloren."],
+    not_watching: () => ["La caméra n’a pas tout vu.", "Die Kamera hat nicht alles gesehen."],
+    card_unread: () => ["La carte n’a pas pu être lue.", "Die Karte wurde nicht erkannt."],
+    card_hard_to_read: () => ["La carte est difficile à lire.", "Die Karte ist schwer zu lesen."],
+    card_unseen: () => ["Un objet a été pris, mais la carte était cachée. Retournez les cartes bien en vue.", "Eine Figur wurde genommen, aber die Karte war verdeckt. Deckt die Karten gut sichtbar auf."],
+    card_seen_late: () => ["La carte n’est apparue qu’après la prise. Retournez les cartes bien en vue.", "Die Karte war erst nach dem Griff zu sehen. Deckt die Karten gut sichtbar auf."],
+    maybe_not_flipped: () => ["Cette carte vient-elle d’être retournée ?", "Wurde diese Karte gerade aufgedeckt?"],
+    flipped_before: () => ["Cette carte est déjà sortie.", "Diese Karte kam schon einmal."],
+    empty_pile: () => ["La pioche devrait être vide.", "Der Stapel müsste leer sein."],
+    maybe_taken: ({ figure }) => [`${capital(the(figure))} a bougé : est-ce une prise ?`, `${capital(the(figure))} hat sich bewegt und wurde vielleicht genommen.`],
+    maybe_knocked: ({ figure }) => [`${capital(figures[figure])} : la caméra hésite entre une prise et un choc.`, `${capital(the(figure))} wurde vielleicht nur angestoßen.`],
+    who_took: ({ players, figure }) => [`${either(players)} a peut-être pris ${the(figure)}.`, `Vielleicht hat ${either(players)} ${theObject(figure)} genommen.`],
+    two_hands: ({ figure }) => [`Deux mains ont peut-être tenu ${the(figure)} en même temps.`, `Vielleicht hielten zwei Hände ${theObject(figure)} zugleich.`],
+    figure_unclear: ({ figure }) => [`${capital(the(figure))} est peu visible, et peut-être dans une main.`, `${capital(the(figure))} ist schlecht zu sehen und wurde vielleicht genommen.`],
+    ends_at_figure: ({ figure }) => [`La vidéo s’arrête avec une main sur ${the(figure)}.`, `Die Aufnahme endet, als eine Hand ${theObject(figure)} erreicht.`],
+    answer_missing: ({ figure }) => [`${capital(the(figure))} n’était pas sur la table au moment de retourner la carte.`, `${capital(the(figure))} stand beim Aufdecken nicht auf dem Tisch.`],
+    no_grab: () => ["La caméra n’a vu personne prendre un objet.", "Die Kamera hat niemanden greifen sehen."],
+    who_was_first: ({ players }) => [`C’est trop serré pour la caméra : ${either(players)} ?`, `Das war zu knapp für die Kamera: ${either(players)}?`],
+    which_order: () => ["C’est trop serré pour dire dans quel ordre on a répondu.", "Es war zu knapp, um die Reihenfolge zu erkennen."],
+    grab_maybe_outside: ({ player, figure }) => [`C’est trop serré pour dire si ${player} a pris ${the(figure)} pendant la manche.`, `Es war zu knapp, um zu sagen, ob ${player} ${theObject(figure)} während der Runde nahm.`],
+    shout_maybe_outside: ({ player, figure }) => [`C’est trop serré pour dire si ${player} a crié ${word(figure)} pendant la manche.`, `Es war zu knapp, um zu sagen, ob ${player} während der Runde ${word(figure)} rief.`],
+    no_shout: () => ["Il fallait crier la réponse, et l’arbitre n’a pas pu l’entendre.", "Die Antwort war zu rufen, und der Schiedsrichter konnte sie nicht hören."],
+    maybe_shouted: ({ player, figure }) => [`Est-ce que ${player} a crié ${word(figure)} ?`, `Hat ${player} ${word(figure)} gerufen?`],
+    which_word: ({ player, figure, other_figure }) => [`Est-ce que ${player} a crié ${word(figure)} ou ${word(other_figure)} ?`, `Hat ${player} ${word(figure)} oder ${word(other_figure)} gerufen?`],
+    who_shouted_first: ({ players }) => [`Deux cris presque ensemble : ${either(players)}.`, `Zwei Rufe fast zugleich: ${either(players)}.`],
+    maybe_joined: ({ figure }) => [`Quelqu’un d’autre a-t-il aussi crié ${word(figure)} ?`, `Hat noch jemand ${word(figure)} gerufen?`],
+    who_joined: ({ figure, player }) => [`Quelqu’un a aussi crié ${word(figure)}. Était-ce ${player} ?`, `Noch jemand hat ${word(figure)} gerufen. War es ${player}?`],
+    other_voice: () => ["Une autre voix s’est mêlée à un cri, et l’arbitre ne l’a pas comprise.", "Neben einem Ruf war eine andere Stimme zu hören, aber nicht zu verstehen."],
+    unknown_voice: () => ["Un cri, peut-être d’une voix qui n’est pas enregistrée.", "Ein Ruf, vielleicht von einer Stimme ohne Aufnahme."],
+    maybe_unknown_voice: () => ["Un cri, peut-être, d’une voix qui n’est pas enregistrée.", "Vielleicht ein Ruf, von einer Stimme ohne Aufnahme."],
+    shout_over_referee: ({ player }) => [`${player} a peut-être crié pendant que l’arbitre parlait.`, `${player} hat vielleicht gerufen, während der Schiedsrichter sprach.`],
+    shout_without_seat: ({ player }) => [`${player} a crié, mais n’a pas de place à la table.`, `${player} hat gerufen, hat aber keinen Platz am Tisch.`],
+    no_sound: ({ seconds }) => [`Il n’y a pas de son pendant ${tenths(seconds)} s.`, `Der Ton fehlt ${tenths(seconds)} s lang.`],
+    sound_lost: () => ["Le micro n’a pas tout entendu.", "Das Mikrofon hat nicht alles gehört."],
+    sound_not_begun: () => ["Le son de la vidéo n’a pas encore commencé.", "Der Ton des Videos hat noch nicht begonnen."],
+    sound_ended: () => ["Le son de la vidéo est terminé.", "Der Ton des Videos ist zu Ende."],
+    sound_out_of_step: () => ["C’est trop serré pour dire si le cri est venu pendant la manche.", "Es war zu knapp, um zu sagen, ob der Ruf während der Runde kam."],
+    not_in_view: ({ figure }) => [`${capital(figures[figure])} : hors champ.`, `${capital(figures[figure])}: nicht im Bild.`],
+    hard_to_see: ({ figure }) => [`${capital(figures[figure])} : peu visible. Essayez une nappe unie d’une autre couleur.`, `${capital(figures[figure])}: schlecht zu sehen. Nehmt eine einfarbige Decke in anderer Farbe.`],
+    too_dark: () => ["Il fait trop sombre pour des mains rapides. Allumez une lampe de plus.", "Es ist zu dunkel für schnelle Hände. Macht mehr Licht."],
+    low_frame_rate: () => ["La caméra est trop lente pour les arrivées serrées. Filmez à 30 images par seconde.", "Die Kamera ist zu langsam für knappe Entscheidungen. Filmt mit 30 Bildern pro Sekunde."],
+    cards_too_small: () => ["Les cartes sont trop petites. Rapprochez la caméra.", "Die Karten sind zu klein. Stellt die Kamera näher."],
+    camera_too_low: () => ["Placez la caméra plus haut : les bras cacheraient les objets.", "Stellt die Kamera höher: Arme würden die Figuren verdecken."],
+    arms_out_of_view: () => ["Reculez la caméra ou visez les objets : elle doit voir les bras.", "Rückt die Kamera zurück oder richtet sie auf die Figuren: Sie muss die Arme sehen."],
+    figures_too_close: () => ["Écartez les objets : une main sur l’un cacherait l’autre.", "Stellt die Figuren weiter auseinander: Eine Hand würde zwei verdecken."],
+    words_alike: ({ player }) => [`Deux mots de ${player} se ressemblent trop. Changez-en un, puis réenregistrez.`, `Zwei Wörter von ${player} klingen zu ähnlich. Wählt ein anderes und nehmt neu auf.`],
+    voices_alike: ({ player, other_player }) => [`Les voix de ${player} et de ${other_player} se ressemblent trop. Que l’une prenne d’autres mots, puis réenregistrez.`, `${player} und ${other_player} klingen zu ähnlich. Wählt für eine Stimme andere Wörter und nehmt neu auf.`],
+    words_crossed: ({ player, other_player }) => [`${player} et ${other_player} ont le même mot pour deux objets différents. Réenregistrez.`, `${player} und ${other_player} haben dasselbe Wort für verschiedene Figuren. Nehmt neu auf.`],
   };
 
   const why = ({ card, answer }) => sentence(card.some(({ shape }) => shape === answer)
@@ -107,7 +122,7 @@ export function catalogue(language) {
     after: (seconds) => `+${decimal(seconds)} s`,
     giveOrTake: (seconds) => `± ${Math.round(seconds * 1000)} ms`,
     ruling: (round) => (language === "en" ? round.reason : round.number ? ruling(round) : sentence(voidRound)),
-    doubt: (english) => sentence(translated(english) ?? t("", "L’arbitre n’est pas sûr.", "Der Schiedsrichter ist nicht sicher.")),
+    reason: ({ text, cause, details }) => (cause ? t(text, ...causes[cause](details)) : sentence(text)),
     cameraCall: ({ card: items, winner, faults }) => t(
       `The camera's call: ${card(items)}; ${winner ?? "nobody"} wins; ${faults.length ? `${listed(faults)} at fault` : "no faults"}.`,
       `Selon la caméra : ${card(items)} ; ${winner ?? "personne ne"} gagne ; ${faults.length ? `faute de ${listed(faults)}` : "aucune faute"}.`,
@@ -211,7 +226,6 @@ export function catalogue(language) {
     table: t("The table", "La table", "Der Tisch"),
     livePicture: t("Live picture", "Image en direct", "Livebild"),
     found: (shape, found) => `${capital(figures[shape])}: ${found ? t("found", "en vue", "gefunden") : t("not found", "introuvable", "nicht gefunden")}`,
-    advice: (english) => translated(english) ?? english,
     aim: t("Stand the figures in a circle, and point the camera at them from above.", "Placez les objets en cercle, et visez-les d’en haut avec la caméra.", "Stellt die Figuren im Kreis auf und richtet die Kamera von oben darauf."),
     ready: t("The table is ready.", "La table est prête.", "Der Tisch ist bereit."),
     changeCamera: t("Change camera", "Changer de caméra", "Kamera wechseln"),

@@ -78,7 +78,7 @@ export function roundStory(round, show) {
       [text.after(at - round.revealed_at), uncertainty > 0 && html("small", {}, text.giveOrTake(uncertainty))],
     );
   return [
-    round.doubts.map((doubt) => html("p", { class: "doubt" }, text.doubt(doubt))),
+    round.causes.map((doubt) => html("p", { class: "doubt" }, text.reason(doubt))),
     html(
       "div",
       { class: "question" },

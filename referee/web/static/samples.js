@@ -53,7 +53,7 @@ export class Samples {
       seen.microphone &&
         html("p", { class: "doubt" }, text.troubles.microphone, html("small", { lang: "en" }, seen.microphone)),
       html("ul", { "aria-label": text.voices }, [...players, ...absent].map(row)),
-      this.#alike.map((warning) => html("p", { class: "doubt" }, text.advice(warning))),
+      this.#alike.map((warning) => html("p", { class: "doubt" }, text.reason(warning))),
       !players.every(has) && html("p", { class: "hint" }, text.voicesNote),
     ]);
   }
@@ -62,7 +62,7 @@ export class Samples {
     const key = JSON.stringify(players);
     if (key === this.#compared) return;
     this.#compared = key;
-    const alike = await json("/api/voices/likeness", { players });
+    const alike = await json("/api/voices/likeness", { players, causes: true });
     if (key !== this.#compared) return;
     this.#alike = alike;
     this.show(...this.#latest);

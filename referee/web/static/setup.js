@@ -106,7 +106,7 @@ export class Setup {
   }
 
   #drawTable() {
-    const { figures, advice, camera, is_file, unfinished } = this.seen;
+    const { figures, causes, camera, is_file, unfinished } = this.seen;
     const [seating, count] = [this.#seating, Object.keys(figures).length];
     const mark = (attributes, [x, y], ...children) => html("span", { "--x": x, "--y": y, ...attributes }, children);
     const label = ({ name, seat }, index) =>
@@ -126,7 +126,7 @@ export class Setup {
         html("span", {}, text.figure(shape)),
         icon("check"),
       );
-    const lines = count ? advice.map(text.advice) : [text.aim];
+    const lines = count ? causes.map(text.reason) : [text.aim];
     const good = html("p", { class: "good" }, icon("check"), text.ready);
     refresh(this.#findings, [
       html("ul", {}, Object.keys(text.figures).map(tick)),
