@@ -1,6 +1,7 @@
 """Data flows one way: media -> vision, voice -> events -> rules -> record -> replay, live, web, cli."""
 
 import ast
+import subprocess
 import sys
 from functools import cache
 from importlib.util import resolve_name
@@ -14,10 +15,11 @@ MAY_IMPORT = {
     "errors": set(),
     "times": set(),
     "outputs": set(),
+    "locks": set(),
     "rules": set(),
     "media": set(),
     "players": {"rules"},
-    "record": {"rules"},
+    "record": {"locks", "rules"},
     "vision": {"media", "rules"},
     "voice": {"media", "rules"},
     "profile": {"outputs", "players", "record", "rules", "vision", "voice"},
@@ -26,7 +28,19 @@ MAY_IMPORT = {
     "doctor": {"judging", "media", "outputs", "vision"},
     "feedback": {"judging", "media", "profile", "record", "rules"},
     "replay": {"judging", "media", "outputs", "profile", "record", "rules", "vision"},
-    "live": {"judging", "media", "outputs", "players", "profile", "record", "replay", "rules", "vision", "voice"},
+    "live": {
+        "judging",
+        "locks",
+        "media",
+        "outputs",
+        "players",
+        "profile",
+        "record",
+        "replay",
+        "rules",
+        "vision",
+        "voice",
+    },
     "web": {"feedback", "live", "media", "outputs", "profile", "record", "rules", "vision"},
 }
 MAY_IMPORT["cli"] = set(MAY_IMPORT)
@@ -34,6 +48,7 @@ MAY_IMPORT["cli"] = set(MAY_IMPORT)
 KEPT_TO = {
     "mediapipe": {"vision"},
     "sounddevice": {"media"},
+    "filelock": {"locks"},
     "rich": {"cli"},
     "typer": {"cli"},
     "http": {"web"},
@@ -81,6 +96,15 @@ def test_a_layer_imports_only_those_before_it(layer):
 @pytest.mark.parametrize("layer", ["rules", "record"])
 def test_the_rules_and_the_record_need_only_the_standard_library(layer):
     assert libraries_of(layer) <= sys.stdlib_module_names
+
+
+def test_a_record_is_read_and_scored_with_nothing_installed():
+    """Only writing needs libraries, which `locks` imports when it takes a lock."""
+    script = (
+        "from referee.record import read_record, report; from referee.rules import play;"
+        "record = read_record('tests/fixtures/record-format-1.jsonl'); report(play(record.settings, record.events))"
+    )
+    subprocess.run([sys.executable, "-S", "-E", "-c", script], cwd=PACKAGE.parent, check=True)
 
 
 @pytest.mark.parametrize("library", KEPT_TO)

@@ -11,8 +11,11 @@ from typing import Any
 
 from referee.errors import InputError
 from referee.judging import unvouched
-from referee.record import RecordWriter, read_record, write_record
+from referee.locks import PATIENCE_S, claim
+from referee.record import read_record, write_record
 from referee.record.correcting import STALE, read_correction, revision_of, round_at
+from referee.record.shared import SharedRecord
+from referee.record.text import writing
 from referee.rules import AddRound, Announcement, Event, Game, Round, View, play
 
 from .ears import out_of_step
@@ -21,41 +24,42 @@ from .ears import out_of_step
 WAITING_S = 0.8
 #: No attempt this long before a flip can belong to its round, however uncertain its time.
 LEAD_S = 2.0
+#: The watching stops this long for another writer's turn at the record. After that, events wait in memory.
+TURN_S = 0.5
 
 
 class Scorebook:
     """Carries on the record at `path`. `game` has every round that was seen, and `told` only the announced ones.
 
     A round is announced once it has closed, nothing that could change it is pending, and it is on the disk.
-    While the disk refuses, events wait in memory and `trouble` says why. Shouts may be `skew` seconds out of step
-    with the pictures. Close it after use.
+    While the disk refuses, events wait in memory and `trouble` says why. Other programs may correct the record
+    meanwhile. Shouts may be `skew` seconds out of step with the pictures. Close it after use.
     """
 
     game: Game
     told: Game
 
     def __init__(self, path: Path, skew: float = 0.0) -> None:
-        self.path, self._skew, self._writer = path, skew, RecordWriter.reopen(path)
-        try:
-            self._writer.claim()
-            record = read_record(path)
-        except InputError:
-            self._writer.close()
-            raise
+        self.path, self._skew = path, skew
+        # Views are most of a record, and change no ruling. They are written and forgotten.
+        self._file = SharedRecord(path, views=False, one_game=True)
+        self._file.mend()
+        record = read_record(path)
         self.header = replace(record, events=())
         #: The time of the last event that the record held, and that of its last look at the table.
         self.resumed_at = max((event.at for event in record.events), default=0.0)
         self.looked_until = max((event.at for event in record.events if isinstance(event, View)), default=-math.inf)
         self.trouble: str | None = None
         self.checking = False
-        # Views are most of a record, and change no ruling. They are written and forgotten.
-        self._events = [event for event in record.events if not isinstance(event, View)]
         self._unsaved: deque[Event] = deque()
         self._now = self.resumed_at
-        self.game = play(record.settings, self._events)
+        self._ruled_on = self._events
+        self.game = play(record.settings, self._ruled_on)
         until = max((event.at for event in self._events if isinstance(event, Announcement)), default=-math.inf)
         self._announced = {r.revealed_at for r in (*self.game.rounds, *self.game.voided) if _closed_by(r, until)}
         self._tell()
+        with writing(path):
+            self._claim = claim(path)
 
     @property
     def in_play(self) -> Round | None:
@@ -64,21 +68,26 @@ class Scorebook:
 
     @property
     def revision(self) -> str:
-        return revision_of(self.path, self._events)
+        return revision_of(self._file)
+
+    @property
+    def _events(self) -> list[Event]:
+        return [*self._file.events, *self._unsaved]
+
+    def follow(self) -> None:
+        """Take in what others have written to the record."""
+        self._save()
+        self._rule()
 
     def add(self, events: Iterable[Event]) -> None:
         """Write down what was seen, unless the record has it already."""
-        known = len(self._events)
         for event in events:
             if isinstance(event, View):
                 self._write_view(event)
             elif event not in self._events:
-                self._events.append(event)
                 self._unsaved.append(event)
         self._save()
-        if not all(isinstance(event, Announcement) for event in self._events[known:]):
-            self.game = play(self.game.settings, self._events)
-            self._tell()
+        self._rule()
 
     def advance(self, now: float, pending_since: float = math.inf) -> None:
         """Announce what is over, given that all before `now` has been seen, and all before `pending_since` weighed."""
@@ -93,22 +102,25 @@ class Scorebook:
 
     def correct(self, line: Any, revision: str) -> None:
         """Append a correction, given as a line of the record. It is on the disk when this returns."""
-        if revision != self.revision:
-            raise InputError(STALE)
-        event = read_correction(line, self.game)
-        if not isinstance(event, AddRound) and not round_at(self.told, event.at):
-            raise InputError("No round that is over was flipped at that time. Wait for the verdict, then correct it.")
-        if not self._save():
-            raise InputError(self.trouble)
-        self._writer.append(event)
-        self._events.append(event)
-        self.game = play(self.game.settings, self._events)
-        self._tell()
+        with self._file.turn():
+            self._rule()
+            if revision != self.revision:
+                raise InputError(STALE)
+            event = read_correction(line, self.game)
+            if not isinstance(event, AddRound) and not round_at(self.told, event.at):
+                raise InputError(
+                    "No round that is over was flipped at that time. Wait for the verdict, then correct it."
+                )
+            if not self._save():
+                raise InputError(self.trouble)
+            self._file.append(event)
+        self._rule()
 
     def close(self) -> None:
         """Raises InputError if the disk still refuses, after putting the game somewhere else."""
-        saved = self._save()
-        self._writer.close()
+        with self._claim:
+            saved = self._save(PATIENCE_S)
+        self._rule()
         if not saved:
             try:
                 rescue = Path(tempfile.mkdtemp(prefix="referee-")) / self.path.name
@@ -129,28 +141,37 @@ class Scorebook:
             self._announced.update(played.revealed_at for played in rounds)
             self._tell()
 
+    def _rule(self) -> None:
+        events: list[Event] = [event for event in self._events if not isinstance(event, Announcement)]
+        if events != self._ruled_on:
+            self.game, self._ruled_on = play(self.game.settings, events), events
+            self._tell()
+
     def _tell(self) -> None:
         # Only a round that was announced can have been corrected, unless a person added it.
         self._announced.update(r.revealed_at for r in self.game.rounds if r.corrections)
         untold = next((r for r in self.game.rounds if r.revealed_at not in self._announced), None)
         self.told = self.game.before(untold.number) if untold else self.game
 
-    def _save(self) -> bool:
+    def _save(self, patience: float | None = None) -> bool:
+        """Catch up with the record, and give it what it lacks. Returns whether it has everything."""
         try:
+            self._file.follow()
             while self._unsaved:
-                self._writer.append(self._unsaved[0])
+                with self._file.turn(patience or (0 if self.trouble else TURN_S)):
+                    self._file.append(self._unsaved[0])
                 self._unsaved.popleft()
         except InputError as error:
             self.trouble = str(error)
         else:
             self.trouble = None
-        return not self._unsaved
+        return not self.trouble
 
     def _write_view(self, view: View) -> None:
         # A resumed file is passed over up to the last view, so none may overtake an event.
         if self._save():
-            with suppress(InputError):
-                self._writer.append(view, sync=False)
+            with suppress(InputError), self._file.turn(patience=0):
+                self._file.append(view, sync=False)
 
 
 def _closed_by(played: Round, time: float) -> bool:

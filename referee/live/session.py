@@ -179,6 +179,7 @@ class Session:
 
     def _step(self) -> None:
         if self.match:
+            self.match.book.follow()
             self.match.prepare()
         self._studio.step()
         frame = self.source.next(PATIENCE_S)

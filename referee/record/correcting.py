@@ -1,13 +1,12 @@
 """Check a correction that a person sends from a page, before it is written to the record."""
 
 import hashlib
-from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError
-from referee.record.lines import decode_event
-from referee.rules import AddRound, Correction, Event, Game, Round, Undo, find_round
+from referee.record.lines import decode_event, encode_header
+from referee.record.shared import SharedRecord
+from referee.rules import AddRound, Correction, Flip, Game, Round, Undo, find_round
 
 STALE = "The game was changed elsewhere, so this was not saved. Look again, then repeat it."
 
@@ -32,7 +31,16 @@ def round_at(game: Game, at: float) -> Round | None:
     return None if time is None else rounds[time]
 
 
-def revision_of(path: Path, events: Iterable[Event]) -> str:
-    """Tells this game from another on the same port, and from itself before somebody else's correction."""
-    corrections = [event for event in events if isinstance(event, Correction)]
-    return hashlib.sha256(ascii((path.resolve(), corrections)).encode()).hexdigest()[:16]
+def identity_of(file: SharedRecord) -> str:
+    """Tells a game from another that is served on the same port, or was written over it."""
+    header, first = file.header, next((event.at for event in file.events if isinstance(event, Flip)), None)
+    return _digest(file.path.resolve(), encode_header(header, file.path.parent), first)
+
+
+def revision_of(file: SharedRecord) -> str:
+    """Tells a game from any other, and from itself before somebody else's correction."""
+    return _digest(identity_of(file), [event for event in file.events if isinstance(event, Correction)])
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(ascii(values).encode()).hexdigest()[:16]

@@ -4,36 +4,56 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from referee.errors import InputError
-from referee.record.lines import EXAMPLE_HEADER, decode_event, decode_header
+from referee.record.lines import EXAMPLE_HEADER, decode_event, decode_header, encode_event
 from referee.record.model import Record
-from referee.record.text import Text, parse_line, read_text
-from referee.rules import AddRound, Correction, Event, Flip, find_round
+from referee.record.text import parse_line, read_text
+from referee.rules import AddRound, Correction, Event, Flip, Settings, find_round
+
+Lines = Sequence[tuple[int, str]]
 
 
 def read_record(path: Path | str) -> Record:
     """Read a record. Any mistake in it raises an `InputError` that names the line and the remedy."""
-    return parse_record(Path(path), read_text(Path(path)))
-
-
-def parse_record(path: Path, text: Text) -> Record:
-    """The record in the text of the file at `path`."""
+    path = Path(path)
+    text = read_text(path)
     lines = text.lines()
+    header = parse_header(path, lines)
+    return replace(header, events=parse_events(path, lines[1:], header.settings), warnings=text.warnings)
+
+
+def parse_header(path: Path, lines: Lines) -> Record:
+    """A record with no events yet, from the lines of the file at `path`."""
     if not lines:
         raise InputError(f"{path} holds no game. Start it with a line like {EXAMPLE_HEADER}")
-    (number, header), *rest = lines
+    number, line = lines[0]
     with _naming(path, number):
-        record = decode_header(parse_line(header), path.resolve().parent)
+        return decode_header(parse_line(line), path.resolve().parent)
+
+
+def parse_events(path: Path, lines: Lines, settings: Settings, earlier: Sequence[Event] = ()) -> tuple[Event, ...]:
+    """The events on those lines, which follow the `earlier` ones."""
     events = {}
-    for number, line in rest:
+    for number, line in lines:
         with _naming(path, number):
-            events[number] = decode_event(parse_line(line), record.settings)
-    times = flip_times(events.values())
+            events[number] = decode_event(parse_line(line), settings)
+    times = flip_times([*earlier, *events.values()])
     for number, event in events.items():
         with _naming(path, number):
             check_address(event, times)
-    return replace(record, events=tuple(events.values()), warnings=text.warnings)
+    return tuple(events.values())
+
+
+def checked_line(event: Event, settings: Settings, times: Sequence[float]) -> dict[str, Any]:
+    """An event's line, if it could be read back from a record with those flip times."""
+    line = encode_event(event)
+    try:
+        check_address(decode_event(line, settings), times)
+    except InputError as error:
+        raise InputError(f"The {line['type']} at {event.at} s cannot be recorded: {error}") from None
+    return line
 
 
 def flip_times(events: Iterable[Event]) -> list[float]:

@@ -4,6 +4,8 @@ import codecs
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,6 +28,8 @@ class Text:
     intact: str
     encoding: str
     warnings: tuple[str, ...]
+    size: int
+    """The bytes of the whole file."""
 
     def lines(self) -> list[tuple[int, str]]:
         """The lines that are not blank, numbered from 1."""
@@ -52,7 +56,7 @@ def read_text(path: Path) -> Text:
     if _torn(last.lstrip(BOM).strip()):
         warnings.append(f"{path}, line {len(complete) + 1}: the last line is cut short and was left out.")
         content = content.removesuffix(last)
-    return Text(content, encoding, tuple(warnings))
+    return Text(content, encoding, tuple(warnings), len(data))
 
 
 def parse_line(line: str) -> Any:
@@ -77,6 +81,27 @@ def parse_line(line: str) -> Any:
         if not level:
             return value
     raise too_deep
+
+
+def format_line(value: Any, encoding: str = "utf-8") -> str:
+    """A JSON value as a line that a file in that encoding can hold."""
+    line = json.dumps(value, ensure_ascii=False)
+    try:
+        line.encode(encoding)
+    except UnicodeEncodeError:
+        return json.dumps(value)
+    return line
+
+
+@contextmanager
+def writing(path: Path | str) -> Iterator[None]:
+    """Turns the system's refusal to write into an `InputError`."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be written ({error.strerror}). Free some space, or use another path."
+        ) from None
 
 
 def _decode(data: bytes, path: Path) -> tuple[str, str]:

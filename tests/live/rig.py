@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from referee.live.plan import Plan
 from referee.live.session import Session
 from referee.media import Frame
-from referee.rules import Card, Figure, Flip, Grab, Item, Settings, View
+from referee.rules import Card, Cause, Figure, Flip, Grab, Item, Reason, Settings, View
 from referee.web.live import live_routes
 from referee.web.server import Server
 from tests.media.clips import numbered
@@ -28,7 +28,7 @@ GAME = [
     Grab(5.0, "Ana", Figure.BOTTLE),
     Grab(5.2, "Ben", Figure.BOOK),
     Flip(7.0, GHOST),
-    Grab(8.0, BOLD, Figure.GHOST, doubt=f"{BOLD} or Ana may have taken the ghost."),
+    Grab(8.0, BOLD, Figure.GHOST, doubt=Reason(Cause.WHO_TOOK, figure=Figure.GHOST, players=[BOLD, "Ana"])),
 ]
 
 

@@ -150,7 +150,7 @@ def test_languages_voices_pauses_and_a_lost_camera(page, live):
         expect(page.locator(".solution h3")).to_have_text("Bouteille")
         choose("Menu", "Deutsch")
         rig.run_to(9)
-        expect(page.locator(".ask")).to_contain_text("Geist: Die Kamera schwankt")
+        expect(page.locator(".ask")).to_contain_text(f"Vielleicht hat {BOLD} oder Ana den Geist genommen.")
         assert page.evaluate("said") == [
             "fr: Bouteille. Ni sa forme ni sa couleur ne sont sur la carte. "
             "Ana gagne la carte. Ben donne une carte à Ana. Ana retourne."

@@ -5,8 +5,8 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
-from referee.record import read_record
-from referee.rules import play
+from referee.record import Record, RecordWriter, read_record, write_record
+from referee.rules import Flip, Settings, SetWinner, play
 from tests.media.clips import BITS
 from tests.web.browsing import LAPTOP, PHONE, visiting
 from tests.web.games import BOLD, EVENTS, FORMULA, TIMES, correct, serving, write_game
@@ -206,6 +206,17 @@ def test_a_correction_that_is_not_saved_says_so(user, record):
         user.press("Confirm")
         expect(user.page.get_by_role("alert")).to_contain_text("does not answer")
     assert len(read_record(record).events) == len(EVENTS) + 1
+
+
+def test_the_page_follows_the_record_and_moves_to_another_game(user, url, record):
+    user.page.goto(url)
+    user.sees_scores(1, 1, 1)
+    with RecordWriter.reopen(record) as writer:
+        writer.append(SetWinner(TIMES[10], BOLD))
+    user.sees_scores(0, 2, 1)
+    with user.page.expect_event("load"):
+        write_record(record, Record(Settings(("Cy", "Di")), [Flip(1, None)]), overwrite=True)
+    user.sees_scores(0, 0)
 
 
 def test_a_record_with_no_video_and_no_rounds_opens(user, tmp_path):

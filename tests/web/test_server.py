@@ -107,6 +107,12 @@ def test_a_page_that_is_out_of_date_changes_nothing(url):
     assert "changed elsewhere" in correct(url, {"type": "undo", "at": TIMES[10]}, revision)[1]["error"]
 
 
+def test_a_page_of_the_game_that_was_overwritten_changes_nothing(url, record):
+    revision = get(url)["revision"]
+    record.write_text(record.read_text().replace("Ana", "Chloe"))
+    assert "changed elsewhere" in correct(url, VOID, revision)[1]["error"]
+
+
 def test_two_reviews_of_one_record_see_each_other(url, record):
     with serving(record) as other:
         correct(url, VOID)

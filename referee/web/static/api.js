@@ -2,6 +2,8 @@
 
 import { text } from "./strings.js";
 
+const FOLLOW_MS = 1000;
+
 /** Fetches, or throws an error whose message is fit to show. With a `body`, it is a POST. */
 export async function request(path, body) {
   const options = body && {
@@ -28,6 +30,17 @@ export class Game extends EventTarget {
 
   async load() {
     this.update(await json("/api/game"));
+  }
+
+  /** Keeps up with what others write to the record, for as long as the page is open. */
+  async follow() {
+    for (;;) {
+      await new Promise((resolve) => setTimeout(resolve, FOLLOW_MS));
+      const before = this.state;
+      const state = !document.hidden && (await json("/api/game").catch(() => null));
+      // An answer that a correction has overtaken is out of date.
+      if (state && !this.saving && this.state === before) this.update(state);
+    }
   }
 
   update(state) {

@@ -17,6 +17,7 @@ const part = (id) => document.getElementById(id);
 const game = new Game();
 const [about, cards] = await Promise.all([json("/api/about"), json("/api/cards"), game.load()]);
 const screen = about.film && new Screen(part("screen"), about.film, await json("/api/overlays"), game);
+const { id } = game.state;
 let selectedAt = 0; // A flip time, which unlike a round's number survives corrections.
 
 const inOrder = () => Object.values(groups(game.state)).flat();
@@ -141,7 +142,13 @@ addEventListener("keyup", (event) => (tabbing ||= event.key === "Tab"));
 addEventListener("pointerdown", () => (tabbing = false));
 addEventListener("hashchange", followLink);
 addEventListener("focus", () => game.load());
-game.addEventListener("change", draw);
+game.addEventListener("change", () => {
+  if (game.state.id === id) return draw();
+  // This is another game, with its own rounds and video.
+  document.body.inert = true;
+  history.replaceState(null, "", location.pathname);
+  location.reload();
+});
 screen?.addEventListener("wander", ({ detail }) => followVideo(detail));
 
 document.title = text.title(about.title);
@@ -165,3 +172,4 @@ part("screen").append(
 );
 draw();
 followLink();
+game.follow();
