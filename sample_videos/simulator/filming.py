@@ -1,28 +1,36 @@
 """Films a script with an ordinary camera: motion blur, shake, changing light and noise."""
 
 import json
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
 from referee.media import VideoWriter
 
+from .conditions import Conditions, Habits
 from .decks import Deck
 from .meshes import Placed
 from .motion import Drift, eased
-from .renderer import ALWAYS, MOMENTS, Moment, Renderer
+from .renderer import ALWAYS, MOMENTS, Camera, Moment, Renderer
 from .script import Script
 from .situations import Situation
-from .stage import Conditions, Stage
+from .stage import Stage
+from .tracks import Tracks
 
 #: A thing that moves less during an exposure is drawn once.
 BLUR_MM = 5.0
+#: So is a hand whose grip is this far outside the picture.
+OUT_OF_SIGHT_MM = 130.0
 #: A shaking camera is rendered this much wider, so that its picture never runs out.
 SHAKE_MARGIN = 1.14
+#: A game of more rounds than this is a whole one, with the shuffle before and the counting after.
+WHOLE_ROUNDS = 30
 
 
 def _scene(script: Script, time: float) -> tuple[list[Placed], list[Moment]]:
@@ -39,25 +47,38 @@ def _scene(script: Script, time: float) -> tuple[list[Placed], list[Moment]]:
         else:
             still.extend(placed(time))
 
-    for hand in (hand for hands in stage.hands.values() for hand in hands):
+    for hand in stage.company.all_hands:
         moves = hand.moves(time)
-        add(hand.placed, moves, moves * float(np.linalg.norm(hand.pose(times[0]).grip - hand.pose(times[-1]).grip)))
-    for prop in [*stage.figures.values(), *script.cards]:
+        blurs = moves and stage.camera.sees(grip := hand.pose(times[0]).grip, -OUT_OF_SIGHT_MM)
+        add(hand.placed, moves, math.dist(grip, hand.pose(times[-1]).grip) if blurs else 0)
+    for body in stage.company.bodies:
+        add(body.placed, body.moves(time), 0)
+    for prop in [*stage.figures.values(), *script.dealing.cards]:
         first, last = prop.at(times[0]), prop.at(times[-1])
-        add(
-            partial(prop.placed, eye=eye),
-            False,
-            0 if first is None or last is None else float(np.linalg.norm(first - last)),
-        )
+        travel = 0 if first is None or last is None or first is last else float(np.linalg.norm(first - last))
+        add(partial(prop.placed, eye=eye), False, travel)
     return sorted(still, key=lambda thing: thing.matrix[2, 3]), moving
 
 
-def pictures(script: Script) -> Iterator[tuple[float, np.ndarray]]:
-    """Each frame's time and BGR picture."""
+def _shaken(wide: np.ndarray, view: np.ndarray, size_wh: tuple[int, int]) -> np.ndarray:
+    if (view == view.round()).all() and (view[:, 2] <= 0).all():
+        left, top = -view[:, 2].astype(int)
+        return wide[top : top + size_wh[1], left : left + size_wh[0]]
+    return cv2.warpAffine(wide, view, size_wh, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _wide_camera(stage: Stage) -> Camera:
+    margin = 1 if stage.conditions.shake == "still" else SHAKE_MARGIN
+    width, height = (int(side * margin) for side in stage.conditions.size_wh)
+    return replace(stage.camera, size_wh=(width, height))
+
+
+def pictures(script: Script) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
+    """Each frame's time, its BGR picture, and the (2, 3) shake that takes the wide camera's pixels to the picture's."""
     stage, rng, conditions = script.stage, script.rng, script.stage.conditions
     size, seconds = np.array(conditions.size_wh), script.now - script.start
-    width, height = (size * (1 if conditions.shake == "still" else SHAKE_MARGIN)).astype(int).tolist()
-    camera, renderer = replace(stage.camera, size_wh=(width, height)), Renderer((width, height))
+    camera = _wide_camera(stage)
+    renderer, (width, height) = Renderer(camera.size_wh), camera.size_wh
     sway, tremble = Drift(rng, 3, (0.03, 0.35)), Drift(rng, 3, (1, 6))
     knock_at, knock, change_at, change = (
         rng.uniform(3, max(seconds, 3)),
@@ -67,21 +88,52 @@ def pictures(script: Script) -> Iterator[tuple[float, np.ndarray]]:
     )
     grain = rng.normal(0, conditions.noise, (size[1] + 64, size[0] + 64, 1))
     grain = (grain + 32).repeat(3, axis=2).clip(0, 64).astype(np.uint8)
+    view, drawn, shown = np.eye(2, 3), None, None
     for index in range(int(seconds * conditions.rate)):
         time = (index + (rng.uniform(0, 0.5) if index and conditions.shake == "held" else 0)) / conditions.rate
-        picture = renderer.picture(stage.table, *_scene(script, script.start + time), camera, stage.light)
-        picture = cv2.blur(cv2.cvtColor(picture, cv2.COLOR_BGRA2BGR), (2, 2))
+        still, moving = _scene(script, script.start + time)
+        scene = index if moving else [(thing.mesh, thing.matrix.tobytes()) for thing in still]
+        if scene != drawn:
+            drawn, shown = scene, None
+            wide = renderer.picture(stage.ground, still, moving, camera, stage.light)
+            picture = wide = cv2.blur(cv2.cvtColor(wide, cv2.COLOR_BGRA2BGR), (2, 2))
         if conditions.shake != "still":
             since = time - knock_at
             jolt = knock * eased(since / 0.15) * (1 + 0.6 * np.exp(-abs(since) * 5) * np.sin(since * 35))
-            x, y, roll = 0.35 * sway(time) + 0.03 * tremble(time) if conditions.shake == "held" else jolt
+            x, y, roll = (0.35 * sway(time) + 0.03 * tremble(time) if conditions.shake == "held" else jolt).round(4)
             view = cv2.getRotationMatrix2D((width / 2, height / 2), 2.5 * roll, 1)
-            view[:, 2] += (size - (width, height)) / 2 + 0.045 * size * (x, y)
-            picture = cv2.warpAffine(picture, view, conditions.size_wh, borderMode=cv2.BORDER_REPLICATE)
+            view[:, 2] += (size - (width, height)) // 2 + 0.045 * size * (x, y)
+            if shown != (x, y, roll):
+                shown, picture = (x, y, roll), _shaken(wide, view, conditions.size_wh)
         light = conditions.brightness * (1 + conditions.flicker * np.sin(time * 63))
         light *= 1 - conditions.light_changes * (1 - change) * eased((time - change_at) / 0.3)
         x, y = rng.integers(0, 64, 2)
-        yield time, cv2.addWeighted(picture, light, grain[y : y + size[1], x : x + size[0]], 1, -32)
+        yield time, cv2.addWeighted(picture, light, grain[y : y + size[1], x : x + size[0]], 1, -32), view
+
+
+def scripted(
+    seed: int,
+    deck: Deck,
+    rounds: int | Sequence[tuple[Situation, str]] = 8,
+    hard: bool = False,
+    lively: bool = False,
+    rooms: Sequence[Path] = (),
+    height: int | None = None,
+    **conditions: Any,
+) -> Script:
+    """A seed's game, not yet filmed. `rooms` are photos; other keyword arguments override its `Conditions`."""
+    rng = np.random.default_rng(seed)
+    chosen = Conditions.random(rng, hard)
+    if lively:
+        chosen = replace(chosen, lively=True, habits=Habits.random(rng))
+    chosen = replace(chosen, **conditions)
+    plans: Sequence[tuple[Any, ...]] = [()] * rounds if isinstance(rounds, int) else rounds
+    stage = Stage(chosen.at_height(height) if height else chosen, rng, rooms)
+    script = Script(stage, deck, whole=len(plans) > WHOLE_ROUNDS)
+    for plan in plans:
+        script.play_round(*plan)
+    script.finish()
+    return script
 
 
 def simulate(
@@ -92,17 +144,17 @@ def simulate(
     hard: bool = False,
     crf: int = 24,
     preset: str = "superfast",
-    **conditions: object,
+    **options: Any,
 ) -> None:
-    """Write a game to an MP4 file, and its truth beside it. Keyword arguments override the seed's `Conditions`."""
-    rng = np.random.default_rng(seed)
-    stage = Stage(replace(Conditions.random(rng, hard), **conditions), rng)  # type: ignore[arg-type]
-    script = Script(stage, deck)
-    for plan in [()] * rounds if isinstance(rounds, int) else rounds:
-        script.play_round(*plan)
-    script.now += 0.5
-    with VideoWriter(path, stage.conditions.size_wh, stage.conditions.rate, crf, preset) as writer:
-        for time, picture in pictures(script):
+    """Write a game to an MP4 file, then its tracks (.npz) and its truth (.json). `options` are those of `scripted`."""
+    script = scripted(seed, deck, rounds, hard, **options)
+    conditions, tracks = script.stage.conditions, Tracks(script, _wide_camera(script.stage))
+    with VideoWriter(path, conditions.size_wh, conditions.rate, crf, preset) as writer:
+        for time, picture, view in pictures(script):
             writer.write(picture, time)
-    truth = script.truth() | {"seed": seed, "conditions": asdict(stage.conditions)}
-    path.with_suffix(".json").write_text(json.dumps(truth, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+            tracks.add(time, view)
+    np.savez_compressed(path.with_suffix(".npz"), **tracks.arrays())
+    truth = script.truth() | {"seed": seed, "conditions": asdict(conditions)}
+    unfinished = path.with_suffix(".part")
+    unfinished.write_text(json.dumps(truth, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+    unfinished.replace(path.with_suffix(".json"))

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from .chance import choose
+
 Bends = tuple[float, float, float]
 
 
@@ -47,4 +49,4 @@ STYLES = {CLAW: 0.22, PINCH: 0.2, OPEN_PINCH: 0.16, SIDE: 0.17, SCOOP: 0.08, FIS
 
 
 def any_style(rng: Generator) -> GripStyle:
-    return list(STYLES)[rng.choice(len(STYLES), p=list(STYLES.values()))]
+    return choose(rng, STYLES)

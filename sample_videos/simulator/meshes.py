@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+UP = np.array([0, 0, 1.0])
 _IDENTITY = np.eye(4)
 
 
@@ -36,6 +38,11 @@ class Placed:
     tag: int = 0
     flat: bool = False
 
+    @cached_property
+    def mirrored(self) -> bool:
+        (a, b, c), (d, e, f), (g, h, i) = self.matrix[:3, :3].tolist()
+        return a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g) <= 0
+
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
@@ -43,6 +50,11 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 def apply(matrix: np.ndarray, points: ArrayLike) -> np.ndarray:
     return np.asarray(points) @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def towards(hour: float, radius: float, height: float = 0) -> np.ndarray:
+    """The point at a clock position around the middle of the table."""
+    return np.array([radius * np.sin(hour * np.pi / 6), radius * np.cos(hour * np.pi / 6), height])
 
 
 def shift(offset: ArrayLike) -> np.ndarray:

@@ -1,15 +1,18 @@
-"""Hands and the things they carry, as functions of time."""
+"""Hands, as functions of time."""
 
+import json
+import math
 from bisect import bisect_right
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 
 from .arms import Arm, Pose
-from .meshes import Mesh, Placed, shift, turn
+from .grips import CLAW, GripStyle
+from .meshes import Placed, shift, turn
 
 #: A hand trembles in steps this long, so that a resting one need not be drawn for every frame.
 TREMOR_S = 0.4
@@ -32,34 +35,78 @@ class Drift:
         return np.sin(self._rates * time + self._phases).sum(0) * 0.8
 
 
+@cache
+def real_paths() -> dict[str, np.ndarray]:
+    """For "reach" and "lift", (n, 2, samples): how far real hands were along and across their way at even times."""
+    paths = json.loads(Path(__file__).with_name("paths.json").read_text())
+    return {kind: np.array(measured) for kind, measured in paths.items()}
+
+
+class Key(NamedTuple):
+    """A pose to be reached, and the way there. `state` is the grip, closure, roll, pitch, yaw and anchor."""
+
+    state: np.ndarray
+    bow: np.ndarray
+    style: GripStyle
+    path: np.ndarray | None = None
+
+
 class Hand:
-    """A hand's script: a list of poses to be reached at given times, each by a path that bows a little."""
+    """A hand's script: a list of poses to be reached at given times, each by a path that bows a little.
+
+    It waits at `rest`, and brings what it takes to `lap`. Somebody who does not play has the name "".
+    """
 
     def __init__(self, player: str, arm: Arm, shoulder: np.ndarray, rest: np.ndarray, rng: Generator) -> None:
-        self.player, self.arm, self.shoulder, self.rest, self._rng = player, arm, shoulder, rest, rng
+        self.player, self.arm, self.shoulder, self.rest, self.lap, self._rng = player, arm, shoulder, rest, rest, rng
         self._elbow_out = rng.choice([0, rng.uniform(30, 180)])
         self._roll = rng.normal(0, 0.12) if rng.random() < 0.7 else rng.uniform(0.2, 1.0)
         self._tremor = Drift(rng, 3, (0.2, 1.2))
         self._times = [-100.0]
-        self._keys = [(np.array([*rest, 0.1, 0, 0, 0]), np.zeros(7))]
+        self._keys = [Key(np.array([*rest, 0.1, 0, 0, 0, *CLAW.point]), np.zeros(10), CLAW)]
+        self._drawn: tuple[object, list[Placed], np.ndarray] = (None, [], rest)
 
     @property
     def free_at(self) -> float:
         return self._times[-1]
 
-    def move(self, start: float, seconds: float, grip: np.ndarray | None, closure: float, arc: float = 0) -> float:
-        """Wait until `start`, or until free, then go to `grip` (None: stay). Returns the time of arrival."""
-        rng, last = self._rng, self._keys[-1][0]
+    def rest_at(self, spot: np.ndarray) -> None:
+        """Wait somewhere else all through the game."""
+        self.rest = self._keys[0].state[:3] = spot
+
+    def move(
+        self,
+        start: float,
+        seconds: float,
+        grip: np.ndarray | None,
+        closure: float,
+        arc: float = 0,
+        style: GripStyle | None = None,
+        path: np.ndarray | None = None,
+    ) -> float:
+        """Wait until `start`, or until free, then go to `grip` (None: stay). Returns the time of arrival.
+
+        The hand takes up `style` on the way, and keeps it for as long as it is closed.
+        """
+        rng, last = self._rng, self._keys[-1]
         if start > self.free_at:
             self._times.append(start)
-            self._keys.append((last, np.zeros(7)))
-        key, bow = last.copy(), np.zeros(7)
-        key[3] = closure
+            self._keys.append(Key(last.state, np.zeros(10), last.style))
+        state, bow = last.state.copy(), np.zeros(10)
+        state[3] = closure
         if grip is not None:
-            key[:3], key[4:] = grip, (self._roll + rng.normal(0, 0.1), rng.uniform(0, 0.35), rng.normal(0, 0.08))
-            bow[:3] = *(rng.normal(0, 0.06, 2) * np.linalg.norm(grip - last[:3])), arc
+            if style:
+                state[4:7] = style.angles(rng, self.arm.side)
+            elif closure == 1 and last.style is not CLAW:
+                style = last.style
+                state[4:7] += rng.normal(0, 1, 3) * (0.3, 0.12, 0.15)
+            else:
+                style = CLAW
+                state[4:7] = self._roll + rng.normal(0, 0.1), rng.uniform(0, 0.35), rng.normal(0, 0.08)
+            state[:3], state[7:] = grip, style.point
+            bow[:3] = *(rng.normal(0, 0.06, 2) * np.linalg.norm(grip - last.state[:3])), arc
         self._times.append(self.free_at + seconds)
-        self._keys.append((key, bow))
+        self._keys.append(Key(state, bow, style or last.style, path))
         return self.free_at
 
     def withdraw(self, start: float, seconds: float, closure: float) -> float:
@@ -67,79 +114,48 @@ class Hand:
 
     def moves(self, time: float) -> bool:
         index = bisect_right(self._times, time)
-        return index < len(self._times) and self._keys[index][0] is not self._keys[index - 1][0]
+        return index < len(self._times) and self._keys[index].state is not self._keys[index - 1].state
 
     def pose(self, time: float) -> Pose:
         index = bisect_right(self._times, time)
-        state = self._keys[index - 1][0]
-        if index < len(self._times):
-            (key, bow), (start, end) = self._keys[index], self._times[index - 1 : index + 1]
-            share = eased((time - start) / (end - start))
-            state = state + (key - state) * share + bow * 4 * share * (1 - share)
-        return Pose(state[:3] + self._tremor(time // TREMOR_S * TREMOR_S), *state[3:])
+        state, _, style, _ = self._keys[index - 1]
+        if self.moves(time):
+            key, (start, end) = self._keys[index], self._times[index - 1 : index + 1]
+            span, elapsed = key.state - state, (time - start) / (end - start)
+            share, across = eased(elapsed), 0.0
+            if key.path is not None:
+                share, across = (float(np.interp(elapsed, np.linspace(0, 1, len(row)), row)) for row in key.path)
+            state = state + span * share + key.bow * 4 * max(share * (1 - share), 0)
+            state[:2] += across * span[1], -across * span[0]
+            state[2] -= span[2] * min(share, 0)  # A path that starts backwards does not go through the table.
+            style = style if key.style is CLAW else key.style
+        closure, roll, pitch, yaw = state[3:7].tolist()
+        return Pose(state[:3] + self._tremor(time // TREMOR_S * TREMOR_S), closure, roll, pitch, yaw, style, state[7:])
+
+    def frame(self, time: float) -> np.ndarray:
+        """The matrix that a thing turning with the hand follows."""
+        pose = self.pose(time)
+        x, y, _ = pose.grip - self.shoulder
+        attitude = turn(z=math.atan2(y, x) + pose.yaw) @ turn(y=pose.pitch) @ turn(x=self.arm.side * pose.roll)
+        return shift(pose.grip) @ attitude
+
+    def _draw(self, time: float) -> tuple[list[Placed], np.ndarray]:
+        moment = bisect_right(self._times, time), time if self.moves(time) else time // TREMOR_S
+        if moment != self._drawn[0]:
+            pose = self.pose(time)
+            span = pose.grip - self.shoulder
+            shoulder = self.shoulder + span * max(0, 1 - 720 * self.arm.size / math.hypot(*span))
+            parts = self.arm.reach(pose, shoulder, self._elbow_out)
+            self._drawn = (
+                moment,
+                parts,
+                np.array([pose.grip, parts[1].matrix[:3, 3], parts[-1].matrix[:3, 3], shoulder]),
+            )
+        return self._drawn[1:]
 
     def placed(self, time: float) -> list[Placed]:
-        pose = self.pose(time)
-        span = pose.grip - self.shoulder
-        lean = span * max(0, 1 - 720 * self.arm.size / np.linalg.norm(span))
-        return self.arm.reach(pose, self.shoulder + lean, self._elbow_out)
+        return self._draw(time)[0]
 
-
-@dataclass(eq=False)
-class Prop:
-    """A figure or a card. `matrix` is where the script so far leaves it; None is out of sight."""
-
-    mesh: Mesh
-    matrix: np.ndarray | None
-    reverse: Mesh | None = None
-    _times: list[float] = field(default_factory=list)
-    _states: list[Callable[[float], np.ndarray | None]] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.put(-100, self.matrix)
-
-    @property
-    def position(self) -> np.ndarray:
-        assert self.matrix is not None
-        return self.matrix[:3, 3]
-
-    def put(self, time: float, matrix: np.ndarray | None) -> None:
-        self._times.append(time)
-        self._states.append(lambda _: matrix)
-        self.matrix = matrix
-
-    def hold(self, time: float, hand: Hand) -> None:
-        """Follow a hand from now on."""
-        offset = shift(-hand.pose(time).grip) @ self.at(time)
-        self._times.append(time)
-        self._states.append(lambda now: shift(hand.pose(now).grip) @ offset)
-
-    def travel(self, start: float, end: float, to: np.ndarray, hand: Hand | None = None) -> None:
-        """Go to the matrix `to`: in a hand whose moves are already scripted, or else by itself."""
-        origin = self.at(start)
-        assert origin is not None
-        spin = cv2.Rodrigues(origin[:3, :3].T @ to[:3, :3])[0].ravel()
-
-        def grip(time: float) -> np.ndarray:
-            return hand.pose(time).grip if hand else np.zeros(3)
-
-        first, last = origin[:3, 3] - grip(start), to[:3, 3] - grip(end)
-
-        def state(time: float) -> np.ndarray:
-            share = eased((time - start) / (end - start))
-            return shift(grip(time) + first + (last - first) * share - origin[:3, 3]) @ origin @ turn(*spin * share)
-
-        self._times.append(start)
-        self._states.append(state)
-        self.put(end, to)
-
-    def at(self, time: float) -> np.ndarray | None:
-        return self._states[bisect_right(self._times, time) - 1](time)
-
-    def placed(self, time: float, eye: np.ndarray) -> list[Placed]:
-        if (matrix := self.at(time)) is None:
-            return []
-        if self.reverse is not None and matrix[:3, 2] @ (eye - matrix[:3, 3]) < 0:
-            return [Placed(self.reverse, matrix @ turn(y=np.pi))]
-        lying = self.reverse is not None and matrix[2, 3] < 4 and matrix is self.at(time + 1e-3)
-        return [Placed(self.mesh, matrix, flat=lying)]
+    def joints(self, time: float) -> np.ndarray:
+        """The (4, 3) grip, wrist, elbow and shoulder."""
+        return self._draw(time)[1]

@@ -97,6 +97,11 @@ class Camera:
         seen = apply(self._inverse, points)[..., :2] * (1, -1)
         return seen * self.scale_at(points)[..., None] + np.array(self.size_wh) / 2
 
+    def sees(self, point: np.ndarray, margin_mm: float = 0) -> bool:
+        """Whether a point is that far inside the picture. A negative margin reaches outside it."""
+        pixel, margin = self.project(point), margin_mm * self.scale_at(point)
+        return bool((pixel > margin).all() and (pixel < np.array(self.size_wh) - margin).all())
+
     def on_table(self, pixel: np.ndarray) -> np.ndarray:
         """The point of the table seen at a pixel; above the horizon, a far one."""
         x, y = (pixel - np.array(self.size_wh) / 2) / self.px_per_mm
@@ -144,29 +149,36 @@ class Renderer:
         sources = [FRAGMENT.replace("TEXTURED", str(textured)) for textured in (0, 1)]
         self._programs = [gl.program(vertex_shader=VERTEX, fragment_shader=source) for source in sources]
         self._loaded: WeakKeyDictionary[Mesh, tuple[Any, Any]] = WeakKeyDictionary()
-        self._setting: tuple[Placed, Camera, Light] | None = None
+        self._setting: tuple[Placed | tuple[Placed, ...], Camera, Light] | None = None
         self._stills: list[tuple[Mesh, bytes]] | None = None
 
     def picture(
-        self, table: Placed, still: Sequence[Placed], moving: Sequence[Moment], camera: Camera, light: Light
+        self,
+        table: Placed | tuple[Placed, ...],
+        still: Sequence[Placed],
+        moving: Sequence[Moment],
+        camera: Camera,
+        light: Light,
     ) -> np.ndarray:
-        """An (h, w, 4) BGRA picture."""
+        """An (h, w, 4) BGRA picture. Several tables are drawn one over another."""
         self._set(eye=camera.pose[:3, 3], sun=light.sun, tint=light.tint, slope=light.slope, ambient=light.ambient)
         self._set(fill=light.fill)
         if self._setting != (table, camera, light):
             self._setting, self._stills = (table, camera, light), None
             self._table.use()
             self._table.clear(0.12, 0.13, 0.15)
-            self._layer([(ALWAYS, table)], camera, light)
+            self._layer([(ALWAYS, part) for part in (table if isinstance(table, tuple) else [table])], camera, light)
         if self._stills != (stills := [(thing.mesh, thing.matrix.tobytes()) for thing in still]):
             self._stills = stills
             self._gl.copy_framebuffer(self._still, self._table)
             self._still.use()
             self._layer([(ALWAYS, thing) for thing in still], camera, light)
+        if not moving:
+            return self._read(self._still)
         self._gl.copy_framebuffer(self._frame, self._still)
         self._frame.use()
         self._layer(moving, camera, light)
-        return self._read()
+        return self._read(self._frame)
 
     def _layer(self, things: Sequence[Moment], camera: Camera, light: Light) -> None:
         view, solids = camera.matrix, [(moment, thing) for moment, thing in things if not thing.flat]
@@ -193,10 +205,10 @@ class Renderer:
             self._gl.enable_only(moderngl.NOTHING if thing.flat else moderngl.DEPTH_TEST)
             self._set(flat_colour=(thing.tag / 255, 0, 0, 1))
             self._draw([(ALWAYS, thing)], textured=False)
-        return self._read()[..., 0]
+        return self._read(self._frame)[..., 0]
 
-    def _read(self) -> np.ndarray:
-        return np.frombuffer(self._frame.read(components=4), np.uint8).reshape(*self._size_wh[::-1], 4)
+    def _read(self, layer: Any) -> np.ndarray:
+        return np.frombuffer(layer.read(components=4), np.uint8).reshape(*self._size_wh[::-1], 4)
 
     def _set(self, **uniforms: Any) -> None:
         for program in self._programs:
@@ -209,7 +221,7 @@ class Renderer:
             array = arrays[textured and texture is not None]
             if texture is not None:
                 texture.use()
-            self._gl.front_face = "cw" if np.linalg.det(thing.matrix) > 0 else "ccw"
+            self._gl.front_face = "ccw" if thing.mirrored else "cw"
             array.program["model"].write(thing.matrix.T.astype("f4").tobytes())
             array.program["moment"].value = moment
             array.program["gloss"].value = thing.mesh.gloss

@@ -1,199 +1,200 @@
 """A whole game: flips, scrambles and tidying up, with the truth about each round."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from referee.record import report
-from referee.rules import Card, Event, Figure, Flip, Removal, Round, Settings, play
+from referee.rules import Card, Event, Figure, Flip, Grab, Removal, Round, Settings, play
 
 from . import decks, situations
-from .meshes import shift, turn, unit
-from .motion import Hand, Prop
-from .situations import UP, Scramble, Situation
-from .stage import PILE_MM, Stage
+from .chance import choose
+from .dealing import Dealing
+from .motion import Hand
+from .props import Prop
+from .scramble import Scramble
+from .situations import Situation
+from .stage import Stage
+from .tidying import Tidying
 
 #: How a card may be flipped: beside the pile, onto it, onto the last card, or held up.
 FLIPS = {"": 0.7, ":onto": 0.12, ":last": 0.12, ":air": 0.06}
 #: How a recording may begin.
 OPENINGS = {"fresh": 0.5, "mid-game": 0.2, "mid-round": 0.15, "shuffling": 0.15}
+#: The share of contested rounds in which a lively table gives the card to the wrong person.
+MISAWARDED = 0.1
+#: The share of hard recordings that end while a figure is still held.
+CUT_SHORT = 0.25
+#: There is room over the figures for about this many players to hover.
+HOVERING_PLAYERS = 3
 
 
 class Script:
-    """Plays rounds on a stage. The film runs from `start` to `now` on the script's clock."""
+    """Plays rounds on a stage. The film runs from `start` to `now` on the script's clock.
 
-    def __init__(self, stage: Stage, deck: decks.Deck) -> None:
-        self.stage, self.rng = stage, stage.rng
-        self._border, self._gloss = (
-            int(self.rng.integers(7, 13)),
-            self.rng.choice([0.03, 0.03, 0.4 * stage.conditions.hard]),
-        )
-        self._printing = int(self.rng.integers(2**32))
-        self._deck = [list(deck.items())[index] for index in self.rng.permutation(len(deck))]
-        self.cards: list[Prop] = []
-        self._won: dict[str, list[Prop]] = {name: [] for name in stage.seats}
-        self._lying: list[tuple[Prop, str]] = []
-        self._away: list[tuple[Scramble, Hand, Figure]] = []
+    A `whole` game begins with the shuffle and ends with the counting.
+    """
+
+    def __init__(self, stage: Stage, deck: decks.Deck, whole: bool = False) -> None:
+        self.stage, self.rng, self._whole = stage, stage.rng, whole
+        self._habits = stage.conditions.habits
+        self.dealing, self._tidying = Dealing(stage, deck), Tidying(stage)
+        self._scrambles: list[Scramble] = []
         self._events: list[Event] = []
-        self._names: list[str] = []
+        self._notes: list[dict[str, Any]] = []
         self._flipper = next(iter(stage.seats))
-        self.start, self.now = 0.0, 0.8
-        self._opening = self._choose(OPENINGS) if stage.conditions.hard else "fresh"
+        self.start, self.now, self._held_until = 0.0, 0.8, 0.0
+        self._opening = "shuffling" if whole else choose(self.rng, OPENINGS) if stage.conditions.hard else "fresh"
         if self._opening == "shuffling":
-            self._shuffle()
-        for name in stage.seats if self._opening.startswith("mid") else ():
-            for _ in range(self.rng.integers(0, 4)):
-                self._won[name].append(self._draw(self._on_stack(name))[1])
+            self.now = self.dealing.shuffle(self.now, self._flipping_hand())
+        if self._opening.startswith("mid"):
+            self.dealing.hand_out()
 
-    def _choose(self, weights: dict[Any, float]) -> Any:
-        shares = np.array(list(weights.values()))
-        return list(weights)[self.rng.choice(len(weights), p=shares / shares.sum())]
+    def _flipping_hand(self) -> Hand:
+        return self.stage.company.dealer or self._tidying.free_hand(self._flipper)
 
-    def _hand(self, player: str) -> Hand:
-        keeping = [hand for _, hand, _ in self._away]
-        hands = [hand for hand in self.stage.hands[player] if hand not in keeping]
-        return hands[int(self.rng.random() < 0.35) % len(hands)]
+    def _all_free_at(self) -> float:
+        return max(hand.free_at for hand in self.stage.company.all_hands)
 
-    def _draw(self, matrix: np.ndarray | None) -> tuple[Card, Prop]:
-        card, face = self._deck.pop()
-        face = decks.reprinted(face, np.random.default_rng(self._printing), 0.8)
-        self.cards.append(Prop(decks.card_mesh(face, self._border, self._gloss), matrix, self.stage.back))
-        return card, self.cards[-1]
+    def _situation(self) -> Situation:
+        conditions = self.stage.conditions
+        weights = situations.HARD if conditions.hard or conditions.lively else situations.EASY
+        return choose(self.rng, weights | ({situations.straggle: 6} if self._habits.straggling else {}))
 
-    def _lying_at(self, spot: np.ndarray, layer: int) -> np.ndarray:
-        return shift(spot + self.rng.normal(0, 5, 3) * (1, 1, 0) + UP * (0.3 + 0.15 * layer)) @ turn(
-            z=self.rng.uniform(0, 7)
-        )
-
-    def _on_stack(self, player: str) -> np.ndarray:
-        return self._lying_at(self.stage.stacks[player], len(self._won[player]))
-
-    def _pinch(self, hand: Hand, spot: np.ndarray) -> np.ndarray:
-        """Where the grip is when the fingertips are on a card."""
-        return spot + unit((hand.shoulder - spot) * (1, 1, 0)) * self.rng.uniform(55, 80) * hand.arm.size + UP * 10
-
-    def _move_card(self, hand: Hand, card: Prop, to: np.ndarray, seconds: float) -> float:
-        start = hand.move(self.now, self.rng.uniform(0.3, 0.45), self._pinch(hand, card.position), 0.35, arc=50)
-        start = hand.move(start, self.rng.uniform(0.05, 0.2), None, 0.45)
-        end = hand.move(start, seconds, self._pinch(hand, to[:3, 3]), 0.45, arc=55)
-        card.travel(start, end, to, hand)
-        return end
-
-    def _shuffle(self) -> None:
-        """Cards are slid about over the pile, and now and then one shows its face."""
-        hand, top = self._hand(self._flipper), self.stage.pile @ shift((0, 0, PILE_MM + 2))
-        for _ in range(3):
-            card = self._draw(None)[1]
-            card.put(self.now, top @ turn(y=np.pi))
-            aside = shift((*self.rng.normal(0, 45, 2), 40)) @ top @ turn(y=self.rng.choice([0.7, np.pi]))
-            end = self._move_card(hand, card, aside, 0.25)
-            self.now = hand.move(end, 0.25, self._pinch(hand, top[:3, 3]), 0.45)
-            card.travel(end, self.now, top @ turn(y=np.pi), hand)
-            card.put(self.now, None)
-        self.now = hand.withdraw(self.now, 0.4, 0.1)
-
-    def _flip(self, style: str) -> tuple[Card, Prop, Hand, float]:
-        hand, top = self._hand(self._flipper), self.stage.pile @ shift((0, 0, PILE_MM + 1.5))
-        card, prop = self._draw(None)
-        prop.put(self.now, top @ turn(y=np.pi))
-        to = self._lying_at(self.stage.flip_spot, len(self._lying))
-        if style == ":onto":
-            to = top @ shift((*self.rng.normal(0, 3, 2), 0.5)) @ turn(z=self.rng.normal(0, 0.1))
-        elif style == ":air":
-            to = shift(self.stage.flip_spot * 0.7 + UP * self.rng.uniform(70, 110)) @ turn(z=self.rng.uniform(0, 7))
-        revealed = self._move_card(hand, prop, to, self.rng.uniform(0.25, 0.45))
-        if style != ":air":
-            hand.withdraw(revealed + self.rng.uniform(0, 0.12), self.rng.uniform(0.3, 0.45), 0.1)
-        return card, prop, hand, revealed
+    def _flip_style(self, style: str | None) -> str:
+        if self._habits.cards_piled or self._habits.cards_spread:
+            return ":last" if self._habits.cards_piled else ":beside"
+        if style is None:
+            style = choose(self.rng, FLIPS) if self.stage.conditions.hard else ""
+        return "" if style == ":air" and len(self.stage.seats) < 3 else style
 
     def play_round(self, situation: Situation | None = None, style: str | None = None) -> None:
-        rng, stage, hard = self.rng, self.stage, self.stage.conditions.hard
-        situation = situation or self._choose(situations.HARD if hard else situations.EASY)
-        if style is None:
-            style = self._choose(FLIPS) if hard else ""
-        missing = [figure for _, _, figure in self._away]
-        while self._deck[-1][0].answer in missing:
-            self._deck.insert(0, self._deck.pop())
-        if style == ":air" and len(stage.seats) < 3:
-            style = ""
-        card, prop, flipping, revealed = self._flip(style)
-        at = revealed + rng.uniform(0.85, 1.3 if card.direct else 2.0)
-        if self._opening == "mid-round" and not self._names:
-            self.start, at = revealed + 0.6, at + 0.7
-        players = [name for name in rng.permutation(list(stage.seats)) if style != ":air" or name != self._flipper]
-        decoys = [
-            figure for index in rng.permutation(5) if (figure := list(Figure)[index]) not in (card.answer, *missing)
-        ]
-        scramble = Scramble(stage, [self._hand(str(name)) for name in players], card.answer, decoys, at)
-        situation(scramble)
-        self.now = max(hand.free_at for hand in scramble.hands) + rng.uniform(0.45, 0.8)
+        rng, conditions, tidying = self.rng, self.stage.conditions, self._tidying
+        situation, style, flipping = situation or self._situation(), self._flip_style(style), self._flipping_hand()
+        card, prop, revealed = self.dealing.flip(self.now, flipping, style, [figure for *_, figure in tidying.kept])
+        tidying.catch_up(revealed)
+        scramble = self._scramble(card, revealed, flipping if style == ":air" else None, situation)
+        self._play_out(scramble, situation, prop.position)
+        self._held_until = self._all_free_at() + (
+            rng.uniform(0.2, 0.6) if conditions.lively else rng.uniform(0.45, 0.8)
+        )
+        self.now = self._held_until
         if style == ":air":
-            down = self._lying_at(stage.flip_spot, len(self._lying))
-            prop.travel(self.now, flipping.move(self.now, 0.4, self._pinch(flipping, down[:3, 3]), 0.4), down, flipping)
-            flipping.withdraw(0, 0.4, 0.1)
-        self._restore(scramble)
-        self._events += [Flip(max(revealed, self.start), card), *scramble.grabs, Removal(self.now + 0.5)]
-        self._names.append(situation.__name__ + style)
-        self._award(play(self._settings(), self._events).rounds[-1], prop, style == ":last")
-        self.now += rng.uniform(0, 0.3) + (rng.uniform(6, 12) if hard and rng.random() < 0.015 else 0)
+            self.dealing.lay_down(self.now, flipping, prop)
+        tidying.restore(self.now, scramble, self.dealing.can_avoid([figure for _, figure in scramble.held]))
+        self.now = max(self._all_free_at() - 0.25, self.now)
+        # The rules take a grab with no end to be over by the next, so a figure that is kept gets one.
+        grabs = [replace(grab, until=grab.until or self.now) for grab in scramble.grabs]
+        self._events += [Flip(max(revealed, self.start), card), *grabs, Removal(self.now + 0.5)]
+        ruling = play(self._settings(), self._events).rounds[-1]
+        given_to = ruling.winner
+        if conditions.lively and given_to and situation in situations.CONTESTED and rng.random() < MISAWARDED:
+            given_to = next(hand.player for hand in scramble.hands if hand.player != ruling.winner)
+        self._notes.append({"situation": situation.__name__ + style, "given_to": given_to})
+        self._award(ruling, given_to, prop, style)
+        if self._habits.straightening and ruling.right and rng.random() < 0.4:
+            self.now = tidying.straighten(self.now)
+        self.now += rng.uniform(0, 0.3) + (rng.uniform(6, 12) if conditions.hard and rng.random() < 0.015 else 0)
 
-    def _restore(self, scramble: Scramble) -> None:
-        """Put the figures back, except one that a player with a hand to spare forgets for a round."""
-        due, self._away = [*self._away, *((scramble, hand, figure) for hand, figure in scramble.held)], []
-        for owner, hand, figure in due:
-            if (
-                owner is scramble
-                and len(due) == 1
-                and len(self.stage.hands[hand.player]) > 1
-                and self.rng.random() < 0.1
-            ):
-                self._away.append((owner, hand, figure))
-                continue
-            done = owner.put_back(hand, figure, self.now + self.rng.uniform(0, 0.3), self.rng.uniform(0.4, 0.55))
-            hand.withdraw(done, 0.35, 0.1)
-        for figure in scramble.toppled:
-            hand, prop = scramble.hands[1], self.stage.figures[figure]
-            start = hand.move(hand.move(self.now, 0.45, prop.position + UP * 6, 0.2, arc=50), 0.1, None, 1)
-            home = self.stage.near_home(figure)
-            prop.travel(start, hand.move(start, 0.5, home[:3, 3] + UP * 6, 1, arc=40), home, hand)
-            hand.withdraw(hand.move(0, 0.08, None, 0.2), 0.35, 0.1)
-        self.now = max(hand.free_at for hands in self.stage.hands.values() for hand in hands) - 0.25
+    def _scramble(self, card: Card, revealed: float, holding_card: Hand | None, situation: Situation) -> Scramble:
+        rng, stage, tidying = self.rng, self.stage, self._tidying
+        at = revealed + rng.uniform(0.85, 1.3 if card.direct else 2.0)
+        if self._habits.quick and rng.random() < 0.65:
+            at = revealed + rng.uniform(0.4, 0.9)
+        elif stage.conditions.hard or self._habits.hovering:
+            at += rng.uniform(0, 0.5)
+        if self._opening == "mid-round" and not self._notes:
+            self.start, at = revealed + 0.6, at + 0.8
+        players = [str(name) for name in rng.permutation(list(stage.seats))]
+        players = [name for name in players if not holding_card or name != holding_card.player]
+        missing = [figure for *_, figure in tidying.kept]
+        decoys = [figure for i in rng.permutation(5) if (figure := list(Figure)[i]) not in (card.answer, *missing)]
+        hands = [tidying.free_hand(name) for name in players]
+        # A hand must be free to start, and a figure back on the table before it can be taken.
+        at = max(at, *(hand.free_at + 0.3 for hand in hands[: 1 if situation is situations.clean else 2]))
+        at = max(at, *(prop.free_at + 0.35 for prop in stage.figures.values()))
+        busy = [hand for _, hand, _ in tidying.kept] + ([holding_card] if holding_card else [])
+        self._scrambles.append(Scramble(stage, hands, card.answer, decoys, revealed, at, busy))
+        return self._scrambles[-1]
 
-    def _award(self, ruling: Round, card: Prop, leave: bool) -> None:
-        """Carry the card and the penalties where they belong. With `leave`, the next card lands on this one."""
-        self._flipper = ruling.next_flipper or self._flipper
-        if leave and ruling.winner and not ruling.faults:
-            self._lying.append((card, ruling.winner))
+    def _play_out(self, scramble: Scramble, situation: Situation, card: np.ndarray) -> None:
+        """The situation, and around it whatever the other hands do."""
+        rng, habits = self.rng, self._habits
+        hands = [hand for hand in self.stage.company.all_hands if hand.player and hand not in scramble.busy]
+        shares = {hand: 0.8 if hand in scramble.hands else 0.35 * habits.both_hands for hand in hands}
+        room = min(1, HOVERING_PLAYERS / len(self.stage.seats))
+        hovering = [hand for hand in hands if habits.hovering and rng.random() < shares[hand] * room]
+        for hand in hovering:
+            scramble.hover(hand, card)
+        idle_since = {hand: hand.free_at for hand in hands}
+        situation(scramble)
+        for hand in (hand for hand in hands if hand.free_at == idle_since[hand]):
+            if habits.lunging and rng.random() < shares[hand]:
+                scramble.lunge(hand)
+            elif hand in hovering:
+                hand.withdraw(scramble.at + rng.uniform(0.1, 0.5), rng.uniform(0.35, 0.6), 0.1)
+
+    def _award(self, ruling: Round, winner: str | None, card: Prop, style: str) -> None:
+        """Carry the card and the penalties to the player who is believed to have won, unless cards are left lying."""
+        dealing = self.dealing
+        self._flipper = winner or ruling.next_flipper or self._flipper
+        dealing.lying.append((card, winner))
+        if self._habits.cards_piled or self._habits.cards_spread or (style == ":last" and winner and not ruling.faults):
             return
-        moves: list[tuple[str, Prop, str | None]] = [(ruling.winner or self._flipper, card, ruling.winner)]
-        moves += [(owner, lying, owner) for lying, owner in reversed(self._lying)]
-        self._lying = []
+        moves = [(owner or self._flipper, lying, owner) for lying, owner in reversed(dealing.lying)]
+        dealing.lying = []
         for mover, prop, owner in moves:
-            self._hand_over(mover, prop, owner)
-        for payer in ruling.faults:
-            if self._won[payer]:
-                self._hand_over(payer, self._won[payer].pop(), ruling.winner if ruling.winner != payer else None)
+            self.now = dealing.hand_over(self.now, self._tidying.free_hand(mover), prop, owner)
+        for payer in (payer for payer in ruling.faults if dealing.won[payer]):
+            hand, payee = self._tidying.free_hand(payer), winner if winner != payer else None
+            self.now = dealing.hand_over(self.now, hand, dealing.won[payer].pop(), payee)
 
-    def _hand_over(self, mover: str, card: Prop, owner: str | None) -> None:
-        hand = self._hand(mover)
-        to = self._on_stack(owner) if owner else self.stage.pile @ turn(y=self.rng.choice([0, np.pi]))
-        self.now = self._move_card(hand, card, to, self.rng.uniform(0.35, 0.55))
-        hand.withdraw(self.now, 0.3, 0.1)
-        if owner:
-            self._won[owner].append(card)
+    def finish(self) -> None:
+        """End the film: after the tidying up, after the counting, or with the last figure still in a hand."""
+        rng, conditions, company = self.rng, self.stage.conditions, self.stage.company
+        if conditions.hard and self._scrambles and not self._whole and rng.random() < CUT_SHORT:
+            last = max(grab.at for grab in self._scrambles[-1].grabs)
+            self.now = rng.uniform(last + 0.25, self._held_until)
         else:
-            card.put(self.now, None)
+            if self._whole or (conditions.lively and rng.random() < 0.12):
+                self._count()
+            self.now += 0.5
+        for _ in range(rng.choice([0, 0, 1, 2]) if company.bodies else 0):
+            company.lean_in(self.start + 1, max(self.now, self.start + 1))
+
+    def _count(self) -> None:
+        self._tidying.put_back_kept(self.now)
+        stacks = {name: cards for name, cards in self.dealing.won.items() if cards}
+        if self.dealing.lying:
+            stacks[self._flipper] = [card for card, _ in self.dealing.lying]
+        for name, cards in stacks.items():
+            self.dealing.count(self.now + self.rng.uniform(0.3, 1), self._tidying.free_hand(name), cards)
+        self.now = max(self.now, self._all_free_at())
 
     def _settings(self) -> Settings:
         return Settings(tuple(self.stage.seats))
 
+    def _filmed(self, grabs: Iterable[Grab]) -> list[dict[str, Any]]:
+        return [
+            {
+                "player": grab.player,
+                "figure": str(grab.figure),
+                "at": round(grab.at - self.start, 3),
+                "until": round(grab.until - self.start, 3) if grab.until and grab.until < self.now else None,
+            }
+            for grab in sorted(grabs, key=lambda grab: grab.at)
+            if grab.at < self.now
+        ]
+
     def truth(self) -> dict[str, Any]:
-        """The game as a report, with each round's situation, on the film's clock."""
+        """The game as a report on the film's clock, with each round's situation and every move of a figure."""
         ruled = report(play(self._settings(), self._events))
         rounds = [
             {
                 "revealed_at": round(ruling["revealed_at"] - self.start, 3),
-                "situation": name,
+                **notes,
                 **{key: ruling[key] for key in ("card", "answer", "winner", "faults")},
                 "attempts": [
                     {key: attempt[key] for key in ("player", "action", "figure")}
@@ -201,13 +202,14 @@ class Script:
                     for attempt in ruling["attempts"]
                 ],
             }
-            for ruling, name in zip(ruled["rounds"], self._names, strict=True)
+            for ruling, notes in zip(ruled["rounds"], self._notes, strict=True)
         ]
-        seconds = round(self.now - self.start, 2)
         return {
             "variant": 1,
-            "seats": self.stage.seats_as_seen(),
-            "seconds": seconds,
+            "seats": self.stage.company.stated_seats,
+            "seconds": round(self.now - self.start, 2),
             "scores": ruled["scores"],
             "rounds": rounds,
+            "grabs": self._filmed(grab for scramble in self._scrambles for grab in scramble.grabs),
+            "handlings": self._filmed(self._tidying.handlings),
         }

@@ -1,0 +1,166 @@
+"""One round's reaching, gripping and carrying, and who truly grabbed what."""
+
+import math
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from referee.rules import Figure, Grab
+
+from .chance import choose
+from .grips import GripStyle, any_style
+from .meshes import UP, towards, unit
+from .motion import Hand, real_paths
+from .stage import Stage
+
+#: Nobody starts for a figure sooner than this after the card shows.
+REACTION_S = 0.12
+
+
+@dataclass(frozen=True)
+class Pace:
+    """The ranges, in seconds, of a grab's three parts."""
+
+    reach: tuple[float, float]
+    close: tuple[float, float]
+    carry: tuple[float, float]
+
+
+BRISK = Pace((0.24, 0.42), (0.04, 0.11), (0.3, 0.55))
+SNATCH = Pace((0.11, 0.2), (0.01, 0.03), (0.11, 0.22))
+DELIBERATE = Pace((0.5, 1.0), (0.2, 0.5), (0.6, 1.3))
+PACES = {BRISK: 0.55, SNATCH: 0.2, DELIBERATE: 0.25}
+#: Where a figure is taken.
+WAYS = {"player": 0.3, "dragged": 0.12, "nearby": 0.17, "up": 0.12, "lens": 0.13, "out": 0.16}
+
+
+@dataclass(eq=False)
+class Scramble:
+    """`hands` belong to different players; the first is the one that gets it right, at about `at`.
+
+    `busy` hands hold something else, and take no part.
+    """
+
+    stage: Stage
+    hands: list[Hand]
+    answer: Figure
+    decoys: list[Figure]
+    revealed: float
+    at: float
+    busy: list[Hand] = field(default_factory=list)
+    grabs: list[Grab] = field(default_factory=list)
+    held: list[tuple[Hand, Figure]] = field(default_factory=list)
+    toppled: list[Figure] = field(default_factory=list)
+    _paces: dict[Hand, Pace] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.rng, self._hard = self.stage.rng, self.stage.conditions.hard
+
+    def over(self, figure: Figure, height: float = 0) -> np.ndarray:
+        return self.stage.figures[figure].position + self.rng.normal(0, 1, 3) * (6, 6, 3) + UP * (height + 6)
+
+    def _path(self, kind: str) -> np.ndarray | None:
+        if not self._hard or self.rng.random() > 0.3:
+            return None
+        paths = real_paths()[kind]
+        return paths[self.rng.integers(len(paths))] * [[1], [self.rng.uniform(-1, 1)]]
+
+    def _style(self) -> GripStyle | None:
+        return any_style(self.rng) if self._hard else None
+
+    def _time_for(self, hand: Hand, arrival: float) -> float:
+        return arrival - max(hand.free_at, self.revealed + REACTION_S)
+
+    def reach(self, hand: Hand, to: np.ndarray, arrival: float, pace: Pace = BRISK) -> float:
+        seconds = min(self.rng.uniform(*pace.reach), max(self._time_for(hand, arrival), 0.24))
+        start = max(arrival - seconds, self.revealed + REACTION_S)
+        closure, arc = self.rng.uniform(-0.05, 0.25), self.rng.uniform(25, 60)
+        return hand.move(start, seconds, to, closure, arc, self._style(), self._path("reach"))
+
+    def grip(self, hand: Hand, figure: Figure, at: float) -> float:
+        pace = choose(self.rng, PACES) if self._hard else BRISK
+        if pace is DELIBERATE and self._time_for(hand, at) < 0.7:
+            pace = BRISK
+        self._paces[hand] = pace
+        closing = self.rng.uniform(*pace.close)
+        arrival = self.reach(hand, self.over(figure), at - closing, pace)
+        if pace is DELIBERATE:  # The fingers are on the figure for a while before they take its weight.
+            arrival, closing = hand.move(arrival, 0.1, None, 0.85), closing - 0.1
+        at = hand.move(arrival, closing, None, 1)
+        prop = self.stage.figures[figure]
+        prop.put(at, prop.matrix, hand)
+        self.grabs.append(Grab(at, hand.player, figure))
+        return at
+
+    def _destination(self, way: str, hand: Hand, grip: np.ndarray) -> np.ndarray:
+        rng, camera, back = self.rng, self.stage.camera, unit((hand.shoulder - grip) * (1, 1, 0))
+        if way == "nearby":
+            return grip + unit(back + rng.normal(0, 0.5, 3) * (1, 1, 0) + UP * rng.uniform(0.2, 2)) * rng.uniform(
+                20, 60
+            )
+        if way == "up":
+            return grip + UP * rng.uniform(60, 220) + rng.normal(0, 8, 3)
+        if way == "lens":
+            return grip + (camera.pose[:3, 3] - grip) * min(rng.uniform(0.15, 0.45), 380 / camera.distance)
+        if way == "out":
+            to = grip + UP * rng.uniform(30, 130)
+            while camera.sees(to, -90) and (hand.shoulder - to) @ back > 60:
+                to = to + back * 25
+            return to
+        to = hand.lap * (1, 1, 0) + rng.normal(0, 18, 3) * (1, 1, 0)
+        to[2] = grip[2] if way == "dragged" else rng.uniform(50, 130)
+        return grip + (to - grip) * (rng.uniform(0.35, 1) if self._hard else 1)
+
+    def carry_off(self, hand: Hand, figure: Figure, at: float) -> None:
+        rng, pace = self.rng, self._paces.get(hand, BRISK)
+        way = choose(rng, WAYS) if self._hard else "dragged" if rng.random() < 0.15 else "player"
+        to, seconds = self._destination(way, hand, hand.pose(at).grip), rng.uniform(*pace.carry)
+        arc = rng.uniform(20, 60) if way in ("player", "out") else 0
+        hand.move(at, seconds, to, 1, arc, path=None if way == "dragged" else self._path("lift"))
+        self.hold(hand, figure, at, turning=self._hard and way != "dragged" and rng.random() < 0.65)
+
+    def hold(self, hand: Hand, figure: Figure, since: float, turning: bool = False) -> None:
+        self.stage.figures[figure].hold(since, hand, turning)
+        self.held.append((hand, figure))
+
+    def take(self, hand: Hand, figure: Figure, at: float) -> float:
+        at = self.grip(hand, figure, at)
+        self.carry_off(hand, figure, at)
+        return at
+
+    def miss(self, hand: Hand, spot: np.ndarray, arrival: float, linger: float) -> float:
+        """Reach for a spot and come away empty, perhaps with a closed fist. Returns the time of arrival."""
+        arrival = self.reach(hand, spot + unit(hand.rest - spot) * self.rng.uniform(0, 45), arrival)
+        closure = self.rng.uniform(0.1, 1.1)
+        hand.move(arrival, 0.08, None, closure)
+        hand.withdraw(arrival + linger, self.rng.uniform(0.35, 0.6), closure * self.rng.random())
+        return arrival
+
+    def put_back(
+        self, hand: Hand, figure: Figure, start: float, seconds: float, near: np.ndarray | None = None
+    ) -> float:
+        place = self.stage.place_for(figure, near)
+        start = max(start, hand.free_at)
+        down = hand.move(start, seconds, place[:3, 3] + UP * 6, 1, arc=40)
+        self.stage.figures[figure].travel(start, down, place, hand)
+        self.grabs = [replace(g, until=down) if g.figure is figure and g.until is None else g for g in self.grabs]
+        self.held.remove((hand, figure))
+        return hand.move(down, 0.08, None, 0.2)
+
+    def hover(self, hand: Hand, card: np.ndarray) -> None:
+        """Let a hand wander over the figures until it is time to grab, with its arm clear of the card."""
+        rng, start = self.rng, max(self.revealed + self.rng.uniform(-0.5, 0.25), hand.free_at)
+        seat = math.atan2(*hand.shoulder[:2]) * 6 / math.pi
+        while (seconds := rng.uniform(0.3, 0.6)) < self.at - 0.4 - start:
+            spot = towards(seat + rng.normal(0, 1.2), self.stage.radius * rng.uniform(0.3, 1.5), rng.uniform(70, 140))
+            back, offset = unit((hand.shoulder - spot)[:2]), (card - spot)[:2]
+            if np.linalg.norm(offset - back * max(offset @ back, -60)) > 90:
+                hand.move(start, seconds, spot, rng.uniform(0, 0.5), 10, self._style())
+            start += seconds + rng.uniform(0, 0.25)
+
+    def lunge(self, hand: Hand) -> None:
+        """Go for a figure too late, or think better of it on the way."""
+        rng, first = self.rng, min(grab.at for grab in self.grabs)
+        spot = self.over(self.answer if rng.random() < 0.75 else self.decoys[-1], rng.uniform(30, 70))
+        short = 0 if rng.random() < 0.5 else rng.uniform(20, 110)
+        self.miss(hand, spot + unit(hand.lap - spot) * short, first + rng.uniform(0.03, 0.45), rng.uniform(0.08, 0.35))
