@@ -1,7 +1,7 @@
-"""Fit referee/vision/models/finder.onnx, which finds figures, cards and arms, on rendered tables alone.
+"""Fit referee/vision/models/finder.onnx, which finds figures, cards and arms, on renders and real pictures.
 
 python -m calibration.fit_finder render WORK --cards FOLDER --seed 1    # and again with other seeds
-python -m calibration.fit_finder fit WORK
+python -m calibration.fit_finder fit WORK --real FOLDER --figures FOLDER
 """
 
 from pathlib import Path
@@ -15,15 +15,23 @@ from numpy.random import Generator
 from torch import nn
 from torch.nn import functional
 
+from referee.rules import Figure
 from referee.vision.detect import channels
 from sample_videos.simulator.decks import photographed_deck
 from sample_videos.simulator.drawn_deck import drawn_deck
 
 from . import labels
-from .jumbles import Jumbler
-from .training import conv, export, filmed, forward, train
+from .collages import Collager
+from .jumbles import SPRITE_PX, Jumbler
+from .training import conv, export, filmed, forward, load_exported, train
 
 BATCH = 16
+#: A photo of one figure shows it about this long, in millimetres.
+PHOTOGRAPHED_MM = {Figure.GHOST: 55, Figure.BOTTLE: 50, Figure.MOUSE: 55, Figure.BOOK: 40, Figure.CHAIR: 42}
+#: This share of the sprites are such photos.
+PHOTOGRAPHED = 0.15
+#: A background has fooled the network if it scores this for a figure that is not there.
+FOOLED = 0.3
 #: The maps that change sign in a mirror: x components, and the sines of doubled angles.
 MIRRORED = [
     channels.THING_OFFSET.start,
@@ -64,36 +72,53 @@ def render(
     arms: float = 2.2,
     close: bool = False,
 ) -> None:
-    """Render `count` tables into WORK, with the cards photographed in a folder and the sample deck."""
+    """Render `count` jumbles, and a third as many sprites, into WORK, with the cards photographed in a folder and the sample deck."""
     faces = [*photographed_deck(cards).values()] * 6 + [*drawn_deck().values()]
     jumbler = Jumbler(faces, np.random.default_rng(seed), arms, close)
     side, cells = labels.SIDE, labels.CELLS
-    layout = [("picture", np.uint8, (side, side, 3)), ("maps", np.float16, (cells, cells, labels.LAYERS))]
-    tables = np.empty(count, layout)
-    for index in range(count):
-        tables[index] = jumbler.make()
+    layout = [("layer", np.uint8, (side, side, 5)), ("maps", np.float16, (cells, cells, labels.LAYERS))]
+    jumbles = np.fromiter((jumbler.make() for _ in range(count)), layout, count)
+    sprite = [("index", int), ("layer", np.uint8, (SPRITE_PX, SPRITE_PX, 5))]
     work.mkdir(parents=True, exist_ok=True)
-    np.save(work / f"tables-{seed}.npy", tables)
+    np.save(work / f"sprites-{seed}.npy", np.fromiter((jumbler.sprite() for _ in range(count // 3)), sprite))
+    np.save(work / f"jumbles-{seed}.npy", jumbles)
 
 
-def _example(table: np.ndarray, cells: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
-    corner = rng.integers(-4, labels.CELLS - cells + 5, 2)
-    hands = np.argwhere(table["maps"][..., channels.HAND] > 0.9)
-    if len(hands) and rng.random() < 0.5:  # Hands, and what they hold, are the hardest to learn.
-        corner = rng.choice(hands) - rng.integers(4, cells - 4, 2)
-    y, x = corner.clip(0, labels.CELLS - cells)
-    maps = table["maps"][y : y + cells, x : x + cells].astype(np.float32)
-    y, x, side = channels.STRIDE * np.array([y, x, cells])
-    picture = filmed(table["picture"][y : y + side, x : x + side], rng, gain=rng.uniform(1, 1.45))
+def _photographed(folder: Path) -> list[tuple[int, np.ndarray]]:
+    """Sprites from a folder with a cut-out photo of each figure, named after it."""
+    sprites = []
+    for index, figure in enumerate(Figure):
+        photo = np.asarray(cv2.imread(str(folder / f"{figure}.png"), cv2.IMREAD_UNCHANGED))
+        x, y, width, height = cv2.boundingRect(np.uint8(photo[..., 3] > 128))
+        photo[..., :3] = photo[..., :3] * (photo[..., 3:] / 255)
+        zoom = PHOTOGRAPHED_MM[figure] / max(width, height)
+        view = np.c_[np.eye(2) * zoom, SPRITE_PX / 2 - zoom * np.array([x + width / 2, y + height / 2])]
+        sprites.append((index, cv2.warpAffine(cv2.GaussianBlur(photo, (0, 0), 0.35 / zoom), view, (SPRITE_PX,) * 2)))
+    return sprites
+
+
+def collager_of(work: Path, real: Path, figures: Path, cells: int, rng: Generator) -> Collager:
+    jumbles, sprites = (
+        [row for path in sorted(work.glob(f"{name}-*.npy")) for row in np.load(path)]
+        for name in ("jumbles", "sprites")
+    )
+    sprites += _photographed(figures) * round(PHOTOGRAPHED * len(sprites) / len(Figure))
+    return Collager(jumbles, sprites, real / "fit", real / "cutouts", cells, rng)
+
+
+def example(collager: Collager) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """A collage as some camera would give it."""
+    rng, cells, (picture, maps, background) = collager.rng, collager.cells, collager.make()
+    picture = filmed(picture, rng, gain=rng.uniform(0.9, 1.3))
     if rng.random() < 0.12:  # The edge of a picture, or a black bar.
         axis, bar = rng.integers(2), rng.integers(1, 7)
         np.moveaxis(picture, axis, 0)[-bar * channels.STRIDE :] = rng.choice([0, 0, 128])
         np.moveaxis(maps, axis, 0)[-bar:] = 0
-        np.moveaxis(maps, axis, 0)[1 - bar or cells :, :, labels.ASK_HEAT] = 1
+        np.moveaxis(maps, axis, 0)[1 - bar or cells :] = labels.blank(1)
     if rng.random() < 0.5:
         picture, maps = cv2.flip(picture, 1), maps[:, ::-1].copy()
         maps[..., MIRRORED] *= -1
-    return picture, maps
+    return picture, maps, background
 
 
 def _losses(said: torch.Tensor, maps: torch.Tensor) -> dict[str, torch.Tensor]:
@@ -110,31 +135,42 @@ def _losses(said: torch.Tensor, maps: torch.Tensor) -> dict[str, torch.Tensor]:
     heat = (surprise(channels.HEAT) * focus * maps[..., labels.ASK_HEAT]).sum((1, 2)).mean(0)
     return {
         "figures": 0.9 * heat[: channels.FACE].sum(),
-        "others": 0.3 * heat[channels.FACE :].sum(),
+        "others": 0.4 * heat[channels.FACE :].sum(),
         "thing": 0.5 * mean(gap(channels.THING_OFFSET), labels.ASK_THING),
         "hand": 0.4 * mean(gap(channels.HAND_OFFSET), labels.ASK_HAND),
         "scale": mean(gap([channels.SCALE]), labels.ASK_THING),
         "axes": 0.5 * mean(gap(channels.LONG_AXIS) + gap(channels.SHORT_AXIS), labels.ASK_CARD),
         "held": mean(surprise([channels.HELD]), labels.ASK_THING),
         "holds": 1.5 * mean(surprise(channels.HOLDS), labels.ASK_HOLDS),
-        "arm": 3 * surprise([channels.ARM]).mean(),
+        "arm": 3 * mean(surprise([channels.ARM]), labels.ASK_COVER),
         "shoulder": 0.8
         * (mean(gap(channels.TO_SHOULDER), labels.ASK_ARM) + mean(gap(channels.TO_SHOULDER), labels.ASK_HAND)),
     }
 
 
 @app.command()
-def fit(work: Path, steps: int = 30000, rate: float = 3e-3, seed: int = 1, cells: int = 24) -> None:
-    """Train on windows of the tables in WORK, `cells` cells square, and export the network."""
+def fit(
+    work: Path,
+    real: Annotated[Path, typer.Option(help="What calibration.label_rooms wrote.")],
+    figures: Annotated[Path, typer.Option(help="A folder with a cut-out photo of each figure.")],
+    steps: int = 10000,
+    rate: float = 1e-3,
+    seed: int = 1,
+    cells: int = 24,
+) -> None:
+    """Train on collages `cells` cells square, from the checkpoint in WORK or else the network that ships."""
     torch.manual_seed(seed)
-    rng, network = np.random.default_rng(seed), Finder()
-    tables = [table for path in sorted(work.glob("tables-*.npy")) for table in np.load(path, mmap_mode="r")]
+    collager, network = collager_of(work, real, figures, cells, np.random.default_rng(seed)), Finder()
+    load_exported(network, "finder.onnx", [example(collager)[0] for _ in range(4 * BATCH)])
 
     def losses() -> dict[str, torch.Tensor]:
-        pictures, maps = zip(
-            *(_example(tables[i], cells, rng) for i in rng.integers(0, len(tables), BATCH)), strict=True
-        )
-        return _losses(forward(network, list(pictures)).permute(0, 2, 3, 1), torch.from_numpy(np.stack(maps)))
+        pictures, truths, backgrounds = zip(*(example(collager) for _ in range(BATCH)), strict=True)
+        said, maps = forward(network, list(pictures)).permute(0, 2, 3, 1), torch.from_numpy(np.stack(truths))
+        invented = (said.detach().sigmoid() * (maps < 0.01)[..., : channels.COUNT])[..., : channels.FACE]
+        for background, score in zip(backgrounds, invented.amax((1, 2, 3)), strict=True):
+            if background is not None and score > FOOLED:
+                collager.foolers.append(background)
+        return _losses(said, maps)
 
     train(network, losses, steps, rate, work / "finder.pt")
     export(network, "finder.onnx", (192, 192), {2: "height", 3: "width"})

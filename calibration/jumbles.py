@@ -1,4 +1,4 @@
-"""Random tables, crowded with figures, cards, arms and look-alikes, each with the maps that the finder should give."""
+"""Random jumbles of figures, cards, arms and look-alikes, rendered with no table so that any can be put under them."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,18 +11,31 @@ from numpy.random import Generator
 from referee.rules import Figure
 from referee.vision.detect import channels
 from sample_videos.simulator import decks, pieces
-from sample_videos.simulator.arms import GRIP, Arm, Pose
-from sample_videos.simulator.meshes import Mesh, Placed, apply, box, plate, shift, stretch, turn
+from sample_videos.simulator.arms import GRIP, SKIN_TONES, Arm, Pose
+from sample_videos.simulator.meshes import Mesh, Placed, apply, ball, box, plate, shift, stretch, turn
 from sample_videos.simulator.renderer import MOMENTS, Camera, Light, Renderer
-from sample_videos.simulator.surfaces import checks, plain, surface
 
 from .labels import SIDE, Subject, maps_of
 
 T = TypeVar("T")
+#: A sprite is one figure in a square of this many pixels, each a millimetre.
+SPRITE_PX = 96
+#: Things are rendered on pure blue, which no paint is, and their shadows are read off it.
+_SCREEN = plate(20000, 20000, cuts=12)
+SCREEN = Placed(replace(_SCREEN, colours=_SCREEN.colours * 0 + (0.8, 0, 0), gloss=0), np.eye(4), flat=True)
+
+
+def layer_of(rendered: np.ndarray) -> np.ndarray:
+    """A picture on the screen at half its size, as (h, w, 5): BGR times opacity, opacity, and the light left below."""
+    blue, green, red = cv2.split(rendered[..., :3])
+    screen = (green == 0) & (red == 0)
+    lit = np.where(screen, cv2.convertScaleAbs(blue, alpha=255 / max(int((blue * screen).max()), 1)), 200)
+    solid = [channel * ~screen for channel in (blue, green, red, np.uint8(255))]
+    return np.dstack([cv2.resize(part, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA) for part in (*solid, lit)])
 
 
 class Jumbler:
-    """Makes the tables, from stocks of meshes that it keeps renewing.
+    """Makes the jumbles, from stocks of meshes that it keeps renewing.
 
     `arms` is how many reach in, on average. `close` makes photos of the figures, as people take to show them off.
     """
@@ -30,6 +43,7 @@ class Jumbler:
     def __init__(self, faces: list[np.ndarray], rng: Generator, arms: float, close: bool) -> None:
         self.rng, self.faces, self.arms, self.close = rng, faces, arms, close
         self.renderer, self.tagger = Renderer((2 * SIDE, 2 * SIDE)), Renderer((SIDE, SIDE))
+        self.portraitist = Renderer((2 * SPRITE_PX, 2 * SPRITE_PX))
         self.stocks: dict[object, list] = {}
 
     def stocked(self, kind: object, make: Callable[[], T], size: int = 40, renewal: float = 0.12) -> T:
@@ -39,7 +53,7 @@ class Jumbler:
         return stock[self.rng.integers(len(stock))]
 
     def make(self) -> tuple[np.ndarray, np.ndarray]:
-        """A (SIDE, SIDE, 3) picture and its (CELLS, CELLS, LAYERS) maps and weights."""
+        """A (SIDE, SIDE, 5) layer and its (CELLS, CELLS, LAYERS) maps and weights."""
         rng = self.rng
         scale = channels.PX_PER_MM * np.exp(rng.uniform(-0.5, 0.75) if rng.random() < 0.5 else rng.normal(0, 0.17))
         tilt = np.radians(rng.uniform(0, 40) if rng.random() < 0.5 else rng.uniform(25, 76))
@@ -51,46 +65,33 @@ class Jumbler:
         self.still: list[Placed] = []
         self.moving: list[tuple[Placed, np.ndarray]] = []
         self.taken: list[tuple[np.ndarray, float]] = []
-        # Often the table has one figure's own colour, and that figure stands on it several times.
-        self.camouflaged = int(rng.integers(5)) if rng.random() < 0.35 and not self.close else None
         room = (channels.PX_PER_MM / scale) ** 1.3
         adders: list[Callable[[], object]] = [self._clutter, self._cards, self._figure, self._arms]
         for add, count in zip(adders, (5, 4.5, 30 if self.close else 11, self.arms), strict=True):
             for _ in range(rng.poisson(count * room * rng.uniform(0.4, 1.4))):
                 add()
-        light = Light.random(rng)
-        light = replace(
-            light, fill=rng.random(), shadow=rng.choice([light.shadow, 0, rng.uniform(0.2, 0.7)], p=[0.6, 0.2, 0.2])
-        )
-        top = self.stocked(("table", self.camouflaged), self._table, size=20, renewal=0.25)
-        size = 1.0 if rng.random() < 0.85 else rng.uniform(0.1, 0.25)
-        top = replace(top, matrix=turn(z=rng.uniform(0, 7)) @ stretch(size, size, 1))
         moving = [
             (moment, replace(thing, matrix=shift(sweep * (moment / (MOMENTS - 1) - 0.5)) @ thing.matrix))
             for thing, sweep in self.moving
             for moment in range(MOMENTS)
         ]
         close = replace(self.camera, size_wh=(2 * SIDE, 2 * SIDE), px_per_mm=2 * scale)
-        picture = self.renderer.picture(top, self.still, moving, close, light)
+        picture = self.renderer.picture(SCREEN, self.still, moving, close, self._light())
         tags = self.tagger.tags([*self.still, *(thing for thing, _ in self.moving)], self.camera)
-        return cv2.resize(picture, (SIDE, SIDE), interpolation=cv2.INTER_AREA)[..., :3], maps_of(
-            self.subjects, tags, self.camera
-        )
+        return layer_of(picture), maps_of(self.subjects, tags, self.camera)
 
-    def _table(self) -> Placed:
-        rng = self.rng
-        if self.camouflaged is None:
-            return pieces.table(surface(rng), rng)
-        figure = pieces.figure_mesh(list(Figure)[self.camouflaged], rng)
-        paint, ground = figure.colours[0] * rng.uniform(0.7, 1.2), rng.uniform(0.7, 0.95)
-        pattern = cv2.cvtColor(surface(rng, plain if (even := rng.random() < 0.55) else checks), cv2.COLOR_BGR2GRAY)[
-            ..., None
-        ]
-        share = (
-            (pattern / (pattern.mean() + 1) - 1) * 0.5 if even else (pattern - pattern.min()) / (np.ptp(pattern) + 1)
-        )
-        texture = paint * (1 + share) if even else paint + (ground - paint) * share
-        return pieces.table((texture.clip(0, 1) * 255).astype(np.uint8), rng)
+    def sprite(self) -> tuple[int, np.ndarray]:
+        """Which figure, and a (SPRITE_PX, SPRITE_PX, 5) layer with it in the middle."""
+        rng, (index, mesh) = self.rng, self._figure_mesh()
+        attitude = turn(*rng.normal(0, 0.2, 3)) @ pieces.attitude(list(Figure)[index], rng, rng.random() < 0.2)
+        matrix, tilt = pieces.resting(mesh, np.zeros(2), attitude), rng.uniform(0, 1.25)
+        camera = Camera((2 * SPRITE_PX, 2 * SPRITE_PX), 2, 900, tilt, 0, (0, matrix[2, 3] * np.tan(tilt)))
+        return index, layer_of(self.portraitist.picture(SCREEN, [Placed(mesh, matrix)], [], camera, self._light()))
+
+    def _light(self) -> Light:
+        light = Light.random(self.rng)
+        shadow = self.rng.choice([light.shadow, 0.01, self.rng.uniform(0.2, 0.7)], p=[0.55, 0.15, 0.3])
+        return replace(light, fill=self.rng.random(), shadow=shadow, slope=(0, 0, 0))
 
     def _spot(self, radius: float = 0) -> np.ndarray:
         for _ in range(8):
@@ -115,8 +116,6 @@ class Jumbler:
 
     def _figure_mesh(self) -> tuple[int, Mesh]:
         index = int(self.rng.integers(5))
-        if self.camouflaged is not None and self.rng.random() < 0.4:
-            index = self.camouflaged
         figure = list(Figure)[index]
         return index, self.stocked(figure, lambda: self._repainted(pieces.figure_mesh(figure, self.rng)))
 
@@ -188,15 +187,14 @@ class Jumbler:
             self._figure(spot + np.array([*rng.normal(0, 22, 2), 0]))
         shoulder = spot + rng.uniform(400, 850) * np.array([np.cos(bearing), np.sin(bearing), 0])
         shoulder[2] = rng.uniform(90, 380)
-        roll = rng.normal(0, 0.15) if rng.random() < 0.7 else rng.uniform(-0.2, 1.5)
-        pose = Pose(grip, closure, roll, rng.uniform(-0.15, 0.5), rng.normal(0, 0.12))
+        pose = Pose.random(grip, closure, rng)
         parts = arm.reach(pose, shoulder, rng.choice([0, rng.uniform(0, 200)]), len(self.subjects) + 1)
         self.subjects.append(Subject(channels.HAND, parts[0], grip, shoulder))
         if doing in ("holds", "card"):
             if doing == "holds":
                 index, mesh = self._figure_mesh()
                 attitude = pieces.attitude(list(Figure)[index], rng, rng.random() < 0.25)
-                offset = GRIP + rng.normal(0, 1, 3) * (13, 12, 8) + (4, 6, 3)
+                offset = GRIP + rng.normal(0, 1, 3) * (9, 8, 6) + (2, 3, 1)
             else:
                 index = channels.FACE if rng.random() < 0.8 else channels.BACK
                 mesh, attitude = self._card_mesh(index == channels.FACE), turn(z=rng.uniform(0, 7))
@@ -207,6 +205,9 @@ class Jumbler:
         if rng.random() < 0.3:
             torso = shift((*(shoulder + 0.15 * (shoulder - spot))[:2], shoulder[2] - 200)) @ turn(z=bearing)
             self.still.append(Placed(arm.torso, torso))
+        if rng.random() < 0.03:  # A head leans in.
+            head = self.stocked("head", lambda: ball((75, 95, 100), (0, 0, 0), rng.choice(SKIN_TONES) * rng.random()))
+            self.still.append(Placed(head, shift(spot + (shoulder - spot) * rng.uniform(0.3, 0.6) + (0, 0, 120))))
         if rng.random() < 0.4:
             way = bearing + rng.normal(0, 0.5)
             sweep = rng.uniform(4, 45) * np.array([np.cos(way), np.sin(way), 0])

@@ -1,4 +1,4 @@
-"""The maps that the finder should give for a rendered table, and where each is asked for."""
+"""The maps that the finder should give for a picture, and where each is asked for."""
 
 from dataclasses import dataclass
 
@@ -13,8 +13,8 @@ from sample_videos.simulator.renderer import Camera
 SIDE = 384
 CELLS = SIDE // channels.STRIDE
 #: After the network's maps come these weights.
-ASK_HEAT, ASK_THING, ASK_CARD, ASK_HAND, ASK_ARM, ASK_HOLDS = slice(28, 36), 36, 37, 38, 39, 40
-LAYERS = 41
+ASK_HEAT, ASK_THING, ASK_CARD, ASK_HAND, ASK_ARM, ASK_HOLDS, ASK_COVER = slice(28, 36), 36, 37, 38, 39, 40, 41
+LAYERS = 42
 #: A thing of which less than the first share shows is absent. Up to the second, either answer is accepted.
 SHOWING = {"figure": (0.02, 0.1), "card": (0.22, 0.4), "hand": (0.03, 0.2)}
 #: How far from its centre a thing's heat spreads.
@@ -35,7 +35,7 @@ class Subject:
 
     @property
     def kind(self) -> str:
-        return "figure" if self.channel < channels.FACE else "hand" if self.channel == channels.HAND else "card"
+        return _kind(self.channel)
 
     def showing(self, tags: np.ndarray, camera: Camera) -> float:
         """The share of it that is in sight; for a hand, the share of the picture around its grip that it fills."""
@@ -47,10 +47,16 @@ class Subject:
         return np.count_nonzero(tags == self.placed.tag) / (cv2.contourArea(cv2.convexHull(outline)) + 1)
 
 
+def blank(cells: int) -> np.ndarray:
+    """The maps of a picture with nothing to find."""
+    maps = np.zeros((cells, cells, LAYERS), np.float32)
+    maps[..., ASK_HEAT] = maps[..., ASK_COVER] = 1
+    return maps
+
+
 def maps_of(subjects: list[Subject], tags: np.ndarray, camera: Camera) -> np.ndarray:
     """(CELLS, CELLS, LAYERS), given the (SIDE, SIDE) map of which subject's tag shows at each pixel."""
-    maps = np.zeros((CELLS, CELLS, LAYERS), np.float32)
-    maps[..., ASK_HEAT] = 1
+    maps = blank(CELLS)
     for subject in subjects:
         if subject.shoulder is not None:
             cover = cv2.resize(
@@ -67,16 +73,17 @@ def maps_of(subjects: list[Subject], tags: np.ndarray, camera: Camera) -> np.nda
     return maps
 
 
-def _mark(maps: np.ndarray, subject: Subject, tags: np.ndarray, camera: Camera) -> None:
-    kind, channel, showing = subject.kind, subject.channel, subject.showing(tags, camera)
-    if showing < SHOWING[kind][0]:
-        return
-    scale = float(camera.scale_at(subject.centre))
-    offset = camera.project(subject.centre) / channels.STRIDE - np.indices((CELLS, CELLS)).T - 0.5
+def mark(
+    maps: np.ndarray, channel: int, pixel: np.ndarray, scale: float, showing: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Enter a thing's heat, offset and scale. Returns the cells that describe it further, and their weights."""
+    kind = _kind(channel)
+    offset = pixel / channels.STRIDE - np.indices(maps.shape[:2]).T - 0.5
     distance, spread = np.linalg.norm(offset, axis=2), max(0.8, SPREAD_MM[kind] * scale / channels.STRIDE)
     if showing < SHOWING[kind][1] or not SCALES[0] < scale < SCALES[1]:
-        maps[..., ASK_HEAT.start + channel] *= (distance > 2.5 * spread) | (maps[..., channel] > 0.1)
-        return
+        if showing >= SHOWING[kind][0]:
+            maps[..., ASK_HEAT.start + channel] *= (distance > 2.5 * spread) | (maps[..., channel] > 0.1)
+        return np.zeros(distance.shape, bool), np.zeros(0)
     heat = np.exp((min(distance.min(), 0.71) ** 2 - distance**2) / (2 * spread**2))
     maps[..., channel] = np.maximum(maps[..., channel], heat)
     maps[heat > 0.1, ASK_HEAT.start + channel] = 1
@@ -84,13 +91,26 @@ def _mark(maps: np.ndarray, subject: Subject, tags: np.ndarray, camera: Camera) 
     near = (heat > 0.25) & (heat > maps[..., ask])
     maps[near, ask] = heat[near]
     if kind == "hand":
+        maps[near, channels.HAND_OFFSET] = offset[near]
+    else:
+        maps[near, channels.THING_OFFSET], maps[near, ASK_CARD] = offset[near], heat[near] * (kind == "card")
+        maps[near, channels.SCALE] = np.log(scale / channels.PX_PER_MM)
+    return near, heat[near]
+
+
+def _kind(channel: int) -> str:
+    return "figure" if channel < channels.FACE else "hand" if channel == channels.HAND else "card"
+
+
+def _mark(maps: np.ndarray, subject: Subject, tags: np.ndarray, camera: Camera) -> None:
+    kind, scale = subject.kind, float(camera.scale_at(subject.centre))
+    near, weights = mark(maps, subject.channel, camera.project(subject.centre), scale, subject.showing(tags, camera))
+    if kind == "hand":
         held = subject.holding
         shown = held.channel if held and held.showing(tags, camera) >= SHOWING["figure"][0] else -1
-        maps[near, channels.HAND_OFFSET], maps[near, channels.HOLDS] = offset[near], np.arange(5) == shown
-        maps[near, ASK_HOLDS] = heat[near]
+        maps[near, channels.HOLDS], maps[near, ASK_HOLDS] = np.arange(5) == shown, weights
         return
-    maps[near, channels.THING_OFFSET], maps[near, channels.SCALE] = offset[near], np.log(scale / channels.PX_PER_MM)
-    maps[near, channels.HELD], maps[near, ASK_CARD] = subject.shoulder is not None, heat[near] * (kind == "card")
+    maps[near, channels.HELD] = subject.shoulder is not None
     ends = [(channels.LONG_AXIS, (0, CARD_MM[1] / 2, 0)), (channels.SHORT_AXIS, (CARD_MM[0] / 2, 0, 0))]
     for axis, end in ends if kind == "card" else ():
         tips = camera.project(apply(subject.placed.matrix, np.array([end, np.negative(end)])))
