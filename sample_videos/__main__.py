@@ -46,3 +46,5 @@ render(
     pattern="plain",
     shake="still",
 )
+for tracks in HERE.glob("*.npz"):  # Only fitting needs them.
+    tracks.unlink()

@@ -88,7 +88,8 @@ def pictures(script: Script) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
     )
     grain = rng.normal(0, conditions.noise, (size[1] + 64, size[0] + 64, 1))
     grain = (grain + 32).repeat(3, axis=2).clip(0, 64).astype(np.uint8)
-    view, drawn, shown = np.eye(2, 3), None, None
+    view: np.ndarray = np.eye(2, 3)
+    drawn, shown = None, None
     for index in range(int(seconds * conditions.rate)):
         time = (index + (rng.uniform(0, 0.5) if index and conditions.shake == "held" else 0)) / conditions.rate
         still, moving = _scene(script, script.start + time)

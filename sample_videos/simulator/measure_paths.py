@@ -40,7 +40,7 @@ def measured(landmarker: Landmarker, clip: Path, start: float, end: float, which
 def main(folder: Path) -> None:
     with Landmarker(2) as landmarker:
         paths = {
-            kind: [measured(landmarker, folder / clip, *rest) for clip, *rest in movements]
+            kind: [measured(landmarker, folder / clip, start, end, hand) for clip, start, end, hand in movements]
             for kind, movements in MOVEMENTS.items()
         }
     Path(__file__).with_name("paths.json").write_text(json.dumps(paths).replace("[[", "\n[[") + "\n")

@@ -29,7 +29,7 @@ def photos_in(folder: Path) -> list[Path]:
 
 
 def _crop(photos: Sequence[Path], size_wh: tuple[int, int], rng: Generator) -> np.ndarray:
-    photo = read_picture(photos[rng.integers(len(photos))]).picture()
+    photo = read_picture(photos[int(rng.integers(len(photos)))]).picture()
     whole = np.array(photo.shape[1::-1])
     width, height = part = np.ceil(np.array(size_wh) * (whole / size_wh).min() * rng.uniform(0.7, 0.99)).astype(int)
     left, top = ((whole - part) * rng.random(2)).astype(int)
