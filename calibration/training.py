@@ -65,14 +65,11 @@ def train(
     if keep.exists():
         network.load_state_dict(torch.load(keep))
     network.to(memory_format=torch.channels_last).train()
-    # Muon learns about twice as fast as AdamW here, but takes only matrices: flat views of the inner layers' weights.
+    # Muon learns about twice as fast as AdamW here, but takes only the inner layers' weights.
     inner = [weight for weight in network.parameters() if weight.ndim > 1][1:-1]
-    matrices = [_flat(weight.data) for weight in inner]
+    momenta = [torch.zeros_like(weight) for weight in inner]
     others = [weight for weight in network.parameters() if all(weight is not matrix for matrix in inner)]
-    optimisers = [
-        torch.optim.Muon(matrices, rate, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, rate, weight_decay=0, fused=True),
-    ]
+    optimiser = torch.optim.AdamW(others, rate, weight_decay=0, fused=True)
     totals: dict[str, float] = {}
     start = time.monotonic()
     for step in range(1, steps + 1):
@@ -80,21 +77,29 @@ def train(
         network.zero_grad()
         torch.stack(list(parts.values())).sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 5.0)
-        for matrix, weight in zip(matrices, inner, strict=True):
-            matrix.grad = _flat(weight.grad)
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = rate * min(step / 100, 1.005 - step / steps)
-            optimiser.step()
+        optimiser.param_groups[0]["lr"] = now = rate * min(step / 100, 1.005 - step / steps)
+        optimiser.step()
+        for weight, momentum in zip(inner, momenta, strict=True):
+            _muon(weight, momentum, now)
         totals = {name: totals.get(name, 0) + part.item() for name, part in parts.items()}
-        if step % 500 == 0 or step == steps:
-            means = " ".join(f"{name} {total / ((step - 1) % 500 + 1):.3f}" for name, total in totals.items())
+        if step % 250 == 0 or step == steps:
+            means = " ".join(f"{name} {total / ((step - 1) % 250 + 1):.3f}" for name, total in totals.items())
             print(f"step {step}, {time.monotonic() - start:.0f} s: {means}", flush=True)
             totals = {}
             torch.save(network.state_dict(), keep)
 
 
-def _flat(weight: torch.Tensor) -> torch.Tensor:
-    return weight.movedim(1, -1).flatten(1)
+@torch.no_grad()
+def _muon(weight: torch.Tensor, momentum: torch.Tensor, rate: float) -> None:
+    """A step along the orthogonalised momentum. PyTorch's own works in 16 bits, which most processors do slowly."""
+    update = weight.grad.lerp(momentum.lerp_(weight.grad, 0.05), 0.95).flatten(1)
+    tall = len(update) > update.shape[1]
+    update = (update.T if tall else update) / (update.norm() + 1e-7)
+    for _ in range(5):  # Newton-Schulz, with the coefficients of Jordan et al.
+        square = update @ update.T
+        update = 3.4445 * update + (2.0315 * square @ square - 4.775 * square) @ update
+    update = (update.T if tall else update) * 0.2 * max(update.shape) ** 0.5
+    weight -= rate * (update.reshape(weight.shape) + 0.03 * weight)
 
 
 def forward(network: nn.Module, pictures: list[np.ndarray]) -> torch.Tensor:
