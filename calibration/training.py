@@ -64,6 +64,7 @@ def train(
     """Minimise the sum of the named losses, starting from the checkpoint `keep` if there is one, and updating it."""
     if keep.exists():
         network.load_state_dict(torch.load(keep))
+    torch.set_flush_denormal(True)
     network.to(memory_format=torch.channels_last).train()
     # Muon learns about twice as fast as AdamW here, but takes only the inner layers' weights.
     inner = [weight for weight in network.parameters() if weight.ndim > 1][1:-1]

@@ -19,7 +19,7 @@ MAY_IMPORT = {
     "rules": set(),
     "media": set(),
     "players": {"rules"},
-    "record": {"locks", "rules"},
+    "record": {"locks", "rules", "times"},
     "vision": {"media", "rules"},
     "voice": {"media", "rules"},
     "profile": {"outputs", "players", "record", "rules", "vision", "voice"},

@@ -30,6 +30,8 @@ AWAY_S = 2.0
 RECENT_ROUNDS = 12
 #: Events are timed to the millisecond.
 ROUNDING_S = 0.001
+#: Far enough before a flip to be another round, and too near it to hold an attempt.
+JUST_BEFORE_S = 0.2
 
 
 def start_record(path: Path, plan: Plan, file: Path | None, overwrite: bool = False) -> None:
@@ -49,7 +51,7 @@ class Match:
     def __init__(self, path: Path, plan: Plan, file: Path | None, summons: Summons, ears: Ears | None) -> None:
         self.plan, self.ears, self._from_file = plan, ears, file is not None
         self.paused = self._ended = self._overtime = False
-        self.prompts = Prompts()
+        self.prompts, self._id = Prompts(), secrets.token_hex(8)
         self._report: tuple[Game | None, dict[str, Any]] = None, {}
         with ExitStack() as stack:
             if ears:
@@ -110,6 +112,14 @@ class Match:
         self._overtime = self.book.told.over
         self.paused = self._ended = False
 
+    def correct(self, line: Any, revision: str) -> None:
+        self.book.correct(line, revision, self.now + ROUNDING_S)
+
+    @property
+    def missed_at(self) -> float:
+        """A time for a round that was missed, at which it takes nothing from the round in play."""
+        return max(self.book.in_play.revealed_at - JUST_BEFORE_S, 0) if self.book.in_play else self.now
+
     def close(self) -> None:
         with self._stack:
             self.end()
@@ -127,6 +137,7 @@ class Match:
             if played.doubts or self.prompts.strayed(played)
         ]
         return {
+            "match": self._id,
             "game": self._game(),
             "in_play": in_play and {"number": in_play.number, "checking": book.checking},
             "missing": [] if in_play or self.phase != "play" else self.prompts.missing,

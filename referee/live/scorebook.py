@@ -100,13 +100,17 @@ class Scorebook:
         """Play has ended, and with it a round that was still open."""
         self._announce(list(self.game.rounds[len(self.told.rounds) :]))
 
-    def correct(self, line: Any, revision: str) -> None:
+    def correct(self, line: Any, revision: str, now: float = math.inf) -> None:
         """Append a correction, given as a line of the record. It is on the disk when this returns."""
         with self._file.turn():
             self._rule()
             if revision != self.revision:
                 raise InputError(STALE)
-            event = read_correction(line, self.game)
+            event = read_correction(line, self.game, now)
+            if event is None:
+                return
+            if isinstance(event, AddRound) and self.in_play and event.at > self.in_play.revealed_at:
+                raise InputError("That time is in the round in play. Choose an earlier one, or wait for the verdict.")
             if not isinstance(event, AddRound) and not round_at(self.told, event.at):
                 raise InputError(
                     "No round that is over was flipped at that time. Wait for the verdict, then correct it."

@@ -63,7 +63,13 @@ def play(settings: Settings, events: Iterable[Event]) -> Game:
     standing = standing_corrections(flips, (event for event in events if isinstance(event, Correction)))
     if not standing:
         return seen
-    turns = split_turns(settings, corrected_flips(flips, standing), events)
+    corrected = corrected_flips(flips, standing)
+    # A round that was added and then struck out never happened, so it takes no attempts from the one before.
+    struck = {at for at, made in standing.items() if any(isinstance(correction, Void) for correction in made)}
+    struck -= {flip.at for flip in flips}
+    turns = split_turns(settings, [flip for flip in corrected if flip.at not in struck], events)
+    turns += [Turn(flip, next_flip_at=flip.at) for flip in corrected if flip.at in struck]
+    turns.sort(key=attrgetter("flip.at"))
     return _play_turns(settings, turns, standing, {call.revealed_at: call for call in seen.rounds})
 
 

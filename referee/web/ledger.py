@@ -1,5 +1,6 @@
 """The game behind a page: read from its record, corrected by appending to it, and ruled by the rules."""
 
+import math
 import threading
 from pathlib import Path
 from typing import Any
@@ -49,12 +50,17 @@ class Ledger:
                 "revision": revision_of(file),
             }
 
-    def correct(self, line: Any, revision: str) -> None:
-        """Append a correction, given as a line of the record. It is on the disk when this returns."""
+    def correct(self, line: Any, revision: str, length: float | None = None) -> None:
+        """Append a correction, given as a line of the record. It is on the disk when this returns.
+
+        `length` is that of the video. A game that is still being played may have gone past it.
+        """
         with self._lock, self._file.turn():
             if revision != revision_of(self._file):
                 raise InputError(STALE)
-            self._file.append(read_correction(line, self.game))
+            latest = max([length or math.inf, *(event.at for event in self._file.events)])
+            if event := read_correction(line, self.game, latest):
+                self._file.append(event)
 
 
 def legal_cards() -> list[dict[str, Any]]:

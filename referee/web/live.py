@@ -31,14 +31,15 @@ def scoreboard_routes(session: Session, about: Mapping[str, Any]) -> Routes:
 
     def correct(body: Any) -> Reply:
         given = fields.read_object(body, {"correction": fields.mapping, "revision": fields.text}, {})
-        session.do(lambda: session.playing().book.correct(given["correction"], given["revision"]))
+        session.do(lambda: session.playing().correct(given["correction"], given["revision"]))
         return game(None)
 
     def game(_: Any) -> Reply:
         return Reply.json(session.board.state.get("game"))
 
     def clock(_: Any) -> Reply:
-        return Reply.json({"judged": session.playing().now, "lag": session.lag})
+        match = session.playing()
+        return Reply.json({"judged": match.now, "lag": session.lag, "missed_at": match.missed_at})
 
     def speaking(body: Any) -> Reply:
         moment, given = time.monotonic(), fields.read_object(body, {"speech": fields.text, "over": fields.flag}, {})

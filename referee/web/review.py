@@ -20,12 +20,12 @@ from .overlays import overlays
 from .server import Reply, Routes, number_in, static_routes
 
 
-def game_routes(ledger: Ledger) -> Routes:
-    """Read the game, and correct it."""
+def game_routes(ledger: Ledger, length: float | None) -> Routes:
+    """Read the game, and correct it. `length` is that of its video."""
 
     def correct(body: Any) -> Reply:
         given = fields.read_object(body, {"correction": fields.mapping, "revision": fields.text}, {})
-        ledger.correct(given["correction"], given["revision"])
+        ledger.correct(given["correction"], given["revision"], length)
         return Reply.json(ledger.state())
 
     return {
@@ -72,7 +72,7 @@ def review_routes(
     }
     return {
         **static_routes("review.html"),
-        **game_routes(ledger),
+        **game_routes(ledger, film.video.duration if film else None),
         **(film_routes(ledger, film, profile) if film else {}),
         ("GET", "/api/about"): lambda _: Reply.json(about),
     }

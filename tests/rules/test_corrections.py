@@ -85,6 +85,12 @@ def test_an_added_round_takes_the_attempts_that_follow_it():
     assert game.rounds[2].corrections == (Confirm(10),)
 
 
+def test_an_added_round_that_is_voided_gives_its_attempts_back():
+    game = corrected(AddRound(1.5), Void(1.5))
+    assert (game.rounds, game.scores) == (corrected().rounds, corrected().scores)
+    assert [(r.revealed_at, r.attempts) for r in game.voided] == [(1.5, ())]
+
+
 def test_an_added_round_with_no_card_waits_for_its_winner():
     assert corrected(AddRound(20)).rounds[2].status == "review"
     added = corrected(AddRound(20), SetWinner(20, ANA)).rounds[2]

@@ -1,15 +1,19 @@
 """The live page in a real Chromium. The browser's voices are stood in for, since a test machine has none."""
 
+import time
+from dataclasses import replace
+
 import pytest
 from playwright.sync_api import expect
 
 from referee.live.plan import Plan, remembered_table
 from referee.media import Video
 from referee.record import read_record
-from referee.rules import Settings
+from referee.rules import Grab, Settings
 from tests import samples
 from tests.live.rig import BOLD, GAME, plan, rigged, wait_for
 from tests.web.browsing import LAPTOP, PHONE, visiting
+from tests.web.games import correct
 from tests.web.test_live_server import guests
 from tests.web.test_page import FRAME_NUMBER
 
@@ -211,3 +215,39 @@ def test_an_untouched_page_asks_for_a_tap_before_the_first_verdict(page, live):
         press(page, "Turn on the voice")
         expect(page.get_by_role("button", name="Turn on the voice")).to_have_count(0)
         assert page.evaluate("said.length") == 1
+
+
+@pytest.mark.parametrize("size", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_a_double_tap_answers_one_question(browser, live, size):
+    unsure = [replace(event, doubt="Whose hand?") if isinstance(event, Grab) else event for event in GAME]
+    with rigged(live, unsure) as rig, visiting(browser, **size) as page:
+        rig.run_to(9)
+        page.goto(rig.url)
+        box = page.locator(".ask").get_by_role("button", name="Ana", exact=True).bounding_box()
+        point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        # The taps are stamped, so that a slow machine does not pull them apart.
+        pointer, now = page.context.new_cdp_session(page), time.time()
+        for moment in (now, now + 0.25):
+            for kind, touch in (("mousePressed", "touchStart"), ("mouseReleased", "touchEnd")):
+                if size is PHONE:
+                    touched = {"type": touch, "touchPoints": [point] * (touch == "touchStart"), "timestamp": moment}
+                    pointer.send("Input.dispatchTouchEvent", touched)
+                else:
+                    clicked = {"type": kind, "button": "left", "clickCount": 1, "timestamp": moment}
+                    pointer.send("Input.dispatchMouseEvent", clicked | point)
+            expect(page.locator(".ask")).to_have_attribute("data-at", "4")
+        page.wait_for_timeout(300)
+        assert [question["at"] for question in rig.state["questions"]] == [1, 4]
+
+
+def test_a_missed_round_goes_before_the_round_in_play(page, live):
+    with rigged(live, GAME) as rig:
+        rig.run_to(5.1)
+        for at, refusal in ((4.5, "round in play"), ("1:23", "earlier time")):
+            assert refusal in correct(rig.url, {"type": "add_round", "at": at})[1]["error"]
+        page.goto(rig.url)
+        press(page, "Menu")
+        press(page, "Add a missed round")
+        press(page, "Save")
+        expect(page.locator("dialog.wide")).to_contain_text("Round 2")
+        assert [played["winner"] for played in rig.run_to(6)["game"]["rounds"]] == ["Ben", None, "Ana"]

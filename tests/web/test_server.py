@@ -7,7 +7,7 @@ from referee.record import read_record
 from referee.web import server
 from referee.web.overlays import overlays
 from referee.web.server import Server
-from tests.web.games import BOLD, FORMULA, TIMES, card, correct, fetch, get, serving, write_game
+from tests.web.games import BOLD, EVENTS, FORMULA, TIMES, card, correct, fetch, get, serving, write_game
 
 VOID = {"type": "void", "at": TIMES[10]}
 
@@ -82,6 +82,8 @@ def test_a_correction_is_appended_and_the_camera_call_stays(url, record):
         ({"type": "undo", "at": TIMES[10]}, "no correction to undo"),
         ({"type": "add_round", "at": TIMES[10] + 0.05}, "already"),
         ({"type": "add_round", "at": -1}, "not a time"),
+        ({"type": "add_round", "at": "1:99"}, "not a time"),
+        ({"type": "add_round", "at": "1:23"}, "earlier time"),
         ({"type": "removal", "at": 1}, "Only corrections"),
     ],
 )
@@ -91,6 +93,25 @@ def test_a_bad_correction_is_explained_and_not_written(url, record, line, messag
     assert status == 400
     assert message in answer["error"]
     assert record.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        {"type": "set_winner", "player": "Ana"},
+        {"type": "set_faults", "players": []},
+        {"type": "set_card", "card": EVENTS[0]["card"]},
+    ],
+)
+def test_a_correction_that_changes_nothing_is_not_written(url, record, line):
+    before = record.read_bytes()
+    assert correct(url, line | {"at": TIMES[10]}) == (200, get(url))
+    assert record.read_bytes() == before
+
+
+def test_a_missed_rounds_time_is_read_as_the_commands_read_it(record):
+    with serving(record) as url:
+        assert correct(url, {"type": "add_round", "at": "1:23"})[1]["rounds"][-1]["revealed_at"] == 83
 
 
 def test_malformed_requests_get_an_answer(url):

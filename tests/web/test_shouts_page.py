@@ -78,6 +78,7 @@ def test_it_asks_who_shouted_with_the_sound_ready_to_play(page, air, tmp_path):
         sees(page, "Ben", 0, 1)
         rig.run_to(7)
         expect(page.locator(".ask b")).to_have_text("Who shouted in round 2?")
+        page.wait_for_timeout(500)  # Any sooner, the same spot would make a double tap.
         press(page, "Ben", within=".ask")
         sees(page, "Ana", 2, 0)
 

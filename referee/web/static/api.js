@@ -1,5 +1,6 @@
 // Talks to the server, and holds the game as the server last ruled it.
 
+import { spendTap } from "./dom.js";
 import { text } from "./strings.js";
 
 const FOLLOW_MS = 1000;
@@ -50,6 +51,7 @@ export class Game extends EventTarget {
   /** `correction` is a line of the game record. */
   async correct(correction) {
     if (this.saving) return;
+    spendTap();
     let state = this.state;
     this.#set(state, true);
     try {

@@ -204,7 +204,7 @@ export function catalogue(language) {
     undo: t("Undo", "Rétablir", "Rückgängig"),
     undoes: (type) => t(`Undo ${{ confirm: "confirmation", set_card: "card", set_winner: "winner", set_faults: "faults", void: "void", add_round: "added round" }[type]}`, "Rétablir", "Rückgängig"),
     addRound: t("Add a missed round", "Ajouter une manche manquée", "Verpasste Runde nachtragen"),
-    flipTime: t("When was the card flipped? (seconds)", "Quand la carte a-t-elle été retournée ? (secondes)", "Wann wurde die Karte aufgedeckt? (Sekunden)"),
+    flipTime: t("When was the card flipped? (such as 1:23)", "Quand la carte a-t-elle été retournée ? (par exemple 1:23)", "Wann wurde die Karte aufgedeckt? (zum Beispiel 1:23)"),
     pickCard: t("Which two objects are on the card?", "Quels sont les deux objets de la carte ?", "Welche zwei Dinge zeigt die Karte?"),
     pickOrNot: t("Pick two objects, or none if you cannot tell.", "Choisissez deux objets, ou aucun si vous ne savez plus.", "Wählt zwei Dinge, oder keins, wenn ihr es nicht wisst."),
     pickTwo: t("Pick two objects.", "Choisissez deux objets.", "Wählt zwei Dinge."),

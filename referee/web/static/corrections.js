@@ -8,16 +8,16 @@ export function correctionControls(game, round, cards) {
   const { players } = game.state;
   const correct = (type, fields) => game.correct({ type, at: round.revealed_at, ...fields });
   // `disabled` would drop the keyboard's focus while a correction is being saved.
-  // The second half of a double click is dropped: by then another button may have moved under the pointer.
-  const control = (key, { onclick: act, ...attributes }, ...children) => {
-    const onclick = (event) => (event.pointerType === "mouse" && event.detail > 1) || act();
-    return button({ "data-key": key, "aria-disabled": game.saving, onclick, ...attributes }, children);
-  };
+  const control = (key, attributes, ...children) =>
+    button({ "data-key": key, "aria-disabled": game.saving, ...attributes }, children);
+  // Agreeing with a best guess ends the doubt, and leaves the winner free to follow a later correction of the card.
+  const choose = (player) =>
+    round.status === "review" && round.winner === player ? correct("confirm") : correct("set_winner", { player });
 
   const winner = (player, index) =>
     control(
       `winner ${index}`,
-      { "aria-pressed": round.winner === player, onclick: () => correct("set_winner", { player }) },
+      { "aria-pressed": round.winner === player, onclick: () => choose(player) },
       player === null ? text.nobody : playerName(players, player),
     );
 
@@ -70,6 +70,8 @@ export function correctionControls(game, round, cards) {
 /** Asks for a round that the camera missed, at about that time. Resolves to its flip time, or null. */
 export async function addRound(game, cards, at) {
   const answer = await askForCard(cards, { at });
-  if (answer) await game.correct({ type: "add_round", ...answer });
-  return answer && answer.at;
+  if (!answer) return null;
+  const known = game.rounds.map((round) => round.revealed_at);
+  await game.correct({ type: "add_round", ...answer });
+  return game.rounds.find((round) => round.corrections.length && !known.includes(round.revealed_at))?.revealed_at ?? null;
 }

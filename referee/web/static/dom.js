@@ -50,6 +50,23 @@ export function refresh(parent, ...children) {
   drawn.set(parent, looks);
 }
 
+const DOUBLE_TAP_MS = 500;
+const DOUBLE_TAP_PX = 24;
+let lastTap = null;
+
+/** The latest tap has changed the game. Another control may move under the finger, so a double tap's second is dropped. */
+export const spendTap = () => lastTap && (lastTap.spent = true);
+
+function dropSecondTap(event) {
+  const { detail, timeStamp: time, clientX: x, clientY: y } = event;
+  const again = lastTap?.spent && time - lastTap.time < DOUBLE_TAP_MS;
+  if (detail && again && Math.hypot(x - lastTap.x, y - lastTap.y) < DOUBLE_TAP_PX) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else lastTap = detail ? { time, x, y } : null; // A key's click has no `detail`.
+}
+addEventListener("click", dropSecondTap, { capture: true });
+
 /** Opens a dialog, which a click beside it closes, and which is removed when it closes. */
 export function openDialog(attributes, ...children) {
   const dialog = html("dialog", attributes, children, html("div", { class: "notice", role: "alert" }));

@@ -5,7 +5,7 @@ import { progress, question, reminder, stage, standings, troubles } from "./boar
 import { LANGUAGES } from "./catalogue.js";
 import { challenge } from "./challenge.js";
 import { addRound } from "./corrections.js";
-import { button, html, icon, redraw, refresh } from "./dom.js";
+import { button, html, icon, redraw, refresh, spendTap } from "./dom.js";
 import { openMenu } from "./menu.js";
 import "./notice.js";
 import { Preview } from "./preview.js";
@@ -32,11 +32,14 @@ let connected = true;
 const hears = () => about.host && state.hears;
 
 const actions = {
-  send: (command) => json(`/api/${command}`, {}),
+  send(command) {
+    spendTap();
+    return json(`/api/${command}`, {});
+  },
   correct: (correction) => game.correct(correction),
   challenge: (round) => challenge(game, cards, round.revealed_at, about.host, hears()),
   async addRound() {
-    const at = await addRound(game, cards, (await json("/api/clock")).judged);
+    const at = await addRound(game, cards, (await json("/api/clock")).missed_at);
     if (at !== null) challenge(game, cards, at, about.host, hears());
   },
   choose(name, value) {
@@ -101,7 +104,7 @@ for (;;) {
     connected = false;
   }
   if (state?.game) game.update(state.game);
-  if (before?.record !== state?.record) document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+  if (before?.match !== state?.match) document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
   draw();
   if (connected) voice.follow(before, state);
   else await new Promise((resolve) => setTimeout(resolve, RETRY_MS));

@@ -1,13 +1,13 @@
 // The dialog in which a person says what a card shows. The server lists the cards that exist.
 
 import { button, drawing, html, redraw } from "./dom.js";
-import { text } from "./strings.js";
+import { clock, text } from "./strings.js";
 
 const same = (a, b) => a.shape === b.shape && a.colour === b.colour;
 
 /**
  * Resolves to { card, at }, or to null if it is cancelled.
- * With `at`, it asks for a missed round: the time can be edited, and the card may be left out.
+ * With `at`, it asks for a missed round: the time can be edited and comes back as text, and the card may be left out.
  */
 export function askForCard(cards, { card, at }) {
   const adding = at !== undefined;
@@ -18,7 +18,7 @@ export function askForCard(cards, { card, at }) {
   const grid = html("div", { class: "objects", role: "group", "aria-label": text.pickCard });
   const verdict = html("p", { class: "hint", role: "status" });
   const save = html("button", { class: "primary", value: "save" }, text.save);
-  const time = html("input", { type: "number", min: 0, step: "any", required: true, value: at?.toFixed(3) });
+  const time = html("input", { type: "text", required: true, value: adding && clock(at, 3) });
 
   function pick(item) {
     if (picked.some((own) => same(own, item))) picked = picked.filter((own) => !same(own, item));
@@ -68,7 +68,7 @@ export function askForCard(cards, { card, at }) {
   return new Promise((resolve) => {
     dialog.onclose = () => {
       dialog.remove();
-      resolve(dialog.returnValue === "save" ? { card: chosen()?.card ?? null, at: time.valueAsNumber } : null);
+      resolve(dialog.returnValue === "save" ? { card: chosen()?.card ?? null, at: time.value } : null);
     };
   });
 }

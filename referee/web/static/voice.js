@@ -48,7 +48,7 @@ export class Voice {
     this.#hears = Boolean(now.hears);
     if (now.in_play && !before?.in_play) audio.pause();
     if (now.in_play || this.speech === "off") return this.#hush();
-    if (!before?.game || !now.game || before.record !== now.record) return;
+    if (!before?.game || !now.game || before.match !== now.match) return;
     const { rounds, over, leaders, next_flipper } = now.game;
     const round = rounds.at(-1);
     const known = before.game.rounds.find(({ revealed_at }) => revealed_at === round?.revealed_at);
