@@ -1,11 +1,12 @@
 """Estimate how `referee card` does on other people's pictures, by changing a folder of card photos strongly.
 
-python -m calibration.card_trial FOLDER [--count 600] [--seed 1]
+python -m calibration.card_trial FOLDER [--count 600] [--seed 1] [--reflections]
 
 Whole pictures go through the finder and the reader. The reader was fitted on the same photos, so this measures light,
-blur, size and border, not another printing.
+blur, size and border, not another printing. With --reflections, each picture is the photo itself under a reflection.
 """
 
+import csv
 import json
 from collections import Counter
 from collections.abc import Iterator
@@ -16,12 +17,14 @@ import numpy as np
 import typer
 from numpy.random import Generator
 
-from referee.media import Frame
-from referee.rules import Card
+from referee.media import Frame, read_picture
+from referee.rules import Card, Colour, Figure, Item
 from referee.vision.detect.prominent import prominent_card
 from sample_videos.simulator import decks
 from sample_videos.simulator.arms import SKIN_TONES
 from sample_videos.simulator.surfaces import compressed, printed, surface
+
+from .card_glare import GLARES, shining
 
 KINDS = ("scan", "tight crop", "close", "small on a table", "finger", "glare")
 
@@ -79,6 +82,23 @@ def trials(deck: decks.Deck, count: int, seed: int) -> Iterator[tuple[str, Card 
         yield "not a card", None, picture_of(face, KINDS[index // 2 % 4], rng)
 
 
+def photos(folder: Path) -> dict[str, Card]:
+    """The card in each file of a folder, by its labels.tsv."""
+    with (folder / "labels.tsv").open(encoding="utf-8-sig") as labels:
+        return {
+            row["file"]: Card(*(Item(Figure(row[f"shape{n}"]), Colour(row[f"colour{n}"])) for n in (1, 2)))
+            for row in csv.DictReader(labels, delimiter="\t")
+        }
+
+
+def reflection_trials(folder: Path, count: int, seed: int) -> Iterator[tuple[str, Card | None, np.ndarray]]:
+    """Photos under each kind of reflection in turn."""
+    rng, cards = np.random.default_rng(seed), list(photos(folder).items())
+    for index in range(count):
+        kind, (file, card) = list(GLARES)[index % len(GLARES)], cards[rng.integers(len(cards))]
+        yield kind, card, shining(read_picture(folder / file), kind, rng)
+
+
 def outcome(card: Card | None, picture: np.ndarray) -> str:
     reading = prominent_card(Frame.from_picture(picture))
     if (reading and reading.card) == card and (reading is None or reading.sure):
@@ -86,10 +106,13 @@ def outcome(card: Card | None, picture: np.ndarray) -> str:
     return "wrong" if reading and reading.sure else "referred"
 
 
-def main(folder: Path, count: int = 600, seed: int = 1) -> None:
+def main(folder: Path, count: int = 600, seed: int = 1, reflections: bool = False) -> None:
     """Print how many pictures of each kind are right, referred and wrong."""
     tallies: dict[str, Counter[str]] = {}
-    for kind, card, picture in trials(decks.photographed_deck(folder), count, seed):
+    pictures = (
+        reflection_trials(folder, count, seed) if reflections else trials(decks.photographed_deck(folder), count, seed)
+    )
+    for kind, card, picture in pictures:
         tallies.setdefault(kind, Counter()).update([outcome(card, picture)])
     for kind, tally in tallies.items():
         print(kind, json.dumps(tally))

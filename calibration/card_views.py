@@ -1,6 +1,8 @@
-"""Endless views of cards as the reader meets them: recoloured, roughly aligned, half hidden, or of another game."""
+"""Endless views of cards as the reader meets them: recoloured, roughly aligned, half hidden, shining, or not ours."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,12 +15,37 @@ from sample_videos.simulator.arms import SKIN_TONES
 from sample_videos.simulator.drawn_deck import PAINTS
 from sample_videos.simulator.surfaces import any_colour, printed, surface
 
+from .card_reflections import Reflection
+from .card_surroundings import Surroundings
 from .training import filmed
 
 #: Views are composed at this multiple of the reader's window, then shrunk.
 OVERSAMPLE = 2
 CANVAS_WH = (WINDOW_WH[0] * OVERSAMPLE, WINDOW_WH[1] * OVERSAMPLE)
+#: Printed cards are kept and used several times, since printing one costs more than viewing it.
 STOCK = 400
+#: The share of views under a reflection. The rest keep the reader as sure of a plain card as it should be.
+SHINING = 0.6
+#: The share of views with no card of ours: enough that a search of a whole room finds none.
+NOT_OURS = 0.27
+#: Where a reflection leaves less contrast than this, a real camera's noise and clipping hide the paint.
+LOST_CONTRAST = 0.1
+#: From this much contrast up, the paint shows in full.
+KEPT_CONTRAST = 0.3
+#: A colour can be told from so many of the window's pixels. With fewer, the target fades to "any colour".
+TELLING_PX = 25
+#: An object's pixels are sampled this far apart on the face, which is about one pixel of the window.
+SAMPLE_PX = 3
+
+
+class View(NamedTuple):
+    """A BGR window and its targets: (2, 5) probabilities of the objects' colours, and 8 corner offsets."""
+
+    window: np.ndarray
+    drawing: int
+    colours: np.ndarray
+    upside_down: int
+    offsets: np.ndarray
 
 
 @dataclass
@@ -46,10 +73,16 @@ class Drawing:
         colours = [(list(Colour).index(card.first.colour), list(Colour).index(card.second.colour)) for card in cards]
         return cls([deck[card] for card in cards], colours, np.array([first, 1 - first]) * painted)
 
+    @cached_property
+    def points(self) -> list[np.ndarray]:
+        """For each object, (n, 2) points that cover it, measured from the middle of the face."""
+        inner = (cv2.erode(share, np.ones((5, 5)))[::SAMPLE_PX, ::SAMPLE_PX] > 0.5 for share in self.shares)
+        return [np.argwhere(mask.T) * SAMPLE_PX - np.array(decks.FACE_WH) / 2 for mask in inner]
+
     def recoloured(self, rng: Generator) -> tuple[np.ndarray, tuple[int, int]]:
         """Each object from a colouring of its own, so that the reader must look at both, however small."""
         one, other = (
-            rng.integers(len(self.faces), size=2) if rng.random() < 0.6 else [rng.integers(len(self.faces))] * 2
+            rng.integers(len(self.faces), size=2) if rng.random() < 0.75 else [rng.integers(len(self.faces))] * 2
         )
         face = cv2.blendLinear(self.faces[one], self.faces[other], 1 - self.shares[1], self.shares[1])
         return face, (self.colours[one][0], self.colours[other][1])
@@ -75,11 +108,23 @@ def _doodle(face: np.ndarray, rng: Generator, centre: np.ndarray, size: float) -
         cv2.polylines(face, [outline], True, (25, 25, 25), int(rng.integers(1, 3)), cv2.LINE_AA)
 
 
+def _laying(card: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    """The homography that puts a card's picture on (4, 2) corners."""
+    edges = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * card.shape[1::-1] - 0.5
+    return cv2.getPerspectiveTransform(edges.astype(np.float32), corners.astype(np.float32))
+
+
+def _told(contrasts: np.ndarray) -> float:
+    """How far an object's colour can be told, from the contrast that is left at each of its points."""
+    showing = np.interp(contrasts, (LOST_CONTRAST, KEPT_CONTRAST), (0, 1))
+    return float(min(showing.sum() / min(TELLING_PX, len(showing)), 1))
+
+
 class Viewer:
     """Makes the views. Drawing 0 is "none of ours"; each deck's ten follow."""
 
-    def __init__(self, all_decks: list[decks.Deck], rng: Generator) -> None:
-        self.rng = rng
+    def __init__(self, all_decks: list[decks.Deck], surroundings: Surroundings, rng: Generator) -> None:
+        self.rng, self.surroundings = rng, surroundings
         self.drawings = [Drawing.of(deck, pair) for deck in all_decks for pair in PAIRS]
         # The last deck is the sample one, whose flat drawings take less learning.
         self.shares = np.r_[np.ones(len(self.drawings) - len(PAIRS)), np.full(len(PAIRS), 0.2)]
@@ -98,8 +143,11 @@ class Viewer:
     def _pick(self, things: list[np.ndarray]) -> np.ndarray:
         return things[self.rng.integers(len(things))]
 
+    def _any_drawing(self) -> int:
+        return int(self.rng.choice(len(self.drawings), p=self.shares / self.shares.sum()))
+
     def _ours(self) -> tuple[np.ndarray, int, tuple[int, int]]:
-        index = self.rng.choice(len(self.drawings), p=self.shares / self.shares.sum())
+        index = self._any_drawing()
         face, colours = self.drawings[index].recoloured(self.rng)
         return self._printed(face), index + 1, colours
 
@@ -112,12 +160,12 @@ class Viewer:
         face = drawing.recoloured(rng)[0]
         if kind < 0.05:
             face = decks.back(rng)
-        elif kind < 0.2:
+        elif kind < 0.14:
             side = rng.integers(60, 400)
             face = decks.framed(self._pick(self.prints if rng.random() < 0.7 else self.surfaces)[-side:, :side])
-        elif kind < 0.32:
-            face = cv2.flip(face, 1)
-        elif kind < 0.38:
+        elif kind < 0.4:  # The reader tries each card mirrored too, and must tell which way is the printed one.
+            face = cv2.flip(self.drawings[self._any_drawing()].recoloured(rng)[0], 1)
+        elif kind < 0.45:
             face = cv2.resize(cv2.rotate(face, int(rng.choice([0, 2]))), decks.FACE_WH)
         else:  # Another edition: the same panel, perhaps one familiar object, and strange ones.
             panel, share = self._pick(self.panels).copy(), drawing.shares[rng.integers(2)]
@@ -131,40 +179,64 @@ class Viewer:
             face = panel
         return self._printed(face)
 
-    def view(self) -> tuple[np.ndarray, list[int], np.ndarray]:
-        """A window; its drawing, two colours and whether it is upside down; and its 8 corner offsets."""
+    def view(self) -> View:
         rng = self.rng
         if rng.random() < 0.12:
             self.ours[rng.integers(len(self.ours))] = self._ours()
         if rng.random() < 0.05:
             self.others[rng.integers(len(self.others))] = self._other()
         card, drawing, colours = self.ours[rng.integers(len(self.ours))]
-        if rng.random() < 0.24:
+        if rng.random() < NOT_OURS:
             card, drawing = self._pick(self.others), 0
         slip = rng.choice([0.25, 0.6, 1.0])
         rough = cv2.getRotationMatrix2D((32, 48), rng.normal(0, 6 * slip), np.exp(rng.normal(0, 0.08 * slip)))
         corners = cv2.transform(CORNERS[None], rough)[0] + slip * (rng.normal(0, 3.5, 2) + rng.normal(0, 2.2, (4, 2)))
         upside_down = int(rng.integers(2))
+        laid = np.roll(corners, 2 * upside_down, axis=0)
+        canvas = self._on_table(card, laid) if drawing or rng.random() < 0.68 else self._no_card()
 
-        side = rng.integers(100, 340)
-        canvas = cv2.resize(self._pick(self.surfaces)[: side * 3 // 2, -side:], CANVAS_WH)
-        if rng.random() < 0.15:
-            canvas[:] = rng.choice([0, 0, 128, 180, 255])
+        targets, reflection = np.eye(len(Colour))[list(colours)], None
+        if rng.random() < SHINING:
+            # Other cards' reflections are aimed alike, lest the place of a reflection give a drawing away.
+            middle, warp = np.array(card.shape[1::-1]) / 2, _laying(card, laid)
+            objects = [cv2.perspectiveTransform((p + middle)[None], warp)[0] for p in self.drawings[drawing - 1].points]
+            aimed = self.drawings[self._any_drawing()].points if rng.random() < 0.3 or not drawing else None
+            smaller = min(aimed or self.drawings[drawing - 1].points, key=len).mean(0) + middle
+            reflection = Reflection.random(rng, cv2.perspectiveTransform(smaller[None, None], warp)[0, 0], corners)
+            told = np.array([[_told(reflection.left_at(points))] for points in objects])
+            targets = told * targets + (1 - told) / len(Colour)
+        window = brightened(self._degraded(canvas, reflection))
+        return View(window, drawing, targets, upside_down, ((corners - CORNERS) / OFFSET_PX).ravel())
+
+    def _table(self) -> np.ndarray:
+        rng, side = self.rng, self.rng.integers(100, 340)
+        if (kind := rng.random()) < 0.15:
+            return np.full((*CANVAS_WH[::-1], 3), rng.choice([0, 0, 128, 180, 255]), np.uint8)
+        if kind < 0.35:
+            return self.surroundings.room()
+        return cv2.resize(self._pick(self.surfaces)[: side * 3 // 2, -side:], CANVAS_WH)
+
+    def _on_table(self, card: np.ndarray, corners: np.ndarray) -> np.ndarray:
+        rng, canvas = self.rng, self._table()
         for _ in range(rng.choice([0, 0, 0, 1, 2])):
             fan = cv2.getRotationMatrix2D((32, 48), rng.normal(0, 14), 1)
             under = self.ours[rng.integers(len(self.ours))][0]
             self._lay(canvas, under, cv2.transform(corners[None], fan)[0] + rng.normal(0, 5, 2))
-        if drawing or rng.random() < 0.93:
-            self._lay(canvas, card, np.roll(corners, 2 * upside_down, axis=0))
-        if rng.random() < 0.35:
+        self._lay(canvas, card, corners)
+        if rng.random() < 0.3:
             self._fingers(canvas)
-        window = brightened(self._degraded(canvas))
-        return window, [drawing, *colours, upside_down], ((corners - CORNERS) / OFFSET_PX).ravel()
+        return canvas
+
+    def _no_card(self) -> np.ndarray:
+        if (kind := self.rng.random()) < 0.5:
+            return self.surroundings.room() if kind < 0.25 else self.surroundings.figure()
+        canvas = self._table()
+        if kind < 0.92:
+            self.surroundings.lay_hand(canvas)
+        return canvas
 
     def _lay(self, canvas: np.ndarray, card: np.ndarray, corners: np.ndarray) -> None:
-        edges = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32) * card.shape[1::-1] - 0.5
-        warp = cv2.getPerspectiveTransform(edges.astype(np.float32), (corners * OVERSAMPLE - 0.5).astype(np.float32))
-        laid = cv2.warpPerspective(card, warp, CANVAS_WH)
+        laid = cv2.warpPerspective(card, _laying(card, corners * OVERSAMPLE - 0.5), CANVAS_WH)
         cv2.copyTo(cv2.cvtColor(laid, cv2.COLOR_BGRA2BGR), (laid[..., 3] > 200).view(np.uint8), canvas)
 
     def _fingers(self, canvas: np.ndarray) -> None:
@@ -178,23 +250,22 @@ class Viewer:
             for inset, shade in ((0, 0.7), (5, 0.88), (14, 1)):
                 cv2.line(canvas, ends[0], ends[1], (skin * shade).tolist(), width - inset)
 
-    def _degraded(self, canvas: np.ndarray) -> np.ndarray:
+    def _degraded(self, canvas: np.ndarray, reflection: Reflection | None) -> np.ndarray:
         rng = self.rng
         window: np.ndarray = cv2.resize(canvas, WINDOW_WH, interpolation=cv2.INTER_AREA).astype(np.float32)
         y, x = np.ogrid[: WINDOW_WH[1], : WINDOW_WH[0]]
-        if rng.random() < 0.22:  # Glare.
-            (cx, cy), (wx, wy) = rng.uniform(0, WINDOW_WH), rng.uniform(5, 26, 2)
-            window += (255 - window) * (rng.uniform(0.2, 1) * np.exp(-(((x - cx) / wx) ** 2) - ((y - cy) / wy) ** 2))[
-                ..., None
-            ]
         if rng.random() < 0.22:  # A shadow's edge.
             bearing = rng.uniform(0, 7)
             depth = ((x - 32) * np.cos(bearing) + (y - 48) * np.sin(bearing) + rng.normal(0, 20)) / rng.uniform(2, 25)
             window *= (1 - rng.uniform(0.1, 0.45) * depth.clip(0, 1))[..., None]
+        # A reflection is blurred and tinted with the card, or else stays full white however dim the card is.
+        if reflection and rng.random() < 0.45:
+            window, reflection = reflection.over(window), None
         if rng.random() < 0.12:  # Motion.
             window = cv2.blur(window, (int(rng.choice([1, 3, 5])), int(rng.choice([1, 3, 5]))))
         kept = np.minimum(rng.uniform(0.42, 1.5) * np.roll([1, rng.uniform(0.55, 1.2)], rng.integers(2)), 1)
         small = cv2.resize(
             window, (np.array(WINDOW_WH) * np.maximum(kept, 0.33)).astype(int).tolist(), interpolation=cv2.INTER_AREA
         )
-        return cv2.resize(filmed(small, rng, rng.choice([1, 1, 1.12, 0.7, 0.45])), WINDOW_WH)
+        seen = cv2.resize(filmed(small, rng, rng.choice([1, 1, 1.12, 0.7, 0.45])), WINDOW_WH)
+        return reflection.over(seen).astype(np.uint8) if reflection else seen

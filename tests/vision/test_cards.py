@@ -1,16 +1,21 @@
 import csv
+import json
 from collections import Counter
 
 import cv2
 import numpy as np
 import pytest
 
-from calibration.card_trial import outcome, picture_of, trials
-from referee.media import Frame, read_picture
+from calibration.card_trial import outcome, photos, picture_of, reflection_trials, trials
+from referee.media import Frame, Video, read_picture
 from referee.rules import ALL_CARDS
 from referee.vision.detect.prominent import prominent_card
+from referee.vision.detect.reader import read_card, straighten
 from sample_videos.simulator.decks import photographed_deck
 from sample_videos.simulator.drawn_deck import drawn_face
+
+#: Where the card lies in each of the shared photos, roughly, as shares of the photo's size.
+IN_PHOTO = np.array([(0.1, 0.03), (0.9, 0.03), (0.9, 0.97), (0.1, 0.97)])
 
 
 def test_all_60_photos_are_read(shared):
@@ -71,3 +76,69 @@ def test_a_beer_mat_is_no_card():
     cv2.circle(mat, (150, 130), 45, (30, 30, 170), -1)
     cv2.putText(mat, "PILS", (105, 215), cv2.FONT_HERSHEY_DUPLEX, 1.2, (120, 50, 20), 3)
     assert prominent_card(Frame.from_picture(mat)) is None
+
+
+@pytest.mark.parametrize(("case", "photo"), [("glare", "14.jpg"), ("sleeve", "15.jpg"), ("sleeve", "20.jpg")])
+def test_a_card_under_a_streak_or_a_spot_is_named_rightly(shared, case, photo):
+    reading = prominent_card(read_picture(shared / "cases" / f"{case}-{photo}"))
+    assert reading.card == photos(shared / "photos/cards")[photo]
+
+
+def test_fresh_reflections_are_read_or_referred(shared):
+    tally = Counter(outcome(card, picture) for _, card, picture in reflection_trials(shared / "photos/cards", 30, 5))
+    assert tally["wrong"] == 0
+    assert tally["referred"] <= 3
+
+
+@pytest.mark.parametrize(("photo", "small_object_xy"), [("14.jpg", (0.33, 0.43)), ("20.jpg", (0.23, 0.7))])
+def test_an_object_lost_in_glare_could_be_any_colour(shared, photo, small_object_xy):
+    picture = read_picture(shared / "photos/cards" / photo).picture()
+    size = np.array(picture.shape[1::-1])
+    cv2.circle(picture, (size * small_object_xy).astype(int).tolist(), size[0] // 5, (255, 255, 255), cv2.FILLED)
+    reading = read_card(Frame.from_picture(picture), IN_PHOTO * size)
+    assert not reading.sure
+    assert reading.probabilities[ALL_CARDS.index(photos(shared / "photos/cards")[photo])] > 0.02
+
+
+def test_probabilities_cover_every_card_and_leave_the_rest_to_none():
+    outline = np.array([(0, 0), (156, 0), (156, 246), (0, 246)])
+    reading = read_card(Frame.from_picture(drawn_face(ALL_CARDS[7])), outline)
+    assert reading.probabilities.shape == (len(ALL_CARDS),)
+    assert 0.9 < reading.confidence == reading.probabilities[7] <= reading.probabilities.sum() <= 1
+    assert read_card(Frame.from_picture(np.full((246, 156, 3), 128, np.uint8)), outline).probabilities.sum() < 0.01
+
+
+def test_a_mirror_image_is_the_same_card_and_straightens_to_the_printed_face(shared):
+    size_wh = (52, 80)
+    upright = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size_wh
+    for photo, card in list(photos(shared / "photos/cards").items())[::3]:
+        frame = read_picture(shared / "photos/cards" / photo)
+        frames = frame, Frame.from_picture(frame.picture()[:, ::-1])
+        plain, mirrored = (read_card(frame, IN_PHOTO * frame.size_wh) for frame in frames)
+        assert plain.card == mirrored.card == card
+        assert mirrored.confidence == pytest.approx(plain.confidence, abs=0.01)
+        faces = [straighten(f, r.corners, upright, size_wh) for f, r in zip(frames, (plain, mirrored), strict=True)]
+        assert cv2.absdiff(*faces).mean() < 3
+
+
+@pytest.mark.parametrize(("clip", "number"), [("kitchen", 7), ("cloth", 7), ("crowd", 7), ("lamp", 7), ("jar", 7)])
+def test_the_flipped_card_is_chosen_over_won_ones(shared, clip, number):
+    played = json.loads((shared / "footage" / f"{clip}.json").read_text())["rounds"][number - 1]
+    with Video(shared / "footage" / f"{clip}.mp4") as video:
+        reading = prominent_card(next(video.frames(played["revealed_at"] + 0.6)))
+    assert {str(item) for item in reading.card} == {"{colour} {shape}".format(**item) for item in played["card"]}
+    assert reading.sure
+
+
+@pytest.mark.parametrize("clip", ["hands/cups", "hands/blocks", "rooms/banana", "rooms/bread", "rooms/card"])
+def test_hands_in_rooms_that_were_not_fitted_on_are_no_card(shared, clip):
+    with Video(shared / f"{clip}.mp4") as video:
+        assert prominent_card(next(video.frames(1.5))) is None
+
+
+@pytest.mark.parametrize("table", [(255, 255, 255), (70, 150, 200)])
+def test_a_bare_hand_is_no_card(shared, table):
+    for path in sorted((shared / "arms").glob("*.webp"))[::200]:
+        hand = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
+        picture = np.where(hand[..., 3:] > 127, hand[..., :3], table).astype(np.uint8)
+        assert prominent_card(Frame.from_picture(picture)) is None
