@@ -32,6 +32,12 @@ SURE = 0.9
 PLAUSIBLE = 0.3
 #: A card is read both as it is and mirrored, unless a glance favours one by these log odds: then the other is lost.
 PLAINLY_ONE_WAY = 6.0
+#: The rows and columns of the window that hold the drawing, clear of the card's edge.
+MIDDLE = np.s_[20:76, 14:50]
+#: A middle whose levels spread less than this is blank. The network half takes it for a card that glare has wiped out.
+BLANK_LEVELS = 3.0
+#: The log odds against a blank window being a card: enough that pooling many frames of it adds up to nothing.
+BLANK_LOG_ODDS = 10.0
 
 #: Where each of ALL_CARDS is in an array of (pair of shapes, first colour, second colour).
 _PLACES = tuple(
@@ -110,7 +116,10 @@ def _softmax(logits: np.ndarray) -> np.ndarray:
 
 def _glance(frame: Frame, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The network's output for the card near `corners`, and truer corners that start at the card's top left."""
-    said = run("reader", brightened(straighten(frame, corners, CORNERS, WINDOW_WH)))
+    window = brightened(straighten(frame, corners, CORNERS, WINDOW_WH))
+    said = run("reader", window)
+    if cv2.meanStdDev(window[MIDDLE])[1].max() < BLANK_LEVELS:
+        said[DRAWING.start] += BLANK_LOG_ODDS
     warp = cv2.getPerspectiveTransform(CORNERS, corners.astype(np.float32))
     truer = cv2.perspectiveTransform((CORNERS + OFFSET_PX * said[OFFSETS].reshape(4, 2))[None], warp)[0]
     return said, np.roll(truer, 2 if said[UPSIDE_DOWN] > 0 else 0, axis=0)
