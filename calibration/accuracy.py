@@ -1,34 +1,38 @@
-"""Score the judge on folders of games with their truth, and tabulate wrong calls against referrals.
+"""Score the judge on folders of games with their truth, and tabulate its probabilities against the outcome.
 
-python -m calibration.accuracy FOLDER_OR_VIDEO... [--curve] [--jobs 2]
+python -m calibration.accuracy FOLDER_OR_VIDEO... [--seen SEEN] [--truth hands] [--live] [--jobs 2]
 """
 
 import json
 import statistics
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, field, replace
-from itertools import combinations
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from referee.errors import InputError
-from referee.judging import unvouched, watch
-from referee.profile import Profile
+from referee.judging import unvouched
 from referee.record import Record, report
-from referee.rules import Grab, Settings, play
-from referee.vision.engine import THRESHOLD
+from referee.rules import Event, Settings, play
+from referee.vision.infer.inference import THRESHOLD, Inference
+from referee.vision.infer.rounds import Contest
+from referee.vision.track.seats import Seats
+from referee.vision.track.tracker import Tracker
+
+from .observations import Game, games
+from .oracle import Stage, TrueOwners, with_truth
 
 #: A reported round is a true one if their flips are this close.
 SAME_ROUND_S = 1.0
 #: Grabs this far apart must come in the right order.
 ORDERED_S = 0.1
-#: The engine stops gathering evidence once it is as sure as the last of these.
-THRESHOLDS = (0.0, 0.5, 0.7, 0.8, 0.85, 0.9, 0.93, 0.95)
-VIDEOS = (".mp4", ".mov", ".mkv", ".webm")
+#: Rounds are grouped by their stated probability, between these.
+BANDS = (0.0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 1.001)
 
 Report = dict[str, Any]
 
@@ -40,6 +44,8 @@ class Tally:
     counts: Counter[str] = field(default_factory=Counter)
     timing: list[float] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    stated: list[tuple[float, bool]] = field(default_factory=list)
+    """Each round's stated probability, and whether its ruling was the true one."""
 
     def add(self, name: str, truth: Report, said: Report) -> "Tally":
         unmatched = list(said["rounds"])
@@ -50,11 +56,13 @@ class Tally:
             if got:
                 unmatched.remove(got)
                 self._time(true, got)
+                self.stated.append((got.get("probability", 1), _ruling(got) == _ruling(true)))
             if outcome != "right":
-                verdict = f"{_ruling(got)} {got['doubts']}" if got else "missed"
+                verdict = f"{_ruling(got)} {got.get('probability')} {got['doubts']}" if got else "missed"
                 self.notes.append(
                     f"{name} {true['revealed_at']:.1f} s {true['situation']}: {outcome}, {verdict}, not {_ruling(true)}"
                 )
+        self.stated += [(phantom.get("probability", 1), False) for phantom in unmatched]
         self.counts["phantom"] += len(unmatched)
         self.notes += [f"{name} {phantom['revealed_at']:.1f} s: phantom, {phantom['status']}" for phantom in unmatched]
         return self
@@ -86,69 +94,62 @@ def _outcome(true: Report, got: Report | None) -> str:
     return "right" if got and _ruling(got) == _ruling(true) else "wrong"
 
 
-def games(paths: Iterable[Path]) -> list[Path]:
-    """The videos of variant 1 games among files and folders."""
-    videos = [video for path in paths for video in (sorted(path.iterdir()) if path.is_dir() else [path])]
-    return [
-        video
-        for video in videos
-        if video.suffix in VIDEOS and video.with_suffix(".json").exists() and truth_of(video)["variant"] == 1
-    ]
-
-
-def truth_of(video: Path) -> Report:
-    return json.loads(video.with_suffix(".json").read_text(encoding="utf-8"))
-
-
-def group_of(video: Path) -> str | None:
+def group_of(game: Game) -> str | None:
     """How a simulated game's table was set up."""
-    if not (conditions := truth_of(video).get("conditions")):
+    if not (conditions := game.truth.get("conditions")):
         return None
     if conditions["tilt_degrees"] > 45:
         return "camera lower than 45°"
     return "2 to 4 players" if conditions["players"] <= 4 else "5 to 8 players"
 
 
-def watched(video: Path) -> Record:
-    """What the judge sees, with every grab doubted, so that any threshold can be applied afterwards."""
-    seats = truth_of(video)["seats"]
-    try:
-        return watch(video, Profile(seats), Settings(tuple(seats)), threshold=2)
-    except InputError:
-        return Record(Settings(tuple(seats)))
-
-
-def ruled(record: Record, threshold: float = THRESHOLD) -> Report:
-    events = [
-        replace(e, doubt=None) if isinstance(e, Grab) and e.evidence["confidence"] >= threshold else e
-        for e in record.events
-    ]
-    return report(play(record.settings, [*events, *unvouched(replace(record, events=events))]))
+def judged(game: Game, truths: Sequence[Stage] = (), live: bool = False, threshold: float = THRESHOLD) -> Report:
+    """The report on a game, with each round's `probability`, and with the truth in place of some stages."""
+    seats, settings = Seats(game.truth["seats"]), Settings(tuple(game.truth["seats"]))
+    tracker, inference = Tracker(seats), Inference(seats, settings, not live, threshold)
+    if Stage.OWNERS in truths:
+        tracker.arms.owners = TrueOwners(seats, game)
+    events: list[Event] = []
+    contests: dict[float, Contest] = {}
+    for seen in game.observations():
+        events += inference.update(tracker.update(with_truth(game, seen, truths) if truths else seen))
+        contests |= {contest.flip.at: contest for contest in inference.contests}
+    events += inference.finish()
+    contests |= {contest.flip.at: contest for contest in inference.contests}
+    said = report(play(settings, [*events, *unvouched(Record(settings, tuple(events)))]))
+    for played in said["rounds"]:
+        played["probability"] = round(float(contests[played["revealed_at"]].confidence), 4)
+    return said
 
 
 def main(
     paths: list[Path],
-    curve: Annotated[bool, typer.Option(help="Also tabulate other thresholds.")] = False,
+    seen: Annotated[Path | None, typer.Option(help="Keep the observations in this folder, and use them again.")] = None,
+    truth: Annotated[list[Stage] | None, typer.Option(help="Put the simulator's truth in place of a stage.")] = None,
+    live: Annotated[bool, typer.Option(help="Call each grab as soon as it is certain, as for a camera.")] = False,
+    threshold: float = THRESHOLD,
     jobs: int = 1,
 ) -> None:
-    """Print each miss and the totals."""
-    videos = games(paths)
+    """Print each miss, the totals, and how often each stated probability was right."""
+    all_games = games(paths, seen)
     with ProcessPoolExecutor(jobs) as pool:
-        records = list(pool.map(watched, videos))
+        reports = list(pool.map(partial(judged, truths=truth or (), live=live, threshold=threshold), all_games))
 
-    def tally(threshold: float, group: str | None = None) -> Tally:
+    def tally(group: str | None = None) -> Tally:
         total = Tally()
-        for video, record in zip(videos, records, strict=True):
-            if group in (None, group_of(video)):
-                total.add(video.stem, truth_of(video), ruled(record, threshold))
+        for game, said in zip(all_games, reports, strict=True):
+            if group in (None, group_of(game)):
+                total.add(game.video.stem, game.truth, said)
         return total
 
-    total = tally(THRESHOLD)
+    total = tally()
     print(*total.notes, json.dumps(total.summary()), sep="\n")
-    for group in sorted(filter(None, set(map(group_of, videos)))):
-        print(group, json.dumps(tally(THRESHOLD, group).summary()))
-    for threshold in THRESHOLDS if curve else ():
-        print(threshold, json.dumps(tally(threshold).summary()))
+    for group in sorted(filter(None, set(map(group_of, all_games)))):
+        print(group, json.dumps(tally(group).summary()))
+    for low, high in pairwise(BANDS):
+        if band := [pair for pair in total.stated if low <= pair[0] < high]:
+            stated, right = map(statistics.fmean, zip(*band, strict=True))
+            print(f"from {low}: {len(band)} rounds, stated {stated:.1%}, right {right:.1%}")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,8 @@
 """The finder's examples: rendered jumbles, real arms and figures, laid over real rooms and over drawn cloths."""
 
-import json
-from collections import deque
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -16,53 +14,14 @@ from sample_videos.simulator.meshes import unit
 from sample_videos.simulator.surfaces import checks, plain, surface
 
 from . import labels
+from .photos import UNKNOWN, Photo
 
-#: In a silhouette, a pixel that may or may not show an arm.
-UNKNOWN = 255
-#: MediaPipe's landmarks along the thumb and each finger.
-DIGITS = [(0, 1, 2, 3, 4), (0, 5, 6, 7, 8), (0, 9, 10, 11, 12), (0, 13, 14, 15, 16), (0, 17, 18, 19, 20)]
+T = TypeVar("T")
+
 #: A thumb and a finger this near each other are holding whatever is between them.
 PINCH_MM = 65
-#: So many of the backgrounds that fooled the network are kept, to be shown again.
-FOOLERS = 600
-
-
-@dataclass(eq=False)
-class Photo:
-    """A real picture with labelled hands, as `calibration.label_rooms` writes it. A cut-out has no room around it."""
-
-    path: Path
-
-    @cached_property
-    def label(self) -> dict:
-        return json.loads(self.path.with_suffix(".json").read_text(encoding="utf-8"))
-
-    @property
-    def cut_out(self) -> bool:
-        return self.path.suffix == ".png"
-
-    @cached_property
-    def outlined(self) -> bool:
-        return self.path.with_suffix(".png").exists()
-
-    @cached_property
-    def pixels(self) -> tuple[np.ndarray, np.ndarray]:
-        """The BGR picture, and for each pixel the number of the arm that it shows, 0, or UNKNOWN."""
-        picture = np.asarray(cv2.imread(str(self.path), cv2.IMREAD_UNCHANGED if self.cut_out else cv2.IMREAD_COLOR))
-        if self.cut_out:
-            return picture[..., :3].copy(), (picture[..., 3] > 128).astype(np.uint8)
-        if self.outlined:
-            return picture, np.asarray(cv2.imread(str(self.path.with_suffix(".png")), cv2.IMREAD_GRAYSCALE))
-        arms = np.zeros(picture.shape[:2], np.uint8)
-        for hand in self.label["hands"]:
-            middle, mm = np.mean(hand["points"], 0), hand["px_per_mm"]
-            ends = np.array([middle, middle + 700 * mm * np.array(hand["to_elbow"])], np.int32)
-            cv2.polylines(arms, [ends], False, UNKNOWN, round(240 * mm))
-        for number, hand in enumerate(self.label["hands"], 1):
-            points = np.array(hand["points"], np.int32)
-            cv2.polylines(arms, [points[list(digit)] for digit in DIGITS], False, number, round(17 * hand["px_per_mm"]))
-            cv2.fillConvexPoly(arms, cv2.convexHull(points[[0, 1, 2, 5, 9, 13, 17]]), number)
-        return picture, arms
+#: Landmarks place a grip less exactly than the renderer does, by this factor.
+VAGUE = 1.45
 
 
 class Collager:
@@ -76,34 +35,39 @@ class Collager:
         self.rooms = [room for photos in labelled if (room := [photo for photo in photos if photo.label["hands"]])]
         self.outlined = [room for photos in self.rooms if (room := [photo for photo in photos if photo.outlined])]
         self.cutouts = [Photo(path.with_suffix(".png")) for path in sorted(cutouts.glob("*.json"))]
-        self.empty = [cv2.imread(str(p)) for paths in folders for p in paths if not p.with_suffix(".json").exists()]
+        unlabelled = (path for paths in folders for path in paths if not path.with_suffix(".json").exists())
+        self.empty = [np.asarray(cv2.imread(str(path))) for path in unlabelled]
         self.cloths = [surface(rng) for _ in range(150)]
         self.weaves = [cv2.cvtColor(surface(rng, kind), cv2.COLOR_BGR2GRAY) for kind in [plain, checks] * 25]
-        self.foolers: deque[np.ndarray] = deque(maxlen=FOOLERS)
+        #: Where the network has seen a figure in a real picture: the picture, the pixel and the zoom.
+        self.foolers: list[tuple[np.ndarray, np.ndarray, float]] = []
 
-    def _pick(self, things: list | deque):  # type: ignore[no-untyped-def]
-        return things[self.rng.integers(len(things))]
+    def _pick(self, things: Sequence[T]) -> T:
+        return things[int(self.rng.integers(len(things)))]
 
-    def make(self) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-        """A BGR picture, its maps, and the real background under it if that holds nobody."""
-        rng, kind, background = self.rng, self.rng.random(), None
+    def make(self) -> tuple[np.ndarray, np.ndarray]:
+        """A BGR picture and its maps."""
+        rng, kind = self.rng, self.rng.random()
         if kind < 0.2:
-            photo = self._pick(self._pick(self.outlined if rng.random() < 0.5 else self.rooms))
-            return *self._with_arms(photo, None), None
-        layer, maps = self._jumble()
-        if kind < 0.55:
-            again = len(self.foolers) > FOOLERS / 10 and rng.random() < 0.35
-            background = self._pick(self.foolers) if again else self._window(self._pick(self.empty), -1.3, 0.7)
-        if kind < 0.3:
-            picture, maps = np.float32(background), labels.blank(self.cells)
+            return self._with_arms(self._pick(self._pick(self.outlined if rng.random() < 0.5 else self.rooms)), None)
+        if kind < 0.34:
+            picture, maps = self._room().astype(np.float32), labels.blank(self.cells)
             for _ in range(rng.poisson(1.2)):
                 self._figure(picture, maps, rng.uniform(0, self.side, 2), self._scale())
         else:
-            picture = _over(self._cloth(layer, maps) if background is None else background, layer, rng)
+            layer, maps = self._jumble()
+            picture = _over(self._room() if kind < 0.54 else self._cloth(layer, maps), layer, rng)
         if rng.random() < 0.17:
             photo = self._pick(self.cutouts if rng.random() < 0.45 else self._pick(self.outlined))
-            return *self._with_arms(photo, (picture, maps)), None
-        return picture, maps, background
+            return self._with_arms(photo, (picture, maps))
+        return picture, maps
+
+    def _room(self) -> np.ndarray:
+        """A part of a real picture with nobody in it. Mostly it is one that fooled the network."""
+        if not self.foolers or self.rng.random() < 0.25:
+            return self._window(self._pick(self.empty), -1.3, 0.7)
+        picture, centre, zoom = self._pick(self.foolers)
+        return self._warped(picture, self._view(centre, zoom * np.exp(self.rng.normal(0, 0.12))), cv2.BORDER_REFLECT)
 
     def _scale(self) -> float:
         return channels.PX_PER_MM * float(np.exp(np.clip(self.rng.normal(0.1, 0.3), -0.5, 0.85)))
@@ -119,9 +83,9 @@ class Collager:
         y, x = y * channels.STRIDE, x * channels.STRIDE
         return jumble["layer"][y : y + self.side, x : x + self.side].astype(np.float32), maps
 
-    def _window(self, picture: np.ndarray, *log_zooms: float) -> np.ndarray:
-        """Any part of a picture, at any zoom between these."""
-        centre, zoom = self.rng.uniform(0.15, 0.85, 2) * picture.shape[1::-1], np.exp(self.rng.uniform(*log_zooms))
+    def _window(self, picture: np.ndarray, least: float, most: float) -> np.ndarray:
+        """Any part of a picture, at any zoom whose log is between these."""
+        centre, zoom = self.rng.uniform(0.15, 0.85, 2) * picture.shape[1::-1], np.exp(self.rng.uniform(least, most))
         return self._warped(picture, self._view(centre, zoom), cv2.BORDER_REFLECT)
 
     def _view(self, centre: np.ndarray, zoom: float) -> np.ndarray:
@@ -146,7 +110,7 @@ class Collager:
         y, x = rng.choice(figures) * channels.STRIDE
         pixels = layer[y : y + channels.STRIDE, x : x + channels.STRIDE].sum((0, 1))
         paint, weave = 255 * pixels[:3] / (pixels[3] + 1) * rng.uniform(0.75, 1.2), rng.integers(len(self.weaves))
-        shade = np.float32(self._window(self.weaves[weave], -1.1, 0.3))[..., None]
+        shade = np.asarray(self._window(self.weaves[weave], -1.1, 0.3), np.float32)[..., None]
         if weave % 2:
             return paint + (rng.uniform(170, 240) - paint) * (shade - shade.min()) / (np.ptp(shade) + 1)
         return paint * (1 + (shade / (shade.mean() + 1) - 1) / 2)
@@ -158,7 +122,7 @@ class Collager:
         index, sprite = self._pick(self.sprites)
         view = cv2.getRotationMatrix2D((len(sprite) / 2,) * 2, self.rng.normal(0, 25), scale)
         view[:, 2] += at - len(sprite) / 2
-        solid = np.float32(self._warped(sprite[..., :4], view, cv2.BORDER_CONSTANT))
+        solid = np.asarray(self._warped(sprite[..., :4], view, cv2.BORDER_CONSTANT), np.float32)
         picture += solid[..., :3] - picture * solid[..., 3:] / 255
         showing = 1 if hand is None else float((solid[..., 3] * (1 - hand)).sum() / (solid[..., 3].sum() + 1))
         near, _ = labels.mark(maps, index, at, scale, showing)
@@ -174,11 +138,13 @@ class Collager:
             centre = rng.uniform(0, 1, 2) * source.shape[1::-1]
         zoom = scale / chosen["px_per_mm"]
         view, size = self._view(centre, zoom), (self.side, self.side)
-        real = np.float32(self._warped(source, view, cv2.BORDER_REPLICATE if under else cv2.BORDER_CONSTANT))
+        real = np.asarray(
+            self._warped(source, view, cv2.BORDER_REPLICATE if under else cv2.BORDER_CONSTANT), np.float32
+        )
         arms = cv2.warpAffine(silhouette, view, size, flags=cv2.INTER_NEAREST)
         if photo.cut_out:
             self._sleeve(real, arms, chosen, view, scale)
-        opacity = cv2.GaussianBlur(np.float32((arms > 0) & (arms != UNKNOWN)), (3, 3), 0.7)
+        opacity = cv2.GaussianBlur(np.asarray((arms > 0) & (arms != UNKNOWN), np.float32), (3, 3), 0.7)
         picture, maps = under or (real.copy(), labels.blank(self.cells))
         if under:
             real *= np.exp(rng.uniform(-0.75, 0.1) * (rng.random() < 0.4) * np.array([1.25, 1.1, 0.9]))
@@ -192,7 +158,9 @@ class Collager:
             for _ in range(rng.poisson(1.5)):
                 self._figure(picture, maps, rng.uniform(0, self.side, 2), scale, opacity)
         for number, hand in enumerate(hands, 1):
-            self._hand(picture, maps, hand, view, hand["px_per_mm"] * zoom, np.float32(arms == number), opacity)
+            self._hand(
+                picture, maps, hand, view, hand["px_per_mm"] * zoom, np.asarray(arms == number, np.float32), opacity
+            )
         picture += (real - picture) * opacity[..., None]
         if rng.random() < 0.25:
             picture = cv2.blur(picture, tuple(rng.permutation([1, int(rng.choice([3, 5, 9]))]).tolist()))
@@ -225,7 +193,7 @@ class Collager:
                 opacity *= np.hypot(x - at[0], y - at[1]) > rng.uniform(8, 22) * scale
             index, near = self._figure(picture, maps, at, scale * rng.uniform(0.8, 1.25), opacity)
             maps[near, channels.HELD], holds = pinched, index if pinched else -1
-        near, weights = labels.mark(maps, channels.HAND, pose.grip, scale, float(arm.any()))
+        near, weights = labels.mark(maps, channels.HAND, pose.grip, scale, float(arm.any()), VAGUE)
         maps[near, channels.TO_SHOULDER] = way
         maps[near, channels.HOLDS], maps[near, labels.ASK_HOLDS] = np.arange(5) == holds, weights
 
@@ -239,7 +207,7 @@ class Collager:
         outline = np.array([cuff + across * narrow, cuff - across * narrow, far - across * wide, far + across * wide])
         sleeve = cv2.fillConvexPoly(np.zeros_like(arms), outline.astype(np.int32), 1)
         cloth = self._window(self._pick(self.empty), 0.5, 2.2)
-        rounded = 0.55 + 0.45 * cv2.blur(np.float32(sleeve), (round(45 * scale),) * 2)
+        rounded = 0.55 + 0.45 * cv2.blur(np.asarray(sleeve, np.float32), (round(45 * scale),) * 2)
         real[sleeve > 0], arms[sleeve > 0] = (cloth * rounded[..., None])[sleeve > 0], 1
 
     def _cells(self, pixels: np.ndarray) -> np.ndarray:
@@ -255,7 +223,7 @@ def _over(background: np.ndarray, layer: np.ndarray, rng: Generator) -> np.ndarr
 def _cover(maps: np.ndarray, cover: np.ndarray) -> None:
     """Take out of the maps what an arm now hides, and accept either answer for what it half hides."""
     hidden, touched = cv2.erode(cover, np.ones((3, 3))) > 0.85, cover > 0.4
-    doubtful = cv2.dilate(np.uint8(touched[..., None] * (maps[..., channels.HEAT] > 0.6)), np.ones((5, 5)))
+    doubtful = cv2.dilate(np.asarray(touched[..., None] * (maps[..., channels.HEAT] > 0.6), np.uint8), np.ones((5, 5)))
     maps[..., labels.ASK_HEAT] *= 1 - doubtful
     maps[hidden, channels.HEAT], maps[hidden, labels.ASK_HEAT] = 0, 1
     maps[touched, labels.ASK_THING : labels.ASK_COVER] = 0

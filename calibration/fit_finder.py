@@ -4,6 +4,7 @@ python -m calibration.fit_finder render WORK --cards FOLDER --seed 1    # and ag
 python -m calibration.fit_finder fit WORK --real FOLDER --figures FOLDER
 """
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -15,8 +16,10 @@ from numpy.random import Generator
 from torch import nn
 from torch.nn import functional
 
+from referee.media import Frame
 from referee.rules import Figure
 from referee.vision.detect import channels
+from referee.vision.detect.finder import exposure, look
 from sample_videos.simulator.decks import photographed_deck
 from sample_videos.simulator.drawn_deck import drawn_deck
 
@@ -31,7 +34,7 @@ PHOTOGRAPHED_MM = {Figure.GHOST: 55, Figure.BOTTLE: 50, Figure.MOUSE: 55, Figure
 #: This share of the sprites are such photos.
 PHOTOGRAPHED = 0.15
 #: A background has fooled the network if it scores this for a figure that is not there.
-FOOLED = 0.3
+FOOLED = 0.36
 #: The maps that change sign in a mirror: x components, and the sines of doubled angles.
 MIRRORED = [
     channels.THING_OFFSET.start,
@@ -72,7 +75,7 @@ def render(
     arms: float = 2.2,
     close: bool = False,
 ) -> None:
-    """Render `count` jumbles, and a third as many sprites, into WORK, with the cards photographed in a folder and the sample deck."""
+    """Render `count` jumbles and a third as many sprites into WORK, with the photographed and the sample deck."""
     faces = [*photographed_deck(cards).values()] * 6 + [*drawn_deck().values()]
     jumbler = Jumbler(faces, np.random.default_rng(seed), arms, close)
     side, cells = labels.SIDE, labels.CELLS
@@ -89,7 +92,7 @@ def _photographed(folder: Path) -> list[tuple[int, np.ndarray]]:
     sprites = []
     for index, figure in enumerate(Figure):
         photo = np.asarray(cv2.imread(str(folder / f"{figure}.png"), cv2.IMREAD_UNCHANGED))
-        x, y, width, height = cv2.boundingRect(np.uint8(photo[..., 3] > 128))
+        x, y, width, height = cv2.boundingRect(np.asarray(photo[..., 3] > 128, np.uint8))
         photo[..., :3] = photo[..., :3] * (photo[..., 3:] / 255)
         zoom = PHOTOGRAPHED_MM[figure] / max(width, height)
         view = np.c_[np.eye(2) * zoom, SPRITE_PX / 2 - zoom * np.array([x + width / 2, y + height / 2])]
@@ -99,16 +102,25 @@ def _photographed(folder: Path) -> list[tuple[int, np.ndarray]]:
 
 def collager_of(work: Path, real: Path, figures: Path, cells: int, rng: Generator) -> Collager:
     jumbles, sprites = (
-        [row for path in sorted(work.glob(f"{name}-*.npy")) for row in np.load(path)]
-        for name in ("jumbles", "sprites")
+        [row for path in sorted(work.glob(f"{name}-*.npy")) for row in np.load(path)] for name in ("jumbles", "sprites")
     )
     sprites += _photographed(figures) * round(PHOTOGRAPHED * len(sprites) / len(Figure))
     return Collager(jumbles, sprites, real / "fit", real / "cutouts", cells, rng)
 
 
-def example(collager: Collager) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+def _foolers(pictures: list[np.ndarray], rng: Generator) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
+    """Where the network that ships sees figures in pictures that hold none. The surest come more than once."""
+    for picture in pictures:
+        frame = Frame.from_picture(picture)
+        for zoom in np.exp(rng.uniform((-1.8, -1.1, -0.5), (-1.1, -0.5, 0.1))).tolist():
+            seen = look(frame, (0, 0, *frame.size_wh), channels.PX_PER_MM / zoom, exposure(frame), {})
+            for one in [one for one in seen.detections if isinstance(one.kind, Figure) and one.score > FOOLED][:3]:
+                yield from [(picture, np.array([one.at.real, one.at.imag]), zoom)] * int(1 + 12 * (one.score - FOOLED))
+
+
+def example(collager: Collager) -> tuple[np.ndarray, np.ndarray]:
     """A collage as some camera would give it."""
-    rng, cells, (picture, maps, background) = collager.rng, collager.cells, collager.make()
+    rng, cells, (picture, maps) = collager.rng, collager.cells, collager.make()
     picture = filmed(picture, rng, gain=rng.uniform(0.9, 1.3))
     if rng.random() < 0.12:  # The edge of a picture, or a black bar.
         axis, bar = rng.integers(2), rng.integers(1, 7)
@@ -118,7 +130,7 @@ def example(collager: Collager) -> tuple[np.ndarray, np.ndarray, np.ndarray | No
     if rng.random() < 0.5:
         picture, maps = cv2.flip(picture, 1), maps[:, ::-1].copy()
         maps[..., MIRRORED] *= -1
-    return picture, maps, background
+    return picture, maps
 
 
 def _losses(said: torch.Tensor, maps: torch.Tensor) -> dict[str, torch.Tensor]:
@@ -163,14 +175,11 @@ def fit(
     collager, network = collager_of(work, real, figures, cells, np.random.default_rng(seed)), Finder()
     load_exported(network, "finder.onnx", [example(collager)[0] for _ in range(4 * BATCH)])
 
+    collager.foolers = list(_foolers(collager.empty, collager.rng))
+
     def losses() -> dict[str, torch.Tensor]:
-        pictures, truths, backgrounds = zip(*(example(collager) for _ in range(BATCH)), strict=True)
-        said, maps = forward(network, list(pictures)).permute(0, 2, 3, 1), torch.from_numpy(np.stack(truths))
-        invented = (said.detach().sigmoid() * (maps < 0.01)[..., : channels.COUNT])[..., : channels.FACE]
-        for background, score in zip(backgrounds, invented.amax((1, 2, 3)), strict=True):
-            if background is not None and score > FOOLED:
-                collager.foolers.append(background)
-        return _losses(said, maps)
+        pictures, maps = zip(*(example(collager) for _ in range(BATCH)), strict=True)
+        return _losses(forward(network, list(pictures)).permute(0, 2, 3, 1), torch.from_numpy(np.stack(maps)))
 
     train(network, losses, steps, rate, work / "finder.pt")
     export(network, "finder.onnx", (192, 192), {2: "height", 3: "width"})

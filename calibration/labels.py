@@ -74,12 +74,15 @@ def maps_of(subjects: list[Subject], tags: np.ndarray, camera: Camera) -> np.nda
 
 
 def mark(
-    maps: np.ndarray, channel: int, pixel: np.ndarray, scale: float, showing: float
+    maps: np.ndarray, channel: int, pixel: np.ndarray, scale: float, showing: float, vague: float = 1
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Enter a thing's heat, offset and scale. Returns the cells that describe it further, and their weights."""
+    """Enter a thing's heat, offset and scale. Returns the cells that describe it further, and their weights.
+
+    The heat is wider by the factor `vague`, for a label that is not exact.
+    """
     kind = _kind(channel)
     offset = pixel / channels.STRIDE - np.indices(maps.shape[:2]).T - 0.5
-    distance, spread = np.linalg.norm(offset, axis=2), max(0.8, SPREAD_MM[kind] * scale / channels.STRIDE)
+    distance, spread = np.linalg.norm(offset, axis=2), max(0.8, vague * SPREAD_MM[kind] * scale / channels.STRIDE)
     if showing < SHOWING[kind][1] or not SCALES[0] < scale < SCALES[1]:
         if showing >= SHOWING[kind][0]:
             maps[..., ASK_HEAT.start + channel] *= (distance > 2.5 * spread) | (maps[..., channel] > 0.1)

@@ -27,7 +27,7 @@ from referee.live.session import Session
 from referee.media import Frame, Video
 from referee.media.capture import Playback
 from referee.rules import Settings
-from referee.vision.engine import FRAME_RATE
+from referee.vision.detect.detector import FRAME_RATE
 
 #: For variant 1, and for those in which a word must end before it is known.
 GRAB_TARGET_S, SHOUT_TARGET_S = 0.3, 0.5

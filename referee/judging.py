@@ -11,7 +11,8 @@ from .profile import Profile, read_profile
 from .record import Record, identify_video
 from .rules import Cause, Doubt, Event, Flip, Game, Grab, Reason, Release, Round, Settings, Shout, Variant, View, play
 from .rules.reasons import renamed
-from .vision.engine import FRAME_RATE, THRESHOLD, open_engine
+from .vision.detect.detector import FRAME_RATE
+from .vision.engine import open_engine
 from .voice import NAMES
 from .voice.recordings import hear
 
@@ -75,7 +76,6 @@ def watch(
     path: Path,
     table: Profile,
     settings: Settings,
-    threshold: float = THRESHOLD,
     progress: Callable[[float, float | None], None] | None = None,
     start: float = 0.0,
     end: float | None = None,
@@ -87,7 +87,7 @@ def watch(
     events: list[Event] = []
     heard: list[Shout | Doubt] = []
     warnings: list[str] = []
-    with Video(path) as video, open_engine(stated, table.paints, warnings, threshold) as engine:
+    with Video(path) as video, open_engine(stated, table.paints, warnings, settings, hindsight=True) as engine:
         if settings.variant is not Variant.ONE:
             heard, unheard = hear(video, table.players_voices, list(table.players), start, end, language)
             warnings += unheard

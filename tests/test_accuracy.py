@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from calibration.accuracy import Tally, games, ruled, truth_of, watched
+from calibration.accuracy import Tally, judged
+from calibration.observations import games
 from sample_videos.simulator.drawn_deck import drawn_deck
 from sample_videos.simulator.filming import simulate
 from tests.samples import FOLDER
@@ -18,11 +19,11 @@ from tests.samples import FOLDER
 BASELINE = json.loads(Path(__file__).with_name("baseline.json").read_text())
 
 
-def check(name, videos):
+def check(name, all_games):
     tally = Tally()
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        for video, record in zip(videos, pool.map(watched, videos), strict=True):
-            tally.add(video.stem, truth_of(video), ruled(record))
+        for game, said in zip(all_games, pool.map(judged, all_games), strict=True):
+            tally.add(game.video.stem, game.truth, said)
     summary, notes = tally.summary(), "\n".join(tally.notes)
     assert summary["rounds"] == BASELINE[name]["rounds"]
     assert summary["right"] >= BASELINE[name]["right"], notes
@@ -36,6 +37,14 @@ def test_the_sample_games():
 
 def test_the_shared_footage(shared):
     check("shared", games([shared / "footage"]))
+
+
+def test_real_hands_in_real_rooms(shared):
+    check("grafts", games([shared / "grafts"]))
+
+
+def test_lively_games(shared):
+    check("lively", games([shared / "lively"]))
 
 
 def test_a_game_fresh_from_the_simulator(tmp_path):

@@ -83,7 +83,7 @@ def live(
     from referee.live.plan import holds_a_game
     from referee.live.session import Session
     from referee.media.capture import open_source
-    from referee.vision.engine import FRAME_RATE
+    from referee.vision.detect.detector import FRAME_RATE
     from referee.web.live import live_routes, scoreboard_routes
     from referee.web.phones import invite
     from referee.web.server import Server

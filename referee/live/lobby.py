@@ -7,14 +7,14 @@ from typing import Any
 from referee.media import Frame
 from referee.rules import Figure, Reason
 from referee.rules.reasons import explained
-from referee.vision.detect.finder import CLEAR, HAND
+from referee.vision.detect.detector import SPANS_MM
+from referee.vision.detect.observation import CLEAR, HAND
 from referee.vision.detect.paint import Paint
 from referee.vision.detect.survey import survey
-from referee.vision.engine import FIGURES_FOR_A_TABLE, SPANS_MM
+from referee.vision.detect.table import Table
 from referee.vision.geometry import degrees_between, to_hour
-from referee.vision.seats import RIGHT_HANDED_HOURS, bearing
 from referee.vision.setup import PLAIN_SCORE, Setup
-from referee.vision.table import Table
+from referee.vision.track.seats import RIGHT_HANDED_HOURS, bearing
 
 #: The whole picture is searched this often, and the table is looked at for hands this often.
 SURVEY_S, LOOK_S = 1.0, 0.2
@@ -61,17 +61,17 @@ class Lobby:
         found = survey(frame, self._known, SPANS_MM)
         self._setup = Setup(frame, found, frozenset(figure for figure, paint in self._known.items() if paint.pointed))
         self._advice = list(self._setup.advice(frame_rate))
-        self._table = Table(found, self._known) if len(found.figures) >= FIGURES_FOR_A_TABLE else None
+        self._table = Table(found, self._known) if found.is_set else None
         if len(found.figures) == len(Figure):
             plain = [figure for figure, thing in found.figures.items() if thing.score >= PLAIN_SCORE]
             self.paints |= {figure: paint for figure, paint in self._setup.paints().items() if figure in plain}
 
     def _look_for_hands(self, frame: Frame) -> bool:
         """Whether any reaches in among the figures."""
-        sighting = self._table and self._table.watch(frame, [])
-        hands = [hand for hand in sighting.of(HAND, CLEAR) if abs(hand.at) < REACHING_MM] if sighting else []
-        if self._table and len(hands) == 1:
-            way = bearing(hands[0], self._table.squash)
+        seen = self._table and self._table.watch(frame)
+        hands = [hand for hand in seen.of(HAND, CLEAR) if abs(hand.at) < REACHING_MM] if seen else []
+        if seen and len(hands) == 1:
+            way = bearing(hands[0], seen.squash)
             steady = all(degrees_between(way, earlier) < STEADY_DEGREES for earlier in self._bearings)
             self._bearings = [*self._bearings, way][-STEADY_LOOKS:] if steady else [way]
         else:

@@ -15,7 +15,7 @@ from referee.record import Record, RecordWriter, Video, find_video, identify_vid
 from referee.record.statistics import statistics
 from referee.replay.margin import margin_of
 from referee.rules import Game
-from referee.vision.engine import FRAME_RATE
+from referee.vision.detect.detector import FRAME_RATE
 
 from .ears import Ears
 from .footage import Footage

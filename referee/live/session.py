@@ -35,7 +35,7 @@ Witnesses = Callable[[Plan, list[str]], Sequence[AbstractContextManager[Witness]
 
 
 def camera_alone(plan: Plan, warnings: list[str]) -> Sequence[AbstractContextManager[Witness]]:
-    return [open_engine(plan.seats, plan.paints, warnings)]
+    return [open_engine(plan.seats, plan.paints, warnings, plan.settings)]
 
 
 class Session:

@@ -15,10 +15,10 @@ from referee.media.timing import minutes
 from referee.outputs import make_folder, write_output
 from referee.record import Record, round_report
 from referee.rules import Card, View
-from referee.vision.detect.finder import FACE
+from referee.vision.detect.detector import SPANS_MM
+from referee.vision.detect.observation import FACE
 from referee.vision.detect.reader import read_card
 from referee.vision.detect.survey import survey
-from referee.vision.engine import SPANS_MM
 from referee.vision.geometry import as_array, as_json
 
 from . import words

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from referee.vision.detect.finder import FACE
+from referee.vision.detect.observation import FACE
 from referee.vision.geometry import as_array, from_hour
 from referee.vision.setup import Setup
 

@@ -11,17 +11,20 @@ from referee.media import Frame
 from referee.rules import Cause, Figure, Reason
 
 from .detect import channels
-from .detect.finder import Detection, Paints, exposed, exposure
+from .detect.finder import Paints, exposed, exposure
+from .detect.observation import Detection
 from .detect.paint import Paint
 from .detect.reader import CARD_MM
 from .detect.still import examine
 from .detect.survey import Survey
-from .table import squash_of
+from .detect.table import squash_of
 
 #: The reader is measured down to cards this wide, and the judge up to this tilt less a margin.
 LEAST_CARD_PX, MOST_TILT_DEGREES = 40, 55
 #: A card that looks shorter than this is seen at a slant. Figures that make a flatter circle than this are in a row.
 SLANTED, A_ROW = 0.92, 0.3
+#: From low down, the nearest figure looks this much larger than the furthest.
+NEARER = 1.3
 #: A picture that needs more gain than this was taken with a long exposure, which smears hands.
 MOST_GAIN = 1.9
 #: This much table around each figure shows enough of an arm to tell its seat.
@@ -63,15 +66,19 @@ class Setup:
 
     @property
     def tilt_degrees(self) -> float | None:
-        """The camera's angle from the vertical, roughly, if a card shows it.
+        """The camera's angle from the vertical, roughly, if a card or the figures' sizes show it.
 
         The finder often makes too little of a card's slant, so once it sees any, the figures' circle is asked too.
         """
-        if not self.found.cards:
+        figures = sorted(self.found.figures.values(), key=lambda one: one.at.imag)
+        if self.found.cards:
+            squash = statistics.median(squash_of(card) for card in self.found.cards)
+        elif figures and figures[-1].scale > NEARER * figures[0].scale:
+            squash = SLANTED
+        else:
             return None
-        squash = statistics.median(squash_of(card) for card in self.found.cards)
-        points = [thing.at for thing in self.found.figures.values()]
-        if len(points) == len(Figure) and squash < SLANTED:
+        points = [one.at for one in figures]
+        if len(points) == len(Figure) and squash <= SLANTED:
             circle = statistics.pstdev(at.imag for at in points) / (statistics.pstdev(at.real for at in points) or 1)
             squash = min(squash, circle) if circle > A_ROW else squash
         return math.degrees(math.acos(squash))

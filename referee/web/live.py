@@ -15,7 +15,7 @@ from referee.record.correcting import round_at
 from referee.record.spreadsheet import game_csv
 from referee.rules import MAX_PLAYERS
 from referee.rules.reasons import explained
-from referee.vision.engine import FRAME_RATE
+from referee.vision.detect.detector import FRAME_RATE
 
 from . import sound
 from .ledger import legal_cards

@@ -1,5 +1,6 @@
 import gc
 import weakref
+from collections import defaultdict
 
 import cv2
 import numpy as np
@@ -7,10 +8,12 @@ import pytest
 
 from referee.media import Frame, Video
 from referee.rules import Doubt, Flip, Grab
-from referee.vision.detect.finder import CLEAR, HAND, look
-from referee.vision.detect.landmarks import Landmarker
+from referee.vision.detect.finder import look
+from referee.vision.detect.observation import CLEAR, HAND
 from referee.vision.engine import Engine
-from referee.vision.hands import tracks, with_landmarks
+from referee.vision.geometry import Similarity
+from referee.vision.track.arms import Arms
+from referee.vision.track.seats import Seats
 from tests.samples import GAME, TRUTH
 
 TRUE_GRABS = [(a["player"], a["figure"]) for true in TRUTH["rounds"] for a in true["attempts"]]
@@ -58,16 +61,16 @@ def test_a_covered_lens_invents_no_grab_and_is_owned_up_to():
 @pytest.mark.parametrize("clip", ["cups", "blocks"])
 def test_real_hands_are_tracked(shared, clip):
     """Hands are seen, and followed for seconds, with arms that lead up the picture. Tracks break where they cross."""
-    with Video(shared / f"hands/{clip}.mp4") as video, Landmarker() as landmarker:
-        scale, middle = video.size_wh[0] / 730, complex(*video.size_wh) / 2
-        sightings = [
-            with_landmarks(look(frame, (0, 0, *frame.size_wh), scale, np.ones(3), {}), frame, middle, landmarker)
-            for frame in video.frames(max_rate=10)
-        ]
-    assert sum(bool(sighting.of(HAND, CLEAR)) for sighting in sightings) >= 0.8 * len(sightings)
-    longest = sorted(tracks(sightings), key=lambda track: -len(track.seen))[:2]
-    assert all(len(track.seen) >= 15 for track in longest)
-    assert all(sum(hand.to_shoulder for hand in track.seen.values()).imag < 0 for track in longest)
+    arms, followed, seen = Arms(Seats({"Ana": 12})), defaultdict(list), []
+    with Video(shared / f"hands/{clip}.mp4") as video:
+        for frame in video.frames(max_rate=10):
+            pixels = look(frame, (0, 0, *frame.size_wh), scale := video.size_wh[0] / 730, np.ones(3), {})
+            seen.append(pixels.moved(Similarity(scale, complex(*video.size_wh) / 2).inverse))
+            for hand in arms.update(seen[-1]):
+                followed[hand.arm].append(hand.seen.to_shoulder)
+    assert sum(bool(one.of(HAND, CLEAR)) for one in seen) >= 0.8 * len(seen)
+    longest = sorted(followed.values(), key=len)[-2:]
+    assert all(len(ways) >= 15 and sum(ways).imag < 0 for ways in longest)
 
 
 def test_a_grab_after_a_hidden_card_asks_about_the_round():

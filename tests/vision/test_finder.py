@@ -5,9 +5,8 @@ from referee.media import Frame, Video
 from referee.rules import Figure
 from referee.vision.detect.finder import exposed, exposure
 from referee.vision.detect.survey import survey
-from referee.vision.memory import Memory
 from tests.samples import GAME
-from tests.vision.looks import CELLS, ghost, sighting
+from tests.vision.looks import look
 
 
 @pytest.mark.parametrize("tint", [(0.7, 0.85, 1), (1, 0.7, 1), (0.4, 0.55, 0.4)], ids=["warm", "pink", "dim green"])
@@ -26,16 +25,6 @@ def test_a_picture_with_no_white_keeps_its_colour():
     assert exposed(np.array([[(20, 200, 20)]], np.uint8), gains)[0, 0].tolist() == pytest.approx([32, 214, 32], abs=2)
 
 
-@pytest.mark.parametrize(("at", "pattern"), [(0j, False), (112 + 56j, True)], ids=["the figure", "a check"])
-def test_a_check_of_the_cloth_is_no_figure(at, pattern):
-    rows, columns = np.indices((8 * CELLS, 8 * CELLS)) // 12
-    cloth = np.dstack([np.where((rows + columns) % 2, 230, 120).astype(np.uint8)] * 3)
-    cloth[4 * CELLS - 6 : 4 * CELLS + 6, 4 * CELLS - 6 : 4 * CELLS + 6] = (40, 40, 250)
-    look, memory = sighting(0, ghost(at), picture=cloth), Memory(Figure.GHOST)
-    assert memory.is_pattern(ghost(at), look) == pattern
-    assert bool(memory.glimpses(look)) != pattern
-
-
 @pytest.mark.parametrize(("at", "radius", "cover"), [(300, 10, 0), (300, 50, 1), (400, 0, 1)])
 def test_what_is_beyond_the_picture_is_hidden(at, radius, cover):
-    assert sighting(0).cover(at, radius) == cover
+    assert look(0).cover(at, radius) == cover

@@ -38,7 +38,7 @@ def judge(monkeypatch, tmp_path):
     """`referee.judge` in variant 2, with a camera that reports SEEN."""
 
     @contextmanager
-    def open_engine(seats, *_):
+    def open_engine(seats, *_, **__):
         yield SimpleNamespace(
             feed=lambda _: [], finish=lambda: SEEN, figures_found=set(Figure), seats=SimpleNamespace(hours=seats)
         )

@@ -1,25 +1,34 @@
 """A test for motion that is cheap enough for every frame."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
 from referee.media import Frame
 from referee.vision.geometry import Similarity
 
-#: Something moves if this many of a thumbnail's pixels, within this distance of a spot, change by this much.
-PIXELS, REACH_MM, LEVELS = 3, 40, 12
+#: A thumbnail's pixel has changed if it differs by this many levels, in good light.
+LEVELS = 12
+#: Something moves if this many pixels have changed.
+PIXELS = 3
 
 
-def moved(before: Frame, now: Frame, to_pixels: Similarity, spots: list[complex]) -> bool:
-    """Whether anything has changed around these points of the table."""
-    old, new = before.thumbnail(), now.thumbnail()
-    # Flicker changes the whole picture's brightness, and in a dim one every change is small.
-    change = cv2.absdiff(cv2.convertScaleAbs(old, alpha=(new.mean() + 1) / (old.mean() + 1)), new)
-    changed = change > LEVELS * min(max(int(new.max()), 80) / 200, 1)
-    shrink = new.shape[1] / now.size_wh[0]
-    reach = REACH_MM * abs(to_pixels.factor) * shrink
-    for at in (to_pixels(spot) * shrink for spot in spots):
-        rows, columns = (slice(max(int(c - reach), 0), max(int(c + reach) + 1, 0)) for c in (at.imag, at.real))
-        if np.count_nonzero(changed[rows, columns]) >= PIXELS:
-            return True
-    return False
+class Motion:
+    """What has changed between two frames."""
+
+    def __init__(self, before: Frame, now: Frame, to_pixels: Similarity) -> None:
+        old, new = before.thumbnail(), now.thumbnail()
+        # Flicker changes the whole picture's brightness, and in a dim one every change is small.
+        change = cv2.absdiff(cv2.convertScaleAbs(old, alpha=(cv2.mean(new)[0] + 1) / (cv2.mean(old)[0] + 1)), new)
+        self._changed = change > LEVELS * min(max(int(new.max()), 80) / 200, 1)
+        self._to_thumbnail = to_pixels.then(Similarity(new.shape[1] / now.size_wh[0]))
+
+    def near(self, spots: Iterable[complex], reach_mm: float) -> bool:
+        """Whether anything has changed around these points of the table."""
+        reach = reach_mm * abs(self._to_thumbnail.factor)
+        for at in map(self._to_thumbnail, spots):
+            rows, columns = (slice(max(int(c - reach), 0), max(int(c + reach) + 1, 0)) for c in (at.imag, at.real))
+            if np.count_nonzero(self._changed[rows, columns]) >= PIXELS:
+                return True
+        return False

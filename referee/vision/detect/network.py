@@ -26,6 +26,10 @@ def run(name: str, picture: np.ndarray) -> np.ndarray:
     return network.forward()[0]
 
 
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+
+
 def gain(picture: np.ndarray, share_white: float) -> float:
     """The factor that brings a picture's brightest `share_white` of pixels up to the white of paper in good light."""
     brightest = np.sort(picture[::3, ::3].max(axis=-1), axis=None)

@@ -9,7 +9,7 @@ from referee.media import Frame
 from referee.rules import ALL_CARDS, Figure
 from referee.vision.geometry import as_array, mean
 
-from .finder import BACK, FACE, Detection
+from .observation import BACK, FACE, Detection
 from .reader import CARD_MM, PLAUSIBLE, Reading, read_card
 from .survey import LEAST_SCORE, SPANS_MM, agreed, alike, at_every_scale
 

@@ -141,12 +141,16 @@ def _odds(frame: Frame, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return odds * np.where(_printed(), 1, STRANGE_COLOURING), corners
 
 
-def read_card(frame: Frame, *outlines: np.ndarray) -> Reading:
-    """Read the card that one of these guesses at its (4, 2) corners fits: in turn, starting with a short side."""
+def read_card(frame: Frame, *outlines: np.ndarray, mirrored: bool | None = None) -> Reading:
+    """Read the card that one of these guesses at its (4, 2) corners fits: in turn, starting with a short side.
+
+    It is quicker if it is known whether the picture is `mirrored`.
+    """
     # No deck is printed mirrored, but a front camera films it so. Corners taken in the other order undo that.
     glances = [
         max((_glance(frame, outline[order]) for outline in outlines), key=lambda glance: _log_odds(glance[0]))
-        for order in ([0, 1, 2, 3], [1, 0, 3, 2])
+        for order, mirrors in (([0, 1, 2, 3], False), ([1, 0, 3, 2], True))
+        if mirrored in (None, mirrors)
     ]
     least = max(_log_odds(said) for said, _ in glances) - PLAINLY_ONE_WAY
     ways = [_odds(frame, corners) for said, corners in glances if _log_odds(said) >= least]

@@ -12,51 +12,65 @@ import numpy as np
 
 from referee.media import Frame
 from referee.rules import Figure
-from referee.vision.geometry import Similarity
-from referee.vision.memory import PATTERN, UNCOVERED
+from referee.vision.geometry import Similarity, as_json
 
-from .finder import CLEAR, HAND, Detection, Observation, Paints, exposure, look
+from .finder import Paints, exposure, look
+from .observation import CLEAR, HAND, UNCOVERED, Detection, Observation
 from .survey import Survey, agreed, alike, survey
+
+Figures = dict[Figure, Detection]
 
 #: The table this far around the figures is turned this many ways, in a picture of this scale.
 AROUND_MM, TURNS, PX_PER_MM = 250, 8, 0.9
 #: The finder is told that the scale is larger and smaller by these factors.
 ZOOMS = (0.7, 1.0, 1.4)
-#: With this many figures in view it is a game's table, and the others are likely to be there too.
-A_SET = 3
-#: A figure that scores this much needs no second look.
+#: A figure that scores this much needs no set around it.
 SURE = 0.75
+#: One of a set that scores this much needs no second look.
+SURE_IN_A_SET = 0.8
 #: A new one must show in this share of the turned looks, and any must score this much in the best two.
-SEEN_SHARE, LEAST_SCORE = 0.3, 0.4
+SEEN_SHARE, LEAST_SCORE = 0.3, 0.48
 #: Two things are this far apart at least, and a figure is within this of its nearest neighbour.
 APART_MM, BESIDE_MM = 22, 200
 #: Fingertips reach this far from a hand's grip. A hand is there if it scores this much in this many looks.
-FINGERS_MM, HAND_SCORE, HAND_LOOKS = 130, 0.6, 4
+FINGERS_MM, HAND_SCORE, HAND_LOOKS = 130, 0.45, 4
+#: A thing whose oddness is below this is a part of the cloth's pattern. A figure's is nearer 1.
+PATTERN = 0.3
 
 
 def examine(frame: Frame, paints: Paints) -> Survey:
     """The survey, with the faint or missing figures of a set sought again, or the few of no set checked again."""
     found = survey(frame, paints)
-    a_set = len(found.figures) >= A_SET
-    figures = {f: thing for f, thing in found.figures.items() if f in paints or (a_set and thing.score >= SURE)}
-    if len(figures) == len(Figure) or not found.figures:
-        return found
-    looks, apart = list(_turned(frame, found, paints)), APART_MM * found.px_per_mm
-    things = [thing for thing in agreed(looks) if _is_figure(thing, looks, found) and _inside(thing, frame)]
-    for thing in sorted(things, key=lambda thing: -thing.score):
-        figure, distances = Figure(thing.kind), [abs(thing.at - other.at) for other in figures.values()]
-        before = found.figures.get(figure)
-        same = before if before and abs(before.at - thing.at) < apart else None
-        if a_set and apart < min(distances, default=2 * apart) < BESIDE_MM * found.px_per_mm:
-            figures.setdefault(figure, same or thing)
-        # A box holds one of each, so a row of them is a row of something else.
-        elif (
-            same
-            and not a_set
-            and [other for other in things if other.kind == figure and other.score >= CLEAR] == [thing]
-        ):
-            figures.setdefault(figure, same)
+    figures = {
+        f: one for f, one in found.figures.items() if f in paints or (found.is_set and one.score >= SURE_IN_A_SET)
+    }
+    if len(figures) < len(Figure) and (found.is_set or any(one.score >= SURE for one in found.figures.values())):
+        looks = list(_turned(frame, found, paints))
+        things = [thing for thing in agreed(looks) if _is_figure(thing, looks, found) and _inside(thing, frame)]
+        figures = _completed(figures, things, found) if found.is_set else _lone(things, looks, found) | figures
     return replace(found, figures={figure: figures[figure] for figure in Figure if figure in figures})
+
+
+def _completed(sure: Figures, things: list[Detection], found: Survey) -> Figures:
+    """The sure figures of a set, and the best account of each of the others that stands beside them."""
+    figures, apart = dict(sure), APART_MM * found.px_per_mm
+    for thing in sorted(things, key=lambda thing: -thing.score):
+        nearest = min((abs(thing.at - other.at) for other in figures.values()), default=2 * apart)
+        if apart < nearest < BESIDE_MM * found.px_per_mm:
+            figures.setdefault(Figure(thing.kind), thing)
+    return figures
+
+
+def _lone(things: list[Detection], looks: list[Observation], found: Survey) -> Figures:
+    """With no set around it, a figure must be plain however it is turned, and the only one of its kind."""
+    figures, apart = {}, APART_MM * found.px_per_mm
+    for figure, one in found.figures.items():
+        like_it = [thing.at for thing in things if thing.kind == figure and thing.score >= CLEAR]
+        scores = [turned.score if (turned := seen.near(figure, one.at, apart)) else 0 for seen in looks]
+        alone = len(like_it) == 1 and abs(like_it[0] - one.at) < apart
+        if alone and one.score >= SURE and statistics.mean(scores) >= CLEAR:
+            figures[figure] = one
+    return figures
 
 
 def _is_figure(thing: Detection, looks: list[Observation], found: Survey) -> bool:
@@ -67,13 +81,21 @@ def _is_figure(thing: Detection, looks: list[Observation], found: Survey) -> boo
     showing = [one for one in looks if one.near(thing.kind, thing.at, apart)]
     hands = sum(bool(one.near(HAND, thing.at, FINGERS_MM * found.px_per_mm, HAND_SCORE)) for one in looks)
     covered = statistics.mean(one.cover(thing.at, apart) for one in looks)
-    before = found.figures.get(thing.kind) if len(found.figures) >= A_SET else None
+    before = found.figures.get(thing.kind) if found.is_set else None
     return (
         (len(showing) >= SEEN_SHARE * len(looks) or (before is not None and abs(before.at - thing.at) < apart))
         and covered < (UNCOVERED if hands >= HAND_LOOKS else 1 - UNCOVERED)
         and all(abs(thing.at - card.at) > 2 * apart for card in found.cards if card.score >= SURE)
-        and showing[0].oddness(thing.at) >= PATTERN
+        and _oddness(showing[0], thing.at) >= PATTERN
     )
+
+
+def _oddness(seen: Observation, point: complex) -> float:
+    """How unlike anywhere else the table around a point is, as a share of its own contrast: 0 in a pattern."""
+    patch = seen.patch(point)
+    errors = cv2.matchTemplate(seen.picture, patch, cv2.TM_SQDIFF) / patch.size
+    cv2.circle(errors, as_json(seen.in_picture(point) - len(patch) * (0.5 + 0.5j)), len(patch), math.inf, cv2.FILLED)
+    return float(errors.min() / (patch.var(axis=(0, 1)).mean() + 1))
 
 
 def _turned(frame: Frame, found: Survey, paints: Paints) -> Iterator[Observation]:
@@ -85,8 +107,8 @@ def _turned(frame: Frame, found: Survey, paints: Paints) -> Iterator[Observation
         shift = side * (0.5 + 0.5j) - turn * found.middle * shrink
         matrix = np.array([(turn.real, -turn.imag, shift.real), (turn.imag, turn.real, shift.imag)])
         turned = Frame.from_picture(cv2.warpAffine(picture, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE))
-        sighting = look(turned, (0, 0, side, side), PX_PER_MM * zoom, gains, paints)
-        yield sighting.moved(Similarity(turn * shrink, shift).inverse)
+        seen = look(turned, (0, 0, side, side), PX_PER_MM * zoom, gains, paints)
+        yield seen.moved(Similarity(turn * shrink, shift).inverse)
 
 
 def _inside(thing: Detection, frame: Frame) -> bool:

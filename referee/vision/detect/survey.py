@@ -9,7 +9,8 @@ from referee.media import Frame
 from referee.rules import Figure
 from referee.vision.geometry import mean
 
-from .finder import BACK, FACE, HAND, Detection, Observation, Paints, exposure, look
+from .finder import Paints, exposure, look
+from .observation import BACK, FACE, HAND, Detection, Observation
 
 #: The widths of table that a picture's longer side may show, from one figure alone to a whole dining table.
 SPANS_MM = (55, 2200)
@@ -23,6 +24,14 @@ MARGIN_MM = 45
 LEAST_SCORE = 0.45
 #: Things on one table differ in scale by less than this, even seen from low down.
 SCALE_SPREAD = 1.7
+#: The figures of one game stand within this of each other.
+TOGETHER_MM = 420
+#: So many plain figures together are a set. A room's odds and ends pass for one or two.
+A_SET = 3
+#: A figure that scores this much is plain.
+PLAIN = 0.6
+#: A card that scores this much is plain.
+PLAIN_CARD = 0.8
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,13 @@ class Survey:
     figures: dict[Figure, Detection]
     cards: list[Detection]
     px_per_mm: float
+
+    @property
+    def is_set(self) -> bool:
+        """Whether this is a game's table. On a busy cloth figures are faint, and its cards vouch for them."""
+        plain = sum(figure.score >= PLAIN for figure in self.figures.values())
+        vouched = any(card.score >= PLAIN_CARD for card in self.cards)
+        return len(self.figures) >= A_SET and (plain >= A_SET or (plain > 0 and vouched))
 
     @property
     def middle(self) -> complex:
@@ -50,7 +66,7 @@ def at_every_scale(frame: Frame, spans_mm: tuple[float, float], paints: Paints) 
 
 def agreed(looks: Iterable[Observation]) -> list[Detection]:
     """One thing for each place where looks agree, scored by its best two: a real thing shows at two scales."""
-    found = sorted((thing for sighting in looks for thing in sighting.things), key=lambda thing: -thing.score)
+    found = sorted((thing for seen in looks for thing in seen.detections), key=lambda thing: -thing.score)
     places: list[list[Detection]] = []
     for thing in found:
         for place in places:
@@ -60,7 +76,7 @@ def agreed(looks: Iterable[Observation]) -> list[Detection]:
                 break
         else:
             places.append([thing])
-    return [replace(place[0], score=sum(thing.score for thing in place[:2]) / 2) for place in places]
+    return [replace(p[0], at=mean([one.at for one in p]), score=sum(one.score for one in p[:2]) / 2) for p in places]
 
 
 def alike(scale: float, other: float) -> bool:
@@ -86,15 +102,16 @@ def survey(frame: Frame, paints: Paints, spans_mm: tuple[float, float] = SPANS_M
 
 
 def _likeliest(things: list[Detection]) -> Survey:
-    def at_scale(scale: float) -> Survey:
-        fitting = sorted((thing for thing in things if alike(thing.scale, scale)), key=lambda thing: thing.score)
-        figures = {thing.kind: thing for thing in fitting if isinstance(thing.kind, Figure)}
+    def around(first: Detection) -> Survey:
+        fitting = sorted((thing for thing in things if alike(thing.scale, first.scale)), key=lambda thing: thing.score)
+        near = [thing for thing in fitting if abs(thing.at - first.at) < TOGETHER_MM * first.scale]
+        figures = {thing.kind: thing for thing in near if isinstance(thing.kind, Figure)}
         cards = [thing for thing in fitting if thing.kind in (FACE, BACK)]
         scale = statistics.median(thing.scale for thing in figures.values())
         return Survey({figure: figures[figure] for figure in Figure if figure in figures}, cards, scale)
 
     def support(found: Survey) -> float:
-        return sum(thing.score for thing in [*found.figures.values(), *found.cards[-2:]])
+        return sum(thing.score**3 for thing in [*found.figures.values(), *found.cards[-2:]])
 
-    surveys = [at_scale(thing.scale) for thing in things if isinstance(thing.kind, Figure)]
+    surveys = [around(thing) for thing in things if isinstance(thing.kind, Figure)]
     return max(surveys, key=support, default=Survey({}, [], 0))

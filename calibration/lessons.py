@@ -1,0 +1,201 @@
+"""Examples for the models above the detectors: what the engine has in hand on a rendered game, and the truth."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from referee.record.fields import card as card_of
+from referee.rules import Figure, Flip, Settings
+from referee.vision.detect.observation import Detection, Observation
+from referee.vision.infer import inference
+from referee.vision.infer.flips import Flips
+from referee.vision.infer.rounds import Contest
+from referee.vision.infer.signals import Signals, signals
+from referee.vision.track.arms import Arms
+from referee.vision.track.cards import CardTrack
+from referee.vision.track.figures import Disturbance
+from referee.vision.track.owners import Owners
+from referee.vision.track.seats import Seats
+from referee.vision.track.tracker import Scene, Tracker
+
+from .observations import Game
+from .oracle import SAME_THING_MM, true_card, true_seat
+
+#: A figure that has moved this far has left its place.
+LEFT_MM = 8
+#: A figure's disturbance begins within this time of its grab, and lasts longer.
+RACE_S = 0.25
+#: Most disturbances are an arm passing by. Only this share of those is kept, each with the weight of the rest.
+PASSING_KEPT = 0.25
+
+
+def owner_lessons(game: Game) -> list[tuple[np.ndarray, int]]:
+    """The (seats, features) of each hand, and its true seat."""
+    lessons = []
+
+    class Noting(Owners):
+        def weigh(self, features: np.ndarray, hands: list[Detection], seen: Observation) -> np.ndarray:
+            for row, hand in zip(features, hands, strict=True):
+                if (seat := true_seat(game, seen, hand)) is not None:
+                    lessons.append((row, seat))
+            return np.zeros(features.shape[:2])
+
+    arms = Arms(seats := Seats(game.truth["seats"]))
+    arms.owners = Noting(seats)
+    for seen in game.observations():
+        if seen.steady:
+            arms.update(seen)
+    return lessons
+
+
+@dataclass(frozen=True)
+class GrabLesson:
+    """`seat` and `at` are None if the figure has not been taken by the last look."""
+
+    signals: Signals
+    seat: int | None
+    at: float | None
+    tugged: bool
+    tidying: bool
+    weight: float
+    note: str
+
+
+@dataclass(frozen=True)
+class FlipLesson:
+    """`late` is how long after it was revealed a flipped card was first seen. It is None for any other face."""
+
+    features: np.ndarray
+    late: float | None
+
+
+def scene_lessons(game: Game, rng: Generator) -> tuple[list[GrabLesson], list[FlipLesson]]:
+    """Each disturbance as it is when it is final and at a moment before, and each face at a few moments."""
+    seats, flips = Seats(game.truth["seats"]), Flips()
+    tracker, scenes = Tracker(seats), deque[Scene]()
+    spells: dict[Disturbance, list[Callable[[], Signals]]] = {}
+    looks: dict[float, Observation] = {}
+    faces: dict[CardTrack, list[np.ndarray]] = {}
+    delays: dict[Disturbance, float] = {}
+    if not (observations := game.observations()):
+        return [], []
+
+    def wanted(time: float) -> Figure | None:
+        return next((Figure(r["answer"]) for r in reversed(game.truth["rounds"]) if r["revealed_at"] <= time), None)
+
+    for seen in observations:
+        now, looks[seen.time] = seen.time, seen
+        scenes.append(scene := tracker.update(seen))
+        while now - scenes[0].time > inference.SCENES_S:
+            scenes.popleft()
+        flips.update(scenes)
+        faces |= {track: [] for track in scene.new_cards}
+        for track, rows in faces.items():
+            asked = now <= track.gone_at and now - track.since < inference.SCENES_S - inference.LONGEST_S
+            if asked and (now == track.gone_at or rng.random() < 0.2 / (now - track.since + 0.1) + 0.03):
+                rows.append(flips.features(track, now))
+        delays |= {spell: rng.uniform(-0.2, 0.8) for spell in scene.new_disturbances}
+        spells |= {spell: [] for spell in scene.new_disturbances}
+        for spell, delay in list(delays.items()):
+            final = now >= inference.final_at(spell) or seen is observations[-1]
+            if final or now >= min(spell.vacated_at + delay, spell.since + 1 + 3 * delay):
+                spells[spell].append(partial(signals, replace(spell), list(scenes), seats, wanted))
+                delays[spell] = math.inf
+            if final:
+                del delays[spell]
+    grabs = list(_grab_lessons(game, spells, looks, rng))
+    faces = faces if game.tracked else {}
+    return grabs, [lesson for track, rows in faces.items() for lesson in _flip_lessons(game, track, rows, looks)]
+
+
+def _grab_lessons(
+    game: Game, spells: dict[Disturbance, list[Callable[[], Signals]]], looks: dict[float, Observation], rng: Generator
+) -> Iterator[GrabLesson]:
+    if game.tracked:
+        moves = [(move, kind == "handlings") for kind in ("grabs", "handlings") for move in game.truth[kind]]
+    else:
+        moves = [(attempt, False) for true in game.truth["rounds"] for attempt in true["attempts"]]
+        spells = {spell: versions for spell, versions in spells.items() if _in_race(game, spell)}
+    shown: dict[Disturbance, tuple[dict[str, Any], bool]] = {}
+    for move, tidying in sorted(moves, key=lambda pair: pair[0]["at"]):
+        if spell := _spell_of(game, move, list(spells), looks):
+            shown.setdefault(spell, (move, tidying))
+    for spell, versions in spells.items():
+        move, tidying = shown.get(spell, (None, False))
+        true = next((r for r in reversed(game.truth["rounds"]) if r["revealed_at"] < spell.until), None)
+        situation = true["situation"] if true and true["answer"] == spell.figure else ""
+        passing = not move and spell.left_at == math.inf and spell.rest == spell.origin.at
+        for one in (version() for version in versions if not passing or rng.random() < PASSING_KEPT):
+            taken = move if move and move["at"] <= one.times[-1] and move["player"] in game.truth["seats"] else None
+            if one.seats and (taken or not tidying):
+                seat, at = (list(game.truth["seats"]).index(taken["player"]), taken["at"]) if taken else (None, None)
+                tugged = taken is not None and situation.startswith("tug") and not tidying
+                note = f"{game.video.stem} {spell.since:.1f} s {spell.figure} {situation}"
+                yield GrabLesson(one, seat, at, tugged, tidying, 1 / PASSING_KEPT if passing else 1, note)
+
+
+def _in_race(game: Game, spell: Disturbance) -> bool:
+    """Whether a disturbance begins so early in a round that any grab in it would have counted."""
+    rounds = (true for true in game.truth["rounds"] if true["attempts"])
+    return any(true["revealed_at"] < spell.since < true["attempts"][-1]["at"] + RACE_S for true in rounds)
+
+
+def _spell_of(
+    game: Game, move: dict[str, Any], spells: list[Disturbance], looks: dict[float, Observation]
+) -> Disturbance | None:
+    """The disturbance in which a figure that was truly taken leaves its place."""
+    if not game.tracked:
+        around = [spell for spell in spells if spell.figure == move["figure"] and spell.until > move["at"] + RACE_S]
+        return next((spell for spell in around if spell.since < move["at"] + RACE_S), None)
+    start, times = game.frame_at(move["at"]), game.tracks["times"]
+    path = game.tracks["figures"][start:, list(Figure).index(move["figure"])]
+    moved = path - game.tracks["middle"][start:] - (path[0] - game.tracks["middle"][start])
+    left = times[start + np.argmax(abs(moved) > LEFT_MM * game.tracks["px_per_mm"][start])]
+    origin = looks[min(looks, key=lambda time: abs(time - move["at"]))].to_pixels.inverse(complex(path[0]))
+    for spell in spells:
+        timely = spell.since < left + 0.4 and spell.until > left + 0.1
+        if spell.figure == move["figure"] and timely and abs(spell.origin.at - origin) < 2 * SAME_THING_MM:
+            return spell
+    return None
+
+
+def _flip_lessons(
+    game: Game, track: CardTrack, rows: list[np.ndarray], looks: dict[float, Observation]
+) -> list[FlipLesson]:
+    there = true_card(game, looks[track.seen_at], track.face.at)
+    name = str(track.card) if track.card else true_card(game, looks[track.since], track.face.at) or there
+    for true in game.truth["rounds"]:
+        answered = min((attempt["at"] for attempt in true["attempts"]), default=true["revealed_at"] + 2)
+        if str(card_of(true["card"])) == name and true["revealed_at"] - 0.6 < track.since < answered + 1:
+            # A card that is laid down or uncovered later is in play too, but says nothing of flips.
+            late = track.since - true["revealed_at"]
+            return [FlipLesson(row, late) for row in rows] if track.since < answered + 0.3 else []
+    return [FlipLesson(row, None) for row in rows]
+
+
+def miss_lessons(game: Game) -> list[tuple[np.ndarray, bool]]:
+    """The features of each figure that the engine did not see taken in a round, and whether it was."""
+    lessons = []
+
+    class Noted(Contest):
+        def missed(self, figure: Figure, features: np.ndarray) -> float:
+            times = (grab["at"] for grab in game.truth["grabs"] if grab["figure"] == figure)
+            lessons.append((features, any(self.flip.at < at < min(self.closes_at, self.ends_at) for at in times)))
+            return 0
+
+    class Noting(inference.Inference):
+        def contest(self, flip: Flip, track: CardTrack | None, flipped: float, confidence: float) -> Contest:
+            return Noted(flip, track, flipped, confidence, self._settings, self._seats, self._threshold)
+
+    seats = Seats(game.truth["seats"])
+    tracker, inferring = Tracker(seats), Noting(seats, Settings(()), hindsight=True)
+    for seen in game.observations():
+        list(inferring.update(tracker.update(seen)))
+    list(inferring.finish())
+    return lessons

@@ -1,0 +1,135 @@
+"""The rival readings of one disturbance: nobody took the figure, two hands fought for it, or a player took it."""
+
+from dataclasses import dataclass
+from types import ModuleType
+
+import numpy as np
+
+from referee.rules import Figure
+from referee.vision.detect.network import sigmoid
+from referee.vision.fitted import Array, Weights, layer, softmax, weights
+
+from .signals import NAMES, NEAR_MM, Signals
+
+#: The network's steps. A number compares each look with those so far before and after it; 0 compares the players.
+STEPS = (1, 2, 0, 4, 0, 1)
+#: Looks are padded by this many, so that no step reaches round the end.
+PADDING = max(STEPS)
+#: Evidence that is summed over the looks is counted in this many of them.
+SUMMED_LOOKS = 20
+#: The unit of the network's offsets from a look to the grab, and of their spreads.
+STEP_S = 0.1
+#: No grab is timed better than this.
+SURE_S = 0.015
+#: A grab is this likely to be earlier than its margin allows, and as likely later. The rules add up two margins.
+TAIL = 0.1
+#: The middle of each fifth of a normal distribution, in standard deviations.
+NORMAL_FIFTHS = np.array([-1.28, -0.52, 0, 0.52, 1.28])
+#: In this share of the simulator's tugs of war, the hand that gripped first also carries the figure off.
+FIRST_KEEPS = 0.6
+#: A hand within this of a figure's place has reached it.
+REACHED_MM = 75
+#: A hand within this of its nearest approach has arrived.
+ARRIVED_MM = 20
+#: A rival reaches for the figure within this time of the grab.
+RACE_S = 0.6
+
+
+@dataclass(frozen=True)
+class Take:
+    """The player at a seat took the figure at `at`, give or take `uncertainty`."""
+
+    figure: Figure
+    seat: int
+    at: float
+    uncertainty: float
+    chance: float
+
+
+@dataclass(frozen=True)
+class Readings:
+    """The probabilities of `untaken`, `tugged` and the `takes`, which come likeliest first, add up to 1."""
+
+    figure: Figure
+    untaken: float
+    tugged: float
+    takes: tuple[Take, ...]
+    tidying: float
+    """The probability that whoever moved the figure was tidying up, not answering."""
+    arrivals: dict[int, float]
+    """When each seat's hand reached the place, if that was about the time of the likeliest take."""
+
+
+def network(xp: ModuleType, weights: Weights, values: Array, real: Array) -> tuple[Array, Array]:
+    """A small temporal network that treats all players alike. `xp` is NumPy or PyTorch.
+
+    `values` is (batch, seats, looks, NAMES), and `real` (batch, seats, looks, 1) is 0 where that is padding. Returns
+    (members, batch, seats, looks, 3): the logit of a take at that look, and the offset and log spread of its time;
+    and (members, batch, 3): the logits of untaken, tugged and tidying.
+    """
+
+    def apply(name: str, *parts: Array) -> Array:
+        inputs = xp.concatenate(parts, -1)
+        outputs = layer(weights, name, inputs.reshape(len(inputs), -1, inputs.shape[-1]))
+        return outputs.reshape(-1, *inputs.shape[1:-1], outputs.shape[-1])
+
+    # A hand counts for a player only as far as it is theirs.
+    owner, of_hand = NAMES.index("owner"), NAMES.index("any_holds")
+    theirs, offset = values[..., owner : owner + 2].sum(-1)[..., None].clip(0, 1), values[..., 1:3]
+    distance = (offset**2).sum(-1)[..., None] ** 0.5
+    nearness = [theirs * xp.exp(-((distance / reach) ** power)) for reach, power in ((0.5, 1), (1.7, 2), (4, 1))]
+    rivals = nearness[1].sum(1)[:, None] - nearness[1]
+    parts = [theirs, theirs * xp.tanh(offset / 2), *nearness, rivals, theirs * values[..., 3:of_hand]]
+    parts.append(values[..., of_hand:])
+    state = apply("first", *(part[None] for part in parts)).clip(0) * real
+    for index, step in enumerate(STEPS):
+        if step:
+            change = apply(f"step{index}", xp.roll(state, step, 3), state, xp.roll(state, -step, 3))
+        else:
+            players, ever = (xp.amax(state, axis=axis, keepdims=True) for axis in (2, 3))
+            overall = apply(f"overall{index}", ever, state.sum(3)[:, :, :, None] / SUMMED_LOOKS)
+            change = apply(f"step{index}", state) + apply(f"players{index}", players) + overall
+        state = (state + change.clip(0)) * real
+    return apply("take", state), apply("whole", apply("pooled", xp.amax(state, axis=(2, 3))).clip(0))
+
+
+def read(figure: Figure, signals: Signals) -> Readings:
+    if not signals.seats:
+        return Readings(figure, 1, 0, (), 0, {})
+    looks, fitted = len(signals.times), weights("grabs")
+    values = np.pad(signals.values, ((0, 0), (0, PADDING), (0, 0)))[None]
+    each, whole = network(np, fitted, values, (np.arange(looks + PADDING) < looks)[:, None].astype(np.float32))
+    logits, offsets, spreads = np.moveaxis(each[:, 0, :, :looks], -1, 0)
+    chances = softmax(np.concatenate([whole[:, 0, :2], logits.reshape(len(logits), -1)], 1)) / len(logits)
+    when, spreads = signals.times + STEP_S * offsets.clip(-4, 4), SURE_S + STEP_S * np.exp(spreads.clip(max=3))
+    untaken, tugged = chances[:, :2].sum(0).tolist()
+    chances[:, 2:] *= 1 + FIRST_KEEPS * tugged / (chances[:, 2:].sum() + 1e-9)
+    takes = []
+    for row, seat in enumerate(signals.seats):
+        shares = chances[:, 2:].reshape(logits.shape)[:, row].astype(float) + 1e-30
+        takes.append(Take(figure, seat, *_timed(when[:, row], spreads[:, row], shares), float(shares.sum())))
+    takes.sort(key=lambda take: -take.chance)
+    tidying = float(sigmoid(whole[:, 0, 2]).mean())
+    return Readings(figure, untaken, (1 - FIRST_KEEPS) * tugged, tuple(takes), tidying, _arrivals(signals, takes[0].at))
+
+
+def _timed(means: np.ndarray, spreads: np.ndarray, shares: np.ndarray) -> tuple[float, float]:
+    """The median of a mixture of times, and half the span that leaves out its tails."""
+    times = (means[..., None] + spreads[..., None] * NORMAL_FIFTHS).ravel()
+    order = times.argsort()
+    below = np.cumsum(np.repeat(shares.ravel(), len(NORMAL_FIFTHS))[order])
+    early, median, late = np.interp([TAIL, 0.5, 1 - TAIL], below / below[-1], times[order]).tolist()
+    return median, (late - early) / 2
+
+
+def _arrivals(signals: Signals, taken_at: float) -> dict[int, float]:
+    arrivals = {}
+    for seat, distances, values in zip(signals.seats, signals.distances, signals.values, strict=True):
+        racing = (abs(signals.times - taken_at) < RACE_S) & (values[:, NAMES.index("arm_owner")] > 0.5)
+        times, distances = signals.times[racing], np.minimum(distances[racing], 10 * NEAR_MM)
+        if times.size and distances.min() < REACHED_MM:
+            arrived = distances.min() + ARRIVED_MM
+            first = int(np.argmax(distances < arrived))
+            around = [first, max(first - 1, 0)]
+            arrivals[seat] = float(np.interp(arrived, distances[around], times[around]))
+    return arrivals

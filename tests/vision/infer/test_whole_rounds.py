@@ -1,0 +1,54 @@
+import math
+
+import numpy as np
+import pytest
+
+from referee.rules import Card, Colour, Figure, Flip, Item, Settings
+from referee.vision.infer import grabs, rulings
+from referee.vision.infer.grabs import Readings, Take
+from referee.vision.infer.signals import NAMES, Signals
+
+FLIP = Flip(1.0, Card(Item(Figure.GHOST, Colour.WHITE), Item(Figure.MOUSE, Colour.RED)))
+
+
+def readings(figure, at, *chances, tugged=0.0):
+    takes = (Take(figure, seat, at, 0.03, chance) for seat, chance in enumerate(chances))
+    return Readings(figure, 1 - sum(chances) - tugged, tugged, tuple(sorted(takes, key=lambda t: -t.chance)), 0, {})
+
+
+def called(*all_readings):
+    calls, _ = rulings.call(FLIP, math.inf, Settings(()), dict(enumerate(all_readings)))
+    return [(call.take and call.take.seat, round(call.risk, 2)) for call in calls.values()]
+
+
+def test_the_risk_is_that_of_the_rival_readings():
+    assert called(readings(Figure.GHOST, 2, 0.7, 0.2)) == [(0, 0.3)]
+
+
+def test_a_tug_of_war_is_all_risk():
+    assert called(readings(Figure.GHOST, 2, 0.15, 0.05, tugged=0.8))[0][1] >= 0.8
+
+
+@pytest.mark.parametrize(("at", "risk"), [(2.3, 0.4), (2.9, 0)], ids=["before the close", "after it"])
+def test_a_doubtful_wrong_grab_matters_only_while_the_round_is_open(at, risk):
+    assert called(readings(Figure.GHOST, 2, 1), readings(Figure.BOOK, at, 0, 0.6)) == [(0, 0), (1, risk)]
+
+
+def test_readings_that_give_the_same_ruling_add_up():
+    """The player is at fault for the book, whether or not they went on to take the chair."""
+    book, chair = readings(Figure.BOOK, 2, 0, 1), readings(Figure.CHAIR, 3.5, 0, 0.5)
+    assert [risk for _, risk in called(book, chair, readings(Figure.GHOST, 4, 1))] == [0, 0, 0]
+
+
+def test_a_player_who_has_one_figure_is_less_likely_to_have_the_other():
+    assert called(readings(Figure.GHOST, 2, 1), readings(Figure.BOOK, 2.1, 0.55, 0.45))[1][0] == 1
+
+
+def test_the_grab_network_treats_all_seats_alike_and_its_readings_add_up():
+    values = np.random.default_rng(1).random((3, 20, len(NAMES)), np.float32)
+    times, distances = np.arange(20) / 15, np.full((3, 20), np.inf)
+    one, other = (
+        grabs.read(Figure.GHOST, Signals(order, times, values[order], distances)) for order in ([0, 1, 2], [2, 0, 1])
+    )
+    assert {t.seat: t.chance for t in one.takes} == pytest.approx({t.seat: t.chance for t in other.takes}, abs=1e-4)
+    assert one.untaken + one.tugged + sum(take.chance for take in one.takes) == pytest.approx(1, abs=1e-4)
