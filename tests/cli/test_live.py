@@ -74,8 +74,11 @@ def test_a_killed_game_keeps_its_announced_rounds_and_ends_with_the_judges_rulin
         reads(process, "Round 1, blue bottle, red chair: the chair. Ana took")
     assert rulings(referee_json("score", record))[0] == rulings(judged)[0]
     resumed = referee_json("live", *QUIET, *arguments)
-    assert resumed["rounds"] == referee_json("score", record)["rounds"] == judged["rounds"]
-    assert rulings(judged) == rulings(TRUTH)[:2]
+    assert resumed["rounds"] == referee_json("score", record)["rounds"]
+    assert rulings(resumed) == rulings(judged) == rulings(TRUTH)[:2]
+    # Live, a grab is timed as soon as it is certain, and by `judge` with hindsight.
+    live, filed = ([a["at"] for played in game["rounds"] for a in played["attempts"]] for game in (resumed, judged))
+    assert live == pytest.approx(filed, abs=0.04)
 
 
 def test_a_stream_is_judged_and_saved_so_that_a_dispute_can_follow(clip, tmp_path):
