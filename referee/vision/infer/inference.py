@@ -203,9 +203,10 @@ class Inference:
         for contest in (c for c in self.contests if c.readings.keys() & self._spells.keys()):
             waiting = any(spell not in self._weighed and spell.since < contest.closes_at for spell in self._spells)
             for spell, call in contest.calls().items():
-                early = not self._hindsight and call.take and call.chance > SURE_ENOUGH and call.take.at < flipping
+                sure = not self._hindsight and call.chance > SURE_ENOUGH and spell.vacated_at <= now
+                early = sure and call.take and call.take.at < min(flipping, now - CLEAR_S)
                 ripe = spell in self._weighed and (not waiting or call.risk < 1 - CERTAIN or self._overdue(spell, now))
-                if self._spells.get(spell) and (ripe or (early and now - spell.vacated_at >= CLEAR_S)):
+                if self._spells.get(spell) and (ripe or early):
                     if ripe or spell not in contest.called:
                         yield from contest.announce(spell, call, self._scenes[-1])
                     if ripe:
