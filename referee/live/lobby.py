@@ -8,7 +8,7 @@ from referee.media import Frame
 from referee.rules import Figure, Reason
 from referee.rules.reasons import explained
 from referee.vision.detect.detector import SPANS_MM
-from referee.vision.detect.observation import CLEAR, HAND
+from referee.vision.detect.observation import HAND, PLAIN_HAND
 from referee.vision.detect.paint import Paint
 from referee.vision.detect.survey import survey
 from referee.vision.detect.table import Table
@@ -69,7 +69,7 @@ class Lobby:
     def _look_for_hands(self, frame: Frame) -> bool:
         """Whether any reaches in among the figures."""
         seen = self._table and self._table.watch(frame)
-        hands = [hand for hand in seen.of(HAND, CLEAR) if abs(hand.at) < REACHING_MM] if seen else []
+        hands = [hand for hand in seen.of(HAND, PLAIN_HAND) if abs(hand.at) < REACHING_MM] if seen else []
         if seen and len(hands) == 1:
             way = bearing(hands[0], seen.squash)
             steady = all(degrees_between(way, earlier) < STEADY_DEGREES for earlier in self._bearings)

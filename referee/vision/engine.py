@@ -15,7 +15,7 @@ from .detect.detector import Detector, FindHands
 from .detect.finder import Paints
 from .detect.hand_model import hand_model
 from .detect.landmarks import Landmarker
-from .detect.observation import CLEAR, Observation
+from .detect.observation import PLAIN_HAND, Observation
 from .geometry import as_json
 from .infer.inference import Inference
 from .track.seats import Seats
@@ -68,7 +68,7 @@ class Engine:
         def pixel(point: complex) -> Point:
             return [*as_json(scene.seen.to_pixels(point))]
 
-        hands = [hand for hand in scene.hands if hand.seen.score >= CLEAR and hand.owners.max() > NAMED]
+        hands = [hand for hand in scene.hands if hand.seen.score >= PLAIN_HAND and hand.owners.max() > NAMED]
         grips = [(self.seats.known(int(hand.owners.argmax())), scene.seen.to_pixels(hand.seen.at)) for hand in hands]
         track = self._inference.contests[-1].track if self._inference.contests else None
         evidence = ViewEvidence(

@@ -19,6 +19,8 @@ KINDS: list[Kind] = [*Figure, FACE, BACK, HAND]
 FAINT = 0.25
 #: From this probability up, a detection, an arm or a hold is likelier than not.
 CLEAR = 0.5
+#: A hand's grip is a vaguer point than a figure's centre, so a plain hand scores as little as this.
+PLAIN_HAND = 0.4
 #: A spot is in plain sight if an arm over it is less likely than this.
 UNCOVERED = 0.3
 #: The scale of the picture that an observation keeps.
