@@ -20,8 +20,6 @@ from referee.vision.track.seats import RIGHT_HANDED_HOURS, bearing
 SURVEY_S, LOOK_S = 1.0, 0.2
 #: A hand takes a seat when it is alone this near the middle of the figures. Others may rest at the table's edge.
 REACHING_MM = 190
-#: A second hand counts if it scores this share of the first. A fainter one is mostly a wrist or an elbow.
-RIVAL = 0.85
 #: It must point the same way, to within this, for this many looks.
 STEADY_DEGREES, STEADY_LOOKS = 18, 3
 
@@ -72,8 +70,10 @@ class Lobby:
         """Whether any reaches in among the figures."""
         seen = self._table and self._table.watch(frame)
         hands = [hand for hand in seen.of(HAND, PLAIN_HAND) if abs(hand.at) < REACHING_MM] if seen else []
-        if seen and hands and all(other.score < RIVAL * hands[0].score for other in hands[1:]):
-            way = bearing(hands[0], seen.squash)
+        # One hand can be found twice, so it is alone if all that are found point one way.
+        ways = [bearing(hand, seen.squash) for hand in hands] if seen else []
+        if ways and all(degrees_between(ways[0], other) < STEADY_DEGREES for other in ways):
+            way = ways[0]
             steady = all(degrees_between(way, earlier) < STEADY_DEGREES for earlier in self._bearings)
             self._bearings = [*self._bearings, way][-STEADY_LOOKS:] if steady else [way]
         else:
