@@ -156,7 +156,9 @@ class Inference:
             return False
         if answered_s < 0:
             away = track.card and track.card.answer not in self._scenes[-1].standing and now - track.since < GONE_S
-            return bool(guess.chance > CERTAIN and read and track.seen_at - track.since >= SHORTEST_S and not away)
+            # A card that calls for a shout moves no figure, so no answer will come to vouch for it.
+            enough = CLEAR if track.card and self._settings.variant.action(track.card) == "shout" else CERTAIN
+            return bool(guess.chance > enough and read and track.seen_at - track.since >= SHORTEST_S and not away)
         rivals = (other.chance for face, other in self._faces.items() if face.since < now - answered_s)
         waited = done or answered_s >= GONE_S or bool(read and guess.chance > CERTAIN)
         return waited and guess.chance >= max(CLEAR, *rivals)
