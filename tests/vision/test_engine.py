@@ -1,4 +1,5 @@
 import gc
+import json
 import weakref
 from collections import defaultdict
 
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 from referee.media import Frame, Video
-from referee.rules import Doubt, Flip, Grab
+from referee.rules import Doubt, Flip, Grab, Settings, Variant
 from referee.vision.detect.finder import look
 from referee.vision.detect.observation import CLEAR, HAND
 from referee.vision.engine import Engine
@@ -90,3 +91,12 @@ def test_a_grab_after_a_hidden_card_asks_about_the_round():
     (unseen,) = watched(hidden)
     assert (unseen.card, unseen.at) == (None, pytest.approx(seen.at, abs=1))
     assert "no card was seen" in unseen.doubt
+
+
+def test_a_card_that_calls_for_a_shout_is_a_round_although_no_figure_moves(shared):
+    truth = json.loads((shared / "footage/shout.json").read_text(encoding="utf-8"))
+    engine = Engine(truth["seats"], settings=Settings((), Variant.TWO), hindsight=True)
+    with Video(shared / "footage/shout.mp4") as video:
+        events = [event for frame in video.frames(end=17) for event in engine.feed(frame)] + engine.finish()
+    flips = [event.at for event in events if isinstance(event, Flip)]
+    assert flips == pytest.approx([true["revealed_at"] for true in truth["rounds"][:3]], abs=0.3)
