@@ -25,7 +25,7 @@ from playwright.sync_api import Browser, sync_playwright
 from referee.live.plan import Plan
 from referee.live.session import Session
 from referee.media import Frame, Video
-from referee.media.capture import Playback
+from referee.media.devices.capture import Playback
 from referee.rules import Settings
 from referee.vision.detect.detector import FRAME_RATE
 

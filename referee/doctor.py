@@ -106,8 +106,8 @@ def _data_folder() -> str:
 
 
 def _camera(wanted: str) -> str:
-    from .media.cameras import find_camera, list_cameras
-    from .media.stream import Stream
+    from .media.devices.cameras import find_camera, list_cameras
+    from .media.devices.stream import Stream
 
     if (camera := find_camera(wanted)) is None:
         raise InputError(f"No camera is called {wanted!r}. `referee live --list-cameras` names them.")
@@ -128,7 +128,7 @@ def _camera(wanted: str) -> str:
 
 
 def _microphone(wanted: str | None) -> str:
-    from .media.microphone import DEAD_SECONDS, Microphone
+    from .media.devices.microphone import DEAD_SECONDS, Microphone
 
     try:
         with Microphone(wanted) as microphone:

@@ -82,7 +82,7 @@ def live(
     """Referee a table: a scoreboard in the browser, a voice, and a record of every round."""
     from referee.live.plan import holds_a_game
     from referee.live.session import Session
-    from referee.media.capture import open_source
+    from referee.media.devices.capture import open_source
     from referee.vision.detect.detector import FRAME_RATE
     from referee.web.live import live_routes, scoreboard_routes
     from referee.web.phones import invite
@@ -172,7 +172,7 @@ def _conclude(session: "Session", new_record: Path | None, as_json: bool) -> Non
 
 
 def _print_cameras(as_json: bool) -> None:
-    from referee.media.cameras import OTHER_SOURCES, list_cameras
+    from referee.media.devices.cameras import OTHER_SOURCES, list_cameras
 
     names = [camera.name for camera in list_cameras()]
     if as_json:

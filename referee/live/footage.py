@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from referee.errors import InputError
 from referee.media import Frame
-from referee.media.capture import is_idle
+from referee.media.devices.capture import is_idle
 from referee.media.jpegs import to_jpeg
 from referee.media.recorder import Recorder
 from referee.media.track import Block

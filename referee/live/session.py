@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError
-from referee.media.capture import Source
+from referee.media.devices.capture import Source
 from referee.rules import Game
 from referee.vision.engine import open_engine
 

@@ -7,8 +7,8 @@ from typing import Protocol
 
 from referee.errors import InputError
 from referee.media import Video
-from referee.media.capture import Source
-from referee.media.microphone import Microphone
+from referee.media.devices.capture import Source
+from referee.media.devices.microphone import Microphone
 from referee.media.track import Block, read_track
 
 #: No microphone in a room stays below this share of full scale (-80 dB), but a muted track does.

@@ -7,8 +7,8 @@ from typing import Any
 
 from referee.errors import InputError
 from referee.live.session import Session
-from referee.media.cameras import find_camera, is_url, list_cameras
-from referee.media.capture import Capture
+from referee.media.devices.cameras import find_camera, is_url, list_cameras
+from referee.media.devices.capture import Capture
 from referee.media.jpegs import pack, to_jpeg
 from referee.record import fields
 from referee.record.correcting import round_at

@@ -12,7 +12,7 @@ from referee import InputError, doctor
 from referee.cli import main
 from tests.live.streams import phone
 
-MICROPHONE = "referee.media.microphone.Microphone"
+MICROPHONE = "referee.media.devices.microphone.Microphone"
 
 
 def raising(error):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from referee import InputError
-from referee.media.microphone import QUEUED_SECONDS, Microphone
+from referee.media.devices.microphone import QUEUED_SECONDS, Microphone
 
 BUILT_IN = {"name": "Built-in", "default_samplerate": 48000.0, "max_input_channels": 1}
 

@@ -7,7 +7,7 @@ import av
 import pytest
 
 from referee.errors import InputError
-from referee.media.cameras import Camera, find_camera, list_cameras
+from referee.media.devices.cameras import Camera, find_camera, list_cameras
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ from typing import Protocol
 import cv2
 
 from referee.errors import InputError
-from referee.media.cameras import Camera, find_camera
+from referee.media.devices.cameras import Camera, find_camera
+from referee.media.devices.stream import Stream
 from referee.media.frame import Frame
-from referee.media.stream import Stream
 from referee.media.video import Video
 
 #: A reader this far behind gets fewer of the frames in which nothing moves. Beyond the second, it loses the oldest.

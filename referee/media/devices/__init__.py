@@ -1,0 +1,1 @@
+"""Frames and sound as they happen: from cameras, microphones, streams and phones."""
