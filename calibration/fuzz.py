@@ -27,7 +27,7 @@ from PIL import Image
 from referee import InputError
 from referee.cli.live_plans import parse_scores
 from referee.media import Video, read_picture
-from referee.media.track import read_track
+from referee.media.files.track import read_track
 from referee.players import parse_players
 from referee.profile import read_profile
 from referee.record import read_record, report

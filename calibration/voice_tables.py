@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from referee.errors import InputError
-from referee.media.track import read_recording
+from referee.media.files.track import read_recording
 from referee.rules import Figure
 from referee.voice import NAMES, Voice, enrol, likeness_warnings, read_voice
 from referee.voice.spectrum import RATE, resampled

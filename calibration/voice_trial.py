@@ -18,7 +18,7 @@ import numpy as np
 from numpy.random import Generator
 
 from referee.judging import unvouched
-from referee.media.track import Block
+from referee.media import Block
 from referee.record import Record
 from referee.rules import Card, Doubt, Event, Figure, Flip, Grab, Item, Round, Settings, Shout, Variant, play
 from referee.voice import Listener

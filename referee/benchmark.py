@@ -11,7 +11,7 @@ import numpy as np
 
 from .errors import InputError
 from .media import Video
-from .media.container import open_container
+from .media.files.container import open_container
 from .vision.detect.landmarks import Landmarker
 
 

@@ -20,7 +20,7 @@ import cv2
 from .errors import InputError
 from .media import Video, VideoWriter
 from .media.cuts import Cut
-from .media.sound import Sound
+from .media.files.sound import Sound
 from .profile import Profile, read_profile, write_profile
 from .record import Record, encode_card, identify_video, read_record, write_record
 from .rules import Correction, Doubt, Event, Grab, Round, play

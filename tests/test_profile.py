@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee import InputError
-from referee.media.track import Block
+from referee.media import Block
 from referee.profile import Profile, read_profile, write_profile
 from referee.rules import Figure
 from referee.vision.detect.paint import Paint

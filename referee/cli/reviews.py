@@ -49,7 +49,7 @@ def review(
     import threading
     import webbrowser
 
-    from referee.media.files import read_head
+    from referee.media.files.signatures import read_head
     from referee.profile import read_profile
     from referee.web.film import Film
     from referee.web.ledger import Ledger

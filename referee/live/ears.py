@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from referee.media.track import Block
+from referee.media import Block
 from referee.rules import Cause, Doubt, Event, Reason, Settings, Shout, play
 from referee.voice import Listener, Voice
 

@@ -8,11 +8,10 @@ from contextlib import suppress
 from typing import Generic, TypeVar
 
 from referee.errors import InputError
-from referee.media import Frame
+from referee.media import Block, Frame
 from referee.media.devices.capture import is_idle
+from referee.media.files.recorder import Recorder
 from referee.media.jpegs import to_jpeg
-from referee.media.recorder import Recorder
-from referee.media.track import Block
 from referee.record import Video
 from referee.rules import Round
 

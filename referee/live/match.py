@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from referee.errors import InputError
 from referee.media import Frame
-from referee.media.recorder import recorded_seconds
+from referee.media.files.recorder import recorded_seconds
 from referee.outputs import check_output
 from referee.record import Record, RecordWriter, Video, find_video, identify_video, report
 from referee.record.statistics import statistics

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError
-from referee.media.recorder import SUFFIX
+from referee.media.files.recorder import SUFFIX
 from referee.outputs import data_folder
 from referee.players import check_players
 from referee.profile import Profile, read_profile, write_profile

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Protocol
 
 from referee.errors import InputError
-from referee.media import Video
+from referee.media import Block, Video
 from referee.media.devices.capture import Source
 from referee.media.devices.microphone import Microphone
-from referee.media.track import Block, read_track
+from referee.media.files.track import read_track
 
 #: No microphone in a room stays below this share of full scale (-80 dB), but a muted track does.
 MUTE = 1e-4

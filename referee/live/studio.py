@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from referee.errors import InputError
+from referee.media import Block
 from referee.media.devices.microphone import Microphone
-from referee.media.track import Block
 from referee.rules import Figure, Settings
 from referee.voice import Word, enrol_word
 

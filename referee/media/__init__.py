@@ -1,9 +1,13 @@
-"""Timestamped frames in, video out. Knows no game."""
+"""Timestamped frames and sound in, video out. Knows no game."""
 
-from referee.media.files import is_picture
+from referee.media.block import Block
+from referee.media.cuts import Cut
+from referee.media.files.picture import read_picture
+from referee.media.files.signatures import is_picture
+from referee.media.files.sound import Sound
+from referee.media.files.video import Video
+from referee.media.files.writer import VideoWriter
 from referee.media.frame import Frame
-from referee.media.picture import read_picture
-from referee.media.video import Video
-from referee.media.writer import VideoWriter
+from referee.media.timing import minutes
 
-__all__ = ["Frame", "Video", "VideoWriter", "is_picture", "read_picture"]
+__all__ = ["Block", "Cut", "Frame", "Sound", "Video", "VideoWriter", "is_picture", "minutes", "read_picture"]

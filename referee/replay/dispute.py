@@ -10,7 +10,7 @@ import numpy as np
 from referee.errors import InputError
 from referee.media import Frame, Video
 from referee.media.cuts import Cut
-from referee.media.sound import Sound
+from referee.media.files.sound import Sound
 from referee.media.timing import minutes
 from referee.outputs import make_folder, write_output
 from referee.record import Record, round_report

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from referee.media import Frame, Video, VideoWriter
 from referee.media.canvas import Box, Canvas, even
 from referee.media.cuts import Cut, in_sequence
+from referee.media.files.sound import Sound
 from referee.media.planes import MAX_STORED_PIXELS
 from referee.media.resample import Size, fitted
-from referee.media.sound import Sound
 from referee.rules import Grab
 
 from . import words

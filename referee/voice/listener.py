@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from referee.media.track import Block
+from referee.media import Block
 from referee.rules import Cause, Doubt, Reason, Shout
 
 from .bursts import Burst, Bursts

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from referee.media import Video
-from referee.media.track import read_track
+from referee.media.files.track import read_track
 from referee.rules import Cause, Doubt, Reason, Shout
 
 from .likeness import likeness_warnings

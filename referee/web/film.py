@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from referee.media import Frame, Video
+from referee.media.files.video import ROUNDING_SECONDS
 from referee.media.jpegs import pack, to_jpeg
-from referee.media.video import ROUNDING_SECONDS
 
 #: Short enough for the first frame to come at once, and long enough that stepping seldom waits.
 REEL_S = 0.5

@@ -6,7 +6,7 @@ from typing import Any
 from referee.errors import InputError
 from referee.feedback import pack_report
 from referee.live.footage import sound_span_of
-from referee.media.track import read_track
+from referee.media.files.track import read_track
 from referee.profile import Profile
 from referee.record import fields
 from referee.record.correcting import round_at

@@ -9,9 +9,8 @@ from http import HTTPStatus
 import av
 import numpy as np
 
-from referee.media import Video
-from referee.media.container import open_container
-from referee.media.track import Block
+from referee.media import Block, Video
+from referee.media.files.container import open_container
 
 from .server import Reply
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from referee.errors import InputError
-from referee.media.track import Block
+from referee.media import Block
 from tests.voice.speech import RATE
 
 BLOCK = RATE // 50

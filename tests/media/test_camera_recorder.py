@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from referee.errors import InputError
-from referee.media import Frame, Video
-from referee.media.recorder import Recorder, recorded_seconds
-from referee.media.track import Block, read_track
+from referee.media import Block, Frame, Video
+from referee.media.files.recorder import Recorder, recorded_seconds
+from referee.media.files.track import read_track
 from tests.media.clips import number_of, numbered
 
 

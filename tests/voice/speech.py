@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from referee.media.track import Block
+from referee.media import Block
 from referee.rules import Figure
 from referee.voice import Listener, enrol
 

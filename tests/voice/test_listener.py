@@ -4,7 +4,7 @@ import pickle
 import numpy as np
 import pytest
 
-from referee.media.track import Block
+from referee.media import Block
 from referee.rules import Doubt, Figure, Shout
 from referee.voice import Listener
 from referee.voice.spectrum import Resampler

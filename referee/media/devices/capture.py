@@ -14,8 +14,8 @@ import cv2
 from referee.errors import InputError
 from referee.media.devices.cameras import Camera, find_camera
 from referee.media.devices.stream import Stream
+from referee.media.files.video import Video
 from referee.media.frame import Frame
-from referee.media.video import Video
 
 #: A reader this far behind gets fewer of the frames in which nothing moves. Beyond the second, it loses the oldest.
 BEHIND_S, FURTHEST_BEHIND_S = 0.5, 6.0

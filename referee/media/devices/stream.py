@@ -8,8 +8,8 @@ from contextlib import closing, suppress
 import av
 
 from referee.errors import InputError
-from referee.media.decoder import FALLBACK_RATE
 from referee.media.devices.cameras import EXAMPLE_URL, READ_TIMEOUT_S, Camera
+from referee.media.files.decoder import FALLBACK_RATE
 from referee.media.frame import Frame
 from referee.media.planes import FrameMaker
 from referee.media.prefetch import Prefetch

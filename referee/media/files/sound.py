@@ -11,8 +11,8 @@ import av
 import numpy as np
 from av.container import InputContainer, OutputContainer
 
-from referee.media.container import open_container
 from referee.media.cuts import Cut
+from referee.media.files.container import open_container
 from referee.media.timing import LEAP_SECONDS, RESTART_SECONDS
 
 #: AAC packets from these containers fit an MP4 as they are, and their timestamps never restart.

@@ -10,12 +10,12 @@ import av
 import numpy as np
 
 from referee.errors import InputError
+from referee.media.block import Block
 from referee.media.canvas import Canvas
+from referee.media.files.video import Video
+from referee.media.files.writer import COLOUR_TAGS, TICKS_PER_SECOND
 from referee.media.frame import Frame
 from referee.media.timing import LEAP_SECONDS
-from referee.media.track import Block
-from referee.media.video import Video
-from referee.media.writer import COLOUR_TAGS, TICKS_PER_SECOND
 
 SUFFIX = ".ts"
 PACKET_BYTES = 188

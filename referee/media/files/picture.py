@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from referee.errors import InputError
-from referee.media.files import HEIF_SIGNATURE, is_picture, is_text, read_head
+from referee.media.files.signatures import HEIF_SIGNATURE, is_picture, is_text, read_head
 from referee.media.frame import UPRIGHT, Frame, Orientation
 from referee.media.resample import fitted
 

@@ -13,8 +13,8 @@ import numpy as np
 
 from referee.errors import InputError
 from referee.media.canvas import Canvas, even
+from referee.media.files.sound import Sound
 from referee.media.resample import Size
-from referee.media.sound import Sound
 
 TICKS_PER_SECOND = 90_000  # MPEG's clock, which the usual frame rates divide.
 # The matrix is the pictures' own; the primaries and the curve are those of HD video.

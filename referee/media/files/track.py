@@ -4,15 +4,15 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import av
 import numpy as np
 from av.container import InputContainer
 
 from referee.errors import InputError
-from referee.media.container import open_container
-from referee.media.files import read_head
+from referee.media.block import Block
+from referee.media.files.container import open_container
+from referee.media.files.signatures import read_head
 from referee.media.timing import LEAP_SECONDS, RESTART_SECONDS
 
 #: Timestamps are rounded, by Matroska to 1 ms. A step of more than this is a real gap or overlap.
@@ -20,18 +20,6 @@ SLACK_SECONDS = 0.02
 #: Some formats land after the time that is asked for.
 SEEK_MARGIN_SECONDS = 2.0
 REMEDY = "Give a sound recording, such as a WAV, MP3, M4A, Ogg or FLAC file."
-
-
-class Block(NamedTuple):
-    """Mono float32 `samples` from -1 to 1, at `rate` a second, the first of which sounded at `time`."""
-
-    time: float
-    samples: np.ndarray
-    rate: int
-
-    @property
-    def end(self) -> float:
-        return self.time + len(self.samples) / self.rate
 
 
 def read_track(path: Path, origin: float = 0.0, start: float = 0.0, end: float | None = None) -> Iterator[Block]:

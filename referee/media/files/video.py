@@ -10,8 +10,8 @@ from typing import Self
 import av
 
 from referee.errors import InputError
-from referee.media.container import promised_seconds
-from referee.media.decoder import Decoder
+from referee.media.files.container import promised_seconds
+from referee.media.files.decoder import Decoder
 from referee.media.frame import Frame
 from referee.media.planes import FrameMaker
 from referee.media.prefetch import Prefetch
