@@ -8,7 +8,8 @@ import pytest
 from PIL import Image, ImageCms, ImageOps
 
 from referee.errors import InputError
-from referee.media import is_picture, picture, read_picture
+from referee.media import is_picture, read_picture
+from referee.media.files import picture
 from tests.media.clips import PATCHES, SIZE, chart, patches_of, write_clip
 
 CHART = Image.fromarray(chart()[..., ::-1])
