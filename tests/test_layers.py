@@ -53,7 +53,8 @@ KEPT_TO = {
     "typer": {"cli"},
     "http": {"web"},
     "socket": {"web"},
-    "socketserver": {"web"},
+    "starlette": {"web"},
+    "uvicorn": {"web"},
     "urllib": {"web"},
     "subprocess": {"vision", "benchmark"},
 }

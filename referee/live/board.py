@@ -31,8 +31,10 @@ class Board:
         return True
 
     def after(self, version: str) -> dict[str, Any]:
-        """The state with its `version`, as soon as that is not the one given."""
+        """The state with its `version`, as soon as that is not the one given, or will never change again."""
         self._asked = time.monotonic()
         with self._changed:
-            self._changed.wait_for(lambda: self._version not in ("", version), LONGEST_WAIT_S)
+            self._changed.wait_for(
+                lambda: self._version not in ("", version) or self.state.get("stopped"), LONGEST_WAIT_S
+            )
             return self.state | {"version": self._version}

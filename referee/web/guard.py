@@ -3,18 +3,27 @@
 import re
 import secrets
 from dataclasses import dataclass, field
-from email.message import Message
+from http import HTTPStatus
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from .routes import Reply
 
 #: Any other name may be a stranger's domain that was pointed at this machine. The port is free, to allow tunnels.
 LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 #: Sent with every answer: the page loads nothing from elsewhere, and no other site may frame or embed its parts.
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; media-src blob:; base-uri 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; media-src 'self' blob:; base-uri 'none'; "
+    "frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",  # Tomorrow the same address serves another game.
 }
+#: The cookie's name and flags, by scheme. Ports share their cookies, so the two servers of one address need two names.
+COOKIES = {"http": ("token", ""), "https": ("__Host-token", "; Secure")}
 
 
 @dataclass(frozen=True)
@@ -27,27 +36,46 @@ class Invitation:
     address: str
     token: str = field(default_factory=lambda: secrets.token_urlsafe(16))
 
-    @property
-    def cookie(self) -> str:
-        return f"token={self.token}; Path=/; HttpOnly; SameSite=Strict"
+    def cookie(self, scheme: str) -> str:
+        name, flags = COOKIES[scheme]
+        return f"{name}={self.token}; Path=/; HttpOnly; SameSite=Strict{flags}"
 
-    def shown_in(self, *texts: str) -> bool:
-        shown = re.findall(r"(?:^|[&; ])token=([\w-]+)", "&".join(texts), re.ASCII)
-        return any(secrets.compare_digest(token, self.token) for token in shown)
+    def shown_in(self, request: Request) -> bool:
+        name, _ = COOKIES[request.scope["scheme"]]
+        shown = request.query_params.get("token", ""), request.cookies.get(name, "")
+        return any(token.isascii() and secrets.compare_digest(token, self.token) for token in shown)
 
 
-def refusal(method: str, path: str, query: str, headers: Message, invitation: Invitation | None) -> str | None:
+@dataclass(frozen=True)
+class Guard:
+    """Stands before the whole application, so that no route can be left out."""
+
+    app: ASGIApp
+    invitation: Invitation | None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(HEADERS)
+                if self.invitation and message["status"] == HTTPStatus.OK:
+                    headers.append("Set-Cookie", self.invitation.cookie(scope["scheme"]))
+            await send(message)
+
+        reason = _refusal(Request(scope), self.invitation)
+        await (Reply.error(reason, HTTPStatus.FORBIDDEN) if reason else self.app)(scope, receive, send_guarded)
+
+
+def _refusal(request: Request, invitation: Invitation | None) -> str | None:
     """Why the request is refused, or None if it may be answered."""
-    host = headers.get("Host", "")
-    if invitation and not invitation.shown_in(query, headers.get("Cookie", "")):
+    headers, host = request.headers, request.headers.get("Host", "")
+    if invitation and not invitation.shown_in(request):
         return "Scan the QR code on the laptop's page to join. It changes each time referee starts."
     if not (host.partition(":")[0] == invitation.address if invitation else LOOPBACK_HOST.fullmatch(host)):
         return "This server does not go by that name. Open the address that referee printed."
-    own_origin = headers.get("Origin", f"http://{host}") == f"http://{host}"
-    own_site = headers.get("Sec-Fetch-Site", "none") in ("same-origin", "none")
-    if not (own_origin and own_site) and (method, path) != ("GET", "/"):  # A link to a round may stand anywhere.
+    origin = f"{request.scope['scheme']}://{host}"
+    own = headers.get("Origin", origin) == origin and headers.get("Sec-Fetch-Site", "none") in ("same-origin", "none")
+    is_page = request.method == "GET" and request.scope["path"].endswith("/")  # A link to a round may stand anywhere.
+    if not (own or is_page):
         return "Requests from other sites are refused. Open the address that referee printed."
-    # Forms cannot send JSON, and scripts of other origins must first ask for a permission that is never given.
-    if method != "GET" and headers.get_content_type() != "application/json":
-        return "Changes are accepted only as application/json."
     return None

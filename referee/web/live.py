@@ -20,7 +20,7 @@ from referee.vision.detect.detector import FRAME_RATE
 from . import sound
 from .ledger import legal_cards
 from .phones import qr_code
-from .server import Reply, Routes, number_in, static_routes
+from .routes import Reply, Routes, number_in, page
 
 #: Enough to aim a camera by.
 PREVIEW_PX, PREVIEW_QUALITY = 960, 70
@@ -51,7 +51,7 @@ def scoreboard_routes(session: Session, about: Mapping[str, Any]) -> Routes:
         return _obeyed(session, tell)
 
     return {
-        **static_routes("live.html"),
+        ("GET", "/"): page("live.html"),
         ("GET", "/api/about"): lambda _: Reply.json(about),
         ("GET", "/api/live"): lambda query: Reply.json(session.board.after(query.get("after", ""))),
         ("GET", "/api/game"): game,

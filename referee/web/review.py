@@ -17,7 +17,7 @@ from . import sound
 from .film import Film
 from .ledger import Ledger, legal_cards
 from .overlays import overlays
-from .server import Reply, Routes, number_in, static_routes
+from .routes import Reply, Routes, number_in, page
 
 
 def game_routes(ledger: Ledger, length: float | None) -> Routes:
@@ -71,7 +71,7 @@ def review_routes(
         "film": film and film.describe() | {"sound_s": sound.STRETCH_S if film.video.has_sound else None},
     }
     return {
-        **static_routes("review.html"),
+        ("GET", "/"): page("review.html"),
         **game_routes(ledger, film.video.duration if film else None),
         **(film_routes(ledger, film, profile) if film else {}),
         ("GET", "/api/about"): lambda _: Reply.json(about),

@@ -12,7 +12,7 @@ import numpy as np
 from referee.media import Block, Video
 from referee.media.files.container import open_container
 
-from .server import Reply
+from .routes import Reply
 
 #: Longer than most rounds, so that the join between two stretches is seldom heard.
 STRETCH_S = 20

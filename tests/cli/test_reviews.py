@@ -4,7 +4,6 @@ import re
 import signal
 import subprocess
 import sys
-import threading
 from dataclasses import replace
 from types import SimpleNamespace
 from zipfile import ZipFile
@@ -33,17 +32,13 @@ def record(tmp_path, monkeypatch):
 @pytest.fixture
 def referee(monkeypatch, capsys):
     """Runs a command. A review serves for as long as `visit` takes, and is then interrupted."""
-    serve = Server.serve_forever
 
     def run(*arguments, visit=get):
         result = SimpleNamespace()
 
         def serve_once(server):
-            threading.Thread(target=serve, args=(server, 0.01)).start()
-            try:
+            with server.in_background():
                 result.seen = visit(server.url)
-            finally:
-                server.shutdown()
             raise KeyboardInterrupt
 
         monkeypatch.setattr(Server, "serve_forever", serve_once)
@@ -119,7 +114,7 @@ def test_a_report_holds_sound_and_voices_only_on_request(referee, tmp_path):
 
 def test_a_port_in_use_is_named_before_any_judging(referee, record, judged):
     with Server(0) as other:
-        result = referee("review", record.with_suffix(".mp4"), "--port", other.server_address[1])
+        result = referee("review", record.with_suffix(".mp4"), "--port", other.port)
     assert (result.status, "is in use" in result.err, judged) == (2, True, [])
 
 

@@ -8,7 +8,7 @@ from referee.replay.marks import Lens, Marks, square_around, tag
 from referee.replay.panel import Panel
 from referee.replay.style import NIGHT, PLAYERS, font, shortened
 from referee.rules import Flip, Grab, Shout, View
-from referee.web.server import STATIC
+from referee.web.routes import STATIC
 from tests.replay.games import BOOK, BOTTLE, CARD, SHOUTED, story_of
 
 

@@ -1,7 +1,6 @@
 """A typed game on a variable-rate clip whose pictures say which frame they are, and a server for it."""
 
 import json
-import threading
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 from itertools import accumulate, cycle, islice
@@ -52,8 +51,7 @@ def serving(record, video=None):
         server = stack.enter_context(Server(0))
         film = video and stack.enter_context(closing(Film(video)))
         server.routes = review_routes(stack.enter_context(closing(Ledger(record))), film)
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        stack.callback(server.shutdown)
+        stack.enter_context(server.in_background())
         yield server.url
 
 

@@ -6,6 +6,7 @@ from referee.errors import InputError
 from referee.record import read_record
 from referee.web import server
 from referee.web.overlays import overlays
+from referee.web.routes import BELOW, Reply
 from referee.web.server import Server
 from tests.web.games import BOLD, EVENTS, FORMULA, TIMES, card, correct, fetch, get, serving, write_game
 
@@ -16,12 +17,12 @@ def test_it_listens_on_loopback_and_names_a_port_in_use():
     with Server(0) as first:
         assert first.socket.getsockname()[0] == "127.0.0.1"
         with pytest.raises(InputError, match=r"is in use.*--port"):
-            Server(first.server_address[1])
+            Server(first.port)
 
 
 def test_it_takes_another_port_if_its_usual_one_is_busy(monkeypatch):
     with Server(0) as first:
-        monkeypatch.setattr(server, "USUAL_PORT", first.server_address[1])
+        monkeypatch.setattr(server, "USUAL_PORT", first.port)
         with Server() as second:
             assert second.url != first.url
 
@@ -152,3 +153,21 @@ def test_evidence_of_another_form_is_not_drawn(tmp_path):
     odd = [{}, {"px_per_mm": "2"}, {"px_per_mm": 2, "figures": []}, {"px_per_mm": 2, "hands": [["Ana", 1]]}]
     record = read_record(write_game(tmp_path, [{"type": "view", "at": 1, "evidence": evidence} for evidence in odd]))
     assert overlays(record.events) == {"views": [], "cards": [], "grabs": []}
+
+
+def test_routes_below_a_path_streamed_bodies_and_faults(caplog):
+    async def count(request):
+        return Reply.json(sum([len(chunk) async for chunk in request.stream()]))
+
+    with Server(0) as running, running.in_background():
+        running.routes = {
+            (BELOW, "/games/{name}"): lambda found: {("GET", "/api/name"): lambda _: Reply.json(found["name"])},
+            ("POST", "/api/bytes"): count,
+            ("GET", "/api/fault"): lambda _: 1 / 0,
+        }
+        assert get(running.url, "/games/a%20b/api/name") == "a b"
+        assert fetch(running.url, "/games/a/api/name", Sec_Fetch_Site="cross-site")[0] == 403
+        assert fetch(running.url, "/api/bytes", bytes(99_999), Content_Type="application/octet-stream")[1] == b"99999"
+        assert fetch(running.url, "/api/bytes", b"x", Content_Type="text/plain")[0] == 403
+        assert "terminal" in get(running.url, "/api/fault")["error"]
+    assert "ZeroDivisionError" in caplog.text

@@ -30,7 +30,7 @@ export class Game extends EventTarget {
   }
 
   async load() {
-    this.update(await json("/api/game"));
+    this.update(await json("api/game"));
   }
 
   /** Keeps up with what others write to the record, for as long as the page is open. */
@@ -38,7 +38,7 @@ export class Game extends EventTarget {
     for (;;) {
       await new Promise((resolve) => setTimeout(resolve, FOLLOW_MS));
       const before = this.state;
-      const state = !document.hidden && (await json("/api/game").catch(() => null));
+      const state = !document.hidden && (await json("api/game").catch(() => null));
       // An answer that a correction has overtaken is out of date.
       if (state && !this.saving && this.state === before) this.update(state);
     }
@@ -55,9 +55,9 @@ export class Game extends EventTarget {
     let state = this.state;
     this.#set(state, true);
     try {
-      state = await json("/api/corrections", { correction, revision: state.revision });
+      state = await json("api/corrections", { correction, revision: state.revision });
     } catch (error) {
-      state = await json("/api/game").catch(() => state);
+      state = await json("api/game").catch(() => state);
       throw error;
     } finally {
       this.#set(state, false);

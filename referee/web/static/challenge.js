@@ -15,7 +15,7 @@ const tool = (name, label, onclick, more = {}) =>
 
 /** Plays the round's deciding seconds in `parent`, and resolves to the player, or to null if none are kept. */
 async function showClip(parent, round) {
-  const frames = await fetchFrames(`/api/clip?at=${round.revealed_at}`);
+  const frames = await fetchFrames(`api/clip?at=${round.revealed_at}`);
   if (!frames.length) {
     redraw(parent, html("p", { class: "hint" }, text.noPictures));
     return null;

@@ -51,7 +51,7 @@ export class Film {
   #reel(number) {
     let reel = this.#reels.get(number);
     if (!reel) {
-      reel = fetchFrames(`/api/reel?number=${number}`, number);
+      reel = fetchFrames(`api/reel?number=${number}`, number);
       reel.catch(() => this.#reels.delete(number));
     }
     this.#reels.delete(number); // A map keeps its order, so the reel used longest ago is first.

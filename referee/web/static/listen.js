@@ -8,7 +8,7 @@ import { text } from "./strings.js";
 export const audio = new Audio();
 
 async function listen(round) {
-  const wav = await (await request(`/api/shouts?at=${round.revealed_at}`)).blob();
+  const wav = await (await request(`api/shouts?at=${round.revealed_at}`)).blob();
   if (!wav.size) return notify(text.noSound);
   audio.pause();
   URL.revokeObjectURL(audio.src);

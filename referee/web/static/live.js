@@ -16,7 +16,7 @@ import { Voice } from "./voice.js";
 const RETRY_MS = 1000;
 
 const part = (id) => document.getElementById(id);
-const [about, cards] = await Promise.all([json("/api/about"), json("/api/cards")]);
+const [about, cards] = await Promise.all([json("api/about"), json("api/cards")]);
 const game = new Game();
 const preview = about.host && new Preview();
 const voice = new Voice(draw);
@@ -34,12 +34,12 @@ const hears = () => about.host && state.hears;
 const actions = {
   send(command) {
     spendTap();
-    return json(`/api/${command}`, {});
+    return json(`api/${command}`, {});
   },
   correct: (correction) => game.correct(correction),
   challenge: (round) => challenge(game, cards, round.revealed_at, about.host, hears()),
   async addRound() {
-    const at = await addRound(game, cards, (await json("/api/clock")).missed_at);
+    const at = await addRound(game, cards, (await json("api/clock")).missed_at);
     if (at !== null) challenge(game, cards, at, about.host, hears());
   },
   choose(name, value) {
@@ -98,7 +98,7 @@ applyChoices();
 for (;;) {
   const before = state;
   try {
-    state = await json(`/api/live?after=${before?.version ?? ""}`);
+    state = await json(`api/live?after=${before?.version ?? ""}`);
     connected = true;
   } catch {
     connected = false;
@@ -107,5 +107,5 @@ for (;;) {
   if (before?.match !== state?.match) document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
   draw();
   if (connected) voice.follow(before, state);
-  else await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  if (!connected || state.stopped) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
 }

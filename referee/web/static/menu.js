@@ -31,7 +31,7 @@ export function openMenu({ about, choices, voice, actions, state }) {
         html(
           "figure",
           { class: "qr" },
-          html("img", { src: "/api/phones.svg", alt: about.phones }),
+          html("img", { src: "api/phones.svg", alt: about.phones }),
           html("figcaption", { class: "hint" }, text.joinPhones),
         ),
       phase !== "setup" && button({ onclick: closing(actions.addRound) }, icon("add"), text.addRound),
@@ -42,13 +42,13 @@ export function openMenu({ about, choices, voice, actions, state }) {
 }
 
 export async function chooseCamera(current) {
-  const names = await json("/api/cameras");
+  const names = await json("api/cameras");
   const address = html("input", { required: true, placeholder: "http://192.168.1.20:8080/video", inputmode: "url" });
   address.value = localStorage.stream ?? "";
 
   async function use(camera) {
     fields.disabled = true;
-    await json("/api/camera", { camera }).finally(() => (fields.disabled = false));
+    await json("api/camera", { camera }).finally(() => (fields.disabled = false));
     dialog.close();
   }
   async function connect(event) {

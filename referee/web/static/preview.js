@@ -20,7 +20,7 @@ export class Preview {
   }
 
   async #draw() {
-    const picture = await createImageBitmap(await (await request("/api/picture")).blob());
+    const picture = await createImageBitmap(await (await request("api/picture")).blob());
     const { width, height } = picture;
     Object.assign(this.canvas, { width, height, ariaLabel: text.livePicture });
     this.canvas.getContext("2d").drawImage(picture, 0, 0);

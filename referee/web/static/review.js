@@ -15,8 +15,8 @@ const LEAD_S = 1; // Stepping back by less than this before a flip stays with it
 const part = (id) => document.getElementById(id);
 
 const game = new Game();
-const [about, cards] = await Promise.all([json("/api/about"), json("/api/cards"), game.load()]);
-const screen = about.film && new Screen(part("screen"), about.film, await json("/api/overlays"), game);
+const [about, cards] = await Promise.all([json("api/about"), json("api/cards"), game.load()]);
+const screen = about.film && new Screen(part("screen"), about.film, await json("api/overlays"), game);
 const { id } = game.state;
 let selectedAt = 0; // A flip time, which unlike a round's number survives corrections.
 
@@ -77,7 +77,7 @@ async function copyLink(round) {
 
 async function saveReport(round) {
   notify(text.packing);
-  const href = URL.createObjectURL(await (await request(`/api/report.zip?at=${round.revealed_at}`)).blob());
+  const href = URL.createObjectURL(await (await request(`api/report.zip?at=${round.revealed_at}`)).blob());
   html("a", { href, download: "referee-report.zip" }).click();
 }
 

@@ -7,7 +7,7 @@ import { text } from "./strings.js";
 const METER_STEPS = 8;
 
 const plain = (name) => name.trim().normalize().toLowerCase();
-const record = (player) => json("/api/voices/record", { player });
+const record = (player) => json("api/voices/record", { player });
 
 export class Samples {
   element = html("div", { class: "voices" });
@@ -31,7 +31,7 @@ export class Samples {
           class: "quiet",
           "aria-label": text.deleteVoice(player),
           title: text.deleteVoice(player),
-          onclick: () => json("/api/voices/forget", { player }),
+          onclick: () => json("api/voices/forget", { player }),
         },
         icon("bin"),
       );
@@ -62,7 +62,7 @@ export class Samples {
     const key = JSON.stringify(players);
     if (key === this.#compared) return;
     this.#compared = key;
-    const alike = await json("/api/voices/likeness", { players, causes: true });
+    const alike = await json("api/voices/likeness", { players, causes: true });
     if (key !== this.#compared) return;
     this.#alike = alike;
     this.show(...this.#latest);

@@ -67,7 +67,7 @@ export class Setup {
   #chooseVariant(variant) {
     this.rules.variant = variant;
     this.relabel();
-    return json("/api/microphone", { on: variant !== "1" && !this.seen.is_file });
+    return json("api/microphone", { on: variant !== "1" && !this.seen.is_file });
   }
 
   #sitterAt(hour) {
@@ -157,7 +157,7 @@ export class Setup {
     refresh(this.#foot, [
       wait && html("p", { class: seating ? "prompt" : "hint", role: "status" }, seating && icon("hand"), wait),
       button({ class: "primary", disabled: Boolean(wait), onclick: () => this.#start() }, text.start),
-      unfinished && button({ onclick: () => json("/api/continue", {}) }, text.carryOn(unfinished)),
+      unfinished && button({ onclick: () => json("api/continue", {}) }, text.carryOn(unfinished)),
     ]);
   }
 
@@ -231,7 +231,7 @@ export class Setup {
   #start() {
     const players = this.#named.map((player) => ({ ...player, name: player.name.trim().normalize() }));
     const byName = (key) => Object.fromEntries(players.map((player) => [player.name, player[key] ?? 0]));
-    return json("/api/start", {
+    return json("api/start", {
       ...this.rules,
       players: players.map(({ name }) => name),
       seats: byName("seat"),

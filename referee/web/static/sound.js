@@ -35,7 +35,7 @@ export class Sound {
 
   async #load(number) {
     this.#wanted = number;
-    const wav = await (await request(`/api/sound?number=${number}`)).blob();
+    const wav = await (await request(`api/sound?number=${number}`)).blob();
     if (number !== this.#wanted) return;
     URL.revokeObjectURL(this.#audio.src);
     this.#audio.src = URL.createObjectURL(wav);

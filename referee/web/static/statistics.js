@@ -62,7 +62,7 @@ export function statistics({ players, statistics }) {
       "header",
       {},
       html("h2", {}, text.statistics),
-      html("a", { class: "button quiet", href: "/api/game.csv", download: "game.csv" }, text.csv),
+      html("a", { class: "button quiet", href: "api/game.csv", download: "game.csv" }, text.csv),
     ),
     html("figure", {}, html("figcaption", { class: "hint" }, text.scoreOverTime), chart(statistics.timeline, players)),
     html(

@@ -79,7 +79,7 @@ export class Voice {
     this.#end(source);
     if (!this.#hears) return;
     const speech = `${Math.random()}`;
-    const tell = (over) => (this.#told = this.#told.then(() => json("/api/speaking", { speech, over })).catch(() => {}));
+    const tell = (over) => (this.#told = this.#told.then(() => json("api/speaking", { speech, over })).catch(() => {}));
     this.#sounding.set(source, () => tell(true));
     tell(false);
   }

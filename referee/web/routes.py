@@ -1,0 +1,102 @@
+"""Tables of routes, and how Starlette answers from them. No address ever names a file."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from http import HTTPStatus
+from inspect import iscoroutinefunction
+from pathlib import Path
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route, Router
+from starlette.types import Receive, Scope, Send
+
+from referee.errors import InputError
+from referee.record import fields
+from referee.record.text import parse_line
+
+#: A correction takes a few hundred bytes.
+MAX_BODY_BYTES = 16 * 1024
+STATIC = Path(__file__).parent / "static"
+TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+#: In place of a method: the route gets the path's parameters, and returns the `Routes` below that path.
+BELOW = "BELOW"
+
+Routes = Mapping[tuple[str, str], Callable[[Any], Any]]
+"""By method and path. A route returns a Starlette response, and may raise `InputError`.
+
+A plain function runs in a thread, and gets a GET's query as a dict or a POST's JSON. An `async` one gets the request,
+whose body is application/octet-stream, and reads as much of it as it will take.
+"""
+
+
+class Reply(Response):
+    def __init__(self, body: bytes, type: str = "application/octet-stream", status: int = HTTPStatus.OK) -> None:
+        super().__init__(body, status, media_type=type)
+
+    @classmethod
+    def json(cls, document: Any, status: int = HTTPStatus.OK) -> "Reply":
+        return cls(json.dumps(document).encode(), "application/json", status)
+
+    @classmethod
+    def error(cls, message: str, status: int) -> "Reply":
+        return cls.json({"error": message}, status)
+
+
+def number_in(query: Mapping[str, str], name: str) -> float:
+    with suppress(KeyError, ValueError):
+        return fields.seconds(float(query[name]))
+    raise InputError(f'"{name}" is not a number. Add it to the address, as in ?{name}=3.')
+
+
+def page(name: str) -> Callable[[Any], Reply]:
+    """The route that sends this file of `static/`."""
+    file = STATIC / name
+    return lambda _: Reply(file.read_bytes(), TYPES[file.suffix])
+
+
+def static_routes() -> Routes:
+    """The scripts, styles and icons."""
+    return {("GET", f"/static/{file.name}"): page(file.name) for file in STATIC.iterdir() if file.suffix in TYPES}
+
+
+def router(routes: Routes) -> Router:
+    return Router(
+        [
+            Mount(path, partial(_descend, route))
+            if method == BELOW
+            else Route(path, partial(_answer, route), methods=[method])
+            for (method, path), route in routes.items()
+        ]
+    )
+
+
+async def _descend(find: Callable[[Any], Routes], scope: Scope, receive: Receive, send: Send) -> None:
+    await router(await run_in_threadpool(find, scope["path_params"]))(scope, receive, send)
+
+
+async def _answer(route: Callable[[Any], Any], request: Request) -> Response:
+    streamed, reading = iscoroutinefunction(route), request.method == "GET"
+    # Forms can send neither kind, and scripts of other origins must first ask for a permission that is never given.
+    kind = "application/octet-stream" if streamed else "application/json"
+    if not reading and request.headers.get("Content-Type", "").partition(";")[0].strip().lower() != kind:
+        raise HTTPException(HTTPStatus.FORBIDDEN, f"Changes are accepted only as {kind}.")
+    if streamed:
+        return await route(request)
+    return await run_in_threadpool(route, dict(request.query_params) if reading else await _json_of(request))
+
+
+async def _json_of(request: Request) -> Any:
+    too_long = InputError(f"A request may hold {MAX_BODY_BYTES} bytes at most. Send one correction at a time.")
+    if int(request.headers.get("Content-Length", 0)) > MAX_BODY_BYTES:
+        raise too_long
+    body = b""
+    async for chunk in request.stream():
+        if len(body := body + chunk) > MAX_BODY_BYTES:
+            raise too_long
+    return parse_line(body.decode(errors="replace"))
