@@ -23,7 +23,7 @@ from .media.cuts import Cut
 from .media.files.sound import Sound
 from .profile import Profile, read_profile, write_profile
 from .record import Record, encode_card, identify_video, read_record, write_record
-from .rules import Correction, Doubt, Event, Grab, Round, play
+from .rules import Correction, Doubt, Event, Flip, Grab, Round, play
 
 FORMAT = 1
 SUMMARY, RECORD, CLIP, PROFILE = "report.json", "record.jsonl", "clip.mp4", "profile.json"
@@ -134,6 +134,8 @@ def _shifted(event: Event, start: float) -> Event:
     changes = {"at": shift(event.at)}
     if isinstance(event, Grab | Doubt):
         changes["until"] = shift(event.until)
+    if isinstance(event, Flip):
+        changes["seen_until"] = shift(event.seen_until)
     if evidence := getattr(event, "evidence", None):
         changes["evidence"] = {key: shift(v) if key in TIMED_EVIDENCE else v for key, v in evidence.items()}
     return replace(event, **changes)

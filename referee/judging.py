@@ -116,6 +116,8 @@ def watch(
         for event in heard
     ]
     events.sort(key=lambda event: event.at)
+    index, last_flip = [(index, event) for index, event in enumerate(events) if isinstance(event, Flip)][-1]
+    events[index] = replace(last_flip, seen_until=round(frame.time, 3))
     return Record(
         replace(settings, players=tuple(seats)), tuple(events), identify_video(path), tuple(warnings), stated or seats
     )

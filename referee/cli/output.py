@@ -14,6 +14,7 @@ from rich.text import Text
 
 from referee.record import report
 from referee.rules import Game, Round
+from referee.rules.rounds import CUT_SHORT
 
 #: Tables that go to a file or a pipe are not squeezed into 80 columns.
 PIPED_WIDTH = 120
@@ -43,7 +44,7 @@ def progress_bar(doing: str) -> Iterator[Callable[[float, float | None], None]]:
 
 
 def print_game(game: Game, warnings: Iterable[str], as_json: bool, already_said: Container[str] = ()) -> None:
-    warnings = list(warnings)
+    warnings = [*warnings, *(f"Round {played.number}: {CUT_SHORT}" for played in game.rounds if played.cut_short)]
     for warning in warnings:
         if warning not in already_said:
             complain(warning)
@@ -73,14 +74,15 @@ def print_game(game: Game, warnings: Iterable[str], as_json: bool, already_said:
 def _cells(played: Round) -> list[str]:
     minutes, seconds = divmod(round(played.revealed_at, 1), 60)
     attempts = [
-        f"{a.player} {'took' if a.action == 'grab' else 'shouted'} {a.figure} +{a.at - played.revealed_at:.2f} s"
+        f"{a.player} {'took' if a.action == 'grab' else 'shouted'} {a.figure}"
+        + (f" +{a.at - played.revealed_at:.2f} s" if played.flip.flip_seen else "")
         for a in played.attempts
     ]
     card = [*map(str, played.card), f"answer: {played.answer}"] if played.card else ["unread"]
     paid = {payer: f"pays {payee or 'the pile'}" for payer, payee in played.payments}
     faults = [f"{name} {paid.get(name, 'at fault')}" for name in played.faults]
     cells = [
-        [str(played.number), f"{minutes:.0f}:{seconds:04.1f}"],
+        [str(played.number), f"{minutes:.0f}:{seconds:04.1f}" if played.flip.flip_seen else "flip unseen"],
         card,
         attempts or ["none"],
         [f"{played.winner or 'nobody'} wins", *faults, *(["(review)"] if played.doubts else [])],

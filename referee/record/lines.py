@@ -126,6 +126,7 @@ def _readers(kind: type[Event], settings: Settings) -> dict[str, Reader]:
     return {
         "at": fields.seconds,
         "until": fields.seconds,
+        "seen_until": fields.seconds,
         "uncertainty": fields.seconds,
         "card": fields.card if kind is rules.SetCard else fields.nullable(fields.card),
         "player": fields.nullable(player) if kind is rules.SetWinner else player,
@@ -135,6 +136,7 @@ def _readers(kind: type[Event], settings: Settings) -> dict[str, Reader]:
         "doubt": lambda value: None if value == "" else fields.text(value),
         "reason": fields.text,
         "evidence": fields.mapping,
+        "flip_seen": fields.flag,
     }
 
 

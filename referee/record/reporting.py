@@ -44,6 +44,8 @@ def round_report(played: Round) -> dict[str, Any]:
         "causes": explained(played.doubts),
         "corrections": [encode_event(correction) | {"at": _time(correction.at)} for correction in played.corrections],
         "camera_call": round_report(played.camera_call) if played.camera_call else None,
+        **({} if played.flip.flip_seen else {"flip_seen": False}),
+        **({"cut_short": True} if played.cut_short else {}),
     }
 
 

@@ -19,7 +19,8 @@ def game_csv(game: Game) -> bytes:
     table = csv.writer(text)
     table.writerow(HEADER.split(","))
     for played in game.rounds:
-        about = [played.number, round(played.revealed_at, 3), played.card, card_kind(played), played.answer]
+        flipped_at = round(played.revealed_at, 3) if played.flip.flip_seen else None
+        about = [played.number, flipped_at, played.card, card_kind(played), played.answer]
         for player in game.settings.players:
             table.writerow(
                 [

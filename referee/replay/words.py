@@ -72,7 +72,7 @@ def named(attempt: Attempt) -> str:
 
 
 def since_flip(time: float, played: Round) -> str:
-    return f"{time - played.revealed_at:+.2f} s"
+    return f"{time - played.revealed_at:+.2f} s" if played.flip.flip_seen else f"{time:.2f} s"
 
 
 def timed(attempt: Attempt, played: Round) -> str:

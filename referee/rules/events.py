@@ -12,13 +12,19 @@ from referee.rules.evidence import FlipEvidence, GrabEvidence, ShoutEvidence, Vi
 
 @dataclass(frozen=True)
 class Flip:
-    """A card's face came to rest. `card` is None if it is unreadable; `missing` figures were off the table."""
+    """A card's face came to rest. `card` is None if it is unreadable; `missing` figures were off the table.
+
+    Without `flip_seen` the card was lying there already: `at` is when it was first seen, and nothing is timed from it.
+    The last card of a recording has `seen_until`, the time at which the footage ends.
+    """
 
     at: float
     card: Card | None
     missing: frozenset[Figure] = frozenset()
     doubt: str | None = None
     evidence: FlipEvidence = field(default_factory=FlipEvidence, compare=False)
+    flip_seen: bool = True
+    seen_until: float | None = None
 
 
 @dataclass(frozen=True)

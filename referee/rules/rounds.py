@@ -12,7 +12,9 @@ from referee.rules.doubts import find_doubts
 from referee.rules.events import Attempt, Confirm, Correction, Flip, SetFaults, SetWinner
 from referee.rules.settings import Settings
 from referee.rules.timeline import Turn
-from referee.rules.verdict import Verdict, deed, judge
+from referee.rules.verdict import ROUNDING_S, Verdict, deed, judge
+
+CUT_SHORT = "The recording ends before the round closes, so late faults could not be seen."
 
 
 class Payment(NamedTuple):
@@ -49,6 +51,8 @@ class Round:
     """Those that stand, oldest first."""
     camera_call: Round | None = None
     """This round in the game without any correction. Set on a corrected round that the camera saw."""
+    cut_short: bool = False
+    """Whether the footage ends between the right answer and the close, so that late faults could not be seen."""
 
     @property
     def revealed_at(self) -> float:
@@ -99,6 +103,8 @@ def rule_round(
         if scores[player] and player not in settings.exempt
     )
     penalties = [f"{p} {verdict.faults[p]}, {_penalty(p, payments, settings)}." for p in faults]
+    unseen_s = verdict.closed_at - (turn.flip.seen_until or math.inf)
+    cut_short = verdict.right is not None and not named and unseen_s > ROUNDING_S
     return Round(
         number=number,
         flip=turn.flip,
@@ -111,9 +117,10 @@ def rule_round(
         scores=_scores_after(scores, winner, payments),
         flipper=flipper,
         next_flipper=next_flipper,
-        reason=" ".join([outcome, *penalties]),
+        reason=" ".join([outcome, *penalties, *[CUT_SHORT] * cut_short]),
         doubts=doubts,
         corrections=tuple(corrections),
+        cut_short=cut_short,
     )
 
 

@@ -1,7 +1,9 @@
 import json
 
+import pytest
+
 from referee.record import report
-from referee.rules import Flip, Grab, Settings, SetWinner, Void, play
+from referee.rules import Flip, Grab, SetFaults, Settings, SetWinner, Void, play
 from tests.rules.table import ANA, BEN, BOOK, BOTTLE, EXCLUSION
 
 SETTINGS = Settings((ANA, BEN), starting_scores={BEN: 1})
@@ -35,3 +37,14 @@ def test_corrections_are_reported_beside_the_cameras_call():
     assert (first["winner"], first["camera_call"]["winner"]) == (BEN, ANA)
     assert first["corrections"] == [{"type": "set_winner", "at": 3.18, "player": BEN}]
     assert (void["number"], void["card"], void["answer"]) == (None, None, None)
+
+
+@pytest.mark.parametrize(
+    ("ends_at", "corrections", "cut_short"),
+    [(4.66, [], True), (4.91, [], False), (None, [], False), (4.66, [SetFaults(3.18, (BEN,))], False)],
+)
+def test_an_answer_stands_when_the_footage_ends_before_the_close(ends_at, corrections, cut_short):
+    events = [Flip(3.18, EXCLUSION, seen_until=ends_at), *EVENTS[1:], *corrections]
+    [played] = report(play(SETTINGS, events))["rounds"]
+    assert (played["winner"], played["status"], played.get("cut_short", False)) == (ANA, "decided", cut_short)
+    assert ("late faults could not be seen" in played["reason"]) == cut_short

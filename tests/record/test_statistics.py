@@ -80,3 +80,11 @@ def test_the_csv_has_a_row_for_each_player_in_each_round():
 )
 def test_a_name_stays_text_in_the_csv(name, cell):
     assert rows((name, "Ben"), [Flip(0, None)])[0]["player"] == cell
+
+
+def test_a_card_that_was_lying_there_is_won_but_not_timed():
+    events = [Flip(0, DIRECT, flip_seen=False), Grab(0.3, "Ana", MOUSE)]
+    ana, _ = figures(events)["players"]
+    row, _ = rows(("Ana", "Ben"), events)
+    assert (ana["wins"], ana["direct"]["count"]) == (1, 0)
+    assert (row["won"], row["flipped_at"], row["reaction_s"]) == ("1", "", "")

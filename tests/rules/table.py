@@ -52,7 +52,15 @@ def lasting(events):
     return spans.map(lambda pair: pair[0] if pair[1] is None else replace(pair[0], until=pair[0].at + pair[1]))
 
 
-flips = st.builds(Flip, times, cards | st.none(), st.frozensets(figures, max_size=2), doubts)
+flips = st.builds(
+    Flip,
+    times,
+    cards | st.none(),
+    st.frozensets(figures, max_size=2),
+    doubts,
+    flip_seen=st.booleans(),
+    seen_until=st.none() | times,
+)
 actions = st.one_of(
     lasting(st.builds(rules.Grab, times, players, figures, uncertainty=margins, doubt=doubts)),
     st.builds(rules.Shout, times, players, figures, margins, doubts),

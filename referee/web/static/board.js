@@ -86,12 +86,12 @@ export function question({ game, questions }, actions, hears) {
   );
 }
 
-function margin({ margin, attempts, answer, winner, revealed_at }) {
+function margin({ margin, attempts, answer, winner, revealed_at, flip_seen = true }) {
   if (margin?.race && margin.player === winner) {
     return margin.clear && margin.seconds > 0 ? text.ahead(margin) : text.photoFinish(margin);
   }
   const right = attempts.find(({ player, figure }) => player === winner && figure === answer);
-  return right && text.within(right.at - revealed_at);
+  return right && flip_seen && text.within(right.at - revealed_at);
 }
 
 function verdict({ players, next_flipper }, round) {

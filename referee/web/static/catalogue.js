@@ -95,7 +95,8 @@ export function catalogue(language) {
     if (to === null) return t(`${name} puts a card under the pile.`, `${name} met une carte sous la pioche.`, `${name} legt eine Karte unter den Stapel.`);
     return t(`${name} is at fault, but pays nothing.`, `Faute de ${name}, qui ne paie rien.`, `Fehler von ${name}, aber keine Strafe.`);
   }
-  const ruling = (round) => [winsCard(round.winner), ...round.faults.map((name) => penalty(round, name))].join(" ");
+  const cutShort = t("The recording ends before the round closes, so late faults could not be seen.", "La vidéo s’arrête avant la fin de la manche : une faute tardive n’a pas pu être vue.", "Die Aufnahme endet vor dem Rundenende, späte Fehler waren also nicht zu sehen.");
+  const ruling = (round) => [winsCard(round.winner), ...round.faults.map((name) => penalty(round, name)), ...(round.cut_short ? [cutShort] : [])].join(" ");
   const flips = (name) => t(`${name} flips`, `${name} retourne`, `${name} deckt auf`);
   const check = t("Please check.", "À vérifier.", "Bitte prüfen.");
   const voidRound = t("Void round", "Manche annulée", "Ungültige Runde");
@@ -117,6 +118,7 @@ export function catalogue(language) {
     statuses: { review: t("To check", "À vérifier", "Zu prüfen"), decided: t("Decided", "Décidée", "Entschieden"), corrected: t("Corrected", "Corrigée", "Korrigiert"), confirmed: t("Confirmed", "Confirmée", "Bestätigt"), void: t("Void", "Annulée", "Ungültig") },
     answerIs: (shape) => `${t("Answer:", "Réponse :", "Antwort:")} ${the(shape)}`,
     flipped: t("Card flipped", "Carte retournée", "Karte aufgedeckt"),
+    lying: t("Card already face up", "Carte déjà retournée", "Karte lag schon offen"),
     took: (name, shape) => `${name} ${t("took", "a pris", "nahm")} ${theObject(shape)}`,
     shouted: (name, shape) => t(`${name} shouted “${shape}”`, `${name} a crié « ${figures[shape]} »`, `${name} rief „${figures[shape]}“`),
     after: (seconds) => `+${decimal(seconds)} s`,

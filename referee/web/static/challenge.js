@@ -6,7 +6,7 @@ import { Clip, fetchFrames } from "./film.js";
 import { listenButton } from "./listen.js";
 import { Player } from "./player.js";
 import { cameraCall, roundHeading, roundStory } from "./rounds.js";
-import { text } from "./strings.js";
+import { sinceFlip, text } from "./strings.js";
 
 const SLOW = 0.25;
 
@@ -25,7 +25,7 @@ async function showClip(parent, round) {
   const player = new Player(new Clip(frames), canvas);
   const replay = () => (player.seek(0), player.play());
   player.setRate(SLOW);
-  player.addEventListener("frame", () => (time.value = text.after(Math.max(player.frame.time - round.revealed_at, 0))));
+  player.addEventListener("frame", () => (time.value = sinceFlip(player.frame.time, round)));
   const controls = [
     tool("back", text.frameBack, () => player.step(-1)),
     button(

@@ -1,7 +1,7 @@
 // Shows the scores, the list of rounds, and one round's evidence and ruling.
 
 import { button, drawing, figure, html, icon, playerName } from "./dom.js";
-import { clock, sentence, text } from "./strings.js";
+import { clock, sentence, sinceFlip, text } from "./strings.js";
 
 export const linkTo = (round) => `#at=${round.revealed_at}`;
 
@@ -75,7 +75,7 @@ export function roundStory(round, show) {
     moment(
       at,
       [figure(shape), html("span", {}, (action === "grab" ? text.took : text.shouted)(player, shape))],
-      [text.after(at - round.revealed_at), uncertainty > 0 && html("small", {}, text.giveOrTake(uncertainty))],
+      [sinceFlip(at, round), uncertainty > 0 && html("small", {}, text.giveOrTake(uncertainty))],
     );
   return [
     round.causes.map((doubt) => html("p", { class: "doubt" }, text.reason(doubt))),
@@ -93,7 +93,7 @@ export function roundStory(round, show) {
     html(
       "ol",
       { class: "moments" },
-      moment(round.revealed_at, [icon("card"), html("span", {}, text.flipped)], clock(round.revealed_at)),
+      moment(round.revealed_at, [icon("card"), html("span", {}, round.flip_seen === false ? text.lying : text.flipped)], clock(round.revealed_at)),
       round.attempts.map(attempt),
     ),
     html("p", { class: "ruling", role: "status" }, text.ruling(round)),

@@ -53,3 +53,7 @@ export function clock(seconds, decimals = 1) {
   const rounded = Number(seconds.toFixed(decimals));
   return `${Math.floor(rounded / 60)}:${(rounded % 60).toFixed(decimals).padStart(decimals + 3, "0")}`;
 }
+
+/** How long after the round's flip a time is. If the flip was not seen, that is unknown, and it is the video's time. */
+export const sinceFlip = (at, { revealed_at, flip_seen = true }) =>
+  flip_seen ? text.after(Math.max(at - revealed_at, 0)) : clock(at, 2);
