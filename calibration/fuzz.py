@@ -27,7 +27,6 @@ from PIL import Image
 from referee import InputError
 from referee.cli.live_plans import parse_scores
 from referee.media import Video, read_picture
-from referee.media.files.track import read_track
 from referee.players import parse_players
 from referee.profile import read_profile
 from referee.record import read_record, report
@@ -103,7 +102,7 @@ def _use_video(path: Path) -> None:
     with Video(path) as video:
         for frame in (*video.frames(), *video.frames(0.3)):
             frame.crop((0, 0, *frame.size_wh), (32, 32))
-        list(read_track(path, video.origin, 0, None))
+        list(video.sound())
 
 
 @cache

@@ -40,7 +40,7 @@ PACKAGE = Path(__file__).parent
 
 
 def pack_report(
-    record: Record, played: Round, video: Path, note: str = "", profile: Profile | None = None, sound: bool = False
+    record: Record, played: Round, video: Video, note: str = "", profile: Profile | None = None, sound: bool = False
 ) -> bytes:
     """The report on a corrected round. It holds no path, and none of the video's metadata.
 
@@ -90,7 +90,8 @@ def judge_report(path: Path) -> tuple[dict[str, Any] | None, dict[str, Any] | No
         profile = read_profile(folder / PROFILE) if (folder / PROFILE).exists() else Profile()
         table = replace(profile, players={player: record.seats.get(player) for player in record.settings.players})
         try:
-            seen = watch(folder / CLIP, table, record.settings)
+            with Video(folder / CLIP) as clip:
+                seen = watch(clip, table, record.settings)
         except InputError:  # The clip shows no flip, which is the right call on a round that was invented.
             return None, summary["right_call"]
     rounds = play(seen.settings, seen.events).rounds
@@ -101,16 +102,15 @@ def judge_report(path: Path) -> tuple[dict[str, Any] | None, dict[str, Any] | No
     return call, right
 
 
-def _cut(source: Path, target: Path, flipped_at: float, end: float, sound: bool) -> float:
-    """Write the clip, and return the time in the source at which it starts."""
-    with Video(source) as video:
-        frames = video.frames(max(flipped_at - BEFORE_S, 0), end)
-        if (first := next(frames, None)) is None:
-            raise InputError(f"{source} ends before this round, at {flipped_at:.1f} s. Report a round that it shows.")
-        track = Sound(source, video.origin, [Cut(first.time, end)]) if sound else None
-        with VideoWriter(target, video.size_wh, video.frame_rate, CRF, sound=track) as writer:
-            for frame in chain([first], frames):
-                writer.write(frame.picture(), frame.time)
+def _cut(video: Video, target: Path, flipped_at: float, end: float, sound: bool) -> float:
+    """Write the clip, and return the time in the video at which it starts."""
+    frames = video.frames(max(flipped_at - BEFORE_S, 0), end)
+    if (first := next(frames, None)) is None:
+        raise InputError(f"{video} ends before this round, at {flipped_at:.1f} s. Report a round that it shows.")
+    track = Sound(video, [Cut(first.time, end)]) if sound else None
+    with VideoWriter(target, video.size_wh, video.frame_rate, CRF, sound=track) as writer:
+        for frame in chain([first], frames):
+            writer.write(frame.picture(), frame.time)
     return first.time
 
 

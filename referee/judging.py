@@ -1,16 +1,21 @@
 """From a video file to a ruled game."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .errors import InputError
-from .media import Video
+from .media import Video, minutes
+from .media.files.video import Paths
+from .media.slow_motion import Stated
 from .players import check_players, parse_players
 from .profile import Profile, read_profile
-from .record import Record, identify_video
+from .record import Record
 from .rules import Cause, Doubt, Event, Flip, Game, Grab, Reason, Release, Round, Settings, Shout, Variant, View, play
 from .rules.reasons import renamed
+from .times import parse_time
+from .videos import identify
 from .vision.detect.detector import FRAME_RATE
 from .vision.engine import open_engine
 from .voice import NAMES
@@ -18,6 +23,9 @@ from .voice.recordings import hear
 
 NO_FIGURES = "the five figures are not in view. Film the table from above, in good light"
 NO_FLIP = "the figures are there, but no card is flipped. Keep the pile and the flipped card in view"
+
+#: A card that seems to be flipped this soon after an interruption may have been answered in it.
+AFTER_A_BREAK_S = 1.0
 
 UNUSED_VOICES = "Nobody shouts in variant 1, so the voices are not used. For a game with shouts, add --variant 2."
 
@@ -35,13 +43,16 @@ class Judgement:
 
 
 def judge(
-    video: str | Path,
+    video: Paths,
     players: str | Mapping[str, float | None] | None = None,
     *,
     profile: str | Path | None = None,
     variant: Variant | str = Variant.ONE,
     close_after: float = 0.5,
     one_try: bool = False,
+    start: float | str | None = None,
+    end: float | str | None = None,
+    slow_motion: Stated | None = None,
     voices: Mapping[str, str | Path] | None = None,
     language: str = "en",
     progress: Callable[[float, float | None], None] | None = None,
@@ -49,10 +60,13 @@ def judge(
 ) -> Judgement:
     """Judge a recording. Raises `InputError` if it cannot be read or shows no game.
 
+    `video` is a file, or a list of the files that are its chapters. `start` and `end` choose a part, in seconds or as
+    "1:23"; reported times stay those of the whole. `slow_motion` is how many times slower than life it plays: 4, or
+    "8@0:03-0:41" for a part, or a list of parts.
     `players` is "Ana@6,Ben@12" or {"Ana": 6, "Ben": 12}. Without it, players are found and named by position.
     `profile` is a file saved by `referee calibrate`; `players` overrides its seats.
     `voices` gives players' sound files of the five names, in any words. Advice names them in `language`.
-    `progress` is called with the seconds judged so far and the video's length, if that is known.
+    `progress` is called with the seconds judged so far and the seconds to judge, if that is known.
     `warn` is called with each warning that is known before the pictures are watched.
     """
     if language not in NAMES:
@@ -67,13 +81,27 @@ def judge(
     unused = (UNUSED_VOICES,) if voices and settings.variant is Variant.ONE else ()
     if unused and warn:
         warn(UNUSED_VOICES)
-    record = watch(Path(video), table, settings, progress=progress, language=language, warn=warn)
+    with Video(video, slow_motion) as opened:
+        record = watch(opened, table, settings, progress, *_part(opened, start, end), language, warn)
     record = replace(record, events=(*record.events, *unvouched(record)), warnings=(*unused, *record.warnings))
     return Judgement(play(record.settings, record.events), record)
 
 
+def _part(video: Video, start: float | str | None, end: float | str | None) -> tuple[float, float | None]:
+    first, last = (
+        None if time is None else parse_time(time if isinstance(time, str) else f"{time:f}") for time in (start, end)
+    )
+    first = first or 0.0
+    if last is not None and last <= first:
+        raise InputError(f"The part from {minutes(first)} to {minutes(last)} is empty. Put --to after --from.")
+    if video.duration and first >= video.duration:
+        clock = " in real seconds" if video.slow_motion else ""
+        raise InputError(f"{video} ends at {minutes(video.duration)}{clock}, before --from. Give a time in the video.")
+    return first, last
+
+
 def watch(
-    path: Path,
+    video: Video,
     table: Profile,
     settings: Settings,
     progress: Callable[[float, float | None], None] | None = None,
@@ -87,7 +115,10 @@ def watch(
     events: list[Event] = []
     heard: list[Shout | Doubt] = []
     warnings: list[str] = []
-    with Video(path) as video, open_engine(stated, table.paints, warnings, settings, hindsight=True) as engine:
+    warnings += video.warnings
+    seen_until = start
+    length = min(filter(None, (end, video.duration)), default=None)
+    with open_engine(stated, table.paints, warnings, settings, hindsight=True) as engine:
         if settings.variant is not Variant.ONE:
             heard, unheard = hear(video, table.players_voices, list(table.players), start, end, language)
             warnings += unheard
@@ -96,13 +127,15 @@ def watch(
                 warn(warning)
         for frame in video.frames(start, end, FRAME_RATE):
             events += engine.feed(frame)
+            seen_until = frame.time
             if progress:
-                progress(frame.time, video.duration)
+                progress(frame.time - start, length and length - start)
         events += engine.finish()
-        warnings += video.warnings
+    warnings += [warning for warning in video.warnings if warning not in warnings]
     if not any(isinstance(event, Flip) for event in events):
         cause = NO_FLIP if engine.figures_found else NO_FIGURES
-        check = f"{path} shows no game: {cause}, and check the picture with `referee calibrate`."
+        part = f" from {minutes(start)} to {minutes(length) if length else 'its end'}" if start or end else ""
+        check = f"{video} shows no game{part}: {cause}, and check the picture with `referee calibrate`."
         raise InputError(" ".join([check, *video.warnings]))
     seats = engine.seats.hours
     if not stated:
@@ -115,12 +148,16 @@ def watch(
         else event
         for event in heard
     ]
+    events += [
+        Doubt(at - 1 / FRAME_RATE, Reason(Cause.NOT_WATCHING), at + AFTER_A_BREAK_S)
+        for at in video.breaks
+        if start < at < (end or math.inf)
+    ]
     events.sort(key=lambda event: event.at)
     index, last_flip = [(index, event) for index, event in enumerate(events) if isinstance(event, Flip)][-1]
-    events[index] = replace(last_flip, seen_until=round(frame.time, 3))
-    return Record(
-        replace(settings, players=tuple(seats)), tuple(events), identify_video(path), tuple(warnings), stated or seats
-    )
+    events[index] = replace(last_flip, seen_until=round(seen_until, 3))
+    settings = replace(settings, players=tuple(seats))
+    return Record(settings, tuple(events), identify(video, start, end), tuple(warnings), stated or seats)
 
 
 def _names_for(seats: Mapping[str, float], names: list[str], warnings: list[str]) -> dict[str, str]:

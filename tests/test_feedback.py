@@ -32,7 +32,7 @@ def write_report(path, record, video, *corrections):
     record = replace(record, events=(*record.events, *corrections))
     game = play(record.settings, record.events)
     [played] = [played for played in (*game.rounds, *game.voided) if played.revealed_at == corrections[0].at]
-    path.write_bytes(pack_report(record, played, video, "a note"))
+    path.write_bytes(pack_report(record, played, Video(video), "a note"))
     return path
 
 
@@ -94,7 +94,7 @@ def test_a_call_on_a_shout_is_judged_again_from_the_sound_and_the_players_voices
     record = Record(Settings(tuple(seats), "2"), (flip, SetWinner(flip.at, "Ben")), seats=seats)
     table = Profile(voices={name: voice(name) for name in ("Ana", "Ben", "Chloé")})
     for sound, voices in ((False, []), (True, ["Ana", "Ben"])):
-        packed = pack_report(record, play(record.settings, record.events).rounds[0], video, "", table, sound)
+        packed = pack_report(record, play(record.settings, record.events).rounds[0], Video(video), "", table, sound)
         (tmp_path / "report.zip").write_bytes(packed)
         with ZipFile(tmp_path / "report.zip") as archive:
             assert list(json.loads(archive.read("profile.json")).get("voices", [])) == voices

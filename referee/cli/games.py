@@ -8,7 +8,20 @@ import typer
 from referee.record import check_writable, read_record, write_record
 from referee.rules import Variant, play
 
-from .options import AdviceLanguage, AsJson, Language, Overwrite, Players, ProfileFile, VideoFile, Voices, voice_files
+from .options import (
+    AdviceLanguage,
+    AsJson,
+    From,
+    Language,
+    Overwrite,
+    Players,
+    ProfileFile,
+    SlowMotion,
+    To,
+    VideoFiles,
+    Voices,
+    voice_files,
+)
 from .output import complain, console, print_game, progress_bar
 
 SAMPLE = Path(__file__).parents[1] / "sample" / "game.mp4"
@@ -19,11 +32,11 @@ def demo(as_json: AsJson = False) -> None:
     """Judge the sample game, which is rendered, with a deck of the project's own."""
     if not as_json:
         console().print(f"referee judge {SAMPLE} --players {SAMPLE_PLAYERS}", style="dim", soft_wrap=True)
-    judge(SAMPLE, SAMPLE_PLAYERS, as_json=as_json)
+    judge([SAMPLE], SAMPLE_PLAYERS, as_json=as_json)
 
 
 def judge(
-    video: VideoFile,
+    videos: VideoFiles,
     players: Players = None,
     profile: ProfileFile = None,
     variant: Annotated[
@@ -35,6 +48,9 @@ def judge(
         float, typer.Option(metavar="SECONDS", help="How long after the right answer a fault still counts.")
     ] = 0.5,
     one_try: Annotated[bool, typer.Option("--one-try", help="Forbid second tries in variant 1.")] = False,
+    start: From = None,
+    end: To = None,
+    slow_motion: SlowMotion = None,
     record: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the game record here.", readable=False)
     ] = None,
@@ -45,7 +61,8 @@ def judge(
     from referee import judging
 
     if record:
-        check_writable(record, overwrite, video)
+        for video in videos:
+            check_writable(record, overwrite, video)
     said: list[str] = []
 
     def warn(warning: str) -> None:
@@ -54,12 +71,15 @@ def judge(
 
     with progress_bar("Judging") as progress:
         judged = judging.judge(
-            video,
+            videos,
             players,
             profile=profile,
             variant=variant,
             close_after=close_after,
             one_try=one_try,
+            start=start,
+            end=end,
+            slow_motion=slow_motion or None,
             voices=voice_files(voice),
             language=language,
             progress=progress,

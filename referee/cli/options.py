@@ -16,6 +16,20 @@ class Language(StrEnum):
 
 
 VideoFile = Annotated[Path, typer.Argument(metavar="VIDEO", help="A recording of the table.", readable=False)]
+VideoFiles = Annotated[
+    list[Path],
+    typer.Argument(metavar="VIDEO...", help="A recording of the table, or its chapters.", readable=False),
+]
+From = Annotated[str | None, typer.Option("--from", metavar="TIME", help="Judge from here: 83, 1:23 or 1m23s.")]
+To = Annotated[str | None, typer.Option("--to", metavar="TIME", help="Judge up to here.")]
+SlowMotion = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="TIMES[@FROM-TO]",
+        help="How many times slower than life the video plays: 4, or 8@0:03-0:41 for a part, as a player times it. "
+        "1 says that it is not slowed. Android's tag is read without this.",
+    ),
+]
 Players = Annotated[
     str | None,
     typer.Option(

@@ -54,7 +54,6 @@ def dispute(
     as_json: AsJson = False,
 ) -> None:
     """Settle one round: write a sheet of the evidence (PNG) and the deciding moment in slow motion (MP4)."""
-    from referee.media import Video
     from referee.media.timing import minutes
     from referee.replay.choosing import chapter_at, numbered
     from referee.replay.dispute import settle
@@ -68,7 +67,7 @@ def dispute(
     check_folder(output)
     if output.is_dir():
         _check_outputs([sheet, clip], overwrite, [video, record, profile])
-    with Video(video) as opened:
+    with _open(video, record) as opened:
         if time is not None and opened.duration and time > opened.duration:
             raise InputError(f"{video} ends at {minutes(opened.duration)}, before {at}. Give a time in the video.")
         counted = True
@@ -109,7 +108,6 @@ def replay(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the footage with its sound, and with the figures, hands, cards, calls and scores drawn in."""
-    from referee.media import Video
     from referee.media.cuts import Cut
     from referee.replay import choosing
     from referee.replay.film import write_replay
@@ -121,7 +119,7 @@ def replay(
     _check_outputs([output, subtitles] if subtitles else [output], overwrite, [video, record, profile])
     if output.suffix.lower() not in MP4_SUFFIXES:
         raise InputError(f"A replay is an MP4 file, but {output} is not named as one. End the name with .mp4.")
-    with Video(video) as opened:
+    with _open(video, record) as opened:
         if record:
             seen = _read(record, video, players, variant, voice)
         else:
@@ -151,6 +149,13 @@ def _check_outputs(outputs: list[Path], overwrite: bool, inputs: list[Path | Non
         for source in inputs:
             check_output(path, True, source)
         check_output(path, overwrite)
+
+
+def _open(video: Path, record: Path | None) -> "Video":
+    from referee.media import Video
+    from referee.videos import open_video
+
+    return open_video(record, read_record(record), [video]) if record else Video(video)
 
 
 def _read(path: Path, video: Path, players: str | None, variant: Variant | None, voice: list[str] | None) -> Record:

@@ -14,7 +14,7 @@ from rich.text import Text
 from referee.errors import InputError
 from referee.outputs import check_output, write_output
 from referee.players import parse_players
-from referee.record import Record, check_video, check_writable, find_video, read_record, write_record
+from referee.record import Record, check_video, check_writable, read_record, write_record
 from referee.rules import Correction, Game, Round, Variant, find_round, play
 
 from .options import AsJson, Overwrite, Players, ProfileFile, Voices, voice_files
@@ -51,6 +51,7 @@ def review(
 
     from referee.media.files.signatures import read_head
     from referee.profile import read_profile
+    from referee.videos import open_video
     from referee.web.film import Film
     from referee.web.ledger import Ledger
     from referee.web.review import review_routes
@@ -69,7 +70,7 @@ def review(
         ledger = stack.enter_context(closing(Ledger(path)))
         warnings += ledger.record.warnings
         try:
-            film = stack.enter_context(closing(Film(find_video(path, ledger.record) if is_record else source)))
+            film = stack.enter_context(closing(Film(open_video(path, ledger.record, [] if is_record else [source]))))
             warnings += film.video.warnings
         except InputError as error:
             film = None
@@ -180,6 +181,7 @@ def report(
     from referee.feedback import pack_report
     from referee.profile import Profile, read_profile
     from referee.times import parse_time
+    from referee.videos import open_video
 
     if number is not None and at is not None:
         raise InputError("--round and --at both choose a round. Give one of them.")
@@ -191,11 +193,10 @@ def report(
         table = replace(table or Profile(), players=dict.fromkeys(saved.settings.players))
         table = table.with_voices(voice_files(voice))
     played = _chosen(saved, play(saved.settings, saved.events), number, None if at is None else parse_time(at))
-    video = video or find_video(record, saved)
-    check_video(video, saved)
-    for source in (record, video):
-        check_output(output, overwrite, source)
-    write_output(output, pack_report(saved, played, video, note, table, sound))
+    with open_video(record, saved, [video] if video else []) as opened:
+        for source in (record, *opened.paths):
+            check_output(output, overwrite, source)
+        write_output(output, pack_report(saved, played, opened, note, table, sound))
     which = f"round {played.number}" if played.number else f"the void round at {played.revealed_at:.1f} s"
     console().print(
         f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB), on {which}. Nothing was sent. It holds:\n"

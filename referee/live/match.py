@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
+from referee import media
 from referee.errors import InputError
 from referee.media import Frame
 from referee.media.files.recorder import recorded_seconds
@@ -15,6 +16,7 @@ from referee.record import Record, RecordWriter, Video, find_video, identify_vid
 from referee.record.statistics import statistics
 from referee.replay.margin import margin_of
 from referee.rules import Game
+from referee.videos import identify
 from referee.vision.detect.detector import FRAME_RATE
 
 from .ears import Ears
@@ -36,12 +38,12 @@ JUST_BEFORE_S = 0.2
 
 def start_record(path: Path, plan: Plan, file: Path | None, overwrite: bool = False) -> None:
     """Write the header of a new game, which is watched in `file` or else by a camera."""
-    video: Path | Video | None = file
+    video = identify(media.Video(file)) if file else None
     if plan.save_video and not file:
         video = Video(video_beside(path.resolve()), mark=secrets.token_hex(8))
         check_output(video.path, overwrite)
     RecordWriter(path, plan.settings, video, overwrite or not holds_a_game(path), plan.seats).close()
-    if isinstance(video, Video):
+    if video and not file:
         video.path.unlink(missing_ok=True)
 
 

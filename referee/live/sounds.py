@@ -9,7 +9,6 @@ from referee.errors import InputError
 from referee.media import Block, Video
 from referee.media.devices.capture import Source
 from referee.media.devices.microphone import Microphone
-from referee.media.files.track import read_track
 
 #: No microphone in a room stays below this share of full scale (-80 dB), but a muted track does.
 MUTE = 1e-4
@@ -46,10 +45,10 @@ class Track:
     skew = 0.0
 
     def __init__(self, path: Path) -> None:
-        with Video(path) as video, closing(read_track(path, video.origin)) as blocks:  # type: ignore[type-var]
+        with Video(path) as video, closing(video.sound()) as blocks:
             self.absent = all(abs(block.samples).max() < MUTE for block in blocks)
         self.trouble = f"The video has no sound. {UNHEARD} Film with the microphone on." if self.absent else None
-        self._blocks = iter(()) if self.absent else read_track(path, video.origin)
+        self._blocks = iter(()) if self.absent else video.sound()
         self._ahead = next(self._blocks, None)
 
     def until(self, time: float) -> list[Block]:

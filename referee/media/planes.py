@@ -36,17 +36,20 @@ class FrameMaker:
             sample = cv2.merge([_resized(plane, EXPOSURE_SAMPLE_WH) for plane in planes])
             self._white_nits = colours.exposed_for(sample).white_nits
 
-    def __call__(self, decoded: av.VideoFrame, time: float) -> Frame:
+    def __call__(self, decoded: av.VideoFrame, time: float, size_wh: Size | None = None) -> Frame:
+        """The frame, or with `size_wh` the frame fitted into that upright size."""
+        size_wh = size_wh or self.size_wh
         planes, colours = _unpack(decoded)
         if colours:  # Frames share one instance, and with it its tables.
             if colours not in self._known_colours:
                 self._known_colours[colours] = replace(colours, white_nits=self._white_nits)
             colours = self._known_colours[colours]
-        stretch = self._shape * decoded.height / decoded.width
+        (width, height), (own_width, own_height) = map(self._orientation.swap, (size_wh, self.size_wh))
+        stretch = self._shape * (width / height) / (own_width / own_height) * decoded.height / decoded.width
         if abs(stretch - 1) > SHAPE_TOLERANCE:
             blacks = (0 if colours.full_range else 16, 128, 128) if colours else (0,)
             planes = [_with_bars(plane, stretch, black) for plane, black in zip(planes, blacks, strict=True)]
-        return Frame(planes, self.size_wh, time, self._orientation, colours)
+        return Frame(planes, size_wh, time, self._orientation, colours)
 
 
 def _orientation(frame: av.VideoFrame) -> Orientation:

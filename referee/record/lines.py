@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +11,8 @@ from referee import rules
 from referee.errors import InputError
 from referee.record import fields
 from referee.record.fields import Reader, shown
-from referee.record.model import Record, Video
+from referee.record.model import Record
+from referee.record.video_fields import decode_video, encode_video
 from referee.rules import MAX_PLAYERS, MIN_PLAYERS, Card, Cause, Event, Reason, Settings, Variant
 from referee.rules.reasons import cause_of
 
@@ -50,8 +50,7 @@ def encode_header(record: Record, folder: Path) -> dict[str, Any]:
     """The first line of a record that is kept in `folder`."""
     line = {"type": "game", "format": FORMAT, **dataclasses.asdict(record.settings), "seats": record.seats}
     if record.video:
-        known = {name: value for name, value in dataclasses.asdict(record.video).items() if value is not None}
-        line["video"] = known | {"path": _relative(record.video.path, folder)}
+        line["video"] = encode_video(record.video, folder)
     return _plain(line)
 
 
@@ -74,7 +73,7 @@ def decode_header(line: Any, folder: Path) -> Record:
             "starting_scores": lambda value: {p: fields.count(n) for p, n in fields.mapping(value).items()},
             "exempt": fields.list_of(fields.text),
             "seats": lambda value: {p: fields.hour(at) for p, at in fields.mapping(value).items()},
-            "video": lambda value: _video(value, folder),
+            "video": lambda value: decode_video(value, folder),
         },
     )
     seats, video = values.pop("seats", None), values.pop("video", None)
@@ -158,22 +157,6 @@ def _type_of(line: Any) -> str:
 
 def _required(field: dataclasses.Field[Any]) -> bool:
     return field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
-
-
-def _video(value: Any, folder: Path) -> Video:
-    value = {"path": value} if isinstance(value, str) else value
-    identity: dict[str, Reader] = {"size": fields.count, "fingerprint": fields.text, "mark": fields.text}
-    video = fields.read_object(value, {"path": fields.text}, identity)
-    return Video(Path(os.path.normpath(folder / video.pop("path"))), **video)
-
-
-def _relative(path: Path, folder: Path) -> str:
-    try:
-        route = Path(os.path.relpath(path, folder))
-    except ValueError:  # On Windows, no relative path leads to another drive.
-        route = path.absolute()
-    # A name that is not valid Unicode cannot be kept. The video is then found by its fingerprint.
-    return route.as_posix().encode(errors="replace").decode()
 
 
 def _plain(line: dict[str, Any]) -> dict[str, Any]:

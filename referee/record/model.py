@@ -12,12 +12,25 @@ class Video:
     """Where a record's video was, and how to recognise it. A typed record may give only the path.
 
     A video that is still being filmed has no lasting fingerprint, so a `mark` is written near its start instead.
+
+    A video in several files lists the later ones as `chapters`, each with the time `at` which it begins. Each part in
+    `slow_motion` is a factor, a start and an end. Those times are a player's, on through the files. `start` and `end`,
+    the part that was judged, are real seconds like all others in a record.
     """
 
     path: Path
     size: int | None = None
     fingerprint: str | None = None
     mark: str | None = None
+    at: float = 0.0
+    chapters: tuple["Video", ...] = ()
+    slow_motion: tuple[tuple[float, float, float], ...] = ()
+    start: float = 0.0
+    end: float | None = None
+
+    @property
+    def files(self) -> tuple["Video", ...]:
+        return self, *self.chapters
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,9 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from referee.errors import InputError
@@ -31,27 +32,49 @@ def identify_video(path: Path) -> Video:
 
 
 def check_video(path: Path, record: Record) -> None:
-    """Refuse a video other than the one the record was made from. A record that names none accepts any."""
-    if record.video and not _same(path, record.video):
-        raise InputError(
-            f"{path} is the wrong video: its contents differ from the {record.video.path.name} that the record was "
-            "made from. Use the original file, or judge this one again."
-        )
+    """Refuse a file other than those that the record was made from. A record that names none accepts any."""
+    if record.video and not any(_same(path, file) for file in record.video.files):
+        raise _wrong(path, record.video.files)
 
 
 def find_video(record_path: Path, record: Record) -> Path:
-    """The record's video: where it was, or under any name in that folder or beside the record."""
-    video = record.video
-    if video is None:
+    """The record's video, or its first chapter: where it was, or under any name in that folder or beside the record."""
+    return _find(record_path, _named(record_path, record), ())
+
+
+def find_videos(record_path: Path, record: Record, given: Sequence[Path] = ()) -> list[Path]:
+    """Every chapter, in order. Files that are `given` must be among them, and the others are sought there too."""
+    for path in given:
+        check_video(path, record)
+    if given and (record.video is None or not (record.video.chapters or given[1:])):
+        return list(given)
+    return [_find(record_path, file, given) for file in _named(record_path, record).files]
+
+
+def _named(record_path: Path, record: Record) -> Video:
+    if record.video is None:
         raise InputError(f"{record_path} names no video. Give the path of the video too.")
-    namesakes = [video.path, record_path.resolve().parent / video.path.name]
-    for path in _candidates(namesakes, video):
+    return record.video
+
+
+def _find(record_path: Path, video: Video, given: Sequence[Path]) -> Path:
+    namesakes = [video.path, *(path.parent / video.path.name for path in (record_path.resolve(), *given))]
+    for path in chain(given if video.fingerprint or video.mark else (), _candidates(namesakes, video)):
         with suppress(OSError, InputError):
             if path.is_file() and video.size in (None, path.stat().st_size) and _same(path, video):
                 return path
     for path in filter(os.path.isfile, namesakes):
-        check_video(path, record)
+        if not _same(path, video):
+            raise _wrong(path, [video])
     raise InputError(f"The video of {record_path} is no longer at {video.path}. Put it beside the record.")
+
+
+def _wrong(path: Path, wanted: Sequence[Video]) -> InputError:
+    names = " and ".join(file.path.name for file in wanted)
+    return InputError(
+        f"{path} is the wrong video: its contents differ from the {names} that the record was made from. "
+        "Use the original file, or judge this one again."
+    )
 
 
 def _candidates(namesakes: list[Path], video: Video) -> Iterator[Path]:

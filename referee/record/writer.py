@@ -39,7 +39,8 @@ def check_writable(path: Path | str, overwrite: bool = False, video: Path | None
 
 def write_record(path: Path | str, record: Record, overwrite: bool = False) -> None:
     """Write a whole record. A failure leaves the file as it was."""
-    check_writable(path, overwrite, record.video.path if record.video else None)
+    for video in [file.path for file in record.video.files] if record.video else [None]:
+        check_writable(path, overwrite, video)
     target = Path(os.path.realpath(path))
     header = encode_header(record, target.parent)
     decode_header(header, target.parent)

@@ -61,7 +61,7 @@ def settle(video: Video, record: Record, story: Story, chapter: Chapter, sheet: 
     stills = Stills.of(video, [*needed, *shown, read_at, timeline_end])
     if missing := [time for time in needed if time not in stills.frames]:
         raise InputError(
-            f"{video.path} has no picture at {minutes(missing[0])}, when this round is played. "
+            f"{video} has no picture at {minutes(missing[0])}, when this round is played. "
             "Check that the record belongs to this video, and that its times are in seconds."
         )
     interval = stills.interval(deciding_times(played, chapter.margin)) or 1 / video.frame_rate
@@ -74,7 +74,7 @@ def settle(video: Video, record: Record, story: Story, chapter: Chapter, sheet: 
         marks, filmed = Marks(replace(record, events=(*record.events, view)), video.size_wh), filmed or found
 
     def peaks(cut: Cut, count: int) -> np.ndarray:
-        return Sound(video.path, video.origin, [cut]).peaks(count)
+        return Sound(video, [cut]).peaks(count)
 
     png, audible = io.BytesIO(), video.has_sound and words.needs_sound(played, story.settings)
     drawn = draw_sheet(story, chapter, moments, marks, stills, filmed, interval, peaks if audible else None)
@@ -105,7 +105,7 @@ def _heard(video: Video, chapter: Chapter) -> Heard:
     played = chapter.played
     end = (played.attempts[-1].at if played.attempts else played.revealed_at + ANSWER_S) + ECHO_S
     cut = Cut(played.revealed_at, min(end, video.duration or end))
-    return Heard(video.frames(cut.start, cut.end), Sound(video.path, video.origin, [cut]))
+    return Heard(video.frames(cut.start, cut.end), Sound(video, [cut]))
 
 
 def _told(story: Story, chapter: Chapter, interval: float) -> Dispute:

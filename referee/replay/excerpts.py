@@ -63,7 +63,7 @@ class Excerpts:
                 return record, not start
             else:
                 raise InputError(
-                    f"{self.video.path} shows no round from {minutes(start)} to {minutes(end)}. Give a time at which "
+                    f"{self.video} shows no round from {minutes(start)} to {minutes(end)}. Give a time at which "
                     "the card is face up, and check the picture with `referee calibrate`."
                 )
 
@@ -75,12 +75,8 @@ class Excerpts:
             return None
 
     def _watch(self, start: float, end: float) -> Record:
-        def progress(time: float, duration: float | None) -> None:
-            if self.progress:
-                self.progress(time - start, duration and min(duration, end) - start)
-
         record = judging.watch(
-            self.video.path, self.table, self.settings, progress=progress, start=start, end=end, language=self.language
+            self.video, self.table, self.settings, progress=self.progress, start=start, end=end, language=self.language
         )
         return replace(record, events=(*record.events, *judging.unvouched(record)))
 

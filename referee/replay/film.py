@@ -72,7 +72,7 @@ def write_replay(
     enlarge = max(LEAST_SIDE / max(width, height), 1)
     screen = Screen(story, marks, (0, 0, *video.size_wh), (even(width * enlarge), even(height * enlarge)))
     total = video.duration if list(cuts) == [Cut()] else sum(cut.seconds for cut in cuts)
-    sound = Sound(video.path, video.origin, cuts) if video.has_sound else None
+    sound = Sound(video, cuts) if video.has_sound else None
     with VideoWriter(path, screen.size_wh, video.frame_rate, sound=sound) as writer:
         for offset, cut in in_sequence(cuts):
             for index, frame in enumerate(video.frames(cut.start, cut.end)):

@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping, Sequence
 
 from referee.media import Video
-from referee.media.files.track import read_track
 from referee.rules import Cause, Doubt, Reason, Shout
 
 from .likeness import likeness_warnings
@@ -29,7 +28,7 @@ def hear(
     listener = Listener(voices, players or ["a player"])
     events: list[Shout | Doubt] = []
     first, last, loudest = math.inf, start, 0.0
-    for block in read_track(video.path, video.origin, start, end):
+    for block in video.sound(start, end):
         events += listener.feed(block)
         first, last, loudest = min(first, block.time), block.end, max(loudest, abs(block.samples).max())
     events += listener.finish()

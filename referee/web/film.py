@@ -7,11 +7,10 @@ import math
 import threading
 from collections import deque
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from referee.media import Frame, Video
-from referee.media.files.video import ROUNDING_SECONDS
+from referee.media.files.video_file import ROUNDING_SECONDS
 from referee.media.jpegs import pack, to_jpeg
 
 #: Short enough for the first frame to come at once, and long enough that stepping seldom waits.
@@ -24,10 +23,10 @@ TAIL_S = 1.0
 
 
 class Film:
-    """Threads may share it. Close it after use."""
+    """Threads may share it. Close it after use, which closes the video."""
 
-    def __init__(self, path: Path) -> None:
-        self.video = Video(path)
+    def __init__(self, video: Video) -> None:
+        self.video = video
         self._lock = threading.Lock()
         self._last_time = self._find_last_time()
         # Where the decoder stands, so that playing on does not go back to a key frame for every reel.

@@ -6,7 +6,6 @@ from typing import Any
 from referee.errors import InputError
 from referee.feedback import pack_report
 from referee.live.footage import sound_span_of
-from referee.media.files.track import read_track
 from referee.profile import Profile
 from referee.record import fields
 from referee.record.correcting import round_at
@@ -45,10 +44,10 @@ def film_routes(ledger: Ledger, film: Film, profile: Profile | None = None) -> R
         return played
 
     def wrong_call(query: Mapping[str, str]) -> Reply:
-        return Reply(pack_report(ledger.record, chosen(query), film.video.path, profile=profile), "application/zip")
+        return Reply(pack_report(ledger.record, chosen(query), film.video, profile=profile), "application/zip")
 
     def shouts(query: Mapping[str, str]) -> Reply:
-        return sound.excerpt(list(read_track(film.video.path, film.video.origin, *sound_span_of(chosen(query)))))
+        return sound.excerpt(list(film.video.sound(*sound_span_of(chosen(query)))))
 
     def hear(query: Mapping[str, str]) -> Reply:
         return Reply(sound.stretch(film.video, int(number_in(query, "number"))), "audio/wav")

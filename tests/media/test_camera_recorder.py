@@ -7,7 +7,6 @@ import pytest
 from referee.errors import InputError
 from referee.media import Block, Frame, Video
 from referee.media.files.recorder import Recorder, recorded_seconds
-from referee.media.files.track import read_track
 from tests.media.clips import number_of, numbered
 
 
@@ -59,7 +58,7 @@ def test_sound_keeps_its_place_through_a_crash_and_a_long_pause(tmp_path, rate):
         second(recorder, 3)
         second(recorder, 4000)
     with Video(crashed) as video:
-        loud = [block.time for block in read_track(crashed, video.origin) if abs(block.samples).max() > 0.3]
+        loud = [block.time for block in video.sound() if abs(block.samples).max() > 0.3]
     assert sorted({round(time - 0.49, 1) for time in loud}) == [0, 3, 4000]
 
 

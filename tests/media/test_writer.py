@@ -85,7 +85,7 @@ def test_a_canvas_keeps_the_colours_of_frames_and_stickers(tmp_path, space, full
 
 
 def copy_with_sound(source, path, cuts):
-    with Video(source) as video, VideoWriter(path, SIZE, sound=Sound(source, video.origin, cuts)) as writer:
+    with Video(source) as video, VideoWriter(path, SIZE, sound=Sound(video, cuts)) as writer:
         writer.write(chart(), 0)
     return path
 

@@ -72,7 +72,7 @@ def test_shouts_are_on_the_clock_of_the_pictures(judge, tmp_path, name, how):
     assert rulings(judged.game) == [("Ben", (), "decided"), ("Ana", ("Ben",), "decided")]
     assert (judged.game.rounds[0].right.at, judged.warnings) == (pytest.approx(2, abs=0.06), ())
     table = Profile(SEATS, voices={player: voice(player) for player in SEATS})
-    part = judging.watch(video, table, judged.record.settings, start=3.5, end=7)
+    part = judging.watch(Video(video), table, judged.record.settings, start=3.5, end=7)
     assert [event.at for event in part.events if isinstance(event, Shout)] == [pytest.approx(5, abs=0.06)]
 
 

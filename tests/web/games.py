@@ -6,6 +6,7 @@ from http.client import HTTPConnection
 from itertools import accumulate, cycle, islice
 from urllib.parse import urlsplit
 
+from referee.media import Video
 from referee.web.film import Film
 from referee.web.ledger import Ledger
 from referee.web.review import review_routes
@@ -49,7 +50,7 @@ def write_game(folder, events=EVENTS, **clip):
 def serving(record, video=None):
     with ExitStack() as stack:
         server = stack.enter_context(Server(0))
-        film = video and stack.enter_context(closing(Film(video)))
+        film = video and stack.enter_context(closing(Film(Video(video))))
         server.routes = review_routes(stack.enter_context(closing(Ledger(record))), film)
         stack.enter_context(server.in_background())
         yield server.url

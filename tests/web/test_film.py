@@ -32,7 +32,7 @@ def frames_of(film, reels):
 )
 @pytest.mark.parametrize("reels", [range(25), range(24, -1, -1)], ids=["forwards", "backwards"])
 def test_every_frame_is_in_one_reel_with_its_time(tmp_path, name, codec, pix_fmt, reels):
-    with closing(Film(write_clip(tmp_path / name, len(TIMES), codec, times=TIMES, pix_fmt=pix_fmt))) as film:
+    with closing(Film(Video(write_clip(tmp_path / name, len(TIMES), codec, times=TIMES, pix_fmt=pix_fmt)))) as film:
         assert sorted(frames_of(film, reels)) == [(time, number) for number, time in enumerate(TIMES)]
         assert film.describe()["last_frame_at"] == pytest.approx(TIMES[-1])
 
@@ -40,7 +40,7 @@ def test_every_frame_is_in_one_reel_with_its_time(tmp_path, name, codec, pix_fmt
 def test_a_rotated_video_is_upright(tmp_path):
     lying = [np.ascontiguousarray(np.rot90(numbered(number), -1)) for number in range(15)]
     path = write_clip(tmp_path / "a.mov", lying, setup=lambda stream: stream.set_display_rotation(90))
-    with closing(Film(path)) as film:
+    with closing(Film(Video(path))) as film:
         assert (film.describe()["width"], film.describe()["height"]) == SIZE
         assert [number for _, number in frames_of(film, [0])] == list(range(15))
 
@@ -48,7 +48,7 @@ def test_a_rotated_video_is_upright(tmp_path):
 def test_a_video_that_breaks_off_ends_where_its_pictures_do(tmp_path):
     path = write_clip(tmp_path / "a.avi", 120, "mjpeg", pix_fmt="yuvj420p")
     path.write_bytes(path.read_bytes()[: sum(packet_spans(path)[44])])
-    with closing(Film(path)) as film:
+    with closing(Film(Video(path))) as film:
         assert film.describe()["last_frame_at"] == pytest.approx(44 / 30)
         assert [number for _, number in frames_of(film, range(8))] == list(range(45))
 

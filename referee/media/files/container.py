@@ -1,10 +1,11 @@
 """Open a local video file with PyAV, or say why it cannot be used."""
 
+import re
 from pathlib import Path
 
 import av
 from av.container import InputContainer
-from av.stream import Disposition
+from av.stream import Disposition, Stream
 
 from referee.errors import InputError
 from referee.media.files.signatures import MP4_SIGNATURE, is_picture, is_text, read_head
@@ -44,6 +45,19 @@ def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
     if not streams:
         raise InputError(f"{path} uses a video codec that cannot be decoded. Convert it to H.264 in an MP4 file.")
     return max(streams, key=lambda stream: stream.width * stream.height)
+
+
+def sound_stream(container: InputContainer) -> av.AudioStream | None:
+    """The first sound track that can be decoded."""
+    return next((stream for stream in container.streams.audio if stream.codec_context is not None), None)
+
+
+def stated_seconds(stream: Stream) -> float | None:
+    """How long the header says that one track lasts."""
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    match = re.fullmatch(r"(\d{1,9}):(\d\d):(\d\d\.\d+)", stream.metadata.get("DURATION", ""))  # Matroska's way.
+    return int(match[1]) * 3600 + int(match[2]) * 60 + float(match[3]) if match else None
 
 
 def promised_seconds(container: InputContainer, stream: av.VideoStream, origin: float) -> float | None:

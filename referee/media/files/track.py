@@ -1,4 +1,4 @@
-"""Read a file's sound as mono samples, on the clock of its pictures."""
+"""Read a file's sound as samples, on the clock of its pictures."""
 
 import math
 from collections.abc import Iterator
@@ -10,26 +10,26 @@ import numpy as np
 from av.container import InputContainer
 
 from referee.errors import InputError
-from referee.media.block import Block
-from referee.media.files.container import open_container
+from referee.media.block import SLACK_SECONDS, Block
+from referee.media.files.container import open_container, sound_stream
 from referee.media.files.signatures import read_head
 from referee.media.timing import LEAP_SECONDS, RESTART_SECONDS
 
-#: Timestamps are rounded, by Matroska to 1 ms. A step of more than this is a real gap or overlap.
-SLACK_SECONDS = 0.02
 #: Some formats land after the time that is asked for.
 SEEK_MARGIN_SECONDS = 2.0
 REMEDY = "Give a sound recording, such as a WAV, MP3, M4A, Ogg or FLAC file."
 
 
-def read_track(path: Path, origin: float = 0.0, start: float = 0.0, end: float | None = None) -> Iterator[Block]:
+def read_track(
+    path: Path, origin: float = 0.0, start: float = 0.0, end: float | None = None, stereo: bool = False
+) -> Iterator[Block]:
     """The sound from `start` to `end`, in seconds after the timestamp `origin`. Damage leaves gaps."""
     stop = math.inf if end is None else end
     with open_container(path) as container:
         if start > SEEK_MARGIN_SECONDS:
             with suppress(av.FFmpegError):  # Then the sound is read from its beginning.
                 container.seek(int((origin + start - SEEK_MARGIN_SECONDS) * av.time_base))
-        for time, samples, rate in _blocks(container, origin):
+        for time, samples, rate in _blocks(container, origin, stereo):
             if time >= stop:
                 return
             first, last = max(round((start - time) * rate), 0), round(min((stop - time) * rate, len(samples)))
@@ -57,7 +57,7 @@ def read_recording(path: Path, longest_seconds: float) -> Block:
     return Block(0.0, np.concatenate([block.samples for block in blocks if block.rate == rate]), rate)
 
 
-def _blocks(container: InputContainer, origin: float) -> Iterator[Block]:
+def _blocks(container: InputContainer, origin: float, stereo: bool = False) -> Iterator[Block]:
     """Where the timestamps start anew, as in two recordings joined, the sound runs on, as the pictures do."""
     due: float | None = None
     for frame in _frames(container):
@@ -69,24 +69,25 @@ def _blocks(container: InputContainer, origin: float) -> Iterator[Block]:
             time = due
         elif not -RESTART_SECONDS <= time - due <= LEAP_SECONDS:
             origin, time = origin + time - due, due
-        block = Block(time, _mono(frame), frame.sample_rate)
+        block = Block(time, _samples(frame, stereo), frame.sample_rate)
         due = block.end
         yield block
 
 
 def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
-    source = next((stream for stream in container.streams.audio if stream.codec_context is not None), None)
-    if source is not None:
+    if source := sound_stream(container):
         with suppress(av.FFmpegError):  # A file that breaks off is heard as far as it goes.
             for packet in container.demux(source):
                 with suppress(av.FFmpegError, ValueError):
                     yield from source.decode(packet)
 
 
-def _mono(frame: av.AudioFrame) -> np.ndarray:
+def _samples(frame: av.AudioFrame, stereo: bool) -> np.ndarray:
     data = frame.to_ndarray()
     channels = data if frame.format.is_planar else data.reshape(frame.samples, -1).T
     samples = channels.mean(axis=0, dtype=np.float32)
+    if stereo:
+        samples = np.stack(list(channels) if len(channels) == 2 else [samples, samples], axis=1).astype(np.float32)
     if data.dtype.kind == "f":
         return np.nan_to_num(samples, posinf=0, neginf=0)
     return samples / 2 ** (8 * data.itemsize - 1) - (data.dtype.kind == "u")

@@ -1,64 +1,83 @@
-"""Read a video file as timestamped frames."""
+"""A game's video, in one file or several, as frames and sound on one clock of real seconds."""
 
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from itertools import chain, islice
-from pathlib import Path
-from typing import Self
-
-import av
+from os import PathLike
+from typing import NamedTuple, Self
 
 from referee.errors import InputError
-from referee.media.files.container import promised_seconds
-from referee.media.files.decoder import Decoder
+from referee.media.block import Block, resampled
+from referee.media.files.joining import Joined, join
+from referee.media.files.track import read_track
+from referee.media.files.video_file import ROUNDING_SECONDS, VideoFile, check_length
 from referee.media.frame import Frame
-from referee.media.planes import FrameMaker
 from referee.media.prefetch import Prefetch
-from referee.media.timing import Clock, minutes, shortest_gap
+from referee.media.slow_motion import SlowMotion, Stated, even_parts, read_slow_motion, real_seconds
+from referee.media.timing import minutes
 
-MAX_PIXELS = 8192 * 8192  # Twice the area of 8K, the most that phones record.
-MAX_HOURS = 12  # Longer than any evening of play.
 QUEUED_FRAMES = 8  # Keeps the decoder busy while the reader thinks, for 25 MB at full HD.
-MAX_BAD_PACKETS_AT_START = 1000  # More than lie between two key frames: after so many, no picture will come.
-SEEK_MARGINS_SECONDS = (0.0, 2.0, 20.0)  # Some formats land after the time asked for: then ask for an earlier one.
-SHORTFALL_SECONDS = 0.5  # Headers of whole files are out by a few frames at most.
-HOLE_SECONDS = 1.0  # No camera waits this long between frames, and a whole grab fits in it.
-SAME_DAMAGE_SECONDS = 5.0  # Damage spreads to the next key frame, which is about this far at most.
-MAX_DAMAGE_WARNINGS = 5  # More would bury the report.
-ROUNDING_SECONDS = 1e-6
+
+Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
+
+
+class Stretch(NamedTuple):
+    """A `part` of a file, in the file's own seconds, that plays at one speed and begins at the real time `at`."""
+
+    file: VideoFile
+    part: SlowMotion
+    at: float
+
+    def real(self, played: float) -> float:
+        return self.at + (played - self.part.start) / self.part.factor
+
+    def played(self, real: float) -> float:
+        """The nearest time within the part."""
+        return min(self.part.start + max(real - self.at, 0) * self.part.factor, self.part.end)
 
 
 class Video:
-    """A video file. Opening one that cannot be used raises InputError.
+    """A video file, or several that are the chapters of one game. Opening what cannot be used raises InputError.
 
-    `size_wh` is that of the upright picture, `duration` is the seconds that the header promises (None if it does
-    not say), and `origin` is the first frame's timestamp in seconds on the clock that the file's sound shares.
-    `warnings` grows as `frames` meets damage.
+    Chapters are put in order by their pictures, unless `starts` says when each begins. `slow_motion` says where the
+    video is slowed, in place of the files' tags. Those two count seconds as a player does, on through the chapters;
+    all other times are real seconds from the first frame.
+
+    `size_wh` is that of the first chapter's upright picture, and `duration` is None if a header does not say.
+    `breaks` are the times at which a chapter does not carry on from the last. `warnings` grows as damage is met.
     """
 
-    def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
+    def __init__(self, paths: Paths, slow_motion: Stated | None = None, starts: Sequence[float] | None = None) -> None:
+        given = [paths] if isinstance(paths, str | PathLike) else list(paths)
+        if not given:
+            raise InputError("No video is given. Name a recording of the game.")
+        stated = None if slow_motion is None else read_slow_motion(slow_motion)
         self.warnings: list[str] = []
-        self._damage_times: list[float] = []
+        self.files = [VideoFile(path, self.warnings, alone=len(given) == 1) for path in given]
+        joined = Joined(self.files, list(starts)) if starts else join(self.files)
+        self.files, self.starts = joined.files, joined.starts
+        self.warnings += joined.warnings
+        self.paths = [file.path for file in self.files]
+        self.path, self.size_wh = self.paths[0], self.files[0].size_wh
+        self.has_sound = any(file.has_sound for file in self.files)
+
+        places = list(zip(self.files, self.starts, [*self.starts[1:], math.inf], strict=True))
+        tagged = tuple(SlowMotion(file.tagged_factor, *span) for file, *span in places if file.tagged_factor != 1)
+        self.slow_motion = tagged if stated is None else stated
+        self._stretches = [
+            Stretch(file, SlowMotion(part.factor, part.start - start, part.end - start), self._real(part.start))
+            for file, start, end in places
+            for part in even_parts(self.slow_motion, start, end)
+            if part.start == start or part.start - start < (file.duration or math.inf)
+        ]
+        self.breaks = [self._real(start) for start in joined.breaks]
+        self.frame_rate = min(stretch.file.frame_rate * stretch.part.factor for stretch in self._stretches)
+        self.duration = self._real(self._played_length()) if self.files[-1].duration else None
+        check_length(str(self), self.duration or 0.0)
         self._readers: set[Prefetch[Frame]] = set()
-        with closing(Decoder(self.path)) as decoder:
-            stream = decoder.stream
-            self._check_size(stream.width, stream.height)
-            first = next(filter(None, islice(decoder.pictures(), MAX_BAD_PACKETS_AT_START)), None)
-            if first is None:
-                raise InputError(
-                    f"{self.path} is damaged or cut off: no picture in it can be decoded. "
-                    "Copy it from the camera again."
-                )
-            self.origin = decoder.stamp(first) or 0.0
-            self.duration = promised_seconds(decoder.container, stream, self.origin)
-            self.frame_rate = decoder.frame_rate()
-            self.has_sound = bool(decoder.container.streams.audio)
-            self._check_length(self.duration or 0.0)
-            self._make_frame = FrameMaker(first, stream.sample_aspect_ratio)
-            self.size_wh = self._make_frame.size_wh
-            self._check_size(*self.size_wh)
+
+    def __str__(self) -> str:
+        return " + ".join(map(str, self.paths))
 
     def __enter__(self) -> Self:
         return self
@@ -71,13 +90,17 @@ class Video:
         for reader in list(self._readers):
             reader.close()
 
+    @property
+    def as_filmed(self) -> bool:
+        """Whether it is one file, whose own timestamps are real."""
+        return len(self._stretches) == 1 and self._stretches[0].part.factor == 1
+
     def frames(self, start: float = 0.0, end: float | None = None, max_rate: float | None = None) -> Iterator[Frame]:
         """The frames with `start <= time < end`, decoded ahead on another thread. Calls are independent.
 
         With `max_rate`, every n-th frame is kept, for the whole number n that comes nearest to that rate.
         """
-        source = self._frames(start, math.inf if end is None else end, shortest_gap(self.frame_rate, max_rate))
-        reader = Prefetch(source, QUEUED_FRAMES)
+        reader = Prefetch(self._frames(start, math.inf if end is None else end, max_rate), QUEUED_FRAMES)
         self._readers.add(reader)
         try:
             yield from reader
@@ -85,91 +108,53 @@ class Video:
             reader.close()
             self._readers.discard(reader)
 
-    def _frames(self, start: float, end: float, gap: float) -> Generator[Frame | None, None, None]:
-        """The frames to keep, and None for each of the others."""
-        due = start - ROUNDING_SECONDS
-        decoder, pictures = self._decode_from(start)
-        with closing(decoder):
-            for time, picture in self._timed(decoder, pictures):
-                if time >= end - ROUNDING_SECONDS:
-                    return
-                if picture is None or time < due:
-                    yield None
-                else:
-                    due = time + gap
-                    yield self._make_frame(picture, time)
-
-    def _decode_from(self, start: float) -> tuple[Decoder, Iterator[av.VideoFrame | None]]:
-        """A decoder and its pictures, the first of which is no later than `start`."""
-        for margin in SEEK_MARGINS_SECONDS:
-            if start <= margin:
-                break
-            decoder = Decoder(self.path)
-            decoder.use_threads()
-            if decoder.seek(self.origin + min(start, MAX_HOURS * 3600) - margin):
-                pictures = decoder.pictures()
-                first = next(filter(None, pictures), None)
-                stamp = decoder.stamp(first) if first else None
-                if stamp is not None and stamp - self.origin <= start + ROUNDING_SECONDS:
-                    return decoder, chain([first], pictures)
-            decoder.close()
-        decoder = Decoder(self.path)
-        decoder.use_threads()
-        return decoder, decoder.pictures()
-
-    def _timed(
-        self, decoder: Decoder, pictures: Iterator[av.VideoFrame | None]
-    ) -> Iterator[tuple[float, av.VideoFrame | None]]:
-        """The pictures with their times, warning of damage, holes and an early end on the way."""
-        clock = Clock(self.origin, self.frame_rate)
-        hole = max(HOLE_SECONDS, 3 / self.frame_rate)
-        time: float | None = None
-        damaged = False
-        for picture in pictures:
-            if picture is None:
-                damaged = True
-                yield time or 0.0, None
+    def sound(self, start: float = 0.0, end: float | None = None, stereo: bool = False) -> Generator[Block, None, None]:
+        """The sound from `start` to `end`, at the speed of life. Damage and silent chapters leave gaps."""
+        for stretch, first, last in self._between(start, math.inf if end is None else end):
+            file, factor = stretch.file, stretch.part.factor
+            own = [other for other in self._stretches if other.file is file]
+            if not file.has_sound or factor < 1:
                 continue
-            before, time = time, clock.time(decoder.stamp(picture))
-            self._check_length(time)
-            if before is not None and time - before > hole:
-                self._warn_of_damage(before, f"The video has no pictures from {minutes(before)} to {minutes(time)}.")
-            elif damaged:
-                self._warn_of_damage(time, f"The video is damaged near {minutes(time)}: pictures are lost or garbled.")
-            damaged = False
-            yield time, picture
-        self._check_end((time or 0.0) + 1 / self.frame_rate, decoder.sound_until - self.origin, damaged)
+            if _slowed_with_the_pictures(file, [other.part for other in own]):
+                blocks = read_track(file.path, file.origin, first, last, stereo)
+                quick = (Block(stretch.real(block.time), block.samples, round(block.rate * factor)) for block in blocks)
+                yield from quick if factor == 1 else resampled(quick, file.sound_rate)
+            else:
+                first, last = (stretch.real(time) - own[0].at for time in (first, last))
+                for block in read_track(file.path, file.origin, first, last, stereo):
+                    yield block._replace(time=own[0].at + block.time)
 
-    def _check_end(self, seconds: float, sound_seconds: float, damaged: bool) -> None:
-        # The promised length may be that of a sound track that outlasts the pictures.
-        if self.duration and max(seconds, sound_seconds) < self.duration - SHORTFALL_SECONDS:
-            self._warn(f"The video breaks off at {minutes(seconds)} of {minutes(self.duration)}.")
-        elif damaged:
-            self._warn(f"The video breaks off at {minutes(seconds)}.")
+    def _frames(self, start: float, end: float, max_rate: float | None) -> Generator[Frame | None, None, None]:
+        for stretch, first, last in self._between(start, end):
+            rate = max_rate and max_rate / stretch.part.factor
+            with closing(stretch.file.frames(first, last, rate, self.size_wh)) as frames:
+                for frame in frames:
+                    if frame:
+                        frame.time = stretch.real(frame.time)
+                    yield frame
 
-    def _warn_of_damage(self, time: float, warning: str) -> None:
-        if any(abs(time - known) < SAME_DAMAGE_SECONDS for known in self._damage_times):
-            return
-        if len(self._damage_times) == MAX_DAMAGE_WARNINGS:
-            self._warn("The video is damaged in more places.")
-        else:
-            self._damage_times.append(time)
-            self._warn(warning)
+    def _between(self, start: float, end: float) -> Iterator[tuple[Stretch, float, float]]:
+        """The stretches that reach into that time, each with the seconds of its file that do."""
+        for stretch in self._stretches:
+            first, last = stretch.played(start), stretch.played(end)
+            if last - first > ROUNDING_SECONDS:
+                yield stretch, first, last
 
-    def _warn(self, warning: str) -> None:
-        if warning not in self.warnings:
-            self.warnings.append(warning)
+    def _real(self, played: float) -> float:
+        return real_seconds(self.slow_motion, played)
 
-    def _check_size(self, width: int, height: int) -> None:
-        if width * height > MAX_PIXELS:
+    def _played_length(self) -> float:
+        length = self.starts[-1] + (self.files[-1].duration or 0.0)
+        if self.slow_motion and (begins := self.slow_motion[-1].start) >= length:
             raise InputError(
-                f"{self.path} is too large: {width} x {height} pixels, and the limit is "
-                f"{MAX_PIXELS // 10**6} megapixels. Export it at 4K or less."
+                f"{self} ends at {minutes(length)}, before the slow motion at {minutes(begins)}. "
+                "Give the times that a player shows."
             )
+        return length
 
-    def _check_length(self, seconds: float) -> None:
-        if seconds > MAX_HOURS * 3600:
-            raise InputError(
-                f"{self.path} is too long: {seconds / 3600:.1f} hours, and the limit is {MAX_HOURS}. "
-                "Cut out the game that you want judged."
-            )
+
+def _slowed_with_the_pictures(file: VideoFile, parts: Sequence[SlowMotion]) -> bool:
+    """Phones slow the sound too. An editor may not, and then it lasts only as long as the scene really did."""
+    if not file.duration or not file.sound_seconds:
+        return True
+    return file.sound_seconds >= (file.duration + real_seconds(parts, file.duration)) / 2
