@@ -1,18 +1,18 @@
-"""Writes the small files that users ask for, whole or not at all."""
+"""Writes files whole or not at all."""
 
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
-
-import platformdirs
 
 from .errors import InputError
 
 
 def data_folder() -> Path:
     """Where games and the table are kept when no file is named. It may not exist yet."""
+    import platformdirs  # Here, since a record is read with nothing installed.
+
     return platformdirs.user_data_path("referee", appauthor=False)
 
 
@@ -27,8 +27,8 @@ def check_output(path: Path, overwrite: bool, source: Path | None = None) -> Non
             raise InputError(f"{path} is the input itself. Choose another name.")
         if path.exists() and not overwrite:
             raise InputError(f"{path} already exists. Choose another name, or add --overwrite to replace it.")
-        with _draft(path.parent) as draft:
-            draft.touch()
+        with _draft(path.parent):
+            pass
 
 
 def check_folder(folder: Path) -> None:
@@ -37,8 +37,8 @@ def check_folder(folder: Path) -> None:
         nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
         if not nearest.is_dir():
             raise InputError(f"{nearest} is a file, so the folder {folder} cannot be made. Choose another.")
-        with _draft(nearest) as draft:
-            draft.touch()
+        with _draft(nearest):
+            pass
 
 
 def make_folder(folder: Path) -> None:
@@ -47,12 +47,22 @@ def make_folder(folder: Path) -> None:
 
 
 def write_output(path: Path, content: bytes) -> None:
-    with _explaining(path), _draft(path.parent) as draft:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
+    with _explaining(path), drafting(path) as draft:
+        draft.write_bytes(content)
+
+
+@contextmanager
+def drafting(path: Path, guard: AbstractContextManager[object] | None = None) -> Iterator[Path]:
+    """A new, empty file that becomes `path` if the block ends without an error. Otherwise `path` stays as it was.
+
+    The `guard` is entered just for the renaming.
+    """
+    with _draft(path.parent) as draft:
+        yield draft
+        with draft.open("r+b") as file:
             os.fsync(file.fileno())  # Or a power cut could leave an empty file in place of the older one.
-        draft.replace(path)
+        with guard or nullcontext():
+            draft.replace(path)
 
 
 def _same(path: Path, source: Path) -> bool:
@@ -63,8 +73,9 @@ def _same(path: Path, source: Path) -> bool:
 
 @contextmanager
 def _draft(folder: Path) -> Iterator[Path]:
-    """A free name in the folder, under which nothing is left."""
+    """An empty file under a free name in the folder, of which nothing is left."""
     draft = folder / f".{secrets.token_hex(6)}.part"
+    draft.touch(exist_ok=False)
     try:
         yield draft
     finally:

@@ -1,14 +1,14 @@
 """Write a game record, whole or one event at a time. Nothing is written that could not be read back."""
 
 import os
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Self
-from uuid import uuid4
 
 from referee.errors import InputError
 from referee.locks import claim, take_turn
+from referee.outputs import drafting
 from referee.record.lines import decode_header, encode_header
 from referee.record.model import Record, Video
 from referee.record.reader import checked_line, flip_times
@@ -46,21 +46,18 @@ def write_record(path: Path | str, record: Record, overwrite: bool = False) -> N
     decode_header(header, target.parent)
     times = flip_times(record.events)
     lines = [header, *(checked_line(event, record.settings, times) for event in record.events)]
-    draft = target.with_name(f".{uuid4().hex}.tmp")
-    with writing(path):
-        try:
-            with draft.open("xb") as file:
-                file.writelines(f"{format_line(line)}\n".encode() for line in lines)
-                file.flush()
-                os.fsync(file.fileno())
-            if overwrite:
-                with take_turn(target), claim(target):
-                    draft.replace(target)
-            else:
-                target.touch(exist_ok=False)  # Another program may have taken the name since the check.
-                draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+    with writing(path), drafting(target, _taking(target, overwrite)) as draft:
+        draft.write_bytes("".join(f"{format_line(line)}\n" for line in lines).encode())
+
+
+@contextmanager
+def _taking(target: Path, overwrite: bool) -> Iterator[None]:
+    if overwrite:
+        with take_turn(target), claim(target):
+            yield
+    else:
+        target.touch(exist_ok=False)  # Another program may have taken the name since the check.
+        yield
 
 
 class RecordWriter:

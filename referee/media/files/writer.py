@@ -1,11 +1,11 @@
 """Write an MP4 that plays everywhere."""
 
 import math
-import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
+from types import TracebackType
 from typing import Self
 
 import av
@@ -15,6 +15,7 @@ from referee.errors import InputError
 from referee.media.canvas import Canvas, even
 from referee.media.files.sound import Sound
 from referee.media.resample import Size
+from referee.outputs import drafting
 
 TICKS_PER_SECOND = 90_000  # MPEG's clock, which the usual frame rates divide.
 # The matrix is the pictures' own; the primaries and the curve are those of HD video.
@@ -46,15 +47,16 @@ class VideoWriter:
         self.size_wh = size_wh
         if self.path.is_dir():
             raise InputError(f"{self.path} is a folder. Give the name of the video to write, such as replay.mp4.")
-        self._temporary = self.path.with_name(f".{secrets.token_hex(6)}.part")
         self._first_time: float | None = None
         self._tick = -1
         self._frame_ticks = round(TICKS_PER_SECOND / rate)
-        with self._explaining():
-            self._temporary.touch(exist_ok=False)
-        self._container = av.open(
-            f"file:{self._temporary.absolute()}", "w", format="mp4", container_options={"movflags": "+faststart"}
-        )
+        with self._explaining(), ExitStack() as stack:
+            draft = stack.enter_context(drafting(self.path))
+            self._container = av.open(
+                f"file:{draft.absolute()}", "w", format="mp4", container_options={"movflags": "+faststart"}
+            )
+            stack.callback(self._release)
+            self._stack = stack.pop_all()
         options = encoder_options(crf, preset)
         self._stream = self._container.add_stream("libx264", Fraction(rate).limit_denominator(1001), options)
         self._stream.width, self._stream.height = map(even, size_wh)
@@ -68,16 +70,12 @@ class VideoWriter:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
-        try:
-            if error_type is None:
+    def __exit__(self, _: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        if error:
+            self._stack.__exit__(type(error), error, traceback)
+        else:
+            with self._explaining(), self._stack:
                 self._finish()
-        finally:
-            if self._sound:
-                self._sound.close()
-            with suppress(OSError, av.FFmpegError):
-                self._container.close()
-            self._temporary.unlink(missing_ok=True)
 
     def write(self, bgr: np.ndarray, time: float) -> None:
         """Add an (h, w, 3) uint8 picture at `time` seconds. The video starts at the first picture's time."""
@@ -114,11 +112,15 @@ class VideoWriter:
             raise InputError(
                 f"There are no pictures to write to {self.path}. Choose a part of the video that has some."
             )
-        with self._explaining():
-            self._encode(None)
-            self._write_sound(math.inf)
+        self._encode(None)
+        self._write_sound(math.inf)
+        self._container.close()
+
+    def _release(self) -> None:
+        if self._sound:
+            self._sound.close()
+        with suppress(OSError, av.FFmpegError):
             self._container.close()
-            self._temporary.replace(self.path)
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import os
-import secrets
 import subprocess
 import sys
 import tempfile
@@ -15,6 +14,7 @@ from pathlib import Path
 import platformdirs
 
 from referee.errors import InputError
+from referee.outputs import drafting
 
 VARIABLE = "REFEREE_HAND_MODEL"
 WHEEL_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3"
@@ -103,14 +103,10 @@ def _task(wheel: bytes) -> bytes:
 
 def _store(content: bytes, path: Path) -> None:
     """Write the file whole or not at all, even while another process does the same."""
-    temporary = path.with_suffix(f".{secrets.token_hex(6)}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            temporary.write_bytes(content)
-            temporary.replace(path)
-        finally:
-            temporary.unlink(missing_ok=True)
+        with drafting(path) as draft:
+            draft.write_bytes(content)
     except OSError as error:
         raise InputError(
             f"The hand model cannot be saved in {path.parent} ({error.strerror}). "
