@@ -16,6 +16,10 @@ def data_folder() -> Path:
     return platformdirs.user_data_path("referee", appauthor=False)
 
 
+def games_folder() -> Path:
+    return data_folder() / "games"
+
+
 def check_output(path: Path, overwrite: bool, source: Path | None = None) -> None:
     """Refuse now a path that could not be written after the long work, or that holds something precious."""
     with _explaining(path):

@@ -49,11 +49,11 @@ def review(
     import threading
     import webbrowser
 
+    from referee.app.ledger import Ledger
     from referee.media.files.signatures import read_head
     from referee.profile import read_profile
     from referee.videos import open_video
     from referee.web.film import Film
-    from referee.web.ledger import Ledger
     from referee.web.review import review_routes
     from referee.web.server import Server
 
@@ -96,8 +96,8 @@ def _record_of(
 ) -> tuple[Path, list[str]]:
     """Where the video's record is, and the judge's warnings if it had to be made."""
     from referee import judging
+    from referee.app.library import kept_records, place_for
     from referee.profile import read_profile
-    from referee.web.library import kept_records, place_for
 
     asked = bool(players or profile or variant or voices)
     variant = variant or Variant.ONE

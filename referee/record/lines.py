@@ -49,6 +49,8 @@ DETAILS: dict[str, Reader] = {
 def encode_header(record: Record, folder: Path) -> dict[str, Any]:
     """The first line of a record that is kept in `folder`."""
     line = {"type": "game", "format": FORMAT, **dataclasses.asdict(record.settings), "seats": record.seats}
+    if record.date:
+        line["date"] = record.date
     if record.video:
         line["video"] = encode_video(record.video, folder)
     return _plain(line)
@@ -81,7 +83,8 @@ def decode_header(line: Any, folder: Path) -> Record:
     # A camera always writes the seats, and may have found fewer players than a game needs.
     if seats is None and len(settings.players) < MIN_PLAYERS:
         raise InputError(f"{shown(settings.players)} is too few players. List {MIN_PLAYERS} to {MAX_PLAYERS}.")
-    return Record(settings, video=video, seats={settings.player(p): at for p, at in (seats or {}).items()})
+    date = line["date"] if isinstance(line.get("date"), str) else None  # Typed records have had any under this name.
+    return Record(settings, video=video, seats={settings.player(p): at for p, at in (seats or {}).items()}, date=date)
 
 
 def encode_event(event: Event) -> dict[str, Any]:

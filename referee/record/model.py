@@ -44,3 +44,5 @@ class Record:
     """Damage that reading survived. Warnings are never written."""
     seats: Mapping[str, float] = field(default_factory=dict)
     """Each player's clock position around the figures."""
+    date: str | None = None
+    """When the game was played, in ISO 8601, if that is known."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any
 
+from referee.app.ledger import legal_cards
 from referee.errors import InputError
 from referee.live.session import Session
 from referee.media.devices.cameras import find_camera, is_url, list_cameras
@@ -18,7 +19,6 @@ from referee.rules.reasons import explained
 from referee.vision.detect.detector import FRAME_RATE
 
 from . import sound
-from .ledger import legal_cards
 from .phones import qr_code
 from .routes import Reply, Routes, number_in, page
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from referee.app.ledger import Ledger, legal_cards
 from referee.errors import InputError
 from referee.feedback import pack_report
 from referee.live.footage import sound_span_of
@@ -14,7 +15,6 @@ from referee.rules import Round
 
 from . import sound
 from .film import Film
-from .ledger import Ledger, legal_cards
 from .overlays import overlays
 from .routes import Reply, Routes, number_in, page
 

@@ -115,8 +115,10 @@ def _listen(host: str, port: int | None) -> socket.socket:
 
 async def _explain(request: Request, error: Exception) -> Reply:
     match error:
-        case InputError() | ClientDisconnect():
-            return Reply.error(error.args[0] if error.args else "", HTTPStatus.BAD_REQUEST)
+        case InputError():
+            return Reply.json(error.explained(), HTTPStatus.BAD_REQUEST)
+        case ClientDisconnect():
+            return Reply.error("The request broke off.", HTTPStatus.BAD_REQUEST)
         case HTTPException(status_code=HTTPStatus.NOT_FOUND | HTTPStatus.METHOD_NOT_ALLOWED):
             return Reply.error("There is nothing at this address.", HTTPStatus.NOT_FOUND)
         case HTTPException():

@@ -2,9 +2,9 @@
 
 import pytest
 
+from referee.app.ledger import Ledger
 from referee.errors import InputError
 from referee.locks import take_turn
-from referee.web.ledger import Ledger
 from tests.live.rig import BOLD, GAME, rigged, wait_for
 from tests.live.test_verdicts import calls, recorded
 

@@ -6,9 +6,9 @@ from http.client import HTTPConnection
 from itertools import accumulate, cycle, islice
 from urllib.parse import urlsplit
 
+from referee.app.ledger import Ledger
 from referee.media import Video
 from referee.web.film import Film
-from referee.web.ledger import Ledger
 from referee.web.review import review_routes
 from referee.web.server import Server
 from tests.media.clips import write_clip

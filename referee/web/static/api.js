@@ -1,7 +1,7 @@
 // Talks to the server, and holds the game as the server last ruled it.
 
 import { spendTap } from "./dom.js";
-import { text } from "./strings.js";
+import { explain, text } from "./strings.js";
 
 const FOLLOW_MS = 1000;
 
@@ -13,7 +13,7 @@ export async function request(path, body) {
     body: JSON.stringify(body),
   };
   const response = await fetch(path, options).catch(() => Promise.reject(new Error(text.offline)));
-  if (!response.ok) throw new Error((await response.json()).error);
+  if (!response.ok) throw new Error(explain(await response.json()));
   return response;
 }
 

@@ -2,7 +2,6 @@
 
 import { Game, json } from "./api.js";
 import { progress, question, reminder, stage, standings, troubles } from "./board.js";
-import { LANGUAGES } from "./catalogue.js";
 import { challenge } from "./challenge.js";
 import { addRound } from "./corrections.js";
 import { button, html, icon, redraw, refresh, spendTap } from "./dom.js";
@@ -10,7 +9,7 @@ import { openMenu } from "./menu.js";
 import "./notice.js";
 import { Preview } from "./preview.js";
 import { Setup } from "./setup.js";
-import { setLanguage, text } from "./strings.js";
+import { language, setLanguage, text } from "./strings.js";
 import { Voice } from "./voice.js";
 
 const RETRY_MS = 1000;
@@ -20,9 +19,8 @@ const [about, cards] = await Promise.all([json("api/about"), json("api/cards")])
 const game = new Game();
 const preview = about.host && new Preview();
 const voice = new Voice(draw);
-const browserLanguage = navigator.languages.map((tag) => tag.slice(0, 2)).find((code) => code in LANGUAGES);
 const choices = {
-  language: about.language ?? localStorage.language ?? browserLanguage ?? "en",
+  language: about.language ?? language,
   speech: about.speech ?? localStorage.speech ?? (about.host ? "short" : "off"),
 };
 let state, setup;

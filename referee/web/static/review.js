@@ -8,9 +8,12 @@ import { notify } from "./notice.js";
 import { cameraCall, groups, linkTo, roundHeading, roundList, roundStory, scoreboard } from "./rounds.js";
 import { Screen } from "./screen.js";
 import { statistics } from "./statistics.js";
-import { text } from "./strings.js";
+import { addWords, text } from "./strings.js";
+import { words } from "./words-review.js";
 
 const LEAD_S = 1; // Stepping back by less than this before a flip stays with its round.
+
+addWords(words);
 
 const part = (id) => document.getElementById(id);
 

@@ -1,59 +1,43 @@
-// Everything that the pages say: the catalogue in the chosen language, and the words that only the review page has.
+// Everything that the pages say, in the chosen language.
 
-import { catalogue } from "./catalogue.js";
+import { catalogue, LANGUAGES } from "./catalogue.js";
+import { words as errors } from "./words-errors.js";
 
 export { sentence } from "./catalogue.js";
 
-const reviewWords = {
-  title: (name) => `${name} · referee`,
-  provisional: (count) => `${count} to check`,
-  settled: "All decided",
-  noVideo: "No pictures. The rounds can still be corrected.",
-  position: "Position in the video",
-  play: "Play",
-  speed: "Speed",
-  rates: { 0.1: "0.1×", 0.25: "¼×", 0.5: "½×", 1: "1×" },
-  overlays: "Overlays",
-  zoom: "Zoom",
-  sound: "Sound",
-  keys: [
-    ["Space", "play"],
-    ["← →", "one frame"],
-    ["Shift ← →", "one second"],
-    ["− +", "speed"],
-    ["R", "slow replay"],
-    ["P N", "round"],
-    ["O", "overlays"],
-    ["Z", "zoom"],
-  ],
-  rounds: "Rounds",
-  groups: { review: "To check", decided: "Decided", void: "Void" },
-  noRounds: "This record has no rounds yet.",
-  copyLink: "Copy link",
-  copied: "The link to this round is copied.",
-  noSuchRound: "The link names no round of this game.",
-  answer: "Answer",
-  report: "Save a report of this call",
-  reportHolds:
-    "A ZIP file with these seconds of video, without sound, the players' names, the correction, any table " +
-    "profile and the software's versions. Nothing is sent.",
-  packing: "Packing the report…",
-  nextToCheck: "Next to check",
-};
+export const text = {};
+const additions = [errors];
+const browserLanguage = navigator.languages.map((tag) => tag.slice(0, 2)).find((code) => code in LANGUAGES);
+export let language;
 
-export const text = { ...reviewWords, ...catalogue("en") };
-
-export function setLanguage(language) {
-  Object.assign(text, catalogue(language));
-  document.documentElement.lang = language;
+export function setLanguage(chosen) {
+  document.documentElement.lang = language = chosen;
+  const t = (...words) => words[Object.keys(LANGUAGES).indexOf(language)];
+  Object.assign(text, catalogue(language), { errors: {} });
+  for (const words of additions) {
+    const { errors, ...added } = words(t, language);
+    Object.assign(text, added);
+    Object.assign(text.errors, errors);
+  }
 }
+
+/** Adds a page's own words: `words(t, language)` gives them, and `t(english, french, german)` chooses. */
+export function addWords(words) {
+  additions.push(words);
+  setLanguage(language);
+}
+
+/** What the server refused, in the page's language. A cause with no words there is quoted in English. */
+export function explain({ error, cause, details }) {
+  if (Object.hasOwn(text.errors, cause)) return text.errors[cause](details);
+  return language === "en" ? error : `${text.failed} ${error}`;
+}
+
+setLanguage(localStorage.language in LANGUAGES ? localStorage.language : (browserLanguage ?? "en"));
 
 /** A time as 1:23.4, with that many decimals. */
 export function clock(seconds, decimals = 1) {
   const rounded = Number(seconds.toFixed(decimals));
-  return `${Math.floor(rounded / 60)}:${(rounded % 60).toFixed(decimals).padStart(decimals + 3, "0")}`;
+  const width = decimals ? decimals + 3 : 2;
+  return `${Math.floor(rounded / 60)}:${(rounded % 60).toFixed(decimals).padStart(width, "0")}`;
 }
-
-/** How long after the round's flip a time is. If the flip was not seen, that is unknown, and it is the video's time. */
-export const sinceFlip = (at, { revealed_at, flip_seen = true }) =>
-  flip_seen ? text.after(Math.max(at - revealed_at, 0)) : clock(at, 2);

@@ -1,0 +1,135 @@
+"""The games in the user's data folder: every live game, and every video that was opened in the browser."""
+
+import hashlib
+import json
+import re
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from referee.errors import InputError
+from referee.outputs import data_folder, games_folder, make_folder, write_output
+from referee.record import Record, identify_video, read_record
+from referee.rules import Game, play
+
+#: Hexadecimal digits of a hash in a file's name: enough to keep a lifetime's games apart.
+DIGITS = 12
+#: A video's record is named after the video, and then after the options that it was judged with.
+VIDEO_NAME = re.compile(rf"([0-9a-f]{{{DIGITS}}})-[0-9a-f]{{{DIGITS}}}")
+LIVE_NAME = re.compile(r"live-(\d{4}-\d\d-\d\d-\d{4})")
+#: No header is longer.
+HEADER_BYTES = 1 << 14
+
+_digesting = threading.Lock()
+
+
+@dataclass(frozen=True)
+class KeptGame:
+    path: Path
+    date: datetime
+    """When it was played, in local time."""
+    stamp: str
+    """Changes whenever the record does."""
+
+    @property
+    def id(self) -> str:
+        return self.path.stem
+
+
+def kept_games() -> list[KeptGame]:
+    """The latest first. A video that was judged with several sets of options counts once, as it was last changed."""
+    games = {}
+    for path in reversed(_by_change("*.jsonl")):
+        with suppress(OSError):
+            status, video = path.stat(), VIDEO_NAME.fullmatch(path.stem)
+            date = _date_of(path) or datetime.fromtimestamp(status.st_mtime)
+            games[video[1] if video else path.stem] = KeptGame(path, date, f"{status.st_size} {status.st_mtime_ns}")
+    return sorted(reversed(games.values()), key=lambda game: game.date, reverse=True)
+
+
+def record_of(id: str) -> Path:
+    """Where the record of the game with that id is."""
+    path = games_folder() / f"{id}.jsonl"
+    with suppress(OSError):
+        if path.stem == id and path.is_file():
+            return path
+    raise InputError("This game is no longer kept. Choose another on the home page.", cause="no_such_game")
+
+
+def digests(name: str, digest: Callable[[Record, Game], Any], games: Iterable[KeptGame]) -> list[Any]:
+    """What `digest` makes of each game, as JSON data, or None for a record that cannot be read.
+
+    Results are kept under `name` until the record or referee's version changes, so that few games are ever read.
+    """
+    store, fresh, results = data_folder() / "digests" / f"{name}.json", {}, []
+    known = _read_digests(store)
+    for game in games:
+        stamp = f"{_version()} {game.stamp}"
+        match known.get(game.id):
+            case [kept_stamp, result] if kept_stamp == stamp:
+                pass
+            case _:
+                result = None
+                with suppress(InputError):
+                    record = read_record(game.path)
+                    result = json.loads(json.dumps(digest(record, play(record.settings, record.events))))
+                fresh[game.id] = [stamp, result]
+        results.append(result)
+    if fresh:
+        with _digesting, suppress(InputError):  # On a full disk they are only made again.
+            make_folder(store.parent)
+            write_output(store, json.dumps(_read_digests(store) | fresh).encode())
+    return results
+
+
+def kept_records(video: Path) -> list[Path]:
+    """This video's records, whatever it is called now. The one changed last comes first."""
+    return _by_change(f"{_name(video)}-*.jsonl")
+
+
+def place_for(video: Path, options: object) -> Path:
+    """Where the video's record belongs when it is judged with these options. Others never replace it."""
+    path = games_folder() / f"{_name(video)}-{hashlib.sha256(ascii(options).encode()).hexdigest()[:DIGITS]}.jsonl"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{path.parent} cannot be made ({error.strerror}). Name a file with --record.") from None
+    return path
+
+
+def _by_change(pattern: str) -> list[Path]:
+    changed = {}
+    for path in games_folder().glob(pattern):
+        with suppress(OSError):
+            changed[path] = path.stat().st_mtime_ns
+    return sorted(changed, key=lambda path: -changed[path])
+
+
+def _date_of(path: Path) -> datetime | None:
+    """From a live game's name, or else from the header alone."""
+    with suppress(AttributeError, KeyError, TypeError, ValueError), path.open("rb") as file:
+        if live := LIVE_NAME.match(path.stem):
+            return datetime.strptime(live[1], "%Y-%m-%d-%H%M")
+        return datetime.fromisoformat(json.loads(file.readline(HEADER_BYTES))["date"]).replace(tzinfo=None)
+    return None
+
+
+def _read_digests(store: Path) -> dict[str, Any]:
+    with suppress(OSError, TypeError, ValueError):
+        return dict(json.loads(store.read_bytes()))
+    return {}
+
+
+@cache
+def _version() -> str:
+    return version("referee")
+
+
+def _name(video: Path) -> str:
+    return str(identify_video(video).fingerprint)[:DIGITS]

@@ -1,0 +1,41 @@
+// The words that only the review page has.
+
+// prettier-ignore
+export const words = (t) => ({
+  title: (name) => `${name} · referee`,
+  provisional: (count) => t(`${count} to check`, `${count} à vérifier`, `${count} zu prüfen`),
+  settled: t("All decided", "Tout est décidé", "Alles entschieden"),
+  noVideo: t("No pictures. The rounds can still be corrected.", "Pas d’images. On peut tout de même corriger les manches.", "Keine Bilder. Die Runden lassen sich trotzdem korrigieren."),
+  position: t("Position in the video", "Position dans la vidéo", "Stelle im Video"),
+  play: t("Play", "Lecture", "Abspielen"),
+  speed: t("Speed", "Vitesse", "Tempo"),
+  rates: { 0.1: t("0.1×", "0,1×", "0,1×"), 0.25: "¼×", 0.5: "½×", 1: "1×" },
+  overlays: t("Overlays", "Repères", "Markierungen"),
+  zoom: "Zoom",
+  sound: t("Sound", "Son", "Ton"),
+  keys: [
+    [t("Space", "Espace", "Leertaste"), t("play", "lecture", "abspielen")],
+    ["← →", t("one frame", "une image", "ein Bild")],
+    [t("Shift ← →", "Maj ← →", "Umschalt ← →"), t("one second", "une seconde", "eine Sekunde")],
+    ["− +", t("speed", "vitesse", "Tempo")],
+    ["R", t("slow replay", "ralenti", "Zeitlupe")],
+    ["P N", t("round", "manche", "Runde")],
+    ["O", t("overlays", "repères", "Markierungen")],
+    ["Z", t("zoom", "zoom", "Zoom")],
+  ],
+  rounds: t("Rounds", "Manches", "Runden"),
+  groups: { review: t("To check", "À vérifier", "Zu prüfen"), decided: t("Decided", "Décidées", "Entschieden"), void: t("Void", "Annulées", "Ungültig") },
+  noRounds: t("This record has no rounds yet.", "Cette partie n’a pas encore de manche.", "Dieses Spiel hat noch keine Runden."),
+  copyLink: t("Copy link", "Copier le lien", "Link kopieren"),
+  copied: t("The link to this round is copied.", "Le lien vers cette manche est copié.", "Der Link zu dieser Runde ist kopiert."),
+  noSuchRound: t("The link names no round of this game.", "Le lien ne désigne aucune manche de cette partie.", "Der Link führt zu keiner Runde dieses Spiels."),
+  answer: t("Answer", "Réponse", "Antwort"),
+  report: t("Save a report of this call", "Enregistrer un rapport sur cette décision", "Bericht zu diesem Urteil speichern"),
+  reportHolds: t(
+    "A ZIP file with these seconds of video, without sound, the players' names, the correction, any table profile and the software's versions. Nothing is sent.",
+    "Un fichier ZIP avec ces secondes de vidéo, sans le son, les noms des joueurs, la correction, le profil de la table et les versions du logiciel. Rien n’est envoyé.",
+    "Eine ZIP-Datei mit diesen Sekunden Video ohne Ton, den Namen der Spieler, der Korrektur, dem Tischprofil und den Programmversionen. Es wird nichts gesendet.",
+  ),
+  packing: t("Packing the report…", "Préparation du rapport…", "Der Bericht wird gepackt…"),
+  nextToCheck: t("Next to check", "Suivante à vérifier", "Nächste prüfen"),
+});
