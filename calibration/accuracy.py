@@ -16,13 +16,13 @@ from typing import Annotated, Any
 
 import typer
 
-from referee.judging import unvouched
 from referee.record import Record, report
 from referee.rules import Event, Settings, play
 from referee.vision.infer.inference import THRESHOLD, Inference
 from referee.vision.infer.rounds import Contest
 from referee.vision.track.seats import Seats
 from referee.vision.track.tracker import Tracker
+from referee.watching import unvouched
 
 from .observations import Game, games
 from .oracle import Stage, TrueOwners, with_truth

@@ -25,9 +25,8 @@ import numpy as np
 from PIL import Image
 
 from referee import InputError
-from referee.cli.live_plans import parse_scores
 from referee.media import Video, read_picture
-from referee.players import parse_players
+from referee.players import parse_players, parse_scores
 from referee.profile import read_profile
 from referee.record import read_record, report
 from referee.record.spreadsheet import game_csv

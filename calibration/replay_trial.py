@@ -18,8 +18,8 @@ from tempfile import TemporaryDirectory
 import av
 import typer
 
-from referee import judging
-from referee.cli.games import SAMPLE, SAMPLE_PLAYERS
+from referee.app import judging
+from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.media import Video
 from referee.media.files.writer import encoder_options
 from referee.record import Record, identify_video, write_record

@@ -17,12 +17,12 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from referee.judging import unvouched
 from referee.media import Block
 from referee.record import Record
 from referee.rules import Card, Doubt, Event, Figure, Flip, Grab, Item, Round, Settings, Shout, Variant, play
 from referee.voice import Listener
 from referee.voice.spectrum import RATE
+from referee.watching import unvouched
 
 from .voice_corpus import Corpus, cepstra, load, trimmed
 from .voice_rooms import LEAD_S, NOISY, PLAIN, SCENE_S, SHOUTED, chatter, scene

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 
 if TYPE_CHECKING:
-    from .judging import Judgement, judge
+    from .app.judging import Judgement, judge
 
 __all__ = ["InputError", "Judgement", "judge"]
 
@@ -14,6 +14,6 @@ def __getattr__(name: str) -> Any:
     """Load OpenCV and PyAV only for those who judge: the rules and the record need neither."""
     if name not in __all__:
         raise AttributeError(f"module 'referee' has no attribute {name!r}")
-    from . import judging
+    from .app import judging
 
     return getattr(judging, name)

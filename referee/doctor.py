@@ -141,7 +141,7 @@ def _microphone(wanted: str | None) -> str:
 
 
 def _speed(sample: Path) -> Finding:
-    from . import judging
+    from .app import judging
 
     passed: list[tuple[float, float]] = []
     try:

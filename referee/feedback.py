@@ -79,7 +79,7 @@ def pack_report(
 
 def judge_report(path: Path) -> tuple[dict[str, Any] | None, dict[str, Any] | None]:
     """Today's call on a report's clip, and the right one. None stands for no round at that moment."""
-    from .judging import watch
+    from .watching import watch
 
     with TemporaryDirectory() as name, ZipFile(path) as archive:
         summary, folder = json.loads(archive.read(SUMMARY)), Path(name)

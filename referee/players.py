@@ -50,6 +50,15 @@ def check_players(players: Players) -> Players:
     return players
 
 
+def parse_scores(text: str) -> dict[str, int]:
+    """Each name with its cards, from text such as "Ana=3, Ben=1"."""
+    text = text.strip()[1:-1] if _QUOTED.fullmatch(text.strip()) else text
+    entries = [entry.rpartition("=") for entry in re.split(r"[,;\n]", text) if entry.strip()]
+    if not all(name.strip() and cards.strip().isdecimal() and len(cards) < 9 for name, _, cards in entries):
+        raise InputError(f'{text!r} is not a list of scores. Write it as in "Ana=3,Ben=1".')
+    return {name.strip(): int(cards.strip()) for name, _, cards in entries}
+
+
 def _hour(name: str, text: str) -> float:
     if not (match := _HOUR.fullmatch(text.strip())):
         raise InputError(f"{name}'s seat, {text.strip()!r}, is not a clock position. Write it as in {EXAMPLE}.")

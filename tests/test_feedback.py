@@ -5,7 +5,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from referee.cli.games import SAMPLE, SAMPLE_PLAYERS
+from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.errors import InputError
 from referee.feedback import judge_report, pack_report
 from referee.media import Video

@@ -1,4 +1,4 @@
-"""Data flows one way: media -> vision, voice -> events -> rules -> record -> replay, live, web, cli."""
+"""Data flows one way: media -> vision, voice -> events -> rules -> record -> replay, live -> app -> web, cli."""
 
 import ast
 import subprocess
@@ -24,13 +24,12 @@ MAY_IMPORT = {
     "vision": {"media", "outputs", "rules"},
     "voice": {"media", "rules"},
     "profile": {"outputs", "players", "record", "rules", "vision", "voice"},
-    "judging": {"media", "players", "profile", "record", "rules", "times", "videos", "vision", "voice"},
+    "watching": {"media", "profile", "record", "rules", "videos", "vision", "voice"},
     "benchmark": {"media", "vision"},
-    "doctor": {"judging", "media", "outputs", "vision"},
-    "feedback": {"judging", "media", "profile", "record", "rules"},
-    "replay": {"judging", "media", "outputs", "profile", "record", "rules", "vision"},
+    "feedback": {"watching", "media", "profile", "record", "rules"},
+    "replay": {"watching", "media", "outputs", "profile", "record", "rules", "vision"},
     "live": {
-        "judging",
+        "watching",
         "locks",
         "media",
         "outputs",
@@ -43,8 +42,10 @@ MAY_IMPORT = {
         "vision",
         "voice",
     },
-    "web": {"feedback", "live", "media", "outputs", "profile", "record", "rules", "vision"},
 }
+MAY_IMPORT["app"] = set(MAY_IMPORT)
+MAY_IMPORT["doctor"] = {"app", "media", "outputs", "vision"}
+MAY_IMPORT["web"] = set(MAY_IMPORT) - {"doctor", "watching", "voice"}
 MAY_IMPORT["cli"] = set(MAY_IMPORT)
 #: The only places that know these libraries.
 KEPT_TO = {

@@ -1,5 +1,5 @@
-from referee.judging import _renamed
 from referee.rules import Cause, Doubt, Figure, Grab, Reason
+from referee.watching import _renamed
 
 NAMES = {"2 o'clock": "Ana", "12 o'clock": "Ben"}
 

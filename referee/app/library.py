@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -44,13 +44,14 @@ class KeptGame:
 
 def kept_games() -> list[KeptGame]:
     """The latest first. A video that was judged with several sets of options counts once, as it was last changed."""
-    games = {}
-    for path in reversed(_by_change("*.jsonl")):
+    games: dict[str, KeptGame] = {}
+    for path in _by_change("*.jsonl"):
         with suppress(OSError):
             status, video = path.stat(), VIDEO_NAME.fullmatch(path.stem)
             date = _date_of(path) or datetime.fromtimestamp(status.st_mtime)
-            games[video[1] if video else path.stem] = KeptGame(path, date, f"{status.st_size} {status.st_mtime_ns}")
-    return sorted(reversed(games.values()), key=lambda game: game.date, reverse=True)
+            game = KeptGame(path, date, f"{status.st_size} {status.st_mtime_ns}")
+            games.setdefault(video[1] if video else path.stem, game)
+    return sorted(games.values(), key=lambda game: game.date, reverse=True)
 
 
 def record_of(id: str) -> Path:
@@ -88,14 +89,20 @@ def digests(name: str, digest: Callable[[Record, Game], Any], games: Iterable[Ke
     return results
 
 
-def kept_records(video: Path) -> list[Path]:
-    """This video's records, whatever it is called now. The one changed last comes first."""
-    return _by_change(f"{_name(video)}-*.jsonl")
+def name_of(videos: Sequence[Path], start: float = 0.0, end: float | None = None) -> str:
+    """What the records of that part of a video go by, whatever its files are called now."""
+    fingerprints = sorted(str(identify_video(video).fingerprint) for video in videos)
+    return fingerprints[0][:DIGITS] if len(videos) == 1 and not (start or end) else _hash((fingerprints, start, end))
 
 
-def place_for(video: Path, options: object) -> Path:
-    """Where the video's record belongs when it is judged with these options. Others never replace it."""
-    path = games_folder() / f"{_name(video)}-{hashlib.sha256(ascii(options).encode()).hexdigest()[:DIGITS]}.jsonl"
+def kept_records(name: str) -> list[Path]:
+    """The records of the video of that name. The one changed last comes first."""
+    return _by_change(f"{name}-*.jsonl")
+
+
+def place_for(name: str, options: object) -> Path:
+    """Where a video's record belongs when it is judged with these options. Others never replace it."""
+    path = games_folder() / f"{name}-{_hash(options)}.jsonl"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -131,5 +138,5 @@ def _version() -> str:
     return version("referee")
 
 
-def _name(video: Path) -> str:
-    return str(identify_video(video).fingerprint)[:DIGITS]
+def _hash(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:DIGITS]

@@ -7,9 +7,9 @@ import typer
 from rich.table import Table
 from rich.text import Text
 
+from referee.app.sample import SAMPLE
 from referee.doctor import Finding, Health, examine
 
-from .games import SAMPLE
 from .options import AsJson
 from .output import console, print_json
 

@@ -5,27 +5,31 @@ from typing import Annotated
 
 import typer
 
+from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.record import check_writable, read_record, write_record
 from referee.rules import Variant, play
 
 from .options import (
     AdviceLanguage,
     AsJson,
+    Cards,
+    CloseAfter,
     From,
     Language,
+    NoPenalties,
+    OneTry,
     Overwrite,
     Players,
     ProfileFile,
+    Scores,
     SlowMotion,
     To,
     VideoFiles,
     Voices,
+    house_rules,
     voice_files,
 )
 from .output import complain, console, print_game, progress_bar
-
-SAMPLE = Path(__file__).parents[1] / "sample" / "game.mp4"
-SAMPLE_PLAYERS = "Ana@6,Ben@10,Chloé@2"
 
 
 def demo(as_json: AsJson = False) -> None:
@@ -44,10 +48,11 @@ def judge(
     ] = Variant.ONE,
     language: AdviceLanguage = Language.EN,
     voice: Voices = None,
-    close_after: Annotated[
-        float, typer.Option(metavar="SECONDS", help="How long after the right answer a fault still counts.")
-    ] = 0.5,
-    one_try: Annotated[bool, typer.Option("--one-try", help="Forbid second tries in variant 1.")] = False,
+    one_try: OneTry = False,
+    cards: Cards = None,
+    scores: Scores = None,
+    no_penalties: NoPenalties = None,
+    close_after: CloseAfter = None,
     start: From = None,
     end: To = None,
     slow_motion: SlowMotion = None,
@@ -58,7 +63,7 @@ def judge(
     as_json: AsJson = False,
 ) -> None:
     """Watch a recording, and print each round's card, attempts, winner and penalties, and the scores."""
-    from referee import judging
+    from referee.app import judging
 
     if record:
         for video in videos:
@@ -75,8 +80,6 @@ def judge(
             players,
             profile=profile,
             variant=variant,
-            close_after=close_after,
-            one_try=one_try,
             start=start,
             end=end,
             slow_motion=slow_motion or None,
@@ -84,6 +87,7 @@ def judge(
             language=language,
             progress=progress,
             warn=warn,
+            **house_rules(one_try, cards, scores, no_penalties, close_after),
         )
     print_game(judged.game, judged.warnings, as_json, said)
     if record:

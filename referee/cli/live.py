@@ -2,9 +2,7 @@
 
 import signal
 import sys
-import threading
 import time
-import webbrowser
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -19,8 +17,27 @@ from referee.players import EXAMPLE
 from referee.record import check_writable, report
 from referee.rules import Variant
 
-from .options import AsJson, Language, ProfileFile, Voices, voice_files
-from .output import complain, console, print_json
+from .options import (
+    PAGE,
+    RULES,
+    AsJson,
+    Cards,
+    CloseAfter,
+    Language,
+    NoBrowser,
+    NoPenalties,
+    OneTry,
+    Phones,
+    PhonesAt,
+    Port,
+    ProfileFile,
+    Scores,
+    Voices,
+    house_rules,
+    option,
+    voice_files,
+)
+from .output import complain, console, open_page, print_json
 
 if TYPE_CHECKING:
     from referee.live.session import Session
@@ -28,17 +45,12 @@ if TYPE_CHECKING:
 #: An open page gets this long to fetch the last verdict before the command ends.
 LAST_WORD_S = 0.5
 STYLES = {"verdict": "bold", "ask": "yellow", "note": None}
-RULES, PAGE = "House rules", "Page"
 
 
 class Speech(StrEnum):
     SHORT = "short"
     LONG = "long"
     OFF = "off"
-
-
-def _option(panel: str, help: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel=panel, **more)
 
 
 def live(
@@ -62,24 +74,21 @@ def live(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the record with a new game.")] = False,
     list_cameras: Annotated[bool, typer.Option("--list-cameras", help="Name the cameras, and stop.")] = False,
     as_json: AsJson = False,
-    variant: Annotated[Variant | None, _option(RULES, "1 if left out.")] = None,
-    one_try: Annotated[bool, _option(RULES, "Forbid second tries in variant 1.", "--one-try")] = False,
-    cards: Annotated[int | None, _option(RULES, "Cards in the game; 60 if left out.", metavar="N")] = None,
-    scores: Annotated[str | None, _option(RULES, "Cards already won.", metavar='"Ana=3,Ben=1"')] = None,
-    no_penalties: Annotated[list[str] | None, _option(RULES, "A player who never pays.", metavar="NAME")] = None,
-    close_after: Annotated[
-        float | None, _option(RULES, "How long after the right answer a fault counts; 0.5.", metavar="SECONDS")
-    ] = None,
-    language: Annotated[Language | None, _option(PAGE, "Of the page and its voice; the browser's if left out.")] = None,
-    speech: Annotated[Speech | None, _option(PAGE, "How much the voice says; short if left out.")] = None,
-    port: Annotated[int | None, _option(PAGE, "The port of the page; 0 for any.", min=0, max=65535)] = None,
-    no_browser: Annotated[bool, _option(PAGE, "Only print the page's address.", "--no-browser")] = False,
-    phones: Annotated[bool, _option(PAGE, "Let phones on this network join by a QR code.", "--phones")] = False,
-    phones_at: Annotated[
-        str | None, _option(PAGE, "As --phones, at this address of the computer.", metavar="ADDRESS")
-    ] = None,
+    variant: Annotated[Variant | None, option(RULES, "1 if left out.")] = None,
+    one_try: OneTry = False,
+    cards: Cards = None,
+    scores: Scores = None,
+    no_penalties: NoPenalties = None,
+    close_after: CloseAfter = None,
+    language: Annotated[Language | None, option(PAGE, "Of the page and its voice; the browser's if left out.")] = None,
+    speech: Annotated[Speech | None, option(PAGE, "How much the voice says; short if left out.")] = None,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+    phones: Phones = False,
+    phones_at: PhonesAt = None,
 ) -> None:
     """Referee a table: a scoreboard in the browser, a voice, and a record of every round."""
+    from referee.app.playing import new_plan, resumed_plan, table_voices
     from referee.live.plan import holds_a_game
     from referee.live.session import Session
     from referee.media.devices.capture import open_source
@@ -88,24 +97,15 @@ def live(
     from referee.web.phones import invite
     from referee.web.server import Server
 
-    from .live_plans import new_plan, parse_scores, resumed_plan, table_voices
-
     if list_cameras:
         _print_cameras(as_json)
         return
-    asked = {
-        "variant": variant,
-        "one_try": one_try or None,
-        "deck_size": cards,
-        "close_after": close_after,
-        "starting_scores": parse_scores(scores) if scores else None,
-        "exempt": no_penalties or None,
-    }
-    rules = {name: value for name, value in asked.items() if value is not None}
+    rules = house_rules(one_try, cards, scores, no_penalties, close_after) | ({"variant": variant} if variant else {})
     resumed = record if record and holds_a_game(record) and not overwrite else None
     if record:
         check_writable(record, overwrite=True, video=Path(camera) if "://" not in camera else None)
-    plan = resumed_plan(resumed, players, profile, rules) if resumed else new_plan(players, profile, rules)
+    asked = players, profile, rules, complain
+    plan = resumed_plan(resumed, *asked) if resumed else new_plan(*asked)
     plan = replace(plan, save_video=save_video)
     say = _printer(as_json)
     with ExitStack() as stack:
@@ -137,7 +137,7 @@ def live(
             stack.enter_context(guests.in_background())
             say("note", f"Phones join by the QR code on that page, or at {guests.url}")
         if not no_browser:
-            threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+            open_page(server.url)
         _run(session)
     _conclude(session, record if not resumed else None, as_json)
 

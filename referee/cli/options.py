@@ -2,11 +2,12 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from referee.errors import InputError
+from referee.players import parse_scores
 
 
 class Language(StrEnum):
@@ -56,6 +57,38 @@ AdviceLanguage = Annotated[
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that already exist.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+RULES, PAGE = "House rules", "Page"
+
+
+def option(panel: str, help: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel=panel, **more)
+
+
+OneTry = Annotated[bool, option(RULES, "Forbid second tries in variant 1.", "--one-try")]
+Cards = Annotated[int | None, option(RULES, "Cards in the game; 60 if left out.", metavar="N")]
+Scores = Annotated[str | None, option(RULES, "Cards already won.", metavar='"Ana=3,Ben=1"')]
+NoPenalties = Annotated[list[str] | None, option(RULES, "A player who never pays.", metavar="NAME")]
+CloseAfter = Annotated[
+    float | None, option(RULES, "How long after the right answer a fault counts; 0.5.", metavar="SECONDS")
+]
+Port = Annotated[int | None, option(PAGE, "The port of the page; 0 for any.", min=0, max=65535)]
+NoBrowser = Annotated[bool, option(PAGE, "Only print the page's address.", "--no-browser")]
+Phones = Annotated[bool, option(PAGE, "Let phones on this network join by a QR code.", "--phones")]
+PhonesAt = Annotated[str | None, option(PAGE, "As --phones, at this address of the computer.", metavar="ADDRESS")]
+
+
+def house_rules(
+    one_try: bool, cards: int | None, scores: str | None, no_penalties: list[str] | None, close_after: float | None
+) -> dict[str, Any]:
+    """Those that were given, as keyword arguments of `Settings` and of `judge`."""
+    asked = {
+        "one_try": one_try or None,
+        "deck_size": cards,
+        "starting_scores": parse_scores(scores) if scores else None,
+        "exempt": no_penalties or None,
+        "close_after": close_after,
+    }
+    return {name: value for name, value in asked.items() if value is not None}
 
 
 def voice_files(options: list[str] | None) -> dict[str, Path]:

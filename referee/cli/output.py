@@ -2,6 +2,8 @@
 
 import json
 import sys
+import threading
+import webbrowser
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -28,6 +30,11 @@ def console() -> Console:
 
 def complain(message: str, kind: str = "warning") -> None:
     print(f"{kind}: {message}", file=sys.stderr)
+
+
+def open_page(url: str) -> None:
+    """A text browser returns only when it is closed, and needs the server until then."""
+    threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 
 def print_json(document: Any) -> None:

@@ -6,14 +6,14 @@ import sys
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from referee.errors import InputError
 from referee.outputs import check_output, write_output
 from referee.players import parse_players
-from referee.record import encode_card, fields
+from referee.record import fields
 from referee.rules import Figure
 
 from .options import AsJson, Overwrite, Players, ProfileFile, Voices, voice_files
@@ -21,11 +21,8 @@ from .output import console, print_json
 
 if TYPE_CHECKING:
     from referee.profile import Profile
-    from referee.vision.detect.finder import Paints
     from referee.vision.setup import Setup
 
-#: A video is searched for a clear view of the table this often, for this long.
-TRY_EVERY_S, TRY_FOR_S = 1.5, 30.0
 _POINT = re.compile(r"\s*(\w+)\s*[=@:]\s*(\d+(?:\.\d+)?)\s*[,x ]\s*(\d+(?:\.\d+)?)\s*")
 
 
@@ -34,20 +31,18 @@ def card(
     as_json: AsJson = False,
 ) -> None:
     """Read the most prominent card in each picture, and say which figure it asks for."""
+    from referee.app.calibrating import card_report
     from referee.media import read_picture
     from referee.vision.detect.prominent import prominent_card
 
     entries = []
     for image in images:
         reading = prominent_card(read_picture(image))
-        entry: dict[str, Any] = {"file": image, "card": None, "answer": None, "status": "review", "confidence": None}
         said = "no card of a known deck"
         if reading:
-            entry |= {"card": encode_card(reading.card), "answer": reading.card.answer, "reason": reading.card.reason}
-            entry |= {"status": "decided" if reading.sure else "review", "confidence": round(reading.confidence, 3)}
             doubt = "" if reading.sure else f" Only {reading.confidence:.0%} sure: check it."
             said = f"{reading.card}. Answer: {reading.card.answer} ({reading.card.reason}).{doubt}"
-        entries.append(entry)
+        entries.append({"file": image} | card_report(reading))
         if not as_json:
             console().print(f"{image}: {said}", soft_wrap=True)
     if as_json:
@@ -86,6 +81,7 @@ def calibrate(
     """Check a set-up: find the figures, and say what to change."""
     import cv2
 
+    from referee.app.calibrating import clearest_setup, setup_report
     from referee.profile import Profile, read_profile, write_profile
     from referee.replay.setup_picture import draw_setup
     from referee.voice import likeness_warnings
@@ -107,7 +103,7 @@ def calibrate(
             write_profile(save, known, voices=True)
         _print_voices(known, alike, as_json)
         return
-    setup, frame_rate = _clearest(source, known.paints)
+    setup, frame_rate = clearest_setup(source, known.paints)
     setup = setup.with_points(points)
     setup = _clicked(setup) if click else setup
     warnings: list[str] = [*setup.advice(frame_rate), *alike]
@@ -120,20 +116,16 @@ def calibrate(
         )
     if save:
         write_profile(save, replace(known, paints=known.paints | setup.paints()), voices=True)
-    figures = {
-        figure: {"x": round(thing.at.real), "y": round(thing.at.imag), "confidence": round(thing.score, 2)}
-        for figure, thing in setup.found.figures.items()
-    }
+    found = setup_report(setup, warnings)
     if as_json:
-        tilt, card_px = setup.tilt_degrees, round(setup.card_px) or None
-        print_json({"figures": figures, "warnings": warnings, "card_px": card_px, "tilt_degrees": tilt and round(tilt)})
+        print_json(found)
         return
     out = console()
-    for figure, found in figures.items():
-        out.print(f"{figure:<7} at {found['x']},{found['y']}", style="green")
+    for figure, place in found["figures"].items():
+        out.print(f"{figure:<7} at {place['x']},{place['y']}", style="green")
     for line in warnings or ["The table is ready."]:
         out.print(line, style="yellow" if warnings else "bold")
-    if len(figures) < len(Figure):
+    if len(found["figures"]) < len(Figure):
         out.print("If a missed figure is there, point at it with --click or --point, and keep that with --save.")
 
 
@@ -150,22 +142,6 @@ def _point(text: str) -> tuple[Figure, complex]:
     if not (match := _POINT.fullmatch(text)):
         raise InputError(f"{text!r} does not point at a figure. Write it as in --point mouse=612,274.")
     return fields.figure(match[1]), complex(float(match[2]), float(match[3]))
-
-
-def _clearest(source: Path, paints: "Paints") -> tuple["Setup", float | None]:
-    """A picture's set-up, or that of the first of a video's frames that shows the most figures, and its rate."""
-    from referee.media import Video, is_picture, read_picture
-    from referee.vision.setup import Setup
-
-    if is_picture(source):
-        return Setup.of(read_picture(source), paints), None
-    setups = []
-    with Video(source) as video:
-        for frame in video.frames(end=TRY_FOR_S, max_rate=1 / TRY_EVERY_S):
-            setups.append(Setup.of(frame, paints))
-            if len(setups[-1].found.figures) == len(Figure):
-                break
-    return max(setups, key=lambda setup: len(setup.found.figures)), video.frame_rate
 
 
 def _clicked(setup: "Setup") -> "Setup":

@@ -13,12 +13,11 @@ from rich.text import Text
 
 from referee.errors import InputError
 from referee.outputs import check_output, write_output
-from referee.players import parse_players
-from referee.record import Record, check_video, check_writable, read_record, write_record
+from referee.record import Record, read_record
 from referee.rules import Correction, Game, Round, Variant, find_round, play
 
-from .options import AsJson, Overwrite, Players, ProfileFile, Voices, voice_files
-from .output import complain, console, print_json, progress_bar
+from .options import AsJson, From, NoBrowser, Overwrite, Players, Port, ProfileFile, SlowMotion, To, Voices, voice_files
+from .output import complain, console, open_page, print_json, progress_bar
 
 RecordFile = Annotated[Path, typer.Argument(metavar="RECORD", help="A game record.", readable=False)]
 #: A record's first bytes: perhaps a byte-order mark and blank lines, in UTF-8 or UTF-16, then {".
@@ -27,8 +26,11 @@ BARS = "▁▂▃▄▅▆▇█"
 
 
 def review(
-    source: Annotated[
-        Path, typer.Argument(metavar="VIDEO|RECORD", help="A recording, or a game record.", readable=False)
+    sources: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="VIDEO...|RECORD", help="A recording or its chapters, or a game record.", readable=False
+        ),
     ],
     players: Players = None,
     profile: ProfileFile = None,
@@ -42,14 +44,15 @@ def review(
             readable=False,
         ),
     ] = None,
-    port: Annotated[int | None, typer.Option(min=0, max=65535, help="The port of the page; 0 for any.")] = None,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the page's address.")] = False,
+    start: From = None,
+    end: To = None,
+    slow_motion: SlowMotion = None,
+    port: Port = None,
+    no_browser: NoBrowser = False,
 ) -> None:
     """Step through a game in the browser, and correct its calls. A video is judged first."""
-    import threading
-    import webbrowser
-
     from referee.app.ledger import Ledger
+    from referee.app.reviewing import Wishes, record_for
     from referee.media.files.signatures import read_head
     from referee.profile import read_profile
     from referee.videos import open_video
@@ -57,20 +60,24 @@ def review(
     from referee.web.review import review_routes
     from referee.web.server import Server
 
+    source, slowed = sources[0], {"slow_motion": slow_motion} if slow_motion else {}
+    wishes = Wishes(players, profile, variant, voice_files(voice), start, end, slowed)
     is_record = source.suffix.lower() == ".jsonl" or RECORD_START.match(read_head(source))
-    if is_record and (record or players or variant or voice):
+    if is_record and (record or sources[1:] or wishes != Wishes(profile=profile)):
         raise InputError(
             f"{source} is a record already. Leave out --record, --players, --variant and --voice, or give a video."
+            if record or players or variant or voice
+            else f"{source} is a record already, and knows its video and which part of it. Give the record alone."
         )
-    voices = voice_files(voice)
     table = read_profile(profile) if profile else None
     with ExitStack() as stack:
         server = stack.enter_context(Server(port))
-        path, warnings = (source, []) if is_record else _record_of(source, record, players, profile, variant, voices)
+        with progress_bar("Judging") as progress:
+            path, warnings = (source, []) if is_record else record_for(sources, wishes, record, progress, complain)
         ledger = stack.enter_context(closing(Ledger(path)))
         warnings += ledger.record.warnings
         try:
-            film = stack.enter_context(closing(Film(open_video(path, ledger.record, [] if is_record else [source]))))
+            film = stack.enter_context(closing(Film(open_video(path, ledger.record, [] if is_record else sources))))
             warnings += film.video.warnings
         except InputError as error:
             film = None
@@ -81,42 +88,9 @@ def review(
         with suppress(KeyboardInterrupt):
             console().print(f"Corrections are saved at once in {path}", soft_wrap=True)
             console().print(f"Review at {server.url} and stop with Ctrl+C.", style="bold", soft_wrap=True)
-            if not no_browser:  # A text browser returns only when it is closed, and needs the server until then.
-                threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+            if not no_browser:
+                open_page(server.url)
             server.serve_forever()
-
-
-def _record_of(
-    video: Path,
-    path: Path | None,
-    players: str | None,
-    profile: Path | None,
-    variant: Variant | None,
-    voices: dict[str, Path],
-) -> tuple[Path, list[str]]:
-    """Where the video's record is, and the judge's warnings if it had to be made."""
-    from referee import judging
-    from referee.app.library import kept_records, place_for
-    from referee.profile import read_profile
-
-    asked = bool(players or profile or variant or voices)
-    variant = variant or Variant.ONE
-    if path is None:
-        kept = kept_records(video)
-        options = (players and parse_players(players), profile and read_profile(profile), variant.value, *voices)
-        path = kept[0] if kept and not asked else place_for(video, options)
-        if kept and not path.exists():
-            complain(f"This video was reviewed with other options, and is judged anew. That record stays in {kept[0]}")
-    elif asked and path.exists():
-        complain(f"{path} exists, so its players and variant stand. To judge anew, give --record another name.")
-    if path.exists() and not path.samefile(video):
-        check_video(video, read_record(path))
-        return path, []
-    check_writable(path, video=video)
-    with progress_bar("Judging") as progress:
-        judged = judging.judge(video, players, profile=profile, variant=variant, voices=voices, progress=progress)
-    write_record(path, judged.record)
-    return path, list(judged.warnings)
 
 
 def stats(

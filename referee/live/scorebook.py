@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError
-from referee.judging import unvouched
 from referee.locks import PATIENCE_S, claim
 from referee.record import read_record, write_record
 from referee.record.correcting import STALE, read_correction, revision_of, round_at
 from referee.record.shared import SharedRecord
 from referee.record.text import writing
 from referee.rules import AddRound, Announcement, Event, Game, Round, View, play
+from referee.watching import unvouched
 
 from .ears import out_of_step
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from referee import judging
+from referee import watching
 from referee.errors import InputError
 from referee.media import Video
 from referee.media.timing import minutes
@@ -75,10 +75,10 @@ class Excerpts:
             return None
 
     def _watch(self, start: float, end: float) -> Record:
-        record = judging.watch(
+        record = watching.watch(
             self.video, self.table, self.settings, progress=self.progress, start=start, end=end, language=self.language
         )
-        return replace(record, events=(*record.events, *judging.unvouched(record)))
+        return replace(record, events=(*record.events, *watching.unvouched(record)))
 
 
 def _rounds(record: Record) -> tuple[Round, ...]:

@@ -72,7 +72,7 @@ def traits(reading: Reading) -> Traits:
 def call(ranked: Ranked, time: float, unsure: bool, faint: bool) -> list[Shout | Doubt]:
     """The events of a burst that began at `time`. They may be talk if `unsure`, and are no proof of a fault if `faint`.
 
-    What matters only in some rounds is left to `referee.judging.unvouched`, in the evidence: that a shout is `faint`,
+    What matters only in some rounds is left to `referee.watching.unvouched`, in the evidence: that a shout is `faint`,
     that `anyone` could have joined in in place of this player, and that somebody else may have `joined` in.
     """
     best = ranked[0][0].matches

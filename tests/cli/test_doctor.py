@@ -27,7 +27,7 @@ def judging_30_seconds_in(monkeypatch, seconds):
         progress(0, 30)
         progress(30, 30)
 
-    monkeypatch.setattr("referee.judging.judge", judge)
+    monkeypatch.setattr("referee.app.judging.judge", judge)
     monkeypatch.setattr(doctor, "time", SimpleNamespace(perf_counter=iter([0, seconds]).__next__, sleep=lambda _: None))
 
 
@@ -108,7 +108,7 @@ def test_a_slow_computer_is_advised_to_film(run, monkeypatch):
 
 
 def test_a_judge_that_cannot_run_fails(run, monkeypatch):
-    monkeypatch.setattr("referee.judging.judge", raising(FileNotFoundError("finder.onnx")))
+    monkeypatch.setattr("referee.app.judging.judge", raising(FileNotFoundError("finder.onnx")))
     assert finding(run, "Speed").startswith("failed: The sample game cannot be judged (finder.onnx). Install")
 
 
@@ -134,6 +134,6 @@ def test_a_second_opencv_is_found(run, monkeypatch, tmp_path):
 
 
 def test_any_command_names_the_remedy_for_a_missing_library(run, monkeypatch):
-    monkeypatch.setattr("referee.judging.judge", raising(ImportError("libGL.so.1: cannot open shared object file")))
+    monkeypatch.setattr("referee.app.judging.judge", raising(ImportError("libGL.so.1: cannot open shared object file")))
     done = run("demo")
     assert done.status == 1 and "apt install libgl1" in done.err

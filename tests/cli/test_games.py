@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from referee.cli.games import SAMPLE, SAMPLE_PLAYERS
+from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from tests.cli.running import referee, referee_json, refusal
 from tests.samples import GAME, PLAYERS, TRUTH, rulings
 from tests.voice.files import dubbed

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.cli import main
-from referee.cli.games import SAMPLE, SAMPLE_PLAYERS
 from referee.media import Video, VideoWriter
 from referee.record import encode_card
 from referee.replay import film, timeline

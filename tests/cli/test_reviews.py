@@ -10,9 +10,9 @@ from zipfile import ZipFile
 
 import pytest
 
-from referee import judging
+from referee.app import judging
+from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.cli import main
-from referee.cli.games import SAMPLE, SAMPLE_PLAYERS
 from referee.record import identify_video, read_record
 from referee.web.server import Server
 from tests.media.clips import write_clip
@@ -57,8 +57,8 @@ def judged(record, monkeypatch):
     """The videos that were judged, by a stand-in that sees the typed game in any of them."""
     videos, seen = [], read_record(record)
 
-    def judge(video, *_, **__):
-        videos.append(video)
+    def judge(files, *_, **__):
+        videos.append(video := files[0])
         return SimpleNamespace(record=replace(seen, video=identify_video(video)), warnings=())
 
     monkeypatch.setattr(judging, "judge", judge)

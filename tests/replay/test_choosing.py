@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from referee import judging
+from referee import watching
 from referee.errors import InputError
 from referee.profile import Profile
 from referee.record import Record
@@ -63,6 +63,6 @@ def test_only_what_is_needed_is_judged(monkeypatch, flip, grab, ask, windows):
             raise InputError("no game")
         return Record(settings, [event for event in events if start <= event.at < end])
 
-    monkeypatch.setattr(judging, "watch", watch)
+    monkeypatch.setattr(watching, "watch", watch)
     ask(Excerpts(SimpleNamespace(path="a", duration=1800), Profile({"Ana": 6, "Ben": 12}), Settings(("Ana", "Ben"))))
     assert watched == windows

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import referee
-from referee import judging
+from referee import watching
 from referee.media import Video
 from referee.profile import Profile
 from referee.record import Record, fields
@@ -43,7 +43,7 @@ def judge(monkeypatch, tmp_path):
             feed=lambda _: [], finish=lambda: SEEN, figures_found=set(Figure), seats=SimpleNamespace(hours=seats)
         )
 
-    monkeypatch.setattr(judging, "open_engine", open_engine)
+    monkeypatch.setattr(watching, "open_engine", open_engine)
     monkeypatch.setattr(Video, "frames", lambda *_: iter(()))
 
     def judge(video, voices=VOICES, **options):
@@ -72,7 +72,7 @@ def test_shouts_are_on_the_clock_of_the_pictures(judge, tmp_path, name, how):
     assert rulings(judged.game) == [("Ben", (), "decided"), ("Ana", ("Ben",), "decided")]
     assert (judged.game.rounds[0].right.at, judged.warnings) == (pytest.approx(2, abs=0.06), ())
     table = Profile(SEATS, voices={player: voice(player) for player in SEATS})
-    part = judging.watch(Video(video), table, judged.record.settings, start=3.5, end=7)
+    part = watching.watch(Video(video), table, judged.record.settings, start=3.5, end=7)
     assert [event.at for event in part.events if isinstance(event, Shout)] == [pytest.approx(5, abs=0.06)]
 
 
@@ -124,7 +124,7 @@ def test_without_a_sample_it_asks_who_shouted(judge, tmp_path, voices, unknown):
 def test_a_doubt_is_raised_only_if_it_matters(shouts, status):
     events = [SEEN[0], *(Shout(2 + 0.2 * i, *said[:2], evidence=said[2]) for i, said in enumerate(shouts))]
     record = Record(Settings(tuple(SEATS), Variant.TWO), events)
-    assert play(record.settings, [*events, *judging.unvouched(record)]).rounds[0].status == status
+    assert play(record.settings, [*events, *watching.unvouched(record)]).rounds[0].status == status
 
 
 def test_the_shared_games_with_their_true_cards_and_grabs(shared):
@@ -141,7 +141,7 @@ def test_the_shared_games_with_their_true_cards_and_grabs(shared):
                 Grab(a["at"], a["player"], Figure(a["figure"])) for a in true["attempts"] if a["action"] == "grab"
             ]
         record = Record(Settings(tuple(voices), Variant.TWO), events)
-        game = play(record.settings, [*events, *judging.unvouched(record)])
+        game = play(record.settings, [*events, *watching.unvouched(record)])
         for played, true in zip(game.rounds, truth["rounds"], strict=True):
             if played.status == "decided":
                 assert (played.winner, sorted(played.faults)) == (true["winner"], sorted(true["faults"]))

@@ -1,5 +1,6 @@
-"""From the options of `live` to the plan of its first game, and to the players' voices."""
+"""From what a person asks for to the plan of a live game, and to the players' voices."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,10 @@ from referee.profile import Profile, read_profile
 from referee.record import read_record
 from referee.rules import Settings
 
-from .output import complain
+Warn = Callable[[str], None]
 
 
-def new_plan(players: str | None, profile: Path | None, rules: dict[str, Any]) -> Plan:
+def new_plan(players: str | None, profile: Path | None, rules: dict[str, Any], warn: Warn) -> Plan:
     named = None if players is None else parse_players(players)
     seated = named and None not in named.values()
     # With seats given, a game depends on nothing but the command line, as it does for `judge`.
@@ -23,14 +24,14 @@ def new_plan(players: str | None, profile: Path | None, rules: dict[str, Any]) -
     chosen = table.players if named is None else named if seated else {name: table.players.get(name) for name in named}
     seats = {name: hour for name, hour in chosen.items() if hour is not None}
     if named and len(seats) < len(named):
-        complain(f"Not every player has a seat, so set-up comes first. To skip it, give seats as in {EXAMPLE}.")
+        warn(f"Not every player has a seat, so set-up comes first. To skip it, give seats as in {EXAMPLE}.")
     return Plan(Settings(tuple(chosen), **rules), seats, table.paints)
 
 
-def resumed_plan(path: Path, players: str | None, profile: Path | None, rules: dict[str, Any]) -> Plan:
+def resumed_plan(path: Path, players: str | None, profile: Path | None, rules: dict[str, Any], warn: Warn) -> Plan:
     saved, table = read_record(path), read_profile(profile) if profile else Profile()
     for warning in saved.warnings:
-        complain(warning)
+        warn(warning)
     settings, named = saved.settings, table.players if players is None else parse_players(players)
     remedy = "To start a new game, choose another --record or add --overwrite."
     if named and set(named) != set(settings.players):
@@ -41,13 +42,6 @@ def resumed_plan(path: Path, players: str | None, profile: Path | None, rules: d
     if not plan.seated:
         raise InputError(f"{path} does not say where its players sit. Give --players, as in {EXAMPLE}.")
     return plan
-
-
-def parse_scores(text: str) -> dict[str, int]:
-    entries = [entry.rpartition("=") for entry in text.split(",") if entry.strip()]
-    if not all(name.strip() and cards.strip().isdecimal() and len(cards) < 9 for name, _, cards in entries):
-        raise InputError(f'{text!r} is not a list of scores. Write it as in "Ana=3,Ben=1".')
-    return {name.strip(): int(cards.strip()) for name, _, cards in entries}
 
 
 def table_voices(files: dict[str, Path], profile: Path | None, players: tuple[str, ...], remembered: bool) -> Voices:

@@ -1,24 +1,18 @@
-"""From a video file to a ruled game."""
+"""From a video to the record of what was seen and heard in it."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 
 from .errors import InputError
 from .media import Video, minutes
-from .media.files.video import Paths
-from .media.slow_motion import Stated
-from .players import check_players, parse_players
-from .profile import Profile, read_profile
+from .profile import Profile
 from .record import Record
-from .rules import Cause, Doubt, Event, Flip, Game, Grab, Reason, Release, Round, Settings, Shout, Variant, View, play
+from .rules import Cause, Doubt, Event, Flip, Grab, Reason, Release, Round, Settings, Shout, Variant, View, play
 from .rules.reasons import renamed
-from .times import parse_time
 from .videos import identify
 from .vision.detect.detector import FRAME_RATE
 from .vision.engine import open_engine
-from .voice import NAMES
 from .voice.recordings import hear
 
 NO_FIGURES = "the five figures are not in view. Film the table from above, in good light"
@@ -26,78 +20,6 @@ NO_FLIP = "the figures are there, but no card is flipped. Keep the pile and the 
 
 #: A card that seems to be flipped this soon after an interruption may have been answered in it.
 AFTER_A_BREAK_S = 1.0
-
-UNUSED_VOICES = "Nobody shouts in variant 1, so the voices are not used. For a game with shouts, add --variant 2."
-
-
-@dataclass(frozen=True)
-class Judgement:
-    """A ruled game, and the record of the events that it was ruled from."""
-
-    game: Game
-    record: Record
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        return tuple(self.record.warnings)
-
-
-def judge(
-    video: Paths,
-    players: str | Mapping[str, float | None] | None = None,
-    *,
-    profile: str | Path | None = None,
-    variant: Variant | str = Variant.ONE,
-    close_after: float = 0.5,
-    one_try: bool = False,
-    start: float | str | None = None,
-    end: float | str | None = None,
-    slow_motion: Stated | None = None,
-    voices: Mapping[str, str | Path] | None = None,
-    language: str = "en",
-    progress: Callable[[float, float | None], None] | None = None,
-    warn: Callable[[str], None] | None = None,
-) -> Judgement:
-    """Judge a recording. Raises `InputError` if it cannot be read or shows no game.
-
-    `video` is a file, or a list of the files that are its chapters. `start` and `end` choose a part, in seconds or as
-    "1:23"; reported times stay those of the whole. `slow_motion` is how many times slower than life it plays: 4, or
-    "8@0:03-0:41" for a part, or a list of parts.
-    `players` is "Ana@6,Ben@12" or {"Ana": 6, "Ben": 12}. Without it, players are found and named by position.
-    `profile` is a file saved by `referee calibrate`; `players` overrides its seats.
-    `voices` gives players' sound files of the five names, in any words. Advice names them in `language`.
-    `progress` is called with the seconds judged so far and the seconds to judge, if that is known.
-    `warn` is called with each warning that is known before the pictures are watched.
-    """
-    if language not in NAMES:
-        raise InputError(f"{language!r} is not a language of the referee. Use one of {', '.join(NAMES)}.")
-    table = read_profile(Path(profile)) if profile else Profile()
-    if players is not None:
-        table = replace(
-            table, players=parse_players(players) if isinstance(players, str) else check_players(dict(players))
-        )
-    settings = Settings(tuple(table.players), Variant(variant), close_after, one_try)
-    table = table.with_voices(voices or {})
-    unused = (UNUSED_VOICES,) if voices and settings.variant is Variant.ONE else ()
-    if unused and warn:
-        warn(UNUSED_VOICES)
-    with Video(video, slow_motion) as opened:
-        record = watch(opened, table, settings, progress, *_part(opened, start, end), language, warn)
-    record = replace(record, events=(*record.events, *unvouched(record)), warnings=(*unused, *record.warnings))
-    return Judgement(play(record.settings, record.events), record)
-
-
-def _part(video: Video, start: float | str | None, end: float | str | None) -> tuple[float, float | None]:
-    first, last = (
-        None if time is None else parse_time(time if isinstance(time, str) else f"{time:f}") for time in (start, end)
-    )
-    first = first or 0.0
-    if last is not None and last <= first:
-        raise InputError(f"The part from {minutes(first)} to {minutes(last)} is empty. Put --to after --from.")
-    if video.duration and first >= video.duration:
-        clock = " in real seconds" if video.slow_motion else ""
-        raise InputError(f"{video} ends at {minutes(video.duration)}{clock}, before --from. Give a time in the video.")
-    return first, last
 
 
 def watch(
@@ -136,7 +58,7 @@ def watch(
         cause = NO_FLIP if engine.figures_found else NO_FIGURES
         part = f" from {minutes(start)} to {minutes(length) if length else 'its end'}" if start or end else ""
         check = f"{video} shows no game{part}: {cause}, and check the picture with `referee calibrate`."
-        raise InputError(" ".join([check, *video.warnings]))
+        raise InputError(" ".join([check, *video.warnings]), cause="no_flip" if engine.figures_found else "no_figures")
     seats = engine.seats.hours
     if not stated:
         names = _names_for(seats, list(table.players), warnings)
@@ -156,8 +78,17 @@ def watch(
     events.sort(key=lambda event: event.at)
     index, last_flip = [(index, event) for index, event in enumerate(events) if isinstance(event, Flip)][-1]
     events[index] = replace(last_flip, seen_until=round(seen_until, 3))
-    settings = replace(settings, players=tuple(seats))
+    settings = _seated(settings, tuple(seats), warnings)
     return Record(settings, tuple(events), identify(video, start, end), tuple(warnings), stated or seats)
+
+
+def _seated(settings: Settings, players: tuple[str, ...], warnings: list[str]) -> Settings:
+    """The rules for the players who were found. A handicap needs its player's name."""
+    scores = {name: cards for name, cards in settings.starting_scores.items() if name in players}
+    found = replace(settings, players=players, starting_scores=scores, exempt=settings.exempt.intersection(players))
+    if (scores, found.exempt) != (settings.starting_scores, settings.exempt):
+        warnings.append("The starting scores and exemptions are left out, because their players were not found.")
+    return found
 
 
 def _names_for(seats: Mapping[str, float], names: list[str], warnings: list[str]) -> dict[str, str]:

@@ -1,0 +1,111 @@
+"""From a video file to a ruled game."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from referee.errors import InputError
+from referee.media import Video, minutes
+from referee.media.files.video import Paths
+from referee.media.slow_motion import Stated
+from referee.players import check_players, parse_players
+from referee.profile import Profile, read_profile
+from referee.record import Record
+from referee.rules import Game, Settings, Variant, play
+from referee.times import parse_time
+from referee.voice import NAMES
+from referee.watching import unvouched, watch
+
+from .second_game import second_game_at
+
+UNUSED_VOICES = "Nobody shouts in variant 1, so the voices are not used. For a game with shouts, add --variant 2."
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A ruled game, and the record of the events that it was ruled from."""
+
+    game: Game
+    record: Record
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(self.record.warnings)
+
+
+def judge(
+    video: Paths,
+    players: str | Mapping[str, float | None] | None = None,
+    *,
+    profile: str | Path | None = None,
+    variant: Variant | str = Variant.ONE,
+    close_after: float = 0.5,
+    one_try: bool = False,
+    deck_size: int = 60,
+    starting_scores: Mapping[str, int] | None = None,
+    exempt: Iterable[str] = (),
+    start: float | str | None = None,
+    end: float | str | None = None,
+    slow_motion: Stated | None = None,
+    voices: Mapping[str, str | Path] | None = None,
+    language: str = "en",
+    progress: Callable[[float, float | None], None] | None = None,
+    warn: Callable[[str], None] | None = None,
+) -> Judgement:
+    """Judge a recording. Raises `InputError` if it cannot be read or shows no game.
+
+    `video` is a file, or a list of the files that are its chapters. `start` and `end` choose a part, in seconds or as
+    "1:23"; reported times stay those of the whole. `slow_motion` is how many times slower than life it plays: 4, or
+    "8@0:03-0:41" for a part, or a list of parts.
+    `players` is "Ana@6,Ben@12" or {"Ana": 6, "Ben": 12}. Without it, players are found and named by position.
+    `starting_scores` are cards that players held before the first flip, and those who are `exempt` never pay.
+    `profile` is a file saved by `referee calibrate`; `players` overrides its seats.
+    `voices` gives players' sound files of the five names, in any words. Advice names them in `language`.
+    `progress` is called with the seconds judged so far and the seconds to judge, if that is known.
+    `warn` is called with each warning that is known before the pictures are watched.
+    """
+    if language not in NAMES:
+        raise InputError(f"{language!r} is not a language of the referee. Use one of {', '.join(NAMES)}.")
+    table = read_profile(Path(profile)) if profile else Profile()
+    if players is not None:
+        table = replace(
+            table, players=parse_players(players) if isinstance(players, str) else check_players(dict(players))
+        )
+    handicaps = starting_scores or {}, frozenset([exempt] if isinstance(exempt, str) else exempt)
+    settings = Settings(tuple(table.players), Variant(variant), close_after, one_try, deck_size, *handicaps)
+    table = table.with_voices(voices or {})
+    unused = (UNUSED_VOICES,) if voices and settings.variant is Variant.ONE else ()
+    if unused and warn:
+        warn(UNUSED_VOICES)
+    with Video(video, slow_motion) as opened:
+        record = watch(opened, table, settings, progress, *part_of(opened, start, end), language, warn)
+    record = replace(record, events=(*record.events, *unvouched(record)))
+    game = play(record.settings, record.events)
+    return Judgement(game, replace(record, warnings=(*unused, *record.warnings, *_second_game(game))))
+
+
+def _second_game(game: Game) -> list[str]:
+    if (at := second_game_at(game)) is None:
+        return []
+    time = f"{at // 60:.0f}:{at % 60:02.0f}"
+    return [f"A second game seems to begin at {time}. To judge them apart, give --to {time}, and then --from {time}."]
+
+
+def part_of(video: Video, start: float | str | None, end: float | str | None) -> tuple[float, float | None]:
+    """The seconds at which the chosen part begins and ends."""
+    first, last = (
+        None if time is None else parse_time(time if isinstance(time, str) else f"{time:f}") for time in (start, end)
+    )
+    first = first or 0.0
+    if last is not None and last <= first:
+        raise InputError(
+            f"The part from {minutes(first)} to {minutes(last)} is empty. Put --to after --from.", cause="empty_part"
+        )
+    if video.duration and first >= video.duration:
+        clock = " in real seconds" if video.slow_motion else ""
+        raise InputError(
+            f"{video} ends at {minutes(video.duration)}{clock}, before --from. Give a time in the video.",
+            cause="part_after_end",
+            seconds=video.duration,
+        )
+    return first, last
