@@ -82,7 +82,7 @@ def _finding(check: str, otherwise: Health, job: Callable[[], str]) -> Finding:
 def _libraries() -> str:
     if others := [name for name in OTHER_OPENCVS if _installed(name)]:
         raise InputError(f"{' and '.join(others)} and referee's own OpenCV overwrite each other. {REINSTALL}")
-    for module in LIBRARIES.values():
+    for module in ("referee.media.native", *LIBRARIES.values()):
         import_module(module)
     versions = ", ".join(f"{name} {metadata.version(name)}" for name in LIBRARIES)
     return f"Python {platform.python_version()} on {sys.platform} ({platform.machine()}), {versions}."
@@ -106,14 +106,17 @@ def _data_folder() -> str:
 
 
 def _camera(wanted: str) -> str:
-    from .media.devices.cameras import find_camera, list_cameras
+    from .media import Frame
+    from .media.devices.cameras import PHONE, find_camera, list_cameras
     from .media.devices.stream import Stream
 
+    if wanted == PHONE:
+        return "A phone's browser is checked on its own page, once `referee live --camera phone` has invited it."
     if (camera := find_camera(wanted)) is None:
         raise InputError(f"No camera is called {wanted!r}. `referee live --list-cameras` names them.")
-    with closing(Stream(camera)) as stream:
-        frames = takewhile(lambda frame: frame.time < WATCH_S, stream.frames(max_rate=1000))
-        seen = [(frame.time, frame.size_wh, frame.thumbnail().max()) for frame in frames]
+    with closing(Stream(camera, max_rate=1000)) as stream:
+        sent = takewhile(lambda item: item.time < WATCH_S, stream)
+        seen = [(frame.time, frame.size_wh, frame.thumbnail().max()) for frame in sent if isinstance(frame, Frame)]
     if len(seen) < 2:
         raise InputError(f"{camera.name} opens but sends no pictures. Plug it in again, or choose another --camera.")
     seconds, (width, height), brightest = seen[-1]

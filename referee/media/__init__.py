@@ -1,5 +1,6 @@
 """Timestamped frames and sound in, video out. Knows no game."""
 
+from referee.media import native  # noqa: F401
 from referee.media.block import Block
 from referee.media.cuts import Cut
 from referee.media.files.picture import read_picture

@@ -3,23 +3,35 @@
 import errno
 import re
 import sys
+import threading
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import av
 from av.container import InputContainer
 
 from referee.errors import InputError
+from referee.media.devices.listing import Device, list_devices
 
 #: A phone that has just woken up takes a few seconds to answer. Once it streams, this much silence is a drop.
 OPEN_TIMEOUT_S, READ_TIMEOUT_S = 6.0, 3.0
+#: A driver that has not answered by now never will. It leaves time to answer the system's question about permission.
+STUCK_S = 20.0
 #: Best first. At 60 frames a second the exposure is short, so hands are sharp.
 MODES = tuple(
     {"video_size": size, "framerate": rate}
     for size, rate in (("1280x720", "60"), ("1920x1080", "30"), ("1280x720", "30"), ("640x480", "30"))
 )
 SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "tcp", "udp")
+#: A stream's address as people type it: a host that no file is named like, or any host with a port.
+BARE_ADDRESS = re.compile(
+    r"([^/@]+@)?(\d+(\.\d+){3}|[\w-]+\.local|localhost|([\w.-]+|\[[0-9a-f:]+\])(?=:\d))(:(?P<port>\d{2,5}))?([/?].*)?",
+    re.IGNORECASE,
+)
+RTSP_PORTS = ("554", "8554")
 STREAM_OPTIONS = {
     # Playlists and the file protocol are left out, so a stream cannot name other files or hosts.
     "protocol_whitelist": "http,https,tls,tcp,udp,rtp,rtsp,rtsps,rtmp",
@@ -30,8 +42,12 @@ STREAM_OPTIONS = {
     "fpsprobesize": "0",
 }
 NOT_VIDEO = (av.HTTPClientError, av.InvalidDataError, av.EOFError)
+#: DroidCam serves one viewer. It answers any other with a page that says so, within this many packets of 1 KiB.
+BUSY_PAGE, PAGE_PACKETS = re.compile(rb"droidcam(_| is )busy", re.IGNORECASE), 32
+#: Chooses the phone's own browser as the camera.
+PHONE = "phone"
 EXAMPLE_URL = "http://192.168.1.20:8080/video"
-OTHER_SOURCES = f"or give --camera the address that a phone's camera app shows, such as {EXAMPLE_URL}"
+OTHER_SOURCES = f"or film with a phone: --camera {PHONE}"
 BUSY = "Close the other program that uses it, such as a video call or a browser tab"
 
 
@@ -72,10 +88,15 @@ BACKENDS = {
 
 @dataclass(frozen=True)
 class Camera:
-    """`address` is a stream's URL, or what the system calls a device. `name` is fit to show."""
+    """`address` is a stream's URL, or what the system calls a device. `name` is fit to show.
+
+    One that was `listed` is sought by its name whenever it is opened. Its address is a place in the system's list,
+    which passes to another camera, or on macOS to the screen, when one is unplugged.
+    """
 
     name: str
     address: str
+    listed: bool = field(default=False, compare=False)
 
     @property
     def is_stream(self) -> bool:
@@ -93,20 +114,32 @@ class Camera:
             advice = "does not answer. Start the camera app, put both devices on the same Wi-Fi, and check the address"
             if isinstance(error, NOT_VIDEO) or error.errno in (errno.EIO, errno.EINVAL):
                 advice = f"sends no video. Give the address of the stream, not of the app's page, such as {EXAMPLE_URL}"
+                if self._says_busy():
+                    advice = "is busy: it serves one viewer. Close the browser tab or the DroidCam client that shows it"
         raise InputError(f"{self.name} {advice}.")
 
+    def _says_busy(self) -> bool:
+        page, options = b"", STREAM_OPTIONS | {"format_whitelist": "data"}
+        with suppress(av.FFmpegError), _open(self.address, "data", options) as answer:
+            for packet in islice(answer.demux(), PAGE_PACKETS):
+                page += bytes(packet)
+        return bool(BUSY_PAGE.search(page))
+
     def _open_device(self) -> InputContainer:
-        system = backend()
+        system, address = backend(), self.address
+        absent = InputError(f"{self.name} is not connected. Plug it in, {OTHER_SOURCES}.")
+        if self.listed and not (address := {name: at for at, name in list_devices(system.format)}.get(self.name, "")):
+            raise absent
         for mode in system.modes:
             try:
-                return _open(system.spelling.format(self.address), system.format, mode)
+                return _open(system.spelling.format(address), system.format, mode)
             except av.FFmpegError as error:
                 if error.errno in (errno.EACCES, errno.EPERM):
                     raise InputError(f"Permission to use {self.name} is denied. {system.permission}.") from None
                 if error.errno == errno.EBUSY:
                     raise InputError(f"{self.name} is busy. {BUSY}.") from None
                 if error.errno in (errno.ENOENT, errno.ENODEV, errno.ENXIO):
-                    raise InputError(f"{self.name} is not connected. Plug it in, {OTHER_SOURCES}.") from None
+                    raise absent from None
         # macOS and Windows give the same error for every cause.
         raise InputError(f"{self.name} cannot be opened: it is busy, or not allowed. {BUSY}. {system.permission}.")
 
@@ -116,24 +149,26 @@ def backend() -> Backend:
 
 
 def is_url(text: str) -> bool:
-    return bool(re.match(r"[a-z][a-z0-9+]+://", text, re.IGNORECASE))
+    """Whether it is a stream's address, with or without its scheme."""
+    return bool(re.match(r"[a-z][a-z0-9+]+://", text, re.IGNORECASE) or BARE_ADDRESS.fullmatch(text))
 
 
 def list_cameras() -> list[Camera]:
     """This computer's cameras. A camera's number is its place in the list."""
-    try:
-        devices = av.enumerate_input_devices(backend().format)
-    except (av.FFmpegError, ValueError):
-        return []
-    return [
-        Camera(device.description or device.name, device.name)
-        for device in sorted(devices, key=lambda device: (len(device.name), device.name))
-        if "video" in (device.media_types or ["video"]) and not device.description.startswith("Capture screen")
-    ]
+    found: list[Device] = []
+    asking = threading.Thread(target=lambda: found.extend(list_devices(backend().format)), daemon=True)
+    asking.start()
+    asking.join(STUCK_S)
+    if asking.is_alive():
+        raise InputError(f"A camera's driver does not respond. Plug the cameras in again, {OTHER_SOURCES}.")
+    return [Camera(name, address, listed=True) for address, name in found]
 
 
 def find_camera(wanted: str) -> Camera | None:
     """The camera with this number, URL, device path or name, or None if the text is none of those."""
+    wanted = wanted.strip()
+    if bare := BARE_ADDRESS.fullmatch(wanted):
+        wanted = f"{'rtsp' if bare['port'] in RTSP_PORTS else 'http'}://{wanted}"
     if is_url(wanted):
         scheme, rest = wanted.split("://", 1)
         if scheme.lower() not in SCHEMES:

@@ -12,7 +12,9 @@ from typing import Protocol
 import cv2
 
 from referee.errors import InputError
+from referee.media.block import Block
 from referee.media.devices.cameras import Camera, find_camera
+from referee.media.devices.soundtrack import Soundtrack
 from referee.media.devices.stream import Stream
 from referee.media.files.video import Video
 from referee.media.frame import Frame
@@ -33,18 +35,20 @@ WAITING_FRAMES = 3
 DEVICE_DELAY_S, STREAM_DELAY_S = (0.08, 0.06), (0.25, 0.2)
 #: A camera's clock loses at most this share against the computer's.
 DRIFT = 0.001
+UNMUTE = "Switch the sound on in its app, or choose a --microphone"
 
 
 class Source(Protocol):
     """`latest` is the newest frame, even if the reader has not come to it. `path` is set for a file.
 
-    `time_of` is known to within `skew` seconds either way.
+    `time_of` is known to within `skew` seconds either way. `sound` is set for a camera that sends its own.
     """
 
     name: str
     path: Path | None
     latest: Frame | None
     skew: float
+    sound: Soundtrack | None
 
     @property
     def warnings(self) -> Sequence[str]:
@@ -124,7 +128,8 @@ class Capture:
 
     def __init__(self, camera: Camera, max_rate: float) -> None:
         self.name, self._camera, self._max_rate = camera.name, camera, max_rate
-        self._stream = Stream(camera)
+        self._stream = Stream(camera, max_rate)
+        self.sound = Soundtrack(camera.name, UNMUTE) if self._stream.has_sound else None
         self._backlog, self._closed = Backlog(), threading.Event()
         self._heard = time.monotonic()
         self._refusal: str | None = None
@@ -162,7 +167,7 @@ class Capture:
 
     def close(self) -> None:
         self._closed.set()
-        self._thread.join(SILENT_S)  # A driver that hangs must not keep the program from ending.
+        self._stream.close()
 
     def _run(self) -> None:
         while True:
@@ -173,10 +178,14 @@ class Capture:
 
     def _capture(self) -> None:
         start, began, epoch = None, 0.0, math.inf
-        for frame in self._stream.frames(self._max_rate):
+        for frame in self._stream:
             if start is None:
                 began = time.monotonic()
                 start = self.latest.time + began - self._heard if self.latest else 0.0
+            if isinstance(frame, Block):
+                if self.sound:
+                    self.sound.put(frame._replace(time=frame.time + start))
+                continue
             if self._closed.wait(frame.time - (time.monotonic() - began) - BURST_S):
                 return
             while self._stream.finite and len(self._backlog) > WAITING_FRAMES:
@@ -188,11 +197,13 @@ class Capture:
             self._epoch = epoch = min(now - frame.time, epoch + DRIFT * (now - self._heard))
             self.latest, self._heard, self._refusal = frame, now, None
             self._backlog.put(frame)
+            if self.sound:
+                self.sound.filmed(frame.time)
 
     def _reconnect(self) -> bool:
         while not self._closed.wait(RETRY_S):
             try:
-                self._stream = Stream(self._camera)
+                self._stream = Stream(self._camera, self._max_rate)
             except InputError as error:
                 self._refusal = str(error)
             else:
@@ -205,6 +216,7 @@ class Playback:
 
     latest: Frame | None = None
     lost: str | None = None
+    sound: Soundtrack | None = None
     skew = 0.0
     _ahead: Frame | None
     _began: float | None

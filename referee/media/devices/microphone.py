@@ -40,16 +40,17 @@ class Microphone:
         self._due: float | None = None
         self._delivered = self._sounded = clock()
         try:
-            found = sounddevice.query_devices(device, "input")
+            chosen = _named(sounddevice, device) if isinstance(device, str) else device
+            found = sounddevice.query_devices(chosen, "input")
         except (ValueError, sounddevice.PortAudioError):
-            names = [entry["name"] for entry in sounddevice.query_devices() if entry["max_input_channels"]]
+            names = dict.fromkeys(entry["name"] for entry in _inputs(sounddevice))
             cause = "No microphone was found" if device is None else f"{device!r} does not name one microphone"
             raise InputError(f"{cause}. {'Choose from: ' + ', '.join(names) if names else 'Plug one in'}.") from None
         self.name, self.rate = str(found["name"]), round(found["default_samplerate"])
         self._stream = None
         try:
             self._stream = sounddevice.InputStream(
-                device=device,
+                device=chosen,
                 samplerate=self.rate,
                 blocksize=round(self.rate * BLOCK_SECONDS),
                 channels=1,
@@ -100,6 +101,23 @@ class Microphone:
             self._sounded = self._delivered
         with suppress(queue.Full):
             self._blocks.put_nowait(Block(start, samples[:, 0].copy(), self.rate))
+
+
+def _inputs(sounddevice: ModuleType) -> list[dict[str, Any]]:
+    return [entry for entry in sounddevice.query_devices() if entry["max_input_channels"]]
+
+
+def _named(sounddevice: ModuleType, wanted: str) -> int:
+    """The number of the one microphone whose name has those words.
+
+    Windows lists each microphone once for each of its host APIs, so only the first API that has a match is asked.
+    That need not be its first, MME, which cuts names short.
+    """
+    words = wanted.casefold().split()
+    matches = [entry for entry in _inputs(sounddevice) if all(word in entry["name"].casefold() for word in words)]
+    matches = [entry for entry in matches if entry["name"].casefold().split() == words] or matches
+    (only,) = (entry["index"] for entry in matches if entry["hostapi"] == matches[0]["hostapi"])
+    return int(only)
 
 
 def _sounddevice() -> ModuleType:

@@ -1,91 +1,107 @@
-"""One connection to a camera, as frames with the times at which they were taken."""
+"""One connection to a camera, as frames and sound with the times at which they were taken."""
 
-import time
 from collections import deque
-from collections.abc import Generator, Iterator
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+from statistics import fmean
+from typing import Any
 
 import av
+from av.video.reformatter import VideoReformatter
 
-from referee.errors import InputError
-from referee.media.devices.cameras import EXAMPLE_URL, READ_TIMEOUT_S, Camera
+from referee.media.block import Block
+from referee.media.devices.cadence import capture_times
+from referee.media.devices.cameras import Camera
+from referee.media.devices.connection import Connection
+from referee.media.devices.soundtrack import LONGEST_PERIOD_S
 from referee.media.files.decoder import FALLBACK_RATE
 from referee.media.frame import Frame
 from referee.media.planes import FrameMaker
-from referee.media.prefetch import Prefetch
 from referee.media.timing import Clock
 
-#: These carry no timestamps, and FFmpeg makes some up. The time of arrival is nearer the truth.
+#: These carry no timestamps, and FFmpeg makes some up.
 UNSTAMPED = {"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"}
-#: Packets are read on a thread of their own, so that a slow decoder does not change when they seem to arrive.
-QUEUED_PACKETS = 120
-#: Frames that arrive together were still taken one after the other, by a camera no faster than this.
-SHORTEST_PERIOD_S = 1 / 120
+#: What cameras give besides planes. Sorting it into planes takes a tenth of the time of converting its colours.
+INTERLEAVED = {"nv12", "nv21", "yuyv422", "uyvy422"}
 #: The frame rate is measured over this many frames: cameras slow down in dim light, whatever they state.
 RATE_FRAMES = 30
-#: AVFoundation does not wait for a frame, so it is asked again after this long.
-POLL_S = 0.002
+
+
+class FrameRate:
+    """Measures a camera's rate, and keeps every n-th frame so as to come nearest `max_rate`."""
+
+    def __init__(self, max_rate: float) -> None:
+        self.rate, self._max_rate, self._skipped = FALLBACK_RATE, max_rate, 0
+        self._times: deque[float] = deque(maxlen=RATE_FRAMES)
+
+    def keeps(self, time: float) -> bool:
+        self._times.append(time)
+        if len(self._times) == RATE_FRAMES:
+            periods = [later - earlier for earlier, later in pairwise(self._times)]
+            self.rate = 1 / fmean([period for period in periods if period < LONGEST_PERIOD_S] or periods)
+        self._skipped += 1
+        if self._skipped < round(self.rate / self._max_rate):
+            return False
+        self._skipped = 0
+        return True
 
 
 class Stream:
-    """Opening one that cannot be used raises InputError. Close it after use."""
+    """Opening one that cannot be used raises InputError. Close it after use, from any thread."""
 
-    def __init__(self, camera: Camera) -> None:
-        self._container = camera.open()
-        pictures = [stream for stream in self._container.streams.video if stream.codec_context is not None]
-        if not pictures:
-            self._container.close()
-            raise InputError(f"{camera.name} sends no video. Use the address of its pictures, such as {EXAMPLE_URL}.")
-        self._stream = pictures[0]
-        self._stream.thread_type = "SLICE"  # Frame threads would hold frames back.
-        self._stamped = self._container.format.name not in UNSTAMPED
+    def __init__(self, camera: Camera, max_rate: float) -> None:
+        self._connection = connection = Connection(camera)
+        connection.picture_decoder.thread_type = "SLICE"  # Frame threads would hold frames back.
+        self._stamped = connection.format not in UNSTAMPED
         #: Whether this is a recording served over the network, which ends for good.
-        self.finite = camera.is_stream and self._stamped and (self._container.duration or 0) > 0
-        self.frame_rate = FALLBACK_RATE
-        self._packets = Prefetch(self._read(), QUEUED_PACKETS)
+        self.finite = camera.is_stream and self._stamped and connection.duration > 0
+        self.has_sound = connection.sound_decoder is not None
+        self._rate = FrameRate(max_rate)
+
+    @property
+    def frame_rate(self) -> float:
+        return self._rate.rate
 
     def close(self) -> None:
-        self._packets.close()
-        self._container.close()
+        self._connection.close()
 
-    def frames(self, max_rate: float) -> Iterator[Frame]:
-        """Frames timed from the first, until the camera drops. Every n-th is kept, so as to come nearest the rate."""
-        times: deque[float] = deque(maxlen=RATE_FRAMES)
-        make_frame, skipped = None, 0
-        for at, picture in self._timed():
-            times.append(at)
-            if len(times) == RATE_FRAMES:
-                self.frame_rate = (RATE_FRAMES - 1) / (at - times[0])
-            skipped += 1
-            if skipped >= round(self.frame_rate / max_rate):
-                make_frame, skipped = make_frame or FrameMaker(picture, self._stream.sample_aspect_ratio), 0
-                yield make_frame(picture, at)
+    def __iter__(self) -> Iterator[Frame | Block]:
+        """Frames and sound, timed from the first frame, until the camera drops."""
+        clock = make_frame = origin = None
+        reformatter, mixer = VideoReformatter(), av.AudioResampler("flt", "mono")
+        for stamp, decoded in self._decoded():
+            if isinstance(decoded, av.AudioFrame):
+                if origin is not None and stamp is not None:
+                    with suppress(ValueError):  # Sound that changes its format is heard as lost.
+                        for mono in mixer.resample(decoded):
+                            yield Block(stamp - origin, mono.to_ndarray()[0], mono.sample_rate)
+                continue
+            clock = clock or Clock(stamp or 0.0, FALLBACK_RATE)
+            at = clock.time(stamp)
+            origin = origin if stamp is None else stamp - at
+            if self._rate.keeps(at):
+                if decoded.format.name in INTERLEAVED:
+                    decoded = reformatter.reformat(decoded, format="yuv420p")
+                make_frame = make_frame or FrameMaker(decoded, self._connection.pixel_aspect)
+                yield make_frame(decoded, at)
 
-    def _timed(self) -> Iterator[tuple[float, av.VideoFrame]]:
-        clock, stamp = None, -float("inf")
-        for arrived, packet in self._packets:
-            with suppress(av.FFmpegError):  # A damaged picture is left out.
-                for picture in self._stream.decode(packet):
-                    if self._stamped and picture.pts is not None and self._stream.time_base:
-                        stamp = float(picture.pts * self._stream.time_base)
-                    else:
-                        stamp = max(arrived, stamp + SHORTEST_PERIOD_S)
-                    clock = clock or Clock(stamp, FALLBACK_RATE)
-                    if not packet.is_corrupt:  # As the last one is when a connection breaks.
-                        yield clock.time(stamp), picture
+    def _decoded(self) -> Iterator[tuple[float | None, av.VideoFrame | av.AudioFrame]]:
+        """Each with its timestamp in seconds."""
+        pictures, sound = self._connection.picture_decoder, self._connection.sound_decoder
+        if self._stamped:
+            for _, packet, is_sound in self._connection:
+                yield from ((decoded.time, decoded) for decoded in _decode(sound if is_sound else pictures, packet))
+            yield from ((picture.time, picture) for picture in _decode(pictures, None))
+            return
+        for taken, packet in capture_times((moment, packet) for moment, packet, _ in self._connection):
+            decoded = _decode(pictures, packet)  # Even if it is not timed: later ones may build on it.
+            yield from ((taken, picture) for picture in decoded if taken is not None)
 
-    def _read(self) -> Generator[tuple[float, av.Packet] | None, None, None]:
-        heard = time.monotonic()
-        while time.monotonic() - heard < READ_TIMEOUT_S:
-            try:
-                with closing(self._container.demux(self._stream)) as packets:  # type: ignore[type-var]
-                    for packet in packets:
-                        heard = time.monotonic()
-                        yield heard, packet  # The last one is empty, and flushes the decoder.
-                return
-            except av.BlockingIOError:
-                time.sleep(POLL_S)
-                yield None
-            except av.FFmpegError:
-                yield heard, av.Packet()  # A connection that breaks leaves pictures in the decoder too.
-                return
+
+def _decode(decoder: Any, packet: av.Packet | None) -> list[Any]:
+    """What is damaged is left out, as the last picture is when a connection breaks. None flushes the decoder."""
+    with suppress(av.FFmpegError, ValueError):
+        decoded = decoder.decode(packet)
+        return [] if packet is not None and packet.is_corrupt else decoded
+    return []

@@ -82,11 +82,16 @@ def test_a_stream_that_drops_is_reconnected_and_its_clock_runs_on():
         ("/nothing", "sends no video"),
         ("/page", "sends no video"),
         ("/list", "no video"),
+        ("/busy", "is busy: it serves one viewer"),
     ],
 )
 def test_an_address_that_is_no_stream_is_explained(path, message):
     playlist = b"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-MEDIA-SEQUENCE:0\n#EXTINF:1,\nvideo\n"
-    with phone(page=b"<html>My camera</html>", list=playlist) as app, pytest.raises(InputError, match=message):
+    busy = b"<html>" + b" " * 5000 + b'<h5 id="droidcam_busy">DroidCam is Busy</h5></html>'  # With status 200.
+    with (
+        phone(page=b"<html>My camera</html>", list=playlist, busy=busy) as app,
+        pytest.raises(InputError, match=message),
+    ):
         open_source(app.url + path, 30)
 
 

@@ -8,7 +8,7 @@ import pytest
 from referee import InputError
 from referee.media.devices.microphone import QUEUED_SECONDS, Microphone
 
-BUILT_IN = {"name": "Built-in", "default_samplerate": 48000.0, "max_input_channels": 1}
+BUILT_IN = {"name": "Built-in", "default_samplerate": 48000.0, "max_input_channels": 1, "index": 0, "hostapi": 0}
 
 
 class SoundDevice:
@@ -26,13 +26,11 @@ class SoundDevice:
             return self.devices
         if not self.devices:
             raise self.PortAudioError("Error querying device -1")
-        if device not in (None, 0):
-            raise ValueError(f"No input device matching {device!r}")
-        return self.devices[0]
+        return self.devices[device or 0]
 
     def InputStream(self, *, device, samplerate, blocksize, channels, dtype, callback):
         assert (samplerate, blocksize, channels, dtype) == (48000, 960, 1, "float32")
-        self.callback, self.open = callback, True
+        self.callback, self.open, self.chosen = callback, True, device
         return self
 
     def start(self):
@@ -103,6 +101,19 @@ def test_remedies(device):
     device.devices = []
     with pytest.raises(InputError, match="Plug one in"):
         Microphone()
+
+
+def test_windows_lists_a_microphone_once_for_each_host_api(device):
+    """MME, which comes first, cuts names off at 31 characters."""
+    names = ["Microphone Array (Realtek(R) Audio)", "Microphone (USB Audio)", "Microphone (USB Audio) 2"]
+    listed = [(api, name[: 99 if api else 31]) for api in range(3) for name in names]
+    device.devices = [BUILT_IN | {"index": n, "hostapi": api, "name": name} for n, (api, name) in enumerate(listed)]
+    for wanted, number in [("realtek", 0), ("Realtek(R) Audio", 3), ("microphone (usb audio)", 1)]:
+        Microphone(wanted)
+        assert device.chosen == number
+    with pytest.raises(InputError, match="does not name one microphone") as refusal:
+        Microphone("USB")
+    assert str(refusal.value).count(names[2]) == 1
 
 
 def test_without_portaudio(monkeypatch):
