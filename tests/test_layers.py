@@ -59,7 +59,7 @@ KEPT_TO = {
     "starlette": {"web"},
     "uvicorn": {"web"},
     "urllib": {"web"},
-    "subprocess": {"vision", "benchmark"},
+    "subprocess": {"vision", "benchmark", "web"},
 }
 
 

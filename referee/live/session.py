@@ -58,7 +58,7 @@ class Session:
     ) -> None:
         self.source, self.board = source, Board()
         self.voices, self._microphone = voices or Voices(), microphone
-        self._studio = Studio(self.voices, microphone)
+        self._studio = Studio(self.voices, microphone, source)
         self.match: Match | None = None
         #: The last game that was closed.
         self.result: Game | None = None
@@ -163,6 +163,7 @@ class Session:
         """Use another camera. The caller closes the one that is left over."""
         self._expect(playing=False)
         self.source, self._lobby, self._time = source, Lobby(self._plan.paints), 0.0
+        self._studio.switch(source)
 
     def studio(self) -> Studio:
         self._expect(playing=False)

@@ -1,4 +1,4 @@
-"""The sound that goes with a source's pictures, on their clock: a file's own track, or the room's by a microphone."""
+"""The sound that goes with a source's pictures, on their clock: a file's or a camera's own, or a microphone's."""
 
 from collections import deque
 from contextlib import closing
@@ -9,6 +9,7 @@ from referee.errors import InputError
 from referee.media import Block, Video
 from referee.media.devices.capture import Source
 from referee.media.devices.microphone import Microphone
+from referee.media.devices.soundtrack import Soundtrack
 
 #: No microphone in a room stays below this share of full scale (-80 dB), but a muted track does.
 MUTE = 1e-4
@@ -70,12 +71,12 @@ class Room:
 
     def __init__(self, device: int | str | None, camera: Source) -> None:
         self._camera, self._waiting = camera, deque[Block]()
-        self._microphone: Microphone | None = None
+        self._microphone: Microphone | Soundtrack | None = None
         try:
-            self._microphone = Microphone(device)
+            self._microphone = open_microphone(device, camera)
         except InputError as error:
             self._refusal = str(error)
-        self.absent = self._microphone is None
+        self.absent, self._own = self._microphone is None, isinstance(self._microphone, Soundtrack)
 
     @property
     def trouble(self) -> str | None:
@@ -84,12 +85,12 @@ class Room:
 
     @property
     def skew(self) -> float:
-        return self._camera.skew
+        return Soundtrack.skew if self._own else self._camera.skew
 
     def until(self, time: float) -> list[Block]:
         self._waiting += self._microphone.read() if self._microphone else []
         due = []
-        while self._waiting and (at := self.time_of(self._waiting[0].time)) <= time:
+        while self._waiting and (at := self._time_of(self._waiting[0])) <= time:
             block = self._waiting.popleft()
             if at > time - STALE_S:
                 due.append(block._replace(time=at))
@@ -101,6 +102,15 @@ class Room:
     def close(self) -> None:
         if self._microphone:
             self._microphone.close()
+        self._microphone, self._refusal = None, ""  # The next game may have opened the camera's sound again.
+
+    def _time_of(self, block: Block) -> float:
+        return block.time if self._own else self.time_of(block.time)
+
+
+def open_microphone(device: int | str | None, camera: Source) -> Microphone | Soundtrack:
+    """The one that was asked for, or else the camera's own, or else the system's."""
+    return camera.sound.open() if camera.sound and device is None else Microphone(device)
 
 
 def open_sound(source: Source, microphone: int | str | None) -> Sound:

@@ -7,10 +7,13 @@ import numpy as np
 
 from referee.errors import InputError
 from referee.media import Block
+from referee.media.devices.capture import Source
 from referee.media.devices.microphone import Microphone
+from referee.media.devices.soundtrack import Soundtrack
 from referee.rules import Figure, Settings
 from referee.voice import Word, enrol_word
 
+from .sounds import open_microphone
 from .voices import Voices
 
 #: A word stands this many times above the room in amplitude (14 dB).
@@ -28,9 +31,9 @@ METER_STEPS, METER_DB = 8, 56.0
 class Studio:
     """The microphone is open only from `open` to `close`."""
 
-    def __init__(self, voices: Voices, device: int | str | None) -> None:
-        self._voices, self._device = voices, device
-        self._microphone: Microphone | None = None
+    def __init__(self, voices: Voices, device: int | str | None, camera: Source) -> None:
+        self._voices, self._device, self._camera = voices, device, camera
+        self._microphone: Microphone | Soundtrack | None = None
         self._refusal: str | None = None
         self._player: str | None = None
         self._words: dict[Figure, Word] = {}
@@ -40,7 +43,7 @@ class Studio:
 
     def open(self) -> None:
         try:
-            self._microphone, self._refusal = self._microphone or Microphone(self._device), None
+            self._microphone, self._refusal = self._microphone or open_microphone(self._device, self._camera), None
         except InputError as error:
             self._refusal = str(error)
 
@@ -48,6 +51,13 @@ class Studio:
         if self._microphone:
             self._microphone.close()
         self._microphone = self._refusal = self._player = None
+
+    def switch(self, camera: Source) -> None:
+        """Voices are recorded by the microphone that will hear the game, which may be the camera's."""
+        was_open, self._camera = self._microphone or self._refusal, camera
+        self.close()
+        if was_open:
+            self.open()
 
     def record(self, player: str | None) -> None:
         """Begin with that player's first word, or with None, stop and keep nothing."""

@@ -38,7 +38,6 @@ class Air:
 def air(monkeypatch):
     """No test opens the computer's own microphone."""
     air = Air()
-    for module in ("sounds", "studio"):
-        monkeypatch.setattr(f"referee.live.{module}.Microphone", air)
+    monkeypatch.setattr("referee.live.sounds.Microphone", air)
     monkeypatch.setattr("referee.web.live.time", SimpleNamespace(monotonic=lambda: air.now))
     return air

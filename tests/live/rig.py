@@ -71,7 +71,7 @@ class Crank:
     """A camera that a test turns."""
 
     name, path, warnings, frame_rate, ended, now = "Test camera", None, (), 30, False, 0.0
-    latest = lost = None
+    latest = lost = sound = None
     skew = 0.0
 
     def __init__(self):

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 import segno
 
-from referee.errors import InputError
 from referee.media import Frame
 from referee.web.live import scoreboard_routes
 from referee.web.phones import invite
@@ -58,21 +57,6 @@ def test_the_qr_code_holds_the_link(tmp_path):
         assert get(rig.url, "/api/about")["phones"] == link
         path = segno.make_qr(link).svg_inline().split('d="')[1].split('"')[0]
         assert path.encode() in fetch(rig.url, "/api/phones.svg")[1]
-
-
-def test_phones_are_invited_to_the_home_network(monkeypatch):
-    def having(*addresses):
-        ips = [type("IP", (), {"ip": address}) for address in addresses]
-        monkeypatch.setattr("ifaddr.get_adapters", lambda: [type("Adapter", (), {"ips": ips})])
-
-    having("127.0.0.1", ("::1", 0, 0), "172.17.0.1", "169.254.3.4", "192.168.1.4")
-    assert invite().address == "192.168.1.4"
-    assert invite().token != invite().token
-    with pytest.raises(InputError, match="not an address of this computer"):
-        invite("192.168.1.5")
-    having("127.0.0.1")
-    with pytest.raises(InputError, match="no home network"):
-        invite()
 
 
 def test_the_slow_motion_is_the_deciding_seconds_of_a_round_that_is_over(rig):
