@@ -35,7 +35,7 @@ LONGEST_ROUND_S = 20.0
 CRF = 16
 #: A person places a missed flip to within this, and no two flips are as close.
 SAME_ROUND_S = 0.75
-TIMED_EVIDENCE = ("read_at", "rivals", "until")
+TIMED_EVIDENCE = ("read_at", "arrived", "rivals", "until")
 PACKAGE = Path(__file__).parent
 
 

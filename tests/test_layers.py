@@ -19,6 +19,7 @@ MAY_IMPORT = {
     "rules": set(),
     "media": {"outputs", "times"},
     "players": {"rules"},
+    "languages": {"rules"},
     "record": {"locks", "outputs", "rules", "times"},
     "videos": {"media", "record"},
     "vision": {"media", "outputs", "rules"},
@@ -27,7 +28,7 @@ MAY_IMPORT = {
     "watching": {"media", "profile", "record", "rules", "videos", "vision", "voice"},
     "benchmark": {"media", "vision"},
     "feedback": {"watching", "media", "profile", "record", "rules"},
-    "replay": {"watching", "media", "outputs", "profile", "record", "rules", "vision"},
+    "replay": {"languages", "media", "outputs", "profile", "record", "rules", "vision"},
     "live": {
         "watching",
         "locks",

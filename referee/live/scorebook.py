@@ -12,10 +12,11 @@ from typing import Any
 from referee.errors import InputError
 from referee.locks import PATIENCE_S, claim
 from referee.record import read_record, write_record
-from referee.record.correcting import STALE, read_correction, revision_of, round_at
+from referee.record.correcting import STALE, read_correction, revision_of
 from referee.record.shared import SharedRecord
 from referee.record.text import writing
 from referee.rules import AddRound, Announcement, Event, Game, Round, View, play
+from referee.rules.finding import round_flipped
 from referee.watching import unvouched
 
 from .ears import out_of_step
@@ -111,7 +112,7 @@ class Scorebook:
                 return
             if isinstance(event, AddRound) and self.in_play and event.at > self.in_play.revealed_at:
                 raise InputError("That time is in the round in play. Choose an earlier one, or wait for the verdict.")
-            if not isinstance(event, AddRound) and not round_at(self.told, event.at):
+            if not isinstance(event, AddRound) and not round_flipped(self.told, event.at):
                 raise InputError(
                     "No round that is over was flipped at that time. Wait for the verdict, then correct it."
                 )

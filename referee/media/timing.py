@@ -38,7 +38,7 @@ def shortest_gap(frame_rate: float, max_rate: float | None) -> float:
     return (stride - 0.5) / frame_rate if stride > 1 else 0.0
 
 
-def minutes(seconds: float) -> str:
+def minutes(seconds: float, decimals: int = 1) -> str:
     """A time as people read it, such as 1:23.4."""
-    whole, tenths = divmod(round(seconds * 10), 600)
-    return f"{whole}:{tenths / 10:04.1f}"
+    whole, rest = divmod(round(seconds * 10**decimals), 60 * 10**decimals)
+    return f"{whole}:{rest / 10**decimals:0{decimals + 3}.{decimals}f}"

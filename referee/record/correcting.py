@@ -19,8 +19,8 @@ from referee.rules import (
     SetWinner,
     Undo,
     Void,
-    find_round,
 )
+from referee.rules.finding import round_flipped
 from referee.times import parse_time
 
 STALE = "The game was changed elsewhere, so this was not saved. Look again, then repeat it."
@@ -36,7 +36,7 @@ def read_correction(line: Any, game: Game, latest: float = math.inf) -> Correcti
     event = decode_event(line, game.settings)
     if not isinstance(event, Correction):
         raise InputError("Only corrections can be made here. Type other events into the record.")
-    played = round_at(game, event.at)
+    played = round_flipped(game, event.at)
     if isinstance(event, AddRound) and played:
         raise InputError("There is a round at this time already. Correct that one, or choose another time.")
     if isinstance(event, AddRound) and event.at > latest:
@@ -58,13 +58,6 @@ def _stands_already(correction: Correction, played: Round) -> bool:
         case Confirm() | Void():
             return any(type(last) is type(correction) for last in played.corrections[-1:])
     return False
-
-
-def round_at(game: Game, at: float) -> Round | None:
-    """The round, void or not, that was flipped at that time."""
-    rounds = {played.revealed_at: played for played in (*game.rounds, *game.voided)}
-    time = find_round(sorted(rounds), at)
-    return None if time is None else rounds[time]
 
 
 def identity_of(file: SharedRecord) -> str:

@@ -106,6 +106,12 @@ def card_of(flip: Flip) -> tuple[tuple[complex, ...], float]:
     return _corners(flip.evidence.get("corners")), flip.at if read_at is None else read_at
 
 
+def arrival_of(attempt: Attempt) -> float | None:
+    """When the player's own hand reached the figure, which cannot be after it had it."""
+    arrived = _number(attempt.evidence.get("arrived"))
+    return None if arrived is None else min(arrived, attempt.at)
+
+
 def rivals_of(attempt: Attempt, players: Iterable[str]) -> dict[str, float]:
     """When the hands of other players reached the figure."""
     rivals = _mapping(attempt.evidence.get("rivals"))

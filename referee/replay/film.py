@@ -10,9 +10,9 @@ from referee.media.cuts import Cut, in_sequence
 from referee.media.files.sound import Sound
 from referee.media.planes import MAX_STORED_PIXELS
 from referee.media.resample import Size, fitted
+from referee.record import Record
 from referee.rules import Grab
 
-from . import words
 from .marks import Lens, Marks, square_around, tag
 from .panel import Panel
 from .story import SLOWDOWN, Beat, Chapter, Story, deciding_times
@@ -27,6 +27,9 @@ SLOW_WIDTH, SLOW_MARGIN_MM = 720, 150
 #: It stops for this long on each deciding frame, and for this long on the verdict.
 FREEZE_S, VERDICT_S = 0.8, 2.5
 
+Progress = Callable[[float, float | None], None]
+"""Is told the seconds done, and the total if that is known."""
+
 
 class Heard(NamedTuple):
     """The frames of one cut, and its sound."""
@@ -39,7 +42,8 @@ class Screen:
     """Draws a box of each frame at `picture_wh`, with its marks and the panel."""
 
     def __init__(self, story: Story, marks: Marks, box: Box, picture_wh: Size) -> None:
-        self._marks, self._panel = marks, Panel(picture_wh, story.settings.players, story.numbered)
+        self._marks, self._panel = marks, Panel(picture_wh, story)
+        self._words = story.words
         self._lens = Lens(box, picture_wh, round(NAME_SIZE * self._panel.unit))
         self._canvas = Canvas((picture_wh[0], picture_wh[1] + self._panel.size_wh[1]))
         self._drawn: tuple[Beat, int] | None = None
@@ -51,8 +55,9 @@ class Screen:
         for mark in self._marks.over(frame.time, beat, lens):
             canvas.stick(*mark, bottom=lens.size_wh[1])
         if slowdown > 1:
-            clock = f"   {words.since_flip(frame.time, beat.played)}" if beat.played else ""
-            canvas.stick(tag(f"1/{slowdown} speed{clock}", lens.text_px), lens.text_px // 2, lens.text_px // 2)
+            clock = f"   {self._words.since_flip(frame.time, beat.played)}" if beat.played else ""
+            speed = self._words.say("speed", slowdown=slowdown)
+            canvas.stick(tag(speed + clock, lens.text_px), lens.text_px // 2, lens.text_px // 2)
         if self._drawn != (beat, canvas.matrix):  # The panel stays on the canvas until it changes.
             self._drawn = beat, canvas.matrix
             canvas.stick(to_sticker(self._panel.draw(beat)), 0, lens.size_wh[1])
@@ -62,16 +67,17 @@ class Screen:
 def write_replay(
     path: Path,
     video: Video,
+    record: Record,
     story: Story,
-    marks: Marks,
     cuts: Sequence[Cut] = (Cut(),),
-    progress: Callable[[float, float | None], None] | None = None,
+    progress: Progress | None = None,
 ) -> None:
     """These cuts of the video, one after another, with their own sound and timing."""
     width, height = fitted(video.size_wh, MAX_STORED_PIXELS)
     enlarge = max(LEAST_SIDE / max(width, height), 1)
+    marks = Marks(record, video.size_wh, story.words)
     screen = Screen(story, marks, (0, 0, *video.size_wh), (even(width * enlarge), even(height * enlarge)))
-    total = video.duration if list(cuts) == [Cut()] else sum(cut.seconds for cut in cuts)
+    total = video.duration and sum(cut.played(min(cut.end, video.duration)) for cut in cuts)
     sound = Sound(video, cuts) if video.has_sound else None
     with VideoWriter(path, screen.size_wh, video.frame_rate, sound=sound) as writer:
         for offset, cut in in_sequence(cuts):

@@ -1,27 +1,33 @@
-"""By how much a round was won, and how well the frames or the sound can measure that. It never changes a ruling."""
+"""By how much a round was won, and how well the frames or the sound can measure that. It never changes a ruling.
+
+A margin compares like with like: an attempt with an attempt, or a hand's arrival with a hand's arrival.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from referee.languages import Catalogue, catalogue
 from referee.rules import Attempt, Grab, Round, Settings
-from referee.rules.verdict import deed, mistake_in
+from referee.rules.verdict import mistake_in
 
-from .evidence import rivals_of
+from .evidence import arrival_of, rivals_of
 
 #: A hand that reached the figure longer than this before or after the grab was not racing for it.
 RACE_S = 1.0
-#: A hand that took another figure less than this long ago is only passing over on its way home.
-CARRYING_S = 0.4
+#: A hand that takes a figure within this time is only passing over another, on its way out or home.
+PASSING_S = 0.4
 #: A word swells for about this long, so its start is known no better.
 ONSET_S = 0.01
 
 
 @dataclass(frozen=True)
 class Margin:
-    """From the first right answer to the `rival`'s own `attempt`, or, with none, to that hand reaching the figure."""
+    """The first right answer against the `rival`'s own `attempt`, or, with none, against that hand's arrival."""
 
     right: Attempt
+    right_at: float | None
+    """The right player's attempt or arrival, whichever `rival_at` is. None if that arrival was not recorded."""
     rival: str
     rival_at: float
     attempt: Attempt | None
@@ -31,40 +37,59 @@ class Margin:
 
     @property
     def seconds(self) -> float:
-        """Negative if the rival came earlier, with a wrong answer or without getting the figure."""
-        return self.rival_at - self.right.at
+        """Negative if the rival came earlier, with a wrong answer or without getting the figure.
+
+        A hand whose arrival is unknown was there by its grab, which gives the least that it can have led by.
+        """
+        return max(self.rival_at - self.right.at, 0.0) if self.right_at is None else self.rival_at - self.right_at
 
     @property
     def clear(self) -> bool:
         """Whether the recording tells which came first."""
         return abs(round(self.seconds, 3)) > round(self.uncertainty, 3)
 
-    def __str__(self) -> str:
-        player, rival, figure = self.right.player, self.rival, self.right.figure
-        gap = f"{abs(self.seconds) * 1000:.0f} ms"
-        spread = f", give or take {self.uncertainty * 1000:.0f}"
+    @property
+    def arrivals(self) -> dict[str, float]:
+        """When each hand reached the figure, in order. A rival's is left out if it could only be set against a grip."""
+        if self.attempt or (self.right_at is None and not self.clear):
+            return {}
+        times = [(self.right_at, self.right.player), (self.rival_at, self.rival)]
+        return {player: at for at, player in sorted((at, player) for at, player in times if at is not None)}
+
+    def text(self, say: Catalogue) -> str:
+        size = {"ms": round(abs(self.seconds) * 1000), "spread": round(self.uncertainty * 1000)}
+        values = size | {"gap": say("gap", **size)}
         if self.attempt and not self.race:  # A wrong answer is wrong whenever it came, so nothing hangs on the order.
-            when = f"{gap} {'later' if self.seconds > 0 else 'earlier'}{spread}" if self.clear else "at the same moment"
-            return f"{rival} {deed(self.attempt)} {when}."
-        if not self.clear:
-            judge = "The frames" if isinstance(self.right, Grab) else "The sound"
-            unclear = f"{judge} cannot tell whether {player} or {rival} was first: {gap} apart{spread}."
-            return unclear if self.attempt else f"{unclear} {player} came away with the {figure}."
-        if self.seconds < 0:
-            return f"{rival} reached the {figure} {gap} earlier{spread}, but {player} came away with it."
-        first = player if isinstance(self.right, Grab) else f"{player}'s shout"
-        return f"{first} by {gap}{spread}."
+            pair = (self.attempt, self.right) if self.clear and self.seconds < 0 else (self.right, self.attempt)
+            return say(
+                "in_turn" if self.clear else "at_once", first=done(pair[0], say), second=done(pair[1], say), **values
+            )
+        if self.attempt:
+            key = f"{'ahead' if self.clear else 'level'}_{self.right.action}"
+        elif self.right_at is None:
+            key = "ahead_at_least" if self.clear else "arrived_too"
+        else:
+            key = "arrived_together" if not self.clear else "arrived_first" if self.seconds > 0 else "arrived_later"
+        return say(key, player=self.right.player, rival=self.rival, figure=self.right.figure, **values)
+
+    def __str__(self) -> str:
+        return self.text(catalogue("en"))
 
     def report(self) -> dict[str, Any]:
         return {
             "player": self.right.player,
             "rival": self.rival,
+            "between": "attempts" if self.attempt else "arrivals",
             "seconds": round(self.seconds, 3),
             "uncertainty": round(self.uncertainty, 3),
             "race": self.race,
             "clear": self.clear,
             "text": str(self),
         }
+
+
+def done(attempt: Attempt, say: Catalogue) -> str:
+    return say("done", player=attempt.player, deed=say(f"did_{attempt.action}", figure=attempt.figure))
 
 
 def margin_of(played: Round, settings: Settings, frame_interval: float) -> Margin | None:
@@ -74,7 +99,7 @@ def margin_of(played: Round, settings: Settings, frame_interval: float) -> Margi
 
 def closeness(margin: Margin) -> tuple[bool, float]:
     """Sorts the closest finish first."""
-    return not margin.race, abs(margin.seconds)
+    return not margin.race, abs(margin.rival_at - (margin.right.at if margin.right_at is None else margin.right_at))
 
 
 def uncertainty_of(attempt: Attempt, frame_interval: float) -> float:
@@ -90,9 +115,9 @@ def _margins(played: Round, settings: Settings, frame_interval: float) -> Iterat
         if other.player != right.player:
             spread = own + uncertainty_of(other, frame_interval)
             race = other.at >= right.at and not mistake_in(other, played.card, settings)
-            yield Margin(right, other.player, other.at, other, spread, race)
+            yield Margin(right, right.at, other.player, other.at, other, spread, race)
     for rival, at in rivals_of(right, settings.players).items():
-        carrying = any(a.player == rival and 0 < at - a.at < CARRYING_S for a in played.attempts if isinstance(a, Grab))
-        if abs(at - right.at) <= RACE_S and not carrying:
+        busy = any(a.player == rival and abs(at - a.at) < PASSING_S for a in played.attempts if isinstance(a, Grab))
+        if abs(at - right.at) <= RACE_S and not busy:
             # Both hands were timed from the same frames, so both are as uncertain.
-            yield Margin(right, rival, at, None, 2 * own, race=True)
+            yield Margin(right, arrival_of(right), rival, at, None, 2 * own, race=True)

@@ -8,16 +8,18 @@ import cv2
 import numpy as np
 from PIL import ImageDraw
 
+from referee.languages import isolated
 from referee.media.canvas import Box, Sticker
 from referee.media.resample import Size
 from referee.record import Record
 from referee.rules import Attempt, Grab, Shout
 from referee.vision.geometry import as_array, from_hour
 
-from . import words
+from .calls import Call, call_on
 from .evidence import Sight, Sights, card_of
 from .story import Beat
 from .style import AMBER, CALLS, NIGHT, WHITE, Rgb, colour_of, font, pill, shortened, to_sticker
+from .words import Words
 
 #: Clears the largest figure, and the fingers that close on it.
 RING_MM = 36
@@ -60,7 +62,8 @@ class Lens:
 class Marks:
     """The marks of a record, for frames of `frame_wh`."""
 
-    def __init__(self, record: Record, frame_wh: Size) -> None:
+    def __init__(self, record: Record, frame_wh: Size, words: Words | None = None) -> None:
+        self._words = words or Words(record.settings)
         self.frame_wh, self._settings, self._seats = frame_wh, record.settings, record.seats
         self.sights = Sights(record.events, record.settings.players)
 
@@ -71,7 +74,7 @@ class Marks:
         """The marks on the whole table, back to front. Of the figures, only the answer is marked while hands race."""
         sight, played = self.sights.at(time), beat.played
         attempts = [a for a in played.attempts if 0 <= time - a.at < MARKED_S] if played else []
-        calls = {a: words.call_on(a, played, self._settings) for a in attempts} if played else {}
+        calls = {a: call_on(a, played, self._settings) for a in attempts} if played else {}
         # Views show the card only once it has been read, which is a moment after its flip.
         card = sight.card or (card_of(played.flip)[0] if played and time - played.revealed_at < MARKED_S else ())
         if card and all(map(lens.shows, card)):
@@ -83,7 +86,7 @@ class Marks:
                 colour = AMBER if answer else None
                 ring, left, top = self.ring(place, sight, lens, colour)
                 yield ring, left, top
-                label = tag(figure, round(lens.text_px * 0.75), colour)
+                label = tag(self._words.say.figure(figure), round(lens.text_px * 0.75), colour)
                 yield _within(label, lens(place) + 0.5j * ring.size_wh[1], lens)
         for attempt, call in calls.items():
             if isinstance(attempt, Grab) and (stood := self.sights.place(attempt)) is not None and lens.shows(stood):
@@ -96,13 +99,13 @@ class Marks:
         corner = lens(place) - complex(*sticker.size_wh) / 2
         return sticker, round(corner.real), round(corner.imag)
 
-    def names(self, sight: Sight, lens: Lens, calls: Mapping[Attempt, words.Call]) -> Iterator[Mark]:
+    def names(self, sight: Sight, lens: Lens, calls: Mapping[Attempt, Call]) -> Iterator[Mark]:
         """Each of these shouts, and each hand's name, with a tick or a cross if one of these grabs is its player's."""
-        ticks = {grab.player: f" {call}" for grab, call in calls.items() if isinstance(grab, Grab)}
+        ticks = {grab.player: f" {self._words.call(call)}" for grab, call in calls.items() if isinstance(grab, Grab)}
         placed: list[Mark] = []
         for shout, call in calls.items():
             if isinstance(shout, Shout):
-                text = f"{_short(shout.player, lens.text_px)}: {words.named(shout)} {call}"
+                text = f"{_short(shout.player, lens.text_px)}: {self._words.named(shout)} {self._words.call(call)}"
                 sticker = tag(text, round(SHOUT_SIZE * lens.text_px), colour_of(shout.player, self._settings.players))
                 at = _at_edge(sticker, from_hour(self._seats.get(shout.player, UNSEATED_HOUR)), lens)
                 placed.append(_clear_of(placed, sticker, at, lens))
@@ -128,7 +131,7 @@ def tag(text: str, size: int, colour: Rgb | None = None) -> Sticker:
 
 @lru_cache(maxsize=32)
 def _short(name: str, size: int) -> str:
-    return shortened(name, font(size, bold=True), NAME_EMS * size)
+    return isolated(shortened(name, font(size, bold=True), NAME_EMS * size))
 
 
 @lru_cache(maxsize=32)

@@ -3,23 +3,24 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from referee.rules import Doubt, Event, Grab, Round, Settings
+from referee.languages import capital
+from referee.rules import Doubt, Event, Grab, Round
 
-from . import words
-from .story import ANSWER_S, Chapter
+from .calls import call_on
+from .margin import Margin
+from .story import ANSWER_S, Chapter, Story
 from .style import AMBER, CALLS, WHITE, Rgb
+from .words import Words
 
 #: The frames beside a grab are this far from it: a hand is then clearly on its way in, or out.
 BESIDE_S = 0.15
-#: A rival who arrives this near the grab is in the grab's own frames, which are not shown twice.
-SAME_FRAMES_S = 0.05
-#: More would make the sheet too long to send as a picture. The timeline still shows every attempt.
-MOST_ATTEMPTS, MOST_DOUBTS = 8, 2
+#: Frames of more would make the sheet too long to send as a picture. The other attempts get their line.
+MOST_FILMED, MOST_DOUBTS = 8, 2
 
 
 @dataclass(frozen=True)
 class Moment:
-    """Something that happened `at` a time, with the `times` of its frames (none for a shout).
+    """Something that happened `at` a time, with the `times` of its frames (none for a shout), and a caption for each.
 
     They show the figure of `grab`, or else all the figures.
     """
@@ -28,33 +29,48 @@ class Moment:
     heading: str
     colour: Rgb
     times: tuple[float, ...] = ()
+    captions: tuple[str, ...] = ("", "", "")
     grab: Grab | None = None
 
 
-def moments_of(chapter: Chapter, settings: Settings, events: Iterable[Event]) -> list[Moment]:
-    """The attempts, the nearest rival's arrival, and whatever the camera was unsure of, so that people can look."""
-    played, margin, moments = chapter.played, chapter.margin, []
-    for attempt in sorted(played.attempts, key=lambda attempt: attempt is not played.right)[:MOST_ATTEMPTS]:
-        call = words.call_on(attempt, played, settings)
-        said = attempt.at, f"{words.done(attempt)} {call}", CALLS[call]
-        moments.append(Moment(*said, _around(attempt.at), attempt) if isinstance(attempt, Grab) else Moment(*said))
-    if margin and margin.attempt is None and isinstance(margin.right, Grab):
-        times = _around(margin.rival_at) if abs(margin.seconds) > SAME_FRAMES_S else ()
-        moments.append(Moment(margin.rival_at, f"{margin.rival}'s hand arrives", WHITE, times, margin.right))
-    moments += list(_doubted(played, events))[:MOST_DOUBTS]
+def moments_of(story: Story, chapter: Chapter, events: Iterable[Event]) -> list[Moment]:
+    """Every attempt, the racing hands' arrival, and whatever the camera was unsure of, so that people can look."""
+    played, words, moments = chapter.played, story.words, []
+    for index, attempt in enumerate(sorted(played.attempts, key=lambda attempt: attempt is not played.right)):
+        call = call_on(attempt, played, story.settings)
+        said = attempt.at, f"{words.done(attempt)} {words.call(call)}", CALLS[call]
+        if isinstance(attempt, Grab) and index < MOST_FILMED:
+            moments.append(Moment(*said, *_around(attempt.at, words), attempt))
+        else:
+            moments.append(Moment(*said))
+    moments += _arrival(chapter.margin, words) if chapter.margin else ()
+    moments += list(_doubted(played, events, words))[:MOST_DOUBTS]
     if not moments:
         times = tuple(played.revealed_at + ANSWER_S * third / 3 for third in (1, 2, 3))
-        moments = [Moment(played.revealed_at, "The table after the flip", WHITE, times)]
+        moments = [Moment(played.revealed_at, words.say("table_after"), WHITE, times)]
     return sorted(moments, key=lambda moment: moment.at)
 
 
-def _around(time: float) -> tuple[float, ...]:
-    return max(time - BESIDE_S, 0), time, time + BESIDE_S
+def _around(time: float, words: Words) -> tuple[tuple[float, ...], tuple[str, ...]]:
+    return (max(time - BESIDE_S, 0), time, time + BESIDE_S), tuple(map(words.say, ("before", "at", "after")))
 
 
-def _doubted(played: Round, events: Iterable[Event]) -> Iterator[Moment]:
+def _arrival(margin: Margin, words: Words) -> Iterator[Moment]:
+    grab = margin.right if isinstance(margin.right, Grab) else None
+    match list(margin.arrivals.items()):
+        case [(rival, at)]:
+            yield Moment(at, words.say("hand_arrives", player=rival), WHITE, *_around(at, words), grab)
+        case [(first, at), (second, then)]:
+            times, captions = _around(at if margin.clear else (at + then) / 2, words)
+            if margin.clear:  # Otherwise, to name the frames would be to claim an order.
+                times, captions = (*times[:2], then), (captions[0], first, second)
+            yield Moment(times[1], words.say("hands_arrive"), WHITE, times, captions, grab)
+
+
+def _doubted(played: Round, events: Iterable[Event], words: Words) -> Iterator[Moment]:
     for doubt in (event for event in events if isinstance(event, Doubt) and event.reason in played.doubts):
         start = max(doubt.at, played.revealed_at)
         end = min(doubt.until or start, played.closed_at or doubt.until or start, start + ANSWER_S)
         if start < end:
-            yield Moment(start, words.sentence(doubt.reason).rstrip("."), AMBER, (start, (start + end) / 2, end))
+            heading = capital(words.say.reason(doubt.reason)).rstrip(".")
+            yield Moment(start, heading, AMBER, (start, (start + end) / 2, end))

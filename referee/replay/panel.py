@@ -1,16 +1,15 @@
 """The band under a replay's picture: the card, the answer, the call and the scores. It covers none of the table."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from PIL import Image, ImageDraw
 
 from referee.media.canvas import even
 from referee.media.resample import Size
 
-from . import words
 from .icons import card_icon, figure_icon
-from .story import Beat
+from .story import Beat, Story
 from .style import (
     AMBER,
     LINE_SPACING,
@@ -37,10 +36,11 @@ CHIP_HEIGHT, CHIP_GAP, CHIP_ROWS, CHIP_COLUMNS = 38, 6, 3, 4
 
 
 class Panel:
-    """The layout for a picture of `picture_wh` and these players; with `scored`, it has room for their scores."""
+    """The layout for a picture of `picture_wh` and this story, with room for the scores if it knows them."""
 
-    def __init__(self, picture_wh: Size, players: Sequence[str], scored: bool = True) -> None:
-        self._players, count = players, len(players) if scored else 0
+    def __init__(self, picture_wh: Size, story: Story) -> None:
+        self._players, self._words = story.settings.players, story.words
+        count = len(self._players) if story.numbered else 0
         wide = picture_wh[0] >= WIDE_SHAPE * picture_wh[1]
         self.unit = picture_wh[0] / (WIDE if wide else NARROW)
         self._detail_lines = 2 if wide else 3
@@ -78,7 +78,8 @@ class Panel:
         if answer := beat.played.answer:
             draw.text((px(95), px(PAD + 42)), "→", MUTED, font(px(22)), "mm")
             picture.alpha_composite(figure_icon(answer, answer.colour, px(68)), (px(108), px(PAD + 6)))
-            draw.text((px(142), px(PAD + 92)), answer, AMBER, font(px(19), True), "mm")
+            name = self._words.say.figure(answer)
+            draw.text((px(138), px(PAD + 92)), name, AMBER, fitting(name, px(19), px(104), bold=True), "mm")
 
     def _call(self, draw: ImageDraw.ImageDraw, beat: Beat) -> None:
         px, left, width = self._px, self._px(TEXT_LEFT), self._px(self._text_width)
@@ -86,7 +87,7 @@ class Panel:
         draw.text((left, px(24)), title, MUTED, small, "ls")
         if beat.played:
             after = left + small.getlength(f"{title}   ")
-            draw.text((after, px(24)), words.standing(beat.played).upper(), AMBER, small, "ls")
+            draw.text((after, px(24)), self._words.standing(beat.played).upper(), AMBER, small, "ls")
         face = fitting(beat.headline, px(32), width, bold=True)
         draw.text((left, px(60)), shortened(beat.headline, face, width), TONES[beat.tone], face, "ls")
         size, most = 20, self._detail_lines

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from PIL import Image, ImageDraw
 
+from referee.languages import isolated
 from referee.media import Frame
-from referee.media.timing import minutes
 from referee.rules import Card, Figure, Round
 from referee.vision.detect.reader import brightened, straighten
 
-from . import words
+from .calls import needs_sound
 from .icons import CARD_SHAPE, card_icon, figure_icon
 from .marks import Lens, Marks, square_around
 from .moments import Moment
@@ -27,12 +27,15 @@ from .style import (
     TONES,
     WHITE,
     Rgb,
+    fitting,
     font,
     from_bgr,
     pill,
+    shortened,
     wrapped,
 )
 from .timeline import Peaks, draw_timeline
+from .words import Words
 
 #: A phone shows this width at about 390 points, where the smallest letters, of 30 pixels, are 11 points.
 WIDTH, MARGIN, GAP = 1080, 36, 12
@@ -62,20 +65,22 @@ def draw_sheet(
     peaks: Peaks | None,
 ) -> Image.Image:
     """`stills` holds the moments' frames, `interval` is the seconds between frames, and `peaks` gives the sound."""
-    played = chapter.played
-    blocks = [*_verdict(story, chapter), _rule(), _card(played, story, filmed), _space(24)]
-    blocks += [_figures(played.card)] if played.card else []
+    played, words = chapter.played, story.words
+    blocks = [*_verdict(story, chapter), _rule(), _card(played, words, filmed), _space(24)]
+    blocks += [_figures(played.card, words)] if played.card else []
     for moment in moments:
-        blocks += [_rule(), _heading(moment, played)]
-        if frames := [stills.frames[time] for time in moment.times if time in stills.frames]:
-            blocks += [_space(GAP), _strip(moment, played, frames, marks)]
+        blocks += [_rule(), _heading(moment, played, words)]
+        shown = zip(moment.times, moment.captions, strict=False)
+        if frames := [(stills.frames[time], caption) for time, caption in shown if time in stills.frames]:
+            blocks += [_space(GAP), _strip(moment, played, frames, marks, words)]
     if played.attempts or peaks:
-        timeline = draw_timeline(played, story.settings, chapter.margin, stills.times, interval, peaks, INNER)
-        notes = [f"Frames are {interval * 1000:.0f} ms apart."]
-        notes += ["A bar shows how far out a time may be."] if played.attempts else []
-        if words.needs_sound(played, story.settings):
-            notes.append("The clip plays this sound." if peaks else "The video has no sound.")
-        blocks += [_rule(), _text("Timeline", HEADING, bold=True), timeline, _text(" ".join(notes), SMALL, MUTED)]
+        timeline = draw_timeline(story, chapter, stills.times, interval, peaks, INNER)
+        notes = [words.say("frames_apart", ms=round(interval * 1000))]
+        notes += [words.say("bars")] if played.attempts else []
+        if needs_sound(played, story.settings):
+            notes.append(words.say("clip_plays_sound" if peaks else "no_sound"))
+        heading = _text(words.say("timeline"), HEADING, bold=True)
+        blocks += [_rule(), heading, timeline, _text(" ".join(notes), SMALL, MUTED)]
     sheet, top = Image.new("RGB", (WIDTH, sum(block.height for block in blocks) + 2 * MARGIN), NIGHT), MARGIN
     for block in blocks:
         sheet.paste(block, (MARGIN, top))
@@ -84,29 +89,29 @@ def draw_sheet(
 
 
 def _verdict(story: Story, chapter: Chapter) -> Iterator[Image.Image]:
-    played, margin = chapter.played, chapter.margin
-    title = [story.title(played), f"flipped at {minutes(played.revealed_at)}", words.standing(played)]
+    played, margin, words = chapter.played, chapter.margin, story.words
+    title = [story.title(played), words.flipped(played), words.standing(played)]
     yield _text(" · ".join(filter(None, title)).upper(), SMALL, MUTED, bold=True)
     yield _space(GAP)
     if played.doubts:
-        yield _text(words.undecided(played, story.settings), HEADLINE, AMBER, bold=True)
+        yield _text(words.undecided(played), HEADLINE, AMBER, bold=True)
         yield _text(f"{words.outcome(played)}.", HEADING, bold=True)
     else:
         yield _text(words.outcome(played), HEADLINE, TONES[tone_of(played)], bold=True)
     yield _space(GAP)
     if margin:
-        yield _text(words.margin_note(played, margin), HEADING, AMBER if margin.race and not margin.clear else WHITE)
+        yield _text(words.margin(played, margin), HEADING, AMBER if margin.race and not margin.clear else WHITE)
     elif played.right:
-        yield _text("No rival was recorded.", HEADING)
+        yield _text(f"{words.done(played.right)}. {words.say('no_rival')}", HEADING)
     else:
-        yield _text("Nobody was right." if played.attempts else "No attempt was recorded.", HEADING)
-    penalties = words.faults(played, story.settings) + (words.payments(played) if story.numbered else [])
+        yield _text(words.say("nobody_right" if played.attempts else "no_attempt"), HEADING)
+    penalties = words.faults(played) + (words.payments(played) if story.numbered else [])
     for notes, colour in ((penalties, RED), (words.corrections(played), AMBER), (words.doubts(played), AMBER)):
         yield _space(GAP * bool(notes))
         yield from (_text(note, BODY, colour) for note in notes)
 
 
-def _card(played: Round, story: Story, filmed: FilmedCard | None) -> Image.Image:
+def _card(played: Round, words: Words, filmed: FilmedCard | None) -> Image.Image:
     """The card as it was filmed, or as it was recorded, and why it asks for its answer."""
     width, picture = round(CARD_HEIGHT * CARD_SHAPE), card_icon(played.card, CARD_HEIGHT)
     if filmed:
@@ -114,10 +119,9 @@ def _card(played: Round, story: Story, filmed: FilmedCard | None) -> Image.Image
         picture = from_bgr(brightened(straighten(*filmed, upright, (width, CARD_HEIGHT))))
         picture.putalpha(pill(picture.size, WHITE, 20).getchannel("A"))
     left = width + MARGIN
-    lines = [_text(words.task(played, story.settings), 52, AMBER, True, INNER - left)]
+    lines = [_text(words.task(played), 52, AMBER, True, INNER - left)]
     if played.card:
-        shown = f"{played.card.first} and {played.card.second}"
-        lines += [_text(shown[0].upper() + shown[1:], BODY, WHITE, True, INNER - left), _space(GAP)]
+        lines += [_text(words.card(played), BODY, WHITE, True, INNER - left), _space(GAP)]
         lines += [_text(words.why(played), BODY, MUTED, False, INNER - left)]
     tall = sum(line.height for line in lines)
     block = _space(max(CARD_HEIGHT, tall))
@@ -129,7 +133,7 @@ def _card(played: Round, story: Story, filmed: FilmedCard | None) -> Image.Image
     return block
 
 
-def _figures(card: Card) -> Image.Image:
+def _figures(card: Card, words: Words) -> Image.Image:
     """The five figures, with the answer picked out and, for the others, what on the card rules them out."""
     width, side = (INNER - 4 * GAP) // 5, 104
     block = _space(side + 84)
@@ -138,14 +142,16 @@ def _figures(card: Card) -> Image.Image:
         cell = pill((width, block.height), AMBER if asked else SLATE, 16)
         icon = figure_icon(figure, figure.colour, side)
         cell.alpha_composite(icon, ((width - side) // 2, 16))
-        shown = any(item.shape is figure for item in card)
-        label = f"{figure} ✓" if asked else figure if card.direct else f"{figure if shown else figure.colour} ✗"
-        ImageDraw.Draw(cell).text((width / 2, side + 50), label, NIGHT if asked else MUTED, font(SMALL, asked), "mm")
+        name = words.say.figure(figure)
+        flaw = name if any(item.shape is figure for item in card) else words.say.colour(figure.colour)
+        label = f"{name} ✓" if asked else name if card.direct else f"{flaw} ✗"
+        face = fitting(label, SMALL, width, asked)
+        ImageDraw.Draw(cell).text((width / 2, side + 50), label, NIGHT if asked else MUTED, face, "mm")
         block.paste(cell, (index * (width + GAP), 0), cell)
     return block
 
 
-def _heading(moment: Moment, played: Round) -> Image.Image:
+def _heading(moment: Moment, played: Round, words: Words) -> Image.Image:
     when = words.since_flip(moment.at, played)
     text = _text(moment.heading, HEADING, moment.colour, True, INNER - round(font(BODY).getlength(f"  {when}")))
     block = _space(text.height)
@@ -154,16 +160,18 @@ def _heading(moment: Moment, played: Round) -> Image.Image:
     return block
 
 
-def _strip(moment: Moment, played: Round, frames: Sequence[Frame], marks: Marks) -> Image.Image:
-    """Up to three frames side by side, each with its own time."""
+def _strip(
+    moment: Moment, played: Round, frames: Sequence[tuple[Frame, str]], marks: Marks, words: Words
+) -> Image.Image:
+    """Up to three frames side by side, each with its caption and its own time."""
     place, (width, height) = marks.sights.place(moment.grab) if moment.grab else None, marks.frame_wh
     lens = Lens((0, 0, width, height), (TILE, max(round(TILE * height / width), 1)), SMALL)
     if places := [place] if place is not None else [*marks.sights.at(played.revealed_at).figures.values()]:
         margin = (CLOSE_UP_MM if len(places) == 1 else AROUND_ALL_MM) * marks.px_per_mm(marks.sights.at(moment.at))
         lens = Lens(square_around(places, margin, marks.frame_wh), (TILE, TILE), SMALL)
     block = _space(lens.size_wh[1] + 48)
-    crops = _lit(np.stack([frame.crop(lens.box, lens.size_wh) for frame in frames]))
-    for index, (frame, crop, word) in enumerate(zip(frames, crops, ("before", "at", "after"), strict=False)):
+    crops = _lit(np.stack([frame.crop(lens.box, lens.size_wh) for frame, _ in frames]))
+    for index, ((frame, caption), crop) in enumerate(zip(frames, crops, strict=True)):
         tile, sight = from_bgr(crop), marks.sights.at(frame.time)
         ring = [marks.ring(place, sight, lens, moment.colour)] if place is not None else []
         for sticker, left, top in (*ring, *marks.names(sight, lens, {})):
@@ -171,9 +179,10 @@ def _strip(moment: Moment, played: Round, frames: Sequence[Frame], marks: Marks)
             tile.paste(mark, (left, top), mark)
         left = index * (TILE + GAP)
         block.paste(tile, (left, 0), pill(tile.size, WHITE, 16))
-        caption = (f"{word}  " if moment.grab else "") + words.since_flip(frame.time, played)
-        colour = WHITE if word == "at" else MUTED
-        ImageDraw.Draw(block).text((left + TILE / 2, block.height - 8), caption, colour, font(SMALL), "ms")
+        when = f"  {words.since_flip(frame.time, played)}"
+        line = isolated(shortened(caption, font(SMALL), TILE - font(SMALL).getlength(when))) + when
+        colour = WHITE if index == 1 else MUTED
+        ImageDraw.Draw(block).text((left + TILE / 2, block.height - 8), line.strip(), colour, font(SMALL), "ms")
     return block
 
 

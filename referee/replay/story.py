@@ -8,11 +8,12 @@ from enum import Enum, auto
 from itertools import islice
 
 from referee.media.cuts import Cut
+from referee.record import Record
 from referee.rules import Game, Round
 
-from . import words
+from .calls import Call, call_on, is_void
 from .margin import Margin, margin_of
-from .words import Call
+from .words import Words
 
 #: A round is announced this long before its flip, so that the flip itself is seen.
 LEAD_S = 1.2
@@ -65,12 +66,15 @@ class Chapter:
 class Story:
     """A game's chapters, void rounds included. Without `numbered`, earlier rounds and so the scores are unknown."""
 
-    def __init__(self, game: Game, frame_interval: float, duration: float | None, numbered: bool = True) -> None:
-        self.settings, self.numbered = game.settings, numbered
+    def __init__(
+        self, game: Game, frame_interval: float, duration: float | None, numbered: bool = True, language: str = "en"
+    ) -> None:
+        self.game, self.settings, self.numbered = game, game.settings, numbered
+        self.words = Words(game.settings, language)
         self.chapters: list[Chapter] = []
-        rounds = sorted((*game.rounds, *game.voided), key=lambda played: played.revealed_at)
+        rounds = game.every_round
         scores: Mapping[str, int] = {name: game.settings.starting_scores.get(name, 0) for name in game.scores}
-        self.beats = [Beat(-math.inf, "Geistesblitz", "Waiting for the first card", "", self._known(scores))]
+        self.beats = [Beat(-math.inf, "Geistesblitz", self.words.say("waiting"), "", self._known(scores))]
         start = max(rounds[0].revealed_at - LEAD_S, 0) if rounds else 0
         for played, following in zip(rounds, [*rounds[1:], None], strict=False):
             limit = following.revealed_at if following else max(duration or math.inf, played.revealed_at)
@@ -85,6 +89,9 @@ class Story:
     def at(self, time: float) -> Beat:
         return self.beats[bisect_right(self.beats, time, key=lambda beat: beat.at) - 1]
 
+    def chapter(self, played: Round) -> Chapter:
+        return next(chapter for chapter in self.chapters if chapter.played is played)
+
     def retimed(self, chapter: Chapter, frame_interval: float) -> Chapter:
         """The chapter with its margin measured by the frame interval at that very moment, not the video's average."""
         margin, first = margin_of(chapter.played, self.settings, frame_interval), chapter.beats[0]
@@ -92,9 +99,8 @@ class Story:
         return replace(chapter, margin=margin, beats=tuple(beats))
 
     def title(self, played: Round) -> str:
-        if words.is_void(played):
-            return "Void round"
-        return f"Round {played.number}" if self.numbered else "Disputed round"
+        key = "void_round" if is_void(played) else "round" if self.numbered else "disputed_round"
+        return self.words.say(key, number=played.number)
 
     def _known(self, scores: Mapping[str, int]) -> Mapping[str, int]:
         return scores if self.numbered else {}
@@ -102,17 +108,18 @@ class Story:
     def _beats(
         self, played: Round, margin: Margin | None, scores: Mapping[str, int], start: float, verdict_at: float
     ) -> Iterator[Beat]:
-        title, settings = self.title(played), self.settings
-        yield Beat(start, title, "Next card", "", scores)
-        yield Beat(played.revealed_at, title, words.task(played, settings), words.why(played), scores, played=played)
+        title, words = self.title(played), self.words
+        yield Beat(start, title, words.say("next_card"), "", scores)
+        yield Beat(played.revealed_at, title, words.task(played), words.why(played), scores, played=played)
         for index, attempt in enumerate(played.attempts):
-            call = words.call_on(attempt, played, settings)
+            call = call_on(attempt, played, self.settings)
             earlier = (words.timed(other, played) for other in reversed(played.attempts[:index]))
-            detail = " ".join([f"{attempt.at - played.revealed_at:.2f} s after the flip.", *islice(earlier, 2)])
-            yield Beat(attempt.at, title, f"{words.done(attempt)} {call}", detail, scores, CALL_TONES[call], played)
+            detail = " ".join([*words.reaction(attempt, played), *islice(earlier, 2)])
+            headline = f"{words.done(attempt)} {words.call(call)}"
+            yield Beat(attempt.at, title, headline, detail, scores, CALL_TONES[call], played)
         notes = [*words.corrections(played), *words.doubts(played)]
-        notes += [words.margin_note(played, margin)] if margin and margin.race else []
-        notes += words.faults(played, settings) + (words.payments(played) if self.numbered else [])
+        notes += [words.margin(played, margin)] if margin and margin.race else []
+        notes += words.faults(played) + (words.payments(played) if self.numbered else [])
         if not notes and played.right:
             notes = [words.timed(played.right, played)]
         after = self._known(played.scores)
@@ -128,7 +135,7 @@ def deciding_times(played: Round, margin: Margin | None) -> Sequence[float]:
     if not played.attempts:
         return ()
     moment = (played.right or played.attempts[-1]).at
-    times = [attempt.at for attempt in played.attempts] + ([margin.rival_at] if margin else [])
+    times = [attempt.at for attempt in played.attempts] + ([*margin.arrivals.values()] if margin else [])
     return sorted(time for time in times if abs(time - moment) <= SAME_MOMENT_S)
 
 
@@ -142,6 +149,11 @@ def _verdict_time(played: Round, limit: float) -> float:
     last = played.attempts[-1].at if played.attempts else played.revealed_at
     closed = last + ANSWER_S if played.closed_at is None else played.closed_at
     return max(min(closed, limit - LEAST_VERDICT_S), last, min(closed, (last + limit) / 2))
+
+
+def whole_cut(record: Record) -> Cut:
+    """As much of its video as was judged."""
+    return Cut(record.video.start, record.video.end or math.inf) if record.video else Cut()
 
 
 def chapter_cuts(chapters: Sequence[Chapter], again_slowly: bool) -> list[Cut]:

@@ -5,17 +5,20 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
+from arabic_reshaper import reshape
+from bidi import get_display
 from PIL import Image, ImageDraw, ImageFont
 
+from referee.languages import runs_leftwards
 from referee.media.canvas import Sticker
 
 from .story import CALL_TONES, Tone
 
 Rgb = tuple[int, int, int]
-Font = ImageFont.FreeTypeFont
 
 NIGHT, SLATE, LINE = (17, 20, 28), (32, 37, 50), (74, 82, 102)
 WHITE, MUTED = (245, 246, 250), (176, 184, 202)
@@ -39,6 +42,31 @@ LINE_SPACING = 1.25
 OVERSAMPLING = 3
 #: No line holds more characters, and measuring a very long text over and over would take long.
 LONGEST_LINE = 160
+#: What no line break may split. A number keeps its unit or its ±, and French signs their unbreakable space.
+WORD = re.compile(r"(?:\(± )?[\S\xa0]+(?: m?s\b[\S\xa0]*)?")
+
+
+class Font(ImageFont.FreeTypeFont):
+    """Joins Arabic letters, and sets them and Hebrew from right to left.
+
+    Pillow can do so itself only with a system library that Windows and macOS lack.
+    """
+
+    def getlength(self, text: Any, *options: Any, **named: Any) -> float:
+        return super().getlength(as_drawn(text), *options, **named)
+
+    def getbbox(self, text: Any, *options: Any, **named: Any) -> Any:
+        return super().getbbox(as_drawn(text), *options, **named)
+
+    def getmask2(self, text: Any, *options: Any, **named: Any) -> Any:
+        return super().getmask2(as_drawn(text), *options, **named)
+
+
+def as_drawn(text: str) -> str:
+    """The glyphs from left to right, without the characters that only steer the others."""
+    if runs_leftwards(text):
+        text = get_display(reshape(text), base_dir="L")
+    return text if text.isascii() else "".join(glyph for glyph in text if unicodedata.category(glyph) != "Cf")
 
 
 def colour_of(player: str, players: Sequence[str]) -> Rgb:
@@ -47,7 +75,8 @@ def colour_of(player: str, players: Sequence[str]) -> Rgb:
 
 @cache
 def font(size: int, bold: bool = False) -> Font:
-    return ImageFont.truetype(FONTS / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"), max(size, 1))
+    file = FONTS / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
+    return Font(file, max(size, 1), layout_engine=ImageFont.Layout.BASIC)
 
 
 def shortened(text: str, face: Font, width: float) -> str:
@@ -60,7 +89,7 @@ def shortened(text: str, face: Font, width: float) -> str:
 
 def wrapped(text: str, face: Font, width: float, most_lines: int) -> list[str]:
     lines: list[str] = []
-    for word in re.findall(r"\S+(?: m?s\b\S*)?", text):  # A number keeps its unit.
+    for word in WORD.findall(text):
         if lines and (len(lines) == most_lines or face.getlength(f"{lines[-1]} {word}") <= width):
             lines[-1] += f" {word}"
         else:

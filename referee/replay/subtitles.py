@@ -4,6 +4,7 @@ import html
 import math
 from collections.abc import Iterator, Sequence
 
+from referee.languages import isolated
 from referee.media.cuts import Cut, in_sequence
 
 from .story import Beat, Story
@@ -24,15 +25,16 @@ def _cues(story: Story, cuts: Sequence[Cut]) -> Iterator[str]:
             start, end = max(beat.at, cut.start), min(until, cut.end, beat.at + LONGEST_CUE_S)
             if beat.played and round(end, 3) > round(start, 3):
                 timing = f"{_stamp(offset + cut.played(start))} --> {_stamp(offset + cut.played(end))}"
-                yield "\n".join([timing, *map(_plain, _lines(beat))])
+                yield "\n".join([timing, *map(_plain, _lines(story, beat))])
 
 
-def _lines(beat: Beat) -> Iterator[str]:
-    yield f"{beat.title}: {beat.headline}"
+def _lines(story: Story, beat: Beat) -> Iterator[str]:
+    yield story.words.say("titled", title=beat.title, headline=beat.headline)
     if beat.detail:
         yield beat.detail
     if beat.settled and beat.scores:
-        yield "Score: " + ", ".join(f"{name} {cards}" for name, cards in beat.scores.items())
+        scores = ", ".join(f"{isolated(name)} {cards}" for name, cards in beat.scores.items())
+        yield story.words.say("score", scores=scores)
 
 
 def _plain(text: str) -> str:

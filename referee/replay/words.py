@@ -1,7 +1,7 @@
 """A round in sentences, for the sheet, the replay and the subtitles alike."""
 
-from enum import StrEnum
-
+from referee.languages import capital, catalogue
+from referee.media.timing import minutes
 from referee.rules import (
     AddRound,
     Attempt,
@@ -15,142 +15,128 @@ from referee.rules import (
     Shout,
     Void,
 )
-from referee.rules.verdict import deed, mistake_in
+from referee.rules.mistakes import Fault, Mistake, faults_of
 
-from .margin import Margin
+from .calls import Call, is_shouted, is_void
+from .margin import Margin, done
 
-
-class Call(StrEnum):
-    """What an attempt came to, as it is written after it."""
-
-    RIGHT = "✓"
-    WRONG = "✗"
-    LATE = "too late"
-    UNKNOWN = "?"
+SIGNS = {Call.RIGHT: "✓", Call.WRONG: "✗", Call.UNKNOWN: "?"}
 
 
-def is_void(played: Round) -> bool:
-    return any(isinstance(correction, Void) for correction in played.corrections)
+class Words:
+    """The sentences of one game in one language. `say` gives any other phrase of the catalogue."""
 
+    def __init__(self, settings: Settings, language: str = "en") -> None:
+        self._settings, self.say = settings, catalogue(language)
 
-def call_on(attempt: Attempt, played: Round, settings: Settings) -> Call:
-    """Only the first right answer gets a tick, and of a photo finish under review none is too late."""
-    if played.card is None:
-        return Call.UNKNOWN
-    if mistake_in(attempt, played.card, settings):
-        return Call.WRONG
-    return Call.RIGHT if attempt == played.right else Call.UNKNOWN if played.doubts else Call.LATE
+    def call(self, call: Call) -> str:
+        """What is written after an attempt."""
+        return SIGNS.get(call) or self.say("too_late")
 
+    def flipped(self, played: Round) -> str:
+        time = self.say.number(minutes(played.revealed_at))
+        return self.say("flipped_at" if played.flip.flip_seen else "lying_at", time=time)
 
-def is_shouted(played: Round, settings: Settings) -> bool:
-    """Whether the card asks for a shout."""
-    return played.card is not None and settings.variant.action(played.card) == Shout.action
+    def task(self, played: Round) -> str:
+        if played.card is None:
+            return self.say("card_unread")
+        return self.say("task_shout" if is_shouted(played, self._settings) else "task_grab", figure=played.answer)
 
+    def card(self, played: Round) -> str:
+        return capital(self.say.listed(map(self.say.item, played.card))) if played.card else ""
 
-def needs_sound(played: Round, settings: Settings) -> bool:
-    """Whether the sound is part of this round's evidence."""
-    return is_shouted(played, settings) or any(isinstance(attempt, Shout) for attempt in played.attempts)
+    def why(self, played: Round) -> str:
+        say, card = self.say, played.card
+        if card is None:
+            return ""
+        if card.direct:
+            return say("why_direct", figure=card.answer, colour=say.colour(card.answer.colour))
+        shown = [*(say.figure(item.shape) for item in card), *(say.colour(item.colour) for item in card)]
+        return say("why_exclusion", shown=say.listed(shown), figure=card.answer)
 
+    def done(self, attempt: Attempt) -> str:
+        return done(attempt, self.say)
 
-def task(played: Round, settings: Settings) -> str:
-    if played.card is None:
-        return "The card could not be read"
-    return f'Shout "{played.answer}"' if is_shouted(played, settings) else f"Take the {played.answer}"
+    def named(self, attempt: Attempt) -> str:
+        """The figure, in quotation marks if it was shouted."""
+        figure = attempt.figure
+        return self.say("word", figure=figure) if isinstance(attempt, Shout) else self.say.figure(figure)
 
+    def since_flip(self, time: float, played: Round) -> str:
+        """If the flip was not seen, that is unknown, and this is the time in the video."""
+        return self.say.number(f"{time - played.revealed_at:+.2f} s" if played.flip.flip_seen else minutes(time, 2))
 
-def why(played: Round) -> str:
-    return sentence(played.card.reason) if played.card else ""
+    def reaction(self, attempt: Attempt, played: Round) -> list[str]:
+        time = self.say.number(f"{attempt.at - played.revealed_at:.2f}")
+        return [self.say("after_the_flip", time=time)] if played.flip.flip_seen else []
 
+    def timed(self, attempt: Attempt, played: Round) -> str:
+        return self.say("done_at", done=self.done(attempt), time=self.since_flip(attempt.at, played))
 
-def done(attempt: Attempt) -> str:
-    return f"{attempt.player} {deed(attempt)}"
+    def outcome(self, played: Round) -> str:
+        if is_void(played):
+            return self.say("does_not_count")
+        key = "wins" if played.winner else "nobody_wins"
+        return self.say(f"guess_{key}" if played.doubts else key, player=played.winner)
 
+    def undecided(self, played: Round) -> str:
+        return self.say("undecided_shout" if is_shouted(played, self._settings) else "undecided_grab")
 
-def named(attempt: Attempt) -> str:
-    """The figure, in quotation marks if it was shouted."""
-    return f'"{attempt.figure}"' if isinstance(attempt, Shout) else attempt.figure
+    def standing(self, played: Round) -> str:
+        """A word or two on a round that is not simply the camera's call."""
+        if played.doubts:
+            return self.say("for_review")
+        if any(not isinstance(correction, Confirm) for correction in played.corrections):
+            return self.say("corrected")
+        return self.say("confirmed") if played.corrections else ""
 
+    def margin(self, played: Round, margin: Margin) -> str:
+        """The margin is always the camera's, even where a person has named another winner."""
+        overruled = played.corrections and played.winner != margin.right.player
+        return self.say("before_correction", margin=margin.text(self.say)) if overruled else margin.text(self.say)
 
-def since_flip(time: float, played: Round) -> str:
-    return f"{time - played.revealed_at:+.2f} s" if played.flip.flip_seen else f"{time:.2f} s"
+    def faults(self, played: Round) -> list[str]:
+        """A sentence for each player at fault. Payments are left out, as they depend on earlier rounds."""
+        return [
+            self.say("at_fault_for" if mistake else "at_fault", player=fault.player, mistake=mistake)
+            for fault in faults_of(played, self._settings)
+            for mistake in [self._mistake(fault)]
+        ]
 
+    def payments(self, played: Round) -> list[str]:
+        return [self.say("pays" if to else "pays_pile", player=payer, other_player=to) for payer, to in played.payments]
 
-def timed(attempt: Attempt, played: Round) -> str:
-    return f"{done(attempt)} at {since_flip(attempt.at, played)}."
+    def doubts(self, played: Round) -> list[str]:
+        """Why the round is for review, and what its recording cannot show."""
+        doubts = [self.say("doubts", doubts=" ".join(map(self.say.reason, played.doubts)))] if played.doubts else []
+        return doubts + [self.say("cut_short")] * played.cut_short
 
+    def corrections(self, played: Round) -> list[str]:
+        """What a person changed, and the call that this replaced."""
+        if all(isinstance(correction, Confirm) for correction in played.corrections):
+            return []
+        latest = {type(correction): self._change(correction) for correction in played.corrections}
+        notes = [self.say("changes", changes=self.say("semicolon").join(filter(None, latest.values())))]
+        if (call := played.camera_call) and call.winner != played.winner:
+            notes.append(self.say("camera_gave" if call.winner else "camera_gave_nobody", player=call.winner))
+        return notes
 
-def outcome(played: Round) -> str:
-    if is_void(played):
-        return "This round does not count"
-    if played.doubts:
-        return f"Best guess: {played.winner or 'nobody'} wins the card"
-    return f"{played.winner or 'Nobody'} wins the card"
+    def _mistake(self, fault: Fault) -> str | None:
+        if (attempt := fault.attempt) is None:
+            return self.say("two_figures") if fault.mistake is Mistake.TWO_FIGURES else None
+        deed = self.say(f"did_{attempt.action}", figure=attempt.figure)
+        return self.say(f"instead_{attempt.action}", deed=deed) if fault.mistake is Mistake.MEANS else deed
 
-
-def undecided(played: Round, settings: Settings) -> str:
-    return f"The {'sound' if is_shouted(played, settings) else 'frames'} cannot tell"
-
-
-def standing(played: Round) -> str:
-    """A word or two on a round that is not simply the camera's call."""
-    if played.doubts:
-        return "for review"
-    if any(not isinstance(correction, Confirm) for correction in played.corrections):
-        return "corrected"
-    return "confirmed" if played.corrections else ""
-
-
-def margin_note(played: Round, margin: Margin) -> str:
-    """The margin is always the camera's, even where a person has named another winner."""
-    overruled = played.corrections and played.winner != margin.right.player
-    return f"Before the correction: {margin}" if overruled else str(margin)
-
-
-def faults(played: Round, settings: Settings) -> list[str]:
-    """A sentence for each player at fault. Payments are left out, as they depend on earlier rounds."""
-    sentences = []
-    for player in played.faults:
-        mistakes = (mistake_in(own, played.card, settings) for own in played.attempts if own.player == player)
-        mistake = next(filter(None, mistakes), None)
-        if mistake is None and not any(isinstance(correction, SetFaults) for correction in played.corrections):
-            mistake = "held two figures at once"
-        sentences.append(f"{player} is at fault: {mistake}." if mistake else f"{player} is at fault.")
-    return sentences
-
-
-def payments(played: Round) -> list[str]:
-    return [f"{payer} pays a card to {payee or 'the pile'}." for payer, payee in played.payments]
-
-
-def doubts(played: Round) -> list[str]:
-    return [f"For review: {'; '.join(doubt.rstrip('.') for doubt in played.doubts)}."] if played.doubts else []
-
-
-def corrections(played: Round) -> list[str]:
-    """What a person changed, and the call that this replaced."""
-    if all(isinstance(correction, Confirm) for correction in played.corrections):
-        return []
-    latest = {type(correction): _change(correction) for correction in played.corrections}
-    notes = [f"Corrected: {'; '.join(filter(None, latest.values()))}."]
-    if (call := played.camera_call) and call.winner != played.winner:
-        notes.append(f"The camera had given it to {call.winner or 'nobody'}.")
-    return notes
-
-
-def sentence(clause: str) -> str:
-    return f"{clause[:1].upper()}{clause[1:]}."
-
-
-def _change(correction: Correction) -> str | None:
-    match correction:
-        case SetCard(card=card):
-            return f"the card is {card}"
-        case SetWinner(player=player):
-            return f"{player or 'nobody'} won"
-        case SetFaults(players=players):
-            return f"the fault is with {' and '.join(players) or 'nobody'}"
-        case AddRound():
-            return "the camera missed this round"
-        case Void():
-            return "the round is void"
-    return None
+    def _change(self, correction: Correction) -> str | None:
+        match correction:
+            case SetCard(card=card):
+                return self.say("set_card", card=", ".join(map(self.say.item, card)))
+            case SetWinner(player=player):
+                return self.say("set_winner" if player else "set_no_winner", player=player)
+            case SetFaults(players=players):
+                return self.say("set_faults", names=self.say.listed(players)) if players else self.say("set_no_faults")
+            case AddRound():
+                return self.say("add_round")
+            case Void():
+                return self.say("void")
+        return None

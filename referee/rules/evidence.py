@@ -24,6 +24,8 @@ class GrabEvidence(TypedDict, total=False):
     """The probability that this player took this figure."""
     place: Point
     """Where the figure stood."""
+    arrived: float
+    """When this player's hand reached that place."""
     rivals: dict[str, float]
     """When each other player's hand reached that place."""
 

@@ -29,6 +29,11 @@ class Game:
     """Who flips next."""
 
     @property
+    def every_round(self) -> list[Round]:
+        """Void ones too, in time order."""
+        return sorted((*self.rounds, *self.voided), key=attrgetter("revealed_at"))
+
+    @property
     def pile(self) -> int:
         """The number of cards left to flip."""
         return self.decks * self.settings.deck_size - sum(self.scores.values())

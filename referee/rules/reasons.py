@@ -70,7 +70,7 @@ class Cause(StrEnum):
     WORDS_CROSSED = auto()
 
 
-#: A cause's details are the names in braces. The words in other languages are in the pages' catalogue.
+#: A cause's details are the names in braces. The words in other languages are in `referee/languages`.
 SENTENCES = {
     Cause.NO_PICTURE: "The video has no picture for {seconds:.1f} s.",
     Cause.LOST_TABLE: "The camera lost sight of the table.",

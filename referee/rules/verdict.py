@@ -47,7 +47,7 @@ def judge(settings: Settings, turn: Turn, attempts: Iterable[Attempt]) -> Verdic
     for attempt in counted:
         if mistake := mistake_in(attempt, card, settings):
             faults.setdefault(attempt.player, mistake)
-    two_handed = _holding_two(counted)
+    two_handed = holding_two(counted)
     faults |= dict.fromkeys(two_handed, "held two figures at once")
     return Verdict(counted, closed_at, right, faults, one_try or (right is not None and right.player in two_handed))
 
@@ -76,7 +76,7 @@ def _first_right(settings: Settings, card: Card | None, tries: Iterable[Attempt]
     return None
 
 
-def _holding_two(attempts: Iterable[Attempt]) -> set[str]:
+def holding_two(attempts: Iterable[Attempt]) -> set[str]:
     players = set()
     put_down: dict[str, dict[str, float]] = {}
     for grab in attempts:

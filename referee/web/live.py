@@ -12,9 +12,9 @@ from referee.media.devices.cameras import find_camera, is_url, list_cameras
 from referee.media.devices.capture import Capture
 from referee.media.jpegs import pack, to_jpeg
 from referee.record import fields
-from referee.record.correcting import round_at
 from referee.record.spreadsheet import game_csv
 from referee.rules import MAX_PLAYERS
+from referee.rules.finding import round_flipped
 from referee.rules.reasons import explained
 from referee.vision.detect.detector import FRAME_RATE
 
@@ -78,12 +78,12 @@ def live_routes(session: Session, about: Mapping[str, Any], phones_url: str | No
 
     def clip(query: Mapping[str, str]) -> Reply:
         match = session.playing()
-        played = round_at(match.book.told, number_in(query, "at"))
+        played = round_flipped(match.book.told, number_in(query, "at"))
         return Reply(pack(match.footage.pictures.of(played) if played else []))
 
     def shouts(query: Mapping[str, str]) -> Reply:
         match = session.playing()
-        played = round_at(match.book.told, number_in(query, "at"))
+        played = round_flipped(match.book.told, number_in(query, "at"))
         return sound.excerpt(match.footage.sound.of(played) if played else [])
 
     def change_camera(body: Any) -> Reply:

@@ -9,9 +9,9 @@ from referee.feedback import pack_report
 from referee.live.footage import sound_span_of
 from referee.profile import Profile
 from referee.record import fields
-from referee.record.correcting import round_at
 from referee.record.spreadsheet import game_csv
 from referee.rules import Round
+from referee.rules.finding import round_flipped
 
 from . import sound
 from .film import Film
@@ -39,7 +39,7 @@ def film_routes(ledger: Ledger, film: Film, profile: Profile | None = None) -> R
     """See and hear the game's video, and pack a part of it into a report."""
 
     def chosen(query: Mapping[str, str]) -> Round:
-        if not (played := round_at(ledger.game, number_in(query, "at"))):
+        if not (played := round_flipped(ledger.game, number_in(query, "at"))):
             raise InputError("No card was flipped at that time. Reload the page.")
         return played
 

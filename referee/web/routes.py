@@ -16,6 +16,7 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route, Router
 from starlette.types import Receive, Scope, Send
 
+from referee import languages
 from referee.errors import InputError
 from referee.record import fields
 from referee.record.text import parse_line
@@ -23,7 +24,13 @@ from referee.record.text import parse_line
 #: A correction takes a few hundred bytes.
 MAX_BODY_BYTES = 16 * 1024
 STATIC = Path(__file__).parent / "static"
-TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+    ".json": "application/json",
+}
 #: In place of a method: the route gets the path's parameters, and returns the `Routes` below that path.
 BELOW = "BELOW"
 
@@ -54,15 +61,16 @@ def number_in(query: Mapping[str, str], name: str) -> float:
     raise InputError(f'"{name}" is not a number. Add it to the address, as in ?{name}=3.')
 
 
-def page(name: str) -> Callable[[Any], Reply]:
+def page(name: str | Path) -> Callable[[Any], Reply]:
     """The route that sends this file of `static/`."""
     file = STATIC / name
     return lambda _: Reply(file.read_bytes(), TYPES[file.suffix])
 
 
 def static_routes() -> Routes:
-    """The scripts, styles and icons."""
-    return {("GET", f"/static/{file.name}"): page(file.name) for file in STATIC.iterdir() if file.suffix in TYPES}
+    """The scripts, styles, icons and catalogues."""
+    files = [*STATIC.iterdir(), *languages.FOLDER.iterdir()]
+    return {("GET", f"/static/{file.name}"): page(file) for file in files if file.suffix in TYPES}
 
 
 def router(routes: Routes) -> Router:

@@ -11,5 +11,5 @@ BOTTLE, BOOK = Figure.BOTTLE, Figure.BOOK
 PLAYERS = ("Ana", "Ben", "Chloé")
 
 
-def story_of(*events, players=PLAYERS, rate=30, duration=None, **settings):
-    return Story(play(Settings(players, **settings), events), 1 / rate, duration)
+def story_of(*events, players=PLAYERS, rate=30, duration=None, language="en", **settings):
+    return Story(play(Settings(players, **settings), events), 1 / rate, duration, language=language)

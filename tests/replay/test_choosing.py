@@ -3,12 +3,13 @@ from types import SimpleNamespace
 import pytest
 
 from referee import watching
+from referee.app.excerpts import Excerpts
 from referee.errors import InputError
 from referee.profile import Profile
 from referee.record import Record
-from referee.replay.choosing import chapter_at, closest, parse_rounds
-from referee.replay.excerpts import Excerpts
+from referee.replay.choosing import closest, parse_rounds
 from referee.rules import Flip, Grab, Settings
+from referee.rules.finding import choose_round
 from tests.replay.games import BOOK, BOTTLE, CARD, story_of
 
 
@@ -19,13 +20,13 @@ def race(at, by):
 @pytest.mark.parametrize(("time", "number"), [(6, 1), (11, 1), (14, 1), (16, 2), (17.4, 2), (17.6, 3), (50, 3)])
 def test_the_round_at_a_time(time, number):
     story = story_of(*race(10, 0.1), *race(16.5, 0.1), *race(18.2, 0.1))
-    assert chapter_at(story.chapters, time).played.number == number
+    assert choose_round(story.game, time=time).number == number
 
 
 @pytest.mark.parametrize("time", [4, 51])
 def test_a_time_far_from_any_round(time):
     with pytest.raises(InputError, match="No round is played"):
-        chapter_at(story_of(*race(10, 0.1)).chapters, time)
+        choose_round(story_of(*race(10, 0.1)).game, time=time)
 
 
 @pytest.mark.parametrize(("text", "numbers"), [("3", [3]), ("7, 2 - 4,3,", [7, 2, 3, 4]), ("1 2", [1, 2])])

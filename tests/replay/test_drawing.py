@@ -2,11 +2,13 @@ import re
 
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw, ImageFont
 
+from referee.languages import catalogue
 from referee.record import Record
 from referee.replay.marks import Lens, Marks, square_around, tag
 from referee.replay.panel import Panel
-from referee.replay.style import NIGHT, PLAYERS, font, shortened
+from referee.replay.style import NIGHT, PLAYERS, as_drawn, font, shortened
 from referee.rules import Flip, Grab, Shout, View
 from referee.web.routes import STATIC
 from tests.replay.games import BOOK, BOTTLE, CARD, SHOUTED, story_of
@@ -16,6 +18,22 @@ from tests.replay.games import BOOK, BOTTLE, CARD, SHOUTED, story_of
 def test_the_font_has_latin_greek_and_cyrillic_letters(bold):
     shapes = [bytes(font(20, bold).getmask(letter)) for letter in "eéłễωЖ✓✗→\U0010ffff"]
     assert len(set(shapes)) == len(shapes)
+
+
+@pytest.mark.parametrize(
+    ("name", "glyphs"),
+    [("\u05d3\u05df", "\u05df\u05d3"), ("\u0639\u0644\u064a", "\ufef2\ufee0\ufecb"), ("Chloé", "Chloé")],
+)
+def test_hebrew_and_arabic_names_run_leftwards_joined_and_keep_their_place(name, glyphs):
+    line = catalogue("en")("done", player=name, deed="3 ✓")
+    assert as_drawn(line) == f"{glyphs} 3 ✓"
+    for face in (font(20), font(20, bold=True)):
+        plain = ImageFont.truetype(face.path, 20, layout_engine=ImageFont.Layout.BASIC)
+        drawn, expected = Image.new("L", (120, 30)), Image.new("L", (120, 30))
+        ImageDraw.Draw(drawn).text((60, 15), line, 255, face, "mm")
+        ImageDraw.Draw(expected).text((60, 15), f"{glyphs} 3 ✓", 255, plain, "mm")
+        assert drawn == expected
+        assert bytes(plain.getmask("\U0010ffff")) not in [bytes(plain.getmask(glyph)) for glyph in glyphs]
 
 
 def test_text_is_composed_and_cut_to_fit():
@@ -30,7 +48,7 @@ def test_text_is_composed_and_cut_to_fit():
 def test_long_names_stay_inside_the_panel(size, count):
     players = tuple(f"Maximiliane-Alexandrina von und zu {index}" for index in range(count))
     story = story_of(Flip(1, CARD), Grab(2, players[0], BOTTLE, doubt="so hard to see " * 30), players=players)
-    pixels = np.asarray(Panel(size, players).draw(story.at(9)))[..., :3]
+    pixels = np.asarray(Panel(size, story).draw(story.at(9)))[..., :3]
     assert (np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]) == NIGHT).all()
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from referee.replay.moments import moments_of
 from referee.rules import Doubt, Flip, Grab
-from tests.replay.games import BOTTLE, CARD, story_of
+from tests.replay.games import BOOK, BOTTLE, CARD, story_of
 
 MOVED = "the bottle moved"
 
@@ -11,8 +11,13 @@ MOVED = "the bottle moved"
     ("events", "expected"),
     [
         (
-            [Grab(2, "Ana", BOTTLE, evidence={"rivals": {"Ben": 1.9}})],
-            {"Ben's hand arrives": (1.75, 1.9, 2.05), "Ana took the bottle ✓": (1.85, 2, 2.15)},
+            [Grab(2, "Ana", BOTTLE, evidence={"arrived": 1.8, "rivals": {"Ben": 1.9}})],
+            {"The hands arrive": (1.65, 1.8, 1.9), "Ana took the bottle ✓": (1.85, 2, 2.15)},
+        ),
+        ([Grab(2, "Ana", BOTTLE, evidence={"rivals": {"Ben": 1.9}})], {"Ana took the bottle ✓": (1.85, 2, 2.15)}),
+        (
+            [Grab(2, "Ana", BOTTLE, evidence={"rivals": {"Ben": 2.2}})],
+            {"Ana took the bottle ✓": (1.85, 2, 2.15), "Ben's hand arrives": (2.05, 2.2, 2.35)},
         ),
         ([Doubt(5, MOVED, 6), Flip(9, CARD), Doubt(10, MOVED, 11)], {"The bottle moved": (5, 5.5, 6)}),
         ([Doubt(1.01, "no grab was seen")], {"The table after the flip": (1.83, 2.67, 3.5)}),
@@ -20,5 +25,12 @@ MOVED = "the bottle moved"
 )
 def test_a_sheet_always_has_frames_to_look_at(events, expected):
     story = story_of(Flip(1, CARD), *events)
-    moments = moments_of(story.chapters[0], story.settings, events)
+    moments = moments_of(story, story.chapters[0], events)
     assert [(m.heading, tuple(round(time, 2) for time in m.times)) for m in moments] == list(expected.items())
+
+
+def test_every_attempt_has_its_line():
+    grabs = [Grab(2 + index / 10, "Ben", BOOK) for index in range(12)]
+    story = story_of(Flip(1, CARD), *grabs, Grab(4, "Ana", BOTTLE))
+    *wrong, right = moments_of(story, story.chapters[0], ())
+    assert ([moment.at for moment in wrong], len(right.times)) == ([grab.at for grab in grabs], 3)

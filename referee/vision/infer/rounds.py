@@ -88,6 +88,8 @@ class Contest:
                 place=[*as_json(scene.seen.to_pixels(spell.origin.at))],
                 rivals={name: round(at, 3) for name, at in rivals.items() if name},
             )
+            if take.seat in readings.arrivals:
+                evidence["arrived"] = round(readings.arrivals[take.seat], 3)
             at, uncertainty = round(max(take.at, 0), 3), round(take.uncertainty, 3)
             yield Grab(at, self.seats.name(take.seat), spell.figure, None, uncertainty, doubt, evidence)
         elif doubt:

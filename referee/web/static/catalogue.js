@@ -2,6 +2,10 @@
 
 export const LANGUAGES = { en: "English", fr: "Français", de: "Deutsch" };
 
+// The causes of doubts and of advice, which sheets and replays say too.
+const load = async (language) => [language, await (await fetch(`/static/${language}.json`)).json()];
+const SHARED = Object.fromEntries(await Promise.all(Object.keys(LANGUAGES).map(load)));
+
 const capital = (words) => `${words[0].toUpperCase()}${words.slice(1)}`;
 export const sentence = (clause) => `${capital(clause)}${/[.?!]$/.test(clause) ? "" : "."}`;
 
@@ -28,60 +32,14 @@ export function catalogue(language) {
   const nobody = t("Nobody", "Personne", "Niemand");
   const either = (names) => new Intl.ListFormat(language, { type: "disjunction" }).format(names);
   const tenths = (value) => value.toLocaleString(language, { maximumFractionDigits: 1 });
-  const word = (shape) => t(`“${shape}”`, `« ${figures[shape]} »`, `„${figures[shape]}“`);
 
-  // French and German for each cause of a doubt or of advice. The English comes from the server, with the details.
-  const causes = {
-    no_picture: ({ seconds }) => [`La vidéo n’a pas d’image pendant ${tenths(seconds)} s.`, `Das Video hat ${tenths(seconds)} s lang kein Bild.`],
-    lost_table: () => ["La caméra a perdu la table de vue.", "Die Kamera hat den Tisch aus dem Blick verloren."],
-    not_watching: () => ["La caméra n’a pas tout vu.", "Die Kamera hat nicht alles gesehen."],
-    card_unread: () => ["La carte n’a pas pu être lue.", "Die Karte wurde nicht erkannt."],
-    card_hard_to_read: () => ["La carte est difficile à lire.", "Die Karte ist schwer zu lesen."],
-    card_unseen: () => ["Un objet a été pris, mais la carte était cachée. Retournez les cartes bien en vue.", "Eine Figur wurde genommen, aber die Karte war verdeckt. Deckt die Karten gut sichtbar auf."],
-    card_seen_late: () => ["La carte n’est apparue qu’après la prise. Retournez les cartes bien en vue.", "Die Karte war erst nach dem Griff zu sehen. Deckt die Karten gut sichtbar auf."],
-    maybe_not_flipped: () => ["Cette carte vient-elle d’être retournée ?", "Wurde diese Karte gerade aufgedeckt?"],
-    flipped_before: () => ["Cette carte est déjà sortie.", "Diese Karte kam schon einmal."],
-    empty_pile: () => ["La pioche devrait être vide.", "Der Stapel müsste leer sein."],
-    maybe_taken: ({ figure }) => [`${capital(the(figure))} a bougé : est-ce une prise ?`, `${capital(the(figure))} hat sich bewegt und wurde vielleicht genommen.`],
-    maybe_knocked: ({ figure }) => [`${capital(figures[figure])} : la caméra hésite entre une prise et un choc.`, `${capital(the(figure))} wurde vielleicht nur angestoßen.`],
-    who_took: ({ players, figure }) => [`${either(players)} a peut-être pris ${the(figure)}.`, `Vielleicht hat ${either(players)} ${theObject(figure)} genommen.`],
-    two_hands: ({ figure }) => [`Deux mains ont peut-être tenu ${the(figure)} en même temps.`, `Vielleicht hielten zwei Hände ${theObject(figure)} zugleich.`],
-    figure_unclear: ({ figure }) => [`${capital(the(figure))} est peu visible, et peut-être dans une main.`, `${capital(the(figure))} ist schlecht zu sehen und wurde vielleicht genommen.`],
-    ends_at_figure: ({ figure }) => [`La vidéo s’arrête avec une main sur ${the(figure)}.`, `Die Aufnahme endet, als eine Hand ${theObject(figure)} erreicht.`],
-    answer_missing: ({ figure }) => [`${capital(the(figure))} n’était pas sur la table au moment de retourner la carte.`, `${capital(the(figure))} stand beim Aufdecken nicht auf dem Tisch.`],
-    no_grab: () => ["La caméra n’a vu personne prendre un objet.", "Die Kamera hat niemanden greifen sehen."],
-    who_was_first: ({ players }) => [`C’est trop serré pour la caméra : ${either(players)} ?`, `Das war zu knapp für die Kamera: ${either(players)}?`],
-    which_order: () => ["C’est trop serré pour dire dans quel ordre on a répondu.", "Es war zu knapp, um die Reihenfolge zu erkennen."],
-    grab_maybe_outside: ({ player, figure }) => [`C’est trop serré pour dire si ${player} a pris ${the(figure)} pendant la manche.`, `Es war zu knapp, um zu sagen, ob ${player} ${theObject(figure)} während der Runde nahm.`],
-    shout_maybe_outside: ({ player, figure }) => [`C’est trop serré pour dire si ${player} a crié ${word(figure)} pendant la manche.`, `Es war zu knapp, um zu sagen, ob ${player} während der Runde ${word(figure)} rief.`],
-    no_shout: () => ["Il fallait crier la réponse, et l’arbitre n’a pas pu l’entendre.", "Die Antwort war zu rufen, und der Schiedsrichter konnte sie nicht hören."],
-    maybe_shouted: ({ player, figure }) => [`Est-ce que ${player} a crié ${word(figure)} ?`, `Hat ${player} ${word(figure)} gerufen?`],
-    which_word: ({ player, figure, other_figure }) => [`Est-ce que ${player} a crié ${word(figure)} ou ${word(other_figure)} ?`, `Hat ${player} ${word(figure)} oder ${word(other_figure)} gerufen?`],
-    who_shouted_first: ({ players }) => [`Deux cris presque ensemble : ${either(players)}.`, `Zwei Rufe fast zugleich: ${either(players)}.`],
-    maybe_joined: ({ figure }) => [`Quelqu’un d’autre a-t-il aussi crié ${word(figure)} ?`, `Hat noch jemand ${word(figure)} gerufen?`],
-    who_joined: ({ figure, player }) => [`Quelqu’un a aussi crié ${word(figure)}. Était-ce ${player} ?`, `Noch jemand hat ${word(figure)} gerufen. War es ${player}?`],
-    other_voice: () => ["Une autre voix s’est mêlée à un cri, et l’arbitre ne l’a pas comprise.", "Neben einem Ruf war eine andere Stimme zu hören, aber nicht zu verstehen."],
-    unknown_voice: () => ["Un cri, peut-être d’une voix qui n’est pas enregistrée.", "Ein Ruf, vielleicht von einer Stimme ohne Aufnahme."],
-    maybe_unknown_voice: () => ["Un cri, peut-être, d’une voix qui n’est pas enregistrée.", "Vielleicht ein Ruf, von einer Stimme ohne Aufnahme."],
-    shout_over_referee: ({ player }) => [`${player} a peut-être crié pendant que l’arbitre parlait.`, `${player} hat vielleicht gerufen, während der Schiedsrichter sprach.`],
-    shout_without_seat: ({ player }) => [`${player} a crié, mais n’a pas de place à la table.`, `${player} hat gerufen, hat aber keinen Platz am Tisch.`],
-    no_sound: ({ seconds }) => [`Il n’y a pas de son pendant ${tenths(seconds)} s.`, `Der Ton fehlt ${tenths(seconds)} s lang.`],
-    sound_lost: () => ["Le micro n’a pas tout entendu.", "Das Mikrofon hat nicht alles gehört."],
-    sound_not_begun: () => ["Le son de la vidéo n’a pas encore commencé.", "Der Ton des Videos hat noch nicht begonnen."],
-    sound_ended: () => ["Le son de la vidéo est terminé.", "Der Ton des Videos ist zu Ende."],
-    sound_out_of_step: () => ["C’est trop serré pour dire si le cri est venu pendant la manche.", "Es war zu knapp, um zu sagen, ob der Ruf während der Runde kam."],
-    not_in_view: ({ figure }) => [`${capital(figures[figure])} : hors champ.`, `${capital(figures[figure])}: nicht im Bild.`],
-    hard_to_see: ({ figure }) => [`${capital(figures[figure])} : peu visible. Essayez une nappe unie d’une autre couleur.`, `${capital(figures[figure])}: schlecht zu sehen. Nehmt eine einfarbige Decke in anderer Farbe.`],
-    too_dark: () => ["Il fait trop sombre pour des mains rapides. Allumez une lampe de plus.", "Es ist zu dunkel für schnelle Hände. Macht mehr Licht."],
-    low_frame_rate: () => ["La caméra est trop lente pour les arrivées serrées. Filmez à 30 images par seconde.", "Die Kamera ist zu langsam für knappe Entscheidungen. Filmt mit 30 Bildern pro Sekunde."],
-    cards_too_small: () => ["Les cartes sont trop petites. Rapprochez la caméra.", "Die Karten sind zu klein. Stellt die Kamera näher."],
-    camera_too_low: () => ["Placez la caméra plus haut : les bras cacheraient les objets.", "Stellt die Kamera höher: Arme würden die Figuren verdecken."],
-    arms_out_of_view: () => ["Reculez la caméra ou visez les objets : elle doit voir les bras.", "Rückt die Kamera zurück oder richtet sie auf die Figuren: Sie muss die Arme sehen."],
-    figures_too_close: () => ["Écartez les objets : une main sur l’un cacherait l’autre.", "Stellt die Figuren weiter auseinander: Eine Hand würde zwei verdecken."],
-    words_alike: ({ player }) => [`Deux mots de ${player} se ressemblent trop. Changez-en un, puis réenregistrez.`, `Zwei Wörter von ${player} klingen zu ähnlich. Wählt ein anderes und nehmt neu auf.`],
-    voices_alike: ({ player, other_player }) => [`Les voix de ${player} et de ${other_player} se ressemblent trop. Que l’une prenne d’autres mots, puis réenregistrez.`, `${player} und ${other_player} klingen zu ähnlich. Wählt für eine Stimme andere Wörter und nehmt neu auf.`],
-    words_crossed: ({ player, other_player }) => [`${player} et ${other_player} ont le même mot pour deux objets différents. Réenregistrez.`, `${player} und ${other_player} haben dasselbe Wort für verschiedene Figuren. Nehmt neu auf.`],
-  };
+  /** A phrase of the server's catalogue, with its blanks filled in as `referee.languages` does. */
+  const filled = (phrase, details) => phrase.replace(/\{(\w+)(?:\.(\w+))?\}/g, (_, key, form = "name") => {
+    const value = details[key];
+    if (!key.endsWith("figure")) return Array.isArray(value) ? either(value) : typeof value === "number" ? tenths(value) : value;
+    const words = SHARED[language].figures[value][form.toLowerCase()];
+    return form === capital(form) ? capital(words) : words;
+  });
 
   const why = ({ card, answer }) => sentence(card.some(({ shape }) => shape === answer)
     ? t(`the ${answer} is in its own colour`, `${the(answer)} a sa vraie couleur`, `${the(answer)} hat die richtige Farbe`)
@@ -95,8 +53,7 @@ export function catalogue(language) {
     if (to === null) return t(`${name} puts a card under the pile.`, `${name} met une carte sous la pioche.`, `${name} legt eine Karte unter den Stapel.`);
     return t(`${name} is at fault, but pays nothing.`, `Faute de ${name}, qui ne paie rien.`, `Fehler von ${name}, aber keine Strafe.`);
   }
-  const cutShort = t("The recording ends before the round closes, so late faults could not be seen.", "La vidéo s’arrête avant la fin de la manche : une faute tardive n’a pas pu être vue.", "Die Aufnahme endet vor dem Rundenende, späte Fehler waren also nicht zu sehen.");
-  const ruling = (round) => [winsCard(round.winner), ...round.faults.map((name) => penalty(round, name)), ...(round.cut_short ? [cutShort] : [])].join(" ");
+  const ruling = (round) => [winsCard(round.winner), ...round.faults.map((name) => penalty(round, name)), ...(round.cut_short ? [SHARED[language].words.cut_short] : [])].join(" ");
   const flips = (name) => t(`${name} flips`, `${name} retourne`, `${name} deckt auf`);
   const check = t("Please check.", "À vérifier.", "Bitte prüfen.");
   const voidRound = t("Void round", "Manche annulée", "Ungültige Runde");
@@ -124,7 +81,7 @@ export function catalogue(language) {
     after: (seconds) => `+${decimal(seconds)} s`,
     giveOrTake: (seconds) => `± ${Math.round(seconds * 1000)} ms`,
     ruling: (round) => (language === "en" ? round.reason : round.number ? ruling(round) : sentence(voidRound)),
-    reason: ({ text, cause, details }) => (cause ? t(text, ...causes[cause](details)) : sentence(text)),
+    reason: ({ text, cause, details }) => (SHARED[language].causes[cause] ? filled(SHARED[language].causes[cause], details) : sentence(text)),
     cameraCall: ({ card: items, winner, faults }) => t(
       `The camera's call: ${card(items)}; ${winner ?? "nobody"} wins; ${faults.length ? `${listed(faults)} at fault` : "no faults"}.`,
       `Selon la caméra : ${card(items)} ; ${winner ?? "personne ne"} gagne ; ${faults.length ? `faute de ${listed(faults)}` : "aucune faute"}.`,

@@ -10,9 +10,8 @@ from referee.media import Video
 from referee.media.timing import minutes
 from referee.profile import Profile
 from referee.record import Record
-from referee.rules import Round, Settings, play
-
-from .choosing import AHEAD_S, BACK_S, EARLY_S, round_at
+from referee.rules import Game, Settings, play
+from referee.rules.finding import AHEAD_S, BACK_S, EARLY_S, round_at
 
 #: The seconds judged before and after a time. Most rounds fit the first; some people think for ten seconds.
 BEFORE_S, AFTER_S = (8.0, 20.0, BACK_S + 4), (AHEAD_S + 1, 20.0, 60.0)
@@ -41,7 +40,7 @@ class Excerpts:
         """The game from its start to beyond that round. Unseated players are named from the whole of it."""
         end = (number + 1) * ROUND_S
         while self.table.players and None not in self.table.players.values() and end < (self.video.duration or 0):
-            if (record := self._try(0, end)) and len(_rounds(record)) > number:
+            if (record := self._try(0, end)) and len(_game(record).rounds) > number:
                 return record
             end *= 2
         return self.whole()
@@ -52,7 +51,7 @@ class Excerpts:
         while True:
             start, end = max(time - before[0], 0), time + after[0]
             record = self._try(start, end)
-            played = round_at(_rounds(record), time) if record else None
+            played = round_at(_game(record), time) if record else None
             begun = played and start + SETTLING_S < played.revealed_at <= time + EARLY_S
             unfinished = played and (played.closed_at or end) > end - AFTERMATH_S
             if not begun and start and before[1:]:
@@ -81,5 +80,5 @@ class Excerpts:
         return replace(record, events=(*record.events, *watching.unvouched(record)))
 
 
-def _rounds(record: Record) -> tuple[Round, ...]:
-    return play(record.settings, record.events).rounds
+def _game(record: Record) -> Game:
+    return play(record.settings, record.events)

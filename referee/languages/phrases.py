@@ -1,0 +1,89 @@
+"""Looks phrases up, and fills them in.
+
+A phrase names its blanks in braces. `{figure.the}` asks for a form of a figure's name, and `{figure.The}` for that form
+with a capital. The English of a cause is in `rules.reasons`, since records hold it.
+"""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from referee.errors import InputError
+from referee.rules import Item, Reason
+
+LANGUAGES = ("en", "fr", "de")
+FOLDER = Path(__file__).parent
+#: After a name that runs from right to left, this keeps a number or a sign from being drawn in front of it.
+LEFT_TO_RIGHT_MARK = "\u200e"
+_BLANK = re.compile(r"\{(\w+)(?:\.(\w+))?\}")
+
+
+class Catalogue:
+    """One language. Call it with a phrase's key and the values of its blanks."""
+
+    def __init__(self, language: str) -> None:
+        self._entries = json.loads((FOLDER / f"{language}.json").read_bytes())
+
+    def __call__(self, key: str, /, **values: Any) -> str:
+        return self._filled(self._entries["words"][key], values)
+
+    def figure(self, figure: str, form: str = "name") -> str:
+        words = self._entries["figures"][figure][form.lower()]
+        return capital(words) if form.istitle() else words
+
+    def colour(self, colour: str) -> str:
+        return self._entries["colours"][colour]["name"]
+
+    def item(self, item: Item) -> str:
+        adjective = self._entries["colours"][item.colour][self.figure(item.shape, "gender")]
+        return self("item", figure=item.shape, colour=adjective)
+
+    def number(self, written: str) -> str:
+        """A number or a time, with this language's decimal sign."""
+        return written.replace(".", self("decimal_sign"))
+
+    def listed(self, words: Iterable[str], conjunction: str = "and") -> str:
+        *first, last = map(isolated, words)
+        return f"{', '.join(first)} {self(conjunction)} {last}" if first else last
+
+    def reason(self, sentence: str) -> str:
+        """A doubt, with its full stop. Plain text stays in the language in which it was written."""
+        if isinstance(sentence, Reason) and (phrase := self._entries["causes"].get(sentence.cause)):
+            return self._filled(phrase, dict(sentence.details))
+        return sentence if sentence.endswith((".", "?", "!")) else f"{sentence}."
+
+    def _filled(self, phrase: str, values: dict[str, Any]) -> str:
+        def fill(blank: re.Match[str]) -> str:
+            value = values[blank[1]]
+            if blank[1].endswith("figure"):
+                return self.figure(value, blank[2] or "name")
+            if isinstance(value, list):
+                return self.listed(value, "or")
+            return self.number(f"{value:.1f}") if isinstance(value, float) else isolated(str(value))
+
+        return _BLANK.sub(fill, phrase)
+
+
+@cache
+def catalogue(language: str) -> Catalogue:
+    if language not in LANGUAGES:
+        raise InputError(f"{language!r} is not a language of the referee. Use one of {', '.join(LANGUAGES)}.")
+    return Catalogue(language)
+
+
+def capital(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def runs_leftwards(text: str) -> bool:
+    """Whether it has letters of a script such as Arabic or Hebrew."""
+    return not text.isascii() and any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
+
+
+def isolated(name: str) -> str:
+    """A name that can be followed by anything."""
+    return name + LEFT_TO_RIGHT_MARK if runs_leftwards(name) and LEFT_TO_RIGHT_MARK not in name else name
