@@ -41,3 +41,7 @@ export function clock(seconds, decimals = 1) {
   const width = decimals ? decimals + 3 : 2;
   return `${Math.floor(rounded / 60)}:${(rounded % 60).toFixed(decimals).padStart(width, "0")}`;
 }
+
+/** How long after the round's flip a time is. If the flip was not seen, that is unknown, and it is the video's time. */
+export const sinceFlip = (at, { revealed_at, flip_seen = true }) =>
+  flip_seen ? text.after(Math.max(at - revealed_at, 0)) : clock(at, 2);
