@@ -5,6 +5,7 @@ import io
 import json
 import math
 import platform
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.metadata import version
@@ -12,7 +13,7 @@ from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 import av
 import cv2
@@ -20,10 +21,12 @@ import cv2
 from .errors import InputError
 from .media import Video, VideoWriter
 from .media.cuts import Cut
+from .media.files.signatures import read_head
 from .media.files.sound import Sound
+from .outputs import data_folder, make_folder, write_output
 from .profile import Profile, read_profile, write_profile
 from .record import Record, encode_card, identify_video, read_record, write_record
-from .rules import Correction, Doubt, Event, Flip, Grab, Round, play
+from .rules import Correction, Doubt, Event, Flip, Grab, Round, Variant, play
 
 FORMAT = 1
 SUMMARY, RECORD, CLIP, PROFILE = "report.json", "record.jsonl", "clip.mp4", "profile.json"
@@ -36,30 +39,38 @@ CRF = 16
 #: A person places a missed flip to within this, and no two flips are as close.
 SAME_ROUND_S = 0.75
 TIMED_EVIDENCE = ("read_at", "arrived", "rivals", "until")
+#: Half a minute of 4K at that quality is less.
+MOST_BYTES = 1 << 30
 PACKAGE = Path(__file__).parent
 
 
 def pack_report(
-    record: Record, played: Round, video: Video, note: str = "", profile: Profile | None = None, sound: bool = False
+    record: Record,
+    played: Round,
+    video: Video,
+    note: str = "",
+    profile: Profile | None = None,
+    sound: bool | None = None,
 ) -> bytes:
     """The report on a corrected round. It holds no path, and none of the video's metadata.
 
-    Only with `sound` does it hold the clip's sound, and the profile's voices of this game's players.
+    The profile's voices of this game's players are packed only when `sound` is asked for.
     """
     if not played.corrections:
         raise InputError(
             f"Round {played.number} has no correction, so a report could not say what was right. "
-            "Correct it with `referee review` first."
+            "Correct it with `referee review` first.",
+            cause="uncorrected",
         )
     end = min(played.closed_at or math.inf, played.revealed_at + LONGEST_ROUND_S) + AFTER_S
     with TemporaryDirectory() as name:
         folder = Path(name).resolve()
-        start = _cut(video, folder / CLIP, played.revealed_at, end, sound)
+        start = _cut(video, folder / CLIP, played.revealed_at, end, holds_sound(record, sound))
         events = tuple(_excerpt(record, start, end))
         write_record(folder / RECORD, replace(record, events=events, video=identify_video(folder / CLIP)))
         if profile:
             voices = replace(profile, players=dict.fromkeys(record.settings.players)).players_voices
-            write_profile(folder / PROFILE, replace(profile, voices=voices), voices=sound)
+            write_profile(folder / PROFILE, replace(profile, voices=voices), voices=bool(sound))
         summary = {
             "type": "report",
             "format": FORMAT,
@@ -77,15 +88,47 @@ def pack_report(
     return packed.getvalue()
 
 
+def holds_sound(record: Record, asked: bool | None) -> bool:
+    """Unless somebody says otherwise, a game with shouts is reported with its sound, which is half of the evidence."""
+    return record.settings.variant is not Variant.ONE if asked is None else asked
+
+
+def is_report(path: Path) -> bool:
+    return path.suffix.lower() != ".jsonl" and read_head(path).startswith(b"PK\x03\x04")
+
+
+def open_report(path: Path) -> Path:
+    """Its record, beside its clip, in the user's data folder. What is corrected there is found again the next time."""
+    folder = data_folder() / "reports" / str(identify_video(path).fingerprint)[:12]
+    if not (folder / RECORD).exists():
+        _unpack(path, folder)
+    return folder / RECORD
+
+
+def _unpack(path: Path, folder: Path) -> dict[str, Any]:
+    """Only the files that a report has, and the record last. Returns the summary."""
+    try:
+        with ZipFile(path) as archive:
+            if sum(file.file_size for file in archive.infolist()) > MOST_BYTES:
+                raise BadZipFile
+            summary = json.loads(archive.read(SUMMARY))
+            if (found := summary["format"]) != FORMAT:
+                raise InputError(f"{path} has format {found!a}, not {FORMAT}. Upgrade referee to read it.")
+            files = {name: archive.read(name) for name in (*{PROFILE}.intersection(archive.namelist()), CLIP, RECORD)}
+    except (BadZipFile, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError, zlib.error):
+        raise InputError(f"{path} is not a whole report. Give the ZIP file as `referee report` wrote it.") from None
+    make_folder(folder)
+    for name, content in files.items():
+        write_output(folder / name, content)
+    return summary
+
+
 def judge_report(path: Path) -> tuple[dict[str, Any] | None, dict[str, Any] | None]:
     """Today's call on a report's clip, and the right one. None stands for no round at that moment."""
     from .watching import watch
 
-    with TemporaryDirectory() as name, ZipFile(path) as archive:
-        summary, folder = json.loads(archive.read(SUMMARY)), Path(name)
-        if summary["format"] != FORMAT:
-            raise InputError(f"{path} has format {summary['format']}, not {FORMAT}. Upgrade referee to read it.")
-        archive.extractall(folder, {RECORD, CLIP, PROFILE}.intersection(archive.namelist()))
+    with TemporaryDirectory() as name:
+        summary = _unpack(path, folder := Path(name))
         record = read_record(folder / RECORD)
         profile = read_profile(folder / PROFILE) if (folder / PROFILE).exists() else Profile()
         table = replace(profile, players={player: record.seats.get(player) for player in record.settings.players})

@@ -8,8 +8,8 @@ from .errors import InputError
 from .media import Video, minutes
 from .profile import Profile
 from .record import Record
-from .rules import Cause, Doubt, Event, Flip, Grab, Reason, Release, Round, Settings, Shout, Variant, View, play
-from .rules.reasons import renamed
+from .record.renaming import renamed_event
+from .rules import Cause, Doubt, Event, Flip, Reason, Round, Settings, Shout, Variant, play
 from .videos import identify
 from .vision.detect.detector import FRAME_RATE
 from .vision.engine import open_engine
@@ -63,7 +63,7 @@ def watch(
     if not stated:
         names = _names_for(seats, list(table.players), warnings)
         seats = {name: seats[seat] for seat, name in names.items()}
-        events = [_renamed(event, names) for event in events]
+        events = [named for event in events if (named := renamed_event(event, names))]
     events += [
         Doubt(event.at, Reason(Cause.SHOUT_WITHOUT_SEAT, player=event.player))
         if isinstance(event, Shout) and event.player not in (stated or seats)
@@ -104,23 +104,6 @@ def _names_for(seats: Mapping[str, float], names: list[str], warnings: list[str]
             'Give each a seat, as in "Ana@6,Ben@12".'
         )
     return {seat: seat for seat in clockwise}
-
-
-def _renamed(event: Event, names: Mapping[str, str]) -> Event:
-    match event:
-        case Grab(player=player, evidence=evidence):
-            rivals = {names[rival]: at for rival, at in evidence.get("rivals", {}).items()}
-            doubt = event.doubt and renamed(event.doubt, names)
-            return replace(event, player=names[player], doubt=doubt, evidence={**evidence, "rivals": rivals})
-        case Doubt(reason=reason):
-            return replace(event, reason=renamed(reason, names))
-        case Release(player=player):
-            return replace(event, player=names[player])
-        case View(evidence=evidence):
-            return replace(
-                event, evidence={**evidence, "hands": [[names[name], *at] for name, *at in evidence.get("hands", [])]}
-            )
-    return event
 
 
 def unvouched(record: Record) -> Iterator[Doubt]:

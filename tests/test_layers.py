@@ -27,7 +27,7 @@ MAY_IMPORT = {
     "profile": {"outputs", "players", "record", "rules", "vision", "voice"},
     "watching": {"media", "profile", "record", "rules", "videos", "vision", "voice"},
     "benchmark": {"media", "vision"},
-    "feedback": {"watching", "media", "profile", "record", "rules"},
+    "feedback": {"watching", "media", "outputs", "profile", "record", "rules"},
     "replay": {"languages", "media", "outputs", "profile", "record", "rules", "vision"},
     "live": {
         "watching",

@@ -8,7 +8,7 @@ from referee.errors import InputError
 from referee.media import Video, minutes
 from referee.media.files.video import Paths
 from referee.media.slow_motion import Stated
-from referee.players import check_players, parse_players
+from referee.players import check_players, parse_players, typed_name
 from referee.profile import Profile, read_profile
 from referee.record import Record
 from referee.rules import Game, Settings, Variant, play
@@ -67,10 +67,10 @@ def judge(
     if language not in NAMES:
         raise InputError(f"{language!r} is not a language of the referee. Use one of {', '.join(NAMES)}.")
     table = read_profile(Path(profile)) if profile else Profile()
-    if players is not None:
-        table = replace(
-            table, players=parse_players(players) if isinstance(players, str) else check_players(dict(players))
-        )
+    if isinstance(players, str):
+        table = replace(table, players=parse_players(players))
+    elif players is not None:
+        table = replace(table, players=check_players({typed_name(name): hour for name, hour in players.items()}))
     handicaps = starting_scores or {}, frozenset([exempt] if isinstance(exempt, str) else exempt)
     settings = Settings(tuple(table.players), Variant(variant), close_after, one_try, deck_size, *handicaps)
     table = table.with_voices(voices or {})

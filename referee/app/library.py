@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import math
 import re
 import threading
+import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -48,7 +50,7 @@ def kept_games() -> list[KeptGame]:
     for path in _by_change("*.jsonl"):
         with suppress(OSError):
             status, video = path.stat(), VIDEO_NAME.fullmatch(path.stem)
-            date = _date_of(path) or datetime.fromtimestamp(status.st_mtime)
+            date = date_of(path)
             game = KeptGame(path, date, f"{status.st_size} {status.st_mtime_ns}")
             games.setdefault(video[1] if video else path.stem, game)
     return sorted(games.values(), key=lambda game: game.date, reverse=True)
@@ -63,22 +65,27 @@ def record_of(id: str) -> Path:
     raise InputError("This game is no longer kept. Choose another on the home page.", cause="no_such_game")
 
 
-def digests(name: str, digest: Callable[[Record, Game], Any], games: Iterable[KeptGame]) -> list[Any]:
+def digests(
+    name: str, digest: Callable[[Record, Game], Any], games: Iterable[KeptGame], seconds: float = math.inf
+) -> list[Any]:
     """What `digest` makes of each game, as JSON data, or None for a record that cannot be read.
 
     Results are kept under `name` until the record or referee's version changes, so that few games are ever read.
+    After `seconds`, the list ends at the first game that would still have to be read.
     """
     store, fresh, results = data_folder() / "digests" / f"{name}.json", {}, []
-    known = _read_digests(store)
+    known, deadline = _read_digests(store), time.monotonic() + seconds
     for game in games:
         stamp = f"{_version()} {game.stamp}"
         match known.get(game.id):
             case [kept_stamp, result] if kept_stamp == stamp:
                 pass
+            case _ if time.monotonic() > deadline:
+                break
             case _:
                 result = None
                 with suppress(InputError):
-                    record = read_record(game.path)
+                    record = read_record(game.path, views=False)
                     result = json.loads(json.dumps(digest(record, play(record.settings, record.events))))
                 fresh[game.id] = [stamp, result]
         results.append(result)
@@ -118,13 +125,13 @@ def _by_change(pattern: str) -> list[Path]:
     return sorted(changed, key=lambda path: -changed[path])
 
 
-def _date_of(path: Path) -> datetime | None:
-    """From a live game's name, or else from the header alone."""
+def date_of(path: Path) -> datetime:
+    """From a live game's name, from the header alone, or else from when the file was last changed."""
     with suppress(AttributeError, KeyError, TypeError, ValueError), path.open("rb") as file:
         if live := LIVE_NAME.match(path.stem):
             return datetime.strptime(live[1], "%Y-%m-%d-%H%M")
         return datetime.fromisoformat(json.loads(file.readline(HEADER_BYTES))["date"]).replace(tzinfo=None)
-    return None
+    return datetime.fromtimestamp(path.stat().st_mtime)
 
 
 def _read_digests(store: Path) -> dict[str, Any]:

@@ -13,7 +13,7 @@ import typer
 from referee.doctor import unloadable
 from referee.errors import InputError
 
-from . import doctor, games, live, pictures, replays, reviews, speed
+from . import amending, doctor, games, live, pictures, replays, report, reviews, speed, stats
 from .output import complain
 
 #: The exit status after Ctrl+C, as shells and Typer give it.
@@ -30,7 +30,7 @@ COMMANDS: list[Callable[..., None]] = [
     *(games.demo, games.judge, games.score),
     *(pictures.calibrate, pictures.card),
     *(replays.dispute, replays.replay),
-    *(reviews.review, reviews.stats, reviews.report),
+    *(reviews.review, amending.correct, amending.rename, stats.stats, report.report),
     *(doctor.doctor, speed.benchmark),
 ]
 for command in COMMANDS:

@@ -31,6 +31,7 @@ SlowMotion = Annotated[
         "1 says that it is not slowed. Android's tag is read without this.",
     ),
 ]
+RecordFile = Annotated[Path, typer.Argument(metavar="RECORD", help="A game record.", readable=False)]
 Players = Annotated[
     str | None,
     typer.Option(

@@ -11,7 +11,7 @@ from typing import Any
 from referee.errors import InputError
 from referee.media.files.recorder import SUFFIX
 from referee.outputs import data_folder
-from referee.players import check_players
+from referee.players import check_players, typed_name
 from referee.profile import Profile, read_profile, write_profile
 from referee.record import Record, read_record
 from referee.record.lines import decode_header, encode_header
@@ -45,6 +45,8 @@ class Plan:
     def from_form(cls, form: Any, paints: Mapping[Figure, Paint]) -> "Plan":
         header = decode_header(form, Path())
         players = check_players({name: header.seats.get(name) for name in header.settings.players})
+        for name in players:
+            typed_name(name)
         if None in players.values():
             raise InputError("Nobody has a seat yet. Put a hand among the figures, or click on the picture.")
         return cls(header.settings, header.seats, paints, form.get("save_video") is True)

@@ -13,13 +13,17 @@ from referee.record.text import parse_line, read_text
 from referee.rules import AddRound, Correction, Event, Flip, Settings, find_round
 
 Lines = Sequence[tuple[int, str]]
+VIEW_START = '{"type": "view", '
 
 
-def read_record(path: Path | str) -> Record:
-    """Read a record. Any mistake in it raises an `InputError` that names the line and the remedy."""
+def read_record(path: Path | str, views: bool = True) -> Record:
+    """Read a record. Any mistake in it raises an `InputError` that names the line and the remedy.
+
+    Views are most of a record and change no ruling. Without `views`, those that a referee wrote are passed over unread.
+    """
     path = Path(path)
     text = read_text(path)
-    lines = text.lines()
+    lines = [line for line in text.lines() if views or not line[1].startswith(VIEW_START)]
     header = parse_header(path, lines)
     return replace(header, events=parse_events(path, lines[1:], header.settings), warnings=text.warnings)
 

@@ -1,7 +1,7 @@
 """How fast and how carefully each player played."""
 
 from collections.abc import Sequence
-from statistics import mean, median
+from statistics import fmean, median
 from typing import Any
 
 from referee.rules import Game, Round, SetWinner, Variant
@@ -45,6 +45,12 @@ def reaction_time(played: Round, player: str, variant: Variant) -> float | None:
 
 
 def _player(game: Game, player: str) -> dict[str, Any]:
+    counted = player_tally(game, player)
+    return counted | {kind: summary(counted[kind]) for kind in KINDS}
+
+
+def player_tally(game: Game, player: str) -> dict[str, Any]:
+    """A player's counts, and every reaction time on each kind of card."""
     times = [(card_kind(played), reaction_time(played, player, game.settings.variant)) for played in game.rounds]
     return {
         "name": player,
@@ -52,11 +58,11 @@ def _player(game: Game, player: str) -> dict[str, Any]:
         "wins": sum(played.winner == player for played in game.rounds),
         "faults": sum(player in played.faults for played in game.rounds),
         "cards_paid": sum(payer == player for played in game.rounds for payer, _ in played.payments),
-        **{kind: _summary([time for of, time in times if of == kind and time is not None]) for kind in KINDS},
+        **{kind: [time for of, time in times if of == kind and time is not None] for kind in KINDS},
     }
 
 
-def _summary(times: Sequence[float]) -> dict[str, Any]:
+def summary(times: Sequence[float]) -> dict[str, Any]:
     if not times:
         return {"count": 0, "median": None, "mean": None, "best": None}
-    return {"count": len(times), "median": round(median(times), 3), "mean": round(mean(times), 3), "best": min(times)}
+    return {"count": len(times), "median": round(median(times), 3), "mean": round(fmean(times), 3), "best": min(times)}

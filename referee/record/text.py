@@ -2,7 +2,6 @@
 
 import codecs
 import json
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -124,7 +123,8 @@ def _decode(data: bytes, path: Path) -> tuple[str, str]:
 
 
 def _split(content: str) -> list[str]:
-    return re.split(r"\r\n|\r|\n", content)  # `splitlines` would also break at U+2028 inside a string.
+    # `splitlines` would also break at U+2028 inside a string.
+    return content.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def _torn(line: str) -> bool:

@@ -33,7 +33,8 @@ def choose_round(game: Game, number: int | None = None, time: float | None = Non
         if played := round_at(game, time or 0):
             return played
         raise InputError(f"No round is played at {time:g} s. Give a time at which the card is face up, or --round.")
-    if not 1 <= number <= (count := len(game.rounds)):
+    count = len(game.rounds)
+    if not 1 <= number <= count:
         remedy = f"Choose one from 1 to {count}" if count else "Check that the record has a line for each card"
         raise InputError(f"This game has no round {number}. {remedy}.")
     return game.rounds[number - 1]

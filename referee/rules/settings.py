@@ -57,7 +57,7 @@ class Settings:
         if name in self.players:
             return name
         for player in self.players:
-            if _plain(player) == _plain(name):
+            if plain_name(player) == plain_name(name):
                 return player
         remedy = f"Use one of {', '.join(self.players)}" if self.players else "List the players first"
         raise InputError(f"{name!r} is not a player in this game. {remedy}.")
@@ -68,7 +68,7 @@ class Settings:
         for index, name in enumerate(self.players):
             if not name.strip() or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
                 raise InputError(f"{name!r} cannot be a player's name. Give each player a printable name.")
-            if _plain(name) in map(_plain, self.players[:index]):
+            if plain_name(name) in map(plain_name, self.players[:index]):
                 raise InputError(f"Two players are called {name!r}. Give each player a different name.")
 
     def _check_numbers(self) -> None:
@@ -84,5 +84,6 @@ class Settings:
             )
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
+    """What all spellings of one name have in common."""
     return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKD", name).casefold()).split())

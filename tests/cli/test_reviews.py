@@ -112,6 +112,18 @@ def test_a_report_holds_sound_and_voices_only_on_request(referee, tmp_path):
         assert list(json.loads(archive.read("profile.json"))["voices"]) == ["Ana"]
 
 
+def test_a_report_on_a_game_with_shouts_is_heard_and_opens_again(referee, tmp_path):
+    record, packed = write_game(tmp_path, [*EVENTS, VOID], sound=10), tmp_path / "a.zip"
+    record.write_text(record.read_text().replace('"game", ', '"game", "variant": 2, '))
+    assert "all that was said" in referee("report", record, "-o", packed).out
+    assert "no sound" in referee("report", record, "-o", tmp_path / "b.zip", "--no-sound").out
+    opened = referee("review", packed, visit=lambda url: (get(url, "/api/about"), get(url)))
+    about, game = opened.seen
+    assert (about["film"]["sound_s"], len(game["voided"]), opened.err) == (20, 1, "")
+    packed.write_bytes(packed.read_bytes()[:-99])
+    assert "is not a whole report" in referee("review", packed).err
+
+
 def test_a_port_in_use_is_named_before_any_judging(referee, record, judged):
     with Server(0) as other:
         result = referee("review", record.with_suffix(".mp4"), "--port", other.port)
@@ -133,7 +145,7 @@ def test_a_port_in_use_is_named_before_any_judging(referee, record, judged):
         ("report game.jsonl -o a.zip", "No round is corrected"),
         ("report game.jsonl -o a.zip --round 1", "has no correction"),
         ("report game.jsonl -o a.zip --round 0", "no round 0"),
-        ("report game.jsonl -o a.zip --at 0", "No card had been flipped"),
+        ("report game.jsonl -o a.zip --at 99", "No round is played"),
         ("report game.jsonl -o a.zip --at 1 --round 1", "Give one of them"),
         ("report game.jsonl -o game.mp4 --round 1 --overwrite", "the input itself"),
     ],

@@ -1,0 +1,55 @@
+"""The league of the games in the library, or of any records."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from referee.errors import InputError
+from referee.players import is_seat
+from referee.record import Record, read_record
+from referee.record.league import Result, league, tally
+from referee.rules import Game, play
+
+from .library import date_of, digests, kept_games
+
+#: Games that have never been counted are read for this long at a time, so that the page is there at once.
+READING_S = 0.3
+SPANS = ("all", "month", "evening")
+MONTH = timedelta(days=30)
+
+
+def kept_league(span: str = "all") -> dict[str, Any]:
+    """The league of all time, of the last 30 days, or of the latest evening. While some are `unread`, ask again.
+
+    A player who is only called after a seat is somebody else in each game. They are left out, and their games are
+    listed as `unnamed`.
+    """
+    if span not in SPANS:
+        raise InputError(f"{span!r} is not a span of time. Use one of {', '.join(SPANS)}.")
+    games = kept_games()
+    tallies = digests("league", lambda _, game: tally(game), games, READING_S)
+    read = {game: Result(game.date, t) for game, t in zip(games, tallies, strict=False) if t and t["rounds"]}
+    latest = max((result.evening for result in read.values()), default=None)
+    since = {"month": datetime.now() - MONTH, "evening": latest}.get(span)
+    chosen = {game: result for game, result in read.items() if not since or result.evening >= since}
+    unnamed = [game for game, result in chosen.items() if any(is_seat(p["name"]) for p in result.tally["players"])]
+    named = [
+        Result(date, counted | {"players": players})
+        for date, counted in reversed(chosen.values())
+        if (players := [player for player in counted["players"] if not is_seat(player["name"])])
+    ]
+    return league(named) | {
+        "kept": len(read),
+        "unread": len(games) - len(tallies),
+        "unnamed": [{"id": game.id, "date": game.date.isoformat(timespec="minutes")} for game in unnamed],
+    }
+
+
+def read_games(paths: Sequence[Path]) -> list[tuple[Path, datetime, Record, Game]]:
+    """Each record once, however often it is named, in the order in which they were played."""
+    games = []
+    for path in {path.resolve(): path for path in paths}.values():
+        record = read_record(path, views=False)
+        games.append((path, date_of(path), record, play(record.settings, record.events)))
+    return sorted(games, key=lambda game: game[1])

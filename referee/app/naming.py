@@ -1,0 +1,93 @@
+"""Name, seat and merge the players of a game that has been judged."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from referee.errors import InputError
+from referee.locks import take_turn
+from referee.players import check_seats, parse_hour, typed_name, unquoted
+from referee.record import Record, read_record
+from referee.record.renaming import renamed_settings, rewrite
+from referee.rules import Grab
+from referee.rules.settings import plain_name
+
+EXAMPLE = '"6 o\'clock=Ana"'
+
+
+class Change(NamedTuple):
+    """The player `old` becomes `new`, perhaps at another `seat`. With no `old`, it is one whom the camera missed."""
+
+    old: str | None
+    new: str
+    seat: float | None = None
+
+
+def parse_change(text: str, record: Record) -> Change:
+    """From "OLD=NEW", "OLD=NEW@3" or "=NEW@3". A player's hour will do for OLD."""
+    text = unquoted(text)
+    splits = [(text[:index], text[index + 1 :]) for index, sign in enumerate(text) if sign == "="]
+    if not splits:
+        raise InputError(f"{text!r} is not a change of name. Write it as OLD=NEW, in quotes, as in {EXAMPLE}.")
+    # A name may itself hold an equals sign.
+    old, new = next((split for split in splits if _player(split[0], record)), splits[0])
+    name, at, seat = new.rpartition("@") if "@" in new else (new, "", "")
+    player = (_player(old, record) or record.settings.player(old.strip())) if old.strip() else None
+    if player is None and not at:
+        raise InputError(f"{text!r} names no player. Write OLD=NEW, or add one with a seat, as in =Dev@10.")
+    name = name if name.strip() or not at else player or ""
+    return Change(player, name, parse_hour(name, seat) if at else None)
+
+
+def rename(path: Path, changes: Sequence[Change]) -> Record:
+    """Rewrite the record, with all the changes at once, so two players can swap names. Returns it as it now is."""
+    with take_turn(path):
+        record = read_record(path)
+        names, header = _planned(record, changes)
+        if header != record or any(old != new for old, new in names.items()):
+            rewrite(path, names, header)
+        return read_record(path)
+
+
+def _player(text: str, record: Record) -> str | None:
+    with suppress(InputError):
+        return record.settings.player(text)
+    with suppress(InputError):
+        return record.settings.player(text.replace("\u2019", "'"))
+    with suppress(InputError):
+        hour = parse_hour("", text.strip().removeprefix("@"))
+        return record.settings.player(f"{hour:g} o'clock")
+    return None
+
+
+def _planned(record: Record, changes: Sequence[Change]) -> tuple[dict[str, str], Record]:
+    """Every player's new name, and the record with its new header."""
+    settings = record.settings
+    changes = [c._replace(old=c.old and settings.player(c.old)) for c in changes]
+    changes = [c if c.new == c.old else c._replace(new=typed_name(c.new)) for c in changes]
+    for old, count in Counter(change.old for change in set(changes) if change.old).items():
+        if count > 1:
+            raise InputError(f"{old} is given two names or seats. Give each player one.")
+    asked = {change.old: change.new for change in changes if change.old}
+    # Names that differ only in case are one. It is spelt as by the player who has it already, or else as first given.
+    kept = [player for player in settings.players if asked.get(player, player) == player]
+    spelling = {plain_name(name): name for name in reversed([*kept, *(change.new for change in changes)])}
+    names = {player: spelling[plain_name(asked.get(player, player))] for player in settings.players}
+
+    merged = renamed_settings(settings, names)
+    added = [spelling[plain_name(change.new)] for change in changes if change.old is None]
+    moved = {spelling[plain_name(change.new)]: change.seat for change in changes if change.seat is not None}
+    seats = {names[player]: record.seats[player] for player in _least_first(record) if player in record.seats} | moved
+    check_seats(seats, moved)
+    players = (*merged.players, *added)
+    seats = {player: seats[player] for player in players if player in seats}
+    return names, replace(record, settings=replace(merged, players=players), seats=seats)
+
+
+def _least_first(record: Record) -> list[str]:
+    """Of players who become one, the seat is that of the one who grabbed most."""
+    grabs = Counter(event.player for event in record.events if isinstance(event, Grab))
+    return sorted(record.settings.players, key=lambda player: -grabs[player])[::-1]
