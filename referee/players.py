@@ -28,9 +28,14 @@ def parse_players(text: str) -> Players:
     """Each name with its clock position, from text such as "Ana@6, Ben@1:30". Names alone are seated later."""
     entries = [entry for entry in re.split(r"[,;\n]", unquoted(text)) if entry.strip()]
     if glued := next((entry for entry in entries if re.search(r"@\s*\d\S*\s.*@", entry)), None):
-        raise InputError(f"{glued.strip()!r} looks like two players. Separate them with commas, as in {EXAMPLE}.")
+        raise InputError(
+            f"{glued.strip()!r} looks like two players. Separate them with commas, as in {EXAMPLE}.",
+            cause="bad_players",
+        )
     if odd := next((entry for entry in entries if re.fullmatch(r"[^@]+[:=]\s*\d.*", entry)), None):
-        raise InputError(f"{odd.strip()!r} looks like a name and a seat. Put @ between them, as in {EXAMPLE}.")
+        raise InputError(
+            f"{odd.strip()!r} looks like a name and a seat. Put @ between them, as in {EXAMPLE}.", cause="bad_players"
+        )
     parts = [entry.rsplit("@", 1) for entry in entries]
     names = tuple(typed_name(name) for name, *_ in parts)
     Settings(names)
@@ -42,10 +47,15 @@ def parse_players(text: str) -> Players:
 def check_players(players: Players) -> Players:
     Settings(tuple(players))
     if len(players) < MIN_PLAYERS:
-        raise InputError(f"A game has {MIN_PLAYERS} to {MAX_PLAYERS} players. Name them with commas, as in {EXAMPLE}.")
+        raise InputError(
+            f"A game has {MIN_PLAYERS} to {MAX_PLAYERS} players. Name them with commas, as in {EXAMPLE}.",
+            cause="player_count",
+        )
     seated = {name: hour for name, hour in players.items() if hour is not None}
     if seated and (unseated := [name for name in players if name not in seated]):
-        raise InputError(f"{unseated[0]} has no seat. Give every player a clock position, as in {EXAMPLE}, or none.")
+        raise InputError(
+            f"{unseated[0]} has no seat. Give every player a clock position, as in {EXAMPLE}, or none.", cause="no_seat"
+        )
     check_seats(seated, seated)
     return players
 
@@ -54,7 +64,9 @@ def check_seats(seats: Mapping[str, float], chosen: Mapping[str, float]) -> None
     """Refuse a `chosen` seat that is not on a clock, or that is somebody else's."""
     for name, hour in chosen.items():
         if not (math.isfinite(hour) and 0 <= hour < 13):
-            raise InputError(f"{name}'s seat, {hour:g}, is not on a clock. Give an hour from 1 to 12; 12 is up.")
+            raise InputError(
+                f"{name}'s seat, {hour:g}, is not on a clock. Give an hour from 1 to 12; 12 is up.", cause="bad_players"
+            )
         for other, other_hour in seats.items():
             if other != name and abs((hour - other_hour + 6) % 12 - 6) < CLOSEST_HOURS:
                 raise InputError(
@@ -98,5 +110,7 @@ def parse_scores(text: str) -> dict[str, int]:
 
 def parse_hour(name: str, text: str) -> float:
     if not (match := _HOUR.fullmatch(text.strip())):
-        raise InputError(f"{name}'s seat, {text.strip()!r}, is not a clock position. Write it as in {EXAMPLE}.")
+        raise InputError(
+            f"{name}'s seat, {text.strip()!r}, is not a clock position. Write it as in {EXAMPLE}.", cause="bad_players"
+        )
     return float(match[1]) + int(match[2] or 0) / 60

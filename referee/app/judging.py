@@ -16,7 +16,7 @@ from referee.times import parse_time
 from referee.voice import NAMES
 from referee.watching import unvouched, watch
 
-from .second_game import second_game_at
+from .second_game import second_game_warning
 
 UNUSED_VOICES = "Nobody shouts in variant 1, so the voices are not used. For a game with shouts, add --variant 2."
 
@@ -81,14 +81,7 @@ def judge(
         record = watch(opened, table, settings, progress, *part_of(opened, start, end), language, warn)
     record = replace(record, events=(*record.events, *unvouched(record)))
     game = play(record.settings, record.events)
-    return Judgement(game, replace(record, warnings=(*unused, *record.warnings, *_second_game(game))))
-
-
-def _second_game(game: Game) -> list[str]:
-    if (at := second_game_at(game)) is None:
-        return []
-    time = f"{at // 60:.0f}:{at % 60:02.0f}"
-    return [f"A second game seems to begin at {time}. To judge them apart, give --to {time}, and then --from {time}."]
+    return Judgement(game, replace(record, warnings=(*unused, *record.warnings, *second_game_warning(game))))
 
 
 def part_of(video: Video, start: float | str | None, end: float | str | None) -> tuple[float, float | None]:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError
-from referee.record import Record, encode_card, report
+from referee.live.page_report import page_report
+from referee.record import Record, encode_card
 from referee.record.correcting import STALE, identity_of, read_correction, revision_of
 from referee.record.shared import SharedRecord
-from referee.record.statistics import statistics
 from referee.rules import ALL_CARDS, Game, play
 
 
@@ -41,14 +41,9 @@ class Ledger:
             pass
 
     def state(self) -> dict[str, Any]:
-        """The report and the statistics, with the game's `id` and the `revision` that a correction must quote."""
+        """The report, with the game's `id` and the `revision` that a correction must quote."""
         with self._lock:
-            game, file = self.game, self._file
-            return report(game) | {
-                "statistics": statistics(game),
-                "id": identity_of(file),
-                "revision": revision_of(file),
-            }
+            return page_report(self.game) | {"id": identity_of(self._file), "revision": revision_of(self._file)}
 
     def correct(self, line: Any, revision: str, length: float | None = None) -> None:
         """Append a correction, given as a line of the record. It is on the disk when this returns.
@@ -57,7 +52,7 @@ class Ledger:
         """
         with self._lock, self._file.turn():
             if revision != revision_of(self._file):
-                raise InputError(STALE)
+                raise InputError(STALE, cause="stale")
             latest = max([length or math.inf, *(event.at for event in self._file.events)])
             if event := read_correction(line, self.game, latest):
                 self._file.append(event)

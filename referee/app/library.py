@@ -25,6 +25,7 @@ DIGITS = 12
 #: A video's record is named after the video, and then after the options that it was judged with.
 VIDEO_NAME = re.compile(rf"([0-9a-f]{{{DIGITS}}})-[0-9a-f]{{{DIGITS}}}")
 LIVE_NAME = re.compile(r"live-(\d{4}-\d\d-\d\d-\d{4})")
+FINGERPRINT = re.compile(rf'"fingerprint": *"([0-9a-f]{{{DIGITS}}})')
 #: No header is longer.
 HEADER_BYTES = 1 << 14
 
@@ -38,6 +39,8 @@ class KeptGame:
     """When it was played, in local time."""
     stamp: str
     """Changes whenever the record does."""
+    videos: tuple[str, ...]
+    """What `name_of` makes of each file of its video."""
 
     @property
     def id(self) -> str:
@@ -50,8 +53,8 @@ def kept_games() -> list[KeptGame]:
     for path in _by_change("*.jsonl"):
         with suppress(OSError):
             status, video = path.stat(), VIDEO_NAME.fullmatch(path.stem)
-            date = date_of(path)
-            game = KeptGame(path, date, f"{status.st_size} {status.st_mtime_ns}")
+            videos = tuple(FINGERPRINT.findall(_header(path)))
+            game = KeptGame(path, date_of(path), f"{status.st_size} {status.st_mtime_ns}", videos)
             games.setdefault(video[1] if video else path.stem, game)
     return sorted(games.values(), key=lambda game: game.date, reverse=True)
 
@@ -127,11 +130,16 @@ def _by_change(pattern: str) -> list[Path]:
 
 def date_of(path: Path) -> datetime:
     """From a live game's name, from the header alone, or else from when the file was last changed."""
-    with suppress(AttributeError, KeyError, TypeError, ValueError), path.open("rb") as file:
+    with suppress(AttributeError, KeyError, TypeError, ValueError):
         if live := LIVE_NAME.match(path.stem):
             return datetime.strptime(live[1], "%Y-%m-%d-%H%M")
-        return datetime.fromisoformat(json.loads(file.readline(HEADER_BYTES))["date"]).replace(tzinfo=None)
+        return datetime.fromisoformat(json.loads(_header(path))["date"]).replace(tzinfo=None)
     return datetime.fromtimestamp(path.stat().st_mtime)
+
+
+def _header(path: Path) -> str:
+    with path.open("rb") as file:
+        return file.readline(HEADER_BYTES).decode(errors="replace")
 
 
 def _read_digests(store: Path) -> dict[str, Any]:

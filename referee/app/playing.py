@@ -6,12 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError
-from referee.live.plan import Plan, remembered_table
+from referee.live.no_camera import NoCamera
+from referee.live.plan import Plan
+from referee.live.remembered import remembered_table
 from referee.live.voices import Voices
+from referee.media.devices.capture import Source, open_source
 from referee.players import EXAMPLE, parse_players
 from referee.profile import Profile, read_profile
 from referee.record import read_record
 from referee.rules import Settings
+from referee.vision.detect.detector import FRAME_RATE
+
+FIRST_CAMERA = "0"
 
 Warn = Callable[[str], None]
 
@@ -42,6 +48,17 @@ def resumed_plan(path: Path, players: str | None, profile: Path | None, rules: d
     if not plan.seated:
         raise InputError(f"{path} does not say where its players sit. Give --players, as in {EXAMPLE}.")
     return plan
+
+
+def first_source(camera: str | None, at_once: bool, warn: Warn) -> Source:
+    """If no camera was named and set-up comes first, the lack of one is no error: the page offers others."""
+    try:
+        return open_source(camera or FIRST_CAMERA, FRAME_RATE)
+    except InputError as error:
+        if camera is not None or at_once:
+            raise
+        warn(f"{error} The page offers other sources too.")
+        return NoCamera(FIRST_CAMERA)
 
 
 def table_voices(files: dict[str, Path], profile: Path | None, players: tuple[str, ...], remembered: bool) -> Voices:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from referee.errors import InputError
 from referee.players import parse_players
 from referee.profile import read_profile
 from referee.record import check_writable, read_record, write_record
 from referee.record.video import find_videos
-from referee.rules import Variant
+from referee.rules import Settings, Variant
 from referee.times import parse_time
 
 from . import judging
@@ -33,6 +34,13 @@ class Wishes:
         """What tells apart the records of one video."""
         players, profile = self.players and parse_players(self.players), self.profile and read_profile(self.profile)
         return players, profile, (self.variant or Variant.ONE).value, *self.voices, *sorted(self.more.items())
+
+    def check(self) -> None:
+        """Raise now what can be known to be wrong without the video."""
+        Settings(tuple(parse_players(self.players)) if self.players else (), deck_size=self.more.get("deck_size", 1))
+        start, end = self.part
+        if end is not None and end <= start:
+            raise InputError("The part to judge is empty. Put its end after its start.", cause="empty_part")
 
     @property
     def part(self) -> tuple[float, float | None]:

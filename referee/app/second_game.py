@@ -30,6 +30,13 @@ def second_game_at(game: Game) -> float | None:
     return math.floor(rounds[cut].revealed_at - min(LEAD_S, _pause(rounds[cut - 1], rounds[cut]) / 2))
 
 
+def second_game_warning(game: Game) -> list[str]:
+    if (at := second_game_at(game)) is None:
+        return []
+    time = f"{at // 60:.0f}:{at % 60:02.0f}"
+    return [f"A second game seems to begin at {time}. To judge them apart, give --to {time}, and then --from {time}."]
+
+
 def _come_again(before: Sequence[Round], after: Sequence[Round]) -> int:
     """A won card that is only moved may be taken for a flip, but nobody answers it."""
     won = {played.card for played in before if played.card and played.winner}

@@ -13,7 +13,7 @@ import typer
 from referee.doctor import unloadable
 from referee.errors import InputError
 
-from . import amending, doctor, games, live, pictures, replays, report, reviews, speed, stats
+from . import amending, doctor, games, home, live, pictures, replays, report, reviews, speed, stats
 from .output import complain
 
 #: The exit status after Ctrl+C, as shells and Typer give it.
@@ -26,7 +26,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 COMMANDS: list[Callable[..., None]] = [
-    live.live,
+    *(home.app, live.live),
     *(games.demo, games.judge, games.score),
     *(pictures.calibrate, pictures.card),
     *(replays.dispute, replays.replay),
@@ -49,7 +49,7 @@ def _referee(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """A camera referee for Geistesblitz (Ghost Blitz, Bazar Bizarre). Start with: referee demo"""
+    """A camera referee for Geistesblitz (Ghost Blitz, Bazar Bizarre). Start with: referee app"""
 
 
 def main() -> None:

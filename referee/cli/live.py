@@ -1,6 +1,5 @@
 """The command that referees a table as it plays."""
 
-import signal
 import sys
 import time
 from collections.abc import Callable
@@ -24,6 +23,7 @@ from .options import (
     Cards,
     CloseAfter,
     Language,
+    Microphone,
     NoBrowser,
     NoPenalties,
     OneTry,
@@ -38,6 +38,7 @@ from .options import (
     voice_files,
 )
 from .output import complain, console, open_page, print_json
+from .stopping import stop_on_signals
 
 if TYPE_CHECKING:
     from referee.live.session import Session
@@ -55,17 +56,18 @@ class Speech(StrEnum):
 
 def live(
     camera: Annotated[
-        str, typer.Option(metavar="INDEX|URL|FILE", help="A camera's number or name, a phone's stream, or a video.")
-    ] = "0",
+        str | None,
+        typer.Option(
+            metavar="INDEX|URL|FILE", help="A camera's number or name, a phone's stream, or a video; 0 if left out."
+        ),
+    ] = None,
     players: Annotated[
         str | None,
         typer.Option(metavar=EXAMPLE, help="Each player's clock position in the picture; 12 is up. Skips set-up."),
     ] = None,
     profile: ProfileFile = None,
     voice: Voices = None,
-    microphone: Annotated[
-        str | None, typer.Option(metavar="NAME", help="For shouts: part of its name. The system's own if left out.")
-    ] = None,
+    microphone: Microphone = None,
     record: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The game record. A game that it holds is carried on.", readable=False),
@@ -88,11 +90,9 @@ def live(
     phones_at: PhonesAt = None,
 ) -> None:
     """Referee a table: a scoreboard in the browser, a voice, and a record of every round."""
-    from referee.app.playing import new_plan, resumed_plan, table_voices
+    from referee.app.playing import first_source, new_plan, resumed_plan, table_voices
     from referee.live.plan import holds_a_game
     from referee.live.session import Session
-    from referee.media.devices.capture import open_source
-    from referee.vision.detect.detector import FRAME_RATE
     from referee.web.live import live_routes, scoreboard_routes
     from referee.web.phones import invite
     from referee.web.server import Server
@@ -103,7 +103,7 @@ def live(
     rules = house_rules(one_try, cards, scores, no_penalties, close_after) | ({"variant": variant} if variant else {})
     resumed = record if record and holds_a_game(record) and not overwrite else None
     if record:
-        check_writable(record, overwrite=True, video=Path(camera) if "://" not in camera else None)
+        check_writable(record, overwrite=True, video=Path(camera) if camera and "://" not in camera else None)
     asked = players, profile, rules, complain
     plan = resumed_plan(resumed, *asked) if resumed else new_plan(*asked)
     plan = replace(plan, save_video=save_video)
@@ -111,11 +111,11 @@ def live(
     with ExitStack() as stack:
         server = stack.enter_context(Server(port))
         guests = stack.enter_context(Server(None, invite(phones_at))) if phones or phones_at else None
-        source = open_source(camera, FRAME_RATE)
+        at_once = bool(resumed or (players and plan.seated))
+        source = first_source(camera, at_once, complain)
         stack.callback(source.close)
         if save_video and source.path:
             complain(f"{source.path} is the game's video already, so no other is saved.")
-        at_once = bool(resumed or (players and plan.seated))
         if voice and at_once and not plan.has_shouts:
             complain("Nobody shouts in variant 1, so the voices are not used. To hear them, add --variant 2.")
         # A file with its seats depends on nothing but the command line, as it does for `judge`.
@@ -126,7 +126,9 @@ def live(
             session.carry_on(resumed, plan)
         elif at_once:
             if session.unfinished and not source.path:
-                complain(f"This is a new game. To carry on the last one instead, give --record {session.unfinished[0]}")
+                complain(
+                    f"This is a new game. To carry on the last one instead, give --record {session.unfinished[0].path}"
+                )
             session.start(plan)
         about = {"language": language, "speech": speech}
         server.routes = live_routes(session, about, guests.url if guests else None)
@@ -143,13 +145,7 @@ def live(
 
 
 def _run(session: "Session") -> None:
-    def stop(number: int, _: object) -> None:
-        signal.signal(number, signal.SIG_DFL)  # A second Ctrl+C does not wait.
-        session.stop()
-
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and (name != "SIGHUP" or signal.getsignal(signal.SIGHUP) != signal.SIG_IGN):
-            signal.signal(getattr(signal, name), stop)
+    stop_on_signals(session.stop)
     session.run()
     if session.board.watched:
         time.sleep(LAST_WORD_S)

@@ -58,6 +58,9 @@ AdviceLanguage = Annotated[
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that already exist.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+Microphone = Annotated[
+    str | None, typer.Option(metavar="NAME", help="For shouts: part of its name. The system's own if left out.")
+]
 RULES, PAGE = "House rules", "Page"
 
 

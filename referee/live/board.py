@@ -1,5 +1,6 @@
 """The latest state of a session, for any number of threads that wait for it to change."""
 
+import math
 import secrets
 import threading
 import time
@@ -14,12 +15,16 @@ class Board:
         self.state: dict[str, Any] = {}
         self._version = ""
         self._changed = threading.Condition()
-        self._asked = -2 * LONGEST_WAIT_S
+        self._asked = -math.inf
 
     @property
     def watched(self) -> bool:
         """Whether a page is open."""
-        return time.monotonic() - self._asked < 2 * LONGEST_WAIT_S
+        return self.unwatched_s < 2 * LONGEST_WAIT_S
+
+    @property
+    def unwatched_s(self) -> float:
+        return time.monotonic() - self._asked
 
     def post(self, state: dict[str, Any]) -> bool:
         """Whether it is new. A state is never changed once it is posted."""

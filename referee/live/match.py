@@ -12,15 +12,13 @@ from referee.errors import InputError
 from referee.media import Frame
 from referee.media.files.recorder import recorded_seconds
 from referee.outputs import check_output
-from referee.record import Record, RecordWriter, Video, find_video, identify_video, report
-from referee.record.statistics import statistics
-from referee.replay.margin import margin_of
+from referee.record import Record, RecordWriter, Video, find_video, identify_video
 from referee.rules import Game
 from referee.videos import identify
-from referee.vision.detect.detector import FRAME_RATE
 
 from .ears import Ears
 from .footage import Footage
+from .page_report import page_report
 from .plan import Plan, holds_a_game, video_beside
 from .prompts import Prompts, asks_who_shouted
 from .scorebook import Scorebook
@@ -53,12 +51,12 @@ class Match:
     def __init__(self, path: Path, plan: Plan, file: Path | None, summons: Summons, ears: Ears | None) -> None:
         self.plan, self.ears, self._from_file = plan, ears, file is not None
         self.paused = self._ended = self._overtime = False
-        self.prompts, self._id = Prompts(), secrets.token_hex(8)
+        self.prompts, self.id = Prompts(), secrets.token_hex(8)
         self._report: tuple[Game | None, dict[str, Any]] = None, {}
         with ExitStack() as stack:
             if ears:
                 stack.callback(ears.close)
-            hears = ears is not None and not ears.sound.absent
+            self._hears = ears is not None and not ears.sound.absent
             self.book = book = stack.enter_context(closing(Scorebook(path, ears.sound.skew if ears else 0.0)))
             self.video = None if file else _video_to_save(book.header, path, plan.save_video)
             until = max(book.resumed_at, recorded_seconds(self.video.path) if self.video else 0)
@@ -71,7 +69,7 @@ class Match:
                 away_since = book.resumed_at + ROUNDING_S if book.game.rounds else None
                 self._watch = Watch(book, summons, ears, away_since)
             stack.callback(self._watch.close)
-            self.footage = stack.enter_context(closing(Footage(self.video, hears)))
+            self.footage = stack.enter_context(closing(Footage(self.video, self._hears)))
             self._stack = stack.pop_all()
         self._offset: float | None = None
 
@@ -104,10 +102,15 @@ class Match:
         self._watch.interrupt()
 
     def end(self) -> None:
-        """The players say that the game is over, whatever the pile is thought to hold."""
+        """The players say that the game is over. They may yet play on, so a round with no answer stays hidden."""
         self.interrupt()
-        self.book.finish()
+        self.book.finish(unanswered=False)
         self._ended = True
+
+    def finish(self) -> None:
+        """Nothing more will be seen of this game."""
+        self.end()
+        self.book.finish()
 
     def resume(self) -> None:
         """Play on after a pause, or after an end that came too soon."""
@@ -124,38 +127,38 @@ class Match:
 
     def close(self) -> None:
         with self._stack:
-            self.end()
+            self.finish()
 
-    def state(self) -> dict[str, Any]:
-        """What the players may know. It holds nothing of a round that is not over."""
-        book, in_play = self.book, self.book.in_play
-        questions = [
+    @property
+    def questions(self) -> list[dict[str, Any]]:
+        """The calls that the players are asked about."""
+        return [
             {
                 "at": round(played.revealed_at, 3),
                 "carrier": self.prompts.strayed(played),
                 "shouter": asks_who_shouted(played, self.plan.settings.variant),
             }
-            for played in book.told.rounds
+            for played in self.book.told.rounds
             if played.doubts or self.prompts.strayed(played)
         ]
+
+    def state(self) -> dict[str, Any]:
+        """What the players may know. It holds nothing of a round that is not over."""
+        in_play = self.book.in_play
         return {
-            "match": self._id,
+            "match": self.id,
+            "record": str(self.book.path),
             "game": self._game(),
-            "in_play": in_play and {"number": in_play.number, "checking": book.checking},
+            "in_play": in_play and {"number": in_play.number, "checking": self.book.checking},
             "missing": [] if in_play or self.phase != "play" else self.prompts.missing,
-            "questions": questions,
-            "hears": self.ears is not None and not self.ears.sound.absent,
+            "questions": self.questions,
+            "hears": self._hears,
         }
 
     def _game(self) -> dict[str, Any]:
         told = self.book.told
         if self._report[0] is not told:
-            document = report(told)
-            document.update(statistics=statistics(told), revision=self.book.revision)
-            for entry, played in zip(document["rounds"], told.rounds, strict=True):
-                margin = margin_of(played, told.settings, 1 / FRAME_RATE)
-                entry["margin"] = margin and margin.report()
-            self._report = told, document
+            self._report = told, page_report(told) | {"revision": self.book.revision}
         return self._report[1]
 
 

@@ -1,25 +1,22 @@
-"""How a game is to be played, where its record goes, and what is remembered for the next evening."""
+"""How a game is to be played, and where its record goes."""
 
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError
 from referee.media.files.recorder import SUFFIX
-from referee.outputs import data_folder
-from referee.players import check_players, typed_name
-from referee.profile import Profile, read_profile, write_profile
-from referee.record import Record, read_record
+from referee.outputs import games_folder
+from referee.players import Players, check_players, typed_name
+from referee.profile import Profile
+from referee.record import Record
 from referee.record.lines import decode_header, encode_header
-from referee.rules import Figure, Settings, Variant, play
+from referee.rules import Figure, Settings, Variant
 from referee.vision.detect.paint import Paint
-
-#: A game that was left longer ago than this belongs to another evening.
-SAME_EVENING_S = 6 * 3600
 
 
 @dataclass(frozen=True)
@@ -37,6 +34,14 @@ class Plan:
     def has_shouts(self) -> bool:
         return self.settings.variant is not Variant.ONE
 
+    def afresh(self) -> "Plan":
+        """For the next game, which nobody begins with cards."""
+        return replace(self, settings=replace(self.settings, starting_scores={}))
+
+    def remembered_in(self, table: Profile) -> Profile:
+        players: Players = {name: self.seats[name] for name in self.settings.players}
+        return replace(table, players=players, paints=table.paints | dict(self.paints))
+
     def form(self) -> dict[str, Any]:
         """What the set-up page fills in: a record's header, and `save_video`."""
         return encode_header(Record(self.settings, seats=self.seats), Path()) | {"save_video": self.save_video}
@@ -48,7 +53,9 @@ class Plan:
         for name in players:
             typed_name(name)
         if None in players.values():
-            raise InputError("Nobody has a seat yet. Put a hand among the figures, or click on the picture.")
+            raise InputError(
+                "Nobody has a seat yet. Put a hand among the figures, or click on the picture.", cause="no_seat"
+            )
         return cls(header.settings, header.seats, paints, form.get("save_video") is True)
 
 
@@ -66,38 +73,8 @@ def holds_a_game(record: Path) -> bool:
 def new_record(named: Path | None) -> Path:
     """A free name: that of the evening's first record with a number, or else the time, in the user's data folder."""
     if named is None:
-        named = data_folder() / "games" / time.strftime("live-%Y-%m-%d-%H%M.jsonl")
+        named = games_folder() / time.strftime("live-%Y-%m-%d-%H%M.jsonl")
         with suppress(OSError):
             named.parent.mkdir(parents=True, exist_ok=True)
     paths = (named.with_stem(f"{named.stem}-{number}") if number > 1 else named for number in count(1))
     return next(path for path in paths if not path.exists() and not video_beside(path).exists())
-
-
-def unfinished_record() -> tuple[Path, Record] | None:
-    """This evening's latest record in the data folder, if its game was begun and not finished."""
-    with suppress(OSError, ValueError, InputError):
-        path = max((data_folder() / "games").glob("live-*.jsonl"), key=lambda path: path.stat().st_mtime_ns)
-        if time.time() - path.stat().st_mtime < SAME_EVENING_S:
-            record = read_record(path)
-            game = play(record.settings, record.events)
-            return (path, record) if game.rounds and not game.over else None
-    return None
-
-
-def table_path() -> Path:
-    return data_folder() / "table.json"
-
-
-def remembered_table() -> Profile:
-    try:
-        return read_profile(table_path())
-    except InputError:
-        return Profile()
-
-
-def remember_table(plan: Plan) -> None:
-    """A table that cannot be saved is no reason to hold up the game."""
-    with suppress(OSError, InputError):
-        data_folder().mkdir(parents=True, exist_ok=True)
-        players: dict[str, float | None] = {name: plan.seats[name] for name in plan.settings.players}
-        write_profile(table_path(), Profile(players, dict(plan.paints), remembered_table().voices), voices=True)

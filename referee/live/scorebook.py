@@ -97,27 +97,32 @@ class Scorebook:
         latest = self.in_play
         self.checking = latest is not None and (_closed_by(latest, now) or now - pending_since > WAITING_S)
 
-    def finish(self) -> None:
-        """Play has ended, and with it a round that was still open."""
-        self._announce(list(self.game.rounds[len(self.told.rounds) :]))
+    def finish(self, unanswered: bool = True) -> None:
+        """Play has ended, and with it a round that was still open, even an `unanswered` one."""
+        untold = self.game.rounds[len(self.told.rounds) :]
+        self._announce([played for played in untold if unanswered or played.closed_at is not None])
 
     def correct(self, line: Any, revision: str, now: float = math.inf) -> None:
         """Append a correction, given as a line of the record. It is on the disk when this returns."""
         with self._file.turn():
             self._rule()
             if revision != self.revision:
-                raise InputError(STALE)
+                raise InputError(STALE, cause="stale")
             event = read_correction(line, self.game, now)
             if event is None:
                 return
             if isinstance(event, AddRound) and self.in_play and event.at > self.in_play.revealed_at:
-                raise InputError("That time is in the round in play. Choose an earlier one, or wait for the verdict.")
+                raise InputError(
+                    "That time is in the round in play. Choose an earlier one, or wait for the verdict.",
+                    cause="in_play",
+                )
             if not isinstance(event, AddRound) and not round_flipped(self.told, event.at):
                 raise InputError(
-                    "No round that is over was flipped at that time. Wait for the verdict, then correct it."
+                    "No round that is over was flipped at that time. Wait for the verdict, then correct it.",
+                    cause="in_play",
                 )
             if not self._save():
-                raise InputError(self.trouble)
+                raise InputError(self.trouble, cause="not_saved")
             self._file.append(event)
         self._rule()
 

@@ -1,9 +1,8 @@
 """An evening at one table: set-up, a game, a rematch. One thread runs it, and others hand it their commands."""
 
-import queue
-import threading
+import time
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,20 +14,23 @@ from referee.rules import Game
 from referee.vision.engine import open_engine
 
 from .board import Board
+from .commands import Commands
 from .ears import Ears
 from .lobby import Lobby
 from .match import Match, start_record
-from .plan import Plan, new_record, remember_table, unfinished_record
+from .no_camera import NoCamera
+from .plan import Plan, new_record
 from .sounds import open_sound
 from .studio import Studio
+from .troubles import troubles_of
+from .unfinished import Unfinished, mark_ended, unfinished_games
 from .voices import Voices
 from .watch import Witness
 
 #: The longest that a command waits while no frame comes.
 PATIENCE_S = 0.05
-#: A referee that is this far behind the table says so.
-LATE_S = 3.0
-STOPPED = "referee has stopped. Start it again, then reload this page."
+#: So many games before this one can still have their questions answered at the table.
+EARLIER_GAMES = 3
 
 Witnesses = Callable[[Plan, list[str]], Sequence[AbstractContextManager[Witness]]]
 """Who watches a game of that plan. They may add warnings to the list."""
@@ -42,7 +44,7 @@ class Session:
     """It begins with set-up, filled in from `plan`, unless `start` or `carry_on` is called before `run`.
 
     `record` names the first game's record. `show` is called with each new state, which is also on `board`.
-    The `microphone`, by default the system's, is opened only for shouts.
+    The `microphone`, by default the system's, is opened only for shouts. A `lasting` one outlives its file.
     """
 
     def __init__(
@@ -55,43 +57,42 @@ class Session:
         witnesses: Witnesses = camera_alone,
         voices: Voices | None = None,
         microphone: int | str | None = None,
+        lasting: bool = False,
     ) -> None:
-        self.source, self.board = source, Board()
+        self.source, self.board, self._lasting = source, Board(), lasting
         self.voices, self._microphone = voices or Voices(), microphone
         self._studio = Studio(self.voices, microphone, source)
         self.match: Match | None = None
-        #: The last game that was closed.
+        #: The last game that was closed, and the number that were begun.
         self.result: Game | None = None
         self.games = 0
+        #: The games that set-up offers to carry on.
+        self.unfinished = [] if record else unfinished_games()
+        self._earlier: deque[Match] = deque(maxlen=EARLIER_GAMES)
         self._plan, self._record, self._overwrite = plan, record, overwrite
         self._show, self._witnesses = show, witnesses
         self._lobby = Lobby(plan.paints)
-        #: A game of this evening that could be carried on, and where its record is.
-        self.unfinished = None if record else unfinished_record()
         self._warnings: list[str] = []
-        self._voice_warnings = ""
-        self._commands: queue.SimpleQueue[tuple[Callable[[], None], Future[None]]] = queue.SimpleQueue()
-        self._stopping = self._stopped = False
-        self._door = threading.Lock()
-        self._time = 0.0
+        self._notes: dict[str, str] = {}
+        self._commands, self._stopping, self._time = Commands(), False, 0.0
 
     @property
     def lag(self) -> float:
         """How many seconds the referee is behind the table."""
-        return max(self.source.now - self._time, 0.0)
+        return 0.0 if self.source.ended else max(self.source.now - self._time, 0.0)
 
     def run(self) -> None:
         """Until `stop` is called, or a file ends. During set-up a file repeats for as long as a page is open."""
         try:
             self._post()
             while not self._stopping:
-                if self.source.ended:
-                    if self.match or not (self.source.path and self.board.watched):
-                        break
+                if self.source.ended and not self.match and self.source.path and self.board.watched:
                     self.source.rewind()
+                if self.source.ended and not self._lasting:
+                    break
                 self._step()
                 self._post()
-                self._obey()
+                self._commands.obey(self._post)
         finally:
             self._shut()
 
@@ -101,15 +102,11 @@ class Session:
 
     def do(self, command: Callable[[], None]) -> None:
         """From another thread, run one of the methods below between two frames. It raises what that raises."""
-        done: Future[None] = Future()
-        with self._door:
-            if self._stopped:
-                raise InputError(STOPPED)
-            self._commands.put((command, done))
-        done.result()
+        self._commands.do(command)
 
     def start(self, plan: Plan) -> None:
         """Begin a new game in a new record."""
+        self._expect_pictures()
         named = None if self.games else self._record
         path = named or new_record(self._record)
         start_record(path, plan, self.source.path, self._overwrite and named is not None)
@@ -117,43 +114,54 @@ class Session:
 
     def carry_on(self, path: Path, plan: Plan) -> None:
         """Play the game in that record."""
+        self._expect_pictures()
         self._studio.close()
         if self.match and self.match.ears:
             self.match.ears.close()  # Some microphones cannot be opened twice.
         players = plan.settings.players
         sound = open_sound(self.source, self._microphone) if plan.has_shouts else None
-        self._voice_warnings = " ".join(self.voices.warnings(players)) if sound and not sound.absent else ""
         ears = Ears(sound, self.voices.of(players), players) if sound else None
         match = Match(path, plan, self.source.path, lambda: self._witnesses(plan, self._warnings), ears)
         try:
             self._close_match()
         finally:
-            self.match, self._plan, self.unfinished = match, plan, None
+            self._earlier = deque((old for old in self._earlier if old.book.path != path), EARLIER_GAMES)
+            self.match, self._plan = match, replace(plan, save_video=plan.save_video or match.video is not None)
+            self._notes = {"voices": " ".join(self.voices.warnings(players))} if sound and not sound.absent else {}
+            self._warnings.clear()
             self.games += 1
             self.source.rewind(match.judged_until)
 
     def start_from(self, form: Any) -> None:
         self._expect(playing=False)
-        plan = Plan.from_form(form, self._lobby.paints)
+        plan, table = Plan.from_form(form, self._lobby.paints), self.voices.table
         self.start(plan)
-        remember_table(plan)
+        try:
+            table.change(plan.remembered_in)
+        except InputError as error:  # No reason to hold up the game.
+            self._notes["table"] = str(error)
+        if table.set_aside:
+            self._notes["set_aside"], table.set_aside = str(table.set_aside), None
 
-    def continue_last(self) -> None:
-        if self.unfinished is None:
-            raise InputError("There is no unfinished game to continue. Start a new one.")
-        path, record = self.unfinished
-        self.carry_on(path, Plan(record.settings, record.seats, self._lobby.paints))
+    def offer(self, game: Unfinished) -> None:
+        self._expect(playing=False)
+        self.unfinished = [game, *(other for other in self.unfinished if other.path != game.path)]
+
+    def continue_with(self, game: Unfinished) -> None:
+        self._expect(playing=False)
+        self.carry_on(game.path, Plan(game.record.settings, game.record.seats, self._lobby.paints))
+        mark_ended(game.path, False)
 
     def rematch(self) -> None:
         if self.playing().phase != "end":
-            raise InputError("This game is still being played. End it first.")
-        self.start(replace(self._plan, settings=replace(self._plan.settings, starting_scores={})))
+            raise InputError("This game is still being played. End it first.", cause="playing")
+        self.start(self._plan.afresh())
 
     def set_up(self) -> None:
         """Close the game, and go back to choosing players and rules."""
-        self._plan = replace(self._plan, settings=replace(self._plan.settings, starting_scores={}))
-        self._lobby = Lobby(self._plan.paints)
+        self._plan, self._lobby = self._plan.afresh(), Lobby(self._plan.paints)
         self._close_match()
+        self.unfinished = [] if self._record else unfinished_games()
 
     def pause(self) -> None:
         self.playing().paused = True
@@ -162,7 +170,7 @@ class Session:
     def switch(self, source: Source) -> None:
         """Use another camera. The caller closes the one that is left over."""
         self._expect(playing=False)
-        self.source, self._lobby, self._time = source, Lobby(self._plan.paints), 0.0
+        self.source, self._lobby, self._time, self._lasting = source, Lobby(self._plan.paints), 0.0, True
         self._studio.switch(source)
 
     def studio(self) -> Studio:
@@ -174,13 +182,32 @@ class Session:
         assert self.match
         return self.match
 
+    def find(self, id: str | None) -> Match:
+        """One of this evening's games, or without an `id`, that which is being played."""
+        return next((match for match in tuple(self._earlier) if match.id == id), None) or self.playing()
+
     def _expect(self, playing: bool) -> None:
-        if playing != (self.match is not None):
-            raise InputError("No game is being played. Start one." if playing else "A game has begun. End it first.")
+        if playing and not self.match:
+            raise InputError("No game is being played. Start one.", cause="not_playing")
+        if self.match and not playing:
+            raise InputError("A game has begun. End it first.", cause="playing")
+
+    def _expect_pictures(self) -> None:
+        if isinstance(self.source, NoCamera):
+            raise InputError("There is no camera yet. Choose one first.", cause="choose_camera")
 
     def _step(self) -> None:
+        for earlier in self._earlier:
+            if earlier.questions:
+                earlier.book.follow()
         if self.match:
             self.match.book.follow()
+        if self.source.ended:
+            if self.match:
+                self.match.finish()
+            time.sleep(PATIENCE_S)
+            return
+        if self.match:
             self.match.prepare()
         self._studio.step()
         frame = self.source.next(PATIENCE_S)
@@ -194,41 +221,32 @@ class Session:
             self._lobby.feed(frame, self.source.frame_rate)
         self._time = frame.time
 
-    def _obey(self) -> None:
-        while not self._commands.empty():
-            command, done = self._commands.get()
-            try:
-                command()
-            except Exception as error:
-                done.set_exception(error)
-            else:
-                self._post()
-                done.set_result(None)
-
     def _post(self, stopped: bool = False) -> None:
-        match = self.match
-        troubles = {
-            "camera": self.source.lost,
-            "record": match and match.book.trouble,
-            "video": match and match.footage.trouble,
-            "microphone": match and match.ears and match.phase == "play" and match.ears.sound.trouble,
-            "voices": match and not match.book.game.rounds and self._voice_warnings,
-            "late": self.lag > LATE_S and "This computer is falling behind. Close other programs, and plug it in.",
-            "engine": self._warnings and self._warnings[-1],
-        }
+        match, before = self.match, self.board.state
         state = {
             "phase": match.phase if match else "setup",
             "stopped": stopped,
-            "troubles": {kind: message for kind, message in troubles.items() if message and not stopped},
-            **(match.state() | {"record": str(match.book.path)} if match else {"setup": self._setup_state()}),
+            "troubles": {} if stopped else troubles_of(self.source, match, self.lag, self._notes, self._warnings),
+            "earlier": [earlier.state() for earlier in self._earlier if earlier.questions],
+            **(match.state() | {"ran_out": self.source.ended} if match else {"setup": self._setup_state()}),
         }
+        if match and (self.source.ended or not stopped) and (state["phase"] == "end") != (before.get("phase") == "end"):
+            mark_ended(match.book.path, match.phase == "end")
         if self.board.post(state):
             self._show(state)
 
     def _setup_state(self) -> dict[str, Any]:
-        unfinished = self.unfinished and list(self.unfinished[1].settings.players)
-        extras = {"camera": self.source.name, "is_file": bool(self.source.path), "unfinished": unfinished}
-        return self._lobby.state() | self._studio.state() | extras | {"form": self._plan.form()}
+        source, resumable = self.source, [game.state() for game in self.unfinished]
+        return {
+            **self._lobby.state(),
+            **self._studio.state(),
+            "camera": source.name,
+            "no_camera": isinstance(source, NoCamera),
+            "is_file": bool(source.path),
+            "unfinished": resumable[0]["players"] if resumable else None,
+            "resumable": resumable,
+            "form": self._plan.form(),
+        }
 
     def _close_match(self) -> None:
         if match := self.match:
@@ -237,17 +255,19 @@ class Session:
                 match.close()
             finally:
                 self.result = match.book.game
-            if not self._record and not (self.result.rounds or self.result.voided or match.video):
+            if self._record or self.result.rounds or self.result.voided or match.video:
+                self._earlier.append(match)
+            else:
+                mark_ended(match.book.path, False)
                 with suppress(OSError):  # Nobody asked for this record, and it holds no round.
                     match.book.path.unlink()
 
     def _shut(self) -> None:
-        with self._door:
-            self._stopped = True
-        while not self._commands.empty():
-            self._commands.get()[1].set_exception(InputError(STOPPED))
+        self._commands.close()
         try:
-            if self.match:
+            if self.match and self.source.ended:
+                self.match.finish()
+            elif self.match:
                 self.match.end()
             self._post(stopped=True)
         finally:

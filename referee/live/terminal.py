@@ -9,7 +9,12 @@ MEANWHILE = "If a round was played meanwhile, add it on the page."
 
 def news(before: State, now: State) -> Iterator[tuple[str, str]]:
     """The lines that tell what changed, each with its kind: "verdict", "ask" or "note"."""
-    yield from (("ask", text) for kind, text in now["troubles"].items() if kind not in before.get("troubles", {}))
+    for kind, text in now["troubles"].items():
+        if kind not in before.get("troubles", {}):
+            yield (
+                "ask",
+                f"The table profile could not be read, and is set aside as {text}" if kind == "set_aside" else text,
+            )
     if "camera" in before.get("troubles", {}) and "camera" not in now["troubles"] and not now["stopped"]:
         yield "note", f"The camera is back. {MEANWHILE}"
     if now["phase"] == "setup":

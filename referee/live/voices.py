@@ -6,19 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from referee.errors import InputError
-from referee.outputs import make_folder
-from referee.profile import Profile, read_profile, write_profile
+from referee.profile import Profile
 from referee.rules import Reason
 from referee.voice import Voice, likeness_warnings
 
-from .plan import remembered_table, table_path
+from .remembered import TableFile
 
 
 class Voices:
     """Changes are saved at once in the `profile`, or else with the remembered table."""
 
     def __init__(self, known: Mapping[str, Voice] | None = None, profile: Path | None = None) -> None:
-        self._known, self._profile = Profile(voices=dict(known or {})), profile
+        self._known, self.table = Profile(voices=dict(known or {})), TableFile(profile)
 
     @property
     def names(self) -> list[str]:
@@ -41,11 +40,7 @@ class Voices:
 
     def change(self, name: str, voice: Voice | None) -> None:
         """Keep that player's voice, or delete it. Raises InputError, and changes nothing, if it cannot be saved."""
-        path = self._profile or table_path()
-        saved = read_profile(path) if self._profile else remembered_table()
-        if (changed := _with(saved, name, voice)) != saved:
-            make_folder(path.parent)
-            write_profile(path, changed, voices=True)
+        self.table.change(lambda saved: _with(saved, name, voice))
         self._known = _with(self._known, name, voice)
 
 

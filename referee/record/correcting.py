@@ -38,11 +38,15 @@ def read_correction(line: Any, game: Game, latest: float = math.inf) -> Correcti
         raise InputError("Only corrections can be made here. Type other events into the record.")
     played = round_flipped(game, event.at)
     if isinstance(event, AddRound) and played:
-        raise InputError("There is a round at this time already. Correct that one, or choose another time.")
+        raise InputError(
+            "There is a round at this time already. Correct that one, or choose another time.", cause="round_exists"
+        )
     if isinstance(event, AddRound) and event.at > latest:
-        raise InputError(f"The game goes only as far as {latest:.1f} s. Choose an earlier time.")
+        raise InputError(
+            f"The game goes only as far as {latest:.1f} s. Choose an earlier time.", cause="after_the_game"
+        )
     if isinstance(event, Undo) and not (played and played.corrections):
-        raise InputError("This round has no correction to undo.")
+        raise InputError("This round has no correction to undo.", cause="nothing_to_undo")
     return None if played and _stands_already(event, played) else event
 
 

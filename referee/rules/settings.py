@@ -64,12 +64,18 @@ class Settings:
 
     def _check_names(self) -> None:
         if len(self.players) > MAX_PLAYERS:
-            raise InputError(f"{len(self.players)} players are too many. Name at most {MAX_PLAYERS}.")
+            raise InputError(
+                f"{len(self.players)} players are too many. Name at most {MAX_PLAYERS}.", cause="player_count"
+            )
         for index, name in enumerate(self.players):
             if not name.strip() or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
-                raise InputError(f"{name!r} cannot be a player's name. Give each player a printable name.")
+                raise InputError(
+                    f"{name!r} cannot be a player's name. Give each player a printable name.", cause="blank_name"
+                )
             if plain_name(name) in map(plain_name, self.players[:index]):
-                raise InputError(f"Two players are called {name!r}. Give each player a different name.")
+                raise InputError(
+                    f"Two players are called {name!r}. Give each player a different name.", cause="same_name", name=name
+                )
 
     def _check_numbers(self) -> None:
         if not 0 <= self.close_after < math.inf:
@@ -80,7 +86,9 @@ class Settings:
         if min(scores, default=0) < 0 or sum(scores) >= self.deck_size:
             raise InputError(
                 f"The starting scores ({', '.join(map(str, scores))}) do not fit a deck of {self.deck_size}. "
-                "Give scores of 0 or more that leave a card in the pile."
+                "Give scores of 0 or more that leave a card in the pile.",
+                cause="scores_too_high",
+                cards=self.deck_size,
             )
 
 

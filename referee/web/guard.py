@@ -22,6 +22,7 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",  # Tomorrow the same address serves another game.
 }
+NOT_INVITED = "Scan the QR code on the laptop's page to join. It changes each time referee starts."
 #: The cookie's name and flags, by scheme. Ports share their cookies, so the two servers of one address need two names.
 COOKIES = {"http": ("token", ""), "https": ("__Host-token", "; Secure")}
 
@@ -63,14 +64,15 @@ class Guard:
             await send(message)
 
         reason = _refusal(Request(scope), self.invitation)
-        await (Reply.error(reason, HTTPStatus.FORBIDDEN) if reason else self.app)(scope, receive, send_guarded)
+        cause = "not_invited" if reason == NOT_INVITED else None
+        await (Reply.error(reason, HTTPStatus.FORBIDDEN, cause) if reason else self.app)(scope, receive, send_guarded)
 
 
 def _refusal(request: Request, invitation: Invitation | None) -> str | None:
     """Why the request is refused, or None if it may be answered."""
     headers, host = request.headers, request.headers.get("Host", "")
     if invitation and not invitation.shown_in(request):
-        return "Scan the QR code on the laptop's page to join. It changes each time referee starts."
+        return NOT_INVITED
     if not (host.partition(":")[0] == invitation.address if invitation else LOOPBACK_HOST.fullmatch(host)):
         return "This server does not go by that name. Open the address that referee printed."
     origin = f"{request.scope['scheme']}://{host}"

@@ -5,22 +5,22 @@ from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any
 
+from referee.app.cameras import Cameras
 from referee.app.ledger import legal_cards
-from referee.errors import InputError
+from referee.app.uploads import Uploads, video_of
 from referee.live.session import Session
-from referee.media.devices.cameras import find_camera, is_url, list_cameras
-from referee.media.devices.capture import Capture
+from referee.media.devices.cameras import list_cameras
 from referee.media.jpegs import pack, to_jpeg
 from referee.record import fields
 from referee.record.spreadsheet import game_csv
 from referee.rules import MAX_PLAYERS
 from referee.rules.finding import round_flipped
 from referee.rules.reasons import explained
-from referee.vision.detect.detector import FRAME_RATE
 
 from . import sound
 from .phones import qr_code
-from .routes import Reply, Routes, number_in, page
+from .routes import Reply, Routes, command, number_in, page, text_in
+from .uploads import upload_routes
 
 #: Enough to aim a camera by.
 PREVIEW_PX, PREVIEW_QUALITY = 960, 70
@@ -30,12 +30,15 @@ def scoreboard_routes(session: Session, about: Mapping[str, Any]) -> Routes:
     """Follow the game, correct it, and pause or end it. `about` tells the page how to begin."""
 
     def correct(body: Any) -> Reply:
-        given = fields.read_object(body, {"correction": fields.mapping, "revision": fields.text}, {})
-        session.do(lambda: session.playing().correct(given["correction"], given["revision"]))
-        return game(None)
+        given = fields.read_object(
+            body, {"correction": fields.mapping, "revision": fields.text}, {"match": fields.text}
+        )
+        session.do(lambda: session.find(given.get("match")).correct(given["correction"], given["revision"]))
+        return game(given)
 
-    def game(_: Any) -> Reply:
-        return Reply.json(session.board.state.get("game"))
+    def game(query: Mapping[str, str]) -> Reply:
+        asked = query.get("match")
+        return Reply.json(session.find(asked).state()["game"] if asked else session.board.state.get("game"))
 
     def clock(_: Any) -> Reply:
         match = session.playing()
@@ -67,7 +70,13 @@ def scoreboard_routes(session: Session, about: Mapping[str, Any]) -> Routes:
     }
 
 
-def live_routes(session: Session, about: Mapping[str, Any], phones_url: str | None = None) -> Routes:
+def live_routes(
+    session: Session,
+    about: Mapping[str, Any],
+    phones_url: str | None = None,
+    cameras: Cameras | None = None,
+    uploads: Uploads | None = None,
+) -> Routes:
     """The whole page, for this computer alone."""
 
     def picture(_: Any) -> Reply:
@@ -77,27 +86,14 @@ def live_routes(session: Session, about: Mapping[str, Any], phones_url: str | No
         return Reply(to_jpeg(frame, PREVIEW_PX, PREVIEW_QUALITY), "image/jpeg")
 
     def clip(query: Mapping[str, str]) -> Reply:
-        match = session.playing()
+        match = session.find(query.get("match"))
         played = round_flipped(match.book.told, number_in(query, "at"))
         return Reply(pack(match.footage.pictures.of(played) if played else []))
 
     def shouts(query: Mapping[str, str]) -> Reply:
-        match = session.playing()
+        match = session.find(query.get("match"))
         played = round_flipped(match.book.told, number_in(query, "at"))
         return sound.excerpt(match.footage.sound.of(played) if played else [])
-
-    def change_camera(body: Any) -> Reply:
-        wanted = fields.read_object(body, {"camera": fields.text}, {})["camera"].strip()
-        camera = find_camera(wanted) if wanted.isdecimal() or is_url(wanted) else None
-        if camera is None:
-            raise InputError(
-                "That is not a stream's address. Copy it from the camera app, with its http:// or rtsp://."
-            )
-        old, new = session.source, Capture(camera, FRAME_RATE)
-        try:
-            return _obeyed(session, lambda: session.switch(new))
-        finally:
-            (old if session.source is new else new).close()
 
     return {
         **scoreboard_routes(session, {**about, "host": True, "phones": phones_url}),
@@ -105,12 +101,22 @@ def live_routes(session: Session, about: Mapping[str, Any], phones_url: str | No
         ("GET", "/api/clip"): clip,
         ("GET", "/api/shouts"): shouts,
         **_voice_routes(session),
-        ("GET", "/api/cameras"): lambda _: Reply.json([camera.name for camera in list_cameras()]),
-        ("POST", "/api/camera"): change_camera,
+        **_camera_routes(cameras or Cameras(session)),
+        **upload_routes(uploads or Uploads()),
         ("POST", "/api/start"): lambda form: _obeyed(session, lambda: session.start_from(form)),
-        ("POST", "/api/continue"): lambda _: _obeyed(session, session.continue_last),
         ("POST", "/api/setup"): lambda _: _obeyed(session, session.set_up),
         **({("GET", "/api/phones.svg"): lambda _: Reply(qr_code(phones_url), "image/svg+xml")} if phones_url else {}),
+    }
+
+
+def _camera_routes(cameras: Cameras) -> Routes:
+    """Choose what the referee looks at."""
+    return {
+        ("GET", "/api/cameras"): lambda _: Reply.json([camera.name for camera in list_cameras()]),
+        ("POST", "/api/camera"): command(cameras.use_camera, "camera"),
+        ("POST", "/api/camera/wake"): lambda _: Reply.json({"refusal": cameras.wake()}),
+        ("POST", "/api/camera/video"): command(lambda video: cameras.use_file(video_of(video)), "video"),
+        ("POST", "/api/continue"): command(cameras.carry_on, optional="id"),
     }
 
 
@@ -126,7 +132,7 @@ def _voice_routes(session: Session) -> Routes:
         return _obeyed(session, lambda: session.studio().record(player))
 
     def forget(body: Any) -> Reply:
-        player = fields.read_object(body, {"player": fields.text}, {})["player"]
+        player = text_in(body, "player")
         return _obeyed(session, lambda: session.voices.change(player, None))
 
     def likeness(body: Any) -> Reply:
@@ -142,6 +148,6 @@ def _voice_routes(session: Session) -> Routes:
     }
 
 
-def _obeyed(session: Session, command: Callable[[], None]) -> Reply:
-    session.do(command)
+def _obeyed(session: Session, order: Callable[[], None]) -> Reply:
+    session.do(order)
     return Reply.json({})

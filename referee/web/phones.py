@@ -15,7 +15,9 @@ def invite(address: str | None = None) -> Invitation:
     if address is not None and address not in (own := own_addresses()):
         raise InputError(f"{address} is not an address of this computer. Use one of {', '.join(own)}.")
     if address is None and not (address := next(iter(home_addresses()), None)):
-        raise InputError("This computer is on no home network. Join the Wi-Fi that the phone is on.")
+        raise InputError(
+            "This computer is on no home network. Join the Wi-Fi that the phone is on.", cause="no_network"
+        )
     return Invitation(address)
 
 

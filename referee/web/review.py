@@ -61,11 +61,16 @@ def film_routes(ledger: Ledger, film: Film, profile: Profile | None = None) -> R
 
 
 def review_routes(
-    ledger: Ledger, film: Film | None, warnings: Sequence[str] = (), profile: Profile | None = None
+    ledger: Ledger,
+    film: Film | None,
+    warnings: Sequence[str] = (),
+    profile: Profile | None = None,
+    date: str | None = None,
 ) -> Routes:
     """The whole review page. With no `film`, it has no pictures."""
     about = {
         "title": (film.video.path if film else ledger.path).name,
+        "date": date,
         "warnings": list(warnings),
         "film": film and film.describe() | {"sound_s": sound.STRETCH_S if film.video.has_sound else None},
     }

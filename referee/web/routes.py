@@ -51,14 +51,41 @@ class Reply(Response):
         return cls(json.dumps(document).encode(), "application/json", status)
 
     @classmethod
-    def error(cls, message: str, status: int) -> "Reply":
-        return cls.json({"error": message}, status)
+    def error(cls, message: str, status: int, cause: str | None = None) -> "Reply":
+        return cls.json(InputError(message, cause=cause).explained(), status)
 
 
 def number_in(query: Mapping[str, str], name: str) -> float:
     with suppress(KeyError, ValueError):
         return fields.seconds(float(query[name]))
     raise InputError(f'"{name}" is not a number. Add it to the address, as in ?{name}=3.')
+
+
+def text_in(body: Any, name: str) -> str:
+    return fields.read_object(body, {name: fields.text}, {})[name]
+
+
+def command(action: Callable[..., object], *names: str, optional: str | None = None) -> Callable[[Any], Reply]:
+    """The route that calls `action` with the texts of those names in a POST, and has nothing to answer."""
+
+    def obey(body: Any) -> Reply:
+        last = [fields.read_object(body, {}, {optional: fields.text}).get(optional)] if optional else []
+        action(*(text_in(body, name) for name in names), *last)
+        return Reply.json({})
+
+    return obey
+
+
+async def body_of(request: Request, most_bytes: int) -> bytes:
+    too_long = InputError(f"A request may hold {most_bytes} bytes at most. Send less at a time.")
+    if int(request.headers.get("Content-Length", 0)) > most_bytes:
+        raise too_long
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > most_bytes:
+            raise too_long
+    return bytes(body)
 
 
 def page(name: str | Path) -> Callable[[Any], Reply]:
@@ -96,15 +123,6 @@ async def _answer(route: Callable[[Any], Any], request: Request) -> Response:
         raise HTTPException(HTTPStatus.FORBIDDEN, f"Changes are accepted only as {kind}.")
     if streamed:
         return await route(request)
-    return await run_in_threadpool(route, dict(request.query_params) if reading else await _json_of(request))
-
-
-async def _json_of(request: Request) -> Any:
-    too_long = InputError(f"A request may hold {MAX_BODY_BYTES} bytes at most. Send one correction at a time.")
-    if int(request.headers.get("Content-Length", 0)) > MAX_BODY_BYTES:
-        raise too_long
-    body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > MAX_BODY_BYTES:
-            raise too_long
-    return parse_line(body.decode(errors="replace"))
+    if reading:
+        return await run_in_threadpool(route, dict(request.query_params))
+    return await run_in_threadpool(route, parse_line((await body_of(request, MAX_BODY_BYTES)).decode(errors="replace")))

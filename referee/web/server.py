@@ -124,4 +124,6 @@ async def _explain(request: Request, error: Exception) -> Reply:
         case HTTPException():
             return Reply.error(error.detail, error.status_code)
     logging.getLogger(__name__).error("%s failed", request.url.path, exc_info=error)
-    return Reply.error("referee has a fault here. Its terminal has the details.", HTTPStatus.INTERNAL_SERVER_ERROR)
+    return Reply.error(
+        "referee has a fault here. Its terminal has the details.", HTTPStatus.INTERNAL_SERVER_ERROR, "fault"
+    )

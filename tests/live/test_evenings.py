@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from referee.app.cameras import Cameras
 from referee.errors import InputError
 from referee.live import footage
-from referee.live.plan import Plan, remembered_table
+from referee.live.plan import Plan
+from referee.live.remembered import remembered_table
 from referee.live.scorebook import Scorebook
 from referee.media import Frame, Video
 from referee.record import find_video, read_record
@@ -111,7 +113,7 @@ def test_an_unfinished_game_is_offered_and_the_table_remembered():
     assert remembered_table().players == SEATS
     with rigged(None, [], begin="setup") as rig:
         assert rig.state["setup"]["unfinished"] == list(SEATS)
-        rig.session.do(rig.session.continue_last)
+        Cameras(rig.session).carry_on(None)
         assert calls(rig.state) == [("Ben", [], "decided")]
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from referee.errors import InputError
-from referee.live.plan import Plan, remember_table, remembered_table
+from referee.live.plan import Plan
+from referee.live.remembered import TableFile, remembered_table
 from referee.live.voices import Voices
 from referee.media import Video
 from referee.profile import Profile, read_profile, write_profile
@@ -136,7 +137,7 @@ def test_a_voice_is_taken_word_by_word_through_a_click_and_a_bad_try(air):
         assert recording(rig, air, recital("Ana", list(WORDS.values())[2:], every=1.5)) is None
         assert rig.state["setup"]["voices"] == ["Ana"]
     assert air.opened == 0
-    remember_table(TABLE)
+    TableFile().change(TABLE.remembered_in)
     assert list(remembered_table().voices["Ana"]) == list(Figure)
 
 

@@ -204,7 +204,7 @@ def test_a_correction_that_is_not_saved_says_so(user, record):
         expect(user.page.get_by_role("alert")).to_contain_text("changed elsewhere")
         user.page.route("**/api/corrections", lambda route: route.abort())
         user.press("Confirm")
-        expect(user.page.get_by_role("alert")).to_contain_text("does not answer")
+        expect(user.page.get_by_role("alert")).to_contain_text("did not answer")
     assert len(read_record(record).events) == len(EVENTS) + 1
 
 

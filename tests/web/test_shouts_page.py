@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from referee.live.plan import remembered_table
+from referee.live.remembered import remembered_table
 from referee.record import Record, identify_video, write_record
 from referee.rules import Doubt, Settings
 from tests.live.rig import rigged, wait_for

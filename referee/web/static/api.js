@@ -5,24 +5,48 @@ import { explain, text } from "./strings.js";
 
 const FOLLOW_MS = 1000;
 
-/** Fetches, or throws an error whose message is fit to show. With a `body`, it is a POST. */
-export async function request(path, body) {
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/**
+ * Fetches, or throws an error whose message is fit to show, and which is `unreachable` if no answer came.
+ * With a `body`, it is a POST: of an ArrayBuffer as it is, and of anything else as JSON.
+ */
+export async function request(path, body, more) {
+  const bytes = body instanceof ArrayBuffer;
   const options = body && {
     method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
+    headers: { "Content-Type": bytes ? "application/octet-stream" : "application/json" },
+    body: bytes ? body : JSON.stringify(body),
   };
-  const response = await fetch(path, options).catch(() => Promise.reject(new Error(text.offline)));
-  if (!response.ok) throw new Error(explain(await response.json()));
+  const response = await fetch(path, { ...options, ...more }).catch(lost);
+  dispatchEvent(new Event("answered"));
+  if (!response.ok) throw new Error(explain(await response.json().catch(lost)));
   return response;
 }
 
-export const json = async (path, body) => (await request(path, body)).json();
+export const json = async (...asked) => (await request(...asked)).json().catch(lost);
+
+/** The request may or may not have arrived. */
+function lost() {
+  throw Object.assign(new Error(text.offline), { unreachable: true });
+}
 
 /** Fires "change" whenever `state`, the game's report, or `saving` is new. */
 export class Game extends EventTarget {
   state;
   saving = false;
+
+  /** `match` names an earlier game of a live evening. */
+  constructor(match) {
+    super();
+    this.match = match;
+  }
+
+  /** The address of something of this game. */
+  address(name, query = {}) {
+    const asked = `${new URLSearchParams({ ...query, ...(this.match && { match: this.match }) })}`;
+    return `api/${name}${asked && `?${asked}`}`;
+  }
 
   /** Every round, void ones too, in time order. */
   get rounds() {
@@ -30,15 +54,15 @@ export class Game extends EventTarget {
   }
 
   async load() {
-    this.update(await json("api/game"));
+    this.update(await json(this.address("game")));
   }
 
   /** Keeps up with what others write to the record, for as long as the page is open. */
   async follow() {
     for (;;) {
-      await new Promise((resolve) => setTimeout(resolve, FOLLOW_MS));
+      await pause(FOLLOW_MS);
       const before = this.state;
-      const state = !document.hidden && (await json("api/game").catch(() => null));
+      const state = !document.hidden && (await json(this.address("game")).catch(() => null));
       // An answer that a correction has overtaken is out of date.
       if (state && !this.saving && this.state === before) this.update(state);
     }
@@ -53,12 +77,14 @@ export class Game extends EventTarget {
     if (this.saving) return;
     spendTap();
     let state = this.state;
+    const { revision } = state;
     this.#set(state, true);
     try {
-      state = await json("api/corrections", { correction, revision: state.revision });
+      state = await json("api/corrections", { correction, revision, match: this.match });
     } catch (error) {
-      state = await json("api/game").catch(() => state);
-      throw error;
+      state = (await json(this.address("game")).catch(() => null)) ?? state;
+      // Only the answer was lost, if the game has changed.
+      if (!error.unreachable || state.revision === revision) throw error;
     } finally {
       this.#set(state, false);
     }

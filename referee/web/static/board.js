@@ -4,17 +4,30 @@ import { button, figure, html, icon, playerColour, playerName } from "./dom.js";
 import { listenButton } from "./listen.js";
 import { face } from "./rounds.js";
 import { statistics } from "./statistics.js";
-import { text } from "./strings.js";
+import { language, text } from "./strings.js";
+
+const SHORT_NAME = 9; // So many letters fit a tile at full size.
 
 const logo = () => html("span", { class: "face back" }, icon("ghost"));
 
 /** A line of large type that shrinks with its length. */
 const headline = (words, attributes = {}) => html("h2", { "--letters": [...words].length, ...attributes }, words);
 
-export const troubles = (messages) =>
-  Object.entries(messages).map(([kind, message]) =>
-    html("p", { class: kind }, html("b", {}, text.troubles[kind]), html("span", { lang: "en" }, message)),
+/** Of these, only the server knows the particulars, which it gives in English. */
+const PARTICULAR = ["record", "video", "microphone", "engine", "table"];
+
+function trouble([kind, message]) {
+  const translated = ["set_aside", "refused"].includes(kind);
+  const detail = message && (translated || language === "en" || PARTICULAR.includes(kind));
+  return html(
+    "p",
+    { class: kind },
+    html("b", {}, text.troubles[kind]),
+    detail && html("span", { lang: !translated && "en" }, message),
   );
+}
+
+export const troubles = (messages) => Object.entries(messages).map(trouble);
 
 export function progress({ game, in_play, phase }) {
   if (phase === "end" && game.over) return null;
@@ -34,14 +47,16 @@ export function standings({ game, in_play, phase }) {
       html("span", {}, name),
       html("b", {}, scores[name]),
     );
-  return html("ul", { "aria-label": text.scores, "--count": players.length }, players.map(tile));
+  const longest = Math.max(...players.map((name) => [...name].length));
+  const sizes = { "--count": players.length, "--fit": Math.max(Math.min(SHORT_NAME / longest, 1), 0.65) };
+  return html("ul", { "aria-label": text.scores, class: longest > SHORT_NAME && "long", ...sizes }, players.map(tile));
 }
 
 export const reminder = ({ missing }) =>
   missing.length > 0 && html("p", { class: "reminder", role: "status" }, missing.map(figure), text.putBack(missing));
 
-/** The latest call that is in doubt. One tap answers it, and the game does not wait. */
-export function question({ game, questions }, actions, hears) {
+/** The latest call that is in doubt. One tap answers it, and the game does not wait. `whose` names its game. */
+export function question({ game, questions, match }, actions, hears, whose) {
   if (!questions.length) return null;
   const { at, carrier, shouter } = questions.at(-1);
   const round = game.rounds.find(({ revealed_at }) => revealed_at === at);
@@ -67,11 +82,12 @@ export function question({ game, questions }, actions, hears) {
   ];
   return html(
     "section",
-    { class: "ask", "data-at": at, "aria-label": asked },
+    { class: "ask", "data-at": at, "data-match": match, "aria-label": asked },
     face(round.card),
     html(
       "p",
       {},
+      whose && html("small", {}, whose),
       html("b", {}, asked),
       html("span", {}, reasons.join(" ")),
       questions.length > 1 && html("small", {}, text.moreQuestions(questions.length - 1)),
@@ -80,7 +96,7 @@ export function question({ game, questions }, actions, hears) {
       "div",
       {},
       [...game.players, null].map(answer),
-      hears && !carrier && listenButton(round, "look"),
+      hears && !carrier && listenButton(actions.game, round, "look"),
       button({ class: "look", onclick: () => actions.challenge(round) }, icon("replay"), text.watch),
     ),
   );
@@ -118,7 +134,8 @@ function verdict({ players, next_flipper }, round) {
   );
 }
 
-function ending({ game }, actions, host) {
+function ending({ game, record, ran_out, in_play }, actions, host, inApp) {
+  const id = record.split(/[/\\]/).at(-1).replace(/\.jsonl$/, "");
   const act = (command, label, kind) => button({ class: kind, onclick: () => actions.send(command) }, label);
   const colour = game.leaders.length === 1 ? playerColour(game.players, game.leaders[0]) : "var(--accent)";
   const last = game.rounds.at(-1);
@@ -127,27 +144,29 @@ function ending({ game }, actions, host) {
     { class: "ending" },
     headline((game.over ? text.wins : text.leads)(game.leaders), { "--colour": colour }),
     game.statistics.for_review > 0 && html("p", { class: "badge review" }, text.notFinal),
-    last && html("p", { class: "last" }, face(last.card), html("b", {}, text.round(last.number)), text.sayShort(last)),
+    last && html("p", { class: "last" }, face(last.card), html("b", {}, text.round(last.number)), text.ruling(last)),
+    in_play && html("p", { class: "hint" }, text.stillOpen(in_play.number)),
     actions &&
       html(
         "div",
         { class: "choices" },
         act("rematch", text.rematch, "primary"),
         host && act("setup", text.newTable),
-        act("resume", text.resume),
+        !ran_out && act("resume", text.resume),
+        inApp && last && html("a", { class: "button", href: `/games/${encodeURIComponent(id)}/` }, text.lookBack),
       ),
     html("div", { class: "panel statistics" }, statistics(game)),
   );
 }
 
 /** The middle of the page. Without `actions`, the server has gone. An empty `.aim` is for the live picture. */
-export function stage(state, actions, host) {
+export function stage(state, actions, host, inApp) {
   const { phase, game, in_play } = state;
   const scene = (kind, picture, ...words) =>
     html("section", { class: `scene ${kind}` }, picture, html("div", {}, words));
   const aim = () => (host && actions ? html("div", { class: "aim" }) : logo());
   if (phase === "setup") return scene("waiting", logo(), html("p", {}, text.setUpElsewhere));
-  if (phase === "end") return ending(state, actions, host);
+  if (phase === "end") return ending(state, actions, host, inApp);
   if (phase === "paused") {
     const resume = button({ class: "primary", onclick: () => actions.send("resume") }, icon("play"), text.resume);
     return scene("paused", aim(), headline(text.paused), actions && resume);

@@ -7,12 +7,13 @@ const load = async (language) => [language, await (await fetch(`/static/${langua
 const SHARED = Object.fromEntries(await Promise.all(Object.keys(LANGUAGES).map(load)));
 
 const capital = (words) => `${words[0].toUpperCase()}${words.slice(1)}`;
-export const sentence = (clause) => `${capital(clause)}${/[.?!]$/.test(clause) ? "" : "."}`;
+export const sentence = (clause) => `${capital(clause)}${/[.?!…][\s"”»“)]*$/.test(clause) ? "" : "."}`;
 
 // prettier-ignore
 export function catalogue(language) {
   const column = Object.keys(LANGUAGES).indexOf(language);
   const t = (...words) => words[column];
+  const colon = t(":", "\u00a0:", ":");
   const listed = (names) => new Intl.ListFormat(language).format(names);
   const decimal = (value) => value.toLocaleString(language, { minimumFractionDigits: 2, maximumFractionDigits: 2 });
   const cards = (n) => `${n} ${n === 1 || (n === 0 && language === "fr") ? t("card", "carte", "Karte") : t("cards", "cartes", "Karten")}`;
@@ -59,7 +60,8 @@ export function catalogue(language) {
   const voidRound = t("Void round", "Manche annulée", "Ungültige Runde");
 
   return {
-    offline: t("referee does not answer, so nothing was changed. Start it again, then reload this page.", "referee ne répond pas : rien n’a été changé. Relancez-le, puis rechargez la page.", "referee antwortet nicht, nichts wurde geändert. Startet es neu und ladet die Seite neu."),
+    offline: t("referee did not answer. Check that it is running, and on a phone the Wi-Fi. Then see whether your change is there.", "referee n’a pas répondu. Vérifiez qu’il tourne, et le Wi-Fi sur un téléphone. Regardez ensuite si votre changement y est.", "referee hat nicht geantwortet. Prüft, ob es läuft, und am Handy das WLAN. Seht dann nach, ob eure Änderung da ist."),
+    home: t("Home", "Accueil", "Startseite"),
     dismiss: t("Dismiss", "Fermer", "Schließen"),
     seconds: (value) => `${decimal(value)} s`,
     figures, colours, item, card, nobody, penalty, flips,
@@ -113,6 +115,9 @@ export function catalogue(language) {
     paused: t("Paused", "En pause", "Pause"),
     resume: t("Play on", "Reprendre", "Weiterspielen"),
     notFinal: t("Provisional, until every round is checked", "Provisoire, tant qu’il reste des manches à vérifier", "Vorläufig, bis alle Runden geprüft sind"),
+    stillOpen: (number) => t(`Round ${number} has no answer yet, and stays hidden.`, `La manche ${number} n’a pas encore de réponse, et reste cachée.`, `Runde ${number} hat noch keine Antwort und bleibt verdeckt.`),
+    lastGame: t("From an earlier game", "D’une partie précédente", "Aus einem früheren Spiel"),
+    lookBack: t("Review the game", "Revoir la partie", "Spiel ansehen"),
     rematch: t("Rematch", "Revanche", "Revanche"),
     newTable: t("Change players or rules", "Changer de joueurs ou de règles", "Spieler oder Regeln ändern"),
     endGame: t("End the game", "Terminer la partie", "Spiel beenden"),
@@ -123,6 +128,7 @@ export function catalogue(language) {
     noVoice: t("This browser has no offline English voice, so it stays silent. Install one in the system's speech settings.", "Ce navigateur n’a pas de voix française hors ligne et reste muet. Installez-en une dans les réglages du système.", "Dieser Browser hat keine deutsche Offline-Stimme und bleibt stumm. Installiert eine in den Systemeinstellungen."),
     wakeVoice: t("Turn on the voice", "Activer la voix", "Stimme einschalten"),
     joinPhones: t("Scan to use a phone as a scoreboard. It gets no pictures.", "Scannez pour afficher les scores sur un téléphone. Il ne reçoit aucune image.", "Scannen, um den Spielstand auf dem Handy zu sehen. Es erhält keine Bilder."),
+    joinApp: t("Scan to use referee on a phone, as a scoreboard too.", "Scannez pour ouvrir referee sur un téléphone, avec les scores.", "Scannen, um referee samt Spielstand auf dem Handy zu nutzen."),
     setUpElsewhere: t("The table is being set up on the laptop.", "La table se prépare sur l’ordinateur.", "Der Tisch wird am Laptop eingerichtet."),
     troubles: {
       camera: t("The camera is away. Reconnecting…", "La caméra ne répond plus. Reconnexion…", "Die Kamera ist weg. Neuer Versuch…"),
@@ -132,6 +138,10 @@ export function catalogue(language) {
       voices: t("Some shouts will need checking.", "Certains cris seront à vérifier.", "Manche Rufe werden zu prüfen sein."),
       late: t("Verdicts are late.", "Les verdicts sont en retard. Fermez d’autres programmes.", "Die Urteile kommen spät. Schließt andere Programme."),
       engine: t("A warning", "Avertissement", "Ein Hinweis"),
+      table: t("The players and the table could not be saved for next time.", "Les joueurs et la table n’ont pas pu être gardés pour la prochaine fois.", "Spieler und Tisch konnten nicht fürs nächste Mal gespeichert werden."),
+      set_aside: t("The saved table could not be read. It is set aside, with its voices, as:", "La table enregistrée était illisible. Elle est mise de côté, avec ses voix, sous :", "Der gespeicherte Tisch war nicht lesbar. Er liegt nun samt Stimmen unter:"),
+      unreachable: t("No connection to referee. Trying again…", "Pas de connexion à referee. Nouvel essai…", "Keine Verbindung zu referee. Neuer Versuch…"),
+      refused: t("This page is not connected.", "Cette page n’est pas connectée.", "Diese Seite ist nicht verbunden."),
       stopped: t("referee has stopped. Start it again to play on.", "referee est arrêté. Relancez-le pour continuer.", "referee ist beendet. Startet es neu, um weiterzuspielen."),
     },
 
@@ -175,7 +185,7 @@ export function catalogue(language) {
     statistics: t("Statistics", "Statistiques", "Statistik"),
     csv: t("Download CSV", "Télécharger le CSV", "CSV herunterladen"),
     scoreOverTime: t("Score after each round", "Score après chaque manche", "Stand nach jeder Runde"),
-    standing: (name, round, score) => `${name}, ${t("round", "manche", "Runde")} ${round}: ${cards(score)}`,
+    standing: (name, round, score) => `${name}, ${t("round", "manche", "Runde")} ${round}${colon} ${cards(score)}`,
     columns: { name: t("Player", "Joueur", "Spieler"), wins: t("Wins", "Gains", "Siege"), faults: t("Faults", "Fautes", "Fehler"), direct: t("Direct", "Directe", "Direkt"), exclusion: t("Exclusion", "Exclusion", "Ausschluss") },
     best: (seconds, count) => t(`best ${decimal(seconds)} of ${count}`, `record ${decimal(seconds)} sur ${count}`, `beste ${decimal(seconds)} von ${count}`),
     none: "–",
@@ -184,11 +194,19 @@ export function catalogue(language) {
     // Set-up
     table: t("The table", "La table", "Der Tisch"),
     livePicture: t("Live picture", "Image en direct", "Livebild"),
-    found: (shape, found) => `${capital(figures[shape])}: ${found ? t("found", "en vue", "gefunden") : t("not found", "introuvable", "nicht gefunden")}`,
+    found: (shape, found) => `${capital(figures[shape])}${colon} ${found ? t("found", "en vue", "gefunden") : t("not found", "introuvable", "nicht gefunden")}`,
     aim: t("Stand the figures in a circle, and point the camera at them from above.", "Placez les objets en cercle, et visez-les d’en haut avec la caméra.", "Stellt die Figuren im Kreis auf und richtet die Kamera von oben darauf."),
     ready: t("The table is ready.", "La table est prête.", "Der Tisch ist bereit."),
     changeCamera: t("Change camera", "Changer de caméra", "Kamera wechseln"),
     streamAddress: t("Or the address that a phone's camera app shows", "Ou l’adresse qu’affiche l’appli caméra d’un téléphone", "Oder die Adresse aus der Kamera-App eines Handys"),
+    wakingCamera: t("Turning on the camera…", "Allumage de la caméra…", "Die Kamera wird eingeschaltet…"),
+    noCamera: t("What should the referee look at?", "Que doit regarder l’arbitre ?", "Was soll der Schiedsrichter sehen?"),
+    noCameraNote: t("No camera of this computer gives a picture.", "Aucune caméra de cet ordinateur ne donne d’image.", "Keine Kamera dieses Computers liefert ein Bild."),
+    tryAgain: t("I have plugged one in", "J’en ai branché une", "Ich habe eine angeschlossen"),
+    playVideo: t("Or play a video as if it were live", "Ou jouez une vidéo comme en direct", "Oder ein Video wie live abspielen"),
+    sampleGame: t("The sample game", "La partie d’exemple", "Das Beispielspiel"),
+    videoFile: t("A video file", "Un fichier vidéo", "Eine Videodatei"),
+    sending: t("Sending…", "Envoi…", "Wird gesendet…"),
     connect: t("Connect", "Connecter", "Verbinden"),
     players: t("Players", "Joueurs", "Spieler"),
     name: t("Name", "Prénom", "Name"),
@@ -222,6 +240,10 @@ export function catalogue(language) {
     saveVideo: t("Save the video on this computer", "Enregistrer la vidéo sur cet ordinateur", "Video auf diesem Computer speichern"),
     start: t("Start", "Commencer", "Los geht’s"),
     needPlayers: t("Name and seat at least two players.", "Nommez et placez au moins deux joueurs.", "Mindestens zwei Spieler brauchen Namen und Platz."),
+    needCamera: t("Choose a camera first.", "Choisissez d’abord une caméra.", "Wählt zuerst eine Kamera."),
+    needCounts: (most) => t(`Count cards in whole numbers up to ${most}, with at least one in the game.`, `Comptez les cartes en nombres entiers jusqu’à ${most}, avec au moins une en jeu.`, `Zählt Karten in ganzen Zahlen bis ${most}, mit mindestens einer im Spiel.`),
+    thisPlayer: t("this player", "ce joueur", "diesen Spieler"),
+    afterRound: (number) => t(`after round ${number}`, `après la manche ${number}`, `nach Runde ${number}`),
     needFigures: t("Waiting for the figures to be in view.", "Les objets ne sont pas encore en vue.", "Die Figuren sind noch nicht im Bild."),
     carryOn: (names) => t(`Carry on the game of ${listed(names)}`, `Reprendre la partie de ${listed(names)}`, `Spiel von ${listed(names)} fortsetzen`),
   };

@@ -14,8 +14,8 @@ const tool = (name, label, onclick, more = {}) =>
   button({ "data-key": label, "aria-label": label, title: label, onclick, ...more }, icon(name));
 
 /** Plays the round's deciding seconds in `parent`, and resolves to the player, or to null if none are kept. */
-async function showClip(parent, round) {
-  const frames = await fetchFrames(`api/clip?at=${round.revealed_at}`);
+async function showClip(parent, game, round) {
+  const frames = await fetchFrames(game.address("clip", { at: round.revealed_at }));
   if (!frames.length) {
     redraw(parent, html("p", { class: "hint" }, text.noPictures));
     return null;
@@ -56,7 +56,7 @@ export function challenge(game, cards, at, pictures, sound) {
     player?.then((old) => old?.pause());
     const film = html("div", { class: "film" });
     redraw(screen, film);
-    player = pictures ? showClip(film, round) : null;
+    player = pictures ? showClip(film, game, round) : null;
     draw();
   }
 
@@ -78,7 +78,7 @@ export function challenge(game, cards, at, pictures, sound) {
         tool("close", text.dismiss, () => dialog.close(), { class: "quiet" }),
       ),
       roundStory(round, player && (async (time) => (await player)?.seek(time))),
-      sound && listenButton(round),
+      sound && listenButton(game, round),
       correctionControls(game, round, cards),
       cameraCall(round),
     );

@@ -67,22 +67,34 @@ function dropSecondTap(event) {
 }
 addEventListener("click", dropSecondTap, { capture: true });
 
-/** Opens a dialog, which a click beside it closes, and which is removed when it closes. */
+/** Opens a dialog, which is removed when it closes. A click beside it closes it, unless it is `data-firm`. */
 export function openDialog(attributes, ...children) {
   const dialog = html("dialog", attributes, children, html("div", { class: "notice", role: "alert" }));
-  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
+  dialog.addEventListener("click", (event) => event.target === dialog && !dialog.dataset.firm && dialog.close());
   dialog.addEventListener("close", () => dialog.remove());
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
 }
 
+/** A dialog's title, beside the button that closes it. */
+export const dialogHeading = (title, closeLabel) =>
+  html(
+    "header",
+    {},
+    html("h2", {}, title),
+    button(
+      { class: "quiet", "aria-label": closeLabel, onclick: ({ target }) => target.closest("dialog").close() },
+      icon("close"),
+    ),
+  );
+
 /** One button for each of `labels`, of which the one for `chosen` is pressed. */
 export const segments = (legend, labels, chosen, choose) =>
   html(
     "fieldset",
     { class: "choice" },
-    html("legend", {}, legend),
+    legend && html("legend", {}, legend),
     Object.entries(labels).map(([value, label]) =>
       button({ "data-key": value, "aria-pressed": value === chosen, onclick: () => choose(value) }, label),
     ),

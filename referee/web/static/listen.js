@@ -7,8 +7,8 @@ import { text } from "./strings.js";
 
 export const audio = new Audio();
 
-async function listen(round) {
-  const wav = await (await request(`api/shouts?at=${round.revealed_at}`)).blob();
+async function listen(game, round) {
+  const wav = await (await request(game.address("shouts", { at: round.revealed_at }))).blob();
   if (!wav.size) return notify(text.noSound);
   audio.pause();
   URL.revokeObjectURL(audio.src);
@@ -16,5 +16,5 @@ async function listen(round) {
   await audio.play().catch(() => {}); // Another tap or a flip may stop it first.
 }
 
-export const listenButton = (round, kind) =>
-  button({ class: kind, "data-key": "listen", onclick: () => listen(round) }, icon("sound"), text.listen);
+export const listenButton = (game, round, kind) =>
+  button({ class: kind, "data-key": "listen", onclick: () => listen(game, round) }, icon("sound"), text.listen);

@@ -1,6 +1,6 @@
 // The live page: follows the server's state, and puts the parts together.
 
-import { Game, json } from "./api.js";
+import { Game, json, pause } from "./api.js";
 import { progress, question, reminder, stage, standings, troubles } from "./board.js";
 import { challenge } from "./challenge.js";
 import { addRound } from "./corrections.js";
@@ -11,8 +11,10 @@ import { Preview } from "./preview.js";
 import { Setup } from "./setup.js";
 import { language, setLanguage, text } from "./strings.js";
 import { Voice } from "./voice.js";
+import { inApp } from "./way-home.js";
 
 const RETRY_MS = 1000;
+const SILENCE_MS = 15000; // The server answers within five seconds. A phone that wakes may hold a dead connection.
 
 const part = (id) => document.getElementById(id);
 const [about, cards] = await Promise.all([json("api/about"), json("api/cards")]);
@@ -24,12 +26,16 @@ const choices = {
   speech: about.speech ?? localStorage.speech ?? (about.host ? "short" : "off"),
 };
 let state, setup;
-let connected = true;
+/** Why the server is not heard, as troubles. */
+let apart = null;
+/** Earlier games of the evening, by their `match`. */
+const earlierGames = new Map();
 
 /** Only the computer with the microphone has the sound. */
 const hears = () => about.host && state.hears;
 
 const actions = {
+  game,
   send(command) {
     spendTap();
     return json(`api/${command}`, {});
@@ -47,6 +53,20 @@ const actions = {
     draw();
   },
 };
+
+/** This game's latest question, or else one that an earlier game has left. */
+function asked() {
+  const earlier = state.earlier.at(-1);
+  if (state.questions?.length || !earlier) return state.game && question(state, actions, hears());
+  const old = earlierGames.get(earlier.match);
+  const sound = about.host && earlier.hears;
+  const own = {
+    correct: (correction) => old.correct(correction),
+    challenge: (round) => challenge(old, cards, round.revealed_at, about.host, sound),
+    game: old,
+  };
+  return question(earlier, own, sound, text.lastGame);
+}
 
 function applyChoices() {
   setLanguage(choices.language);
@@ -69,19 +89,19 @@ function tools() {
 function draw() {
   if (!state) return;
   const update = (id, content) => refresh(part(id), content);
-  const running = connected && !state.stopped;
+  const running = !apart && !state.stopped;
   document.body.className = state.phase;
-  update("troubles", troubles(running ? state.troubles : { stopped: "" }));
+  update("troubles", troubles(state.stopped ? { stopped: "" } : (apart ?? state.troubles)));
   update("tools", running && tools());
   update("progress", state.game && progress(state));
   update("standings", state.game && standings(state));
-  update("asks", state.game && running && [reminder(state), question(state, actions, hears())]);
+  update("asks", running && [state.game && reminder(state), asked()]);
   if (state.phase === "setup" && about.host) {
     if (!setup) redraw(part("stage"), (setup = new Setup(state.setup, preview)).element);
     setup.show(state.setup);
   } else {
     setup = null;
-    update("stage", stage(state, running && actions, about.host));
+    update("stage", stage(state, running && actions, about.host, inApp));
     if (preview) part("stage").querySelector(".aim:empty")?.append(preview.canvas);
   }
 }
@@ -96,14 +116,19 @@ applyChoices();
 for (;;) {
   const before = state;
   try {
-    state = await json(`api/live?after=${before?.version ?? ""}`);
-    connected = true;
-  } catch {
-    connected = false;
+    const after = apart ? "" : (before?.version ?? "");
+    state = await json(`api/live?after=${after}`, null, { signal: AbortSignal.timeout(SILENCE_MS) });
+    apart = null;
+  } catch (error) {
+    apart = error.unreachable ? { unreachable: "" } : { refused: error.message };
   }
   if (state?.game) game.update(state.game);
+  for (const { match, game: report } of state?.earlier ?? []) {
+    if (!earlierGames.has(match)) earlierGames.set(match, new Game(match));
+    earlierGames.get(match).update(report);
+  }
   if (before?.match !== state?.match) document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
   draw();
-  if (connected) voice.follow(before, state);
-  if (!connected || state.stopped) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  if (!apart) voice.follow(before, state);
+  if (apart || state.stopped) await pause(RETRY_MS);
 }

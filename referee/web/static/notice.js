@@ -5,15 +5,30 @@ import { text } from "./strings.js";
 
 const NOTICE_MS = 3000;
 
-export function notify(message, kind = "note") {
+let shown = null;
+
+/** An error stays until the next thing is tried. One that is `unreachable` also goes when the server answers again. */
+export function notify(message, kind = "note", unreachable = false) {
   const close = button({ class: "quiet", "aria-label": text.dismiss, onclick: () => notice.remove() }, icon("close"));
   const notice = html("p", { class: kind }, message, close);
+  shown?.notice.remove();
+  shown = { notice, kind, unreachable };
   // An open dialog would cover the page's own line.
-  redraw(document.querySelector("dialog[open] > .notice") ?? document.getElementById("notice"), notice);
+  redraw([...document.querySelectorAll("dialog[open] > .notice")].at(-1) ?? document.getElementById("notice"), notice);
   if (kind === "note") setTimeout(() => notice.remove(), NOTICE_MS);
 }
 
-addEventListener("unhandledrejection", (event) => {
-  event.preventDefault();
-  notify(event.reason.message, "error");
-});
+function failed(event, error) {
+  if (error?.name === "AbortError") return event.preventDefault();
+  if (event.type !== "error") event.preventDefault();
+  if (error) notify(error.message, "error", error.unreachable);
+}
+
+function tried({ target }) {
+  if (shown?.kind === "error" && target.closest("button, a, input")) shown.notice.remove();
+}
+
+addEventListener("unhandledrejection", (event) => failed(event, event.reason));
+addEventListener("error", (event) => failed(event, event.error));
+addEventListener("answered", () => shown?.unreachable && shown.notice.remove());
+for (const type of ["click", "input"]) addEventListener(type, tried, { capture: true });

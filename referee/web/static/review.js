@@ -8,10 +8,12 @@ import { notify } from "./notice.js";
 import { cameraCall, groups, linkTo, roundHeading, roundList, roundStory, scoreboard } from "./rounds.js";
 import { Screen } from "./screen.js";
 import { statistics } from "./statistics.js";
-import { addWords, text } from "./strings.js";
+import { addWords, language, text } from "./strings.js";
+import "./way-home.js";
 import { words } from "./words-review.js";
 
 const LEAD_S = 1; // Stepping back by less than this before a flip stays with its round.
+const TALL_PX = 64; // One line of scores is lower.
 
 addWords(words);
 
@@ -94,10 +96,10 @@ function roundPanel(round) {
       {},
       roundHeading(round),
       screen && tool("replay", text.replay, () => watch(() => screen.replay(round))),
-      tool("link", text.copyLink, () => copyLink(round)),
+      navigator.clipboard && tool("link", text.copyLink, () => copyLink(round)),
     ),
     roundStory(round, screen && ((time) => watch(() => screen.show(time)))),
-    about.film?.sound_s && game.state.variant !== "1" && listenButton(round),
+    about.film?.sound_s && game.state.variant !== "1" && listenButton(game, round),
     correctionControls(game, round, cards),
     next &&
       round.status !== "review" &&
@@ -117,6 +119,7 @@ function roundPanel(round) {
 function draw() {
   const [round, list] = [selected(), part("list")];
   redraw(part("scores"), scoreboard(game.state));
+  part("top").classList.toggle("tall", part("top").offsetHeight > TALL_PX);
   redraw(list, roundList(game.state, round, open));
   redraw(part("round"), round ? roundPanel(round) : html("p", { class: "hint" }, text.noRounds));
   redraw(part("statistics"), statistics(game.state));
@@ -144,7 +147,7 @@ let tabbing = false;
 addEventListener("keyup", (event) => (tabbing ||= event.key === "Tab"));
 addEventListener("pointerdown", () => (tabbing = false));
 addEventListener("hashchange", followLink);
-addEventListener("focus", () => game.load());
+addEventListener("focus", () => game.load().catch(() => {}));
 game.addEventListener("change", () => {
   if (game.state.id === id) return draw();
   // This is another game, with its own rounds and video.
@@ -154,12 +157,12 @@ game.addEventListener("change", () => {
 });
 screen?.addEventListener("wander", ({ detail }) => followVideo(detail));
 
-document.title = text.title(about.title);
-part("title").textContent = about.title;
+const date = about.date && new Date(about.date).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
+document.title = text.title((part("title").textContent = date || about.title));
 part("list").ariaLabel = text.rounds;
 redraw(
   part("warnings"),
-  about.warnings.map((warning) => html("p", { class: "doubt" }, warning)),
+  about.warnings.map((warning) => html("p", { class: "doubt", lang: "en" }, warning)),
 );
 part("rounds").append(
   button({ class: "add", "aria-label": text.addRound, onclick: add }, icon("add"), html("span", {}, text.addRound)),

@@ -3,6 +3,8 @@
 import { button, drawing, figure, html, icon, playerName } from "./dom.js";
 import { clock, sentence, sinceFlip, text } from "./strings.js";
 
+const CLOSE_S = 0.25; // A second hand this near was racing for the answer, and the players will want to see it.
+
 export const linkTo = (round) => `#at=${round.revealed_at}`;
 
 /** The doubtful rounds, the decided ones and the void ones. */
@@ -25,13 +27,21 @@ export function scoreboard(state) {
   const open = groups(state).review.length;
   const score = (name) => html("li", {}, playerName(players, name), html("b", {}, scores[name]));
   return [
-    html("ul", { "aria-label": text.scores, tabindex: 0 }, players.map(score)),
+    html("ul", { "aria-label": text.scores }, players.map(score)),
     html(
       "span",
       { class: `badge ${open ? "review" : "decided"}` },
       open ? text.provisional(open) : over ? text.wins(leaders) : text.settled,
     ),
   ];
+}
+
+/** Who nearly had the round, and by how little, if it was close. */
+function closeFinish({ number, margin, winner }) {
+  if (!number || !margin?.race || (margin.clear && Math.abs(margin.seconds) > CLOSE_S)) return null;
+  const measured = margin.clear && margin.seconds > 0 && winner === margin.player;
+  const rival = winner === margin.rival ? margin.player : margin.rival;
+  return html("span", { class: "close" }, icon("bolt"), measured ? text.ahead(margin) : text.photoFinish({ rival }));
 }
 
 export function roundList(state, selected, open) {
@@ -53,6 +63,7 @@ export function roundList(state, selected, open) {
       html("span", { class: "outcome" }, round.winner ? playerName(state.players, round.winner) : text.nobody),
       ["corrected", "confirmed"].includes(status) &&
         icon(status === "confirmed" ? "check" : "pen", { "aria-hidden": false, "aria-label": text.statuses[status] }),
+      closeFinish(round),
     );
   }
   return Object.entries(groups(state)).map(
@@ -97,6 +108,7 @@ export function roundStory(round, show) {
       round.attempts.map(attempt),
     ),
     html("p", { class: "ruling", role: "status" }, text.ruling(round)),
+    closeFinish(round),
   ];
 }
 

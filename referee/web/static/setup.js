@@ -1,13 +1,15 @@
 // Before a game: the live picture with what is found in it, the players and their seats, and the rules.
 
 import { json } from "./api.js";
-import { button, figure, html, icon, redraw, refresh, segments } from "./dom.js";
-import { chooseCamera } from "./menu.js";
+import { button, html, icon, redraw, refresh, segments, spendTap } from "./dom.js";
+import { dropDraft, formOf, keepDraft, readDraft } from "./draft.js";
 import { notify } from "./notice.js";
 import { Samples } from "./samples.js";
+import { CameraPanel } from "./camera-panel.js";
 import { text } from "./strings.js";
 
 const [FEWEST_PLAYERS, MOST_PLAYERS] = [2, 8];
+const MOST_CARDS = 999;
 const FEWEST_FIGURES = 3; // With fewer, the judge finds no table.
 const SAME_SEAT_HOURS = 0.75; // A hand or a click this near a seat is that player's.
 const RIM = 0.06; // Names are drawn this far inside the picture's edge.
@@ -18,28 +20,22 @@ const colour = (index) => `var(--player-${index})`;
 export class Setup {
   #marks = html("div", { class: "marks" });
   #view = html("div", { class: "view", onclick: (event) => this.#click(event) });
-  #findings = html("div", { class: "findings" });
+  #camera = new CameraPanel();
   #form = html("div", { class: "form panel" });
+  #offers = html("div", { class: "offers" });
   #foot = html("div", { class: "foot" });
   #samples = new Samples();
   #rulesOpen = false;
   /** The player who is being seated again. Otherwise it is the first with a name and no seat. */
   #moving = null;
-  element = html("div", { class: "lobby" }, html("div", {}, this.#view, this.#findings), this.#form);
+  element = html("div", { class: "lobby" }, html("div", {}, this.#offers, this.#view, this.#camera.element), this.#form);
 
   constructor(seen, preview) {
-    const { players, seats, starting_scores, exempt, ...rules } = seen.form;
-    const own = (map, name) => (Object.hasOwn(map, name) ? map[name] : null);
-    Object.assign(this, { seen, rules });
-    this.players = players.map((name) => ({
-      name,
-      seat: own(seats, name),
-      score: own(starting_scores, name),
-      exempt: exempt.includes(name),
-    }));
-    while (this.players.length < FEWEST_PLAYERS) this.players.push({ name: "" });
+    Object.assign(this, { seen }, readDraft(seen.form));
+    // Every change to the form is one of these, or a seat.
+    for (const type of ["click", "input", "change"]) this.#form.addEventListener(type, () => this.#keep());
     this.#view.append(preview.canvas, this.#marks);
-    this.#chooseVariant(rules.variant);
+    this.#chooseVariant(this.rules.variant);
   }
 
   get #named() {
@@ -53,8 +49,10 @@ export class Setup {
   /** Takes what the server sees now. */
   show(seen) {
     const changed = JSON.stringify(seen) !== JSON.stringify(this.seen);
+    const otherSource = seen.camera !== this.seen.camera;
     this.seen = seen;
-    if (seen.hand && this.#seating && !this.#sitterAt(seen.hand)) this.#seat(seen.hand);
+    if (otherSource) this.#chooseVariant(this.rules.variant);
+    else if (seen.hand && this.#seating && !this.#sitterAt(seen.hand)) this.#seat(seen.hand);
     else if (changed) this.#drawTable();
   }
 
@@ -67,7 +65,11 @@ export class Setup {
   #chooseVariant(variant) {
     this.rules.variant = variant;
     this.relabel();
-    return json("api/microphone", { on: variant !== "1" && !this.seen.is_file });
+    return json("api/microphone", { on: variant !== "1" && !this.seen.is_file && !this.seen.no_camera });
+  }
+
+  #keep() {
+    keepDraft(this.seen.form, this);
   }
 
   #sitterAt(hour) {
@@ -79,6 +81,7 @@ export class Setup {
   #seat(hour) {
     this.#seating.seat = Math.round(hour * 10) / 10 || 12;
     this.#moving = null;
+    this.#keep();
     this.#drawTable();
   }
 
@@ -106,11 +109,12 @@ export class Setup {
   }
 
   #drawTable() {
-    const { figures, causes, camera, is_file, unfinished } = this.seen;
+    const { figures, no_camera, resumable } = this.seen;
     const [seating, count] = [this.#seating, Object.keys(figures).length];
     const mark = (attributes, [x, y], ...children) => html("span", { "--x": x, "--y": y, ...attributes }, children);
     const label = ({ name, seat }, index) =>
       name.trim() && seat && mark({ class: "sitter", "--colour": colour(index) }, this.#rimAt(seat), name);
+    this.#view.hidden = Boolean(no_camera);
     this.#view.classList.toggle("seating", Boolean(seating));
     redraw(
       this.#marks,
@@ -118,27 +122,7 @@ export class Setup {
       this.players.map(label),
     );
 
-    const tick = (shape) =>
-      html(
-        "li",
-        { class: shape in figures && "found", "aria-label": text.found(shape, shape in figures) },
-        figure(shape),
-        html("span", {}, text.figure(shape)),
-        icon("check"),
-      );
-    const lines = count ? causes.map(text.reason) : [text.aim];
-    const good = html("p", { class: "good" }, icon("check"), text.ready);
-    refresh(this.#findings, [
-      html("ul", {}, Object.keys(text.figures).map(tick)),
-      html("div", { role: "status" }, lines.length ? lines.map((line) => html("p", { class: "doubt" }, line)) : good),
-      html(
-        "p",
-        { class: "hint" },
-        camera,
-        !is_file && button({ class: "link", onclick: () => chooseCamera(camera) }, text.changeCamera),
-      ),
-    ]);
-
+    this.#camera.show(this.seen);
     this.#samples.show(this.rules.variant === "1" ? null : this.#named.map(({ name }) => name.trim()), this.seen);
 
     // The rows are changed in place, since somebody may be typing in one.
@@ -146,19 +130,20 @@ export class Setup {
       const [player, [seat, first, remove]] = [this.players[index], row.querySelectorAll("button")];
       Object.assign(seat, { ariaPressed: player === seating, disabled: !player.name.trim() });
       seat.lastChild.textContent = text.seat(player.seat && (Math.round(player.seat) || 12));
-      first.title = first.ariaLabel = text.moveFirst(player.name);
-      remove.title = remove.ariaLabel = text.removePlayer(player.name);
+      first.title = first.ariaLabel = text.moveFirst(player.name.trim() || text.thisPlayer);
+      remove.title = remove.ariaLabel = text.removePlayer(player.name.trim() || text.thisPlayer);
     });
-    const wait = seating
-      ? text.takeSeat(seating.name)
-      : this.#named.length < FEWEST_PLAYERS
-        ? text.needPlayers
-        : count < FEWEST_FIGURES && text.needFigures;
+    const wait =
+      (no_camera && text.needCamera) ||
+      (seating && text.takeSeat(seating.name.trim())) ||
+      (this.#named.length < FEWEST_PLAYERS && text.needPlayers) ||
+      (count < FEWEST_FIGURES && text.needFigures);
+    const prompt = seating && !no_camera;
     refresh(this.#foot, [
-      wait && html("p", { class: seating ? "prompt" : "hint", role: "status" }, seating && icon("hand"), wait),
+      wait && html("p", { class: prompt ? "prompt" : "hint", role: "status" }, prompt && icon("hand"), wait),
       button({ class: "primary", disabled: Boolean(wait), onclick: () => this.#start() }, text.start),
-      unfinished && button({ onclick: () => json("api/continue", {}) }, text.carryOn(unfinished)),
     ]);
+    refresh(this.#offers, resumable.map(offer));
   }
 
   #row(player, index) {
@@ -228,17 +213,26 @@ export class Setup {
     );
   }
 
-  #start() {
-    const players = this.#named.map((player) => ({ ...player, name: player.name.trim().normalize() }));
-    const byName = (key) => Object.fromEntries(players.map((player) => [player.name, player[key] ?? 0]));
-    return json("api/start", {
-      ...this.rules,
-      players: players.map(({ name }) => name),
-      seats: byName("seat"),
-      starting_scores: byName("score"),
-      exempt: players.filter(({ exempt }) => exempt).map(({ name }) => name),
-    });
+  async #start() {
+    const numbers = [this.rules.deck_size, ...this.#named.map(({ score }) => score)].filter((value) => value != null);
+    if (this.rules.deck_size === 0 || !numbers.every((value) => Number.isInteger(value) && value >= 0 && value <= MOST_CARDS)) {
+      return notify(text.needCounts(MOST_CARDS), "error");
+    }
+    spendTap();
+    await json("api/start", formOf(this.#named, this.rules));
+    dropDraft();
   }
+}
+
+/** A game that was cut off. The one that the home page's link names stands out. */
+function offer({ id, players, rounds }) {
+  const asked = new URLSearchParams(location.hash.slice(1)).get("game") === id;
+  const onclick = () => (spendTap(), json("api/continue", { id }));
+  return button(
+    { class: asked && "primary", "data-key": id, onclick },
+    icon("play"),
+    html("span", {}, text.carryOn(players), html("small", {}, text.afterRound(rounds))),
+  );
 }
 
 const checkbox = (owner, key) =>
@@ -250,5 +244,5 @@ const checkbox = (owner, key) =>
 
 function number(owner, key, min) {
   const oninput = ({ target }) => (owner[key] = target.value === "" ? null : target.valueAsNumber);
-  return html("input", { type: "number", min, max: 999, value: owner[key] ?? min, oninput });
+  return html("input", { type: "number", min, max: MOST_CARDS, value: owner[key] ?? min, oninput });
 }

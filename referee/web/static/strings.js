@@ -29,8 +29,8 @@ export function addWords(words) {
 
 /** What the server refused, in the page's language. A cause with no words there is quoted in English. */
 export function explain({ error, cause, details }) {
-  if (Object.hasOwn(text.errors, cause)) return text.errors[cause](details);
-  return language === "en" ? error : `${text.failed} ${error}`;
+  const words = Object.hasOwn(text.errors, cause) && text.errors[cause](details);
+  return words || (language === "en" ? error : `${text.failed} ${error}`);
 }
 
 setLanguage(localStorage.language in LANGUAGES ? localStorage.language : (browserLanguage ?? "en"));

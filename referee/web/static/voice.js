@@ -5,12 +5,19 @@ import { audio } from "./listen.js";
 import { text } from "./strings.js";
 
 const synthesis = window.speechSynthesis;
+/** In Apple's browsers, as all on iOS are, a page stays mute, with no error, until it has spoken during a tap. */
+const TAP_FOR_SPEECH = navigator.vendor.startsWith("Apple");
 const call = ({ answer, winner, faults }) => JSON.stringify([answer, winner, faults]);
+
+/** Apple's systems list their joke and robot voices first. Safari gives a voice's family, and Chromium only its name. */
+const NOVELTY =
+  /speech\.synthesis\.voice\.(?!Alex)|eloquence|^(Albert|Bad News|Bahh|Bells|Boing|Bubbles|Cellos|Eddy|Flo|Fred|Good News|Grandma|Grandpa|Jester|Junior|Kathy|Organ|Ralph|Reed|Rocko|Sandy|Shelley|Superstar|Trinoids|Whisper|Wobble|Zarvox)\b/;
 
 export class Voice {
   language = "en";
   speech = "short";
   #refused = false;
+  #unlocked = false;
   #hears = false;
   #told = Promise.resolve();
   /** What is being said, each with the function that reports its end. */
@@ -19,6 +26,7 @@ export class Voice {
   constructor(changed) {
     this.changed = changed;
     synthesis?.addEventListener("voiceschanged", changed);
+    addEventListener("click", () => this.#unlock());
     audio.addEventListener("play", () => this.#begin(audio));
     for (const type of ["pause", "emptied"]) audio.addEventListener(type, () => this.#end(audio));
   }
@@ -27,20 +35,30 @@ export class Voice {
   get speaker() {
     const local = (synthesis?.getVoices() ?? []).filter((voice) => voice.localService);
     const fitting = local.filter((voice) => voice.lang.toLowerCase().split(/[-_]/)[0] === this.language);
-    const exact = fitting.find((voice) => navigator.languages.includes(voice.lang));
-    return fitting.find((voice) => voice.default) ?? exact ?? fitting[0];
+    const serious = (voice) => !NOVELTY.test(voice.voiceURI) && !NOVELTY.test(voice.name);
+    const merit = (voice) => 4 * serious(voice) + 2 * Boolean(voice.default) + navigator.languages.includes(voice.lang);
+    return fitting.sort((a, b) => merit(b) - merit(a))[0];
   }
 
   /** Whether the browser wants a tap before it speaks. Not all say so, and none until a verdict has been lost. */
   get blocked() {
-    const untouched = navigator.userActivation?.hasBeenActive === false;
+    const untouched = !this.#unlocked && (TAP_FOR_SPEECH || navigator.userActivation?.hasBeenActive === false);
     return this.speech !== "off" && Boolean(this.speaker) && (this.#refused || untouched);
   }
 
   wake() {
-    this.#refused = false;
+    [this.#refused, this.#unlocked] = [false, true];
     this.changed();
     this.#say(text.voice);
+  }
+
+  /** Any tap will do, if something is said within it. */
+  #unlock() {
+    const { speaker } = this;
+    if (this.#unlocked || !speaker || this.speech === "off") return;
+    this.#unlocked = true;
+    if (TAP_FOR_SPEECH) synthesis.speak(Object.assign(new SpeechSynthesisUtterance(" "), { voice: speaker, volume: 0 }));
+    this.changed();
   }
 
   /** Says what is new in the state. It is silent from a flip until that round is over. */

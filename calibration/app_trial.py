@@ -1,0 +1,202 @@
+"""Try `referee app` as a family does, with the real engine, and at sizes that no test has time for.
+
+    python -m calibration.app_trial walk [--touch] [--firefox] [--pictures DIR]
+    python -m calibration.app_trial upload [--gigabytes 2]
+    python -m calibration.app_trial library [--games 500]
+
+Each runs the command in a data folder of its own, which needs Linux, and drives its pages in a real browser.
+"""
+
+import argparse
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from playwright.sync_api import Locator, Page, expect, sync_playwright
+
+from referee.app.sample import SAMPLE
+from referee.record import Record, write_record
+from referee.rules import ALL_CARDS, Event, Flip, Grab, Settings, View
+
+PATIENCE_MS = 300_000
+FILMED = Path(__file__).parents[1] / "sample_videos" / "propped.mp4"
+#: Where the sample game's players sit, in fractions of the picture.
+SEATS = {"Ana": (0.47, 0.97), "Ben": (0.1, 0.1), "Chloé": (0.85, 0.1)}
+
+
+@contextmanager
+def running(folder: Path) -> Iterator[tuple[str, int]]:
+    """The app's address and its process."""
+    command = [sys.executable, "-m", "referee", "app", "--no-browser", "--port", "0", "--camera", "no such camera"]
+    environment = os.environ | {"XDG_DATA_HOME": str(folder)}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as app:
+        try:
+            assert app.stdout
+            yield re.findall(r"http://\S+", app.stdout.readline())[0], app.pid
+        finally:
+            app.terminate()
+
+
+@contextmanager
+def browsing(touch: bool = False, firefox: bool = False) -> Iterator[Page]:
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        if firefox:
+            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=shutil.which("firefox-esr"))
+        else:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        if touch:
+            page = browser.new_page(viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)
+        else:
+            page = browser.new_page(viewport={"width": 1280, "height": 760})
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: print("Script error:", error.message))
+        yield page
+
+
+def walk(folder: Path, touch: bool, firefox: bool, pictures: Path | None) -> None:
+    """A live game and a rematch; an uploaded game, named and corrected, and its sheet; all of them after a restart."""
+    with browsing(touch, firefox) as page:
+
+        def press(name: str, role: str = "button", within: str = "body") -> None:
+            control = page.locator(within).get_by_role(role, name=re.compile(f"^{name}")).first  # type: ignore[arg-type]
+            (Locator.tap if touch else Locator.click)(control)
+
+        def passed(step: str) -> None:
+            print(step)
+            assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+            if pictures:
+                page.screenshot(path=pictures / f"{step.replace(' ', '-')}.png")
+
+        with running(folder) as (url, _):
+            page.goto(url)
+            _play(page, press, passed, touch)
+            _open_a_video(page, press, passed)
+        with running(folder) as (url, _):
+            page.goto(url)
+            expect(page.locator("#games li")).to_have_count(3)
+            passed("home after a restart")
+
+
+def _play(page: Page, press: Callable[..., None], passed: Callable[[str], None], touch: bool) -> None:
+    expect(page.locator(".blank")).to_be_visible()
+    passed("first home")
+    press("Play")
+    expect(page.locator(".sources")).to_be_visible()
+    passed("no camera")
+    press("The sample game")
+    expect(page.locator(".findings .found")).to_have_count(5)
+    press("Add a player")
+    for index, (name, (x, y)) in enumerate(SEATS.items()):
+        page.get_by_role("textbox", name="Name").nth(index).fill(name)
+        if page.locator(".seating").count():  # A hand in the video may have taken the seat first.
+            _seat(page, index, x, y, touch)
+    passed("set-up")
+    press("Start")
+    expect(page.locator(".verdict")).to_be_visible()
+    passed("verdict")
+    expect(page.locator(".ending")).to_be_visible()
+    passed("end")
+    press("Rematch")
+    expect(page.locator(".verdict")).to_be_visible()
+    press("Menu")
+    press("End the game")
+    expect(page.locator(".ending")).to_be_visible()
+    press("Home", "link")
+    expect(page.locator("#games li")).to_have_count(2)
+
+
+def _seat(page: Page, index: int, x: float, y: float, touch: bool) -> None:
+    view = page.locator(".view")
+    box = view.bounding_box()
+    assert box
+    (Locator.tap if touch else Locator.click)(view, position={"x": x * box["width"], "y": y * box["height"]})
+
+
+def _open_a_video(page: Page, press: Callable[..., None], passed: Callable[[str], None]) -> None:
+    press("Open a video")
+    page.locator("input[type=file]").set_input_files(FILMED)
+    expect(page.locator(".chosen .good")).to_be_visible()
+    passed("open a video")
+    press("Judge")
+    expect(page.locator("#activity progress[value]")).to_be_visible()
+    passed("judging")
+    expect(page.locator("#list a").first).to_be_visible()
+    press("Nobody", within=".winners")
+    expect(page.locator("#round .badge")).to_have_text("Corrected")
+    passed("review")
+    press("Home", "link")
+
+
+def upload(folder: Path, gigabytes: float) -> None:
+    """The sample, padded to that size with a box that players pass over."""
+    video, padding = folder / "long.mp4", int(gigabytes * 1e9)
+    with video.open("wb") as file:
+        file.write(SAMPLE.read_bytes() + (1).to_bytes(4) + b"free" + padding.to_bytes(8))
+        file.truncate(SAMPLE.stat().st_size + padding)
+    with running(folder) as (url, pid), browsing() as page:
+        page.goto(url)
+        page.get_by_role("button", name="Open a video").click()
+        before, began = _peak_mb(pid), time.monotonic()
+        page.locator("input[type=file]").set_input_files(video)
+        expect(page.locator(".chosen .good")).to_be_visible()
+        [kept] = folder.glob("referee/videos/*/*")
+        print(f"{kept.stat().st_size / 1e9:.2f} GB in {time.monotonic() - began:.0f} s.")
+        print(f"The app's peak memory was {before} MB before, and {_peak_mb(pid)} MB after.")
+
+
+def _peak_mb(pid: int) -> int:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) // 1000
+
+
+def library(folder: Path, games: int) -> None:
+    """Whole games of 60 rounds, with a view of the table for each second, as the camera writes them."""
+    chance, names, kept = random.Random(0), ("Ana", "Ben", "Chloé", "Dan"), folder / "referee" / "games"
+    seen = {"px_per_mm": 1.3, "figures": {"ghost": [561, 205], "book": [545, 303]}, "hands": [], "card": None}
+    events: list[Event] = [View(second, seen) for second in range(600)]
+    for index, card in enumerate(chance.sample(ALL_CARDS, 60)):
+        events += [Flip(10 * index + 1, card), Grab(10 * index + 2.5, chance.choice(names), card.answer)]
+    kept.mkdir(parents=True)
+    write_record(first := folder / "game.jsonl", replace(Record(Settings(names)), events=events))
+    for day in range(games):
+        shutil.copy(first, kept / f"live-{datetime.now() - timedelta(day):%Y-%m-%d-%H%M}.jsonl")
+    with browsing() as page:
+        for start in ("first", "second"):
+            with running(folder) as (url, _):
+                began = time.monotonic()
+                page.goto(url)
+                page.locator("#games li").first.wait_for()
+                print(f"Home, at the {start} start: {time.monotonic() - began:.2f} s.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("trial", choices=["walk", "upload", "library"])
+    parser.add_argument("--touch", action="store_true")
+    parser.add_argument("--firefox", action="store_true")
+    parser.add_argument("--pictures", type=Path)
+    parser.add_argument("--gigabytes", type=float, default=2)
+    parser.add_argument("--games", type=int, default=500)
+    asked = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        match asked.trial:
+            case "walk":
+                walk(Path(name), asked.touch, asked.firefox, asked.pictures)
+            case "upload":
+                upload(Path(name), asked.gigabytes)
+            case "library":
+                library(Path(name), asked.games)
+
+
+if __name__ == "__main__":
+    main()

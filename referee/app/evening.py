@@ -1,0 +1,152 @@
+"""All that goes on behind the home page: one live table, the videos that are judged, and the games that are kept."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+from referee.errors import InputError
+from referee.live.no_camera import NoCamera
+from referee.live.plan import video_beside
+from referee.live.remembered import remembered_table, table_path
+from referee.live.session import Session
+from referee.live.unfinished import Unfinished, end_mark, may_go_on, unfinished_games
+from referee.locks import claim
+from referee.record import Record
+from referee.rules import Game, Variant
+
+from .cameras import Cameras
+from .jobs import Job, Jobs
+from .library import digests, kept_games, record_of
+from .playing import new_plan, table_voices
+from .reviewing import Wishes
+from .sample import SAMPLE_PLAYERS
+from .uploads import SAMPLE_ID, Uploads, kept_videos, remove_video, video_of
+
+#: The home page lists so many games at a time. Only those are read, so it opens as quickly with any number.
+PAGE_GAMES = 12
+#: How often it is checked whether the camera is still needed.
+REST_EVERY_S = 2.0
+
+
+class Evening:
+    """The camera stays off until a page asks for it. `run` blocks until the session is stopped."""
+
+    def __init__(self, camera: str = "0", microphone: str | None = None, **options: Any) -> None:
+        plan, voices = new_plan(None, None, {}, lambda _: None), table_voices({}, None, (), remembered=True)
+        self.session = Session(NoCamera(camera), plan, voices=voices, microphone=microphone, lasting=True, **options)
+        self.cameras, self.uploads, self.jobs = Cameras(self.session), Uploads(), Jobs()
+
+    def run(self) -> None:
+        with closing(self.uploads), closing(self.jobs), self._resting():
+            self.session.run()
+
+    def state(self) -> dict[str, Any]:
+        """What is going on just now."""
+        live, match = self.session.board.state, self.session.match
+        playing = None
+        if match and live.get("phase") in ("play", "paused"):
+            playing = {"id": match.book.path.stem, "scores": live["game"]["scores"], "pile": live["game"]["pile"]}
+        return {"playing": playing, "jobs": [job.state() for job in self.jobs.listed]}
+
+    def games(self, count: int = PAGE_GAMES) -> dict[str, Any]:
+        """The latest games, how many there are in all, and those of this evening that were cut off."""
+        match = self.session.match
+        own = match and match.book.path
+        hidden = own if match and (match.phase != "end" or not match.book.told.rounds) else None
+        kept = [game for game in kept_games() if game.path != hidden]
+        shown = []
+        for game, summary in zip(kept, digests("summaries", _summary, kept[:count]), strict=False):
+            open_ended = bool(summary and summary["rounds"] and not summary["over"] and game.path != own)
+            known = {"id": game.id, "date": game.date.isoformat(), "unfinished": open_ended and may_go_on(game.path)}
+            shown.append(known | (summary or {"damaged": True}))
+        unfinished = [game.state() for game in unfinished_games() if game.path != own]
+        return {"games": shown, "count": count, "total": len(kept), "unfinished": unfinished}
+
+    def play(self, id: str | None = None) -> None:
+        """Make set-up ready, with that game offered for carrying on. A game that is being played goes on."""
+        session, game = self.session, Unfinished.read(record_of(id)) if id else None
+
+        def prepare() -> None:
+            if not session.match or session.match.phase == "end":
+                session.set_up()
+            if game:
+                session.offer(game)
+
+        session.do(prepare)
+
+    def videos(self) -> list[dict[str, Any]]:
+        used, listed = self._used_videos(), []
+        for id, path in kept_videos().items():
+            with suppress(OSError):
+                listed.append({"id": id, "name": path.name, "bytes": path.stat().st_size, "used": id in used})
+        return listed
+
+    def judge(self, ids: Sequence[str], wishes: Wishes) -> Job:
+        """Shouts are told by the voices that the players have recorded at the table."""
+        if not ids:
+            raise InputError("No video is given. Choose a recording of the game.")
+        if list(ids) == [SAMPLE_ID] and not wishes.players:
+            wishes = replace(wishes, players=SAMPLE_PLAYERS)
+        if wishes.variant not in (None, Variant.ONE) and wishes.players and remembered_table().voices:
+            wishes = replace(wishes, profile=table_path())
+        return self.jobs.submit([video_of(id) for id in dict.fromkeys(ids)], wishes)
+
+    def remove_game(self, id: str) -> None:
+        """With its recording, and the copies of its video that no other game needs."""
+        path, match = record_of(id), self.session.match
+        if match and match.book.path == path:
+            self.play()
+        videos = [video for game in kept_games() if game.path == path for video in game.videos]
+        try:
+            with claim(path):
+                for file in (video_beside(path), end_mark(path), path):
+                    file.unlink(missing_ok=True)
+        except InputError as error:
+            raise InputError(str(error), cause="playing") from None
+        except OSError as error:
+            raise InputError(
+                f"{error.filename} cannot be removed ({error.strerror}). Close what has it open."
+            ) from None
+        for job in self.jobs.listed:
+            if job.record == path:
+                self.jobs.dismiss(job.id)
+        for video in videos:
+            self.remove_video(video)
+
+    def remove_video(self, id: str) -> None:
+        """Unless a game needs it."""
+        if id not in self._used_videos():
+            remove_video(id)
+
+    def _used_videos(self) -> set[str]:
+        open_now = [video for job in self.jobs.listed if job.active for video in job.videos]
+        open_now += filter(None, [self.session.source.path])
+        return {video for game in kept_games() for video in game.videos} | {path.parent.name for path in open_now}
+
+    @contextmanager
+    def _resting(self) -> Iterator[None]:
+        over = threading.Event()
+
+        def watch() -> None:
+            while not over.wait(REST_EVERY_S):
+                self.cameras.rest()
+
+        threading.Thread(target=watch, name="rest", daemon=True).start()
+        try:
+            yield
+        finally:
+            over.set()
+
+
+def _summary(record: Record, game: Game) -> dict[str, Any]:
+    return {
+        "players": game.settings.players,
+        "scores": dict(game.scores),
+        "leaders": game.leaders,
+        "rounds": len(game.rounds),
+        "over": game.over,
+        "for_review": sum(bool(played.doubts) for played in game.rounds),
+        "video": record.video.path.name if record.video and not record.video.mark else None,
+    }

@@ -1,0 +1,57 @@
+"""The table profile in which an evening's players, figures and voices are kept for the next."""
+
+import time
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+from referee.errors import InputError
+from referee.outputs import data_folder, make_folder
+from referee.profile import Profile, read_profile, write_profile
+
+
+def table_path() -> Path:
+    return data_folder() / "table.json"
+
+
+def remembered_table() -> Profile:
+    try:
+        return read_profile(table_path())
+    except InputError:
+        return Profile()
+
+
+class TableFile:
+    """The profile at `path`, or else the remembered one. One that cannot be read is never written over."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self._path = path
+        #: Where a damaged one has been put.
+        self.set_aside: Path | None = None
+
+    def change(self, change: Callable[[Profile], Profile]) -> None:
+        """Raises InputError if it cannot be saved."""
+        path = self._path or table_path()
+        saved = self._read(path)
+        if (changed := change(saved)) != saved:
+            make_folder(path.parent)
+            write_profile(path, changed, voices=True)
+
+    def _read(self, path: Path) -> Profile:
+        try:
+            return read_profile(path)
+        except InputError:
+            if path.is_file():
+                self.set_aside = _set_aside(path)
+            elif self._path:
+                raise
+        return Profile()
+
+
+def _set_aside(path: Path) -> Path:
+    stem = f"{path.stem}-damaged-{time.strftime('%Y-%m-%d')}"
+    names = (path.with_stem(f"{stem}-{number}" if number > 1 else stem) for number in count(1))
+    try:
+        return path.rename(next(name for name in names if not name.exists()))
+    except OSError as error:
+        raise InputError(f"{path} is damaged, and cannot be set aside ({error.strerror}). Move it away.") from None

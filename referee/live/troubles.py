@@ -1,0 +1,29 @@
+"""What is wrong at the table just now. Each is worked out afresh, so none outlasts its cause."""
+
+from collections.abc import Mapping, Sequence
+
+from referee.media.devices.capture import Source
+
+from .match import Match
+
+#: A referee that is this far behind the table says so.
+LATE_S = 3.0
+
+
+def troubles_of(
+    source: Source, match: Match | None, lag: float, notes: Mapping[str, str], warnings: Sequence[str]
+) -> dict[str, str]:
+    """By kind. The `notes` on how a game was set up stand until its first card, and `warnings` are the witnesses'."""
+    troubles = {"camera": source.lost}
+    if match:
+        playing = match.phase == "play"
+        troubles |= {
+            "record": match.book.trouble,
+            "video": match.footage.trouble,
+            "microphone": match.ears.sound.trouble if match.ears and playing else None,
+            "engine": warnings[-1] if warnings and playing else None,
+            **({} if match.book.game.rounds else notes),
+        }
+        if playing and lag > LATE_S:
+            troubles["late"] = "This computer is falling behind. Close other programs, and plug it in."
+    return {kind: message for kind, message in troubles.items() if message}

@@ -1,0 +1,65 @@
+"""Live games that were cut off, and can be carried on.
+
+A record does not say that its players stopped on purpose, so an empty file beside it in the data folder does.
+"""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from referee.errors import InputError
+from referee.outputs import games_folder
+from referee.record import Record, read_record
+from referee.rules import Game, play
+
+#: A game that was left longer ago than this belongs to another evening, and is offered only in the list of games.
+SAME_EVENING_S = 6 * 3600
+#: No evening has more crashes than this.
+MOST_OFFERED = 5
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    path: Path
+    record: Record
+    game: Game
+
+    @classmethod
+    def read(cls, path: Path) -> "Unfinished":
+        record = read_record(path, views=False)
+        return cls(path, record, play(record.settings, record.events))
+
+    def state(self) -> dict[str, Any]:
+        return {"id": self.path.stem, "players": list(self.record.settings.players), "rounds": len(self.game.rounds)}
+
+
+def unfinished_games() -> list[Unfinished]:
+    """This evening's, the latest first."""
+    changed, games = {}, []
+    for path in games_folder().glob("live-*.jsonl"):
+        with suppress(OSError):
+            changed[path] = path.stat().st_mtime
+    recent = [path for path, at in changed.items() if time.time() - at < SAME_EVENING_S and may_go_on(path)]
+    for path in sorted(recent, key=lambda path: -changed[path])[:MOST_OFFERED]:
+        with suppress(InputError):
+            games.append(Unfinished.read(path))
+    return [found for found in games if found.game.rounds and not found.game.over]
+
+
+def may_go_on(record: Path) -> bool:
+    """Whether it is the record of a live game that its players did not end."""
+    return record.name.startswith("live-") and not end_mark(record).exists()
+
+
+def mark_ended(record: Path, ended: bool) -> None:
+    with suppress(OSError):
+        if ended and record.parent.samefile(games_folder()):
+            end_mark(record).touch()
+        elif record.parent.samefile(games_folder()):
+            end_mark(record).unlink()
+
+
+def end_mark(record: Path) -> Path:
+    return record.with_suffix(".ended")

@@ -1,0 +1,127 @@
+"""The whole app: the home page, and below it the table, a video to open, and each game's review."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from referee.app.evening import PAGE_GAMES, Evening
+from referee.app.ledger import Ledger
+from referee.app.library import kept_games, record_of
+from referee.app.reviewing import Wishes
+from referee.app.uploads import MAX_BYTES
+from referee.errors import InputError
+from referee.live.plan import video_beside
+from referee.record import fields
+from referee.rules import Variant
+from referee.videos import open_video
+
+from .film import Film
+from .guests import Guests
+from .live import live_routes, scoreboard_routes
+from .review import review_routes
+from .routes import BELOW, Reply, Routes, command, number_in, page, text_in
+from .uploads import upload_routes
+
+#: So many games stay open for review, each with a decoder.
+OPEN_GAMES = 4
+
+
+def app_routes(evening: Evening, guests: Guests) -> Routes:
+    """For this computer. The `guests` get the same, but for the live camera and the power to invite others."""
+    shared = _home_routes(evening) | {(BELOW, "/games/{id}"): _Reviews(evening).routes}
+    scoreboard = scoreboard_routes(evening.session, {})
+    guests.routes = {
+        **shared,
+        (BELOW, "/play"): lambda _: scoreboard,
+        ("GET", "/api/about"): lambda _: Reply.json({"host": False}),
+    }
+
+    @cache
+    def table(phones: str | None) -> Routes:
+        return live_routes(evening.session, {}, phones, evening.cameras, evening.uploads)
+
+    return {
+        **shared,
+        **guests.host_routes(),
+        (BELOW, "/play"): lambda _: table(guests.url),
+        ("GET", "/api/about"): lambda _: Reply.json({"host": True}),
+    }
+
+
+def _home_routes(evening: Evening) -> dict[tuple[str, str], Any]:
+    def games(query: Mapping[str, str]) -> Reply:
+        return Reply.json(evening.games(int(number_in(query, "count")) if "count" in query else PAGE_GAMES))
+
+    def judge(body: Any) -> Reply:
+        texts = dict.fromkeys(("players", "start", "end"), fields.text)
+        more = {"slow_motion": fields.text, "one_try": fields.flag, "deck_size": fields.count}
+        given = fields.read_object(
+            body,
+            {"videos": fields.list_of(fields.text)},
+            {"variant": lambda value: fields.choice(Variant, value), **texts, **more},
+        )
+        videos, rest = given.pop("videos"), {name: given.pop(name) for name in more if name in given}
+        return Reply.json(evening.judge(videos, Wishes(**given, more=rest)).state())
+
+    def split(body: Any) -> Reply:
+        return Reply.json([job.state() for job in evening.jobs.split(text_in(body, "id"))])
+
+    return {
+        ("GET", "/"): page("home.html"),
+        ("GET", "/api/home"): lambda _: Reply.json(evening.state()),
+        ("GET", "/api/games"): games,
+        ("POST", "/api/games/remove"): command(evening.remove_game, "id"),
+        ("POST", "/api/play"): command(evening.play, optional="id"),
+        ("GET", "/api/videos"): lambda _: Reply.json({"videos": evening.videos(), "max_bytes": MAX_BYTES}),
+        ("POST", "/api/videos/remove"): command(evening.remove_video, "id"),
+        ("POST", "/api/jobs"): judge,
+        ("POST", "/api/jobs/dismiss"): command(evening.jobs.dismiss, "id"),
+        ("POST", "/api/jobs/split"): split,
+        **upload_routes(evening.uploads),
+    }
+
+
+class _Reviews:
+    """The review pages of the games that were last looked at."""
+
+    def __init__(self, evening: Evening) -> None:
+        self._evening, self._lock = evening, threading.Lock()
+        self._open: OrderedDict[object, tuple[Routes, Film | None]] = OrderedDict()
+
+    def routes(self, found: Mapping[str, str]) -> Routes:
+        try:
+            return self._routes(record_of(found["id"]))
+        except InputError as error:
+            refusal = error
+
+        def refuse(_: Any) -> Reply:
+            raise refusal
+
+        anything = {(method, "/api/{rest:path}"): refuse for method in ("GET", "POST")}
+        return {("GET", "/"): page("review.html"), **anything}
+
+    def _routes(self, path: Path) -> Routes:
+        # A live game's recording grows when the game is carried on.
+        key = path, video_beside(path).exists() and video_beside(path).stat().st_size
+        with self._lock:
+            if key not in self._open:
+                self._open[key] = self._review(path)
+            self._open.move_to_end(key)
+            if len(self._open) > OPEN_GAMES and (film := self._open.popitem(last=False)[1][1]):
+                film.close()
+            return self._open[key][0]
+
+    def _review(self, path: Path) -> tuple[Routes, Film | None]:
+        ledger, film = Ledger(path), None
+        warnings = [*self._evening.jobs.warnings.get(path, ()), *ledger.record.warnings]
+        if ledger.record.video:
+            try:
+                film = Film(open_video(path, ledger.record))
+                warnings += film.video.warnings
+            except InputError as error:
+                warnings.append(str(error))
+        date = next((game.date.isoformat() for game in kept_games() if game.path == path), None)
+        return review_routes(ledger, film, list(dict.fromkeys(warnings)), date=date), film
