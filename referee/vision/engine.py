@@ -16,6 +16,7 @@ from .detect.finder import Paints
 from .detect.hand_model import hand_model
 from .detect.landmarks import Landmarker
 from .detect.observation import PLAIN_HAND, Observation
+from .freezes import Freezes
 from .geometry import as_json
 from .infer.inference import Inference
 from .track.seats import Seats
@@ -44,23 +45,34 @@ class Engine:
         self.figures_found: set[Figure] = set()
         self._detector, self._tracker = Detector(paints or {}, find_hands), Tracker(self.seats)
         self._inference = Inference(self.seats, settings or Settings(()), hindsight)
+        self._freezes = Freezes()
 
     @property
     def pending_since(self) -> float:
         """The earliest time of a grab that is still being weighed, or infinity. Rulings before it will stand."""
-        return self._inference.pending_since
+        return min(self._inference.pending_since, self.frozen_since)
+
+    @property
+    def frozen_since(self) -> float:
+        """When the picture froze, if it is frozen now. Otherwise infinity."""
+        return self._freezes.since
 
     def feed(self, frame: Frame) -> list[Event]:
-        return self._take(self._detector.feed(frame))
+        is_evidence, doubts = self._freezes.feed(frame)
+        events = self._take(self._detector.feed(frame)) if is_evidence else []
+        return [*doubts, *map(self._freezes.widened, events)]
 
     def finish(self) -> list[Event]:
-        return [*self._take(self._detector.finish()), *self._inference.finish()]
+        events = [*self._take(self._detector.finish()), *self._inference.finish()]
+        return [*map(self._freezes.widened, events)]
 
     def _take(self, seen: Observation | None) -> list[Event]:
         if seen is None:
             return []
         scene = self._tracker.update(seen)
         self.figures_found |= scene.standing.keys()
+        if seen.steady:
+            self._freezes.place({figure: standing.at for figure, standing in scene.standing.items()}, seen.to_pixels)
         events = list(self._inference.update(scene))
         return [*events, self._view(scene)] if seen.steady else events
 
