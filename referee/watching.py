@@ -17,6 +17,10 @@ from .voice.recordings import hear
 
 NO_FIGURES = "the five figures are not in view. Film the table from above, in good light"
 NO_FLIP = "the figures are there, but no card is flipped. Keep the pile and the flipped card in view"
+SLOW_REMEDY = (
+    "Say how many times slower it plays, as in --slow-motion 4 (filmed at 120 frames a second) or 8 (at 240). "
+    "If only a part is slow, add its times, as in --slow-motion 8@0:03-0:41. If none is, give --slow-motion 1."
+)
 
 #: A card that seems to be flipped this soon after an interruption may have been answered in it.
 AFTER_A_BREAK_S = 1.0
@@ -36,8 +40,7 @@ def watch(
     stated = {name: hour for name, hour in table.players.items() if hour is not None}
     events: list[Event] = []
     heard: list[Shout | Doubt] = []
-    warnings: list[str] = []
-    warnings += video.warnings
+    warnings = list(video.warnings)
     seen_until = start
     length = min(filter(None, (end, video.duration)), default=None)
     with open_engine(stated, table.paints, warnings, settings, hindsight=True) as engine:
@@ -53,12 +56,14 @@ def watch(
             if progress:
                 progress(frame.time - start, length and length - start)
         events += engine.finish()
+    seen_until = min(seen_until, engine.frozen_since)
     warnings += [warning for warning in video.warnings if warning not in warnings]
     if not any(isinstance(event, Flip) for event in events):
         cause = NO_FLIP if engine.figures_found else NO_FIGURES
         part = f" from {minutes(start)} to {minutes(length) if length else 'its end'}" if start or end else ""
         check = f"{video} shows no game{part}: {cause}, and check the picture with `referee calibrate`."
         raise InputError(" ".join([check, *video.warnings]), cause="no_flip" if engine.figures_found else "no_figures")
+    events = _paced(events, video, warnings)
     seats = engine.seats.hours
     if not stated:
         names = _names_for(seats, list(table.players), warnings)
@@ -80,6 +85,18 @@ def watch(
     events[index] = replace(last_flip, seen_until=round(seen_until, 3))
     settings = _seated(settings, tuple(seats), warnings)
     return Record(settings, tuple(events), identify(video, start, end), tuple(warnings), stated or seats)
+
+
+def _paced(events: list[Event], video: Video, warnings: list[str]) -> list[Event]:
+    """Warn of what looks like slow motion, unless a person has said that it is none."""
+    slow = [e for e in events if isinstance(e, Doubt) and getattr(e.reason, "cause", None) is Cause.SLOW_MOTION]
+    if any(part.factor == 1 for part in video.slow_motion):
+        return [event for event in events if event not in slow]
+    if slow:
+        where = " and ".join(f"from {minutes(doubt.at)} to {minutes(doubt.until or doubt.at)}" for doubt in slow)
+        looks = "still looks" if video.slow_motion else "looks"
+        warnings.append(f"The video {looks} like slow motion {where}, so those rounds are for review. {SLOW_REMEDY}")
+    return events
 
 
 def _seated(settings: Settings, players: tuple[str, ...], warnings: list[str]) -> Settings:

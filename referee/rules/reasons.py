@@ -15,6 +15,7 @@ class Cause(StrEnum):
     NO_PICTURE = auto()
     LOST_TABLE = auto()
     NOT_WATCHING = auto()
+    SLOW_MOTION = auto()
     # Cards
     CARD_UNREAD = auto()
     CARD_HARD_TO_READ = auto()
@@ -75,6 +76,7 @@ SENTENCES = {
     Cause.NO_PICTURE: "The video has no picture for {seconds:.1f} s.",
     Cause.LOST_TABLE: "The camera lost sight of the table.",
     Cause.NOT_WATCHING: "The camera was not watching for a while.",
+    Cause.SLOW_MOTION: "This round looks like slow motion, so its times may be wrong.",
     Cause.CARD_UNREAD: "The card could not be read.",
     Cause.CARD_HARD_TO_READ: "The card is hard to read.",
     Cause.CARD_UNSEEN: "A figure was taken, but no card was seen. Flip cards where they show.",

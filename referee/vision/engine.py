@@ -19,6 +19,7 @@ from .detect.observation import PLAIN_HAND, Observation
 from .freezes import Freezes
 from .geometry import as_json
 from .infer.inference import Inference
+from .pace import Pace
 from .track.seats import Seats
 from .track.tracker import Scene, Tracker
 
@@ -45,7 +46,7 @@ class Engine:
         self.figures_found: set[Figure] = set()
         self._detector, self._tracker = Detector(paints or {}, find_hands), Tracker(self.seats)
         self._inference = Inference(self.seats, settings or Settings(()), hindsight)
-        self._freezes = Freezes()
+        self._freezes, self._pace = Freezes(), Pace() if hindsight else None
 
     @property
     def pending_since(self) -> float:
@@ -63,7 +64,10 @@ class Engine:
         return [*doubts, *map(self._freezes.widened, events)]
 
     def finish(self) -> list[Event]:
-        events = [*self._take(self._detector.finish()), *self._inference.finish()]
+        events = [*self._take(self._detector.finish()), *(last := list(self._inference.finish()))]
+        if self._pace:  # Only a file can be in slow motion.
+            self._pace.note(last)
+            events += self._pace.doubts()
         return [*map(self._freezes.widened, events)]
 
     def _take(self, seen: Observation | None) -> list[Event]:
@@ -74,6 +78,9 @@ class Engine:
         if seen.steady:
             self._freezes.place({figure: standing.at for figure, standing in scene.standing.items()}, seen.to_pixels)
         events = list(self._inference.update(scene))
+        if self._pace:
+            self._pace.update(scene)
+            self._pace.note(events)
         return [*events, self._view(scene)] if seen.steady else events
 
     def _view(self, scene: Scene) -> View:

@@ -1,6 +1,7 @@
 """From a video's sound track to rulings. What the camera sees is given."""
 
 import json
+import math
 from contextlib import contextmanager
 from functools import cache
 from types import SimpleNamespace
@@ -40,7 +41,11 @@ def judge(monkeypatch, tmp_path):
     @contextmanager
     def open_engine(seats, *_, **__):
         yield SimpleNamespace(
-            feed=lambda _: [], finish=lambda: SEEN, figures_found=set(Figure), seats=SimpleNamespace(hours=seats)
+            frozen_since=math.inf,
+            feed=lambda _: [],
+            finish=lambda: SEEN,
+            figures_found=set(Figure),
+            seats=SimpleNamespace(hours=seats),
         )
 
     monkeypatch.setattr(watching, "open_engine", open_engine)
