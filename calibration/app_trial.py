@@ -27,6 +27,7 @@ from playwright.sync_api import Locator, Page, expect, sync_playwright
 from referee.app.sample import SAMPLE
 from referee.record import Record, write_record
 from referee.rules import ALL_CARDS, Event, Flip, Grab, Settings, View
+from referee.rules.evidence import ViewEvidence
 
 PATIENCE_MS = 300_000
 FILMED = Path(__file__).parents[1] / "sample_videos" / "propped.mp4"
@@ -162,7 +163,7 @@ def _peak_mb(pid: int) -> int:
 def library(folder: Path, games: int) -> None:
     """Whole games of 60 rounds, with a view of the table for each second, as the camera writes them."""
     chance, names, kept = random.Random(0), ("Ana", "Ben", "Chloé", "Dan"), folder / "referee" / "games"
-    seen = {"px_per_mm": 1.3, "figures": {"ghost": [561, 205], "book": [545, 303]}, "hands": [], "card": None}
+    seen = ViewEvidence(px_per_mm=1.3, figures={"ghost": [561, 205], "book": [545, 303]}, hands=[], card=None)
     events: list[Event] = [View(second, seen) for second in range(600)]
     for index, card in enumerate(chance.sample(ALL_CARDS, 60)):
         events += [Flip(10 * index + 1, card), Grab(10 * index + 2.5, chance.choice(names), card.answer)]
