@@ -107,10 +107,10 @@ def _data_folder() -> str:
 
 def _camera(wanted: str) -> str:
     from .media import Frame
-    from .media.devices.cameras import PHONE, find_camera, list_cameras
+    from .media.devices.cameras import find_camera, is_phone, list_cameras
     from .media.devices.stream import Stream
 
-    if wanted == PHONE:
+    if is_phone(wanted):
         return "A phone's browser is checked on its own page, once `referee live --camera phone` has invited it."
     if (camera := find_camera(wanted)) is None:
         raise InputError(f"No camera is called {wanted!r}. `referee live --list-cameras` names them.")

@@ -53,6 +53,10 @@ class Cameras:
             raise InputError(str(error), cause="no_pictures", camera=camera.name) from None
         self._use(source, wanted)
 
+    def use_phone(self, phone: Source) -> None:
+        """It is never turned off, since its link would expire."""
+        self._use(phone, None)
+
     def use_file(self, path: Path) -> None:
         with self._lock:
             off = self._session.source

@@ -58,7 +58,8 @@ def live(
     camera: Annotated[
         str | None,
         typer.Option(
-            metavar="INDEX|URL|FILE", help="A camera's number or name, a phone's stream, or a video; 0 if left out."
+            metavar="INDEX|URL|FILE|phone",
+            help="A camera's number or name, a stream, a video, or any phone; 0 if left out.",
         ),
     ] = None,
     players: Annotated[
@@ -93,7 +94,9 @@ def live(
     from referee.app.playing import first_source, new_plan, resumed_plan, table_voices
     from referee.live.plan import holds_a_game
     from referee.live.session import Session
+    from referee.media.devices.cameras import is_phone
     from referee.web.live import live_routes, scoreboard_routes
+    from referee.web.phone_camera import InvitedPhone
     from referee.web.phones import invite
     from referee.web.server import Server
 
@@ -112,7 +115,8 @@ def live(
         server = stack.enter_context(Server(port))
         guests = stack.enter_context(Server(None, invite(phones_at))) if phones or phones_at else None
         at_once = bool(resumed or (players and plan.seated))
-        source = first_source(camera, at_once, complain)
+        phone = InvitedPhone(phones_at) if is_phone(camera) else None
+        source = phone or first_source(camera, at_once, complain)
         stack.callback(source.close)
         if save_video and source.path:
             complain(f"{source.path} is the game's video already, so no other is saved.")
@@ -131,9 +135,11 @@ def live(
                 )
             session.start(plan)
         about = {"language": language, "speech": speech}
-        server.routes = live_routes(session, about, guests.url if guests else None)
+        server.routes = live_routes(session, about, guests.url if guests else None, phones_at=phones_at)
         stack.enter_context(server.in_background())
         say("verdict", f"The scoreboard is at {server.url} and Ctrl+C stops it.")
+        if phone:
+            say("verdict", phone.announcement)
         if guests:
             guests.routes = scoreboard_routes(session, {"language": language})
             stack.enter_context(guests.in_background())

@@ -20,6 +20,7 @@ from .lobby import Lobby
 from .match import Match, start_record
 from .no_camera import NoCamera
 from .plan import Plan, new_record
+from .propping import Propping
 from .sounds import open_sound
 from .studio import Studio
 from .troubles import troubles_of
@@ -71,7 +72,7 @@ class Session:
         self._earlier: deque[Match] = deque(maxlen=EARLIER_GAMES)
         self._plan, self._record, self._overwrite = plan, record, overwrite
         self._show, self._witnesses = show, witnesses
-        self._lobby = Lobby(plan.paints)
+        self._lobby, self._propping = Lobby(plan.paints), Propping()
         self._warnings: list[str] = []
         self._notes: dict[str, str] = {}
         self._commands, self._stopping, self._time = Commands(), False, 0.0
@@ -215,6 +216,7 @@ class Session:
             if self.match and self.source.lost:
                 self.match.interrupt()
             return
+        frame = self._propping.feed(self.source, frame, self.match)
         if self.match:
             self.match.feed(frame)
         elif frame is self.source.latest:
@@ -223,10 +225,11 @@ class Session:
 
     def _post(self, stopped: bool = False) -> None:
         match, before = self.match, self.board.state
+        troubles = troubles_of(self.source, match, self.lag, self._notes, self._warnings)
         state = {
             "phase": match.phase if match else "setup",
             "stopped": stopped,
-            "troubles": {} if stopped else troubles_of(self.source, match, self.lag, self._notes, self._warnings),
+            "troubles": {} if stopped else self._propping.post(self.source, match, self._lobby, troubles),
             "earlier": [earlier.state() for earlier in self._earlier if earlier.questions],
             **(match.state() | {"ran_out": self.source.ended} if match else {"setup": self._setup_state()}),
         }

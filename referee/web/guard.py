@@ -73,7 +73,9 @@ def _refusal(request: Request, invitation: Invitation | None) -> str | None:
     headers, host = request.headers, request.headers.get("Host", "")
     if invitation and not invitation.shown_in(request):
         return NOT_INVITED
-    if not (host.partition(":")[0] == invitation.address if invitation else LOOPBACK_HOST.fullmatch(host)):
+    known = host.partition(":")[0] == invitation.address if invitation else LOOPBACK_HOST.fullmatch(host)
+    # Over HTTPS any name will do: a stranger's that is pointed here fails at the certificate.
+    if not (known or (invitation and request.scope["scheme"] == "https")):
         return "This server does not go by that name. Open the address that referee printed."
     origin = f"{request.scope['scheme']}://{host}"
     own = headers.get("Origin", origin) == origin and headers.get("Sec-Fetch-Site", "none") in ("same-origin", "none")

@@ -18,7 +18,7 @@ class Guests:
 
     def __init__(self, address: str | None = None) -> None:
         self.routes: Routes = {}
-        self._address, self._lock = address, threading.RLock()
+        self.address, self._lock = address, threading.RLock()
         self._server: Server | None = None
         self._serving = ExitStack()
 
@@ -30,7 +30,7 @@ class Guests:
         with self._lock:
             if self._server and address in (None, self._server.host):
                 return
-            server = Server(None, invite(address or self._address))
+            server = Server(None, invite(address or self.address))
             self.close()
             server.routes, self._server = self.routes, self._serving.enter_context(server)
             self._serving.enter_context(server.in_background())

@@ -41,7 +41,7 @@ def app_routes(evening: Evening, guests: Guests) -> Routes:
 
     @cache
     def table(phones: str | None) -> Routes:
-        return live_routes(evening.session, {}, phones, evening.cameras, evening.uploads)
+        return live_routes(evening.session, {}, phones, evening.cameras, evening.uploads, guests.address)
 
     return {
         **shared,

@@ -18,6 +18,7 @@ from referee.rules.finding import round_flipped
 from referee.rules.reasons import explained
 
 from . import sound
+from .phone_camera import inviting_routes
 from .phones import qr_code
 from .routes import Reply, Routes, command, number_in, page, text_in
 from .uploads import upload_routes
@@ -76,8 +77,10 @@ def live_routes(
     phones_url: str | None = None,
     cameras: Cameras | None = None,
     uploads: Uploads | None = None,
+    phones_at: str | None = None,
 ) -> Routes:
     """The whole page, for this computer alone."""
+    cameras = cameras or Cameras(session)
 
     def picture(_: Any) -> Reply:
         frame = session.source.latest
@@ -101,7 +104,8 @@ def live_routes(
         ("GET", "/api/clip"): clip,
         ("GET", "/api/shouts"): shouts,
         **_voice_routes(session),
-        **_camera_routes(cameras or Cameras(session)),
+        **_camera_routes(cameras),
+        **inviting_routes(session, cameras, phones_at),
         **upload_routes(uploads or Uploads()),
         ("POST", "/api/start"): lambda form: _obeyed(session, lambda: session.start_from(form)),
         ("POST", "/api/setup"): lambda _: _obeyed(session, session.set_up),

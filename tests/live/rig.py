@@ -126,12 +126,12 @@ class Rig:
 
 
 @contextmanager
-def rigged(record, *scripts, table=None, begin="start", phones=None, **options):
+def rigged(record, *scripts, table=None, begin="start", phones=None, camera=None, **options):
     """`begin` is "start", "resume" or "setup". Each script is one witness's; with none, the real engine watches."""
     table, witnesses = table or plan(), [Script(events) for events in scripts]
     if scripts:
         options["witnesses"] = lambda *_: [nullcontext(witness) for witness in witnesses]
-    session = Session(Crank(), table, record, **options)
+    session = Session(camera or Crank(), table, record, **options)
     if begin == "start":
         session.start(table)
     elif begin == "resume":

@@ -75,3 +75,12 @@ def test_it_stops_before_the_disk_is_full(tmp_path, monkeypatch):
         with pytest.raises(InputError, match=r"nearly full.* Free some space"):
             film(recorder, [10], 1)
     assert sorted(contents(recorder.path)) == list(range(10))
+
+
+def test_a_camera_that_is_turned_upright_is_saved_between_bars(tmp_path):
+    with closing(Recorder(tmp_path / "game.ts")) as recorder:
+        for time, size in enumerate([(96, 64), (64, 96)]):
+            recorder.write(Frame.from_picture(numbered(4095, size), time))
+    with Video(tmp_path / "game.ts") as video:
+        row = list(video.frames())[-1].picture()[32, :, 1]
+    assert (row > 128).sum() == pytest.approx(64 * 64 / 96, abs=2)

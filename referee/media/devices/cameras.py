@@ -148,6 +148,10 @@ def backend() -> Backend:
     return BACKENDS.get(sys.platform, BACKENDS["linux"])
 
 
+def is_phone(text: str | None) -> bool:
+    return text is not None and text.strip().casefold() == PHONE
+
+
 def is_url(text: str) -> bool:
     """Whether it is a stream's address, with or without its scheme."""
     return bool(re.match(r"[a-z][a-z0-9+]+://", text, re.IGNORECASE) or BARE_ADDRESS.fullmatch(text))

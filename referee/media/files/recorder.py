@@ -15,6 +15,7 @@ from referee.media.canvas import Canvas
 from referee.media.files.video import Video
 from referee.media.files.writer import COLOUR_TAGS, TICKS_PER_SECOND
 from referee.media.frame import Frame
+from referee.media.planes import SHAPE_TOLERANCE
 from referee.media.timing import LEAP_SECONDS
 
 SUFFIX = ".ts"
@@ -64,7 +65,7 @@ class Recorder:
             if shutil.disk_usage(self.path.parent).free < RESERVE_BYTES:
                 raise OSError(0, "the disk is nearly full")
             canvas = self._canvas = self._canvas or self._start(frame)
-            canvas.show(frame, (0, 0, *frame.size_wh), canvas.size_wh)
+            _show_whole(canvas, frame)
             if self._last is None:  # Readers count from the first picture.
                 self._encode(canvas, 0.0)
             while (last := self._last or 0.0) < frame.time:  # They would take a very long pause for a new clock.
@@ -116,3 +117,13 @@ class Recorder:
                 f"The video is no longer saved: {self.path} cannot be written ({error.strerror}). "
                 "What it holds is kept. Free some space before the next game."
             ) from None
+
+
+def _show_whole(canvas: Canvas, frame: Frame) -> None:
+    """Between bars if its shape is not the first frame's, as when a phone has been turned."""
+    (width, height), shape = frame.size_wh, canvas.size_wh[0] / canvas.size_wh[1]
+    if abs(width / height / shape - 1) <= SHAPE_TOLERANCE:
+        canvas.show(frame, (0, 0, width, height), canvas.size_wh)
+    else:
+        x, y = round(max(height * shape - width, 0) / 2), round(max(width / shape - height, 0) / 2)
+        canvas.fill(frame.crop((-x, -y, width + x, height + y), canvas.size_wh))

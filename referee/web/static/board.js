@@ -2,6 +2,7 @@
 
 import { button, figure, html, icon, playerColour, playerName } from "./dom.js";
 import { listenButton } from "./listen.js";
+import { phoneTrouble } from "./phone-camera.js";
 import { face } from "./rounds.js";
 import { statistics } from "./statistics.js";
 import { language, text } from "./strings.js";
@@ -27,7 +28,7 @@ function trouble([kind, message]) {
   );
 }
 
-export const troubles = (messages) => Object.entries(messages).map(trouble);
+export const troubles = (messages) => Object.entries(messages).map((one) => phoneTrouble(one[0]) || trouble(one));
 
 export function progress({ game, in_play, phase }) {
   if (phase === "end" && game.over) return null;

@@ -7,6 +7,7 @@ import { addRound } from "./corrections.js";
 import { button, html, icon, redraw, refresh, spendTap } from "./dom.js";
 import { openMenu } from "./menu.js";
 import "./notice.js";
+import { followPhone } from "./phone-camera.js";
 import { Preview } from "./preview.js";
 import { Setup } from "./setup.js";
 import { language, setLanguage, text } from "./strings.js";
@@ -128,6 +129,7 @@ for (;;) {
     earlierGames.get(match).update(report);
   }
   if (before?.match !== state?.match) document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+  if (about.host && state) followPhone(before, state);
   draw();
   if (!apart) voice.follow(before, state);
   if (apart || state.stopped) await pause(RETRY_MS);

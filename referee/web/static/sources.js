@@ -2,6 +2,7 @@
 
 import { json } from "./api.js";
 import { button, dialogHeading, html, icon, openDialog } from "./dom.js";
+import { invitePhone } from "./phone-camera.js";
 import { text } from "./strings.js";
 import { upload, videoInput } from "./upload.js";
 
@@ -42,6 +43,7 @@ export async function sourceChoices(current, done = () => {}, signal = new Abort
   const fields = html(
     "fieldset",
     { class: "sources" },
+    button({ class: "primary", onclick: invitePhone }, icon("phone"), text.filmWithPhone),
     names.map(camera),
     html(
       "form",

@@ -1,0 +1,104 @@
+"""A phone at the table, which films the sample game's first picture. The figures are really found in it."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+import pytest
+
+from referee.app.sample import SAMPLE
+from referee.live.propping import turn_between
+from referee.media import Video
+from referee.rules import Figure, Flip, Grab
+from tests.live.rig import MOUSE, rigged, wait_for
+from tests.live.test_verdicts import calls
+from tests.media.devices.filming import KEY, TimedPhone, jpeg, parcel
+
+STEP_S = 0.25
+
+
+@cache
+def table():
+    with Video(SAMPLE) as video:
+        return next(iter(video.frames())).picture()
+
+
+def turned(degrees):
+    height, width = table().shape[:2]
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), -degrees, 1)
+    return cv2.warpAffine(table(), turn, (width, height), borderMode=cv2.BORDER_REPLICATE)
+
+
+class Hand:
+    """Holds the phone, and sends a frame at a time."""
+
+    def __init__(self, rig):
+        self.rig, self.phone, self._number, self._take, self._time = rig, rig.camera, 0, 0, 0.0
+        self._page = self.phone.join("Ana's")
+
+    def film(self, picture, seconds, angle=None):
+        """With an `angle` of the screen, it is a new take."""
+        if angle is not None:
+            self._take, self._time, self._angle = self._take + 1, 0.0, angle
+        for _ in range(round(seconds / STEP_S)):
+            items = [(KEY, self._time, jpeg(picture))]
+            self.phone.receive(self._page, parcel(self._number, items, self._take, angle=self._angle))
+            self._number, self._time = self._number + 1, self._time + STEP_S
+            self.phone.moment += STEP_S
+        wait_for(lambda: self.phone._reel.oldest is None)
+        return self.rig.state
+
+
+@pytest.fixture
+def hand(tmp_path):
+    with rigged(
+        tmp_path / "game.jsonl", [Flip(0.5, MOUSE), Grab(1.0, "Ben", Figure.MOUSE)], camera=TimedPhone()
+    ) as rig:
+        yield Hand(rig)
+
+
+def test_the_phone_is_shown_the_figures_until_a_card_is_flipped(hand):
+    assert list(wait_for(lambda: hand.rig.state["troubles"])) == ["phone_waiting"]
+    assert hand.film(table(), 0.5, angle=90)["troubles"] == {}
+    assert (hand.phone.shown["phase"], set(hand.phone.shown["seen"]["figures"])) == ("play", set(Figure))
+    hand.film(table(), 0.5)
+    assert hand.phone.shown["seen"] is None
+
+
+def test_a_round_that_a_stall_held_up_is_judged_late_and_in_full(hand):
+    hand.film(table(), 0.75, angle=90)
+    hand.phone.moment += 3
+    assert list(hand.rig.state["troubles"]) == ["phone_stalled"]
+    state = hand.film(table(), 3)
+    assert (calls(state), state["troubles"]) == ([("Ben", [], "decided")], {})
+
+
+@pytest.mark.parametrize(("quarters", "angle"), [(0, 0), (1, 0), (2, 90)])
+def test_a_quarter_or_half_turn_is_undone(hand, monkeypatch, quarters, angle):
+    """A phone that lies flat turns its picture at a touch, and does not notice that it is turned itself."""
+    hand.film(table(), 2, angle=90)
+    judged, match = [], hand.rig.session.match
+    monkeypatch.setattr(match, "feed", lambda frame, feed=match.feed: (judged.append(frame), feed(frame)))
+    state = hand.film(np.rot90(table(), quarters), 0.5, angle)
+    assert (state["phase"], list(state["troubles"])) == ("play", ["phone_gap"])
+    assert all(cv2.absdiff(frame.picture(), table()).mean() < 3 for frame in judged)
+
+
+def test_any_other_turn_pauses_the_game_until_it_is_put_back_or_vouched_for(hand):
+    hand.film(table(), 2, angle=90)
+    state = hand.film(turned(45), 0.25, angle=90)
+    assert (state["phase"], list(state["troubles"])) == ("paused", ["phone_turned"])
+    assert hand.phone.shown["troubles"] == ["phone_turned"]
+    assert hand.film(table(), 1)["phase"] == "play"
+    assert hand.film(np.zeros((640, 360, 3), np.uint8), 0.25, angle=0)["phase"] == "paused"
+    hand.rig.session.do(hand.rig.session.match.resume)
+    state = hand.film(np.zeros((640, 360, 3), np.uint8), 1.25)
+    assert (state["phase"], "phone_turned" in state["troubles"]) == ("play", False)
+
+
+def test_figures_that_have_changed_places_show_no_turn():
+    circle = dict(zip(Figure, np.exp(2j * np.pi * np.arange(5) / 5), strict=True))
+    assert turn_between(circle, {figure: 3j * at + 7 for figure, at in circle.items()}) == pytest.approx(90)
+    assert turn_between(circle, circle | {Figure.GHOST: 5}) == pytest.approx(0)
+    assert turn_between(circle, circle | {Figure.GHOST: circle[Figure.BOOK], Figure.BOOK: circle[Figure.GHOST]}) is None
+    assert turn_between(circle, dict(list(circle.items())[:3])) is None
