@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ from referee.errors import InputError
 from referee.locks import take_turn
 from referee.players import check_seats, parse_hour, typed_name, unquoted
 from referee.record import Record, read_record
-from referee.record.renaming import renamed_settings, rewrite
+from referee.record.renaming import overwrite, renamed_settings, rewrite
+from referee.record.text import writing
 from referee.rules import Grab
 from referee.rules.settings import plain_name
 
@@ -42,14 +43,35 @@ def parse_change(text: str, record: Record) -> Change:
     return Change(player, name, parse_hour(name, seat) if at else None)
 
 
-def rename(path: Path, changes: Sequence[Change]) -> Record:
-    """Rewrite the record, with all the changes at once, so two players can swap names. Returns it as it now is."""
-    with take_turn(path):
-        record = read_record(path)
+@dataclass(frozen=True)
+class Renaming:
+    """A record's bytes `before` and `after`. Merged players could not be told apart again without them."""
+
+    path: Path
+    before: bytes
+    after: bytes
+
+    @property
+    def undoable(self) -> bool:
+        """Only while nothing else has been written, which undoing would lose."""
+        with writing(self.path):
+            return self.before != self.after == self.path.read_bytes()
+
+    def undo(self) -> None:
+        with take_turn(self.path):
+            if not self.undoable:
+                raise InputError("The game has been changed since, so that cannot be undone.", cause="too_late_to_undo")
+            overwrite(self.path, self.before)
+
+
+def rename(path: Path, changes: Sequence[Change]) -> Renaming:
+    """Rewrite the record, with all the changes at once, so two players can swap names."""
+    with take_turn(path), writing(path):
+        record, before = read_record(path), path.read_bytes()
         names, header = _planned(record, changes)
         if header != record or any(old != new for old, new in names.items()):
             rewrite(path, names, header)
-        return read_record(path)
+        return Renaming(path, before, path.read_bytes())
 
 
 def _player(text: str, record: Record) -> str | None:

@@ -1,6 +1,6 @@
 """Judge a game's video again with the seats that its record now has, and keep every correction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,14 +33,14 @@ from referee.videos import open_video
 from referee.watching import unvouched, watch
 
 
-def judge_again(path: Path, progress: Progress | None = None) -> Record:
+def judge_again(path: Path, progress: Progress | None = None, videos: Sequence[Path] = ()) -> None:
     """Who grabbed is worked out anew. Shouts were told apart by voice, so they stay as they are."""
     check_writable(path, overwrite=True)
     before = read_record(path)
     table = Profile(check_players({name: before.seats.get(name) for name in before.settings.players}))
     if not before.seats:
         raise InputError('This record has no seats. Give each player one, as in "Ana=Ana@6".')
-    with open_video(path, before) as video:
+    with open_video(path, before, videos) as video:
         part = (before.video.start, before.video.end) if before.video else (0.0, None)
         seen = watch(video, table, before.settings, progress, *part)
     with take_turn(path):
@@ -52,7 +52,6 @@ def judge_again(path: Path, progress: Progress | None = None) -> Record:
         judged = replace(judged, events=(*judged.events, *(d for d in unvouched(judged) if d not in kept)))
         judged = replace(judged, events=(*judged.events, *carried_over(now, judged)))
         write_record(path, judged, overwrite=True)
-    return judged
 
 
 def carried_over(old: Record, new: Record) -> Iterator[Correction]:

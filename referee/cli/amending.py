@@ -31,12 +31,13 @@ def rename(
     from referee.app import naming
 
     saved = read_record(record)
-    saved = naming.rename(record, [naming.parse_change(change, saved) for change in changes])
+    naming.rename(record, [naming.parse_change(change, saved) for change in changes])
     if judge_again:
         from referee.app import rejudging
 
         with progress_bar("Judging") as progress:
-            saved = rejudging.judge_again(record, progress)
+            rejudging.judge_again(record, progress)
+    saved = read_record(record)
     print_game(play(saved.settings, saved.events), saved.warnings, as_json)
 
 

@@ -30,6 +30,7 @@ from .style import (
     fitting,
     font,
     from_bgr,
+    lit,
     pill,
     shortened,
     wrapped,
@@ -45,8 +46,6 @@ CARD_HEIGHT = 380
 TILE = (INNER - 2 * GAP) // 3
 #: A close-up shows this much table on each side of one figure, or of them all.
 CLOSE_UP_MM, AROUND_ALL_MM = 110, 60
-#: Dim close-ups are brightened until their highlights reach this level, but not so far that noise takes over.
-HIGHLIGHT_LEVEL, MOST_GAIN = 210, 2.5
 #: A longer text is cut short, so that the proof is not pushed out of sight.
 MOST_LINES = 6
 
@@ -170,7 +169,7 @@ def _strip(
         margin = (CLOSE_UP_MM if len(places) == 1 else AROUND_ALL_MM) * marks.px_per_mm(marks.sights.at(moment.at))
         lens = Lens(square_around(places, margin, marks.frame_wh), (TILE, TILE), SMALL)
     block = _space(lens.size_wh[1] + 48)
-    crops = _lit(np.stack([frame.crop(lens.box, lens.size_wh) for frame, _ in frames]))
+    crops = lit(np.stack([frame.crop(lens.box, lens.size_wh) for frame, _ in frames]))
     for index, ((frame, caption), crop) in enumerate(zip(frames, crops, strict=True)):
         tile, sight = from_bgr(crop), marks.sights.at(frame.time)
         ring = [marks.ring(place, sight, lens, moment.colour)] if place is not None else []
@@ -184,12 +183,6 @@ def _strip(
         colour = WHITE if index == 1 else MUTED
         ImageDraw.Draw(block).text((left + TILE / 2, block.height - 8), line.strip(), colour, font(SMALL), "ms")
     return block
-
-
-def _lit(crops: np.ndarray) -> np.ndarray:
-    """(n, h, w, 3) uint8 pictures, all brightened alike."""
-    gain = np.clip(HIGHLIGHT_LEVEL / max(np.percentile(crops[:, ::4, ::4].max(-1), 98), 1), 1, MOST_GAIN)
-    return np.minimum(crops * np.float32(gain), 255).astype(np.uint8)
 
 
 def _text(text: str, size: int, colour: Rgb = WHITE, bold: bool = False, width: int = INNER) -> Image.Image:

@@ -40,6 +40,8 @@ FONTS = Path(__file__).with_name("fonts")
 LINE_SPACING = 1.25
 #: Pillow draws shapes without smoothing, so they are drawn this much larger and then shrunk.
 OVERSAMPLING = 3
+#: Dim close-ups are brightened until their highlights reach this level, but not so far that noise takes over.
+HIGHLIGHT_LEVEL, MOST_GAIN = 210, 2.5
 #: No line holds more characters, and measuring a very long text over and over would take long.
 LONGEST_LINE = 160
 #: What no line break may split. A number keeps its unit or its ±, and French signs their unbreakable space.
@@ -111,6 +113,12 @@ def pill(size_wh: tuple[int, int], fill: tuple[int, ...], radius: float) -> Imag
     picture = Image.new("RGB", (width // OVERSAMPLING, height // OVERSAMPLING), fill[:3])
     picture.putalpha(mask.reduce(OVERSAMPLING))
     return picture
+
+
+def lit(crops: np.ndarray) -> np.ndarray:
+    """(n, h, w, 3) uint8 pictures, all brightened alike."""
+    gain = np.clip(HIGHLIGHT_LEVEL / max(np.percentile(crops[:, ::4, ::4].max(-1), 98), 1), 1, MOST_GAIN)
+    return np.minimum(crops * np.float32(gain), 255).astype(np.uint8)
 
 
 def to_sticker(picture: Image.Image) -> Sticker:

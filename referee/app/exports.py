@@ -1,0 +1,145 @@
+"""Sheets, slow motion, highlights and replays that are made for a page, and kept until the browser has saved them."""
+
+import secrets
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from referee.errors import InputError
+from referee.languages import catalogue
+from referee.live.kept_video import KeptVideo
+from referee.media import Video
+from referee.outputs import write_output
+from referee.record import Record
+from referee.replay.choosing import closest
+from referee.replay.dispute import settle
+from referee.replay.film import Progress, write_replay
+from referee.replay.story import Story, chapter_cuts, whole_cut
+from referee.replay.subtitles import webvtt
+from referee.rules.finding import round_flipped
+
+from .sharing import tell
+from .tasks import Task
+
+#: About a minute, which a chat app takes and a grandparent watches.
+HIGHLIGHTS = 5
+#: More at once would only be slower. The oldest finished ones make room for new ones.
+MOST_WORKING, MOST_KEPT = 3, 8
+
+
+class Kind(StrEnum):
+    ROUND = auto()
+    HIGHLIGHTS = auto()
+    REPLAY = auto()
+
+
+@dataclass(frozen=True)
+class Order:
+    """What is wanted. `at` is a round's flip time."""
+
+    kind: Kind
+    language: str = "en"
+    at: float | None = None
+
+
+class Export:
+    def __init__(self, order: Order, edition: object, video: Video, record: Record) -> None:
+        self.order, self.edition, self.id = order, edition, secrets.token_hex(8)
+        self._folder = TemporaryDirectory(prefix="referee-", ignore_cleanup_errors=True)
+        folder = self.folder = Path(self._folder.name)
+        self.task = Task(lambda progress: _make(order, video, record, folder, progress))
+
+    @property
+    def files(self) -> list[Path]:
+        return sorted(self.folder.iterdir()) if self.task.stage == "done" else []
+
+    def state(self) -> dict[str, Any]:
+        files = [{"name": file.name, "bytes": file.stat().st_size} for file in self.files]
+        # A task that finished meanwhile is reported as done only together with its files.
+        state = self.task.state() | ({"stage": "working"} if not files and self.task.stage == "done" else {})
+        return {"id": self.id, **vars(self.order), **state, "files": files}
+
+    def close(self) -> None:
+        self.task.cancel()
+        self._folder.cleanup()
+
+
+class Exports:
+    """`source` gives a game's video, to be closed after use, and its record. `edition` changes with its rulings.
+
+    What was made of another edition is thrown away, so that no sheet shows a call that has since been corrected.
+    """
+
+    def __init__(self, source: Callable[[], tuple[Video, Record]], edition: Callable[[], object]) -> None:
+        self._source, self._edition = source, edition
+        self._made: list[Export] = []
+        self._lock = threading.Lock()
+
+    def state(self) -> list[dict[str, Any]]:
+        edition = self._edition()
+        with self._lock:
+            self._drop(lambda export: export.edition != edition)
+            return [export.state() for export in self._made]
+
+    def start(self, order: Order) -> None:
+        """What is under way or ready is not made again."""
+        catalogue(order.language)
+        edition = self._edition()
+        with self._lock:
+            self._drop(lambda made: made.edition != edition or (made.order == order and made.task.stage == "failed"))
+            if any(export.order == order for export in self._made):
+                return
+            finished = [export for export in self._made if export.task.stage != "working"]
+            if len(self._made) - len(finished) >= MOST_WORKING:
+                raise InputError("Several files are being made already. Wait for one of them.", cause="busy_sharing")
+            self._drop(lambda export: len(self._made) >= MOST_KEPT and export is finished[0])
+            self._made.append(Export(order, edition, *self._source()))
+
+    def cancel(self, id: str) -> None:
+        with self._lock:
+            self._drop(lambda export: export.id == id)
+
+    def file(self, id: str, name: str) -> Path:
+        with self._lock:
+            for file in (file for export in self._made if export.id == id for file in export.files):
+                if file.name == name:
+                    return file
+        raise InputError("This file is no longer kept. Make it again.", cause="no_such_export")
+
+    def _drop(self, unwanted: Callable[[Export], bool]) -> None:
+        for export in list(filter(unwanted, self._made)):
+            self._made.remove(export)
+            export.close()
+
+
+def _make(order: Order, video: Video, record: Record, folder: Path, progress: Progress) -> None:
+    with video:
+        story = tell(video, record, order.language)
+        (_round if order.kind is Kind.ROUND else _replay)(order, video, record, story, folder, progress)
+
+
+def _round(order: Order, video: Video, record: Record, story: Story, folder: Path, progress: Progress) -> None:
+    if not (played := round_flipped(story.game, order.at or 0)):
+        raise InputError("No card was flipped at that time. Reload the page.", cause="round_not_filmed")
+    name = story.title(played).lower().replace(" ", "-")
+    settle(video, record, story, story.chapter(played), folder / f"{name}.png", folder / f"{name}.mp4", progress)
+
+
+def _replay(order: Order, video: Video, record: Record, story: Story, folder: Path, progress: Progress) -> None:
+    kept = video if isinstance(video, KeptVideo) else None
+    chapters = [c for c in story.chapters if (kept.narrowed([c.cut]) if kept else _filmed(c.cut.start, video))]
+    if order.kind is Kind.HIGHLIGHTS:
+        cuts = chapter_cuts(closest(chapters, HIGHLIGHTS), again_slowly=True)
+    else:
+        cuts = chapter_cuts(chapters, again_slowly=False) if kept else [whole_cut(record)]
+    cuts = kept.narrowed(cuts) if kept else cuts
+    write_replay(folder / f"{order.kind}.mp4", video, record, story, cuts, progress)
+    write_output(folder / f"{order.kind}.vtt", webvtt(story, cuts).encode())
+
+
+def _filmed(time: float, video: Video) -> bool:
+    return video.duration is None or time < video.duration

@@ -1,0 +1,57 @@
+"""Long work on one game, which a page starts, follows and may cancel."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Any, Literal
+
+from referee.errors import InputError
+from referee.replay.film import Progress
+
+
+class _Cancelled(Exception):
+    pass
+
+
+class Task:
+    """Runs `work` on a thread of its own. It is cancelled, between two frames, when the program ends."""
+
+    def __init__(self, work: Callable[[Progress], object]) -> None:
+        self.stage: Literal["working", "done", "failed", "cancelled"] = "working"
+        self._share: float | None = None
+        self._failure: dict[str, Any] = {}
+        self._wanted = True
+        self._thread = threading.Thread(target=self._run, args=(work,), name="task", daemon=False)
+        self._thread.start()
+
+    def state(self) -> dict[str, Any]:
+        """`share` is how much is done, from 0 to 1, if that is known."""
+        return {"stage": self.stage, "share": self._share, **self._failure}
+
+    def cancel(self) -> None:
+        """Returns once the work has stopped and removed its unfinished files."""
+        self._wanted = False
+        self._thread.join()
+
+    def _progress(self, done: float, total: float | None) -> None:
+        if not (self._wanted and threading.main_thread().is_alive()):
+            raise _Cancelled
+        self._share = round(min(max(done / total, 0), 1), 3) if total else None
+
+    def _run(self, work: Callable[[Progress], object]) -> None:
+        try:
+            work(self._progress)
+        except _Cancelled:
+            self.stage = "cancelled"
+        except Exception as error:
+            self._failure, self.stage = explained(error), "failed"
+        else:
+            self.stage = "done"
+
+
+def explained(error: Exception) -> dict[str, Any]:
+    """What a page is told of an error in the background."""
+    if not isinstance(error, InputError):
+        logging.getLogger(__name__).error("Work in the background failed", exc_info=error)
+        error = InputError("referee has a fault here. Its terminal has the details.", cause="fault")
+    return error.explained()

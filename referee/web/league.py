@@ -1,0 +1,12 @@
+"""The league's page."""
+
+from referee.app.evenings import kept_league
+
+from .routes import Reply, Routes, page
+
+
+def league_routes() -> Routes:
+    return {
+        ("GET", "/league/"): page("league.html"),
+        ("GET", "/league/api/league"): lambda query: Reply.json(kept_league(query.get("span", "all"))),
+    }
