@@ -1,0 +1,109 @@
+"""Sharing a game and naming its players, through the server."""
+
+import io
+import json
+import threading
+from urllib.parse import urlencode
+
+import av
+import pytest
+from PIL import Image
+
+from referee.app import exports
+from referee.record import read_record
+from tests.live.rig import GAME, plan, rigged, wait_for
+from tests.web.games import BOLD, FORMULA, TIMES, correct, fetch, get
+
+
+def post(url, path, **body):
+    status, answer, _ = fetch(url, path, body)
+    return status, json.loads(answer)
+
+
+def made(url, **order):
+    """The finished export, and its files by name."""
+    status, listed = post(url, "/api/exports", **order)
+    assert status == 200, listed
+    export = wait_for(lambda: (last := get(url, "/api/exports")[-1])["stage"] != "working" and last)
+    queries = {file["name"]: urlencode({"id": export["id"], "name": file["name"]}) for file in export["files"]}
+    return export, {name: fetch(url, f"/api/exports/file?{query}")[1] for name, query in queries.items()}
+
+
+def seconds_of(mp4):
+    with av.open(io.BytesIO(mp4)) as container:
+        return container.duration / av.time_base
+
+
+def test_a_sheet_is_made_once_and_is_gone_when_the_game_is_corrected(url):
+    export, files = made(url, kind="round", at=TIMES[10], language="de")
+    assert list(files) == ["runde-1.mp4", "runde-1.png"]
+    assert Image.open(io.BytesIO(files["runde-1.png"])).width == 1080
+    assert made(url, kind="round", at=TIMES[10], language="de")[0]["id"] == export["id"]
+    assert fetch(url, f"/api/exports/file?id={export['id']}&name=../game.jsonl")[0] == 400
+    correct(url, {"type": "void", "at": TIMES[10]})
+    assert get(url, "/api/exports") == []
+    assert fetch(url, f"/api/exports/file?id={export['id']}&name=runde-1.png")[0] == 400
+
+
+def test_a_failure_names_its_cause(url):
+    assert made(url, kind="highlights")[0]["cause"] == "none_close"
+    assert post(url, "/api/exports", kind="replay", language="xx")[0] == 400
+
+
+def test_work_shows_its_progress_can_be_cancelled_and_is_limited(url, monkeypatch):
+    folders = []
+
+    def endless(order, video, record, folder, progress):
+        folders.append(folder)
+        while True:
+            progress(1, 4)
+            threading.Event().wait(0.01)
+
+    monkeypatch.setattr(exports, "_make", endless)
+    statuses = [post(url, "/api/exports", kind="round", at=at)[0] for at in range(exports.MOST_WORKING + 1)]
+    assert statuses == [200] * exports.MOST_WORKING + [400]
+    for export in wait_for(
+        lambda: all(e["share"] == 0.25 for e in get(url, "/api/exports")) and get(url, "/api/exports")
+    ):
+        post(url, "/api/exports/cancel", id=export["id"])
+    assert (get(url, "/api/exports"), any(folder.exists() for folder in folders)) == ([], False)
+
+
+@pytest.mark.parametrize("save_video", [False, True])
+def test_a_live_game_is_shared_at_its_end_without_the_round_that_is_still_open(tmp_path, save_video):
+    table = plan()
+    with rigged(
+        tmp_path / "live.jsonl", GAME, table=type(table)(table.settings, table.seats, save_video=save_video)
+    ) as rig:
+        rig.run_to(7.5)
+        assert post(rig.url, "/api/exports", kind="replay")[0] == 400
+        post(rig.url, "/api/end")
+        assert "round-1.png" in made(rig.url, kind="round", at=1)[1]
+        _, files = made(rig.url, kind="replay", language="fr")
+        subtitles = files["replay.vtt"].decode()
+        assert ("Ana gagne la carte" in subtitles, "fantôme ✓" in subtitles or "Manche 3" in subtitles) == (True, False)
+        assert seconds_of(files["replay.mp4"]) > 3
+
+
+def test_players_are_merged_and_that_can_be_undone_until_the_next_correction(url, record):
+    def merge():
+        changes = [{"old": BOLD, "new": "Ben", "seat": 3}, {"old": FORMULA, "new": "ben"}]
+        return post(url, "/api/players", id=get(url)["id"], changes=changes)[1]
+
+    correct(url, {"type": "set_winner", "at": TIMES[10], "player": BOLD})
+    before, stale = record.read_bytes(), get(url)["id"]
+    assert (merge()["undoable"], get(url)["scores"], read_record(record).seats) == (
+        True,
+        {"Ana": 0, "Ben": 3},
+        {"Ben": 3},
+    )
+    assert post(url, "/api/players", id=stale, changes=[{"old": "Ana", "new": "Zoé"}])[1]["cause"] == "stale_players"
+    assert (post(url, "/api/players/undo")[0], record.read_bytes()) == (200, before)
+    merge()
+    correct(url, {"type": "void", "at": TIMES[10]})
+    assert (post(url, "/api/players/undo")[0], len(get(url)["voided"])) == (400, 1)
+
+
+def test_a_player_who_was_seen_has_a_picture(url):
+    seen, unseen = (fetch(url, f"/api/players/picture?{urlencode({'name': n, 'number': 7})}") for n in (BOLD, FORMULA))
+    assert (Image.open(io.BytesIO(seen[1])).size, unseen[0]) == ((320, 320), 204)

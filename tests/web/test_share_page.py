@@ -1,0 +1,56 @@
+"""Naming, sharing and the league, by touch on the smallest phone, in a real Chromium."""
+
+from datetime import datetime, timedelta
+
+from playwright.sync_api import expect
+
+from referee.outputs import games_folder
+from referee.record import write_record
+from referee.web.league import league_routes
+from referee.web.server import Server
+from tests.record.test_league import won_by
+from tests.web.browsing import PHONE, visiting
+from tests.web.games import BOLD, FORMULA
+
+SMALLEST = PHONE | {"viewport": {"width": 320, "height": 568}}
+FITS = "[document.documentElement, ...document.querySelectorAll('dialog')].every((e) => e.scrollWidth <= e.clientWidth)"
+
+
+def test_players_are_named_and_a_sheet_is_saved(browser, url):
+    with visiting(browser, **SMALLEST) as page:
+        page.goto(url)
+        page.get_by_role("button", name="Players").tap()
+        for name in (BOLD, FORMULA):
+            page.get_by_placeholder(name).fill("Ben")
+        expect(page.get_by_text("The 2 called Ben become one player")).to_be_visible()
+        assert page.evaluate(FITS)
+        page.get_by_role("button", name="Save").tap()
+        expect(page.locator("#scores li")).to_have_text(["Ana1", "Ben2"])
+
+        page.get_by_role("button", name="Share", exact=True).tap()
+        page.get_by_label("Round", exact=True).select_option(label="Round 3 · Ben")
+        page.get_by_role("button", name="Français").tap()
+        page.get_by_role("region", name="Photo finish").get_by_role("button").tap()
+        with page.expect_download() as saving:
+            page.get_by_role("link", name="Save the sheet").tap()
+        assert (saving.value.suggested_filename, saving.value.path().read_bytes()[1:4]) == ("manche-3.png", b"PNG")
+        assert page.evaluate(FITS)
+
+
+def test_the_league_ranks_plots_and_leads_home(browser):
+    long, now = "Maximiliane-Alexandrina", datetime.now()
+    games_folder().mkdir(parents=True)
+    for days, players in enumerate([(BOLD, long), ("6 o'clock", long), *[(long, BOLD)] * 2]):
+        write_record(games_folder() / f"{days}.jsonl", won_by(*players, date=now - timedelta(20 * days)))
+    with Server(0) as server, server.in_background(), visiting(browser, **SMALLEST, locale="de") as page:
+        server.routes = league_routes()
+        page.goto(f"{server.url}league/")
+        wins = page.locator("table").first.locator("tbody tr")
+        expect(wins).to_have_text([f"{long}242", f"{BOLD}131"])
+        expect(page.get_by_text("Von der Form getäuscht4")).to_be_visible()
+        assert (page.locator(".plot polyline").count(), page.evaluate(FITS)) == (4, True)
+        wins.first.get_by_role("button").tap()
+        assert page.locator(".plot polyline").count() == 2
+        page.get_by_role("button", name="30 Tage").tap()
+        expect(wins).to_have_text([f"{BOLD}111", f"{long}020"])
+        assert [link.get_attribute("href") for link in page.get_by_role("link").all()] == ["/", "/games/1/"]
