@@ -1,6 +1,5 @@
 """Videos that are judged in the background, one after the other, into the library."""
 
-import logging
 import secrets
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,13 +17,10 @@ from referee.vision.detect.detector import FRAME_RATE
 from .reviewing import Wishes, record_for
 from .sample import SAMPLE
 from .second_game import second_game_at, second_game_warning
+from .tasks import Cancelled, explained
 
 #: A video with no more rounds than this was cut out to settle one of them.
 CLIP_ROUNDS = 2
-
-
-class _Cancelled(Exception):
-    pass
 
 
 @dataclass
@@ -55,7 +51,7 @@ class Job:
 
     def progress(self, seconds: float, length: float | None) -> None:
         if self.dismissed:
-            raise _Cancelled
+            raise Cancelled
         self.share = round(min(seconds / length, 1), 3) if length else None
 
 
@@ -116,7 +112,7 @@ class Jobs:
         try:
             job.record, warnings = record_for(job.videos, job.wishes, progress=job.progress, date=_date_of(job))
             game = _game_in(job.record)
-        except _Cancelled:
+        except Cancelled:
             return
         except Exception as error:
             job.outcome, job.stage = _explained(error, job.videos), "failed"
@@ -153,10 +149,7 @@ def _disputed(game: Game) -> Round | None:
 
 
 def _explained(error: Exception, videos: Sequence[Path]) -> dict[str, Any]:
-    if not isinstance(error, InputError):
-        logging.getLogger(__name__).error("Judging failed", exc_info=error)
-        error = InputError("referee has a fault here. Its terminal has the details.", cause="fault")
-    explained = error.explained()
+    said = explained(error)
     for video in videos:
-        explained["error"] = explained["error"].replace(str(video), video.name)
-    return explained
+        said["error"] = said["error"].replace(str(video), video.name)
+    return said

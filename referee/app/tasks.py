@@ -9,8 +9,8 @@ from referee.errors import InputError
 from referee.replay.film import Progress
 
 
-class _Cancelled(Exception):
-    pass
+class Cancelled(Exception):
+    """Raised where work reports its progress, to stop it."""
 
 
 class Task:
@@ -35,13 +35,13 @@ class Task:
 
     def _progress(self, done: float, total: float | None) -> None:
         if not (self._wanted and threading.main_thread().is_alive()):
-            raise _Cancelled
+            raise Cancelled
         self._share = round(min(max(done / total, 0), 1), 3) if total else None
 
     def _run(self, work: Callable[[Progress], object]) -> None:
         try:
             work(self._progress)
-        except _Cancelled:
+        except Cancelled:
             self.stage = "cancelled"
         except Exception as error:
             self._failure, self.stage = explained(error), "failed"

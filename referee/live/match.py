@@ -148,6 +148,7 @@ class Match:
         return {
             "match": self.id,
             "record": str(self.book.path),
+            "filmed": self.book.header.video is not None,
             "game": self._game(),
             "in_play": in_play and {"number": in_play.number, "checking": self.book.checking},
             "missing": [] if in_play or self.phase != "play" else self.prompts.missing,

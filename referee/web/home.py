@@ -20,6 +20,7 @@ from referee.videos import open_video
 
 from .film import Film
 from .guests import Guests
+from .league import league_routes
 from .live import live_routes, scoreboard_routes
 from .review import review_routes
 from .routes import BELOW, Reply, Routes, command, number_in, page, text_in
@@ -81,6 +82,7 @@ def _home_routes(evening: Evening) -> dict[tuple[str, str], Any]:
         ("POST", "/api/jobs/dismiss"): command(evening.jobs.dismiss, "id"),
         ("POST", "/api/jobs/split"): split,
         **upload_routes(evening.uploads),
+        **league_routes(),
     }
 
 

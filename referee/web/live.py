@@ -21,6 +21,7 @@ from . import sound
 from .phone_camera import inviting_routes
 from .phones import qr_code
 from .routes import Reply, Routes, command, number_in, page, text_in
+from .sharing import live_sharing_routes
 from .uploads import upload_routes
 
 #: Enough to aim a camera by.
@@ -106,6 +107,7 @@ def live_routes(
         **_voice_routes(session),
         **_camera_routes(cameras),
         **inviting_routes(session, cameras, phones_at),
+        **live_sharing_routes(session),
         **upload_routes(uploads or Uploads()),
         ("POST", "/api/start"): lambda form: _obeyed(session, lambda: session.start_from(form)),
         ("POST", "/api/setup"): lambda _: _obeyed(session, session.set_up),

@@ -15,8 +15,10 @@ from referee.rules.finding import round_flipped
 
 from . import sound
 from .film import Film
+from .naming import naming_routes
 from .overlays import overlays
 from .routes import Reply, Routes, number_in, page
+from .sharing import sharing_routes
 
 
 def game_routes(ledger: Ledger, length: float | None) -> Routes:
@@ -56,6 +58,7 @@ def film_routes(ledger: Ledger, film: Film, profile: Profile | None = None) -> R
         ("GET", "/api/reel"): lambda query: Reply(film.reel(int(number_in(query, "number")))),
         ("GET", "/api/overlays"): lambda _: Reply.json(overlays(ledger.record.events)),
         ("GET", "/api/report.zip"): wrong_call,
+        **sharing_routes(ledger, film.video),
         **({("GET", "/api/sound"): hear, ("GET", "/api/shouts"): shouts} if film.video.has_sound else {}),
     }
 
@@ -78,5 +81,6 @@ def review_routes(
         ("GET", "/"): page("review.html"),
         **game_routes(ledger, film.video.duration if film else None),
         **(film_routes(ledger, film, profile) if film else {}),
+        **naming_routes(ledger, film.video if film else None),
         ("GET", "/api/about"): lambda _: Reply.json(about),
     }

@@ -17,7 +17,7 @@ from referee.record import Record, fields, read_record
 from referee.replay.story import LEAD_S
 from referee.videos import open_video
 
-from .routes import Reply, Routes
+from .routes import Reply, Routes, text_in
 
 TYPES = {".png": "image/png", ".mp4": "video/mp4", ".vtt": "text/vtt; charset=utf-8"}
 
@@ -60,7 +60,7 @@ def _routes(exports: Exports) -> Routes:
         return Reply.json(exports.state())
 
     def cancel(body: Any) -> Reply:
-        exports.cancel(fields.read_object(body, {"id": fields.text}, {})["id"])
+        exports.cancel(text_in(body, "id"))
         return Reply.json(exports.state())
 
     def file(query: Mapping[str, str]) -> FileResponse:

@@ -4,6 +4,7 @@ import { button, figure, html, icon, playerColour, playerName } from "./dom.js";
 import { listenButton } from "./listen.js";
 import { phoneTrouble } from "./phone-camera.js";
 import { face } from "./rounds.js";
+import { openShare, shareButton } from "./share.js";
 import { statistics } from "./statistics.js";
 import { language, text } from "./strings.js";
 
@@ -135,7 +136,7 @@ function verdict({ players, next_flipper }, round) {
   );
 }
 
-function ending({ game, record, ran_out, in_play }, actions, host, inApp) {
+function ending({ game, record, ran_out, in_play, filmed }, actions, host, inApp) {
   const id = record.split(/[/\\]/).at(-1).replace(/\.jsonl$/, "");
   const act = (command, label, kind) => button({ class: kind, onclick: () => actions.send(command) }, label);
   const colour = game.leaders.length === 1 ? playerColour(game.players, game.leaders[0]) : "var(--accent)";
@@ -154,6 +155,7 @@ function ending({ game, record, ran_out, in_play }, actions, host, inApp) {
         act("rematch", text.rematch, "primary"),
         host && act("setup", text.newTable),
         !ran_out && act("resume", text.resume),
+        host && last && shareButton(() => openShare(actions.game, last, { whole: filmed })),
         inApp && last && html("a", { class: "button", href: `/games/${encodeURIComponent(id)}/` }, text.lookBack),
       ),
     html("div", { class: "panel statistics" }, statistics(game)),

@@ -5,8 +5,10 @@ import { addRound, correctionControls } from "./corrections.js";
 import { button, html, icon, redraw } from "./dom.js";
 import { listenButton } from "./listen.js";
 import { notify } from "./notice.js";
+import { playersButton } from "./players.js";
 import { cameraCall, groups, linkTo, roundHeading, roundList, roundStory, scoreboard } from "./rounds.js";
 import { Screen } from "./screen.js";
+import { openShare, shareButton } from "./share.js";
 import { statistics } from "./statistics.js";
 import { addWords, language, text } from "./strings.js";
 import "./way-home.js";
@@ -75,6 +77,11 @@ async function add() {
   open(selected());
 }
 
+function share(now) {
+  screen.player.pause();
+  return openShare(game, selected(), { now: now === true });
+}
+
 async function copyLink(round) {
   await navigator.clipboard.writeText(new URL(linkTo(round), location));
   notify(text.copied);
@@ -96,6 +103,7 @@ function roundPanel(round) {
       {},
       roundHeading(round),
       screen && tool("replay", text.replay, () => watch(() => screen.replay(round))),
+      screen && tool("share", text.shareRound, share),
       navigator.clipboard && tool("link", text.copyLink, () => copyLink(round)),
     ),
     roundStory(round, screen && ((time) => watch(() => screen.show(time)))),
@@ -111,7 +119,7 @@ function roundPanel(round) {
         "p",
         { class: "hint" },
         button({ class: "link", "data-key": "report", onclick: () => saveReport(round) }, text.report),
-        text.reportHolds,
+        text.reportHolds(about.film.sound_s && game.state.variant !== "1"),
       ),
   ];
 }
@@ -176,6 +184,12 @@ part("screen").append(
       )
     : html("p", { class: "blank hint" }, text.noVideo),
 );
+// On a phone the scores fill the top of the page, so these go below them.
+const deeds = html("div", { class: "deeds" }, playersButton(game), screen && shareButton(share));
+const roomy = matchMedia("(width >= 1000px)");
+(roomy.onchange = () => (roomy.matches ? part("top").append(deeds) : part("warnings").before(deeds)))();
+const disputed = new URLSearchParams(location.hash.slice(1)).has("dispute");
 draw();
 followLink();
+if (disputed && screen && selected()) share(true);
 game.follow();

@@ -91,8 +91,8 @@ function roundChoice(game, at, choose) {
   return html("select", { "aria-label": text.whichRound, onchange }, game.rounds.map(option));
 }
 
-/** Without `whole`, only the seconds around each round's attempts were kept. */
-export async function openShare(game, round = game.rounds.at(-1), whole = true) {
+/** With `now`, the round's sheet is made at once. Without `whole`, only the seconds around the attempts were kept. */
+export async function openShare(game, round, { now = false, whole = true }) {
   const chosen = { language, at: round?.revealed_at };
   const choose = (key) => (value) => ((chosen[key] = value), draw());
   const languages = html("div");
@@ -124,7 +124,7 @@ export async function openShare(game, round = game.rounds.at(-1), whole = true) 
   };
   exports = exports.filter(isWorking); // The game may have been corrected since the others were made.
   draw();
-  await follow(await json("api/exports"));
+  await follow(await json("api/exports", now ? { kind: "round", ...chosen } : undefined));
 }
 
 export const shareButton = (open) => button({ "data-key": "share", onclick: open }, icon("share"), text.share);

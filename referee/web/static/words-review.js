@@ -31,10 +31,10 @@ export const words = (t) => ({
   noSuchRound: t("The link names no round of this game.", "Le lien ne désigne aucune manche de cette partie.", "Der Link führt zu keiner Runde dieses Spiels."),
   answer: t("Answer", "Réponse", "Antwort"),
   report: t("Save a report of this call", "Enregistrer un rapport sur cette décision", "Bericht zu diesem Urteil speichern"),
-  reportHolds: t(
-    "A ZIP file with these seconds of video, without sound, the players' names, the correction, any table profile and the software's versions. Nothing is sent.",
-    "Un fichier ZIP avec ces secondes de vidéo, sans le son, les noms des joueurs, la correction, le profil de la table et les versions du logiciel. Rien n’est envoyé.",
-    "Eine ZIP-Datei mit diesen Sekunden Video ohne Ton, den Namen der Spieler, der Korrektur, dem Tischprofil und den Programmversionen. Es wird nichts gesendet.",
+  reportHolds: (sound) => t(
+    `A ZIP file with these seconds of video, ${sound ? "with all that was said" : "without sound"}, the players' names, the correction, any table profile and the software's versions. Nothing is sent.`,
+    `Un fichier ZIP avec ces secondes de vidéo, ${sound ? "avec tout ce qui s’est dit" : "sans le son"}, les noms des joueurs, la correction, le profil de la table et les versions du logiciel. Rien n’est envoyé.`,
+    `Eine ZIP-Datei mit diesen Sekunden Video ${sound ? "samt allem Gesagten" : "ohne Ton"}, den Namen der Spieler, der Korrektur, dem Tischprofil und den Programmversionen. Es wird nichts gesendet.`,
   ),
   packing: t("Packing the report…", "Préparation du rapport…", "Der Bericht wird gepackt…"),
   nextToCheck: t("Next to check", "Suivante à vérifier", "Nächste prüfen"),
