@@ -105,5 +105,6 @@ def test_players_are_merged_and_that_can_be_undone_until_the_next_correction(url
 
 
 def test_a_player_who_was_seen_has_a_picture(url):
-    seen, unseen = (fetch(url, f"/api/players/picture?{urlencode({'name': n, 'number': 7})}") for n in (BOLD, FORMULA))
+    post(url, "/api/players", id=get(url)["id"], changes=[{"new": "Dev", "seat": 9}])
+    seen, unseen = (fetch(url, f"/api/players/picture?{urlencode({'name': n, 'number': 7})}") for n in (BOLD, "Dev"))
     assert (Image.open(io.BytesIO(seen[1])).size, unseen[0]) == ((320, 320), 204)

@@ -66,6 +66,7 @@ function dropSecondTap(event) {
   } else lastTap = detail ? { time, x, y } : null; // A key's click has no `detail`.
 }
 addEventListener("click", dropSecondTap, { capture: true });
+addEventListener("input", () => (lastTap = null), { capture: true });
 
 /** Opens a dialog, which is removed when it closes. A click beside it closes it, unless it is `data-firm`. */
 export function openDialog(attributes, ...children) {

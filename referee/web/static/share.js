@@ -80,7 +80,8 @@ function status(order) {
   const make = async () => follow(await json("api/exports", order));
   return [
     made?.error && html("p", { class: "doubt", role: "alert" }, explain(made)),
-    button({ class: "primary", "data-key": "act", onclick: make }, text.make),
+    // Without its order, the button would look the same for another round or language, and be kept.
+    button({ class: "primary", "data-key": "act", "data-order": JSON.stringify(order), onclick: make }, text.make),
   ];
 }
 
