@@ -40,7 +40,7 @@ def second_game_warning(game: Game) -> list[str]:
 def _come_again(before: Sequence[Round], after: Sequence[Round]) -> int:
     """A won card that is only moved may be taken for a flip, but nobody answers it."""
     won = {played.card for played in before if played.card and played.winner}
-    paid_under = sum(payee is None for played in before for _, payee in played.payments)
+    paid_under = sum(payee is None for played in (*before, *after) for _, payee in played.payments)
     return len(won & {played.card for played in after if played.attempts}) - paid_under
 
 

@@ -1,0 +1,85 @@
+"""The app behind its server, with a judge that sees a typed game in any video, and a camera that a test turns."""
+
+import json
+import threading
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from types import SimpleNamespace
+
+from referee.app import judging
+from referee.app.evening import Evening
+from referee.media import Video
+from referee.record import Record
+from referee.rules import Settings
+from referee.videos import identify
+from referee.web.guests import Guests
+from referee.web.home import app_routes
+from referee.web.server import Server
+from tests.live.rig import GAME, SEATS, Crank, Rig, Script, wait_for
+from tests.web.games import fetch, get
+
+
+class Judge:
+    """Stays halfway for as long as `held` is set."""
+
+    def __init__(self, monkeypatch, events=GAME):
+        self.events, self.held, self.calls, self.running = events, False, [], False
+        monkeypatch.setattr(judging, "judge", self)
+
+    def __call__(self, videos, players, *, progress, start, end, **options):
+        self.calls.append(([video.name for video in videos], players, start, end, options))
+        try:
+            self.running = True
+            wait_for(lambda: progress(1, 2) or not self.held)
+        finally:
+            self.running = False
+        with Video(videos) as video:
+            first, last = float(start or 0), end and float(end)
+            seen = [event for event in self.events if first <= event.at < (last or 1e9)]
+            record = Record(Settings(tuple(SEATS)), seen, identify(video, first, last), seats=SEATS)
+        return SimpleNamespace(record=record, warnings=())
+
+
+class App(Rig):
+    def __init__(self, evening, guests, url):
+        super().__init__(evening.session, url)
+        self.evening, self.guests = evening, guests
+
+    def plug_in(self):
+        self.camera = Crank()
+        self.session.do(lambda: self.session.switch(self.camera))
+
+    def get(self, path):
+        return get(self.url, f"/api/{path}")
+
+    def post(self, path, **body):
+        return json.loads(fetch(self.url, f"/api/{path}", body)[1])
+
+    def part(self, ticket, offset, content):
+        address = f"/api/upload/part?ticket={ticket}&offset={offset}"
+        return json.loads(fetch(self.url, address, content, Content_Type="application/octet-stream")[1])
+
+    def upload(self, name, content, **more):
+        """The last answer, which has the `video` or the `error`."""
+        begun = answer = self.post("upload/begin", name=name, size=len(content), **more)
+        for offset in range(0, len(content), begun.get("part_bytes", 1)):
+            if "error" not in answer:
+                answer = self.part(begun["ticket"], offset, content[offset : offset + begun["part_bytes"]])
+        return answer if "error" in answer else self.post("upload/finish", ticket=begun["ticket"])
+
+    def outcomes(self):
+        wait_for(lambda: not any(job.active for job in self.evening.jobs.listed))
+        return self.get("home")["jobs"]
+
+
+@contextmanager
+def opened(script=GAME, camera="no such camera"):
+    evening = Evening(camera, witnesses=lambda *_: [nullcontext(Script(script))])
+    with ExitStack() as stack:
+        server, guests = stack.enter_context(Server(0)), stack.enter_context(closing(Guests("127.0.0.1")))
+        server.routes = app_routes(evening, guests)
+        stack.enter_context(server.in_background())
+        thread = threading.Thread(target=evening.run)
+        thread.start()
+        stack.callback(thread.join)
+        stack.callback(evening.session.stop)
+        yield App(evening, guests, server.url)

@@ -1,0 +1,202 @@
+"""What the home page asks of the server."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from referee.app import evening, judging, library
+from referee.app.uploads import kept_videos
+from referee.errors import InputError
+from referee.live.no_camera import NoCamera
+from referee.outputs import games_folder
+from referee.record import Record, read_record, write_record
+from referee.rules import Settings
+from tests.app.evenings import Judge, opened
+from tests.app.test_second_game import DECK, rounds
+from tests.live.rig import BOLD, GAME, SEATS, plan, wait_for
+from tests.media.clips import write_clip
+from tests.web.games import fetch, get
+
+
+@pytest.fixture(autouse=True)
+def data_folder(monkeypatch, tmp_path):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data")
+    games_folder().mkdir(parents=True)
+
+
+@pytest.fixture
+def clip(tmp_path):
+    write_clip(tmp_path / "game.mp4", 12)
+    return tmp_path / "game.mp4"
+
+
+@pytest.fixture
+def app():
+    with opened() as running:
+        yield running
+
+
+def keep(name, events=GAME, **more):
+    write_record(games_folder() / f"{name}.jsonl", Record(Settings(tuple(SEATS)), events, seats=SEATS, **more))
+
+
+def test_an_upload_is_judged_into_a_dated_game_that_is_reviewed_and_removed(app, clip, monkeypatch):
+    judge = Judge(monkeypatch)
+    video = app.upload("Sunday.mp4", clip.read_bytes(), filmed_at=1e9)["video"]
+    for _ in range(2):
+        app.post("jobs", videos=[video], variant="2", deck_size=30)
+        id = app.outcomes()[0]["game"]
+    assert [(names, options["variant"], options["deck_size"]) for names, *_, options in judge.calls] == [
+        (["Sunday.mp4"], "2", 30)
+    ]
+    [game] = app.get("games")["games"]
+    assert (game["id"], game["date"][:7], game["video"], game["for_review"]) == (id, "2001-09", "Sunday.mp4", 1)
+    assert get(app.url, f"/games/{id}/api/about")["film"]
+    app.post("videos/remove", id=video)
+    assert list(kept_videos()) == [video]
+    app.post("games/remove", id=id)
+    assert (app.get("games")["total"], kept_videos(), app.get("home")["jobs"]) == (0, {}, [])
+    assert (fetch(app.url, f"/games/{id}/")[0], get(app.url, f"/games/{id}/api/game")["cause"]) == (200, "no_such_game")
+
+
+def test_a_job_shows_its_progress_and_a_cancelled_one_leaves_only_its_video(app, clip, monkeypatch):
+    judge = Judge(monkeypatch)
+    judge.held, video = True, app.upload("a.mp4", clip.read_bytes())["video"]
+    first, again, waiting = (app.post("jobs", videos=[video], start=start)["id"] for start in ("0", "0", "0.1"))
+    wait_for(lambda: [job["share"] for job in app.get("home")["jobs"]] == [0.5, None])
+    for id in (waiting, first):
+        app.post("jobs/dismiss", id=id)
+    wait_for(lambda: not judge.running)
+    assert (first, len(judge.calls), app.get("games")["total"]) == (again, 1, 0)
+    assert [(video["name"], video["used"]) for video in app.get("videos")["videos"]] == [("a.mp4", False)]
+
+
+@pytest.mark.parametrize(
+    ("wishes", "cause"),
+    [
+        ({"players": "Ana@6,ana@12"}, "same_name"),
+        ({"players": "Ana@6,Ben@x"}, "bad_players"),
+        ({"start": "soon"}, "bad_time"),
+        ({"start": "1:00", "end": "30"}, "empty_part"),
+        ({"videos": ["../games"]}, "no_such_video"),
+    ],
+)
+def test_a_mistake_in_the_form_is_named_before_any_judging(app, wishes, cause):
+    assert (app.post("jobs", **{"videos": ["sample"]} | wishes)["cause"], app.get("home")["jobs"]) == (cause, [])
+
+
+def test_a_video_with_no_game_fails_under_its_own_name_and_stays(app, clip, monkeypatch):
+    def refuse(videos, *_, **__):
+        raise InputError(f"{videos[0]} shows no game.", cause="no_flip")
+
+    monkeypatch.setattr(judging, "judge", refuse)
+    app.post("jobs", videos=[app.upload("a.mp4", clip.read_bytes())["video"]])
+    [job] = app.outcomes()
+    assert (job["stage"], job["error"], job["cause"], len(kept_videos())) == (
+        "failed",
+        "a.mp4 shows no game.",
+        "no_flip",
+        1,
+    )
+
+
+@pytest.mark.parametrize(("events", "at"), [(GAME[:2], 1.0), (GAME[2:], 7.0), (GAME, None)])
+def test_a_short_clip_leads_to_the_round_in_dispute(app, monkeypatch, events, at):
+    Judge(monkeypatch, events)
+    app.post("jobs", videos=["sample"])
+    assert app.outcomes()[0]["dispute_at"] == at
+
+
+def test_two_games_in_one_video_become_two_in_the_library(app, monkeypatch):
+    Judge(monkeypatch, rounds(DECK[:5]) + rounds(DECK[:4], 100))
+    app.post("jobs", videos=["sample"])
+    [job] = app.outcomes()
+    app.post("jobs/split", id=job["id"])
+    assert (job["second_game_at"], [part["second_game_at"] for part in app.outcomes()]) == (97, [None, None])
+    assert [game["rounds"] for game in app.get("games")["games"]] == [4, 5]
+
+
+def test_the_list_reads_only_the_games_it_shows_and_only_once(app, monkeypatch):
+    read = []
+    monkeypatch.setattr(library, "read_record", lambda path, **more: read.append(path) or read_record(path, **more))
+    for day in range(1, 16):
+        keep(f"typed-{day}", date=f"2020-03-{day:02}T20:00")
+    (games_folder() / "torn.jsonl").write_text("{")
+    for _ in range(2):
+        listed = app.get("games")
+    assert (listed["total"], len(read)) == (16, evening.PAGE_GAMES)
+    assert [(game["id"], "damaged" in game) for game in listed["games"][:2]] == [("torn", True), ("typed-15", False)]
+    assert len(app.get("games?count=40")["games"]) == 16
+
+
+def test_a_game_that_was_cut_off_is_offered_until_its_players_end_it(app):
+    keep("live-2020-03-01-2000", GAME[:2])
+    keep("live-2020-02-01-2000", GAME[:5])
+    os.utime(games_folder() / "live-2020-02-01-2000.jsonl", (0, 0))
+
+    def offered():
+        listed = app.get("games")
+        return [game["rounds"] for game in listed["unfinished"]], [game["unfinished"] for game in listed["games"]]
+
+    assert offered() == ([1], [True, True])
+    app.plug_in()
+    fetch(app.url, "/play/api/start", plan().form())
+    app.run_to(3)
+    assert (app.get("home")["playing"]["scores"], offered()) == ({"Ana": 0, "Ben": 1, BOLD: 0}, ([1], [True, True]))
+    assert app.post("games/remove", id=app.get("home")["playing"]["id"])["cause"] == "playing"
+    fetch(app.url, "/play/api/end", {})
+    app.post("play", id="live-2020-02-01-2000")
+    assert [game["rounds"] for game in app.state["setup"]["resumable"]] == [2, 1]
+    fetch(app.url, "/play/api/continue", {"id": "live-2020-03-01-2000"})
+    fetch(app.url, "/play/api/end", {})
+    app.post("play")
+    assert offered() == ([], [False, False, True])
+
+
+def test_a_file_that_ends_leaves_the_page_alive_and_the_camera_is_off_when_no_page_needs_it(clip):
+    with opened([replace(event, at=event.at / 10) for event in GAME[:1]], camera=str(clip)) as app:
+        assert json.loads(fetch(app.url, "/play/api/start", plan().form())[1])["cause"] == "choose_camera"
+        app.evening.cameras.rest()
+        assert app.state["setup"]["no_camera"]
+        app.session.board.after("")
+        fetch(app.url, "/play/api/camera/wake", {})
+        for command, body in (("start", plan().form()), ("rematch", {})):
+            assert fetch(app.url, f"/play/api/{command}", body)[0] == 200
+            wait_for(lambda: app.state["phase"] == "end" and app.state["ran_out"])
+        assert (app.get("games")["total"], app.get("games")["unfinished"]) == (2, [])
+        app.session.board = SimpleNamespace(state=app.state, unwatched_s=1e6, watched=False, post=lambda _: False)
+        app.evening.cameras.rest()
+        assert (app.session.match, app.session.source) == (None, NoCamera(str(clip)))
+
+
+def test_phones_are_let_in_only_on_request_and_get_no_camera(app, clip):
+    assert app.guests.url is None
+    url = app.post("phones")["url"]
+    token = {"Cookie": url.partition("?")[2]}
+    assert [fetch(url, path)[0] for path in ("/", "/api/games", "/play/api/live", "/games/x/")] == [403] * 4
+    assert fetch(url, "/api/upload/part", b"x", Content_Type="application/octet-stream")[0] == 403
+    assert [fetch(url, path, **token)[0] for path in ("/", "/api/videos", "/play/api/live")] == [200] * 3
+    assert [fetch(url, path, **token)[0] for path in ("/play/api/picture", "/api/phones.svg")] == [404] * 2
+    assert [fetch(url, path, {}, **token)[0] for path in ("/play/api/camera/wake", "/api/phones")] == [404] * 2
+    app.post("phones/close")
+    assert app.post("phones")["url"] != url
+
+
+def test_the_command_serves_the_home_page_until_it_is_stopped(tmp_path):
+    command = [sys.executable, "-m", "referee", "app", "--no-browser", "--port", "0"]
+    home = {"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
+    with subprocess.Popen(
+        command, env=os.environ | home, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as run:
+        try:
+            assert get(re.findall(r"http://\S+", run.stdout.readline())[0], "/api/games")["total"] == 0
+        finally:
+            run.send_signal(signal.SIGTERM)
+        assert (run.communicate()[1], run.returncode) == ("", 0)

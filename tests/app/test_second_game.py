@@ -1,0 +1,43 @@
+import random
+
+import pytest
+
+from referee.app.second_game import second_game_at, second_game_warning
+from referee.rules import ALL_CARDS, Figure, Flip, Grab, Settings, play
+
+DECK = ALL_CARDS[::2]
+SHUFFLING_S = 40
+
+
+def rounds(cards, start=0):
+    return [
+        event
+        for index, card in enumerate(cards)
+        for event in (Flip(start + 6 * index + 1, card), Grab(start + 6 * index + 3, "Ana", card.answer))
+    ]
+
+
+def game(events, **rules):
+    return play(Settings(("Ana", "Ben"), **rules), events)
+
+
+@pytest.mark.parametrize(("first", "second"), [(60, 60), (58, 5), (30, 30), (20, 40)])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_second_game_is_found_in_the_pause_for_shuffling(first, second, seed):
+    chance, begins = random.Random(seed), 6 * first + SHUFFLING_S
+    both = game(rounds(chance.sample(DECK, first)) + rounds(chance.sample(DECK, second), begins))
+    assert 6 * first < second_game_at(both) < begins
+
+
+def test_rounds_after_the_last_card_are_a_second_game_whatever_their_cards():
+    both = game(rounds(DECK[:10]) + rounds(DECK[10:15], 100), deck_size=10)
+    assert second_game_warning(both)[0].startswith("A second game seems to begin at 1:37. ")
+
+
+def test_misread_cards_a_miscount_and_cards_from_under_the_pile_are_no_second_game():
+    assert second_game_at(game(rounds([*DECK[:30], DECK[3], *DECK[30:], DECK[7]]))) is None
+    assert (
+        second_game_at(game([*rounds(DECK[:9]), *(Flip(100 + at, card) for at, card in enumerate(DECK[:5]))])) is None
+    )
+    wrong = [Grab(6 * at + 2, "Ana", next(f for f in Figure if f != DECK[at].answer)) for at in range(4, 8)]
+    assert second_game_at(game([*rounds([*DECK[:10], *DECK[:4]]), *wrong], deck_size=10)) is None
