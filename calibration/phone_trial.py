@@ -1,174 +1,98 @@
-"""Measures `referee live --camera phone`, with a real Chromium for the phone. Run it on a quiet machine.
+"""Measures `referee live --camera phone`, with a real Chromium for the phone. Linux only.
 
-    python -m calibration.phone_trial films FOLDER/kitchen.mp4 FOLDER/crier.mp4   # rulings against `judge`
-    python -m calibration.phone_trial films --relay FOLDER/kitchen.mp4            # with jitter and a stall
-    python -m calibration.phone_trial films --jpeg FOLDER/kitchen.mp4             # without WebCodecs
-    python -m calibration.phone_trial posts FOLDER/kitchen.mp4                    # bad posts, and the memory
+    python -m calibration.phone_trial prepare WORK CLIP...           # as raw video: 2.8 GB a minute at 720p30
+    python -m calibration.phone_trial film WORK CLIP... --case CASE  # in real time, so on a quiet machine
+    python -m calibration.phone_trial compare WORK CLIP...           # every case that was filmed, against `judge`
 
-Each clip has its truth beside it, from which only the seats, the variant and the voice samples are taken. Chromium
-needs a clip as raw video, which takes up to 100 MB of the temporary folder for each second. Linux only.
+| Case | Between Chromium and the referee |
+|---|---|
+| plain | Nothing |
+| relay | Each way is held up by 50 to 400 ms, and stalls for 3 s over a grab |
+| jpeg | Nothing, but the browser has no WebCodecs |
+| posts | A bad post before each good one |
+
+Each clip has its truth beside it, which gives the seats, the variant, the voice samples and the time of the stall.
 """
 
 import argparse
-import asyncio
+import json
 import os
-import random
 import re
 import shutil
 import signal
-import ssl
 import subprocess
-import threading
 import time
 import wave
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from http.client import HTTPSConnection
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlsplit
 
 import av
 import numpy as np
-from playwright.sync_api import Route, sync_playwright
+from playwright.sync_api import sync_playwright
 
 from referee.media import Video
 from referee.media.block import unbroken
-from referee.media.devices.parcels import MOST_BYTES
 
-from .live_trial import QUIET, options_for, referee, rounds_of
+from .bad_network import STALL_S, BadPosts, Relay
+from .live_trial import QUIET, options_for, referee, rounds_of, truth_of
 
+CASES = ("plain", "relay", "jpeg", "posts")
 #: Chromium trusts localhost whatever its certificate, so the phone asks for loopback by this name.
 NAME = "laptop.test"
 #: The first and last pictures are held this long. Chromium plays a file over and over, from when the camera opens.
-LEAD_S, TAIL_S = 2.0, 4.0
+LEAD_S, TAIL_S = 3.0, 4.0
 SOUND_RATE = 48_000
-JITTER_S, STALL_S = (0.05, 0.4), 3.0
 WITHOUT_WEBCODECS = (
     "for (const name of ['VideoEncoder', 'VideoFrame', 'MediaStreamTrackProcessor']) delete window[name]"
 )
-#: Notes when the camera opens.
+#: Notes when the camera opens, and then how many frames it has given by when.
 TIMER = """
 const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
-navigator.mediaDevices.getUserMedia = (wanted) => ask(wanted).finally(() => (window.opened ??= performance.now()));
+window.counts = [];
+navigator.mediaDevices.getUserMedia = async (wanted) => {
+  const stream = await ask(wanted);
+  const [track] = stream.getVideoTracks();
+  window.opened ??= performance.now();
+  setInterval(() => counts.push([(performance.now() - opened) / 1000, track.stats.totalFrames]), 47);
+  return stream;
+};
 """
+#: The counts of so many seconds tell how late the camera is.
+LATENESS_S = 0.7
 
-Rounds = list[dict[str, Any]]
+Round = dict[str, Any]
 
 
-def write_devices(clip: Path, folder: Path) -> tuple[list[str], float]:
-    """Chromium's flags for filming the clip, and how many seconds that takes."""
-    with av.open(clip) as source, av.open(folder / "camera.y4m", "w") as raw:
-        rate = round(source.streams.video[0].average_rate or 30)
-        stream, count = raw.add_stream("wrapped_avframe", rate), 0
-
-        def hold(picture: av.VideoFrame, frames: float) -> None:
-            nonlocal count
-            stream.width, stream.height = picture.width, picture.height
-            for _ in range(round(frames)):
-                picture.pts, picture.time_base, count = count, 1 / stream.codec_context.framerate, count + 1
-                raw.mux(stream.encode(picture))
-
-        for picture in source.decode(video=0):
-            hold(picture, 1 if count else 1 + LEAD_S * rate)
-        hold(picture, TAIL_S * rate)
+def prepare(clip: Path, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with av.open(clip) as source, (folder / "camera.y4m").open("wb") as raw:
+        stream, count = source.streams.video[0], 0
+        rate = round(stream.average_rate or 30)
+        raw.write(f"YUV4MPEG2 W{stream.width} H{stream.height} F{rate}:1 Ip A1:1 C420jpeg\n".encode())
+        for count, decoded in enumerate(source.decode(stream), 1):
+            # The format cannot name its colours, and Chromium takes them for BT.601's.
+            frame = b"FRAME\n" + decoded.reformat(format="yuv420p", dst_colorspace="ITU601").to_ndarray().tobytes()
+            raw.writelines([frame] * (1 if count > 1 else 1 + round(LEAD_S * rate)))
+        raw.writelines([frame] * round(TAIL_S * rate))
+    seconds = LEAD_S + count / rate + TAIL_S
     with Video(clip) as video, wave.open(str(folder / "microphone.wav"), "wb") as sound:
         sound.setparams((1, 2, SOUND_RATE, 0, "NONE", ""))
-        for samples in unbroken(video.sound(), SOUND_RATE, -LEAD_S, count / rate):
+        for samples in unbroken(video.sound(), SOUND_RATE, -LEAD_S, seconds):
             sound.writeframes((np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes())
-    return [
-        "--use-fake-ui-for-media-stream",
-        "--use-fake-device-for-media-stream",
-        f"--use-file-for-fake-video-capture={folder / 'camera.y4m'}",
-        f"--use-file-for-fake-audio-capture={folder / 'microphone.wav'}",
-        f"--host-resolver-rules=MAP {NAME} 127.0.0.1",
-    ], count / rate
-
-
-class Relay:
-    """Passes TCP on to a port of loopback. Each piece is held up both ways, and nothing passes during a `stall`."""
-
-    def __init__(self, port: int) -> None:
-        self._port, self._chance, self._stalled_until = port, random.Random(0), 0.0
-        loop = asyncio.new_event_loop()
-        self.port = loop.run_until_complete(asyncio.start_server(self._join, "127.0.0.1")).sockets[0].getsockname()[1]
-        threading.Thread(target=loop.run_forever, daemon=True).start()
-
-    def stall(self) -> None:
-        self._stalled_until = time.monotonic() + STALL_S
-
-    async def _join(self, from_phone: asyncio.StreamReader, to_phone: asyncio.StreamWriter) -> None:
-        with suppress(OSError):
-            from_laptop, to_laptop = await asyncio.open_connection("127.0.0.1", self._port)
-            await asyncio.gather(self._pass(from_phone, to_laptop), self._pass(from_laptop, to_phone))
-
-    async def _pass(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        pieces: asyncio.Queue[tuple[float, bytes]] = asyncio.Queue()
-
-        async def read() -> None:
-            with suppress(OSError):
-                while piece := await reader.read(2**16):
-                    pieces.put_nowait((time.monotonic() + self._chance.uniform(*JITTER_S), piece))
-            pieces.put_nowait((0, b""))
-
-        reading = asyncio.create_task(read())
-        while (next_ := await pieces.get())[1]:
-            while (wait := max(next_[0], self._stalled_until) - time.monotonic()) > 0:
-                await asyncio.sleep(wait)
-            writer.write(next_[1])
-        writer.close()
-        await reading
-
-
-class Mischief:
-    """Sends bad posts before each of the page's own, and counts the answers and the referee's resident megabytes."""
-
-    def __init__(self, process: int) -> None:
-        self.answers, self.memory, self._process = Counter[str](), list[float](), process
-        self._earlier: list[bytes] = []
-
-    def __call__(self, route: Route) -> None:
-        body = route.request.post_data_buffer or b""
-        bad = {
-            "damaged": body[:-1] + bytes([body[-1] ^ 1]),
-            "cut": body[: len(body) // 2],
-            "repeated": self._earlier[-1] if self._earlier else body,
-            "out of order": self._earlier[0] if self._earlier else body,
-            "oversized": bytes(MOST_BYTES + 1),
-            "wrong token": body,
-        }
-        kind = list(bad)[self.answers.total() % len(bad)]
-        headers = route.request.all_headers() | ({"cookie": "__Host-token=wrong"} if kind == "wrong token" else {})
-        self.answers[f"{kind} {self._post(route.request.url, headers, bad[kind])}"] += 1
-        self._earlier = [*self._earlier[-4:], body]
-        resident = int(Path(f"/proc/{self._process}/statm").read_text().split()[1])
-        self.memory.append(resident * os.sysconf("SC_PAGE_SIZE") / 1e6)
-        route.continue_()
-
-    @staticmethod
-    def _post(url: str, headers: dict[str, str], body: bytes) -> int | str:
-        address = urlsplit(url)
-        trusting = ssl._create_unverified_context()
-        with closing(HTTPSConnection("127.0.0.1", address.port, context=trusting)) as connection:
-            try:
-                kept = {name: headers.get(name, "") for name in ("cookie", "content-type")}
-                connection.request("POST", f"{address.path}?{address.query}", body, kept)
-                return connection.getresponse().status
-            except OSError:
-                return "closed"
+    (folder / "camera.json").write_text(json.dumps({"rate": rate, "seconds": seconds}))
 
 
 @contextmanager
-def refereeing(clip: Path, folder: Path) -> Iterator[tuple[str, int]]:
-    """The phone's link, and the process. The game is in `game.jsonl` afterwards."""
-    options = ["--phones-at=127.0.0.1", "--port=0", "--no-browser", f"--record={folder / 'game.jsonl'}"]
+def refereeing(clip: Path, record: Path) -> Iterator[tuple[str, int]]:
+    """The phone's link, and the process."""
+    options = ["--phones-at=127.0.0.1", "--port=0", "--no-browser", f"--record={record}", "--overwrite"]
     command = referee("live", "--camera=phone", *options_for(clip), *options)
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, env=os.environ | {"XDG_DATA_HOME": str(folder)}
-    ) as live:
+    environment = os.environ | {"XDG_DATA_HOME": str(record.parent)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as live:
         assert live.stdout
         try:
             link = next(found[0] for line in live.stdout if (found := re.search(r"https://\S+", line)))
@@ -176,51 +100,68 @@ def refereeing(clip: Path, folder: Path) -> Iterator[tuple[str, int]]:
             yield link, live.pid
         finally:
             live.send_signal(signal.SIGINT)
-            live.communicate()
+            record.with_suffix(".txt").write_text(live.communicate()[0])
 
 
-def film(clip: Path, judged: Rounds, relayed: bool, jpeg: bool, mischief: bool) -> Rounds:
+def film(clip: Path, folder: Path, case: str) -> None:
+    """Leaves the record, what the terminal said, and the camera's counts."""
+    camera = json.loads((folder / "camera.json").read_text())
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        flags, seconds = write_devices(clip, folder)
-        with refereeing(clip, folder) as (link, process), sync_playwright() as playwright:
-            port = urlsplit(link).port or 0
-            relay, bad = Relay(port) if relayed else None, Mischief(process)
-            browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, *flags])
-            page = browser.new_page(ignore_https_errors=True, viewport={"width": 740, "height": 360})
-            page.add_init_script(TIMER + (WITHOUT_WEBCODECS if jpeg else ""))
-            if mischief:
-                page.route("**/api/parcels*", bad)
-            page.goto(link.replace(f"127.0.0.1:{port}", f"{NAME}:{relay.port if relay else port}"))
+    flags = [
+        "--use-fake-ui-for-media-stream",
+        "--use-fake-device-for-media-stream",
+        f"--use-file-for-fake-video-capture={folder / 'camera.y4m'}",
+        f"--use-file-for-fake-audio-capture={folder / 'microphone.wav'}",
+        f"--host-resolver-rules=MAP {NAME} 127.0.0.1",
+    ]
+    with refereeing(clip, folder / f"{case}.jsonl") as (link, process), sync_playwright() as playwright:
+        port = urlsplit(link).port or 0
+        relay, bad = Relay(port) if case == "relay" else None, BadPosts(process)
+        browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, *flags])
+        # The window is tiny because, with no GPU, showing the picture would take a core from the referee.
+        page = browser.new_page(ignore_https_errors=True, viewport={"width": 160, "height": 90})
+        page.add_init_script(TIMER + (WITHOUT_WEBCODECS if case == "jpeg" else ""))
+        if case == "posts":
+            page.route("**/api/parcels*", bad)
+        page.goto(link.replace(f"127.0.0.1:{port}", f"{NAME}:{relay.port if relay else port}"))
 
-            def wait_until(time: float) -> None:
-                page.wait_for_function("() => window.opened")
-                page.wait_for_timeout(max(1000 * time - page.evaluate("performance.now() - opened"), 0))
+        def wait_until(seconds: float) -> None:
+            while (left := seconds - page.evaluate("counts.at(-1)?.[1] ?? 0") / camera["rate"]) > 0:
+                page.wait_for_timeout(1000 * min(left, 2))
 
-            if relay:  # Over the first grab of a round in mid-game.
-                wait_until(
-                    LEAD_S + next(r for r in judged[len(judged) // 2 :] if r["attempts"])["attempts"][0]["at"] - 1.5
-                )
-                relay.stall()
-            wait_until(seconds - 0.5)
-            browser.close()
-            time.sleep(TAIL_S)
-        if mischief:
-            thirds = " / ".join(f"{max(part):.0f}" for part in np.array_split(bad.memory, 3))
-            print(f"Answers: {dict(bad.answers)}. Most memory in each third: {thirds} MB.")
-        return rounds_of("score", folder / "game.jsonl")
+        if relay:
+            grabs = [one["at"] for played in truth_of(clip)["rounds"] for one in played["attempts"]]
+            wait_until(LEAD_S + grabs[len(grabs) // 2] - STALL_S / 2)
+            relay.stall()
+        wait_until(camera["seconds"] - 1)
+        (folder / f"{case}.json").write_text(json.dumps(page.evaluate("counts")))
+        browser.close()
+        time.sleep(1)
+    if case == "posts":
+        thirds = " / ".join(f"{max(part):.0f}" for part in np.array_split(bad.memory, 3))
+        print(f"Answers: {dict(bad.answers)}. Most memory in each third: {thirds} MB.")
 
 
-def compare(clip: Path, judged: Rounds, filmed: Rounds) -> str:
-    """Rounds are paired by their flips, once the time at which filming began is taken off."""
+def compare(judged: list[Round], folder: Path, case: str) -> str:
+    """Chromium's camera never catches up after a late frame, so its lateness is taken off the times of pictures."""
+    filmed, rate = (
+        rounds_of("score", folder / f"{case}.jsonl"),
+        json.loads((folder / "camera.json").read_text())["rate"],
+    )
+    moments, counts = np.array(json.loads((folder / f"{case}.json").read_text())).T
 
-    def ruling(played: dict[str, Any]) -> tuple[Any, ...]:
+    def late(at: float) -> float:
+        """At that time of the clip."""
+        return float((moments - counts / rate)[abs(counts / rate - LEAD_S - at) < LATENESS_S / 2].min())
+
+    def delay(old: Round, new: Round) -> float:
+        return new["revealed_at"] - old["revealed_at"] - late(old["revealed_at"])
+
+    def ruling(played: Round) -> tuple[Any, ...]:
         return played["answer"], played["winner"], sorted(played["faults"])
 
-    shifts = [new["revealed_at"] - old["revealed_at"] for old in judged for new in filmed if old["card"] == new["card"]]
-    shift = median(shifts or [0])
-    pairs = [(old, new) for old in judged for new in filmed if abs(new["revealed_at"] - shift - old["revealed_at"]) < 1]
+    start = median([delay(old, new) for old in judged for new in filmed if old["card"] == new["card"]] or [0])
+    pairs = [(old, new) for old in judged for new in filmed if abs(delay(old, new) - start) < 1]
     same = sum(ruling(old) == ruling(new) and old["status"] == new["status"] for old, new in pairs)
     wrong = sum(ruling(old) != ruling(new) and new["status"] == "decided" for old, new in pairs)
     moves: dict[str, list[float]] = {"grab": [], "shout": []}
@@ -228,25 +169,33 @@ def compare(clip: Path, judged: Rounds, filmed: Rounds) -> str:
         times = {(one["player"], one["action"], one["figure"]): one["at"] for one in old["attempts"]}
         for one in new["attempts"]:
             if (at := times.get((one["player"], one["action"], one["figure"]))) is not None:
-                moves[one["action"]].append(one["at"] - at)
-    start = median(moves["grab"] or [shift])
-    moved = (" ".join(f"{1000 * (move - start):+.0f}" for move in moves[action]) for action in moves)
-    return f"| {clip.stem} | {same} of {len(judged)} | {wrong} | {len(filmed) - len(pairs)} | {' | '.join(moved)} |"
+                moves[one["action"]].append(one["at"] - at - late(at if one["action"] == "grab" else 0))
+    start = median(moves["grab"] or [start])
+    moved = (" ".join(f"{1000 * (move - start):+.0f}" for move in each) for each in moves.values())
+    lateness = 1000 * (late(judged[-1]["revealed_at"]) - late(0))
+    return f"{same} of {len(judged)} | {wrong} | {len(filmed) - len(pairs)} | {' | '.join(moved)} | {lateness:.0f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("trial", choices=("films", "posts"))
+    parser.add_argument("step", choices=("prepare", "film", "compare"))
+    parser.add_argument("work", type=Path, help="a folder outside the project")
     parser.add_argument("clips", type=Path, nargs="+")
-    parser.add_argument("--relay", action="store_true", help="add 50 to 400 ms of jitter each way, and a stall of 3 s")
-    parser.add_argument("--jpeg", action="store_true", help="take WebCodecs out of the browser")
+    parser.add_argument("--case", choices=CASES, default="plain")
     arguments = parser.parse_args()
-    print("| Clip | Rounds as `judge` | Decided otherwise | Invented | Grabs moved, ms | Shouts moved, ms |")
-    print("|---|---|---|---|---|---|")
+    if arguments.step == "compare":
+        print("| Clip | Case | As `judge` | Decided otherwise | Invented | Grabs, ms | Shouts, ms | Camera late, ms |")
+        print("|---|---|---|---|---|---|---|---|")
     for clip in arguments.clips:
-        judged = rounds_of("judge", clip, *options_for(clip))
-        filmed = film(clip, judged, arguments.relay, arguments.jpeg, arguments.trial == "posts")
-        print(compare(clip, judged, filmed), flush=True)
+        folder = arguments.work.resolve() / clip.stem
+        if arguments.step == "prepare":
+            prepare(clip, folder)
+        elif arguments.step == "film":
+            film(clip, folder, arguments.case)
+        else:
+            judged = rounds_of("judge", clip, *options_for(clip))
+            for case in (case for case in CASES if (folder / f"{case}.json").exists()):
+                print(f"| {clip.stem} | {case} | {compare(judged, folder, case)} |", flush=True)
 
 
 if __name__ == "__main__":
