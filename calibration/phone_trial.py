@@ -169,7 +169,7 @@ def compare(judged: list[Round], folder: Path, case: str) -> str:
         times = {(one["player"], one["action"], one["figure"]): one["at"] for one in old["attempts"]}
         for one in new["attempts"]:
             if (at := times.get((one["player"], one["action"], one["figure"]))) is not None:
-                moves[one["action"]].append(one["at"] - at - late(at if one["action"] == "grab" else 0))
+                moves[one["action"]].append(one["at"] - at - (late(at) if one["action"] == "grab" else 0))
     start = median(moves["grab"] or [start])
     moved = (" ".join(f"{1000 * (move - start):+.0f}" for move in each) for each in moves.values())
     lateness = 1000 * (late(judged[-1]["revealed_at"]) - late(0))

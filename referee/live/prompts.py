@@ -49,7 +49,9 @@ def asks_who_shouted(played: Round, variant: Variant) -> str | None:
 
 
 class Prompts:
-    """`carriers` has, by flip time, the player whose hand alone came for that round's card."""
+    """`carriers` has, by flip time, the player whose hand alone came for that round's card. `view` is the latest."""
+
+    view: View | None = None
 
     def __init__(self) -> None:
         self.carriers: dict[float, str] = {}
@@ -70,7 +72,7 @@ class Prompts:
         for view in (event for event in events if isinstance(event, View)):
             if view.at - self._now > MISSING_S:  # Nothing is known of the time before.
                 self._seen, self._card_seen = dict.fromkeys(Figure, view.at), math.inf
-            self._now = view.at
+            self.view, self._now = view, view.at
             self._seen |= dict.fromkeys(map(Figure, view.evidence["figures"]), view.at)
             self._follow_card(view, game.rounds[-1] if game.rounds else None)
 

@@ -8,9 +8,11 @@ import pytest
 
 from referee.app.sample import SAMPLE
 from referee.live.propping import turn_between
-from referee.media import Video
+from referee.media import Frame, Video
 from referee.rules import Figure, Flip, Grab
-from tests.live.rig import MOUSE, rigged, wait_for
+from referee.vision.detect.detector import SPANS_MM
+from referee.vision.detect.survey import survey
+from tests.live.rig import MOUSE, plan, rigged, view, wait_for
 from tests.live.test_verdicts import calls
 from tests.media.devices.filming import KEY, TimedPhone, jpeg, parcel
 
@@ -21,6 +23,14 @@ STEP_S = 0.25
 def table():
     with Video(SAMPLE) as video:
         return next(iter(video.frames())).picture()
+
+
+@cache
+def first_view():
+    seen = view(0.0)
+    for figure, found in survey(Frame.from_picture(table(), 0), {}, SPANS_MM).figures.items():
+        seen.evidence["figures"][figure] = [found.at.real, found.at.imag]
+    return seen
 
 
 def turned(degrees):
@@ -51,9 +61,8 @@ class Hand:
 
 @pytest.fixture
 def hand(tmp_path):
-    with rigged(
-        tmp_path / "game.jsonl", [Flip(0.5, MOUSE), Grab(1.0, "Ben", Figure.MOUSE)], camera=TimedPhone()
-    ) as rig:
+    script = [first_view(), Flip(0.5, MOUSE), Grab(1.0, "Ben", Figure.MOUSE)]
+    with rigged(tmp_path / "game.jsonl", script, camera=TimedPhone()) as rig:
         yield Hand(rig)
 
 
@@ -73,9 +82,9 @@ def test_a_round_that_a_stall_held_up_is_judged_late_and_in_full(hand):
     assert (calls(state), state["troubles"]) == ([("Ben", [], "decided")], {})
 
 
-@pytest.mark.parametrize(("quarters", "angle"), [(0, 0), (1, 0), (2, 90)])
+@pytest.mark.parametrize(("quarters", "angle"), [(0, 0), (1, 0), (2, 270)])
 def test_a_quarter_or_half_turn_is_undone(hand, monkeypatch, quarters, angle):
-    """A phone that lies flat turns its picture at a touch, and does not notice that it is turned itself."""
+    """A phone that lies flat turns its picture at a touch."""
     hand.film(table(), 2, angle=90)
     judged, match = [], hand.rig.session.match
     monkeypatch.setattr(match, "feed", lambda frame, feed=match.feed: (judged.append(frame), feed(frame)))
@@ -94,6 +103,18 @@ def test_any_other_turn_pauses_the_game_until_it_is_put_back_or_vouched_for(hand
     hand.rig.session.do(hand.rig.session.match.resume)
     state = hand.film(np.zeros((640, 360, 3), np.uint8), 1.25)
     assert (state["phase"], "phone_turned" in state["troubles"]) == ("play", False)
+
+
+def test_a_turn_of_which_the_browser_says_nothing_pauses_the_game_too(tmp_path):
+    """As when the screen is locked one way up. The real engine watches."""
+    with rigged(tmp_path / "game.jsonl", begin="setup", camera=TimedPhone()) as rig:
+        hand = Hand(rig)
+        hand.film(table(), 0.25, angle=0)
+        rig.session.do(lambda: rig.session.start(plan()))
+        assert hand.film(table(), 2)["phase"] == "play"
+        state = hand.film(turned(180), 4)
+        assert (state["phase"], list(state["troubles"])) == ("paused", ["phone_turned"])
+        assert hand.film(table(), 1.25)["phase"] == "play"
 
 
 def test_figures_that_have_changed_places_show_no_turn():
