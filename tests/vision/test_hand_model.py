@@ -1,5 +1,6 @@
 import hashlib
 import io
+import os
 import subprocess
 import zipfile
 from pathlib import Path
@@ -29,8 +30,8 @@ def world(tmp_path, monkeypatch):
     """An empty cache, and a pip that serves `world.wheel` or, if that is None, is offline."""
     world = SimpleNamespace(cache=tmp_path / "cache", wheel=WHEEL, downloads=0)
 
-    def pip(command, **_):
-        world.downloads += 1
+    def pip(command, env, **_):
+        world.downloads, world.index = world.downloads + 1, (env or os.environ).get("PIP_INDEX_URL")
         if world.wheel is None:
             return subprocess.CompletedProcess(command, 1, "", "WARNING: Retrying\nERROR: No matching distribution\n")
         Path(command[command.index("--dest") + 1], "mediapipe.whl").write_bytes(world.wheel)
@@ -40,7 +41,6 @@ def world(tmp_path, monkeypatch):
     monkeypatch.setattr(module, "WHEEL_SHA256", hashlib.sha256(WHEEL).hexdigest())
     monkeypatch.setattr(module.platformdirs, "user_cache_path", lambda *_, **__: world.cache)
     monkeypatch.setattr(module.subprocess, "run", pip)
-    monkeypatch.setattr(module, "find_spec", lambda name: name)
     return world
 
 
@@ -75,10 +75,12 @@ def test_a_failed_download_says_what_to_do_and_leaves_nothing(world, wheel, mess
     assert not world.cache.exists()
 
 
-def test_missing_pip(monkeypatch):
-    monkeypatch.setattr(module, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"pip, which is missing.*ensurepip"):
-        hand_model()
+@pytest.mark.parametrize(("pips", "used"), [(None, "file:///uv"), ("file:///pip", "file:///pip")])
+def test_the_index_of_uv_serves_unless_pip_has_its_own(world, monkeypatch, pips, used):
+    monkeypatch.setenv("UV_DEFAULT_INDEX", "file:///uv")
+    monkeypatch.setenv("PIP_INDEX_URL", pips) if pips else monkeypatch.delenv("PIP_INDEX_URL", raising=False)
+    hand_model()
+    assert world.index == used
 
 
 def test_a_cache_that_cannot_be_written(world):
