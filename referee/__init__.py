@@ -5,15 +5,29 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 
 if TYPE_CHECKING:
-    from .app.judging import Judgement, judge
+    from .api import CardReading, Dispute, Judgement, Referee, dispute, judge, read_card, statistics
 
-__all__ = ["InputError", "Judgement", "judge"]
+__all__ = [
+    "CardReading",
+    "Dispute",
+    "InputError",
+    "Judgement",
+    "Referee",
+    "dispute",
+    "judge",
+    "read_card",
+    "statistics",
+]
 
 
 def __getattr__(name: str) -> Any:
     """Load OpenCV and PyAV only for those who judge: the rules and the record need neither."""
     if name not in __all__:
         raise AttributeError(f"module 'referee' has no attribute {name!r}")
-    from .app import judging
+    from . import api
 
-    return getattr(judging, name)
+    return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

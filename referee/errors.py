@@ -1,6 +1,25 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, and the words for the system's own."""
 
+import errno
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
+
+NO_MEMORY = "The computer ran out of memory. Close other programs, or use a smaller picture or a shorter video."
+_NO_MEMORY_WORDS = ("Insufficient memory", "std::bad_alloc", "can't start new thread")
+_REMEDIES = {
+    errno.ENOSPC: "Free some space, or choose another disk.",
+    errno.EDQUOT: "Free some space in your account, or choose another disk.",
+    errno.EFBIG: "The disk or your account limits the size of a file. Choose another disk, or raise the limit.",
+    errno.EROFS: "That disk is read-only. Choose another.",
+    errno.ENOENT: "Check the name and the folder.",
+    errno.ENOTDIR: "A part of that path is a file. Check the name and the folder.",
+    errno.EISDIR: "Give the name of a file.",
+    errno.ENAMETOOLONG: "Use a shorter name.",
+    errno.ENOMEM: NO_MEMORY,
+    **dict.fromkeys((errno.EACCES, errno.EPERM), "Check its permissions, or choose another place."),
+    **dict.fromkeys((errno.EMFILE, errno.ENFILE), "Too many files are open. Close other programs, or raise the limit."),
+}
 
 
 class InputError(Exception):
@@ -16,3 +35,26 @@ class InputError(Exception):
     def explained(self) -> dict[str, Any]:
         """As the JSON that a page gets."""
         return {"error": str(self)} | ({"cause": self.cause, "details": self.details} if self.cause else {})
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """OpenCV and Python's threads have their own ways of saying so."""
+    return isinstance(error, MemoryError) or any(words in str(error) for words in _NO_MEMORY_WORDS)
+
+
+def remedy(error: Exception) -> str:
+    """What to do about a refusal of the system's, by its error number."""
+    return _REMEDIES.get(getattr(error, "errno", 0), "Check the path and its disk, and try again.")
+
+
+@contextmanager
+def explaining(failure: str) -> Iterator[None]:
+    """Turn a refusal of the system's into an `InputError` that starts with `failure`, as in "a.mp4 cannot be read"."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{failure} ({error.strerror or error}). {remedy(error)}") from None
+
+
+def writing(path: object) -> AbstractContextManager[None]:
+    return explaining(f"{path} cannot be written")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from .errors import InputError
+from .errors import InputError, writing
 
 
 def data_folder() -> Path:
@@ -22,7 +22,7 @@ def games_folder() -> Path:
 
 def check_output(path: Path, overwrite: bool, source: Path | None = None) -> None:
     """Refuse now a path that could not be written after the long work, or that holds something precious."""
-    with _explaining(path):
+    with writing(path):
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give the name of the file to write.")
         if not path.absolute().parent.is_dir():
@@ -37,7 +37,7 @@ def check_output(path: Path, overwrite: bool, source: Path | None = None) -> Non
 
 def check_folder(folder: Path) -> None:
     """Refuse now a folder that could not be made, or written in, after the long work."""
-    with _explaining(folder):
+    with writing(folder):
         nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
         if not nearest.is_dir():
             raise InputError(f"{nearest} is a file, so the folder {folder} cannot be made. Choose another.")
@@ -46,12 +46,12 @@ def check_folder(folder: Path) -> None:
 
 
 def make_folder(folder: Path) -> None:
-    with _explaining(folder):
+    with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
 
 
 def write_output(path: Path, content: bytes) -> None:
-    with _explaining(path), drafting(path) as draft:
+    with writing(path), drafting(path) as draft:
         draft.write_bytes(content)
 
 
@@ -85,13 +85,3 @@ def _draft(folder: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
-
-
-@contextmanager
-def _explaining(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(
-            f"{path} cannot be written ({error.strerror}). Choose another folder, or free some space."
-        ) from None

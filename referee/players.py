@@ -24,6 +24,13 @@ _UNSEEN = " \u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u
 Players = dict[str, float | None]
 
 
+def read_players(players: str | Mapping[str, float | None]) -> Players:
+    """From "Ana@6,Ben@12" or {"Ana": 6, "Ben": 12}."""
+    if isinstance(players, str):
+        return parse_players(players)
+    return check_players({typed_name(name): hour for name, hour in players.items()})
+
+
 def parse_players(text: str) -> Players:
     """Each name with its clock position, from text such as "Ana@6, Ben@1:30". Names alone are seated later."""
     entries = [entry for entry in re.split(r"[,;\n]", unquoted(text)) if entry.strip()]

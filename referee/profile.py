@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from .errors import InputError
+from .errors import InputError, explaining
 from .outputs import write_output
 from .players import Players, check_players
 from .record import fields
@@ -73,15 +73,15 @@ def write_profile(path: Path, profile: Profile, voices: bool = False) -> None:
 
 
 def read_profile(path: Path) -> Profile:
+    with explaining(f"The table profile {path} cannot be read"), path.open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES >> 20} MB, too large for a table profile. Give the .json file.")
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES)
         try:
             content = json.loads(data)
         except UnicodeDecodeError:  # As older Windows editors save it.
             content = json.loads(data.decode("cp1252"))
-    except OSError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror}). Check the path of the table profile.") from None
     except (ValueError, RecursionError) as error:
         where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise InputError(f"{path} is not a table profile: it is not valid JSON{where}. {REMEDY}") from None

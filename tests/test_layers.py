@@ -48,6 +48,7 @@ MAY_IMPORT["app"] = set(MAY_IMPORT)
 MAY_IMPORT["doctor"] = {"app", "media", "outputs", "vision"}
 MAY_IMPORT["web"] = set(MAY_IMPORT) - {"doctor", "watching", "voice"}
 MAY_IMPORT["cli"] = set(MAY_IMPORT)
+MAY_IMPORT["api"] = MAY_IMPORT["app"] | {"app"}
 #: The only places that know these libraries.
 KEPT_TO = {
     "mediapipe": {"vision"},

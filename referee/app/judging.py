@@ -1,6 +1,6 @@
 """From a video file to a ruled game."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,9 +8,10 @@ from referee.errors import InputError
 from referee.media import Video, minutes
 from referee.media.files.video import Paths
 from referee.media.slow_motion import Stated
-from referee.players import check_players, parse_players, typed_name
+from referee.players import read_players
 from referee.profile import Profile, read_profile
 from referee.record import Record
+from referee.record.explaining import log_rounds
 from referee.rules import Game, Settings, Variant, play
 from referee.times import parse_time
 from referee.voice import NAMES
@@ -38,12 +39,12 @@ def judge(
     players: str | Mapping[str, float | None] | None = None,
     *,
     profile: str | Path | None = None,
-    variant: Variant | str = Variant.ONE,
+    variant: Variant | str | int = Variant.ONE,
     close_after: float = 0.5,
     one_try: bool = False,
     deck_size: int = 60,
     starting_scores: Mapping[str, int] | None = None,
-    exempt: Iterable[str] = (),
+    exempt: Sequence[str] | Set[str] = (),
     start: float | str | None = None,
     end: float | str | None = None,
     slow_motion: Stated | None = None,
@@ -64,15 +65,9 @@ def judge(
     `progress` is called with the seconds judged so far and the seconds to judge, if that is known.
     `warn` is called with each warning that is known before the pictures are watched.
     """
-    if language not in NAMES:
-        raise InputError(f"{language!r} is not a language of the referee. Use one of {', '.join(NAMES)}.")
-    table = read_profile(Path(profile)) if profile else Profile()
-    if isinstance(players, str):
-        table = replace(table, players=parse_players(players))
-    elif players is not None:
-        table = replace(table, players=check_players({typed_name(name): hour for name, hour in players.items()}))
+    language, table = language_of(language), table_of(players, profile)
     handicaps = starting_scores or {}, frozenset([exempt] if isinstance(exempt, str) else exempt)
-    settings = Settings(tuple(table.players), Variant(variant), close_after, one_try, deck_size, *handicaps)
+    settings = Settings(tuple(table.players), variant_of(variant), close_after, one_try, deck_size, *handicaps)
     table = table.with_voices(voices or {})
     unused = (UNUSED_VOICES,) if voices and settings.variant is Variant.ONE else ()
     if unused and warn:
@@ -81,7 +76,26 @@ def judge(
         record = watch(opened, table, settings, progress, *part_of(opened, start, end), language, warn)
     record = replace(record, events=(*record.events, *unvouched(record)))
     game = play(record.settings, record.events)
+    log_rounds(game, record.events)
     return Judgement(game, replace(record, warnings=(*unused, *record.warnings, *second_game_warning(game))))
+
+
+def table_of(players: str | Mapping[str, float | None] | None, profile: str | Path | None) -> Profile:
+    """The profile in that file, if any, with these players in place of its own."""
+    table = read_profile(Path(profile)) if profile else Profile()
+    return table if players is None else replace(table, players=read_players(players))
+
+
+def variant_of(variant: Variant | str | int) -> Variant:
+    if str(variant) not in list(Variant):
+        raise InputError(f"{variant!r} is not a variant of the game. Use one of {', '.join(Variant)}.")
+    return Variant(str(variant))
+
+
+def language_of(language: str) -> str:
+    if language not in NAMES:
+        raise InputError(f"{language!r} is not a language of the referee. Use one of {', '.join(NAMES)}.")
+    return language
 
 
 def part_of(video: Video, start: float | str | None, end: float | str | None) -> tuple[float, float | None]:

@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from referee.errors import InputError
+from referee.errors import InputError, writing
 from referee.locks import take_turn
 from referee.players import check_seats, parse_hour, typed_name, unquoted
 from referee.record import Record, read_record
 from referee.record.renaming import overwrite, renamed_settings, rewrite
-from referee.record.text import writing
 from referee.rules import Grab
 from referee.rules.settings import plain_name
 

@@ -9,9 +9,9 @@ from referee.errors import InputError
 from referee.media import Video, minutes
 from referee.media.slow_motion import Stated
 from referee.outputs import check_folder, check_output, write_output
-from referee.players import parse_players
-from referee.profile import Profile, read_profile
+from referee.players import read_players
 from referee.record import Record, read_record
+from referee.record.explaining import log_rounds
 from referee.replay.choosing import closest, parse_rounds
 from referee.replay.dispute import Dispute, settle
 from referee.replay.film import Progress, write_replay
@@ -23,6 +23,7 @@ from referee.times import parse_time
 from referee.videos import open_video
 
 from .excerpts import Excerpts
+from .judging import table_of
 
 MP4_SUFFIXES = (".mp4", ".m4v", ".mov")
 #: A video longer than this is not one round, so a dispute must say which it is about.
@@ -36,7 +37,7 @@ class FilmedGame:
 
     videos: Sequence[Path]
     record: Path | None = None
-    players: str | None = None
+    players: str | Mapping[str, float | None] | None = None
     profile: Path | None = None
     variant: Variant | None = None
     voices: Mapping[str, Path] = field(default_factory=dict)
@@ -73,6 +74,7 @@ class FilmedGame:
             if unchosen and len(story.chapters) > 1:
                 raise InputError(f"{video} shows {len(story.chapters)} rounds. {WHICH_ROUND}")
             played = choose_round(story.game, 1 if unchosen else number, time)
+            log_rounds(story.game, record.events, [played])
             return settle(video, record, story, story.chapter(played), sheet, clip), _warnings(record, video)
 
     def replay(
@@ -102,6 +104,7 @@ class FilmedGame:
                 if numbers or highlights:
                     raise InputError(f"{problems[0]} Check that the record belongs to this video, or choose others.")
             cuts = chapter_cuts(chapters, bool(highlights)) if numbers or highlights else [whole_cut(record)]
+            log_rounds(story.game, record.events, [chapter.played for chapter in chapters])
             write_replay(output, video, record, story, cuts, progress("Drawing"))
             if subtitles:
                 write_output(subtitles, webvtt(story, cuts).encode())
@@ -128,7 +131,7 @@ class FilmedGame:
     def _read(self, path: Path) -> Record:
         record = read_record(path)
         settings, unused = record.settings, []
-        given = {} if self.players is None else parse_players(self.players)
+        given = {} if self.players is None else read_players(self.players)
         seats = {name: hour for name, hour in given.items() if hour is not None and name in settings.players}
         if given and set(given) != set(settings.players):
             players = ", ".join(settings.players)
@@ -142,8 +145,7 @@ class FilmedGame:
         return replace(record, seats={**seats, **record.seats}, warnings=(*record.warnings, *unused))
 
     def _excerpts(self, video: Video, progress: Progress | None) -> Excerpts:
-        table = read_profile(self.profile) if self.profile else Profile()
-        table = table if self.players is None else replace(table, players=parse_players(self.players))
+        table = table_of(self.players, self.profile)
         settings = Settings(tuple(table.players), self.variant or Variant.ONE)
         return Excerpts(video, table.with_voices(self.voices), settings, progress, self.language)
 

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import Any, Literal
 
-from referee.errors import InputError
+from referee.errors import NO_MEMORY, InputError, is_out_of_memory
 from referee.replay.film import Progress
 
 
@@ -51,6 +51,8 @@ class Task:
 
 def explained(error: Exception) -> dict[str, Any]:
     """What a page is told of an error in the background."""
+    if is_out_of_memory(error):
+        error = InputError(NO_MEMORY)
     if not isinstance(error, InputError):
         logging.getLogger(__name__).error("Work in the background failed", exc_info=error)
         error = InputError("referee has a fault here. Its terminal has the details.", cause="fault")

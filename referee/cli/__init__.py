@@ -11,10 +11,11 @@ from typing import Annotated
 import typer
 
 from referee.doctor import unloadable
-from referee.errors import InputError
+from referee.errors import NO_MEMORY, InputError, is_out_of_memory, remedy
 
 from . import amending, doctor, games, home, live, pictures, replays, report, reviews, speed, stats
 from .output import complain
+from .verbose import Verbose, print_log, with_verbose
 
 #: The exit status after Ctrl+C, as shells and Typer give it.
 INTERRUPTED = 130
@@ -34,7 +35,7 @@ COMMANDS: list[Callable[..., None]] = [
     *(doctor.doctor, speed.benchmark),
 ]
 for command in COMMANDS:
-    app.command()(command)
+    app.command()(with_verbose(command))
 
 
 def _show_version(asked: bool) -> None:
@@ -45,11 +46,15 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _referee(
+    context: typer.Context,
+    verbose: Verbose = False,
     _: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
     """A camera referee for Geistesblitz (Ghost Blitz, Bazar Bizarre). Start with: referee app"""
+    if verbose:
+        print_log(context)
 
 
 def main() -> None:
@@ -57,18 +62,39 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     _unwind_when_terminated()
     try:
-        app(prog_name="referee")
+        try:
+            app(prog_name="referee")
+        finally:
+            _flush_output()
     except InputError as error:
         complain(str(error), "error")
         sys.exit(2)
     except ImportError as error:
         complain(unloadable(error), "error")
         sys.exit(1)
+    except OSError as error:
+        complain(f"{error.filename or 'The system refused'}: {error.strerror or error}. {remedy(error)}", "error")
+        sys.exit(2)
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        complain(NO_MEMORY, "error")
+        sys.exit(2)
     except SystemExit as ending:
         if ending.code == INTERRUPTED:
             with suppress(OSError):  # The terminal may be what has gone.
                 complain("no unfinished file was kept.", "stopped")
         raise
+
+
+def _flush_output() -> None:
+    """Now, as Python would report a failure at its exit with a traceback."""
+    try:
+        print(end="", flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # Whoever reads has had enough, as `head` does.
+            raise InputError(f"The output cannot be written ({error.strerror}). {remedy(error)}") from None
 
 
 def _unwind_when_terminated() -> None:

@@ -7,6 +7,7 @@ import typer
 
 from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.record import check_writable, read_record, write_record
+from referee.record.explaining import log_rounds
 from referee.rules import Variant, play
 
 from .options import (
@@ -102,4 +103,6 @@ def score(
 ) -> None:
     """Run the rules over a game record, and print the same report as judge."""
     saved = read_record(record)
-    print_game(play(saved.settings, saved.events), saved.warnings, as_json)
+    game = play(saved.settings, saved.events)
+    log_rounds(game, saved.events)
+    print_game(game, saved.warnings, as_json)

@@ -9,9 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from referee.outputs import check_output, write_output
-from referee.record.league import Result, league, tally
+from referee.record.league import league_report
 from referee.record.spreadsheet import game_csv, games_csv
-from referee.record.statistics import statistics
 
 from .options import AsJson, Overwrite
 from .output import complain, console, print_json
@@ -41,13 +40,12 @@ def stats(
     games = read_games(records)
     for warning in (warning for _, _, record, _ in games for warning in record.warnings):
         complain(warning)
-    figures = league(Result(date, tally(game)) for _, date, _, game in games)
     only = None if games[1:] else games[0][-1]
     if csv:
         for record in records:
             check_output(csv, overwrite, record)
         write_output(csv, game_csv(only) if only else games_csv([(path.stem, game) for path, *_, game in games]))
-    (print_json if as_json else _print)(figures | {"timeline": statistics(only)["timeline"]} if only else figures)
+    (print_json if as_json else _print)(league_report([(date, game) for _, date, _, game in games]))
 
 
 def _print(figures: dict[str, Any]) -> None:

@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from referee.errors import InputError
+from referee.errors import InputError, writing
 from referee.locks import PATIENCE_S, claim
 from referee.record import read_record, write_record
 from referee.record.correcting import STALE, read_correction, revision_of
+from referee.record.explaining import log_rounds
 from referee.record.shared import SharedRecord
-from referee.record.text import writing
 from referee.rules import AddRound, Announcement, Event, Game, Round, View, play
 from referee.rules.finding import round_flipped
 from referee.watching import unvouched
@@ -150,6 +150,7 @@ class Scorebook:
         if not self._unsaved:
             self._announced.update(played.revealed_at for played in rounds)
             self._tell()
+            log_rounds(self.game, events, self.game.rounds[rounds[0].number - 1 : rounds[-1].number])
 
     def _rule(self) -> None:
         events: list[Event] = [event for event in self._events if not isinstance(event, Announcement)]

@@ -44,7 +44,7 @@ Stated = str | float | Sequence[str | tuple[float, float, float]]
 def read_slow_motion(stated: Stated) -> tuple[SlowMotion, ...]:
     """The slow parts, in order."""
     parts = [str(stated)] if isinstance(stated, str | int | float) else stated
-    spans = sorted((_parse(p) if isinstance(p, str) else SlowMotion(*p) for p in parts), key=lambda span: span.start)
+    spans = sorted((_parse(p) if isinstance(p, str) else _checked(*p) for p in parts), key=lambda span: span.start)
     if any(one.end > other.start for one, other in pairwise(spans)):
         raise InputError("Two parts in slow motion overlap. Give each its own times, as in 8@0:03-0:41.")
     return tuple(spans)
@@ -80,6 +80,12 @@ def even_parts(spans: Iterable[SlowMotion], start: float, end: float) -> Iterato
 def real_seconds(spans: Iterable[SlowMotion], played: float) -> float:
     """How much time had really passed when a player shows `played` seconds."""
     return sum((part.end - part.start) / part.factor for part in even_parts(spans, 0, played))
+
+
+def _checked(factor: float, start: float, end: float) -> SlowMotion:
+    if not (0 < factor <= MOST_FACTOR and 0 <= start < end):
+        raise InputError(f"{(factor, start, end)} is not a factor, a start and an end of slow motion. {EXAMPLES}")
+    return SlowMotion(factor, start, end)
 
 
 def _parse(text: str) -> SlowMotion:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from referee.record.statistics import KINDS, player_tally, summary
+from referee.record.statistics import KINDS, player_tally, statistics, summary
 from referee.rules import Game
 from referee.rules.mistakes import Mistake, faults_of
 from referee.rules.settings import plain_name
@@ -67,6 +67,12 @@ def league(results: Iterable[Result]) -> dict[str, Any]:
             for start, group in groups
         ],
     }
+
+
+def league_report(games: Sequence[tuple[datetime, Game]]) -> dict[str, Any]:
+    """The league of games with their dates. One game alone has its `timeline` too."""
+    figures = league(Result(date, tally(game)) for date, game in games)
+    return figures | {"timeline": statistics(games[0][1])["timeline"]} if len(games) == 1 else figures
 
 
 def _periods(results: Sequence[Result]) -> tuple[str, list[tuple[datetime, list[Result]]]]:

@@ -3,13 +3,11 @@
 import codecs
 import json
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from referee.errors import InputError
+from referee.errors import InputError, remedy
 from referee.record.fields import shown
 
 # Hundreds of games with all their evidence. Anything larger is some other file.
@@ -44,7 +42,7 @@ def read_text(path: Path) -> Text:
     except IsADirectoryError:
         raise InputError(f"{path} is a folder. Give the path of a game record.") from None
     except OSError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror}). Check the path of the game record.") from None
+        raise InputError(f"{path} cannot be read ({error.strerror}). {remedy(error)}") from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES >> 20} MB, too large for a game record. Give the .jsonl file.")
     content, encoding = _decode(data, path)
@@ -90,17 +88,6 @@ def format_line(value: Any, encoding: str = "utf-8") -> str:
     except UnicodeEncodeError:
         return json.dumps(value)
     return line
-
-
-@contextmanager
-def writing(path: Path | str) -> Iterator[None]:
-    """Turns the system's refusal to write into an `InputError`."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(
-            f"{path} cannot be written ({error.strerror}). Free some space, or use another path."
-        ) from None
 
 
 def _decode(data: bytes, path: Path) -> tuple[str, str]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from referee.errors import InputError
+from referee.errors import InputError, remedy
 from referee.record.model import Record, Video
 
 # One megabyte spread over the file tells any two videos apart, and costs the same for an hour as for a minute.
@@ -27,7 +27,7 @@ def identify_video(path: Path) -> Video:
                 file.seek(max(size - SAMPLE_BYTES, 0) * index // (SAMPLES - 1))
                 digest.update(file.read(SAMPLE_BYTES))
     except OSError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror}). Check the path of the video.") from None
+        raise InputError(f"{path} cannot be read ({error.strerror}). {remedy(error)}") from None
     return Video(path.parent.resolve() / path.name, size, digest.hexdigest())
 
 

@@ -6,14 +6,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Self
 
-from referee.errors import InputError
+from referee.errors import InputError, writing
 from referee.locks import claim, take_turn
-from referee.outputs import drafting
+from referee.outputs import check_folder, drafting
 from referee.record.lines import decode_header, encode_header
 from referee.record.model import Record, Video
 from referee.record.reader import checked_line, flip_times
 from referee.record.shared import SharedRecord
-from referee.record.text import format_line, writing
+from referee.record.text import format_line
 from referee.record.video import identify_video
 from referee.rules import Event, Settings
 
@@ -33,8 +33,7 @@ def check_writable(path: Path | str, overwrite: bool = False, video: Path | None
             if not overwrite:
                 raise InputError(f"{path} already exists. Choose another name, or add --overwrite to replace it.")
             claim(path).close()  # A game in play is never replaced.
-        if not os.access(folder, os.W_OK | os.X_OK):
-            raise InputError(f"The folder {folder} is read-only. Put the record somewhere else.")
+    check_folder(folder)
 
 
 def write_record(path: Path | str, record: Record, overwrite: bool = False) -> None:

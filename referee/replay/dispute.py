@@ -52,6 +52,7 @@ class Dispute:
     verdict: list[str]
     sheet: Path
     clip: Path
+    warnings: tuple[str, ...] = ()
 
 
 def settle(

@@ -10,14 +10,13 @@ import sys
 import threading
 from contextlib import contextmanager
 
-import av
 import pytest
 
 from referee.media import Video
 from tests.cli.running import referee, referee_json, refusal
 from tests.live.rig import wait_for
 from tests.live.streams import phone
-from tests.samples import GAME, PLAYERS, TRUTH, rulings
+from tests.samples import GAME, PLAYERS, TRUTH, opening, rulings
 from tests.voice.files import dubbed
 from tests.voice.speech import recital, room, saved, shout
 from tests.web.games import get
@@ -33,19 +32,9 @@ def data_folder(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(tmp_path / "data"))
 
 
-def cut(path, seconds):
-    with av.open(GAME) as whole, av.open(path, "w") as part:
-        stream = part.add_stream_from_template(whole.streams.video[0])
-        for packet in whole.demux(video=0):
-            if packet.dts is not None and packet.dts * packet.time_base < seconds:
-                packet.stream = stream
-                part.mux(packet)
-    return path
-
-
 @pytest.fixture(scope="module")
 def clip(tmp_path_factory):
-    return cut(tmp_path_factory.mktemp("live") / "clip.mkv", SECONDS)
+    return opening(tmp_path_factory.mktemp("live") / "clip.mkv", SECONDS)
 
 
 @contextmanager
@@ -119,24 +108,38 @@ def test_a_disk_that_stays_full_is_named_and_the_game_is_put_elsewhere(tmp_path,
     def small_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
-    arguments = ("--camera", cut(tmp_path / "clip.mkv", 4), "--players", PLAYERS, "--record", tmp_path / "game.jsonl")
+    arguments = (
+        "--camera",
+        opening(tmp_path / "clip.mkv", 4),
+        "--players",
+        PLAYERS,
+        "--record",
+        tmp_path / "game.jsonl",
+    )
     with running(*arguments, preexec_fn=small_files) as process:
         said = process.stdout.read()
         assert process.wait() == 2
-    assert "Free some space" in said
+    assert "limits the size of a file" in said
     assert "Round 1" not in said
     assert "Traceback" not in said
     assert rulings(referee_json("score", re.search(r"now in (\S+)\.$", said)[1])) == rulings(TRUTH)[:1]
 
 
 def test_a_file_with_no_flip_is_refused_and_leaves_no_record(tmp_path):
-    arguments = ("--camera", cut(tmp_path / "clip.mkv", 0.5), "--players", PLAYERS, "--record", tmp_path / "game.jsonl")
+    arguments = (
+        "--camera",
+        opening(tmp_path / "clip.mkv", 0.5),
+        "--players",
+        PLAYERS,
+        "--record",
+        tmp_path / "game.jsonl",
+    )
     assert "shows no game" in refusal("live", *QUIET, *arguments)
     assert not (tmp_path / "game.jsonl").exists()
 
 
 def test_without_seats_a_file_still_ends_the_command(tmp_path):
-    done = referee("live", *QUIET, "--camera", cut(tmp_path / "clip.mkv", 0.5), "--players", "Ana,Ben")
+    done = referee("live", *QUIET, "--camera", opening(tmp_path / "clip.mkv", 0.5), "--players", "Ana,Ben")
     assert (done.returncode, "set-up comes first" in done.stderr, "No game was started" in done.stderr) == (
         0,
         True,

@@ -1,5 +1,6 @@
 """Save a camera's frames and sound in MPEG-TS, which has no index to lose in a crash and can be added to after one."""
 
+import errno
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -9,7 +10,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from referee.errors import InputError
+from referee.errors import InputError, remedy
 from referee.media.block import Block
 from referee.media.canvas import Canvas
 from referee.media.files.video import Video
@@ -63,7 +64,7 @@ class Recorder:
     def write(self, frame: Frame, sound: Sequence[Block] = ()) -> None:
         with self._explaining():
             if shutil.disk_usage(self.path.parent).free < RESERVE_BYTES:
-                raise OSError(0, "the disk is nearly full")
+                raise OSError(errno.ENOSPC, "the disk is nearly full")
             canvas = self._canvas = self._canvas or self._start(frame)
             _show_whole(canvas, frame)
             if self._last is None:  # Readers count from the first picture.
@@ -115,7 +116,7 @@ class Recorder:
         except (OSError, av.FFmpegError) as error:
             raise InputError(
                 f"The video is no longer saved: {self.path} cannot be written ({error.strerror}). "
-                "What it holds is kept. Free some space before the next game."
+                f"What it holds is kept. {remedy(error)}"
             ) from None
 
 

@@ -4,7 +4,7 @@ import re
 import stat
 from pathlib import Path
 
-from referee.errors import InputError
+from referee.errors import InputError, remedy
 
 HEAD_BYTES = 512  # Holds every signature below, and enough text to know it for text.
 HEIF_SIGNATURE = re.compile(rb"....ftyp(heic|heix|heim|heis|hevc|mif1|msf1)", re.DOTALL)
@@ -31,7 +31,7 @@ def read_head(path: Path) -> bytes:
             raise InputError(f"{path} is an address, and only local files are read. Download it first.") from None
         raise InputError(f"{path} does not exist. Check the name and the folder.") from None
     except OSError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror}). Check its permissions and its disk.") from None
+        raise InputError(f"{path} cannot be read ({error.strerror}). {remedy(error)}") from None
     if not head:
         raise InputError(f"{path} is empty (0 bytes). Copy it from the camera again.")
     return head

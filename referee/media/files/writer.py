@@ -1,8 +1,7 @@
 """Write an MP4 that plays everywhere."""
 
 import math
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from fractions import Fraction
 from pathlib import Path
 from types import TracebackType
@@ -11,7 +10,7 @@ from typing import Self
 import av
 import numpy as np
 
-from referee.errors import InputError
+from referee.errors import InputError, writing
 from referee.media.canvas import Canvas, even
 from referee.media.files.sound import Sound
 from referee.media.resample import Size
@@ -50,7 +49,7 @@ class VideoWriter:
         self._first_time: float | None = None
         self._tick = -1
         self._frame_ticks = round(TICKS_PER_SECOND / rate)
-        with self._explaining(), ExitStack() as stack:
+        with writing(self.path), ExitStack() as stack:
             draft = stack.enter_context(drafting(self.path))
             self._container = av.open(
                 f"file:{draft.absolute()}", "w", format="mp4", container_options={"movflags": "+faststart"}
@@ -74,7 +73,7 @@ class VideoWriter:
         if error:
             self._stack.__exit__(type(error), error, traceback)
         else:
-            with self._explaining(), self._stack:
+            with writing(self.path), self._stack:
                 self._finish()
 
     def write(self, bgr: np.ndarray, time: float) -> None:
@@ -92,7 +91,7 @@ class VideoWriter:
         self._tick = max(round((time - self._first_time) * TICKS_PER_SECOND), self._tick + 1)
         frame = av.VideoFrame.from_numpy_buffer(canvas.yuv, format="yuv420p")
         frame.pts, frame.time_base = self._tick, Fraction(1, TICKS_PER_SECOND)
-        with self._explaining():
+        with writing(self.path):
             self._write_sound(time - self._first_time)  # First, since no stream can be added after a packet.
             self._encode(frame)
 
@@ -121,13 +120,3 @@ class VideoWriter:
             self._sound.close()
         with suppress(OSError, av.FFmpegError):
             self._container.close()
-
-    @contextmanager
-    def _explaining(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise InputError(
-                f"{self.path} cannot be written ({error.strerror}). "
-                "Choose a folder that exists, that you may write to and that has room."
-            ) from None

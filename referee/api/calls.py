@@ -1,0 +1,97 @@
+"""The jobs that take one call: judge a video, read a card, settle a dispute, and count up games."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from referee.app import judging
+from referee.app.evenings import read_games
+from referee.app.judging import Judgement
+from referee.app.sharing import FilmedGame
+from referee.errors import InputError
+from referee.media import read_picture
+from referee.media.files.video import Paths
+from referee.media.slow_motion import Stated
+from referee.record.league import league_report
+from referee.replay.dispute import Dispute
+from referee.rules import Card, Figure, Game, Variant
+from referee.vision.detect.prominent import prominent_card
+
+from .arguments import checked, frame_of
+
+judge = checked(judging.judge)
+
+
+@dataclass(frozen=True)
+class CardReading:
+    """The likeliest card, and the probability that it is the right one. One that is not `sure` is a guess."""
+
+    card: Card
+    confidence: float
+    sure: bool
+
+    @property
+    def answer(self) -> Figure:
+        return self.card.answer
+
+
+@checked
+def read_card(picture: np.ndarray | str | Path) -> CardReading | None:
+    """The most prominent card in a file or an (h, w, 3) uint8 BGR array. None if it shows none of a known deck."""
+    reading = prominent_card(frame_of(picture) if isinstance(picture, np.ndarray) else read_picture(picture))
+    return CardReading(reading.card, float(reading.confidence), bool(reading.sure)) if reading else None
+
+
+@checked
+def dispute(
+    video: Paths,
+    folder: str | Path,
+    *,
+    round: int | None = None,
+    at: float | str | None = None,
+    players: str | Mapping[str, float | None] | None = None,
+    record: str | Path | None = None,
+    profile: str | Path | None = None,
+    variant: Variant | str | int | None = None,
+    voices: Mapping[str, str | Path] | None = None,
+    slow_motion: Stated | None = None,
+    language: str = "en",
+    overwrite: bool = False,
+    progress: Callable[[float, float | None], None] | None = None,
+) -> Dispute:
+    """Settle the `round` of that number, or the one `at` that time, and write its sheet and its clip into `folder`.
+
+    A `record` is read in place of judging again. The other arguments are those of `judge`.
+    """
+    if round is not None and round < 1:
+        raise InputError(f"There is no round {round}. Rounds are counted from 1.")
+    game = FilmedGame(
+        [Path(file) for file in ([video] if isinstance(video, str | PathLike) else video)],
+        Path(record) if record else None,
+        players,
+        Path(profile) if profile else None,
+        None if variant is None else judging.variant_of(variant),
+        {name: Path(file) for name, file in (voices or {}).items()},
+        slow_motion,
+        judging.language_of(language),
+    )
+    time = at if at is None or isinstance(at, str) else f"{at:f}"
+    settled, warnings = game.dispute(Path(folder), round, time, overwrite, progress)
+    return replace(settled, warnings=tuple(warnings))
+
+
+@checked
+def statistics(*games: Game | Judgement | str | Path) -> dict[str, Any]:
+    """What `referee stats --json` prints, of games or of records' files. A game with no file is taken to be today's."""
+    if not games:
+        raise InputError("No game is given. Give one or more games, or the paths of their records.")
+    saved = read_games([Path(game) for game in games if isinstance(game, str | Path)])
+    dated = [(date, game) for _, date, _, game in saved]
+    ruled = (game.game if isinstance(game, Judgement) else game for game in games)
+    dated += [(datetime.now(), game) for game in ruled if isinstance(game, Game)]
+    return league_report(dated)
