@@ -20,6 +20,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import cycle
 from pathlib import Path
 
 from playwright.sync_api import Locator, Page, expect, sync_playwright
@@ -29,7 +30,7 @@ from referee.record import Record, write_record
 from referee.rules import ALL_CARDS, Event, Flip, Grab, Settings, View
 from referee.rules.evidence import ViewEvidence
 
-PATIENCE_MS = 300_000
+PATIENCE_MS = 120_000
 FILMED = Path(__file__).parents[1] / "sample_videos" / "propped.mp4"
 #: Where the sample game's players sit, in fractions of the picture.
 SEATS = {"Ana": (0.47, 0.97), "Ben": (0.1, 0.1), "Chloé": (0.85, 0.1)}
@@ -87,6 +88,10 @@ def walk(folder: Path, touch: bool, firefox: bool, pictures: Path | None) -> Non
             page.goto(url)
             expect(page.locator("#games li")).to_have_count(3)
             passed("home after a restart")
+            press("League", "link")
+            expect(page.locator(".totals")).to_contain_text("3 games")
+            expect(page.locator("table").first.locator("tbody tr")).to_have_count(len(SEATS))
+            passed("league")
 
 
 def _play(page: Page, press: Callable[..., None], passed: Callable[[str], None], touch: bool) -> None:
@@ -108,6 +113,7 @@ def _play(page: Page, press: Callable[..., None], passed: Callable[[str], None],
     passed("verdict")
     expect(page.locator(".ending")).to_be_visible()
     passed("end")
+    _save_a_sheet(page, press, passed, "live")
     press("Rematch")
     expect(page.locator(".verdict")).to_be_visible()
     press("Menu")
@@ -135,8 +141,29 @@ def _open_a_video(page: Page, press: Callable[..., None], passed: Callable[[str]
     expect(page.locator("#list a").first).to_be_visible()
     press("Nobody", within=".winners")
     expect(page.locator("#round .badge")).to_have_text("Corrected")
+    press("Name the players")
+    page.locator(".arm img").first.wait_for()
+    fields = page.locator(".naming li input").all()
+    for field, name in zip(fields, cycle(SEATS), strict=False):
+        field.fill(name)
+    page.wait_for_function("() => [...document.images].every((image) => image.complete)")
+    passed("naming")
+    press("Save", within=".naming")
+    expect(page.locator("#scores")).to_contain_text("Ana")
+    expect(page.locator("#list [aria-label=Corrected]")).to_have_count(1)
     passed("review")
+    _save_a_sheet(page, press, passed, "review")
     press("Home", "link")
+
+
+def _save_a_sheet(page: Page, press: Callable[..., None], passed: Callable[[str], None], where: str) -> None:
+    press("Share")
+    press("Make it")
+    with page.expect_download() as saving:
+        press("Save the sheet", "link")
+    assert saving.value.path().read_bytes().startswith(b"\x89PNG")
+    passed(f"sheet from {where}")
+    press("Dismiss")
 
 
 def upload(folder: Path, gigabytes: float) -> None:
@@ -178,6 +205,12 @@ def library(folder: Path, games: int) -> None:
                 page.goto(url)
                 page.locator("#games li").first.wait_for()
                 print(f"Home, at the {start} start: {time.monotonic() - began:.2f} s.")
+                began = time.monotonic()
+                page.goto(f"{url}league/")
+                page.locator(".plot").first.wait_for()
+                print(f"The league: {time.monotonic() - began:.2f} s.")
+                expect(page.locator(".totals")).to_contain_text(f"{games} games")
+                print(f"With every game counted: {time.monotonic() - began:.2f} s.")
 
 
 def main() -> None:

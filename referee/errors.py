@@ -22,6 +22,18 @@ _REMEDIES = {
 }
 
 
+class Notice(str):
+    """A warning with a `cause` and `details`, as an InputError has them. In every other way it is its sentence."""
+
+    cause: str
+    details: dict[str, Any]
+
+    def __new__(cls, sentence: str, cause: str = "", **details: Any) -> "Notice":
+        notice = super().__new__(cls, sentence)
+        notice.cause, notice.details = cause, details
+        return notice
+
+
 class InputError(Exception):
     """Input that cannot be used. The message names the cause and the remedy.
 

@@ -35,7 +35,8 @@ def claim(path: Path) -> ExitStack:
     try:
         held.enter_context(FileLock(_lock_file(path, "claim"), timeout=0, thread_local=False))
     except Timeout:
-        raise InputError(f"Another referee is writing {path}. Stop that one, or choose another record.") from None
+        message = f"Another referee is writing {path}. Stop that one, or choose another record."
+        raise InputError(message, cause="playing") from None
     return held
 
 

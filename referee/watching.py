@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
-from .errors import InputError
+from .errors import InputError, Notice
 from .media import Video, minutes
 from .profile import Profile
 from .record import Record
@@ -95,7 +95,8 @@ def _paced(events: list[Event], video: Video, warnings: list[str]) -> list[Event
     if slow:
         where = " and ".join(f"from {minutes(doubt.at)} to {minutes(doubt.until or doubt.at)}" for doubt in slow)
         looks = "still looks" if video.slow_motion else "looks"
-        warnings.append(f"The video {looks} like slow motion {where}, so those rounds are for review. {SLOW_REMEDY}")
+        said = f"The video {looks} like slow motion {where}, so those rounds are for review. {SLOW_REMEDY}"
+        warnings.append(Notice(said, cause="looks_slow"))
     return events
 
 
@@ -113,13 +114,12 @@ def _names_for(seats: Mapping[str, float], names: list[str], warnings: list[str]
     clockwise = sorted(seats, key=lambda seat: (seats[seat] - 5) % 12)
     if names and len(names) == len(seats):
         seating = ",".join(f"{name}@{seats[seat]:.0f}" for seat, name in zip(clockwise, names, strict=True))
-        warnings.append(f'No seats were given, so names go clockwise from the bottom of the picture: "{seating}".')
+        said = f'No seats were given, so names go clockwise from the bottom of the picture: "{seating}".'
+        warnings.append(Notice(said, cause="seats_guessed"))
         return dict(zip(clockwise, names, strict=True))
     if names:
-        warnings.append(
-            f"{len(names)} names were given but arms came from {len(seats)} seats, so players are named by position. "
-            'Give each a seat, as in "Ana@6,Ben@12".'
-        )
+        said = f"{len(names)} names were given but arms came from {len(seats)} seats, so players are named by position."
+        warnings.append(Notice(f'{said} Give each a seat, as in "Ana@6,Ben@12".', cause="seats_unmatched"))
     return {seat: seat for seat in clockwise}
 
 

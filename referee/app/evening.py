@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError
@@ -76,6 +77,11 @@ class Evening:
 
         session.do(prepare)
 
+    def put_away(self, path: Path) -> None:
+        """If that game has ended at the table, close it, so that its record may be rewritten or removed."""
+        if (match := self.session.match) and match.book.path == path:
+            self.play()
+
     def videos(self) -> list[dict[str, Any]]:
         used, listed = self._used_videos(), []
         for id, path in kept_videos().items():
@@ -95,16 +101,13 @@ class Evening:
 
     def remove_game(self, id: str) -> None:
         """With its recording, and the copies of its video that no other game needs."""
-        path, match = record_of(id), self.session.match
-        if match and match.book.path == path:
-            self.play()
+        path = record_of(id)
+        self.put_away(path)
         videos = [video for game in kept_games() if game.path == path for video in game.videos]
         try:
             with claim(path):
                 for file in (video_beside(path), end_mark(path), path):
                     file.unlink(missing_ok=True)
-        except InputError as error:
-            raise InputError(str(error), cause="playing") from None
         except OSError as error:
             raise InputError(
                 f"{error.filename} cannot be removed ({error.strerror}). Close what has it open."

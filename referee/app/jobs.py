@@ -108,9 +108,9 @@ class Jobs:
     def _run(self, job: Job) -> None:
         if job.dismissed:
             return
-        job.stage = "judging"
+        job.stage, early = "judging", list[str]()
         try:
-            job.record, warnings = record_for(job.videos, job.wishes, progress=job.progress, date=_date_of(job))
+            job.record, warnings = record_for(job.videos, job.wishes, None, job.progress, early.append, _date_of(job))
             game = _game_in(job.record)
         except Cancelled:
             return
@@ -118,7 +118,7 @@ class Jobs:
             job.outcome, job.stage = _explained(error, job.videos), "failed"
             return
         second, disputed = second_game_at(game), _disputed(game)
-        self.warnings[job.record] = [warning for warning in warnings if warning not in second_game_warning(game)]
+        self.warnings[job.record] = [said for said in (*early, *warnings) if said not in second_game_warning(game)]
         job.outcome = {
             "game": job.record.stem,
             "second_game_at": second,

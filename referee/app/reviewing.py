@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from referee.errors import InputError
+from referee.errors import InputError, Notice
+from referee.media.slow_motion import read_slow_motion
 from referee.players import parse_players
 from referee.profile import read_profile
 from referee.record import check_writable, read_record, write_record
@@ -41,6 +42,10 @@ class Wishes:
         start, end = self.part
         if end is not None and end <= start:
             raise InputError("The part to judge is empty. Put its end after its start.", cause="empty_part")
+        try:
+            read_slow_motion(self.more.get("slow_motion") or 1)
+        except InputError as error:
+            raise InputError(str(error), cause="bad_slow_motion") from None
 
     @property
     def part(self) -> tuple[float, float | None]:
@@ -62,7 +67,8 @@ def record_for(
         kept = kept_records(name)
         path = kept[0] if kept and not asked else place_for(name, wishes.options)
         if kept and not path.exists():
-            warn(f"This video was reviewed with other options, and is judged anew. That record stays in {kept[0]}")
+            said = f"This video was reviewed with other options, and is judged anew. That record stays in {kept[0]}"
+            warn(Notice(said, cause="judged_before"))
     elif wishes != Wishes() and path.exists():
         warn(f"{path} exists, so its players and variant stand. To judge anew, give --record another name.")
     if path.exists() and not any(video.exists() and path.samefile(video) for video in videos):

@@ -230,7 +230,7 @@ class Session:
             "phase": match.phase if match else "setup",
             "stopped": stopped,
             "troubles": {} if stopped else self._propping.post(self.source, match, self._lobby, troubles),
-            "earlier": [earlier.state() for earlier in self._earlier if earlier.questions],
+            "earlier": [earlier.state() for earlier in self._earlier if earlier.questions and not earlier.book.trouble],
             **(match.state() | {"ran_out": self.source.ended} if match else {"setup": self._setup_state()}),
         }
         if match and (self.source.ended or not stopped) and (state["phase"] == "end") != (before.get("phase") == "end"):

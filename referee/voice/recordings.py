@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from referee.errors import Notice
 from referee.media import Video
 from referee.rules import Cause, Doubt, Reason, Shout
 
@@ -43,9 +44,10 @@ def hear(
     if (stop := min(math.inf if end is None else end, video.duration or math.inf)) - last > SHORTFALL_S:
         events.append(Doubt(last, Reason(Cause.SOUND_ENDED), stop if stop < math.inf else last + 3600))
     if (unknown := [player for player in players if player not in voices]) or not voices:
-        warnings.append(
+        said = (
             f"There is no voice sample of {' or '.join(unknown) or 'any player'}. Grabs are judged, but rounds with a "
             f'shout are for review. Record each player saying "{", ".join(NAMES[language])}" with pauses, and give '
             "the file as --voice NAME=FILE."
         )
+        warnings.append(Notice(said, cause="no_voice_sample"))
     return events, warnings

@@ -12,7 +12,7 @@ from referee.app.ledger import Ledger
 from referee.app.library import kept_games, record_of
 from referee.app.reviewing import Wishes
 from referee.app.uploads import MAX_BYTES
-from referee.errors import InputError
+from referee.errors import InputError, Notice
 from referee.live.plan import video_beside
 from referee.record import fields
 from referee.rules import Variant
@@ -32,7 +32,11 @@ OPEN_GAMES = 4
 
 def app_routes(evening: Evening, guests: Guests) -> Routes:
     """For this computer. The `guests` get the same, but for the live camera and the power to invite others."""
-    shared = _home_routes(evening) | {(BELOW, "/games/{id}"): _Reviews(evening).routes}
+    reviews = _Reviews(evening)
+    shared = _home_routes(evening) | {
+        (BELOW, "/games/{id}"): reviews.routes,
+        ("POST", "/api/games/remove"): command(reviews.remove, "id"),
+    }
     scoreboard = scoreboard_routes(evening.session, {})
     guests.routes = {
         **shared,
@@ -74,7 +78,6 @@ def _home_routes(evening: Evening) -> dict[tuple[str, str], Any]:
         ("GET", "/"): page("home.html"),
         ("GET", "/api/home"): lambda _: Reply.json(evening.state()),
         ("GET", "/api/games"): games,
-        ("POST", "/api/games/remove"): command(evening.remove_game, "id"),
         ("POST", "/api/play"): command(evening.play, optional="id"),
         ("GET", "/api/videos"): lambda _: Reply.json({"videos": evening.videos(), "max_bytes": MAX_BYTES}),
         ("POST", "/api/videos/remove"): command(evening.remove_video, "id"),
@@ -91,19 +94,30 @@ class _Reviews:
 
     def __init__(self, evening: Evening) -> None:
         self._evening, self._lock = evening, threading.Lock()
-        self._open: OrderedDict[object, tuple[Routes, Film | None]] = OrderedDict()
+        self._open: OrderedDict[tuple[Path, int], tuple[Routes, Film | None]] = OrderedDict()
 
     def routes(self, found: Mapping[str, str]) -> Routes:
         try:
             return self._routes(record_of(found["id"]))
         except InputError as error:
-            refusal = error
+            refusal = error if error.cause else InputError(str(error), cause="unreadable_game")
 
         def refuse(_: Any) -> Reply:
             raise refusal
 
         anything = {(method, "/api/{rest:path}"): refuse for method in ("GET", "POST")}
         return {("GET", "/"): page("review.html"), **anything}
+
+    def remove(self, id: str) -> None:
+        """Some systems delete no video that is open."""
+        with self._lock:
+            for key in [key for key in self._open if key[0].stem == id]:
+                self._close(key)
+        self._evening.remove_game(id)
+
+    def _close(self, key: tuple[Path, int]) -> None:
+        if film := self._open.pop(key)[1]:
+            film.close()
 
     def _routes(self, path: Path) -> Routes:
         # A live game's recording grows when the game is carried on.
@@ -112,8 +126,8 @@ class _Reviews:
             if key not in self._open:
                 self._open[key] = self._review(path)
             self._open.move_to_end(key)
-            if len(self._open) > OPEN_GAMES and (film := self._open.popitem(last=False)[1][1]):
-                film.close()
+            if len(self._open) > OPEN_GAMES:
+                self._close(next(iter(self._open)))
             return self._open[key][0]
 
     def _review(self, path: Path) -> tuple[Routes, Film | None]:
@@ -124,6 +138,13 @@ class _Reviews:
                 film = Film(open_video(path, ledger.record))
                 warnings += film.video.warnings
             except InputError as error:
-                warnings.append(str(error))
+                warnings.append(Notice(str(error), cause="video_lost"))
         date = next((game.date.isoformat() for game in kept_games() if game.path == path), None)
-        return review_routes(ledger, film, list(dict.fromkeys(warnings)), date=date), film
+        routes = dict(review_routes(ledger, film, list(dict.fromkeys(warnings)), date=date))
+        rename = routes["POST", "/api/players"]
+
+        def rename_put_away(body: Any) -> Reply:
+            self._evening.put_away(path)
+            return rename(body)
+
+        return routes | {("POST", "/api/players"): rename_put_away}, film

@@ -75,6 +75,10 @@ def review_routes(
         "title": (film.video.path if film else ledger.path).name,
         "date": date,
         "warnings": list(warnings),
+        "causes": [
+            {"text": said, "cause": getattr(said, "cause", None), "details": getattr(said, "details", {})}
+            for said in warnings
+        ],
         "film": film and film.describe() | {"sound_s": sound.STRETCH_S if film.video.has_sound else None},
     }
     return {

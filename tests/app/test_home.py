@@ -66,6 +66,40 @@ def test_an_upload_is_judged_into_a_dated_game_that_is_reviewed_and_removed(app,
     assert (fetch(app.url, f"/games/{id}/")[0], get(app.url, f"/games/{id}/api/game")["cause"]) == (200, "no_such_game")
 
 
+def test_a_video_opens_as_it_was_left_and_other_options_say_where_that_game_is(app, clip, monkeypatch):
+    Judge(monkeypatch)
+    video = app.upload("a.mp4", clip.read_bytes())["video"]
+
+    def judged(**wishes):
+        app.post("jobs", videos=[video], **wishes)
+        id = app.outcomes()[-1]["game"]
+        return id, [warning["cause"] for warning in get(app.url, f"/games/{id}/api/about")["causes"]]
+
+    first = judged(deck_size=30)
+    assert judged() == first
+    second, causes = judged(deck_size=40)
+    app.post("games/remove", id=second)
+    assert (causes, [game["id"] for game in app.get("games")["games"]]) == (["judged_before"], [first[0]])
+
+
+@pytest.mark.parametrize("rematch", [False, True])
+def test_a_game_that_has_just_ended_can_be_renamed_and_the_table_stops_asking_under_the_old_names(app, rematch):
+    def rename():
+        body = {"id": get(app.url, f"{review}/game")["id"], "changes": [{"old": "Ana", "new": "Zoé"}]}
+        return json.loads(fetch(app.url, f"{review}/players", body)[1])
+
+    app.plug_in()
+    fetch(app.url, "/play/api/start", plan().form())
+    app.run_to(9)
+    review = f"/games/{app.get('home')['playing']['id']}/api"
+    assert rename()["cause"] == "playing"
+    for command in ["end", "rematch"][: 1 + rematch]:
+        fetch(app.url, f"/play/api/{command}", {})
+    assert rename()["players"][0]["name"] == "Zoé"
+    wait_for(lambda: not app.state["earlier"])
+    assert app.state["phase"] == ("play" if rematch else "setup")
+
+
 def test_a_job_shows_its_progress_and_a_cancelled_one_leaves_only_its_video(app, clip, monkeypatch):
     judge = Judge(monkeypatch)
     judge.held, video = True, app.upload("a.mp4", clip.read_bytes())["video"]
@@ -85,6 +119,7 @@ def test_a_job_shows_its_progress_and_a_cancelled_one_leaves_only_its_video(app,
         ({"players": "Ana@6,Ben@x"}, "bad_players"),
         ({"start": "soon"}, "bad_time"),
         ({"start": "1:00", "end": "30"}, "empty_part"),
+        ({"slow_motion": "very"}, "bad_slow_motion"),
         ({"videos": ["../games"]}, "no_such_video"),
     ],
 )

@@ -139,9 +139,13 @@ def test_eight_long_names_can_be_read_on_the_narrowest_phone_in_german(browser):
         press("Verpasste Runde")
         page.get_by_label("Wann wurde").fill("bald")
         press("Speichern")
-        expect(page.locator("#notice")).to_have_text("„bald“ ist keine Zeit. Schreibt zum Beispiel 1:23 oder 83.")
-        press("Bestätigen")
-        expect(page.locator("#notice")).to_be_empty()
+        expect(page.locator("dialog .notice")).to_have_text(
+            "„bald“ ist keine Zeit. Schreibt zum Beispiel 1:23 oder 83."
+        )
+        page.get_by_label("Wann wurde").fill("0:03")
+        expect(page.locator("dialog .notice")).to_be_empty()
+        press("Speichern")
+        expect(page.locator("#list a")).to_have_count(3)
 
 
 def test_every_cause_that_the_server_gives_has_words():

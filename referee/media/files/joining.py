@@ -11,7 +11,7 @@ from itertools import combinations, pairwise, permutations
 import cv2
 import numpy as np
 
-from referee.errors import InputError
+from referee.errors import InputError, Notice
 from referee.media.files.video_file import SHORTFALL_SECONDS, VideoFile
 from referee.media.frame import Frame
 
@@ -79,16 +79,18 @@ def join(files: Sequence[VideoFile]) -> Joined:
     chapters, starts, breaks, warnings = _in_order(given), [0.0], [], []
     if chapters != given:
         order = ", ".join(chapter.file.path.name for chapter in chapters)
-        warnings.append(f"The files were put in the order in which their pictures carry on: {order}.")
+        said = f"The files were put in the order in which their pictures carry on: {order}."
+        warnings.append(Notice(said, cause="chapters_sorted", order=order))
     for one, other in pairwise(chapters):
         start = one.length if one.step_to(other) <= 1 else _overlap(one, other)
         starts.append(round(starts[-1] + (start or one.length), 6))
         if start is None:
             breaks.append(starts[-1])
-            warnings.append(
+            said = (
                 f"{other.file.path.name} does not carry on where {one.file.path.name} stops, so a round at that cut "
                 "is for review. If the camera was not stopped there, a file is missing or out of order."
             )
+            warnings.append(Notice(said, cause="chapters_apart", name=other.file.path.name))
     return Joined([chapter.file for chapter in chapters], starts, breaks, warnings)
 
 
@@ -96,13 +98,14 @@ def _check_pair(one: Ends, other: Ends) -> None:
     first, second = one.file.path, other.file.path
     if one.repeats(other):
         twice = f"{first} is given twice" if first == second else f"{first} and {second} are the same video"
-        raise InputError(f"{twice}. Give each chapter once.")
+        raise InputError(f"{twice}. Give each chapter once.", cause="same_chapter")
     (width, height), (other_width, other_height) = one.file.size_wh, other.file.size_wh
     if (width - height) * (other_width - other_height) < 0:
         upright, sideways = (first, second) if width < height else (second, first)
         raise InputError(
             f"{upright} is filmed upright and {sideways} sideways, so the seats are not in the same places. "
-            "Judge each by itself, or turn one of them."
+            "Judge each by itself, or turn one of them.",
+            cause="turned_chapter",
         )
 
 

@@ -148,7 +148,8 @@ class Video:
         if self.slow_motion and (begins := self.slow_motion[-1].start) >= length:
             raise InputError(
                 f"{self} ends at {minutes(length)}, before the slow motion at {minutes(begins)}. "
-                "Give the times that a player shows."
+                "Give the times that a player shows.",
+                cause="bad_slow_motion",
             )
         return length
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import av
 
-from referee.errors import InputError
+from referee.errors import InputError, Notice
 from referee.media.files.container import promised_seconds, sound_stream, stated_seconds
 from referee.media.files.decoder import Decoder
 from referee.media.frame import Frame
@@ -149,7 +149,7 @@ class VideoFile:
 
     def _warn(self, warning: str) -> None:
         if (sentence := f"{self._name} {warning}") not in self._warnings:
-            self._warnings.append(sentence)
+            self._warnings.append(Notice(sentence, cause="video_damaged", name=self.path.name))
 
     def _check_size(self, width: int, height: int) -> None:
         if width * height > MAX_PIXELS:

@@ -34,10 +34,7 @@ export function correctionControls(game, round, cards) {
     );
   }
 
-  async function changeCard() {
-    const answer = await askForCard(cards, { card: round.card });
-    if (answer) await correct("set_card", { card: answer.card });
-  }
+  const changeCard = () => askForCard(cards, { card: round.card }, ({ card }) => correct("set_card", { card }));
 
   const group = (name, label, buttons) => html("fieldset", { class: name }, html("legend", {}, label), buttons);
   const last = round.corrections.at(-1);
@@ -69,9 +66,7 @@ export function correctionControls(game, round, cards) {
 
 /** Asks for a round that the camera missed, at about that time. Resolves to its flip time, or null. */
 export async function addRound(game, cards, at) {
-  const answer = await askForCard(cards, { at });
-  if (!answer) return null;
   const known = game.rounds.map((round) => round.revealed_at);
-  await game.correct({ type: "add_round", ...answer });
+  if (!(await askForCard(cards, { at }, (answer) => game.correct({ type: "add_round", ...answer })))) return null;
   return game.rounds.find((round) => round.corrections.length && !known.includes(round.revealed_at))?.revealed_at ?? null;
 }

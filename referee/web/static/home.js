@@ -22,7 +22,7 @@ let [count, trouble] = [kept.count, null];
 let awaited = null;
 
 async function play(id) {
-  await json("api/play", { id });
+  if (about.host) await json("api/play", { id }); // A phone only looks on, and must not clear the table.
   location.assign(id ? `/play/#game=${encodeURIComponent(id)}` : "/play/");
 }
 
@@ -50,10 +50,10 @@ async function openGame({ id, game, dispute_at }) {
 const begin = (files) => openVideo((job) => ((awaited = job.id), look()), files);
 const act = (command, id) => () => json(`api/jobs/${command}`, { id }).then(look);
 
-const card = (kind, picture, title, detail, ...controls) =>
+const card = (id, kind, picture, title, detail, ...controls) =>
   html(
     "article",
-    { class: kind },
+    { class: kind, "data-id": id }, // Two that look the same still differ in what their buttons do.
     icon(picture),
     html("div", {}, html("b", {}, title), detail),
     html("div", { class: "controls" }, controls),
@@ -64,19 +64,20 @@ function jobCard(job) {
   const span = start || end ? ` (${clock(start, 0)} – ${end ? clock(end, 0) : "…"})` : "";
   const [title, note] = [names.join(" + ") + span, (words) => html("p", {}, words)];
   const dismiss = (label) => button({ onclick: act("dismiss", id) }, label);
-  if (stage === "failed") return card("failed", "void", title, note(explain(job)), dismiss(text.dismiss));
+  if (stage === "failed") return card(id, "failed", "void", title, note(explain(job)), dismiss(text.dismiss));
   if (stage !== "done") {
     const bar = html("progress", { "data-job": id, "aria-label": text.stages[stage] });
-    return card("busy", "film", title, [note(text.stages[stage]), stage === "judging" && bar], dismiss(text.cancel));
+    return card(id, "busy", "film", title, [note(text.stages[stage]), stage === "judging" && bar], dismiss(text.cancel));
   }
   const open = (label, kind) => button({ class: kind, onclick: () => openGame(job) }, label);
-  if (!second_game_at) return card("done", "check", title, note(text.stages.done), open(text.open, "primary"));
+  if (!second_game_at) return card(id, "done", "check", title, note(text.stages.done), open(text.open, "primary"));
   const split = button({ class: "primary", onclick: act("split", id) }, text.judgeApart);
-  return card("asking", "film", title, note(text.secondGame(clock(second_game_at, 0))), split, open(text.keepAsOne));
+  return card(id, "asking", "film", title, note(text.secondGame(clock(second_game_at, 0))), split, open(text.keepAsOne));
 }
 
 const resumeCard = ({ id, players, rounds }) =>
   card(
+    id,
     "asking",
     "pause",
     text.cutOff,

@@ -34,7 +34,8 @@ class Chosen {
 /** `started` is called with the job. `files` are those that were dropped on the page. */
 export async function openVideo(started, files = []) {
   let { videos: kept, max_bytes } = await json("api/videos");
-  let [chosen, sending, variant, asked] = [[], Promise.resolve(), "1", false];
+  // With no variant or option chosen, a video that has been judged before opens as it was left.
+  let [chosen, sending, variant, asked] = [[], Promise.resolve(), null, false];
   const [list, earlier, variants, foot] = ["chosen", "earlier", "variants", "actions"].map((name) =>
     html("div", { class: name }),
   );
@@ -117,9 +118,10 @@ export async function openVideo(started, files = []) {
     // The bars move in place, so that no tap on a row is lost.
     list.querySelectorAll("progress").forEach((bar, index) => (bar.value = pending[index].sent));
     refresh(earlier, shown.length > 0 && [html("h3", {}, text.orChoose), shown.map(offer)]);
+    const rules = variant ?? "1";
     refresh(variants, [
-      segments(text.variant, text.variants, variant, (value) => ((variant = value), draw())),
-      html("p", { class: "hint" }, text.variantNotes[variant], variant !== "1" && ` ${text.voicesInVideo}`),
+      segments(text.variant, text.variants, rules, (value) => ((variant = value), draw())),
+      html("p", { class: "hint" }, text.variantNotes[rules], rules !== "1" && ` ${text.voicesInVideo}`),
     ]);
     const unready = !chosen.length || chosen.some(({ error }) => error);
     refresh(foot, [

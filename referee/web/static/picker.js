@@ -1,15 +1,15 @@
 // The dialog in which a person says what a card shows. The server lists the cards that exist.
 
-import { button, drawing, html, redraw } from "./dom.js";
+import { button, drawing, html, openDialog, redraw } from "./dom.js";
 import { clock, text } from "./strings.js";
 
 const same = (a, b) => a.shape === b.shape && a.colour === b.colour;
 
 /**
- * Resolves to { card, at }, or to null if it is cancelled.
+ * Gives { card, at } to `keep`, and stays open if that fails. Resolves to whether it was kept.
  * With `at`, it asks for a missed round: the time can be edited and comes back as text, and the card may be left out.
  */
-export function askForCard(cards, { card, at }) {
+export function askForCard(cards, { card, at }, keep) {
   const adding = at !== undefined;
   let picked = card ?? [];
   const holding = (items) => cards.find(({ card }) => items.every((item) => card.some((own) => same(own, item))));
@@ -17,7 +17,7 @@ export function askForCard(cards, { card, at }) {
 
   const grid = html("div", { class: "objects", role: "group", "aria-label": text.pickCard });
   const verdict = html("p", { class: "hint", role: "status" });
-  const save = html("button", { class: "primary", value: "save" }, text.save);
+  const save = html("button", { class: "primary" }, text.save);
   const time = html("input", { type: "text", required: true, value: adding && clock(at, 3) });
 
   function pick(item) {
@@ -49,12 +49,19 @@ export function askForCard(cards, { card, at }) {
     save.disabled = !match && !(adding && !picked.length);
   }
 
-  const dialog = html(
-    "dialog",
-    { "aria-label": adding ? text.addRound : text.changeCard },
+  async function onsubmit(event) {
+    event.preventDefault();
+    save.disabled = true;
+    await keep({ card: chosen()?.card ?? null, at: time.value }).finally(draw);
+    dialog.close("kept");
+  }
+
+  draw();
+  const dialog = openDialog(
+    { "aria-label": adding ? text.addRound : text.changeCard, "data-firm": true },
     html(
       "form",
-      { method: "dialog" },
+      { onsubmit },
       html("h2", {}, adding ? text.addRound : text.pickCard),
       adding && html("label", {}, text.flipTime, time),
       grid,
@@ -62,13 +69,5 @@ export function askForCard(cards, { card, at }) {
       html("div", { class: "actions" }, button({ onclick: () => dialog.close() }, text.cancel), save),
     ),
   );
-  draw();
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.onclose = () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "save" ? { card: chosen()?.card ?? null, at: time.value } : null);
-    };
-  });
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "kept")));
 }

@@ -31,12 +31,13 @@ const noPicture = () => html("span", { class: "arm" }, icon("hand"));
 /** A player's line of the form. One who is being added has no name yet. */
 function line({ name = null, named, seat = null, attempts }, colour, filmed) {
   const field = html("input", { value: named && name, placeholder: name, list: "names", autocomplete: "off" });
-  const hours = [...new Set([...HOURS, seat ?? 12])].sort((a, b) => a - b);
+  // A seat between two hours goes by the nearer one, and stays exactly where it is unless another is chosen.
+  const own = (hour) => seat !== null && (Math.round(seat) || 12) === hour;
   const seats = html(
     "select",
     {},
     seat === null && html("option", { value: "" }, text.none),
-    hours.map((hour) => html("option", { value: hour, selected: hour === seat }, text.seat(+hour.toFixed(1) || 12))),
+    HOURS.map((hour) => html("option", { value: own(hour) ? seat : hour, selected: own(hour) }, text.seat(hour))),
   );
   const element = html(
     "li",

@@ -124,6 +124,12 @@ function roundPanel(round) {
   ];
 }
 
+/** What the judge warned of. Where the page has no words of its own, the server's are shown. */
+function warning(said) {
+  const own = text.warnings[said.cause];
+  return own ? (own(said.details) ?? said.text) : text.reason(said);
+}
+
 function draw() {
   const [round, list] = [selected(), part("list")];
   redraw(part("scores"), scoreboard(game.state));
@@ -170,7 +176,7 @@ document.title = text.title((part("title").textContent = date || about.title));
 part("list").ariaLabel = text.rounds;
 redraw(
   part("warnings"),
-  about.warnings.map((warning) => html("p", { class: "doubt", lang: "en" }, warning)),
+  [...new Set(about.causes.map(warning))].map((words) => html("p", { class: "doubt" }, words)),
 );
 part("rounds").append(
   button({ class: "add", "aria-label": text.addRound, onclick: add }, icon("add"), html("span", {}, text.addRound)),

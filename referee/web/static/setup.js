@@ -13,6 +13,12 @@ const MOST_CARDS = 999;
 const FEWEST_FIGURES = 3; // With fewer, the judge finds no table.
 const SAME_SEAT_HOURS = 0.75; // A hand or a click this near a seat is that player's.
 const RIM = 0.06; // Names are drawn this far inside the picture's edge.
+const LETTER_PX = 10; // Names that would not fit along the picture's top and bottom are drawn as initials.
+
+function initials(name) {
+  const words = name.match(/[^\s-]+/g) ?? [name];
+  return (words.length > 1 ? words.map(([first]) => first) : [...name].slice(0, 3)).join("");
+}
 
 const hoursApart = (a, b) => Math.abs(((a - b + 18) % 12) - 6);
 const colour = (index) => `var(--player-${index})`;
@@ -112,9 +118,11 @@ export class Setup {
     const { figures, no_camera, resumable } = this.seen;
     const [seating, count] = [this.#seating, Object.keys(figures).length];
     const mark = (attributes, [x, y], ...children) => html("span", { "--x": x, "--y": y, ...attributes }, children);
-    const label = ({ name, seat }, index) =>
-      name.trim() && seat && mark({ class: "sitter", "--colour": colour(index) }, this.#rimAt(seat), name);
     this.#view.hidden = Boolean(no_camera);
+    const letters = Math.max(...this.#named.map(({ name }) => name.length)) * this.#named.length;
+    const shown = letters * LETTER_PX > 2 * (this.#view.offsetWidth || innerWidth) ? initials : String;
+    const label = ({ name, seat }, index) =>
+      name.trim() && seat && mark({ class: "sitter", "--colour": colour(index) }, this.#rimAt(seat), shown(name));
     this.#view.classList.toggle("seating", Boolean(seating));
     redraw(
       this.#marks,

@@ -10,6 +10,7 @@ export function words(t, language) {
       stopped: () => t(null, "referee est arrêté. Relancez-le, puis rechargez cette page.", "referee ist beendet. Startet es neu und ladet dann diese Seite."),
       not_invited: () => t(null, "Scannez le code QR sur la page de l’ordinateur. Il change à chaque lancement de referee.", "Scannt den QR-Code auf der Seite des Computers. Er ändert sich bei jedem Start von referee."),
       no_such_game: () => t(null, "Cette partie n’existe plus. Choisissez-en une autre à l’accueil.", "Dieses Spiel gibt es nicht mehr. Wählt auf der Startseite ein anderes."),
+      unreadable_game: () => t(null, "Cette partie est illisible. Pour le détail, passez la page d’accueil en anglais.", "Dieses Spiel ist nicht lesbar. Näheres steht hier, wenn die Startseite auf Englisch gestellt ist."),
 
       // Setting up and playing
       playing: () => t("A game is being played. End it first.", "Une partie est en cours. Terminez-la d’abord.", "Ein Spiel läuft noch. Beendet es zuerst."),
@@ -41,6 +42,9 @@ export function words(t, language) {
       not_a_video: ({ name }) => t(null, `${name} n’est pas une vidéo lisible. Choisissez un enregistrement complet, par exemple un fichier MP4 ou MOV.`, `${name} ist kein lesbares Video. Wählt eine vollständige Aufnahme, etwa eine MP4- oder MOV-Datei.`),
       upload_broke_off: () => t(null, "L’envoi s’est interrompu. Choisissez le fichier à nouveau.", "Das Senden ist abgebrochen. Wählt die Datei noch einmal."),
       no_such_video: () => t(null, "Cette vidéo n’existe plus. Choisissez son fichier à nouveau.", "Dieses Video gibt es nicht mehr. Wählt seine Datei noch einmal."),
+      same_chapter: () => t(null, "Deux de ces fichiers sont la même vidéo. Choisissez chacun une seule fois.", "Zwei dieser Dateien sind dasselbe Video. Wählt jede nur einmal."),
+      turned_chapter: () => t(null, "Un fichier est filmé en hauteur et un autre en largeur. Ouvrez-les séparément.", "Eine Datei ist hochkant gefilmt und eine andere quer. Öffnet sie einzeln."),
+      bad_slow_motion: () => t(null, "Écrivez combien de fois la vidéo est ralentie, par exemple 4, ou avec le passage ralenti, par exemple 8@0:03-0:41.", "Schreibt, wievielfach das Video verlangsamt ist, etwa 4, oder mit dem langsamen Abschnitt, etwa 8@0:03-0:41."),
       empty_part: () => t("The part to judge is empty. Put its end after its start.", "Le passage à arbitrer est vide. Mettez sa fin après son début.", "Der Abschnitt ist leer. Setzt sein Ende hinter den Anfang."),
       part_after_end: () => t("The video ends before that part begins. Give an earlier time.", "La vidéo s’arrête avant ce passage. Donnez un moment plus tôt.", "Das Video endet vor diesem Abschnitt. Gebt eine frühere Zeit an."),
       no_figures: () => t("The video shows no game: the five figures are not in view. Film the table from above, in good light.", "La vidéo ne montre pas de partie : les cinq objets ne sont pas en vue. Filmez la table d’en haut, bien éclairée.", "Das Video zeigt kein Spiel: Die fünf Figuren sind nicht im Bild. Filmt den Tisch von oben, bei gutem Licht."),

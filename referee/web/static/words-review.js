@@ -36,6 +36,17 @@ export const words = (t) => ({
     `Un fichier ZIP avec ces secondes de vidéo, ${sound ? "avec tout ce qui s’est dit" : "sans le son"}, les noms des joueurs, la correction, le profil de la table et les versions du logiciel. Rien n’est envoyé.`,
     `Eine ZIP-Datei mit diesen Sekunden Video ${sound ? "samt allem Gesagten" : "ohne Ton"}, den Namen der Spieler, der Korrektur, dem Tischprofil und den Programmversionen. Es wird nichts gesendet.`,
   ),
+  warnings: {
+    looks_slow: () => t("Some rounds look like slow motion, so they need checking. Open the video again, and say under “More options” how many times slower it plays.", "Des manches semblent au ralenti : elles sont à vérifier. Rouvrez la vidéo, et indiquez le ralenti sous « Plus d’options ».", "Manche Runden sehen nach Zeitlupe aus und sind zu prüfen. Öffnet das Video noch einmal und gebt unter „Mehr Optionen“ die Zeitlupe an."),
+    seats_guessed: () => t("The names were dealt clockwise from the bottom of the picture. Check them under Players.", "Les noms ont été attribués dans le sens horaire, depuis le bas de l’image. Vérifiez-les sous Joueurs.", "Die Namen wurden im Uhrzeigersinn vom unteren Bildrand an vergeben. Prüft sie unter Spieler."),
+    seats_unmatched: () => t("There were more or fewer seats than names, so the players are called after their seats. Name them here.", "Il n’y a pas autant de places que de noms : les joueurs portent le nom de leur place. Nommez-les ici.", "Es gab mehr oder weniger Plätze als Namen, darum heißen die Spieler nach ihren Plätzen. Benennt sie hier."),
+    no_voice_sample: () => t("Not every player’s voice is known, so rounds with a shout need checking. Voices are recorded when a live game is set up.", "Toutes les voix ne sont pas connues : les manches avec un cri sont à vérifier. On enregistre les voix en préparant une partie en direct.", "Nicht alle Stimmen sind bekannt, darum sind Runden mit einem Ruf zu prüfen. Stimmen werden vor einem Spiel am Tisch aufgenommen."),
+    chapters_sorted: ({ order }) => t(null, `Les fichiers ont été remis dans l’ordre : ${order}.`, `Die Dateien wurden in die richtige Reihenfolge gebracht: ${order}.`),
+    chapters_apart: ({ name }) => t(null, `${name} ne suit pas le fichier précédent : une manche à cette coupure est à vérifier. Il manque peut-être un fichier.`, `${name} schließt nicht an die vorige Datei an. Eine Runde an diesem Schnitt ist zu prüfen. Vielleicht fehlt eine Datei.`),
+    video_damaged: ({ name }) => t(null, `${name} est abîmée ou tronquée. Ce qui est lisible a été arbitré.`, `${name} ist beschädigt oder bricht ab. Was lesbar ist, wurde ausgewertet.`),
+    video_lost: () => t(null, "La vidéo de cette partie a été déplacée, modifiée ou supprimée.", "Das Video dieses Spiels wurde verschoben, geändert oder gelöscht."),
+    judged_before: () => t("This video was judged before, with other options. That game is kept with its corrections, and comes back if you remove this one.", "Cette vidéo a déjà été arbitrée avec d’autres options. Cette partie-là est gardée avec ses corrections, et revient si vous supprimez celle-ci.", "Dieses Video wurde schon mit anderen Optionen ausgewertet. Jenes Spiel bleibt samt Korrekturen erhalten und kommt zurück, wenn ihr dieses löscht."),
+  },
   packing: t("Packing the report…", "Préparation du rapport…", "Der Bericht wird gepackt…"),
   nextToCheck: t("Next to check", "Suivante à vérifier", "Nächste prüfen"),
 });
