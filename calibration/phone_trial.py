@@ -81,8 +81,10 @@ def prepare(clip: Path, folder: Path) -> None:
     seconds = LEAD_S + count / rate + TAIL_S
     with Video(clip) as video, wave.open(str(folder / "microphone.wav"), "wb") as sound:
         sound.setparams((1, 2, SOUND_RATE, 0, "NONE", ""))
-        for samples in unbroken(video.sound(), SOUND_RATE, -LEAD_S, seconds):
-            sound.writeframes((np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes())
+        samples = np.concatenate(list(unbroken(video.sound(), SOUND_RATE, 0, count / rate)))
+        # Digital silence would pass for a dead microphone, so the room's noise of the first second stands in.
+        lead, tail = (np.resize(samples[:SOUND_RATE], round(held * SOUND_RATE)) for held in (LEAD_S, TAIL_S))
+        sound.writeframes((np.concatenate([lead, samples, tail]).clip(-1, 1) * 32767).astype("<i2").tobytes())
     (folder / "camera.json").write_text(json.dumps({"rate": rate, "seconds": seconds}))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from referee.media import Frame
 from referee.media.devices.capture import Source
-from referee.media.devices.phone import REMEDIES, Phone
+from referee.media.devices.phone import REMEDIES, Phone, Trouble
 from referee.media.devices.takes import Take
 from referee.rules import Figure, View
 
@@ -95,7 +95,8 @@ class Propping:
         """Tell a phone what to show, and return the `troubles` with its own in place of a camera's."""
         if not isinstance(source, Phone):
             return troubles
-        own = {f"phone_{cause}": REMEDIES[cause]} if (cause := source.trouble) else {}
+        cause = source.trouble
+        own = {f"phone_{cause}": REMEDIES[cause]} if cause and (match or cause is not Trouble.GAP) else {}
         if self._holding and match and match.paused and not source.lost:
             own = {"phone_turned": TURNED}
         seen = (self._lobby if match else lobby).state() if not match or self._aiming or match.paused else None

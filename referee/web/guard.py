@@ -9,7 +9,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from .routes import Reply
+from .routes import STATIC, Reply
 
 #: Any other name may be a stranger's domain that was pointed at this machine. The port is free, to allow tunnels.
 LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
@@ -63,9 +63,15 @@ class Guard:
                     headers.append("Set-Cookie", self.invitation.cookie(scope["scheme"]))
             await send(message)
 
-        reason = _refusal(Request(scope), self.invitation)
-        cause = "not_invited" if reason == NOT_INVITED else None
-        await (Reply.error(reason, HTTPStatus.FORBIDDEN, cause) if reason else self.app)(scope, receive, send_guarded)
+        reason = _refusal(request := Request(scope), self.invitation)
+        await (_refuse(request, reason) if reason else self.app)(scope, receive, send_guarded)
+
+
+def _refuse(request: Request, reason: str) -> Reply:
+    """A person who opens yesterday's link gets words, and a script gets JSON."""
+    if reason == NOT_INVITED and "text/html" in request.headers.get("Accept", ""):
+        return Reply((STATIC / "uninvited.html").read_bytes(), "text/html", HTTPStatus.FORBIDDEN)
+    return Reply.error(reason, HTTPStatus.FORBIDDEN, "not_invited" if reason == NOT_INVITED else None)
 
 
 def _refusal(request: Request, invitation: Invitation | None) -> str | None:

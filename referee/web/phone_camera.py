@@ -69,7 +69,7 @@ def filming_routes(phone: Phone) -> Routes:
             key = job()
         except InputError as error:
             return Reply.json(error.explained(), STATUSES.get(error.cause or "", HTTPStatus.BAD_REQUEST))
-        return Reply.json({"page": key, "listen": bool(phone.sound and phone.sound.is_open), **phone.shown})
+        return Reply.json({"page": key, **phone.told})
 
     def join(body: Any) -> Reply:
         return answer(partial(phone.join, **fields.read_object(body, {"phone": fields.text}, {"insist": fields.flag})))

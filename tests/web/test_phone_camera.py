@@ -91,11 +91,27 @@ def test_each_kind_of_browser_sends_true_colours_and_its_sound_on_one_clock(brow
         first = new_take(phone)
         wait_for(lambda: blocks.extend(sound.read()) or any(block.samples.any() for block in blocks))
         wanted = page.evaluate("wanted")
-    assert (phone.take._decoder.name, first.size_wh) == (codec, (320, 180))
+    assert (phone.take.codec, first.size_wh) == (codec, (320, 180))
     assert abs(patches_of(first.picture()) - PATCHES).max() <= 8
     assert first.time - 5 < blocks[0].time < phone.time_of(time.monotonic())
     assert (wanted["video"]["facingMode"], wanted["video"]["frameRate"]) == ("environment", 60)
     assert not any(wanted["audio"].values())
+
+
+def test_an_encoder_that_gives_nonsense_or_nothing_is_given_up(browser, phone):
+    """WebKit on Linux does both, and reports no error."""
+    faults = """
+    const { configure, encode } = VideoEncoder.prototype;
+    VideoEncoder.prototype.configure = function (config) {
+      this.mute = config.codec === "vp8";
+      configure.call(this, { ...config, avc: { format: "avc" } });
+    };
+    VideoEncoder.prototype.encode = function (...given) { this.mute || encode.apply(this, given) };
+    """
+    with scanning(browser, phone.url, faults):
+        wait_for(lambda: phone.next(0.05) or phone.told["unreadable"])
+        new_take(phone)
+    assert phone.take.codec == "mjpeg"
 
 
 def test_it_films_again_after_a_lock_a_call_a_turn_a_stall_and_a_reload(browser, phone):
@@ -180,6 +196,8 @@ def test_nothing_is_shown_or_accepted_without_the_token_and_bad_posts_do_no_harm
     first, second = parcels(encoded(6, JPEG))
     for where, body in [("/", None), ("/static/filming.js", None), ("/api/join", {"phone": "x"}), (path, first)]:
         assert [ask(phone, where, body, token)[0] for token in ("", "wrong")] == [403, 403]
+    status, words = ask(phone, "/", token="yesterday's", Accept="text/html,*/*")
+    assert (status, b"<h3>This link has expired" in words) == (403, True)
     assert ask(phone, path, first, Origin="https://elsewhere.test")[0] == 403
     assert [ask(phone, where)[0] for where in ("/", "/api/picture", "/api/live")] == [200, 404, 404]
     assert ask(phone, "/api/parcels?page=other", first)[0] == 409

@@ -77,7 +77,7 @@ class Phone:
     `take` is that of the `latest` frame. `shown` is for the reader to fill with what the phone should show.
     """
 
-    name, ended = "Phone", False
+    name, ended = "Smartphone", False  # A word of all three languages.
     path: Path | None = None
     warnings: Sequence[str] = ()
     latest: Frame | None = None
@@ -124,6 +124,13 @@ class Phone:
             page = self._filming(key)
             if take >= page.take_number and not (page.away and page.away[1] is Trouble.CLOSED):
                 page.away = take, why
+
+    @property
+    def told(self) -> dict[str, Any]:
+        """For the page: what to show, whether to send sound, and the take whose codec it should give up."""
+        page = self._page
+        unreadable = page.take_number if page and page.take and page.take.is_unreadable else None
+        return {"listen": bool(self.sound and self.sound.is_open), "unreadable": unreadable, **self.shown}
 
     @property
     def trouble(self) -> Trouble | None:

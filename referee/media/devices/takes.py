@@ -17,6 +17,8 @@ from referee.media.planes import FrameMaker
 FURTHEST_BEHIND_S, MOST_WAITING_BYTES = 20.0, 64 * 1024 * 1024
 #: A damaged picture is left out, where FFmpeg would patch it up.
 DECODER_OPTIONS = {"max_pixels": str(MOST_PIXELS), "err_detect": "explode"}
+#: If none of a take's first so many pictures can be decoded, the browser's encoder is at fault.
+FAIR_TRIAL = 30
 UNSPECIFIED = 2
 TICK = Fraction(1, 1_000_000)
 
@@ -26,8 +28,14 @@ class Take:
 
     def __init__(self, posture: object) -> None:
         self.posture = posture
+        self.codec: str | None = None
         self._decoder: av.VideoCodecContext | None = None
         self._make_frame: FrameMaker | None = None
+        self._tried = 0
+
+    @property
+    def is_unreadable(self) -> bool:
+        return self._tried >= FAIR_TRIAL and self._make_frame is None
 
     def decode(self, picture: Encoded) -> list[Frame]:
         """After a picture that cannot be decoded, or is too large, there are none until the next key."""
@@ -35,7 +43,7 @@ class Take:
         decoder, self._decoder, frames = self._decoder, None, []
         if decoder is None and picture.is_key:
             decoder = cast(av.VideoCodecContext, av.CodecContext.create(codec, "r"))
-            decoder.thread_count, decoder.options = 1, dict(DECODER_OPTIONS)
+            self.codec, decoder.thread_count, decoder.options = codec, 1, dict(DECODER_OPTIONS)
         packet = av.Packet(len(picture.data))  # With the padding that decoders read into.
         packet.update(picture.data)
         packet.pts, packet.time_base = round(picture.time / TICK), TICK
@@ -47,6 +55,7 @@ class Take:
                 self._make_frame = self._make_frame or FrameMaker(decoded, None)
                 frames.append(self._make_frame(decoded, decoded.time))
             self._decoder = decoder
+        self._tried += 1
         return frames
 
 

@@ -64,7 +64,7 @@ async function pack(number, items) {
 }
 
 export class Post {
-  /** The laptop's last answer: what to show, and whether it listens. */
+  /** The laptop's last answer: what to show, whether it listens, and which take it cannot read. */
   told = {};
   #page = null;
   #waiting = [];

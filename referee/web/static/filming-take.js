@@ -13,7 +13,9 @@ const MEASURED_FRAMES = 30; // A camera slows down in dim light, whatever rate i
 const MATRICES = { bt709: 1, bt470bg: 5, smpte170m: 6 }; // As ITU-T H.273 numbers them. 0 stands for unknown.
 const KEY_EVERY_S = 2;
 const MOST_PIXELS = 1920 * 1080;
-const MOST_ENCODING = 10; // Beyond this many frames in the encoder, the phone is too slow, and skips one.
+const MOST_ENCODING = 15; // Beyond this many frames in the encoder, the phone is too slow, and skips some.
+const LONGEST_SKIP_S = 0.2; // Some still go in, since an encoder may have dropped those that it seems to hold.
+const MOST_UNANSWERED = 90; // An encoder that gives nothing while so many frames go by has failed without saying so.
 const QUALITY = { full: { bitrate: 5e6, jpeg: 0.8 }, thrifty: { bitrate: 1.5e6, jpeg: 0.4 } };
 
 const broken = new Set(); // Encoders that said they would work, and did not.
@@ -36,7 +38,11 @@ export class Take {
   #size;
   #encoder = null;
   #config = null;
-  #jpegs = { count: 0, done: Promise.resolve() };
+  #jpegs = Promise.resolve();
+  /** The times of the frames in the encoder, and how many have gone by since one came out. */
+  #encoding = [];
+  #unanswered = 0;
+  #worked = false;
   #times = [];
   #sent = -Infinity;
   #keyed = -Infinity;
@@ -66,6 +72,12 @@ export class Take {
     if (this.#encoder?.state === "configured") this.#encoder.close();
   }
 
+  /** The next take uses another codec. */
+  giveUpCodec() {
+    broken.add(this.codec);
+    this.failed = true;
+  }
+
   hear(seconds, samples) {
     this.#send(SOUND, seconds - this.began, new Uint8Array(samples.buffer));
   }
@@ -76,20 +88,15 @@ export class Take {
       const config = { ...own, width, height, framerate: RATE, latencyMode: "realtime", bitrate: QUALITY.full.bitrate };
       const { supported } = await VideoEncoder.isConfigSupported(config).catch(() => ({}));
       if (!supported || broken.has(codec) || this.#stopping.signal.aborted) continue;
-      let worked = false;
       this.#encoder = new VideoEncoder({
         output: (chunk, about) => {
           const { matrix, fullRange } = about?.decoderConfig?.colorSpace ?? {};
           if (matrix in MATRICES) this.colours = { matrix: MATRICES[matrix], fullRange };
           const data = new Uint8Array(chunk.byteLength);
           chunk.copyTo(data);
-          worked = true;
-          this.#send(chunk.type === "key" ? KEY_PICTURE : PICTURE, chunk.timestamp / 1e6, data);
+          this.#encoded(chunk.type === "key" ? KEY_PICTURE : PICTURE, chunk.timestamp / 1e6, data);
         },
-        error: () => {
-          if (!worked) broken.add(codec);
-          this.failed = true;
-        },
+        error: () => this.#fail(),
       });
       this.#encoder.configure(config);
       [this.codec, this.#config] = [codec, config];
@@ -99,10 +106,12 @@ export class Take {
 
   #film(seconds, picture) {
     const time = seconds - this.began;
-    const busy = (this.#encoder?.encodeQueueSize ?? this.#jpegs.count) > MOST_ENCODING;
+    const busy = this.#encoding.length > MOST_ENCODING && time - this.#sent < LONGEST_SKIP_S;
     this.seen = performance.now() / 1000;
-    if (!this.#wants(time) || busy || this.failed || this.turned) return;
-    this.#sent = time;
+    if (!this.#wants(time) || this.failed || this.turned) return;
+    if (++this.#unanswered > MOST_UNANSWERED) return this.#fail();
+    if (busy) return;
+    this.#encoding.push((this.#sent = time));
     const quality = QUALITY[this.#post.crowded ? "thrifty" : "full"];
     const { width, height } = this.#canvas;
     const upright = picture.rotation === 0 && !picture.flip && picture.displayWidth === width;
@@ -131,13 +140,21 @@ export class Take {
   }
 
   #compress(time, { jpeg }) {
-    const jpegs = this.#jpegs;
     const blob = new Promise((resolve) => this.#canvas.toBlob(resolve, "image/jpeg", jpeg));
-    jpegs.count++;
-    jpegs.done = jpegs.done
-      .then(async () => this.#send(KEY_PICTURE, time, new Uint8Array(await (await blob).arrayBuffer())))
-      .catch(() => {}) // That frame is missing.
-      .finally(() => jpegs.count--);
+    this.#jpegs = this.#jpegs
+      .then(async () => this.#encoded(KEY_PICTURE, time, new Uint8Array(await (await blob).arrayBuffer())))
+      .catch(() => {}); // That frame is missing.
+  }
+
+  #encoded(kind, time, data) {
+    this.#encoding = this.#encoding.filter((other) => other > time);
+    [this.#unanswered, this.#worked] = [0, true];
+    this.#send(kind, time, data);
+  }
+
+  #fail() {
+    if (this.#worked) this.failed = true;
+    else this.giveUpCodec();
   }
 
   #send(kind, time, data) {

@@ -65,6 +65,7 @@ async function openCamera() {
 function check() {
   const [track] = video.srcObject?.getVideoTracks() ?? [];
   if (!joined || opening || document.hidden || trouble === "refused") return;
+  if (take && post.told.unreadable === take.number) take.giveUpCodec();
   const ended = !track || video.srcObject.getTracks().some(({ readyState }) => readyState === "ended");
   if (ended || (take && performance.now() / 1000 - take.seen > FROZEN_S)) {
     stop(take ? "interrupted" : trouble);
