@@ -1,5 +1,6 @@
 """The set-up check: what the camera sees of a table, and what to change."""
 
+import cmath
 import math
 import statistics
 from collections.abc import Iterator, Mapping
@@ -37,6 +38,8 @@ LEAST_RATE = 20
 PLAIN_SCORE = 0.6
 #: Where no card or figure gives the scale, the picture is taken to show this much table.
 USUAL_SPAN_MM = 900
+#: A regular pentagon's diagonal is this many times its side.
+GOLDEN = (1 + math.sqrt(5)) / 2
 
 
 @dataclass(frozen=True)
@@ -113,10 +116,9 @@ class Setup:
         if (self.tilt_degrees or 0) > MOST_TILT_DEGREES:
             yield Reason(Cause.CAMERA_TOO_LOW)
         width, height = self.frame.size_wh
-        if (
-            min(min(t.at.real, t.at.imag, width - t.at.real, height - t.at.imag) for t in figures.values())
-            < ROOM_MM * scale
-        ):
+        places = [thing.at for thing in figures.values()]
+        places += [_fifth_place(places)] if len(places) == len(Figure) - 1 else []
+        if min(min(at.real, at.imag, width - at.real, height - at.imag) for at in places) < ROOM_MM * scale:
             yield Reason(Cause.ARMS_OUT_OF_VIEW)
         for one, other in combinations(figures.values(), 2):
             if abs(one.at - other.at) < APART_MM * scale * math.cos(math.radians(self.tilt_degrees or 0)):
@@ -125,3 +127,11 @@ class Setup:
         for figure, thing in figures.items():
             if thing.score < PLAIN_SCORE:
                 yield Reason(Cause.HARD_TO_SEE, figure=figure)
+
+
+def _fifth_place(four: list[complex]) -> complex:
+    """Where a missing figure would complete the circle. A pentagon's diagonals are golden from any angle of view."""
+    ring = sorted(four, key=lambda at: cmath.phase(at - sum(four) / 4))
+    gap = max(range(4), key=lambda index: abs(ring[index] - ring[index - 1]))
+    first, second, third, last = ring[gap:] + ring[:gap]
+    return (second + third + GOLDEN * (first - second + last - third)) / 2

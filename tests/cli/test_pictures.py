@@ -48,6 +48,8 @@ def test_a_good_table_is_ready(tmp_path):
         (lambda picture: picture // 3, "too dark for fast hands"),
         (lambda picture: cv2.resize(picture, (512, 288), interpolation=cv2.INTER_AREA), "cards are too small"),
         (lambda picture: picture[110:], "Move the camera back"),
+        (lambda picture: picture[150:], "Move the camera back"),  # The edge cuts the ghost in half.
+        (lambda picture: picture[:, :830], "Move the camera back"),  # The mouse is beyond it.
         (lambda picture: np.zeros_like(picture), "The mouse is not in view."),
     ],
 )
@@ -73,13 +75,13 @@ def test_a_stand_in_figure_is_learnt_from_one_point(tmp_path):
     """The red chair is lost, and a violet block of the same size takes its place."""
     chair = referee_json("calibrate", GAME)["figures"]["chair"]
     with Video(GAME) as video, VideoWriter(tmp_path / "game.mp4", (1280, 720), preset="ultrafast") as writer:
-        for frame in video.frames(end=TRUTH["rounds"][1]["revealed_at"] - 1):
-            blue, green, red = cv2.split(picture := frame.picture())
-            red[: chair["y"] - 75] = 0  # The card keeps its red.
+        for frame in video.frames():
+            picture = frame.picture()
+            blue, green, red = cv2.split(below := picture[chair["y"] - 75 :])  # The card keeps its red.
             painted = cv2.morphologyEx(
                 (red // 3 > np.maximum(green, blue)).view("u1"), cv2.MORPH_CLOSE, np.ones((9, 9))
             )
-            picture[painted > 0] = (200, 30, 170)
+            below[painted > 0] = (200, 30, 170)
             writer.write(picture, frame.time)
     with Video(tmp_path / "game.mp4") as video:
         still = saved(tmp_path / "table.png", next(video.frames()).picture())
@@ -90,7 +92,7 @@ def test_a_stand_in_figure_is_learnt_from_one_point(tmp_path):
         "calibrate", still, "--point", "chair={x},{y}".format(**chair), "--players", PLAYERS, "--save", profile
     )
     assert json.loads(profile.read_text(encoding="utf-8"))["figures"]["chair"]["pointed"]
-    assert rulings(report(library.judge(tmp_path / "game.mp4", profile=profile).game)) == rulings(TRUTH)[:1]
+    assert rulings(report(library.judge(tmp_path / "game.mp4", profile=profile).game)) == rulings(TRUTH)
 
 
 def test_calibrate_keeps_and_forgets_voices(tmp_path, table):
