@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from contextlib import closing, suppress
 from http.client import HTTPSConnection
+from itertools import cycle
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -56,29 +57,32 @@ class Relay:
 
 
 class BadPosts:
-    """Sends bad posts before each of the page's own, and counts the answers and the referee's resident megabytes."""
+    """Spoils each of the page's posts in one way, and notes the answers and the referee's resident megabytes."""
 
     def __init__(self, process: int) -> None:
         self.answers, self.memory, self._process = Counter[str](), list[float](), process
-        self._earlier: list[bytes] = []
+        self._kinds = cycle(("damaged", "cut", "repeated", "oversized", "wrong token", "held back", "reordered"))
+        self._last = b""
 
     def __call__(self, route: Route) -> None:
-        body = route.request.post_data_buffer or b""
+        kind, body = next(self._kinds), route.request.post_data_buffer or b""
         bad = {
-            "damaged": body[:-1] + bytes([body[-1] ^ 1]),
-            "cut": body[: len(body) // 2],
-            "repeated": self._earlier[-1] if self._earlier else body,
-            "out of order": self._earlier[0] if self._earlier else body,
-            "oversized": bytes(MOST_BYTES + 1),
-            "wrong token": body,
+            "damaged": [body[:-1] + bytes([body[-1] ^ 1])],
+            "cut": [body[: len(body) // 2]],
+            "repeated": [self._last],
+            "oversized": [bytes(MOST_BYTES + 1)],
+            "wrong token": [body],
+            "reordered": [body, self._last],
         }
-        kind = list(bad)[self.answers.total() % len(bad)]
         headers = route.request.all_headers() | ({"cookie": "__Host-token=wrong"} if kind == "wrong token" else {})
-        self.answers[f"{kind} {self._post(route.request.url, headers, bad[kind])}"] += 1
-        self._earlier = [*self._earlier[-4:], body]
+        self.answers.update(f"{kind} {self._post(route.request.url, headers, one)}" for one in bad.get(kind, ()))
         resident = int(Path(f"/proc/{self._process}/statm").read_text().split()[1])
         self.memory.append(resident * os.sysconf("SC_PAGE_SIZE") / 1e6)
-        route.continue_()
+        self._last = body
+        if kind == "held back":
+            route.fulfill(json={"listen": True})
+        else:
+            route.continue_()
 
     @staticmethod
     def _post(url: str, headers: dict[str, str], body: bytes) -> int | str:

@@ -9,7 +9,7 @@
 | plain | Nothing |
 | relay | Each way is held up by 50 to 400 ms, and stalls for 3 s over a grab |
 | jpeg | Nothing, but the browser has no WebCodecs |
-| posts | A bad post before each good one |
+| posts | Each post is damaged, cut, repeated, oversized, reordered or has a wrong token |
 
 Each clip has its truth beside it, which gives the seats, the variant, the voice samples and the time of the stall.
 """
