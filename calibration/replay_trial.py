@@ -21,7 +21,7 @@ import typer
 from referee.app import judging
 from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.media import Video
-from referee.media.files.writer import encoder_options
+from referee.media.files.video_writer import encoder_options
 from referee.record import Record, identify_video, write_record
 from referee.rules import Doubt, Event, Grab
 

@@ -2,7 +2,7 @@
 
 from referee.app.judging import Judgement
 
-from .calls import CardReading, Dispute, dispute, judge, read_card, statistics
 from .feeding import Referee
+from .functions import CardReading, Dispute, dispute, judge, read_card, statistics
 
 __all__ = ["CardReading", "Dispute", "Judgement", "Referee", "dispute", "judge", "read_card", "statistics"]

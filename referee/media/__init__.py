@@ -7,7 +7,7 @@ from referee.media.files.picture import read_picture
 from referee.media.files.signatures import is_picture
 from referee.media.files.sound import Sound
 from referee.media.files.video import Video
-from referee.media.files.writer import VideoWriter
+from referee.media.files.video_writer import VideoWriter
 from referee.media.frame import Frame
 from referee.media.timing import minutes
 

@@ -6,20 +6,20 @@ from referee.rules import Attempt, Round, Settings, Shout, Void
 from referee.rules.verdict import mistake_in
 
 
-class Call(Enum):
+class Outcome(Enum):
     RIGHT = auto()
     WRONG = auto()
     LATE = auto()
     UNKNOWN = auto()
 
 
-def call_on(attempt: Attempt, played: Round, settings: Settings) -> Call:
+def call_on(attempt: Attempt, played: Round, settings: Settings) -> Outcome:
     """Only the first right answer gets a tick, and of a photo finish under review none is too late."""
     if played.card is None:
-        return Call.UNKNOWN
+        return Outcome.UNKNOWN
     if mistake_in(attempt, played.card, settings):
-        return Call.WRONG
-    return Call.RIGHT if attempt == played.right else Call.UNKNOWN if played.doubts else Call.LATE
+        return Outcome.WRONG
+    return Outcome.RIGHT if attempt == played.right else Outcome.UNKNOWN if played.doubts else Outcome.LATE
 
 
 def is_void(played: Round) -> bool:

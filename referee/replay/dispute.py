@@ -23,10 +23,10 @@ from referee.vision.detect.survey import survey
 from referee.vision.geometry import as_array, as_json
 
 from .calls import needs_sound
-from .evidence import card_of
 from .film import Heard, Progress, write_slow_motion
 from .marks import Marks
 from .moments import moments_of
+from .positions import card_of
 from .sheet import draw_sheet
 from .stills import Stills
 from .story import ANSWER_S, Chapter, Story, deciding_times, slowed
@@ -86,9 +86,9 @@ def settle(
 
     filmed = (stills.frames[read_at], as_array(corners)) if corners and read_at in stills.frames else None
     if frame := stills.frames.get(uncovered_at):
-        sight = marks.sights.at(uncovered_at)
-        outlines = [as_array(outline) for outline in (sight.card, corners) if outline][:1]
-        if not sight.figures:
+        seen = marks.positions.at(uncovered_at)
+        outlines = [as_array(outline) for outline in (seen.card, corners) if outline][:1]
+        if not seen.figures:
             view, outlines = _look(frame)
             marks = Marks(replace(record, events=(*record.events, view)), video.size_wh, story.words)
         readings = (read_card(frame, outline) for outline in outlines)
@@ -122,10 +122,10 @@ def _uncovered_at(played: Round, marks: Marks) -> float:
     """The first moment after the flip at which no hand is near the card, or else that at which hands are furthest."""
 
     def room_mm(time: float) -> float:
-        sight = marks.sights.at(time)
-        middle = sum(sight.card) / 4
-        away = [abs(grip - middle) / marks.px_per_mm(sight) for _, grip in sight.hands]
-        return min([CLEAR_MM, *away]) if sight.card else 0
+        seen = marks.positions.at(time)
+        middle = sum(seen.card) / 4
+        away = [abs(grip - middle) / marks.px_per_mm(seen) for _, grip in seen.hands]
+        return min([CLEAR_MM, *away]) if seen.card else 0
 
     return max((played.revealed_at + after for after in UNCOVERED_S), key=room_mm)
 

@@ -132,9 +132,9 @@ def write_slow_motion(
 def _close_up(chapter: Chapter, marks: Marks) -> Box:
     """The square around the figures taken in the deciding moment, or around them all; failing that, the frame."""
     played = chapter.played
-    times, sight = deciding_times(played, chapter.margin), marks.sights.at(played.revealed_at)
+    times, seen = deciding_times(played, chapter.margin), marks.positions.at(played.revealed_at)
     grabs = [grab for grab in played.attempts if isinstance(grab, Grab) and grab.at in times]
-    places = [place for grab in grabs if (place := marks.sights.place(grab)) is not None] or [*sight.figures.values()]
+    places = [place for grab in grabs if (place := marks.positions.place(grab)) is not None] or [*seen.figures.values()]
     if not places:
         return 0, 0, *marks.frame_wh
-    return square_around(places, SLOW_MARGIN_MM * marks.px_per_mm(sight), marks.frame_wh)
+    return square_around(places, SLOW_MARGIN_MM * marks.px_per_mm(seen), marks.frame_wh)

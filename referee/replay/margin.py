@@ -11,7 +11,7 @@ from referee.languages import Catalogue, catalogue
 from referee.rules import Attempt, Grab, Round, Settings
 from referee.rules.verdict import mistake_in
 
-from .evidence import arrival_of, rivals_of
+from .positions import arrival_of, rivals_of
 
 #: A hand that reached the figure longer than this before or after the grab was not racing for it.
 RACE_S = 1.0

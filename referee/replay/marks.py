@@ -15,8 +15,8 @@ from referee.record import Record
 from referee.rules import Attempt, Grab, Shout
 from referee.vision.geometry import as_array, from_hour
 
-from .calls import Call, call_on
-from .evidence import Sight, Sights, card_of
+from .calls import Outcome, call_on
+from .positions import PositionLog, Positions, card_of
 from .story import Beat
 from .style import AMBER, CALLS, NIGHT, WHITE, Rgb, colour_of, font, pill, shortened, to_sticker
 from .words import Words
@@ -65,41 +65,41 @@ class Marks:
     def __init__(self, record: Record, frame_wh: Size, words: Words | None = None) -> None:
         self._words = words or Words(record.settings)
         self.frame_wh, self._settings, self._seats = frame_wh, record.settings, record.seats
-        self.sights = Sights(record.events, record.settings.players)
+        self.positions = PositionLog(record.events, record.settings.players)
 
-    def px_per_mm(self, sight: Sight) -> float:
-        return sight.px_per_mm or max(self.frame_wh) / USUAL_SPAN_MM
+    def px_per_mm(self, seen: Positions) -> float:
+        return seen.px_per_mm or max(self.frame_wh) / USUAL_SPAN_MM
 
     def over(self, time: float, beat: Beat, lens: Lens) -> Iterator[Mark]:
         """The marks on the whole table, back to front. Of the figures, only the answer is marked while hands race."""
-        sight, played = self.sights.at(time), beat.played
+        seen, played = self.positions.at(time), beat.played
         attempts = [a for a in played.attempts if 0 <= time - a.at < MARKED_S] if played else []
         calls = {a: call_on(a, played, self._settings) for a in attempts} if played else {}
         # Views show the card only once it has been read, which is a moment after its flip.
-        card = sight.card or (card_of(played.flip)[0] if played and time - played.revealed_at < MARKED_S else ())
+        card = seen.card or (card_of(played.flip)[0] if played and time - played.revealed_at < MARKED_S else ())
         if card and all(map(lens.shows, card)):
             yield _outline([lens(corner) for corner in card], lens.text_px)
         answer = played.answer if played and not beat.settled else None
         taken = {grab.figure for grab in attempts if isinstance(grab, Grab)}
-        for figure, place in sight.figures.items():
+        for figure, place in seen.figures.items():
             if answer in (None, figure) and figure not in taken and lens.shows(place):
                 colour = AMBER if answer else None
-                ring, left, top = self.ring(place, sight, lens, colour)
+                ring, left, top = self.ring(place, seen, lens, colour)
                 yield ring, left, top
                 label = tag(self._words.say.figure(figure), round(lens.text_px * 0.75), colour)
                 yield _within(label, lens(place) + 0.5j * ring.size_wh[1], lens)
         for attempt, call in calls.items():
-            if isinstance(attempt, Grab) and (stood := self.sights.place(attempt)) is not None and lens.shows(stood):
-                yield self.ring(stood, sight, lens, CALLS[call])
-        yield from self.names(sight, lens, calls)
+            if isinstance(attempt, Grab) and (stood := self.positions.place(attempt)) is not None and lens.shows(stood):
+                yield self.ring(stood, seen, lens, CALLS[call])
+        yield from self.names(seen, lens, calls)
 
-    def ring(self, place: complex, sight: Sight, lens: Lens, colour: Rgb | None) -> Mark:
-        radius = min(RING_MM * self.px_per_mm(sight) * lens.zoom, min(lens.size_wh) / 2)
+    def ring(self, place: complex, seen: Positions, lens: Lens, colour: Rgb | None) -> Mark:
+        radius = min(RING_MM * self.px_per_mm(seen) * lens.zoom, min(lens.size_wh) / 2)
         sticker = _ring(2 * round(radius / 2), lens.text_px, colour)
         corner = lens(place) - complex(*sticker.size_wh) / 2
         return sticker, round(corner.real), round(corner.imag)
 
-    def names(self, sight: Sight, lens: Lens, calls: Mapping[Attempt, Call]) -> Iterator[Mark]:
+    def names(self, seen: Positions, lens: Lens, calls: Mapping[Attempt, Outcome]) -> Iterator[Mark]:
         """Each of these shouts, and each hand's name, with a tick or a cross if one of these grabs is its player's."""
         ticks = {grab.player: f" {self._words.call(call)}" for grab, call in calls.items() if isinstance(grab, Grab)}
         placed: list[Mark] = []
@@ -109,12 +109,12 @@ class Marks:
                 sticker = tag(text, round(SHOUT_SIZE * lens.text_px), colour_of(shout.player, self._settings.players))
                 at = _at_edge(sticker, from_hour(self._seats.get(shout.player, UNSEATED_HOUR)), lens)
                 placed.append(_clear_of(placed, sticker, at, lens))
-        for name, grip in sight.hands:
+        for name, grip in seen.hands:
             if lens.shows(grip):
                 way = from_hour(self._seats[name]) if name in self._seats else UNSEATED_WAY
                 text = _short(name, lens.text_px) + ticks.get(name, "")
                 sticker = tag(text, lens.text_px, colour_of(name, self._settings.players))
-                at = lens(grip + way * WRIST_MM * self.px_per_mm(sight))
+                at = lens(grip + way * WRIST_MM * self.px_per_mm(seen))
                 placed.append(_clear_of(placed, sticker, at, lens))
         return iter(placed)
 

@@ -41,12 +41,12 @@ def portrait(video: Video, record: Record, player: str, number: int = 0) -> byte
     time, grip = moments[number % len(moments)]
     if not (frame := next(video.frames(max(time - 0.5 / video.frame_rate, 0), time + APART_S), None)):
         return None
-    sight = marks.sights.at(time)
-    scale, way = marks.px_per_mm(sight), from_hour(record.seats[player]) if player in record.seats else 0
+    seen = marks.positions.at(time)
+    scale, way = marks.px_per_mm(seen), from_hour(record.seats[player]) if player in record.seats else 0
     box = square_around([grip + way * UP_THE_ARM_MM * scale], AROUND_MM * scale, video.size_wh)
     lens = Lens(box, (SIDE_PX, SIDE_PX), SIDE_PX // 10)
     picture = from_bgr(lit(frame.crop(box, lens.size_wh)[None])[0])
-    ring, left, top = marks.ring(grip, sight, lens, colour_of(player, record.settings.players))
+    ring, left, top = marks.ring(grip, seen, lens, colour_of(player, record.settings.players))
     picture.paste(mark := from_bgr(ring.bgra), (left, top), mark)
     picture.convert("RGB").save(jpeg := io.BytesIO(), "JPEG", quality=JPEG_QUALITY)
     return jpeg.getvalue()
@@ -57,10 +57,10 @@ def _sightings(record: Record, player: str, marks: Marks) -> Iterator[tuple[floa
     grabs = [event for event in record.events if isinstance(event, Grab) and event.player == player]
     views = [event.at for event in record.events if isinstance(event, View)]
     for time in [*(grab.at for grab in grabs), *views[:: len(views) // MOST_VIEWS + 1]]:
-        sight = marks.sights.at(time)
-        scale, figures = marks.px_per_mm(sight), [*sight.figures.values()]
+        seen = marks.positions.at(time)
+        scale, figures = marks.px_per_mm(seen), [*seen.figures.values()]
         proven = any(abs(time - grab.at) <= NEAR_GRAB_S for grab in grabs)
-        for grip in (grip for name, grip in sight.hands if name == player):
-            room = min([ALONE_MM, *(abs(grip - other) / scale for name, other in sight.hands if name != player)])
+        for grip in (grip for name, grip in seen.hands if name == player):
+            room = min([ALONE_MM, *(abs(grip - other) / scale for name, other in seen.hands if name != player)])
             away = abs(grip - sum(figures) / len(figures)) / scale if figures else 0
             yield away + 2 * (ALONE_MM - room) + ALONE_MM * (not proven), time, grip

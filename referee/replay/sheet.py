@@ -12,6 +12,7 @@ from referee.vision.detect.reader import brightened, straighten
 
 from .calls import needs_sound
 from .icons import CARD_SHAPE, card_icon, figure_icon
+from .lanes import Peaks, draw_timeline
 from .marks import Lens, Marks, square_around
 from .moments import Moment
 from .stills import Stills
@@ -35,7 +36,6 @@ from .style import (
     shortened,
     wrapped,
 )
-from .timeline import Peaks, draw_timeline
 from .words import Words
 
 #: A phone shows this width at about 390 points, where the smallest letters, of 30 pixels, are 11 points.
@@ -163,17 +163,17 @@ def _strip(
     moment: Moment, played: Round, frames: Sequence[tuple[Frame, str]], marks: Marks, words: Words
 ) -> Image.Image:
     """Up to three frames side by side, each with its caption and its own time."""
-    place, (width, height) = marks.sights.place(moment.grab) if moment.grab else None, marks.frame_wh
+    place, (width, height) = marks.positions.place(moment.grab) if moment.grab else None, marks.frame_wh
     lens = Lens((0, 0, width, height), (TILE, max(round(TILE * height / width), 1)), SMALL)
-    if places := [place] if place is not None else [*marks.sights.at(played.revealed_at).figures.values()]:
-        margin = (CLOSE_UP_MM if len(places) == 1 else AROUND_ALL_MM) * marks.px_per_mm(marks.sights.at(moment.at))
+    if places := [place] if place is not None else [*marks.positions.at(played.revealed_at).figures.values()]:
+        margin = (CLOSE_UP_MM if len(places) == 1 else AROUND_ALL_MM) * marks.px_per_mm(marks.positions.at(moment.at))
         lens = Lens(square_around(places, margin, marks.frame_wh), (TILE, TILE), SMALL)
     block = _space(lens.size_wh[1] + 48)
     crops = lit(np.stack([frame.crop(lens.box, lens.size_wh) for frame, _ in frames]))
     for index, ((frame, caption), crop) in enumerate(zip(frames, crops, strict=True)):
-        tile, sight = from_bgr(crop), marks.sights.at(frame.time)
-        ring = [marks.ring(place, sight, lens, moment.colour)] if place is not None else []
-        for sticker, left, top in (*ring, *marks.names(sight, lens, {})):
+        tile, seen = from_bgr(crop), marks.positions.at(frame.time)
+        ring = [marks.ring(place, seen, lens, moment.colour)] if place is not None else []
+        for sticker, left, top in (*ring, *marks.names(seen, lens, {})):
             mark = from_bgr(sticker.bgra)
             tile.paste(mark, (left, top), mark)
         left = index * (TILE + GAP)

@@ -11,7 +11,7 @@ from referee.media.cuts import Cut
 from referee.record import Record
 from referee.rules import Game, Round
 
-from .calls import Call, call_on, is_void
+from .calls import Outcome, call_on, is_void
 from .margin import Margin, margin_of
 from .words import Words
 
@@ -36,7 +36,7 @@ class Tone(Enum):
     UNSURE = auto()
 
 
-CALL_TONES = {Call.RIGHT: Tone.GOOD, Call.WRONG: Tone.BAD, Call.LATE: Tone.PLAIN, Call.UNKNOWN: Tone.UNSURE}
+CALL_TONES = {Outcome.RIGHT: Tone.GOOD, Outcome.WRONG: Tone.BAD, Outcome.LATE: Tone.PLAIN, Outcome.UNKNOWN: Tone.UNSURE}
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,10 +17,10 @@ from referee.rules import (
 )
 from referee.rules.mistakes import Fault, Mistake, faults_of
 
-from .calls import Call, is_shouted, is_void
+from .calls import Outcome, is_shouted, is_void
 from .margin import Margin, done
 
-SIGNS = {Call.RIGHT: "✓", Call.WRONG: "✗", Call.UNKNOWN: "?"}
+SIGNS = {Outcome.RIGHT: "✓", Outcome.WRONG: "✗", Outcome.UNKNOWN: "?"}
 
 
 class Words:
@@ -29,7 +29,7 @@ class Words:
     def __init__(self, settings: Settings, language: str = "en") -> None:
         self._settings, self.say = settings, catalogue(language)
 
-    def call(self, call: Call) -> str:
+    def call(self, call: Outcome) -> str:
         """What is written after an attempt."""
         return SIGNS.get(call) or self.say("too_late")
 

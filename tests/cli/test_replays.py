@@ -12,7 +12,7 @@ from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.cli import main
 from referee.media import Video, VideoWriter
 from referee.record import encode_card
-from referee.replay import film, timeline
+from referee.replay import film, lanes
 from referee.replay.style import MUTED
 from tests.media.clips import BITS
 from tests.replay.beeps import BEEPS, beeps_in, write_beeping
@@ -112,9 +112,9 @@ def test_a_shout_is_shown_with_its_waveform_heard_in_the_clip_and_subtitled(refe
     said = json.loads(referee("dispute game.mp4 --round 1 --record game.jsonl -o . --json").out)
     assert beeps_in(said["clip"]) == pytest.approx([BEEPS[0] - said["revealed_at"]], abs=0.01)
     with Image.open(said["sheet"]) as sheet:
-        tall = (np.abs(np.asarray(sheet, int)[-400:] - MUTED).max(2) < 8).sum(0) > timeline.SOUND_LANE / 2
+        tall = (np.abs(np.asarray(sheet, int)[-400:] - MUTED).max(2) < 8).sum(0) > lanes.SOUND_LANE / 2
     # The lane shows 0.8 s from 0.2 s before the beep, which lasts 0.1 s.
-    left, right = (np.flatnonzero(tall)[[0, -1]] - 36 - timeline.NAMES) / (1008 - timeline.NAMES) * 0.8
+    left, right = (np.flatnonzero(tall)[[0, -1]] - 36 - lanes.NAMES) / (1008 - lanes.NAMES) * 0.8
     assert (left, right) == pytest.approx((0.2, 0.3), abs=0.015)
     assert referee("replay game.mp4 --record game.jsonl -o out.mp4 --subtitles out.vtt").status == 0
     assert 'Chloé shouted "book" ✓' in Path("out.vtt").read_text(encoding="utf-8")

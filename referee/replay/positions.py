@@ -24,7 +24,7 @@ PX_PER_MM = (0.05, 50)
 
 
 @dataclass(frozen=True)
-class Sight:
+class Positions:
     """What was in view at one instant. `px_per_mm` is None if it is not known."""
 
     figures: Mapping[Figure, complex] = field(default_factory=dict)
@@ -33,7 +33,7 @@ class Sight:
     px_per_mm: float | None = None
 
 
-class Sights:
+class PositionLog:
     """A record's views, read only where they are asked for, with hands moved smoothly from one to the next."""
 
     def __init__(self, events: Iterable[Event], players: Iterable[str]) -> None:
@@ -48,16 +48,16 @@ class Sights:
                 for player, time in {**rivals_of(grab, self._players), grab.player: grab.at}.items():
                     self._touches[player].append((time, place))
 
-    def at(self, time: float) -> Sight:
+    def at(self, time: float) -> Positions:
         index = bisect_right(self._times, time)
         near = [
             (self._times[i], self._read(i))
             for i in range(max(index - 1, 0), min(index + 1, len(self._times)))
             if abs(self._times[i] - time) <= STALE_S
         ]
-        last = near[0][1] if near else Sight(px_per_mm=self._read(index - 1).px_per_mm if index else None)
+        last = near[0][1] if near else Positions(px_per_mm=self._read(index - 1).px_per_mm if index else None)
         hands = [(name, grip) for name in self._players for grip in self._grips(name, time, near, last.px_per_mm or 1)]
-        return Sight(last.figures, tuple(hands), last.card, last.px_per_mm)
+        return Positions(last.figures, tuple(hands), last.card, last.px_per_mm)
 
     def place(self, grab: Grab) -> complex | None:
         """Where the figure stood."""
@@ -67,8 +67,8 @@ class Sights:
         earlier = (self._read(i).figures for i in reversed(range(max(index - 8, 0), index)))
         return next((figures[grab.figure] for figures in earlier if grab.figure in figures), None)
 
-    def _grips(self, name: str, time: float, near: list[tuple[float, Sight]], px_per_mm: float) -> list[complex]:
-        keys = [(at, [grip for owner, grip in sight.hands if owner == name]) for at, sight in near]
+    def _grips(self, name: str, time: float, near: list[tuple[float, Positions]], px_per_mm: float) -> list[complex]:
+        keys = [(at, [grip for owner, grip in seen.hands if owner == name]) for at, seen in near]
         touches = [(at, [place]) for at, place in self._touches[name] if abs(at - time) <= STALE_S / 2]
         if any(abs(at - time) <= GLIMPSE_S for at, _ in touches):  # The hand was there, though a view missed it.
             keys = [key for key in keys if key[1]]
@@ -88,11 +88,11 @@ class Sights:
                 moved.append(grip)
         return moved
 
-    def _parse(self, index: int) -> Sight:
+    def _parse(self, index: int) -> Positions:
         evidence = self._views[index].evidence
         figures, scale = _mapping(evidence.get("figures")), _number(evidence.get("px_per_mm")) or 0
         hands = [hand for hand in _list(evidence.get("hands")) if _list(hand) and hand[0] in self._players]
-        return Sight(
+        return Positions(
             {figure: at for figure in Figure if (at := _point(figures.get(figure))) is not None},
             tuple((name, grip) for name, *at in hands if (grip := _point(at)) is not None),
             _corners(evidence.get("card")),
