@@ -5,6 +5,7 @@
     python -m calibration.app_trial library [--games 500]
 
 Each runs the command in a data folder of its own, which needs Linux, and drives its pages in a real browser.
+--firefox takes Debian's firefox-esr, and needs Playwright 1.58: later ones send it commands that it does not have.
 """
 
 import argparse
@@ -52,9 +53,14 @@ def running(folder: Path) -> Iterator[tuple[str, int]]:
 @contextmanager
 def browsing(touch: bool = False, firefox: bool = False) -> Iterator[Page]:
     expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as saved:
         if firefox:
-            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=shutil.which("firefox-esr"))
+            browser = playwright.firefox.launch(
+                channel="moz-firefox",
+                executable_path=shutil.which("firefox-esr"),
+                downloads_path=saved,
+                firefox_user_prefs={"browser.download.folderList": 2, "browser.download.dir": saved},
+            )
         else:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         if touch:
@@ -161,7 +167,9 @@ def _save_a_sheet(page: Page, press: Callable[..., None], passed: Callable[[str]
     press("Make it")
     with page.expect_download() as saving:
         press("Save the sheet", "link")
-    assert saving.value.path().read_bytes().startswith(b"\x89PNG")
+    [saved] = saving.value.path().parent.iterdir()  # Firefox gives it another name than Playwright expects.
+    assert saved.read_bytes().startswith(b"\x89PNG")
+    saved.unlink()
     passed(f"sheet from {where}")
     press("Dismiss")
 
