@@ -94,7 +94,7 @@ def _use_record(path: Path) -> None:
     story, marks = Story(game, 1 / 30, None), Marks(record, (1280, 720))
     webvtt(story, chapter_cuts(story.chapters, again_slowly=False))
     for event in record.events:
-        marks.sights.at(event.at)
+        marks.positions.at(event.at)
 
 
 def _use_video(path: Path) -> None:
