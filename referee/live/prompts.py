@@ -22,6 +22,7 @@ HEARD = {
     Cause.MAYBE_JOINED,
     Cause.WHO_JOINED,
     Cause.OTHER_VOICE,
+    Cause.WHOSE_VOICE,
     Cause.UNKNOWN_VOICE,
     Cause.MAYBE_UNKNOWN_VOICE,
     Cause.SHOUT_OVER_REFEREE,

@@ -139,6 +139,7 @@ def _readers(kind: type[Event], settings: Settings) -> dict[str, Reader]:
         "reason": fields.text,
         "evidence": fields.mapping,
         "flip_seen": fields.flag,
+        "voice": fields.count,
     }
 
 

@@ -23,7 +23,8 @@ def find_doubts(settings: Settings, turn: Turn, verdict: Verdict) -> tuple[str, 
         doubts = [turn.flip.doubt or Reason(Cause.CARD_UNREAD)]
     elif card.answer in turn.flip.missing | turn.held:
         doubts.append(Reason(Cause.ANSWER_MISSING, figure=card.answer))
-    doubts += [a.doubt for a in turn.attempts if a.at - a.uncertainty <= verdict.closed_at + ROUNDING_S]
+    close = verdict.closed_at + ROUNDING_S
+    doubts += [a.doubt for a in turn.attempts if a.at - a.uncertainty <= close or a in verdict.attempts]
     doubts += [unseen.reason for unseen in turn.doubts if unseen.at <= verdict.closed_at]
     doubts.append(_close_call(settings, turn, verdict))
     return tuple(dict.fromkeys(filter(None, doubts)))

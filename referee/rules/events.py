@@ -56,7 +56,10 @@ class Release:
 
 @dataclass(frozen=True)
 class Shout:
-    """A player began to name a figure at `at`, give or take `uncertainty`."""
+    """A player began to name a figure at `at`, give or take `uncertainty`.
+
+    Shouts with the same number for their `voice` sound like one person's, so an answer about one serves for all.
+    """
 
     action: ClassVar[str] = "shout"
 
@@ -66,6 +69,7 @@ class Shout:
     uncertainty: float = 0.0
     doubt: str | None = None
     evidence: ShoutEvidence = field(default_factory=ShoutEvidence, compare=False)
+    voice: int | None = None
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from referee.rules.reasons import Cause, Reason
 from referee.rules.rounds import Round, rule_round
 from referee.rules.settings import Settings
 from referee.rules.timeline import Turn, split_turns
+from referee.rules.voices import name_voices
 
 VOID = "By a correction, this round does not count."
 
@@ -65,7 +66,8 @@ def play(settings: Settings, events: Iterable[Event]) -> Game:
     events = list(events)
     flips = sorted((event for event in events if isinstance(event, Flip)), key=attrgetter("at"))
     seen = _play_turns(settings, split_turns(settings, flips, events), {}, {})
-    standing = standing_corrections(flips, (event for event in events if isinstance(event, Correction)))
+    made = [event for event in events if isinstance(event, Correction)]
+    standing = standing_corrections(flips, made)
     if not standing:
         return seen
     corrected = corrected_flips(flips, standing)
@@ -74,7 +76,7 @@ def play(settings: Settings, events: Iterable[Event]) -> Game:
     struck -= {flip.at for flip in flips}
     turns = split_turns(settings, [flip for flip in corrected if flip.at not in struck], events)
     turns += [Turn(flip, next_flip_at=flip.at) for flip in corrected if flip.at in struck]
-    turns.sort(key=attrgetter("flip.at"))
+    turns = name_voices(settings, sorted(turns, key=attrgetter("flip.at")), standing, made)
     return _play_turns(settings, turns, standing, {call.revealed_at: call for call in seen.rounds})
 
 

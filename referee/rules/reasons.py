@@ -46,6 +46,7 @@ class Cause(StrEnum):
     MAYBE_JOINED = auto()
     WHO_JOINED = auto()
     OTHER_VOICE = auto()
+    WHOSE_VOICE = auto()
     UNKNOWN_VOICE = auto()
     MAYBE_UNKNOWN_VOICE = auto()
     SHOUT_OVER_REFEREE = auto()
@@ -103,6 +104,7 @@ SENTENCES = {
     Cause.MAYBE_JOINED: 'Did somebody else shout "{figure}" too?',
     Cause.WHO_JOINED: 'Somebody joined in with "{figure}". Was it {player}?',
     Cause.OTHER_VOICE: "Another voice was heard with a shout, and not understood.",
+    Cause.WHOSE_VOICE: 'Whose voice shouted "{figure}"? One answer serves for the whole game.',
     Cause.UNKNOWN_VOICE: "Who shouted? It may have been {players}, whose voice is not known.",
     Cause.MAYBE_UNKNOWN_VOICE: "Somebody may have shouted. Was it {players}?",
     Cause.SHOUT_OVER_REFEREE: "{player} may have shouted while the referee was speaking.",

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from referee.rules.cards import Card
 from referee.rules.events import Attempt, Grab
@@ -12,6 +12,8 @@ from referee.rules.timeline import Turn
 
 # A fault exactly at the close counts, although 0.18 + 0.5 < 0.68 in floating point.
 ROUNDING_S = 1e-9
+#: A shout and a grab by one player that are this close are one try, which is made when the first of them is.
+TOGETHER_S = 0.3
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,11 @@ def judge(settings: Settings, turn: Turn, attempts: Iterable[Attempt]) -> Verdic
     card = turn.flip.card
     one_try = settings.one_try or settings.variant is not Variant.ONE
     tries = sorted((a for a in attempts if turn.flip.at <= a.at < turn.next_flip_at), key=attrgetter("at"))
-    right = _first_right(settings, card, (a for a in tries if a.at <= turn.removed_at), one_try)
-    closed_at = min(right.at + settings.close_after if right else turn.removed_at, turn.next_flip_at)
-    counted = tuple(a for a in tries if a.at <= closed_at + ROUNDING_S)
+    begun = [(_begun_at(attempt, tries), attempt) for attempt in tries]
+    in_time = sorted(((at, attempt) for at, attempt in begun if at <= turn.removed_at), key=itemgetter(0))
+    right_at, right = _first_right(settings, card, in_time, one_try)
+    closed_at = min(right_at + settings.close_after if right else turn.removed_at, turn.next_flip_at)
+    counted = tuple(attempt for at, attempt in begun if at <= closed_at + ROUNDING_S)
 
     faults: dict[str, str] = {}
     for attempt in counted:
@@ -66,14 +70,29 @@ def deed(attempt: Attempt) -> str:
     return f"took the {attempt.figure}" if isinstance(attempt, Grab) else f'shouted "{attempt.figure}"'
 
 
-def _first_right(settings: Settings, card: Card | None, tries: Iterable[Attempt], one_try: bool) -> Attempt | None:
-    spent = set()
-    for attempt in tries:
-        if attempt.player not in spent and not mistake_in(attempt, card, settings):
-            return attempt
+def _begun_at(attempt: Attempt, tries: Iterable[Attempt]) -> float:
+    """When the try began that this attempt is a part of. The tries are in time order."""
+    for other in tries:
+        if other.at >= attempt.at:
+            break
+        close = attempt.at - other.at <= TOGETHER_S + ROUNDING_S
+        if close and other.player == attempt.player and other.action != attempt.action:
+            return other.at
+    return attempt.at
+
+
+def _first_right(
+    settings: Settings, card: Card | None, tries: Iterable[tuple[float, Attempt]], one_try: bool
+) -> tuple[float, Attempt | None]:
+    """Each attempt comes with the time of its try, and so does the one that is returned."""
+    spent: dict[str, tuple[float, str]] = {}
+    for at, attempt in tries:
+        first = spent.get(attempt.player)
+        if (not first or (first[0] == at and first[1] != attempt.action)) and not mistake_in(attempt, card, settings):
+            return at, attempt
         if one_try:
-            spent.add(attempt.player)
-    return None
+            spent.setdefault(attempt.player, (at, attempt.action))
+    return math.inf, None
 
 
 def holding_two(attempts: Iterable[Attempt]) -> set[str]:

@@ -58,7 +58,8 @@ TO_SHOUT = {
     "grabbed": ([Grab(1.5, CY, BOTTLE), CALL], BEN, (CY,), BEN),
     "second try": ([Shout(1.5, BEN, BOOK), CALL], None, (BEN,), ANA),
     "shout and grab": ([CALL, Grab(2.1, BEN, BOTTLE), Shout(2.2, CY, BOTTLE)], None, (BEN,), BEN),
-    "grab and shout": ([Grab(1.9, BEN, BOTTLE), CALL, Shout(3, CY, BOTTLE)], CY, (BEN,), CY),
+    "grab and shout": ([Grab(1.9, BEN, BOTTLE), CALL, Shout(3, CY, BOTTLE)], None, (BEN,), BEN),
+    "grab, then shout": ([Grab(1.6, BEN, BOTTLE), CALL, Shout(3, CY, BOTTLE)], CY, (BEN,), CY),
 }
 TO_GRAB = {
     "clean": ([WIN], BEN, (), BEN),
