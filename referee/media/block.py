@@ -8,6 +8,8 @@ import numpy as np
 
 #: Timestamps are rounded, by Matroska to 1 ms. A step of more than this is a real gap or overlap.
 SLACK_SECONDS = 0.02
+#: No microphone in a room stays below this share of full scale (-80 dB), but a muted track does.
+MUTE = 1e-4
 
 
 class Block(NamedTuple):
@@ -23,6 +25,18 @@ class Block(NamedTuple):
     @property
     def end(self) -> float:
         return self.time + len(self.samples) / self.rate
+
+
+def samples_of(frame: av.AudioFrame, stereo: bool = False) -> np.ndarray:
+    """As a block holds them."""
+    data = frame.to_ndarray()
+    channels = data if frame.format.is_planar else data.reshape(frame.samples, -1).T
+    samples = channels.mean(axis=0, dtype=np.float32)
+    if stereo:
+        samples = np.stack(list(channels) if len(channels) == 2 else [samples, samples], axis=1).astype(np.float32)
+    if data.dtype.kind == "f":
+        return np.nan_to_num(samples, posinf=0, neginf=0)
+    return samples / 2 ** (8 * data.itemsize - 1) - (data.dtype.kind == "u")
 
 
 def resampled(blocks: Iterable[Block], rate: int) -> Iterator[Block]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from referee.errors import Notice
 from referee.media import Video
+from referee.media.block import MUTE
 from referee.rules import Cause, Doubt, Reason, Shout
 
 from .likeness import likeness_warnings
@@ -13,8 +14,6 @@ from .samples import NAMES, Voice
 
 #: Sound and pictures of a whole file begin and end this close together.
 SHORTFALL_S = 0.3
-#: No microphone in a room stays below this share of full scale (-80 dB), but a muted track does.
-MUTE = 1e-4
 
 
 def hear(

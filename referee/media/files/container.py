@@ -1,19 +1,25 @@
 """Open a local video file with PyAV, or say why it cannot be used."""
 
+import math
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import av
+import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition, Stream
 
 from referee.errors import InputError
+from referee.media.block import MUTE, samples_of
 from referee.media.files.signatures import MP4_SIGNATURE, is_picture, is_text, read_head
 
 # Formats that hold their own data. Playlists (HLS, DASH, concat, SDP) name other files and hosts, so they are left out.
 VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,nut,ivf,yuv4mpegpipe,h264,hevc,m4v,mpegvideo"
 SOUND_FORMATS = "wav,w64,mp3,aac,ac3,flac,aiff,caf,amr"
 LOCAL_ONLY = {"protocol_whitelist": "file", "format_whitelist": f"{VIDEO_FORMATS},{SOUND_FORMATS}"}
+#: A track that begins to sound this much later than another is not taken for silent.
+FADE_IN_SECONDS = 10.0
 REMEDY = "Give a recording of the game, such as an MP4, MOV, MKV, WebM or AVI file."
 
 
@@ -48,8 +54,26 @@ def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
 
 
 def sound_stream(container: InputContainer) -> av.AudioStream | None:
-    """The first sound track that can be decoded."""
-    return next((stream for stream in container.streams.audio if stream.codec_context is not None), None)
+    """The first sound track that can be decoded and is not silent. If all are silent, the first of them."""
+    streams = {stream.index: stream for stream in container.streams.audio if stream.codec_context is not None}
+    sounding = _sounding(container.name, list(streams)) if len(streams) > 1 else set()
+    return streams[min(sounding or streams)] if streams else None
+
+
+def _sounding(name: str, indices: list[int]) -> set[int]:
+    """The tracks that sound about as soon as any does."""
+    found: set[int] = set()
+    until = math.inf
+    with suppress(av.FFmpegError), av.open(name, container_options=LOCAL_ONLY, metadata_errors="replace") as container:
+        for packet in container.demux([container.streams[index] for index in indices]):
+            with suppress(av.FFmpegError, ValueError):
+                for frame in packet.decode():
+                    if indices[0] in found or (frame.time or 0) > until:
+                        return found
+                    if isinstance(frame, av.AudioFrame) and np.ptp(samples_of(frame)) > MUTE:
+                        found.add(packet.stream.index)
+                        until = min(until, (frame.time or 0) + FADE_IN_SECONDS)
+    return found
 
 
 def stated_seconds(stream: Stream) -> float | None:

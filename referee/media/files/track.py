@@ -10,7 +10,7 @@ import numpy as np
 from av.container import InputContainer
 
 from referee.errors import InputError
-from referee.media.block import SLACK_SECONDS, Block
+from referee.media.block import SLACK_SECONDS, Block, samples_of
 from referee.media.files.container import open_container, sound_stream
 from referee.media.files.signatures import read_head
 from referee.media.timing import LEAP_SECONDS, RESTART_SECONDS
@@ -69,7 +69,7 @@ def _blocks(container: InputContainer, origin: float, stereo: bool = False) -> I
             time = due
         elif not -RESTART_SECONDS <= time - due <= LEAP_SECONDS:
             origin, time = origin + time - due, due
-        block = Block(time, _samples(frame, stereo), frame.sample_rate)
+        block = Block(time, samples_of(frame, stereo), frame.sample_rate)
         due = block.end
         yield block
 
@@ -80,14 +80,3 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
             for packet in container.demux(source):
                 with suppress(av.FFmpegError, ValueError):
                     yield from source.decode(packet)
-
-
-def _samples(frame: av.AudioFrame, stereo: bool) -> np.ndarray:
-    data = frame.to_ndarray()
-    channels = data if frame.format.is_planar else data.reshape(frame.samples, -1).T
-    samples = channels.mean(axis=0, dtype=np.float32)
-    if stereo:
-        samples = np.stack(list(channels) if len(channels) == 2 else [samples, samples], axis=1).astype(np.float32)
-    if data.dtype.kind == "f":
-        return np.nan_to_num(samples, posinf=0, neginf=0)
-    return samples / 2 ** (8 * data.itemsize - 1) - (data.dtype.kind == "u")
