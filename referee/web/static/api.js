@@ -5,6 +5,7 @@ import { explain, text } from "./strings.js";
 
 const FOLLOW_MS = 1000;
 
+export const ROUNDING_S = 0.001; // Records round times to the millisecond.
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /**
@@ -51,6 +52,11 @@ export class Game extends EventTarget {
   /** Every round, void ones too, in time order. */
   get rounds() {
     return [...this.state.rounds, ...this.state.voided].sort((a, b) => a.revealed_at - b.revealed_at);
+  }
+
+  /** The round, void or not, whose card was the last to be flipped by that time. */
+  roundAt(time) {
+    return this.rounds.findLast((round) => round.revealed_at <= time + ROUNDING_S);
   }
 
   async load() {

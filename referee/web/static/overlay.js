@@ -1,9 +1,9 @@
 // Draws what the camera saw over the video: figures, named hands, the card and each grab.
 
+import { ROUNDING_S } from "./api.js";
 import { playerColour, svg } from "./dom.js";
 import { text } from "./strings.js";
 
-const ROUNDING_S = 0.001;
 const NEIGHBOURS_S = 0.3; // Views this close belong to one movement, so hands are drawn on their way between them.
 const STALE_S = 1; // The judge looks more often than this for as long as it has the table in view.
 const GRAB_SHOWN_S = 1; // Long enough to read.
@@ -39,7 +39,7 @@ export class Overlay {
     const index = latest(this.marks.views, time);
     const view = time - this.marks.views[index]?.at < STALE_S ? this.marks.views[index] : null;
     const radius = view ? FIGURE_MM * view.px_per_mm : 24 * unit;
-    const round = game.rounds.findLast((round) => round.revealed_at <= time + ROUNDING_S);
+    const round = game.roundAt(time);
     const open = round?.number && time <= (round.closed_at ?? Infinity) + ROUNDING_S;
     const read = open && this.marks.cards.find((card) => Math.abs(card.at - round.revealed_at) <= ROUNDING_S);
     const corners = (view?.card.length ? view.card : read?.corners) ?? [];

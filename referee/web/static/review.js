@@ -46,19 +46,15 @@ function open(round) {
 /** Opens #round=3, or the round in play at #at=83.5, or else the first in the list. */
 function followLink() {
   const { round: number, at } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  const linked = number ? game.state.rounds[number - 1] : at && inPlay(Number(at));
+  const linked = number ? game.state.rounds[number - 1] : at && game.roundAt(Number(at));
   if ((number || at) && !linked) notify(text.noSuchRound, "error");
   const round = linked || inOrder()[0];
   if (round) select(round);
   screen?.show(linked && at ? Number(at) : (round?.revealed_at ?? 0));
 }
 
-function inPlay(time) {
-  return game.rounds.findLast((round) => round.revealed_at <= time);
-}
-
 function followVideo(time) {
-  const [now, round] = [inPlay(time), selected()];
+  const [now, round] = [game.roundAt(time), selected()];
   const leadingUp = round && time < round.revealed_at && time > round.revealed_at - LEAD_S;
   if (now && now !== round && !leadingUp) select(now);
 }
