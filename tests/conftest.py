@@ -7,6 +7,7 @@ import pytest
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+LONGEST = ("test_accuracy.py", "test_live.py", "test_judging.py", "test_pictures.py", "test_same_rulings.py")
 
 
 @pytest.fixture(scope="session")
@@ -15,3 +16,8 @@ def shared():
     if not (SHARED / "photos").is_dir():
         pytest.skip("needs the photos and footage in ../shared")
     return SHARED
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no worker is left with one of them at the end."""
+    items.sort(key=lambda item: item.path.name not in LONGEST)

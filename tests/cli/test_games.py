@@ -1,12 +1,12 @@
 import json
-import shutil
 
+import av
 import pytest
 
 from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.vision.detect.hand_model import hand_model
 from tests.cli.running import apart, referee, referee_json, refusal
-from tests.samples import GAME, PLAYERS, TRUTH, rulings
+from tests.samples import GAME, PLAYERS, TRUTH, opening, rulings
 from tests.voice.files import dubbed
 from tests.voice.speech import RATE, recital, room, saved, shout
 
@@ -17,13 +17,13 @@ def test_the_demo_is_the_sample_game():
     done = apart("demo")
     ranked = sorted(TRUTH["scores"].items(), key=lambda score: -score[1])
     assert done.stdout.endswith("Standings: " + ", ".join(f"{name} {cards}" for name, cards in ranked) + "\n")
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr, "review" in done.stdout) == (0, "", False)
 
 
 def test_a_record_scores_as_it_was_judged_and_nothing_else_is_written(tmp_path):
-    video, record = shutil.copy(GAME, tmp_path / "Soirée jeux (1).mp4"), tmp_path / "game.jsonl"
+    video, record = opening(tmp_path / "Soirée jeux (1).mp4", 15.5), tmp_path / "game.jsonl"
     judged = referee_json("judge", video, "--players", PLAYERS, "--record", record)
-    assert (rulings(judged), judged["scores"]) == (rulings(TRUTH), TRUTH["scores"])
+    assert (rulings(judged), judged["scores"]) == (rulings(TRUTH)[:3], {"Ana": 0, "Ben": 2, "Chloé": 1})
     assert referee_json("score", record) == judged
     assert set(tmp_path.iterdir()) == {video, record}
     before = record.read_bytes()
@@ -76,9 +76,11 @@ def test_real_hands_without_a_game_are_refused(shared, clip):
     assert "shows no game" in refusal("judge", shared / "hands" / f"{clip}.mp4")
 
 
-def test_the_benchmark_reports_the_judge_beside_decoding():
-    result = referee_json("benchmark", GAME, "--runs", 1, "--no-landmarks")
-    assert (result["frames"], result["width"], result["landmarks_s"]) == (int(TRUTH["seconds"] * 30), 1280, None)
+def test_the_benchmark_reports_the_judge_beside_decoding(tmp_path):
+    with av.open(clip := opening(tmp_path / "clip.mkv", 4)) as container:
+        frames = sum(packet.size > 0 for packet in container.demux())
+    result = referee_json("benchmark", clip, "--runs", 1, "--no-landmarks")
+    assert (result["frames"], result["width"], result["landmarks_s"]) == (frames, 1280, None)
     assert min(result["judge_s"], result["decode_s"], result["peak_mb"]) > 0
 
 

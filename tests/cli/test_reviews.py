@@ -11,11 +11,12 @@ from zipfile import ZipFile
 import pytest
 
 from referee.app import judging
-from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
+from referee.app.sample import SAMPLE_PLAYERS
 from referee.cli import main
 from referee.record import identify_video, read_record
 from referee.web.server import Server
 from tests.media.clips import write_clip
+from tests.samples import opening
 from tests.voice.speech import recital, saved
 from tests.web.games import BOLD, EVENTS, FORMULA, TIMES, correct, fetch, get, write_game
 
@@ -183,7 +184,7 @@ def test_the_sample_game_is_judged_served_and_stopped_with_ctrl_c(tmp_path):
     # A test run in the background would pass its deafness to SIGINT on to the command.
     script = "import signal as s; s.signal(s.SIGINT, s.default_int_handler); from referee.cli import main; main()"
     options = ["--players", SAMPLE_PLAYERS, "--record", tmp_path / "game.jsonl", "--port", "0", "--no-browser"]
-    command = [sys.executable, "-c", script, "review", SAMPLE, *options]
+    command = [sys.executable, "-c", script, "review", opening(tmp_path / "game.mp4", 6), *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         try:
             url = next(match[0] for line in process.stdout if (match := re.search(r"http://\S+", line)))

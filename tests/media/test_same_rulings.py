@@ -100,7 +100,8 @@ def test_the_ruling_does_not_depend_on_the_file(tmp_path, pictures, name, write)
     write(tmp_path / name, pictures)
     judged = judge(tmp_path / name, SAMPLE_PLAYERS)
     assert_ruled_truly(judged)
-    assert not [warning for warning in judged.warnings if "video" in warning]
+    assert judged.warnings == ()
+    assert judged.game.rounds[0].revealed_at + START == pytest.approx(TRUTH["revealed_at"], abs=0.25)
 
 
 def broken_off(path, pictures, seconds):

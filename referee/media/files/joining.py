@@ -76,7 +76,8 @@ def join(files: Sequence[VideoFile]) -> Joined:
     given = [Ends(file) for file in files]
     for one, other in combinations(given, 2):
         _check_pair(one, other)
-    chapters, starts, breaks, warnings = _in_order(given), [0.0], [], []
+    chapters, starts, breaks = _in_order(given), [0.0], []
+    warnings: list[str] = []
     if chapters != given:
         order = ", ".join(chapter.file.path.name for chapter in chapters)
         said = f"The files were put in the order in which their pictures carry on: {order}."
