@@ -3,7 +3,7 @@
 import secrets
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +14,9 @@ from referee.languages import catalogue
 from referee.live.kept_video import KeptVideo
 from referee.media import Video
 from referee.outputs import write_output
+from referee.players import is_seat
 from referee.record import Record
+from referee.record.renaming import renamed_event, renamed_settings
 from referee.replay.choosing import closest
 from referee.replay.dispute import settle
 from referee.replay.film import Progress, write_replay
@@ -118,8 +120,19 @@ class Exports:
 
 def _make(order: Order, video: Video, record: Record, folder: Path, progress: Progress) -> None:
     with video:
+        record = _seats_translated(record, order.language)
         story = tell(video, record, order.language)
         (_round if order.kind is Kind.ROUND else _replay)(order, video, record, story, folder, progress)
+
+
+def _seats_translated(record: Record, language: str) -> Record:
+    """Players who are called after their seats are called so in that language."""
+    players = record.settings.players
+    names = {name: catalogue(language)("seat", hour=name.split()[0]) for name in players if is_seat(name)}
+    names = {old: new for old, new in names.items() if new.casefold() not in map(str.casefold, players)}
+    events = filter(None, (renamed_event(event, names) for event in record.events)) if names else record.events
+    seats = {names.get(name, name): hour for name, hour in record.seats.items()}
+    return replace(record, settings=renamed_settings(record.settings, names), events=tuple(events), seats=seats)
 
 
 def _round(order: Order, video: Video, record: Record, story: Story, folder: Path, progress: Progress) -> None:

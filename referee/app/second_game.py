@@ -7,6 +7,9 @@ from referee.rules import Game, Round
 
 #: This many won cards that come up again are no misreading. Each card paid under the pile excuses one more.
 CARDS_AGAIN = 3
+#: The camera is slow to take a card that it knows for a flip, so a second game also shows as grabs with no card. They
+#: count if there are this many, and if they were rare before and are common from then on.
+UNSEEN_CARDS, RARE, COMMON = 4, 0.1, 0.4
 #: So many rounds after the pile has run out are no miscount.
 ROUNDS_BEYOND = 4
 #: The referee is given this long with the table before the second game's first flip.
@@ -41,7 +44,14 @@ def _come_again(before: Sequence[Round], after: Sequence[Round]) -> int:
     """A won card that is only moved may be taken for a flip, but nobody answers it."""
     won = {played.card for played in before if played.card and played.winner}
     paid_under = sum(payee is None for played in (*before, *after) for _, payee in played.payments)
-    return len(won & {played.card for played in after if played.attempts}) - paid_under
+    known = len(won & {played.card for played in after if played.attempts})
+    unseen = _unseen(after)
+    sudden = unseen >= max(UNSEEN_CARDS, COMMON * len(after)) and _unseen(before) <= RARE * len(before)
+    return min(known + unseen * sudden, len(won)) - paid_under
+
+
+def _unseen(rounds: Sequence[Round]) -> int:
+    return sum(not played.card and bool(played.attempts) for played in rounds)
 
 
 def _pause(played: Round, following: Round) -> float:

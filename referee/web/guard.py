@@ -22,6 +22,8 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",  # Tomorrow the same address serves another game.
 }
+#: Browsers ask for these again whenever an icon is drawn, and it is blank meanwhile.
+ICONS, ICONS_KEPT = "/static/icons.svg", "private, max-age=600"
 NOT_INVITED = "Scan the QR code on the laptop's page to join. It changes each time referee starts."
 #: The cookie's name and flags, by scheme. Ports share their cookies, so the two servers of one address need two names.
 COOKIES = {"http": ("token", ""), "https": ("__Host-token", "; Secure")}
@@ -59,6 +61,8 @@ class Guard:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(HEADERS)
+                if scope["path"] == ICONS and message["status"] == HTTPStatus.OK:
+                    headers["Cache-Control"] = ICONS_KEPT
                 if self.invitation and message["status"] == HTTPStatus.OK:
                     headers.append("Set-Cookie", self.invitation.cookie(scope["scheme"]))
             await send(message)

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -27,6 +28,23 @@ def test_a_second_game_is_found_in_the_pause_for_shuffling(first, second, seed):
     chance, begins = random.Random(seed), 6 * first + SHUFFLING_S
     both = game(rounds(chance.sample(DECK, first)) + rounds(chance.sample(DECK, second), begins))
     assert 6 * first < second_game_at(both) < begins
+
+
+def unseen(events, which):
+    flips = [event for event in events if isinstance(event, Flip)]
+    return [replace(event, card=None) if event in flips and which(event) else event for event in events]
+
+
+@pytest.mark.parametrize(("first", "second"), [(55, 55), (55, 5), (35, 30)])
+def test_a_second_game_is_found_though_the_camera_takes_no_known_card_for_a_flip(first, second):
+    begins, cards = 6 * first + SHUFFLING_S, random.Random(0).sample(DECK, second)
+    later = unseen(rounds(cards, begins), lambda flip: flip.card in DECK[:first])
+    assert 6 * first < second_game_at(game(rounds(DECK[:first]) + later)) < begins
+
+
+@pytest.mark.parametrize("every", [2, 3, 8])
+def test_cards_that_go_unseen_throughout_are_no_second_game(every):
+    assert second_game_at(game(unseen(rounds(DECK), lambda flip: DECK.index(flip.card) % every == 1))) is None
 
 
 def test_rounds_after_the_last_card_are_a_second_game_whatever_their_cards():

@@ -45,6 +45,12 @@ def test_a_sheet_is_made_once_and_is_gone_when_the_game_is_corrected(url):
     assert fetch(url, f"/api/exports/file?id={export['id']}&name=runde-1.png")[0] == 400
 
 
+def test_players_without_names_are_called_after_their_seats_in_the_language_of_the_pictures(url):
+    changes = [{"old": "Ana", "new": "6 o'clock"}, {"old": BOLD, "new": "9 o'clock"}, {"old": FORMULA, "new": "9 Uhr"}]
+    post(url, "/api/players", id=get(url)["id"], changes=changes)
+    assert "6 Uhr 1, 9 o'clock 1, 9 Uhr 1" in made(url, kind="replay", language="de")[1]["replay.vtt"].decode()
+
+
 def test_a_failure_names_its_cause(url):
     assert made(url, kind="highlights")[0]["cause"] == "none_close"
     assert post(url, "/api/exports", kind="replay", language="xx")[0] == 400

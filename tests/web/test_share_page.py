@@ -4,9 +4,13 @@ from datetime import datetime, timedelta
 
 from playwright.sync_api import expect
 
+from referee.app.ledger import Ledger
+from referee.app.naming import Change, rename
+from referee.errors import Notice
 from referee.outputs import games_folder
 from referee.record import write_record
 from referee.web.league import league_routes
+from referee.web.review import review_routes
 from referee.web.server import Server
 from tests.record.test_league import won_by
 from tests.web.browsing import PHONE, visiting
@@ -35,6 +39,16 @@ def test_players_are_named_and_a_sheet_is_saved(browser, url):
             page.get_by_role("link", name="Save the sheet").tap()
         assert (saving.value.suggested_filename, saving.value.path().read_bytes()[1:4]) == ("manche-3.png", b"PNG")
         assert page.evaluate(FITS)
+
+
+def test_seats_and_warnings_are_said_in_the_language_of_the_page(browser, record):
+    rename(record, [Change("Ana", "6 o'clock")])
+    warnings = [Notice("a.mp4 breaks off.", cause="video_damaged", name="a.mp4"), "Something else."]
+    with Server(0) as server, server.in_background(), visiting(browser, locale="de") as page:
+        server.routes = review_routes(Ledger(record), None, warnings)
+        page.goto(server.url)
+        expect(page.locator("#scores li").first).to_have_text("6 Uhr1")
+        expect(page.locator("#warnings p")).to_contain_text(["a.mp4 ist beschädigt", "Something else."])
 
 
 def test_the_league_ranks_plots_and_leads_home(browser):

@@ -1,8 +1,14 @@
 // Builds elements. Strings always become text nodes, so a player's name can never become markup.
 
+import { seatsTranslated } from "./strings.js";
+
 const SVG = "http://www.w3.org/2000/svg";
 const drawn = new WeakMap();
-const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+const present = (children) =>
+  children
+    .flat(Infinity)
+    .filter((child) => child || child === 0)
+    .map((child) => (typeof child === "string" ? seatsTranslated(child) : child));
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {

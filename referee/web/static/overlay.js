@@ -9,6 +9,7 @@ const STALE_S = 1; // The judge looks more often than this for as long as it has
 const GRAB_SHOWN_S = 1; // Long enough to read.
 const FIGURE_MM = 32; // The radius of a ring that clears the largest figure.
 const ZOOM_MM = 320; // A ring of figures, and the hands that come in.
+const [LETTER_PX, LINE_PX] = [8, 13]; // About the room that a label needs, by which it is kept in the picture.
 
 const latest = (marks, time) => marks.findLastIndex((mark) => mark.at <= time + ROUNDING_S);
 const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
@@ -45,8 +46,11 @@ export class Overlay {
     const corners = (view?.card.length ? view.card : read?.corners) ?? [];
     const grabs = this.marks.grabs.filter(({ at }) => at <= time + ROUNDING_S && time < at + GRAB_SHOWN_S);
 
-    const label = ([x, y], words, colour, rise) =>
-      svg("text", { transform: `translate(${x} ${y}) scale(${unit})`, y: -rise, "--colour": colour }, words);
+    const label = ([x, y], words, colour, rise) => {
+      const half = Math.min(words.length * LETTER_PX * unit, this.film.width) / 2;
+      const inside = [Math.min(Math.max(x, half), this.film.width - half), Math.max(y, (rise + LINE_PX) * unit)];
+      return svg("text", { transform: `translate(${inside}) scale(${unit})`, y: -rise, "--colour": colour }, words);
+    };
     const ring = ([cx, cy], r, kind, colour) => svg("circle", { cx, cy, r, class: kind, "--colour": colour });
     const figures = Object.entries(view?.figures ?? {}).filter(([name]) => !grabs.some((g) => g.figure === name));
     return [

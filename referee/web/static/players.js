@@ -3,7 +3,7 @@
 import { json, pause } from "./api.js";
 import { button, dialogHeading, html, icon, openDialog, playerColour, refresh } from "./dom.js";
 import { notify } from "./notice.js";
-import { addWords, explain, text } from "./strings.js";
+import { addWords, explain, seatsTranslated, text } from "./strings.js";
 import { words } from "./words-share.js";
 
 const POLL_MS = 500;
@@ -30,7 +30,7 @@ const noPicture = () => html("span", { class: "arm" }, icon("hand"));
 
 /** A player's line of the form. One who is being added has no name yet. */
 function line({ name = null, named, seat = null, attempts }, colour, filmed) {
-  const field = html("input", { value: named && name, placeholder: name, list: "names", autocomplete: "off" });
+  const field = html("input", { value: named && name, placeholder: name && seatsTranslated(name), list: "names", autocomplete: "off" });
   // A seat between two hours goes by the nearer one, and stays exactly where it is unless another is chosen.
   const own = (hour) => seat !== null && (Math.round(seat) || 12) === hour;
   const seats = html(

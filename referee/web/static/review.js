@@ -129,6 +129,7 @@ function warning(said) {
 function draw() {
   const [round, list] = [selected(), part("list")];
   redraw(part("scores"), scoreboard(game.state));
+  part("top").classList.remove("tall");
   part("top").classList.toggle("tall", part("top").offsetHeight > TALL_PX);
   redraw(list, roundList(game.state, round, open));
   redraw(part("round"), round ? roundPanel(round) : html("p", { class: "hint" }, text.noRounds));

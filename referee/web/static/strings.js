@@ -12,7 +12,9 @@ export let language;
 
 export function setLanguage(chosen) {
   document.documentElement.lang = language = chosen;
-  const t = (...words) => words[Object.keys(LANGUAGES).indexOf(language)];
+  // French sets a space before these signs, at which no line may break.
+  const t = (english, french, german) =>
+    ({ en: english, fr: french?.replace?.(/ (?=[:;?!»])/g, "\u00a0") ?? french, de: german })[language];
   Object.assign(text, catalogue(language), { errors: {} });
   for (const words of additions) {
     const { errors, ...added } = words(t, language);
@@ -34,6 +36,9 @@ export function explain({ error, cause, details }) {
 }
 
 setLanguage(localStorage.language in LANGUAGES ? localStorage.language : (browserLanguage ?? "en"));
+
+/** The judge calls a player with no name after their seat, in English. */
+export const seatsTranslated = (words) => words.replace(/\b(\d\d?) o'clock/g, (_, hour) => text.seat(hour));
 
 /** A time as 1:23.4, with that many decimals. */
 export function clock(seconds, decimals = 1) {
