@@ -11,7 +11,7 @@ from importlib import import_module, metadata
 from itertools import takewhile
 from pathlib import Path
 
-from .errors import InputError
+from .errors import NO_MEMORY, InputError, is_out_of_memory
 from .outputs import check_folder, data_folder
 
 #: The distributions with compiled code, which is what fails to load, and their modules.
@@ -63,7 +63,9 @@ def examine(sample: Path, camera: str = "0", microphone: str | None = None) -> I
 def unloadable(error: Exception) -> str:
     """The cause and the remedy of a library that does not load."""
     remedy = REINSTALL
-    if any(name in str(error) for name in ("libGL", "libglib", "libgthread", "libxcb")):
+    if is_out_of_memory(error):
+        remedy = NO_MEMORY
+    elif any(name in str(error) for name in ("libGL", "libglib", "libgthread", "libxcb")):
         remedy = "Run `sudo apt install libgl1 libglib2.0-0`, or on Fedora `sudo dnf install mesa-libGL glib2`."
     elif "DLL" in str(error):
         remedy = "Install Microsoft's Visual C++ Redistributable, and on Windows N its Media Feature Pack."

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 NO_MEMORY = "The computer ran out of memory. Close other programs, or use a smaller picture or a shorter video."
-_NO_MEMORY_WORDS = ("Insufficient memory", "std::bad_alloc", "can't start new thread")
+_NO_MEMORY_WORDS = ("Insufficient memory", "std::bad_alloc", "failed to map segment", "can't start new thread")
 _REMEDIES = {
     errno.ENOSPC: "Free some space, or choose another disk.",
     errno.EDQUOT: "Free some space in your account, or choose another disk.",
@@ -50,7 +50,7 @@ class InputError(Exception):
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    """OpenCV and Python's threads have their own ways of saying so."""
+    """OpenCV, the loader of libraries and Python's threads have their own ways of saying so."""
     return isinstance(error, MemoryError) or any(words in str(error) for words in _NO_MEMORY_WORDS)
 
 

@@ -35,7 +35,8 @@ class _Terminal(Console):
 def console() -> Console:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")
-    return _Terminal(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else PIPED_WIDTH)
+    width = None if sys.stdout and sys.stdout.isatty() else PIPED_WIDTH
+    return _Terminal(markup=False, emoji=False, highlight=False, width=width)
 
 
 def complain(message: str, kind: str = "warning") -> None:

@@ -117,6 +117,7 @@ def test_a_judge_that_cannot_run_fails(run, monkeypatch):
     [
         (ImportError("libGL.so.1: cannot open shared object file"), "apt install libgl1"),
         (ImportError("DLL load failed while importing cv2"), "Visual C++"),
+        (ImportError("cv2.abi3.so: failed to map segment from shared object"), "ran out of memory"),
         (ValueError("numpy.dtype size changed"), "Install referee again"),
     ],
 )
