@@ -2,8 +2,8 @@
 
     unshare --net sh -c 'ip link set lo up && python -m calibration.browser_trial firefox webkit'
 
-It needs Debian's firefox-esr, xvfb, python3-gi, gir1.2-webkit2-4.1 and GStreamer's good and bad plug-ins. Without a
-network, the browsers reach nothing but the referee.
+It needs Debian's firefox-esr, xvfb, python3-gi, gir1.2-webkit2-4.1 and GStreamer's good and bad plug-ins, and a
+running PulseAudio, for which a null sink will do. Without a network, the browsers reach nothing but the referee.
 """
 
 import argparse

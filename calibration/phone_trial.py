@@ -41,6 +41,15 @@ from .bad_network import STALL_S, BadPosts, Relay
 from .live_trial import QUIET, options_for, referee, rounds_of, truth_of
 
 CASES = ("plain", "relay", "jpeg", "posts")
+COLUMNS: tuple[str, ...] = (
+    "Clip",
+    "Case",
+    "Ruled as the file",
+    "For review, file / phone",
+    "Decided otherwise",
+    "Invented",
+)
+COLUMNS += ("Grabs moved, s", "Shouts moved, s", "Camera late, s")
 #: Chromium trusts localhost whatever its certificate, so the phone asks for loopback by this name.
 NAME = "laptop.test"
 #: The first and last pictures are held this long. Chromium plays a file over and over, from when the camera opens.
@@ -164,7 +173,8 @@ def compare(judged: list[Round], folder: Path, case: str) -> str:
 
     start = median([delay(old, new) for old in judged for new in filmed if old["card"] == new["card"]] or [0])
     pairs = [(old, new) for old in judged for new in filmed if abs(delay(old, new) - start) < 1]
-    same = sum(ruling(old) == ruling(new) and old["status"] == new["status"] for old, new in pairs)
+    same = sum(ruling(old) == ruling(new) for old, new in pairs)
+    referred = " / ".join(str(sum(played["status"] == "review" for played in game)) for game in (judged, filmed))
     wrong = sum(ruling(old) != ruling(new) and new["status"] == "decided" for old, new in pairs)
     moves: dict[str, list[float]] = {"grab": [], "shout": []}
     for old, new in pairs:
@@ -173,9 +183,11 @@ def compare(judged: list[Round], folder: Path, case: str) -> str:
             if (at := times.get((one["player"], one["action"], one["figure"]))) is not None:
                 moves[one["action"]].append(one["at"] - at - (late(at) if one["action"] == "grab" else 0))
     start = median(moves["grab"] or [start])
-    moved = (" ".join(f"{1000 * (move - start):+.0f}" for move in each) for each in moves.values())
-    lateness = 1000 * (late(judged[-1]["revealed_at"]) - late(0))
-    return f"{same} of {len(judged)} | {wrong} | {len(filmed) - len(pairs)} | {' | '.join(moved)} | {lateness:.0f}"
+    moved = (f"{min(each) - start:+.3f} to {max(each) - start:+.3f}" if each else "" for each in moves.values())
+    lateness = f"{late(judged[-1]['revealed_at']) - late(0):.3f}"
+    return " | ".join(
+        map(str, (f"{same} of {len(judged)}", referred, wrong, len(filmed) - len(pairs), *moved, lateness))
+    )
 
 
 def main() -> None:
@@ -186,8 +198,7 @@ def main() -> None:
     parser.add_argument("--case", choices=CASES, default="plain")
     arguments = parser.parse_args()
     if arguments.step == "compare":
-        print("| Clip | Case | As `judge` | Decided otherwise | Invented | Grabs, ms | Shouts, ms | Camera late, ms |")
-        print("|---|---|---|---|---|---|---|---|")
+        print(f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
     for clip in arguments.clips:
         folder = arguments.work.resolve() / clip.stem
         if arguments.step == "prepare":

@@ -29,7 +29,7 @@ class Soundtrack:
         self._blocks: deque[Block] = deque(maxlen=KEPT_BLOCKS)
         self._lock = threading.Lock()
         self._due: float | None = None
-        self._filmed_until = self._silent_s = 0.0
+        self._filmed_until = self._sounded_until = self._silent_s = 0.0
 
     def open(self) -> "Soundtrack":
         self.is_open, self._silent_s = True, 0.0
@@ -56,7 +56,7 @@ class Soundtrack:
             block = block._replace(time=self._due + min(max(ahead, -creep), creep))
         self._due = block.end
         if block.samples.any():
-            self._silent_s = 0.0
+            self._sounded_until, self._silent_s = block.end, 0.0
         if self.is_open:
             with self._lock:
                 self._blocks.append(block)
@@ -65,5 +65,6 @@ class Soundtrack:
 
     def filmed(self, time: float) -> None:
         """A picture of that time has come. Silence is timed by the pictures, so that a stall is not taken for it."""
-        self._silent_s += min(time - self._filmed_until, LONGEST_PERIOD_S)
+        if time > self._sounded_until:
+            self._silent_s += min(time - self._filmed_until, LONGEST_PERIOD_S)
         self._filmed_until = time

@@ -65,6 +65,12 @@ def test_a_stall_is_told_at_once_and_is_no_loss_while_its_pictures_may_come(phon
     assert phone.now - phone.latest.time == SAVED_UP_S
 
 
+def test_a_stall_that_comes_in_one_parcel_is_not_taken_for_silence(phone):
+    sound = [(SOUND, tenth / 10, np.ones(900, "<i2").tobytes()) for tenth in range(30)]
+    phone.receive(phone.join("Ana's"), parcel(0, encoded(90) + sound, codec=H264))
+    assert phone.sound.trouble is None
+
+
 def test_repeated_and_reordered_parcels_are_put_right(phone):
     page, bodies = phone.join("Ana's"), parcels(encoded(60), codec=H264)
     send(phone, page, [bodies[number] for number in (1, 0, 0, 4, 4, 2, 1, 3, 5)])
