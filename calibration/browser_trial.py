@@ -39,7 +39,7 @@ view = WebKit2.WebView(settings=WebKit2.Settings(
     enable_media_stream=True, enable_mock_capture_devices=True, enable_write_console_messages_to_stdout=True))
 view.get_context().allow_tls_certificate_for_host(Gio.TlsCertificate.new_from_file(sys.argv[2]), "127.0.0.1")
 view.connect("permission-request", lambda _, request: request.allow() or True)
-Gtk.Window(child=view, default_width=360, default_height=680).show_all()
+Gtk.Window(child=view, default_width=160, default_height=120).show_all()
 view.load_uri(sys.argv[1])
 Gtk.main()
 """
@@ -75,7 +75,7 @@ def trial(browser: str, folder: Path) -> str:
             return f"nothing: {phone.trouble}"
         heard = f"{blocks[0].time - frames[0].time:.1f} to {blocks[-1].end - frames[0].time:.1f} s" if blocks else "no"
         width, height = frames[0].size_wh
-        return f"{phone.take.codec} | {width} x {height} | {phone.frame_rate:.0f} | {len(takes)} | {heard}"
+        return f"{phone.take.codec} | {width} x {height} | {len(frames) / FILMED_S:.0f} | {len(takes)} | {heard}"
 
 
 def main() -> None:

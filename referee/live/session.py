@@ -23,7 +23,7 @@ from .plan import Plan, new_record
 from .propping import Propping
 from .sounds import open_sound
 from .studio import Studio
-from .troubles import troubles_of
+from .troubles import is_late, troubles_of
 from .unfinished import Unfinished, mark_ended, unfinished_games
 from .voices import Voices
 from .watch import Witness
@@ -225,7 +225,8 @@ class Session:
 
     def _post(self, stopped: bool = False) -> None:
         match, before = self.match, self.board.state
-        troubles = troubles_of(self.source, match, self.lag, self._notes, self._warnings)
+        late = is_late(self.lag, "late" in before.get("troubles", {}))
+        troubles = troubles_of(self.source, match, late, self._notes, self._warnings)
         state = {
             "phase": match.phase if match else "setup",
             "stopped": stopped,

@@ -8,10 +8,16 @@ from .match import Match
 
 #: A referee that is this far behind the table says so.
 LATE_S = 3.0
+#: It says so until it is this near again. A phone's pictures come in batches, so the lag rises and falls.
+CAUGHT_UP_S = 1.0
+
+
+def is_late(lag: float, was_late: bool) -> bool:
+    return lag > (CAUGHT_UP_S if was_late else LATE_S)
 
 
 def troubles_of(
-    source: Source, match: Match | None, lag: float, notes: Mapping[str, str], warnings: Sequence[str]
+    source: Source, match: Match | None, late: bool, notes: Mapping[str, str], warnings: Sequence[str]
 ) -> dict[str, str]:
     """By kind. The `notes` on how a game was set up stand until its first card, and `warnings` are the witnesses'."""
     troubles = {"camera": source.lost}
@@ -24,6 +30,6 @@ def troubles_of(
             "engine": warnings[-1] if warnings and playing else None,
             **({} if match.book.game.rounds else notes),
         }
-        if playing and lag > LATE_S:
+        if playing and late:
             troubles["late"] = "This computer is falling behind. Close other programs, and plug it in."
     return {kind: message for kind, message in troubles.items() if message}

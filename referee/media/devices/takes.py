@@ -17,8 +17,8 @@ from referee.media.planes import FrameMaker
 FURTHEST_BEHIND_S, MOST_WAITING_BYTES = 20.0, 64 * 1024 * 1024
 #: A damaged picture is left out, where FFmpeg would patch it up.
 DECODER_OPTIONS = {"max_pixels": str(MOST_PIXELS), "err_detect": "explode"}
-#: If none of a take's first so many pictures can be decoded, the browser's encoder is at fault.
-FAIR_TRIAL = 30
+#: If nothing of a take can be decoded by this many keys, the browser's encoder is at fault.
+TRIED_KEYS = 2
 UNSPECIFIED = 2
 TICK = Fraction(1, 1_000_000)
 
@@ -31,11 +31,11 @@ class Take:
         self.codec: str | None = None
         self._decoder: av.VideoCodecContext | None = None
         self._make_frame: FrameMaker | None = None
-        self._tried = 0
+        self._keys = 0
 
     @property
     def is_unreadable(self) -> bool:
-        return self._tried >= FAIR_TRIAL and self._make_frame is None
+        return self._keys >= TRIED_KEYS and self._make_frame is None
 
     def decode(self, picture: Encoded) -> list[Frame]:
         """After a picture that cannot be decoded, or is too large, there are none until the next key."""
@@ -55,7 +55,7 @@ class Take:
                 self._make_frame = self._make_frame or FrameMaker(decoded, None)
                 frames.append(self._make_frame(decoded, decoded.time))
             self._decoder = decoder
-        self._tried += 1
+        self._keys += picture.is_key
         return frames
 
 
