@@ -67,10 +67,10 @@ def _sounding(name: str, indices: list[int]) -> set[int]:
     with suppress(av.FFmpegError), av.open(name, container_options=LOCAL_ONLY, metadata_errors="replace") as container:
         for packet in container.demux([container.streams[index] for index in indices]):
             with suppress(av.FFmpegError, ValueError):
-                for frame in packet.decode():
+                for frame in (frame for frame in packet.decode() if isinstance(frame, av.AudioFrame)):
                     if indices[0] in found or (frame.time or 0) > until:
                         return found
-                    if isinstance(frame, av.AudioFrame) and np.ptp(samples_of(frame)) > MUTE:
+                    if np.ptp(samples_of(frame)) > MUTE:
                         found.add(packet.stream.index)
                         until = min(until, (frame.time or 0) + FADE_IN_SECONDS)
     return found
