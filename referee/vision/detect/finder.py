@@ -14,9 +14,10 @@ from referee.rules import Figure
 from referee.vision.geometry import Similarity, as_array, degrees_between, unit
 
 from . import channels
-from .network import gain, run, sigmoid
+from .network import gain, sigmoid
 from .observation import BACK, CLEAR, FACE, FAINT, HAND, KEPT_PX_PER_MM, KINDS, Detection, Observation
 from .paint import Paint, to_lab
+from .patchwork import Patchwork
 
 Paints = Mapping[Figure, Paint]
 
@@ -54,15 +55,21 @@ def exposed(picture: np.ndarray, gains: np.ndarray) -> np.ndarray:
 
 
 def look(
-    frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, gains: np.ndarray, paints: Paints, detail: float = 1.0
+    frame: Frame,
+    box_xyxy: tuple[float, ...],
+    px_per_mm: float,
+    gains: np.ndarray,
+    paints: Paints,
+    detail: float = 1.0,
+    earlier: Patchwork | None = None,
 ) -> Observation:
     """Search a box of the frame, or a little more, for things at about that scale, enlarged by `detail`.
 
-    The observation is in pixels.
+    The observation is in pixels. What has not changed since the `earlier` looks is not searched again.
     """
     zoom = detail * channels.PX_PER_MM / px_per_mm
     picture, beyond, corner = _window(frame, box_xyxy, zoom, gains)
-    maps = run("finder", picture)
+    maps = (earlier or Patchwork()).maps(picture)
     arms = sigmoid(maps[channels.ARM])
     ways = arms * (maps[channels.TO_SHOULDER.start] + 1j * maps[channels.TO_SHOULDER.start + 1])
     shrink = KEPT_PX_PER_MM / channels.PX_PER_MM / detail

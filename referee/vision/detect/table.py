@@ -13,6 +13,7 @@ from referee.vision.geometry import Similarity, degrees_between, mean, unit
 
 from .finder import Paints, exposure, look
 from .observation import BACK, CLEAR, FACE, HAND, UNCOVERED, Detection, Observation
+from .patchwork import Patchwork
 from .reader import CARD_MM
 from .survey import Survey
 
@@ -58,7 +59,7 @@ class Table:
         self._pile: complex | None = None
         self._before: list[Detection] = []
         self._scores = {figure: found.figures[figure].score if figure in found.figures else 0 for figure in Figure}
-        self._detail = 1.0
+        self._detail, self._earlier = 1.0, Patchwork()
         self._metered, self._gains = -np.inf, np.ones(3)
         self._squashes: deque[float] = deque([1.0], maxlen=201)
 
@@ -71,7 +72,8 @@ class Table:
         if frame.time - self._metered >= METER_S:
             self._metered, self._gains = frame.time, exposure(frame)
         squash, px_per_mm = statistics.median(self._squashes), 1 / abs(self.to_mm.factor)
-        pixels = look(frame, self._box(frame, squash), px_per_mm, self._gains, self._paints, self._detail)
+        box = self._box(frame, squash)
+        pixels = look(frame, box, px_per_mm, self._gains, self._paints, self._detail, self._earlier)
         seen = replace(pixels.moved(self.to_mm), squash=squash)
         if (motion := _camera_motion(seen, self.anchors)) is None:
             return replace(seen, steady=False)
