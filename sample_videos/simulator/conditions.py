@@ -43,6 +43,8 @@ class Habits:
         share = rng.uniform(0.3, 0.8)
         habits = cls(*(rng.random() < share for _ in names))
         cards = rng.random()
+        if rng.random() < 0.6:  # Eager players, whose habits hide the most.
+            habits = replace(habits, hovering=True, lunging=True)
         return replace(habits, cards_piled=cards < 0.25, cards_spread=cards > 0.8, dealer=rng.random() < 0.2)
 
 

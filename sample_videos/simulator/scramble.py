@@ -15,6 +15,8 @@ from .stage import Stage
 
 #: Nobody starts for a figure sooner than this after the card shows.
 REACTION_S = 0.12
+#: This share of hovering hands hang still over one figure.
+POISED = 0.6
 
 
 @dataclass(frozen=True)
@@ -148,14 +150,19 @@ class Scramble:
         return hand.move(down, 0.08, None, 0.2)
 
     def hover(self, hand: Hand, card: np.ndarray) -> None:
-        """Let a hand wander over the figures until it is time to grab, with its arm clear of the card."""
-        rng, start = self.rng, max(self.revealed + self.rng.uniform(-0.5, 0.25), hand.free_at)
-        seat = math.atan2(*hand.shoulder[:2]) * 6 / math.pi
+        """Let a hand wander over the figures, or hang over one, until it is time to grab. It leaves the card clear."""
+        rng, start = self.rng, max(self.revealed + self.rng.uniform(-0.8, 0.25), hand.free_at)
+        seat, poised = math.atan2(*hand.shoulder[:2]) * 6 / math.pi, rng.random() < POISED
         while (seconds := rng.uniform(0.3, 0.6)) < self.at - 0.4 - start:
             spot = towards(seat + rng.normal(0, 1.2), self.stage.radius * rng.uniform(0.3, 1.5), rng.uniform(70, 140))
+            if poised:
+                below = min(self.stage.figures.values(), key=lambda prop: np.linalg.norm(prop.position - spot)).position
+                spot = below + rng.normal(0, 15, 3) * (1, 1, 0) + UP * rng.uniform(45, 120)
             back, offset = unit((hand.shoulder - spot)[:2]), (card - spot)[:2]
             if np.linalg.norm(offset - back * max(offset @ back, -60)) > 90:
                 hand.move(start, seconds, spot, rng.uniform(0, 0.5), 10, self._style())
+                if poised:
+                    return
             start += seconds + rng.uniform(0, 0.25)
 
     def lunge(self, hand: Hand) -> None:
