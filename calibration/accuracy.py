@@ -17,7 +17,7 @@ from typing import Annotated, Any
 import typer
 
 from referee.record import Record, report
-from referee.rules import Event, Settings, play
+from referee.rules import Event, Round, Settings, play
 from referee.vision.infer.inference import THRESHOLD, Inference
 from referee.vision.infer.rounds import Contest
 from referee.vision.track.seats import Seats
@@ -31,6 +31,8 @@ from .oracle import Stage, TrueOwners, with_truth
 SAME_ROUND_S = 1.0
 #: Grabs this far apart must come in the right order.
 ORDERED_S = 0.1
+#: A live verdict is prompt within this time of the close, which leaves 50 ms of 300 for showing it.
+PROMPT_S = 0.25
 #: Rounds are grouped by their stated probability, between these.
 BANDS = (0.0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 1.001)
 
@@ -104,22 +106,42 @@ def group_of(game: Game) -> str | None:
 
 
 def judged(game: Game, truths: Sequence[Stage] = (), live: bool = False, threshold: float = THRESHOLD) -> Report:
-    """The report on a game, with each round's `probability`, and with the truth in place of some stages."""
+    """The report on a game, with each round's `probability`, and with the truth in place of some stages.
+
+    `live` adds how long after its close each round could be announced, and whether that call was then `withdrawn`.
+    """
     seats, settings = Seats(game.truth["seats"]), Settings(tuple(game.truth["seats"]))
     tracker, inference = Tracker(seats), Inference(seats, settings, not live, threshold)
     if Stage.OWNERS in truths:
         tracker.arms.owners = TrueOwners(seats, game)
     events: list[Event] = []
     contests: dict[float, Contest] = {}
+    announced: dict[float, tuple[float, Round]] = {}
+    rounds: Sequence[Round] = ()
     for seen in game.observations():
-        events += inference.update(tracker.update(with_truth(game, seen, truths) if truths else seen))
+        events += (new := list(inference.update(tracker.update(with_truth(game, seen, truths) if truths else seen))))
         contests |= {contest.flip.at: contest for contest in inference.contests}
+        rounds = play(settings, events).rounds if live and new else rounds
+        for one in rounds[-2:]:
+            if one.right and one.closed_at and one.closed_at <= min(seen.time, inference.pending_since):
+                announced.setdefault(one.revealed_at, (seen.time - one.closed_at, one))
     events += inference.finish()
     contests |= {contest.flip.at: contest for contest in inference.contests}
-    said = report(play(settings, [*events, *unvouched(Record(settings, tuple(events)))]))
-    for played in said["rounds"]:
-        played["probability"] = round(float(contests[played["revealed_at"]].confidence), 4)
+    said = report(final := play(settings, [*events, *unvouched(Record(settings, tuple(events)))]))
+    for played, one in zip(said["rounds"], final.rounds, strict=True):
+        played["probability"] = round(float(contests[one.revealed_at].confidence), 4)
+        if one.revealed_at in announced:
+            played["delay"], first = announced[one.revealed_at]
+            changed = (first.winner, first.faults, first.status) != (one.winner, one.faults, one.status)
+            played["withdrawn"] = first.status == "decided" and changed
     return said
+
+
+def promptness(reports: Sequence[Report]) -> dict[str, int]:
+    """Of the rounds that were won, by the clock of the frames."""
+    rounds = [played for said in reports for played in said["rounds"] if "delay" in played]
+    prompt, withdrawn = sum(one["delay"] <= PROMPT_S for one in rounds), sum(one["withdrawn"] for one in rounds)
+    return {"announced": len(rounds), "promptly": prompt, "withdrawn": withdrawn}
 
 
 def main(
@@ -144,6 +166,8 @@ def main(
 
     total = tally()
     print(*total.notes, json.dumps(total.summary()), sep="\n")
+    if live:
+        print(json.dumps(promptness(reports)))
     for group in sorted(filter(None, set(map(group_of, all_games)))):
         print(group, json.dumps(tally(group).summary()))
     for low, high in pairwise(BANDS):

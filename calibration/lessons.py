@@ -2,9 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,11 @@ from referee.record.fields import card as card_of
 from referee.rules import Figure, Flip, Settings
 from referee.vision.detect.observation import Detection, Observation
 from referee.vision.infer import inference
+from referee.vision.infer.beliefs import Aftermath, Customs
+from referee.vision.infer.candidates import LONGEST_LYING_S, Opening
 from referee.vision.infer.flips import Flips
 from referee.vision.infer.rounds import Contest
-from referee.vision.infer.signals import Signals, signals
+from referee.vision.infer.signals import Evidence, Signals
 from referee.vision.track.arms import Arms
 from referee.vision.track.cards import CardTrack
 from referee.vision.track.figures import Disturbance
@@ -31,8 +32,10 @@ from .oracle import SAME_THING_MM, true_card, true_seat
 LEFT_MM = 8
 #: A figure's disturbance begins within this time of its grab, and lasts longer.
 RACE_S = 0.25
+#: A hand may hang over a figure from this long before the flip.
+HOVERING_S = 1.0
 #: Most disturbances are an arm passing by. Only this share of those is kept, each with the weight of the rest.
-PASSING_KEPT = 0.25
+PASSING_KEPT = 0.5
 
 
 def owner_lessons(game: Game) -> list[tuple[np.ndarray, int]]:
@@ -56,11 +59,12 @@ def owner_lessons(game: Game) -> list[tuple[np.ndarray, int]]:
 
 @dataclass(frozen=True)
 class GrabLesson:
-    """`seat` and `at` are None if the figure has not been taken by the last look."""
+    """`seat` and `at` are None if the figure has not been taken by the last look. It was held `until` then."""
 
     signals: Signals
     seat: int | None
     at: float | None
+    until: float
     tugged: bool
     tidying: bool
     weight: float
@@ -79,10 +83,11 @@ def scene_lessons(game: Game, rng: Generator) -> tuple[list[GrabLesson], list[Fl
     """Each disturbance as it is when it is final and at a moment before, and each face at a few moments."""
     seats, flips = Seats(game.truth["seats"]), Flips()
     tracker, scenes = Tracker(seats), deque[Scene]()
-    spells: dict[Disturbance, list[Callable[[], Signals]]] = {}
+    spells: dict[Disturbance, list[Signals]] = {}
     looks: dict[float, Observation] = {}
     faces: dict[CardTrack, list[np.ndarray]] = {}
     delays: dict[Disturbance, float] = {}
+    evidence: dict[Disturbance, Evidence] = {}
     if not (observations := game.observations()):
         return [], []
 
@@ -97,25 +102,26 @@ def scene_lessons(game: Game, rng: Generator) -> tuple[list[GrabLesson], list[Fl
         flips.update(scenes)
         faces |= {track: [] for track in scene.new_cards}
         for track, rows in faces.items():
-            asked = now <= track.gone_at and now - track.since < inference.SCENES_S - inference.LONGEST_S
+            asked = now <= track.gone_at and now - track.since < LONGEST_LYING_S
             if asked and (now == track.gone_at or rng.random() < 0.2 / (now - track.since + 0.1) + 0.03):
                 rows.append(flips.features(track, now))
         delays |= {spell: rng.uniform(-0.2, 0.8) for spell in scene.new_disturbances}
         spells |= {spell: [] for spell in scene.new_disturbances}
+        evidence |= {spell: Evidence(spell) for spell in scene.new_disturbances}
         for spell, delay in list(delays.items()):
             final = now >= inference.final_at(spell) or seen is observations[-1]
-            if final or now >= min(spell.vacated_at + delay, spell.since + 1 + 3 * delay):
-                spells[spell].append(partial(signals, replace(spell), list(scenes), seats, wanted))
+            if not spell.is_slight and (final or now >= min(spell.vacated_at + delay, spell.since + 1 + 3 * delay)):
+                spells[spell].append(evidence[spell].signals(scenes, wanted))
                 delays[spell] = math.inf
             if final:
-                del delays[spell]
+                del delays[spell], evidence[spell]
     grabs = list(_grab_lessons(game, spells, looks, rng))
-    faces = faces if game.tracked else {}
+    faces = {track: rows for track, rows in faces.items() if game.tracked or track.card}
     return grabs, [lesson for track, rows in faces.items() for lesson in _flip_lessons(game, track, rows, looks)]
 
 
 def _grab_lessons(
-    game: Game, spells: dict[Disturbance, list[Callable[[], Signals]]], looks: dict[float, Observation], rng: Generator
+    game: Game, spells: dict[Disturbance, list[Signals]], looks: dict[float, Observation], rng: Generator
 ) -> Iterator[GrabLesson]:
     if game.tracked:
         moves = [(move, kind == "handlings") for kind in ("grabs", "handlings") for move in game.truth[kind]]
@@ -131,19 +137,21 @@ def _grab_lessons(
         true = next((r for r in reversed(game.truth["rounds"]) if r["revealed_at"] < spell.until), None)
         situation = true["situation"] if true and true["answer"] == spell.figure else ""
         passing = not move and spell.left_at == math.inf and spell.rest == spell.origin.at
-        for one in (version() for version in versions if not passing or rng.random() < PASSING_KEPT):
+        for one in (version for version in versions if not passing or rng.random() < PASSING_KEPT):
             taken = move if move and move["at"] <= one.times[-1] and move["player"] in game.truth["seats"] else None
             if one.seats and (taken or not tidying):
                 seat, at = (list(game.truth["seats"]).index(taken["player"]), taken["at"]) if taken else (None, None)
                 tugged = taken is not None and situation.startswith("tug") and not tidying
+                until = (taken and taken.get("until")) or spell.until
                 note = f"{game.video.stem} {spell.since:.1f} s {spell.figure} {situation}"
-                yield GrabLesson(one, seat, at, tugged, tidying, 1 / PASSING_KEPT if passing else 1, note)
+                yield GrabLesson(one, seat, at, until, tugged, tidying, 1 / PASSING_KEPT if passing else 1, note)
 
 
 def _in_race(game: Game, spell: Disturbance) -> bool:
-    """Whether a disturbance begins so early in a round that any grab in it would have counted."""
+    """Whether a disturbance lies so early in a round that any grab in it would have counted."""
     rounds = (true for true in game.truth["rounds"] if true["attempts"])
-    return any(true["revealed_at"] < spell.since < true["attempts"][-1]["at"] + RACE_S for true in rounds)
+    races = ((true["revealed_at"], true["attempts"][-1]["at"] + RACE_S) for true in rounds)
+    return any(start - HOVERING_S < spell.since < end and spell.until > start for start, end in races)
 
 
 def _spell_of(
@@ -168,8 +176,8 @@ def _spell_of(
 def _flip_lessons(
     game: Game, track: CardTrack, rows: list[np.ndarray], looks: dict[float, Observation]
 ) -> list[FlipLesson]:
-    there = true_card(game, looks[track.seen_at], track.face.at)
-    name = str(track.card) if track.card else true_card(game, looks[track.since], track.face.at) or there
+    theres = (true_card(game, looks[time], track.face.at) for time in (track.since, track.seen_at))
+    name = str(track.card) if track.card else next(filter(None, theres), None)
     for true in game.truth["rounds"]:
         answered = min((attempt["at"] for attempt in true["attempts"]), default=true["revealed_at"] + 2)
         if str(card_of(true["card"])) == name and true["revealed_at"] - 0.6 < track.since < answered + 1:
@@ -179,9 +187,13 @@ def _flip_lessons(
     return [FlipLesson(row, None) for row in rows]
 
 
-def miss_lessons(game: Game) -> list[tuple[np.ndarray, bool]]:
-    """The features of each figure that the engine did not see taken in a round, and whether it was."""
-    lessons = []
+def round_lessons(game: Game) -> tuple[list[tuple[np.ndarray, bool]], list[tuple[np.ndarray, int]]]:
+    """The features of each figure that the engine did not see taken in a round, and whether it was.
+
+    And for each figure that it saw taken: each seat's probability and features of belief, and the true seat.
+    """
+    lessons, beliefs = [], []
+    takers: list[str | None] = []
 
     class Noted(Contest):
         def missed(self, figure: Figure, features: np.ndarray) -> float:
@@ -189,13 +201,26 @@ def miss_lessons(game: Game) -> list[tuple[np.ndarray, bool]]:
             lessons.append((features, any(self.flip.at < at < min(self.closes_at, self.ends_at) for at in times)))
             return 0
 
+        def heed(self, aftermath: Aftermath) -> None:
+            grabs = (grab for grab in game.truth["grabs"] if grab["figure"] == aftermath.spell.figure)
+            takers.append(next((grab["player"] for grab in grabs if abs(grab["at"] - aftermath.taken_at) < 1), None))
+            super().heed(aftermath)
+
+    class Usage(Customs):
+        def odds(self, cues: np.ndarray, chances: np.ndarray, seats: int) -> np.ndarray:
+            features = self.features(cues, chances, seats)
+            if takers[-1]:
+                beliefs.append((np.c_[chances, features], list(game.truth["seats"]).index(takers[-1])))
+            return np.ones(len(chances))
+
     class Noting(inference.Inference):
-        def contest(self, flip: Flip, track: CardTrack | None, flipped: float, confidence: float) -> Contest:
-            return Noted(flip, track, flipped, confidence, self._settings, self._seats, self._threshold)
+        def contest(self, flip: Flip, opening: Opening, confidence: float) -> Contest:
+            return Noted(flip, opening.track, opening.guess.chance, confidence, bench)
 
     seats = Seats(game.truth["seats"])
     tracker, inferring = Tracker(seats), Noting(seats, Settings(()), hindsight=True)
+    bench = replace(inferring.bench, customs=Usage())
     for seen in game.observations():
         list(inferring.update(tracker.update(seen)))
     list(inferring.finish())
-    return lessons
+    return lessons, beliefs

@@ -15,7 +15,7 @@ from .vision.detect.detector import FRAME_RATE
 from .vision.engine import open_engine
 from .voice.recordings import hear
 
-NO_FIGURES = "the five figures are not in view. Film the table from above, in good light"
+NO_FIGURES = "the five figures are not in view, or too small. Film the table from above and close by, in good light"
 NO_FLIP = "the figures are there, but no card is flipped. Keep the pile and the flipped card in view"
 SLOW_REMEDY = (
     "Say how many times slower it plays, as in --slow-motion 4 (filmed at 120 frames a second) or 8 (at 240). "
@@ -35,15 +35,16 @@ def watch(
     end: float | None = None,
     language: str = "en",
     warn: Callable[[str], None] | None = None,
+    beliefs: bool = True,
 ) -> Record:
-    """Everything that was seen and heard in a video, or in a part of it."""
+    """Everything that was seen and heard in a video, or in a part of it. A dispute heeds no player's `beliefs`."""
     stated = {name: hour for name, hour in table.players.items() if hour is not None}
     events: list[Event] = []
     heard: list[Shout | Doubt] = []
     warnings = list(video.warnings)
     seen_until = start
     length = min(filter(None, (end, video.duration)), default=None)
-    with open_engine(stated, table.paints, warnings, settings, hindsight=True) as engine:
+    with open_engine(stated, table.paints, warnings, settings, hindsight=True, beliefs=beliefs) as engine:
         if settings.variant is not Variant.ONE:
             heard, unheard = hear(video, table.players_voices, list(table.players), start, end, language)
             warnings += unheard

@@ -32,6 +32,7 @@ class Excerpts:
     settings: Settings
     progress: Callable[[float, float | None], None] | None = None
     language: str = "en"
+    beliefs: bool = True
 
     def whole(self) -> Record:
         return self._watch(0, math.inf)
@@ -75,7 +76,7 @@ class Excerpts:
 
     def _watch(self, start: float, end: float) -> Record:
         record = watching.watch(
-            self.video, self.table, self.settings, progress=self.progress, start=start, end=end, language=self.language
+            self.video, self.table, self.settings, self.progress, start, end, self.language, beliefs=self.beliefs
         )
         return replace(record, events=(*record.events, *watching.unvouched(record)))
 

@@ -83,7 +83,7 @@ class Match:
         if self.phase == "play":
             self._watch.prepare()
 
-    def feed(self, frame: Frame) -> None:
+    def feed(self, frame: Frame, behind_s: float = 0.0) -> None:
         """Take the source's next frame. The game's clock runs on while the game does not."""
         self._offset = self.now - frame.time if self._offset is None else self._offset
         if self.ears:
@@ -94,7 +94,7 @@ class Match:
         if self.phase != "play" or (not self._from_file and seen_at is not None and frame.time - seen_at > AWAY_S):
             self.interrupt()
         if self.phase == "play":
-            self.prompts.notice(self._watch.feed(frame), self.book.game)
+            self.prompts.notice(self._watch.feed(frame, behind_s), self.book.game)
             self.footage.add(frame, self.book.game.rounds[-RECENT_ROUNDS:], self.ears.heard if self.ears else ())
             self._overtime &= self.book.told.over
 

@@ -27,6 +27,7 @@ from .troubles import is_late, troubles_of
 from .unfinished import Unfinished, mark_ended, unfinished_games
 from .voices import Voices
 from .watch import Witness
+from .workload import Workload
 
 #: The longest that a command waits while no frame comes.
 PATIENCE_S = 0.05
@@ -75,6 +76,7 @@ class Session:
         self._lobby, self._propping = Lobby(plan.paints), Propping()
         self._warnings: list[str] = []
         self._notes: dict[str, str] = {}
+        self._workload = Workload()
         self._commands, self._stopping, self._time = Commands(), False, 0.0
 
     @property
@@ -211,6 +213,7 @@ class Session:
         if self.match:
             self.match.prepare()
         self._studio.step()
+        self._workload.rest()
         frame = self.source.next(PATIENCE_S)
         if frame is None:
             if self.match and self.source.lost:
@@ -218,14 +221,16 @@ class Session:
             return
         frame = self._propping.feed(self.source, frame, self.match)
         if self.match:
-            self.match.feed(frame)
+            behind_s = self._workload.work(max(frame.time - self._time, 0))
+            # A file waits for its reader, and so gets the same rulings on any computer.
+            self.match.feed(frame, 0 if self.source.path else behind_s)
         elif frame is self.source.latest:
             self._lobby.feed(frame, self.source.frame_rate)
         self._time = frame.time
 
     def _post(self, stopped: bool = False) -> None:
         match, before = self.match, self.board.state
-        late = is_late(self.lag, "late" in before.get("troubles", {}))
+        late = self._workload.too_great or is_late(self.lag, "late" in before.get("troubles", {}))
         troubles = troubles_of(self.source, match, late, self._notes, self._warnings)
         state = {
             "phase": match.phase if match else "setup",

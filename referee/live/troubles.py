@@ -10,6 +10,7 @@ from .match import Match
 LATE_S = 3.0
 #: It says so until it is this near again. A phone's pictures come in batches, so the lag rises and falls.
 CAUGHT_UP_S = 1.0
+SLOW = "This computer is slow, so the referee looks less often, or is late. Close other programs, and plug it in."
 
 
 def is_late(lag: float, was_late: bool) -> bool:
@@ -31,5 +32,5 @@ def troubles_of(
             **({} if match.book.game.rounds else notes),
         }
         if playing and late:
-            troubles["late"] = "This computer is falling behind. Close other programs, and plug it in."
+            troubles["late"] = SLOW
     return {kind: message for kind, message in troubles.items() if message}

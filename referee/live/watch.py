@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from referee.media import Frame
-from referee.rules import Cause, Doubt, Event, Flip, Reason
+from referee.rules import Cause, Doubt, Event, Flip, Reason, Round
 
 from .ears import Ears
 from .scorebook import Scorebook
@@ -24,6 +24,12 @@ class Witness(Protocol):
         """The earliest time of an event that may still come, or infinity. No verdict is given past it."""
 
     def feed(self, frame: Frame) -> Iterable[Event]: ...
+
+    def hurry(self, behind_s: float) -> None:
+        """The camera is so far ahead of the frames that are fed."""
+
+    def learn(self, flipped_at: float, winner: str | None, overturned: bool) -> None:
+        """A person has confirmed a round, or `overturned` its call."""
 
     def finish(self) -> Iterable[Event]: ...
 
@@ -51,6 +57,7 @@ class Watch:
         self._stack = ExitStack()
         self._witnesses: list[Witness] = []
         self._returned_at = -math.inf
+        self._learnt: list[Round] = []
         #: The time of the last frame that the present witnesses saw.
         self.seen_at: float | None = None
 
@@ -58,8 +65,16 @@ class Watch:
         """Do the slow part of starting, so that no frame waits for it."""
         self._witnesses = self._witnesses or [self._stack.enter_context(witness) for witness in self._summons()]
 
-    def feed(self, frame: Frame) -> list[Event]:
+    def feed(self, frame: Frame, behind_s: float = 0.0) -> list[Event]:
         self.prepare()
+        answered = [played for played in self._book.game.rounds if played.corrections and played not in self._learnt]
+        self._learnt += answered
+        for witness in self._witnesses:
+            witness.hurry(behind_s)
+            for played in answered:
+                called = played.camera_call or played
+                overturned = (called.winner, called.faults) != (played.winner, played.faults)
+                witness.learn(played.revealed_at, played.winner, overturned)
         events: list[Event] = []
         if self._away_since is not None:
             events.append(Doubt(self._away_since, Reason(Cause.NOT_WATCHING), frame.time))

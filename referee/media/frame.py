@@ -63,7 +63,7 @@ class Frame:
         self._planes = planes
         self._orientation = orientation
         self._colours = colours
-        self._thumbnail: np.ndarray | None = None
+        self._thumbnails: dict[int, np.ndarray] = {}
 
     @classmethod
     def from_picture(cls, bgr: np.ndarray, time: float = 0.0) -> "Frame":
@@ -97,17 +97,17 @@ class Frame:
             return inside
         return cv2.copyMakeBorder(inside, y0, height - y1, x0, width - x1, cv2.BORDER_CONSTANT)
 
-    def thumbnail(self) -> np.ndarray:
-        """The picture as (h, w) uint8 grey, 160 pixels on its long side. It is cached: do not write to it."""
-        if self._thumbnail is None:
-            scale = THUMBNAIL_PIXELS / max(self.size_wh)
+    def thumbnail(self, side: int = THUMBNAIL_PIXELS) -> np.ndarray:
+        """The picture as (h, w) uint8 grey, `side` pixels on its long side. It is cached: do not write to it."""
+        if side not in self._thumbnails:
+            scale = side / max(self.size_wh)
             width, height = (max(round(side * scale), 1) for side in self._orientation.swap(self.size_wh))
             # Each pixel averages 16 samples spread over its cell: enough to calm noise, at a cost that is fixed.
             double = cv2.resize(self._planes[0], (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR)
             small = cv2.resize(double, (width, height), interpolation=cv2.INTER_AREA)
             grey = cv2.LUT(small, self._colours.greys) if self._colours else cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
-            self._thumbnail = self._orientation.upright(grey)
-        return self._thumbnail
+            self._thumbnails[side] = self._orientation.upright(grey)
+        return self._thumbnails[side]
 
     def _convert(self, box: tuple[float, float, float, float], size_wh: Size) -> np.ndarray:
         """A box of the stored planes, given in fractions of them, as upright BGR."""

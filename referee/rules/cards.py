@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 from itertools import combinations, permutations
 from typing import NamedTuple
 
@@ -93,6 +94,7 @@ class Card:
         return f"no object is in its own colour; {shown} are on the card, so the {self.answer} is left"
 
 
+@cache
 def _answers(*items: Item) -> list[Figure]:
     direct = [shape for shape, colour in items if shape.colour is colour]
     return direct or [

@@ -25,13 +25,16 @@ from .track.tracker import Scene, Tracker
 
 #: A hand is named in a view from this probability of its owner up.
 NAMED = 0.8
+#: If the true winner is less likely than this to own any hand at the figure, their arm was not seen.
+CONCEIVABLE = 0.02
 
 
 class Engine:
     """Feed it frames, then call `finish`. Events come as soon as they are known, so not always in time order.
 
     `seats` gives each player's clock position; without it, players are found and named by position. `settings` say
-    which readings of a round give the same ruling. With `hindsight`, as for a file, no call is hurried.
+    which readings of a round give the same ruling. With `hindsight`, as for a file, no call is hurried, and unless
+    `beliefs` is false, a doubt may be settled by whom the players gave the card to.
     """
 
     def __init__(
@@ -41,11 +44,12 @@ class Engine:
         find_hands: FindHands | None = None,
         settings: Settings | None = None,
         hindsight: bool = False,
+        beliefs: bool = True,
     ) -> None:
         self.seats = Seats(seats)
         self.figures_found: set[Figure] = set()
         self._detector, self._tracker = Detector(paints or {}, find_hands), Tracker(self.seats)
-        self._inference = Inference(self.seats, settings or Settings(()), hindsight)
+        self._inference = Inference(self.seats, settings or Settings(()), hindsight, beliefs=beliefs)
         self._freezes, self._pace = Freezes(), Pace() if hindsight else None
 
     @property
@@ -62,6 +66,21 @@ class Engine:
         is_evidence, doubts = self._freezes.feed(frame)
         events = self._take(self._detector.feed(frame)) if is_evidence else []
         return [*doubts, *map(self._freezes.widened, events)]
+
+    def hurry(self, behind_s: float) -> None:
+        """A camera is so far ahead of the frames that are fed. The further, the less often they are looked at."""
+        self._detector.behind_s = behind_s
+
+    def learn(self, flipped_at: float, winner: str | None, overturned: bool) -> None:
+        """Take to heart what a person says of a round. It may be given again as it changes."""
+        experience = self._inference.bench.experience
+        experience.answer(flipped_at, overturned)
+        names, hands = list(map(self.seats.known, range(len(self.seats)))), experience.hands.get(flipped_at)
+        if hands and winner and winner in names:
+            seat = names.index(winner)
+            hand = max(hands, key=lambda hand: hand.owners[seat])
+            if hand.owners[seat] > CONCEIVABLE:
+                self._tracker.arms.owners.tell(flipped_at, hand.arm.trail, seat)
 
     def finish(self) -> list[Event]:
         events = [*self._take(self._detector.finish()), *(last := list(self._inference.finish()))]
@@ -101,7 +120,12 @@ class Engine:
 
 @contextmanager
 def open_engine(
-    seats: Mapping[str, float], paints: Paints, warnings: list[str], settings: Settings, hindsight: bool = False
+    seats: Mapping[str, float],
+    paints: Paints,
+    warnings: list[str],
+    settings: Settings,
+    hindsight: bool = False,
+    beliefs: bool = True,
 ) -> Iterator[Engine]:
     """An engine with the hand model, or without it and a line added to `warnings`."""
     with ExitStack() as stack:
@@ -116,4 +140,4 @@ def open_engine(
         # The pictures are small and the decoder has the other cores, so more threads would only wait on each other.
         stack.callback(cv2.setNumThreads, cv2.getNumThreads())
         cv2.setNumThreads(min(cv2.getNumThreads(), 2))
-        yield Engine(seats, paints, find_hands, settings, hindsight)
+        yield Engine(seats, paints, find_hands, settings, hindsight, beliefs)

@@ -55,13 +55,19 @@ class Script:
 
     def __init__(self, events):
         self.left = [event if isinstance(event, tuple) else (event, event.at) for event in events]
-        self.pending_since = math.inf
+        self.pending_since, self.behind_s, self.learnt = math.inf, 0, []
 
     def feed(self, frame):
         due = [event for event, when in self.left if when <= frame.time]
         self.left = [(event, when) for event, when in self.left if when > frame.time]
         self.pending_since = min((event.at for event, _ in self.left if event.at <= frame.time), default=math.inf)
         return due
+
+    def hurry(self, behind_s):
+        self.behind_s = behind_s
+
+    def learn(self, *answer):
+        self.learnt.append(answer)
 
     def finish(self):
         return []

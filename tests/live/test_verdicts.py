@@ -3,15 +3,17 @@
 import errno
 import json
 import os
+from contextlib import nullcontext
 from itertools import pairwise
 
 import pytest
 
 from referee.errors import InputError
 from referee.live.terminal import news
+from referee.live.workload import Workload
 from referee.record import read_record
 from referee.rules import Figure, Flip, Grab, Removal, Shout, play
-from tests.live.rig import BOLD, BOTTLE, GAME, MOUSE, plan, rigged, view
+from tests.live.rig import BOLD, BOTTLE, GAME, MOUSE, Script, plan, rigged, view
 
 
 @pytest.fixture
@@ -126,3 +128,14 @@ def test_the_terminal_tells_each_thing_once(record):
         f"  Ana 2, {BOLD} 1, Ben 0.",
         f"Final scores (provisional): Ana 2, {BOLD} 1, Ben 0. Ana wins.",
     ]
+
+
+def test_the_witnesses_hear_of_each_answer_once_and_of_how_far_behind_they_are(record, monkeypatch):
+    witness = Script(GAME)
+    with rigged(record, witnesses=lambda *_: [nullcontext(witness)]) as rig:
+        rig.run_to(5.5)
+        rig.correct(type="set_winner", at=4.0, player="Ben")
+        monkeypatch.setattr(Workload, "work", lambda *_: 1.0)
+        rig.run_to(6)
+    assert witness.learnt == [(4.0, "Ben", True)]
+    assert witness.behind_s == 1.0

@@ -14,7 +14,7 @@ from .finder import Paints
 from .landmarks import HandPose
 from .motion import Motion
 from .observation import FACE, HAND, Detection, Observation
-from .survey import A_SET, survey
+from .survey import A_SET, survey, survey_afar
 from .table import AMONG_MM, PILE_WITHIN_MM, Table
 
 #: Faster video should be thinned to about this rate.
@@ -35,6 +35,12 @@ AT_MM = 38
 SETTLING_S = 0.3
 #: Until the figures are found, the picture is searched at every scale this often.
 SURVEY_S = 1.0
+#: A large picture is searched for a small table this often.
+SURVEY_AFAR_S = 4.0
+#: For each of so many seconds that a camera's reader is behind, looks are spaced by their usual wait more.
+BEHIND_S = 0.3
+#: They are spaced to no more than this, which still shows a hand at its figure.
+SLOWEST_RACING_S = 0.19
 #: A video's longer side shows this much table.
 SPANS_MM = (330, 1800)
 #: After this long without a steady look, the table is sought afresh.
@@ -53,13 +59,16 @@ FindHands = Callable[[np.ndarray], list[HandPose]]
 
 
 class Detector:
+    """Set `behind_s` to how far a live camera is ahead. It then looks less often, and takes no second opinions."""
+
     def __init__(self, paints: Paints, find_hands: FindHands | None = None) -> None:
         self._paints, self._find_hands = paints, find_hands
+        self.behind_s = 0.0
         self._table: Table | None = None
         self._faces = FaceReader()
         self._fed: Frame | None = None
         self._looked: Frame | None = None
-        self._surveyed = self._lost_at = self._moved_at = self._landmarked = -math.inf
+        self._surveyed = self._surveyed_afar = self._lost_at = self._moved_at = self._landmarked = -math.inf
 
     def feed(self, frame: Frame) -> Observation | None:
         """An observation, if this frame is worth a look."""
@@ -70,6 +79,7 @@ class Detector:
             return None
         unfilmed = gap if gap > LONGEST_GAP_S else 0.0
         wait, racing = self._pace(self._table, frame)
+        wait = min(wait * (1 + self.behind_s / BEHIND_S), wait + SLOWEST_RACING_S - RACING_S)
         if self._looked and frame.time - self._looked.time < wait and not unfilmed:
             return None
         return replace(self._look(self._table, frame, racing), unfilmed=unfilmed)
@@ -84,6 +94,8 @@ class Detector:
         if frame.time - self._surveyed < SURVEY_S:
             return
         self._surveyed, found = frame.time, survey(frame, self._paints, SPANS_MM)
+        if frame.time - self._surveyed_afar >= SURVEY_AFAR_S:
+            self._surveyed_afar, found = frame.time, survey_afar(frame, self._paints, found, SPANS_MM[1])
         if found.is_set and self._table and self._table.holds(found):
             self._table.anchors = []
         elif found.is_set:
@@ -104,14 +116,14 @@ class Detector:
         return STIRRING_S if motion.near([0j], PILE_WITHIN_MM) else IDLE_S, False
 
     def _look(self, table: Table, frame: Frame, racing: bool) -> Observation:
-        self._looked, seen = frame, table.watch(frame)
+        self._looked, seen = frame, table.watch(frame, closely=self.behind_s < BEHIND_S)
         if not seen.steady:
             self._lost_at = min(self._lost_at, frame.time + LOST_S)
             return seen
         if len({one.kind for one in table.anchors} & set(Figure)) >= A_SET:
             self._lost_at = frame.time + CLEARED_S
         hidden = any(not seen.near(figure, at, AT_MM) for figure, at in table.figures.items())
-        unexplained = racing and hidden and not seen.of(HAND)
+        unexplained = racing and hidden and not seen.of(HAND) and self.behind_s < BEHIND_S
         if self._find_hands and unexplained and frame.time - self._landmarked >= LANDMARKS_S:
             self._landmarked, seen = frame.time, _with_landmarks(seen, frame, self._find_hands)
         return self._faces.read(seen, frame)

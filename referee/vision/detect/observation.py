@@ -1,6 +1,7 @@
 """What one look at a picture shows. It is all that the later stages know of the pixels."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -27,6 +28,12 @@ UNCOVERED = 0.3
 KEPT_PX_PER_MM = channels.PX_PER_MM / 2
 #: A patch of that picture this wide holds a figure and little else.
 PATCH_PX = 9
+#: A shadow changes the log of a pixel's brightness by less than this.
+SHADED = 0.7
+#: It changes the log of the ratio between two of its colours by less than this.
+TINTED = 0.2
+#: Levels below this are mostly noise.
+DARK = np.float32(12)
 
 
 @dataclass(slots=True, eq=False)
@@ -83,7 +90,19 @@ class Observation:
     """For so many seconds just before this look, there were no frames."""
 
     def of(self, kind: Kind, least: float = FAINT) -> list[Detection]:
-        return [found for found in self.detections if found.kind == kind and found.score >= least]
+        return [found for found in self._by_kind.get(kind, ()) if found.score >= least]
+
+    @cached_property
+    def _by_kind(self) -> dict[Kind, list[Detection]]:
+        by_kind: dict[Kind, list[Detection]] = {}
+        for found in self.detections:
+            by_kind.setdefault(found.kind, []).append(found)
+        return by_kind
+
+    @cached_property
+    def _hidden_rows(self) -> list[list[float]]:
+        """A few cells are read far more quickly from lists than from an array."""
+        return self.hidden.tolist()
 
     def near(self, kind: Kind, point: complex, radius: float, least: float = FAINT) -> Detection | None:
         return next((found for found in self.of(kind, least) if abs(found.at - point) <= radius), None)
@@ -91,7 +110,7 @@ class Observation:
     def cover(self, point: complex, radius: float = 0) -> float:
         """How surely something within `radius` of a point is hidden: by an arm, or by being out of sight."""
         cells = self._cells(point, radius)
-        return float(self.hidden[cells].max()) if cells else 1.0
+        return max([max(row[cells[1]]) for row in self._hidden_rows[cells[0]]]) if cells else 1.0
 
     def arm_at(self, point: complex, radius: float) -> complex:
         """The way to the shoulder of whatever covers the table there. It is 1 long where one arm covers it all."""
@@ -117,6 +136,12 @@ class Observation:
     def likeness(self, patch: np.ndarray, point: complex) -> float:
         """How well the table at a point correlates with an earlier patch, however bright: 1 if unchanged."""
         return float(cv2.matchTemplate(self.patch(point, len(patch) + 2), patch, cv2.TM_CCOEFF_NORMED).max())
+
+    def veiled(self, patch: np.ndarray, point: complex) -> float:
+        """The share of an earlier patch around a point that now shows something else, and not just a shadow."""
+        blue, green, red = cv2.split(cv2.log((self.patch(point, len(patch)) + DARK) / (patch + DARK)))
+        tinted = cv2.max(abs(blue - green), abs(red - green)) > TINTED
+        return np.count_nonzero(tinted | (abs(green) > SHADED)) / green.size
 
     def moved(self, by: Similarity) -> "Observation":
         detections, back = tuple(found.moved(by) for found in self.detections), by.inverse

@@ -16,7 +16,7 @@ from referee.vision.geometry import Similarity, as_json
 
 from .finder import Paints, exposure, look
 from .observation import CLEAR, HAND, UNCOVERED, Detection, Observation
-from .survey import Survey, agreed, alike, survey
+from .survey import SPANS_MM, Survey, agreed, alike, survey, survey_afar
 
 Figures = dict[Figure, Detection]
 
@@ -40,7 +40,7 @@ PATTERN = 0.3
 
 def examine(frame: Frame, paints: Paints) -> Survey:
     """The survey, with the faint or missing figures of a set sought again, or the few of no set checked again."""
-    found = survey(frame, paints)
+    found = survey_afar(frame, paints, survey(frame, paints), SPANS_MM[1])
     figures = {
         f: one for f, one in found.figures.items() if f in paints or (found.is_set and one.score >= SURE_IN_A_SET)
     }

@@ -18,6 +18,8 @@ SPANS_MM = (55, 2200)
 STEP = 1.5
 #: Enlarging a picture further shows nothing more.
 LEAST_PX_PER_MM = 0.33
+#: A table that shows smaller than this is not sought in a large picture, since its cards could not be read.
+LEGIBLE_PX_PER_MM = 0.65
 #: The finder needs some table around a thing, even where the picture has none.
 MARGIN_MM = 45
 #: The least mean of a thing's two best scores.
@@ -99,6 +101,15 @@ def survey(frame: Frame, paints: Paints, spans_mm: tuple[float, float] = SPANS_M
     if len(found.figures) >= len(Figure) - 1:
         return found
     return _likeliest([thing for thing in things if not any(_is_part(thing, whole) for whole in things)])
+
+
+def survey_afar(frame: Frame, paints: Paints, found: Survey, searched_mm: float) -> Survey:
+    """A small table in a large picture, if no set was `found` in spans up to `searched_mm`. This is slow."""
+    widest = max(frame.size_wh) / LEGIBLE_PX_PER_MM
+    if found.is_set or widest < searched_mm:
+        return found
+    afar = survey(frame, paints, (searched_mm / STEP, widest))
+    return afar if afar.is_set else found
 
 
 def _likeliest(things: list[Detection]) -> Survey:

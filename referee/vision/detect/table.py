@@ -68,12 +68,13 @@ class Table:
         zoom = found.px_per_mm * abs(self.to_mm.factor)
         return abs(self.to_mm(found.middle)) < AMONG_MM / 2 and max(zoom, 1 / zoom) < SAME_SCALE
 
-    def watch(self, frame: Frame) -> Observation:
+    def watch(self, frame: Frame, closely: bool = True) -> Observation:
+        """Unless it looks `closely`, a faint figure does not enlarge the picture."""
         if frame.time - self._metered >= METER_S:
             self._metered, self._gains = frame.time, exposure(frame)
         squash, px_per_mm = statistics.median(self._squashes), 1 / abs(self.to_mm.factor)
-        box = self._box(frame, squash)
-        pixels = look(frame, box, px_per_mm, self._gains, self._paints, self._detail, self._earlier)
+        box, detail = self._box(frame, squash), self._detail if closely else 1
+        pixels = look(frame, box, px_per_mm, self._gains, self._paints, detail, self._earlier)
         seen = replace(pixels.moved(self.to_mm), squash=squash)
         if (motion := _camera_motion(seen, self.anchors)) is None:
             return replace(seen, steady=False)

@@ -38,6 +38,8 @@ class Guess:
 
     chance: float
     revealed_at: float
+    seen: bool = True
+    """False if its flip was not seen, so that `revealed_at` is only some time at which it lay there."""
 
 
 class Flips:
@@ -71,7 +73,8 @@ class Flips:
     def guess(self, track: CardTrack, now: float) -> Guess:
         logits, offsets = perceptron(weights("flips"), self.features(track, now)[None])[:, 0].T
         revealed_at = track.since - float(np.clip(offsets.mean(), -FLIPPING_S / 4, FLIPPING_S))
-        return Guess(float(sigmoid(logits).mean()), max(revealed_at, self._began))
+        seen = min(revealed_at, track.since) > self._began + SOONEST_S
+        return Guess(float(sigmoid(logits).mean()), max(revealed_at, self._began), seen)
 
     def features(self, track: CardTrack, now: float) -> np.ndarray:
         at, since, earlier = track.face.at, track.since, self._earlier(track)

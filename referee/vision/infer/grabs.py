@@ -1,15 +1,18 @@
 """The rival readings of one disturbance: nobody took the figure, two hands fought for it, or a player took it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import ModuleType
 
 import numpy as np
 
 from referee.rules import Figure
 from referee.vision.detect.network import sigmoid
+from referee.vision.detect.observation import CLEAR, FAINT
 from referee.vision.fitted import Array, Weights, layer, softmax, weights
+from referee.vision.track.figures import VEILED
 
-from .signals import NAMES, NEAR_MM, Signals
+from .clues import NEAR_MM
+from .signals import NAMES, OF_NEAREST, OF_PLAYER, Signals
 
 #: The network's steps. A number compares each look with those so far before and after it; 0 compares the players.
 STEPS = (1, 2, 0, 4, 0, 1)
@@ -45,6 +48,13 @@ class Take:
     uncertainty: float
     chance: float
 
+    def after(self, time: float) -> "Take":
+        """The take, if it is known to have been no earlier than that."""
+        if self.at - self.uncertainty >= time:
+            return self
+        latest = max(self.at + self.uncertainty, time)
+        return replace(self, at=(time + latest) / 2, uncertainty=(latest - time) / 2)
+
 
 @dataclass(frozen=True)
 class Readings:
@@ -60,37 +70,44 @@ class Readings:
     """When each seat's hand reached the place, if that was about the time of the likeliest take."""
 
 
-def network(xp: ModuleType, weights: Weights, values: Array, real: Array) -> tuple[Array, Array]:
+def network(xp: ModuleType, weights: Weights, values: Array, real: Array) -> tuple[Array, Array, Array]:
     """A small temporal network that treats all players alike. `xp` is NumPy or PyTorch.
 
-    `values` is (batch, seats, looks, NAMES), and `real` (batch, seats, looks, 1) is 0 where that is padding. Returns
-    (members, batch, seats, looks, 3): the logit of a take at that look, and the offset and log spread of its time;
-    and (members, batch, 3): the logits of untaken, tugged and tidying.
+    `values` is (batch, seats, looks, NAMES), and `real` (batch, seats, looks, 1) is 0 where that is padding. Returns:
+    - (members, batch, seats, looks, 4): the logit that a player's take was at that look, the offset and log spread of
+      its time, and the logit that they hold the figure then;
+    - (members, batch, seats): the logit that each is the taker;
+    - (members, batch, 3): the logits of untaken and tugged, against taken, and of tidying.
     """
 
     def apply(name: str, *parts: Array) -> Array:
-        inputs = xp.concatenate(parts, -1)
+        inputs = xp.concatenate(parts, -1) if len(parts) > 1 else parts[0]
         outputs = layer(weights, name, inputs.reshape(len(inputs), -1, inputs.shape[-1]))
         return outputs.reshape(-1, *inputs.shape[1:-1], outputs.shape[-1])
 
+    def summed(state: Array) -> tuple[Array, Array]:
+        return xp.amax(state, axis=3), state.sum(3) / SUMMED_LOOKS
+
     # A hand counts for a player only as far as it is theirs.
-    owner, of_hand = NAMES.index("owner"), NAMES.index("any_holds")
-    theirs, offset = values[..., owner : owner + 2].sum(-1)[..., None].clip(0, 1), values[..., 1:3]
+    theirs, offset = values[..., :2].sum(-1)[..., None].clip(0, 1), values[..., 2:4]
     distance = (offset**2).sum(-1)[..., None] ** 0.5
     nearness = [theirs * xp.exp(-((distance / reach) ** power)) for reach, power in ((0.5, 1), (1.7, 2), (4, 1))]
-    rivals = nearness[1].sum(1)[:, None] - nearness[1]
-    parts = [theirs, theirs * xp.tanh(offset / 2), *nearness, rivals, theirs * values[..., 3:of_hand]]
-    parts.append(values[..., of_hand:])
-    state = apply("first", *(part[None] for part in parts)).clip(0) * real
+    parts = [theirs, theirs * xp.tanh(offset / 2), *nearness, theirs * values[..., 4 : len(OF_NEAREST)]]
+    own = xp.concatenate([*parts, values[..., :2], values[..., len(OF_NEAREST) : len(OF_PLAYER)]], -1)
+    state = (apply("own", own[None]) + apply("common", values[None, :, :1, :, len(OF_PLAYER) :])).clip(0) * real
     for index, step in enumerate(STEPS):
         if step:
             change = apply(f"step{index}", xp.roll(state, step, 3), state, xp.roll(state, -step, 3))
         else:
-            players, ever = (xp.amax(state, axis=axis, keepdims=True) for axis in (2, 3))
-            overall = apply(f"overall{index}", ever, state.sum(3)[:, :, :, None] / SUMMED_LOOKS)
-            change = apply(f"step{index}", state) + apply(f"players{index}", players) + overall
+            overall = apply(f"overall{index}", *summed(state))[:, :, :, None]
+            change = (
+                apply(f"step{index}", state) + apply(f"players{index}", xp.amax(state, axis=2)[:, :, None]) + overall
+            )
         state = (state + change.clip(0)) * real
-    return apply("take", state), apply("whole", apply("pooled", xp.amax(state, axis=(2, 3))).clip(0))
+    each = apply("take", state)
+    holding = (1 + xp.tanh(each[..., 3:] / 2)) * real
+    players = apply("player", *summed(state), *summed(holding)).clip(0) * real[:, :, 0]
+    return each, apply("taker", players)[..., 0], apply("whole", apply("pooled", xp.amax(players, axis=2)).clip(0))
 
 
 def read(figure: Figure, signals: Signals) -> Readings:
@@ -98,19 +115,32 @@ def read(figure: Figure, signals: Signals) -> Readings:
         return Readings(figure, 1, 0, (), 0, {})
     looks, fitted = len(signals.times), weights("grabs")
     values = np.pad(signals.values, ((0, 0), (0, PADDING), (0, 0)))[None]
-    each, whole = network(np, fitted, values, (np.arange(looks + PADDING) < looks)[:, None].astype(np.float32))
-    logits, offsets, spreads = np.moveaxis(each[:, 0, :, :looks], -1, 0)
-    chances = softmax(np.concatenate([whole[:, 0, :2], logits.reshape(len(logits), -1)], 1)) / len(logits)
+    real = np.broadcast_to(np.arange(looks + PADDING)[:, None] < looks, (*values.shape[:3], 1)).astype(np.float32)
+    each, takers, whole = (output[:, 0] for output in network(np, fitted, values, real))
+    logits, offsets, spreads, _ = np.moveaxis(each[:, :, :looks], -1, 0)
+    untaken, tugged, taken = softmax(whole * (1, 1, 0)).T
+    chances = ((taken + FIRST_KEEPS * tugged)[:, None] * softmax(takers))[..., None] * softmax(logits) / len(logits)
     when, spreads = signals.times + STEP_S * offsets.clip(-4, 4), SURE_S + STEP_S * np.exp(spreads.clip(max=3))
-    untaken, tugged = chances[:, :2].sum(0).tolist()
-    chances[:, 2:] *= 1 + FIRST_KEEPS * tugged / (chances[:, 2:].sum() + 1e-9)
     takes = []
     for row, seat in enumerate(signals.seats):
-        shares = chances[:, 2:].reshape(logits.shape)[:, row].astype(float) + 1e-30
-        takes.append(Take(figure, seat, *_timed(when[:, row], spreads[:, row], shares), float(shares.sum())))
+        shares = chances[:, row].astype(float) + 1e-30
+        at, uncertainty = _unveiled(signals, *_timed(when[:, row], spreads[:, row], shares))
+        takes.append(Take(figure, seat, at, uncertainty, float(shares.sum())))
     takes.sort(key=lambda take: -take.chance)
-    tidying = float(sigmoid(whole[:, 0, 2]).mean())
-    return Readings(figure, untaken, (1 - FIRST_KEEPS) * tugged, tuple(takes), tidying, _arrivals(signals, takes[0].at))
+    tidying, unsettled = float(sigmoid(whole[:, 2]).mean()), (1 - FIRST_KEEPS) * float(tugged.mean())
+    return Readings(figure, float(untaken.mean()), unsettled, tuple(takes), tidying, _arrivals(signals, takes[0].at))
+
+
+def _unveiled(signals: Signals, at: float, uncertainty: float) -> tuple[float, float]:
+    """A figure that went while a head, say, hid its place may have gone at any moment of that time."""
+    veiled, cover, here = (signals.values[0, :, NAMES.index(name)] for name in ("veiled", "cover_around", "here"))
+    hidden = (np.maximum(veiled, cover) > VEILED) & (here < FAINT)
+    for start, stop in np.flatnonzero(np.diff(hidden, prepend=False, append=False)).reshape(-1, 2).tolist():
+        since, until = signals.times[max(start - 1, 0)], signals.times[min(stop, len(hidden) - 1)]
+        if np.median(cover[start:stop]) < CLEAR and since - uncertainty < at < until + uncertainty:
+            since, until = min(since, at - uncertainty), max(until, at + uncertainty)
+            return float(since + until) / 2, float(until - since) / 2
+    return at, uncertainty
 
 
 def _timed(means: np.ndarray, spreads: np.ndarray, shares: np.ndarray) -> tuple[float, float]:

@@ -1,63 +1,44 @@
-"""What the looks around a disturbance show of its figure and of each player's hands, as the grab network takes it."""
+"""The clues of all the looks around a disturbance, sorted by player, as the grab network takes them."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from referee.rules import Figure
-from referee.vision.detect.observation import HAND, Detection
-from referee.vision.geometry import unit
-from referee.vision.track.arms import Arm, Hand
-from referee.vision.track.figures import IN_PLACE_MM, STILL_MM, Disturbance
-from referee.vision.track.seats import Seats, bearing, log_likelihood
+from referee.rules import MAX_PLAYERS, Figure
+from referee.vision.track.arms import Arm
+from referee.vision.track.figures import STILL_MM, Disturbance
 from referee.vision.track.tracker import Scene
+
+from .clues import NEAR_MM, OF_FIGURE, OF_HAND, OF_SEAT, Clues, clues
+from .stains import Stains
 
 #: Evidence is taken from this long before the figure was first touched or hidden.
 LEAD_S = 0.45
 #: So many looks are weighed at most, the latest.
-MOST_LOOKS = 64
+MOST_LOOKS = 72
 #: So many players are suspected at most: those who came nearest.
 MOST_SUSPECTS = 4
-#: The unit of distance, about half a hand's width.
-NEAR_MM = 50
+#: A hand that is less likely than this to be a player's is not counted as theirs.
+LEAST_SHARE = 0.04
 
-#: The signals of one player's nearest hand, in order.
-OF_HAND = (
-    "seen",
-    "along",  # From the figure's place to the grip, towards the shoulder.
-    "across",
+#: The signals of a player's nearest hand, before and after its clues.
+OF_NEAREST = (
     "owner",  # That it is this player's, by this look.
     "arm_owner",  # The same by all looks at its arm.
-    "score",
-    "speed",
-    "leaving",
-    "same_arm",  # As in the look before.
-    "holds",
-    "holds_other",
-    "at_glimpse",
+    *OF_HAND,
     "at_rest",  # Where the figure is put down again.
-    "at_other",  # At another figure.
-    "any_holds",  # In any hand of this player's.
-    "any_at_glimpse",
-    "covers",  # An arm from this seat is over the place.
-    "far",
+    "same_arm",  # As in the look before.
 )
-#: The signals of the figure, in order.
-OF_FIGURE = (
-    *("here", "here_held", "shifted"),  # What the finder sees at its place.
-    *("likeness", "changed"),  # What the pixels there show.
-    *("cover", "cover_around"),
-    *("glimpse", "glimpse_held", "glimpse_away", "glimpse_cover", "glimpse_gripped", "glimpse_speed", "glimpse_scale"),
-    *("others_gone", "steady", "step"),
-    *("before", "after", "left"),  # Whether the look is outside the disturbance, and the seconds to the last one.
-    "wanted",
-)
+#: The best of these clues in any hand of a player's.
+OF_ANY_HAND = ("holds", "at_glimpse", "stained")
+#: Where a look lies in the disturbance: outside it, and the seconds to the last look. And what the card then asks.
+OF_MOMENT = ("before", "gone", "after", "left", "wanted")
 #: The signals of the whole disturbance, in order. The last three compare its end with its start.
-OF_WHOLE = ("usual", "outlying", "squash", "vacated", "ended", "moved", "alike", "altered")
-NAMES = OF_HAND + OF_FIGURE + OF_WHOLE
+OF_WHOLE = ("usual", "colourful", "outlying", "squash", "vacated", "ended", "moved", "alike", "altered")
+OF_PLAYER = (*OF_NEAREST, *(f"any_{name}" for name in OF_ANY_HAND), *OF_SEAT)
+NAMES = OF_PLAYER + OF_FIGURE + OF_MOMENT + OF_WHOLE
 
 
 @dataclass(frozen=True)
@@ -70,123 +51,81 @@ class Signals:
     distances: np.ndarray
 
 
-def signals(
-    spell: Disturbance, scenes: Sequence[Scene], seats: Seats, wanted: Callable[[float], Figure | None]
-) -> Signals:
-    """`wanted` gives the figure that the card in play at a time asks to be grabbed."""
-    scenes = [scene for scene in scenes if scene.time >= spell.since - LEAD_S][-MOST_LOOKS:]
-    times, place = np.array([scene.time for scene in scenes]), spell.origin.at
-    sums: dict[Arm, np.ndarray] = defaultdict(lambda: np.zeros(len(seats)))
-    nearness = np.zeros(len(seats))
-    for hand in (hand for scene in scenes for hand in scene.hands):
-        sums[hand.arm] += hand.seen.score * hand.owners[: len(seats)]
-        nearness += hand.seen.score * hand.owners[: len(seats)] * _near(hand.seen.at - place, 1.5 * NEAR_MM)
-    owners = {arm: (total / (total.sum() + 1e-6)).tolist() for arm, total in sums.items()}
-    suspects = np.argsort(-nearness)[:MOST_SUSPECTS].tolist()
-    values = np.zeros((len(suspects), len(scenes), len(NAMES)), np.float32)
-    arms: dict[int, Arm | None] = dict.fromkeys(suspects)
-    for look, scene in enumerate(scenes):
-        before = scenes[max(look - 1, 0)]
-        values[:, look, len(OF_HAND) : -len(OF_WHOLE)] = _of_figure(spell, scene, before, times[-1], wanted(scene.time))
-        covers = _covering(place, scene, seats)
-        for row, seat in enumerate(suspects):
-            shares = {hand: (hand.owners[seat] + owners[hand.arm][seat]) / 2 for hand in scene.hands}
-            hands = {hand: share for hand, share in shares.items() if share > 0.04}
-            if hands:
-                hand = max(hands, key=lambda h: hands[h] * h.seen.score * math.exp(-abs(h.seen.at - place) / NEAR_MM))
-                of_arm = hand.owners[seat], owners[hand.arm][seat], hand.arm is arms[seat]
-                values[row, look, : len(OF_HAND)] = _of_hand(spell, scene, hand, of_arm, hands)
-                arms[seat] = hand.arm
-            values[row, look, NAMES.index("covers")] = covers[seat]
-    values[..., -len(OF_WHOLE) :] = _of_whole(spell, scenes, values[0]) if suspects else 0
-    seen, along, across = np.moveaxis(values[..., :3], -1, 0)
-    return Signals(suspects, times, values, np.where(seen, np.hypot(along, across) * NEAR_MM, np.inf))
+class Evidence:
+    """The clues to one disturbance. Each look is examined once, however often they are asked for."""
+
+    def __init__(self, spell: Disturbance) -> None:
+        self._spell = spell
+        self._stains: Stains | None = None
+        self._looks: list[Clues] = []
+
+    def signals(self, scenes: Sequence[Scene], wanted: Callable[[float], Figure | None]) -> Signals:
+        """`wanted` gives the figure that the card in play at a time asks to be grabbed."""
+        spell, looks = self._spell, self._examined(scenes)
+        times, seats = np.array([look.scene.time for look in looks]), len(looks[-1].scene.seats)
+        hands, arms, owners = _hands(spell, looks)
+        shares = owners.mean(-1) * (owners.mean(-1) > LEAST_SHARE)
+        scores, distances = hands[..., OF_HAND.index("score")], np.hypot(hands[..., 0], hands[..., 1])
+        of_seats = np.array([look.seats for look in looks]).transpose(1, 0, 2)
+        nearness = (shares * scores * np.exp(-((distances / 1.5) ** 2))).sum((1, 2)) + of_seats[..., 0].sum(1) / 4
+        suspects = np.argsort(-nearness[:seats])[:MOST_SUSPECTS]
+        shares, each = shares[suspects], np.arange(len(looks))
+        nearest = (shares * scores * np.exp(-distances)).argmax(2)
+        seen = shares.max(2) > 0
+        arm = np.where(seen, arms[each, nearest], -1)
+        last = np.take_along_axis(arm, np.maximum.accumulate(np.where(seen, each, 0), 1), 1)
+        same = arm == np.pad(last[:, :-1], ((0, 0), (1, 0)), constant_values=-1)
+        of_nearest = np.dstack([owners[suspects[:, None], each, nearest], hands[each, nearest], same]) * seen[..., None]
+        of_any = (shares[..., None] * hands[..., [OF_HAND.index(name) for name in OF_ANY_HAND]]).max(2)
+        figure = np.array([look.figure for look in looks], np.float32)
+        moments = [times <= spell.since, times >= spell.vacated_at, times >= spell.until]
+        moments += [np.minimum(times[-1] - times, 1), np.array([wanted(time) is spell.figure for time in times])]
+        whole = np.broadcast_to(self._of_whole(looks[-1].scene, figure[moments[2]]), (len(looks), len(OF_WHOLE)))
+        common = np.column_stack([figure, *moments, whole])
+        values = np.dstack([of_nearest, of_any, of_seats[suspects], common + np.zeros((len(suspects), 1, 1))])
+        reach = np.where(seen, distances[each, nearest] * NEAR_MM, np.inf)
+        return Signals(suspects.tolist(), times, values.astype(np.float32), reach)
+
+    def _examined(self, scenes: Sequence[Scene]) -> list[Clues]:
+        spell, looks = self._spell, self._looks
+        after = looks[-1].scene.time if looks else spell.since - LEAD_S
+        if self._stains is None:
+            before = [scene for scene in scenes if scene.time <= spell.since] or scenes
+            self._stains = Stains(spell.origin, next((s for s in before if s.time > after), before[-1]))
+        for scene in [scene for scene in scenes if scene.time > after][-MOST_LOOKS:]:
+            looks.append(clues(spell, self._stains, scene, looks[-1].scene if looks else scene))
+        del looks[:-MOST_LOOKS]
+        return looks
+
+    def _of_whole(self, last: Scene, after: np.ndarray) -> list[float]:
+        """`after` has the figure's clues since it stands free again."""
+        spell, origin = self._spell, self._spell.origin
+        vacated = math.log1p(4 * max(min(spell.until, last.time) - spell.vacated_at, 0))
+        colourful = self._stains.strength if self._stains else 0
+        whole = [origin.score, colourful, min(abs(origin.at) / 200, 2), last.seen.squash, vacated]
+        if spell.rest is None or not len(after):
+            return [*whole, 0, 0, 0, 0]
+        shifted, likeness, changed = (after[:, OF_FIGURE.index(name)] for name in ("shifted", "likeness", "changed"))
+        moved = max(abs(spell.rest - origin.at), STILL_MM * shifted.min())
+        return [*whole, 1, math.log1p(moved / 1.5) / 1.5, -math.log(1.02 - likeness.max()) / 2, 2 * changed.min()]
 
 
-def _near(offset: complex, reach: float) -> float:
-    return math.exp(-((abs(offset) / reach) ** 2))
+def _hands(spell: Disturbance, looks: Sequence[Clues]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Every hand in every look, padded with zeros.
 
-
-def _of_hand(
-    spell: Disturbance, scene: Scene, hand: Hand, of_arm: tuple[float, float, bool], hands: dict[Hand, float]
-) -> list[float]:
-    seen, index, glimpse = hand.seen, list(Figure).index(spell.figure), scene.glimpses.get(spell.figure)
-    offset = seen.at - spell.origin.at
-    relative = offset * seen.to_shoulder.conjugate() / NEAR_MM
-
-    def at_glimpse(one: Hand) -> float:
-        return glimpse.score * _near(one.seen.at - glimpse.at, NEAR_MM) if glimpse else 0
-
-    others = (standing.at for figure, standing in scene.standing.items() if figure is not spell.figure)
-    return [
-        *(1, relative.real, relative.imag, *of_arm[:2], seen.score),
-        min(abs(hand.velocity) / 700, 3),
-        min(max((hand.velocity * seen.to_shoulder.conjugate()).real / 700, -3), 3),
-        of_arm[2],
-        2 * seen.holds[index],
-        2 * max(holds for other, holds in enumerate(seen.holds) if other != index),
-        2 * at_glimpse(hand),
-        0 if spell.rest is None or scene.time < spell.vacated_at else _near(seen.at - spell.rest, NEAR_MM),
-        max((_near(seen.at - at, NEAR_MM) for at in others), default=0),
-        2 * max(share * one.seen.holds[index] for one, share in hands.items()),
-        2 * max(share * at_glimpse(one) for one, share in hands.items()),
-        0,
-        abs(seen.at) / 250,
-    ]
-
-
-def _covering(place: complex, scene: Scene, seats: Seats) -> np.ndarray:
-    """For each seat, how surely its arm is over a place. An arm can show where its hand is not found."""
-    way = scene.seen.arm_at(place, NEAR_MM / 2)
-    if abs(way) < 0.1:
-        return np.zeros(len(seats))
-    direction = bearing(Detection(HAND, place, 1, to_shoulder=unit(way)), scene.seen.squash)
-    odds = np.exp(log_likelihood(seats.degrees_from(direction)))
-    return abs(way) * odds / odds.sum()
-
-
-def _of_figure(spell: Disturbance, scene: Scene, before: Scene, end: float, wanted: Figure | None) -> list[float]:
-    seen, origin, now = scene.seen, spell.origin, scene.time
-    here, glimpse = seen.near(spell.figure, origin.at, IN_PLACE_MM, 0), scene.glimpses.get(spell.figure)
-    of_here = [here.score, here.held, abs(here.at - origin.at) / STILL_MM] if here else [0.0] * 3
-    patch, usual = seen.patch(origin.at).astype(np.float32), origin.patch.astype(np.float32)
-    changed = float(abs(patch / (patch.mean() + 9) - usual / (usual.mean() + 9))[2:-2, 2:-2].mean())
-    of_glimpse = [0.0] * 7
-    if glimpse and glimpse.score > 0:
-        earlier = before.glimpses.get(spell.figure, glimpse)
-        of_glimpse = [
-            glimpse.held,
-            math.log1p(abs(glimpse.at - origin.at) / IN_PLACE_MM),
-            seen.cover(glimpse.at, IN_PLACE_MM),
-            max((_near(hand.seen.at - glimpse.at, NEAR_MM) for hand in scene.hands), default=0),
-            math.log1p(abs(glimpse.at - earlier.at) / STILL_MM) / 2,
-            2 * math.log(glimpse.scale / origin.last.scale),
-        ]
-        of_glimpse = [1.5 * glimpse.score * value for value in (1, *of_glimpse)]
-    return [
-        *of_here,
-        max(seen.likeness(origin.patch, origin.at), 0) ** 2,
-        min(4 * changed, 2),
-        seen.cover(origin.at),
-        seen.cover(origin.at, IN_PLACE_MM),
-        *of_glimpse,
-        len(set(Figure) - {spell.figure, *scene.standing}) / 2,
-        seen.steady,
-        min(5 * (now - before.time), 2),
-        now <= spell.since,
-        now >= spell.until,
-        min(end - now, 1),
-        wanted is spell.figure,
-    ]
-
-
-def _of_whole(spell: Disturbance, scenes: Sequence[Scene], values: np.ndarray) -> list[float]:
-    origin, end = spell.origin, scenes[-1].time
-    vacated = math.log1p(4 * max(min(spell.until, end) - spell.vacated_at, 0))
-    whole = [origin.score, min(abs(origin.at) / 200, 2), scenes[-1].seen.squash, vacated]
-    if spell.rest is None or spell.until > end:
-        return [*whole, 0, 0, 0, 0]
-    after = values[[scene.time >= spell.until for scene in scenes]]
-    shifted, likeness, changed = (after[:, NAMES.index(name)] for name in ("shifted", "likeness", "changed"))
-    moved = max(abs(spell.rest - origin.at), STILL_MM * shifted.min())
-    return [*whole, 1, math.log1p(moved / 1.5) / 1.5, -math.log(1.02 - likeness.max()) / 2, 2 * changed.min()]
+    Returns (looks, hands, OF_HAND and at_rest); (looks, hands), which numbers their arms; and (MAX_PLAYERS, looks,
+    hands, 2), the probability of each owner by that look and by all looks at that arm.
+    """
+    shape = len(looks), max(1, *(len(look.hands) for look in looks))
+    hands, arms, owners = np.zeros((*shape, len(OF_HAND) + 1)), np.zeros(shape, int), np.zeros((*shape, MAX_PLAYERS))
+    numbers: dict[Arm, int] = {}
+    for index, look in enumerate(looks):
+        back = spell.rest is not None and look.scene.time >= spell.vacated_at
+        for place, (hand, row) in enumerate(zip(look.scene.hands, look.hands, strict=True)):
+            at_rest = math.exp(-((abs(hand.seen.at - (spell.rest or 0)) / NEAR_MM) ** 2)) if back else 0
+            hands[index, place], owners[index, place] = [*row, at_rest], hand.owners
+            arms[index, place] = numbers.setdefault(hand.arm, len(numbers) + 1)
+    sums = np.zeros((len(numbers) + 1, MAX_PLAYERS))
+    np.add.at(sums, arms, owners * hands[..., OF_HAND.index("score"), None])
+    of_arms = (sums / (sums.sum(1, keepdims=True) + 1e-6))[arms]
+    return hands, arms, np.stack([owners, of_arms], -1).transpose(2, 0, 1, 3)

@@ -22,7 +22,7 @@ STILL_MM = 6
 PLAINNESS = 8
 #: The reader's doubt that a face is any card of ours counts only this much, since it lies in a game of ours.
 FOREIGN = 0.3
-#: A face that was read surely is taken for another card only on a reading this sure. Fingers mislead the reader.
+#: A face that was read surely is taken for another card on two sure readings, or on one this sure. Fingers mislead.
 OTHER_CARD = 0.95
 
 
@@ -45,6 +45,10 @@ class CardTrack:
     sure_readings: int = 0
     reading: Reading | None = None
     """Its plainest reading, with the card and the confidence of them all."""
+    _known: Card | None = None
+    """What it has been read surely as. Poor readings of a card that is laid over it must not wear that away."""
+    _disputed: Reading | None = None
+    """The last reading, if that was surely of another card."""
     _pooled: np.ndarray = field(default_factory=lambda: np.zeros(len(ALL_CARDS) + 1))
     _read_at: float = -math.inf
 
@@ -55,18 +59,25 @@ class CardTrack:
 
     def is_other(self, face: Detection) -> bool:
         new = face.reading
-        return bool(self.card and new and new.card != self.card and new.confidence > OTHER_CARD)
+        if not (self._known and new and new.sure and new.card != self._known):
+            return False
+        again = self._disputed is not None and self._disputed.card == new.card and self._disputed.time < new.time
+        return again or new.confidence > OTHER_CARD
 
     def see(self, face: Detection, time: float) -> None:
         self.face, self.seen_at, self.looks, self.score = face, time, self.looks + 1, max(self.score, face.score)
         self.held += (face.held - self.held) / min(self.looks, 6)
-        if (new := face.reading) and new.time > self._read_at and new.confidence >= PLAUSIBLE:
+        new = face.reading
+        if new and self._known and new.card != self._known and self.sure_readings > 1:
+            self._disputed = new if new.sure else self._disputed
+        elif new and new.time > self._read_at and new.confidence >= PLAUSIBLE:
             self._read_at, self.sure_readings = new.time, self.sure_readings + new.sure
             ours = new.probabilities.sum()
             self._pooled += new.confidence**PLAINNESS * np.append(new.probabilities, ours + FOREIGN * (1 - ours))
             best = int(self._pooled[:-1].argmax())
             plainest = self.reading if self.card == ALL_CARDS[best] and self.reading else new
             self.reading = replace(plainest, card=ALL_CARDS[best], confidence=self._pooled[best] / self._pooled[-1])
+            self._known, self._disputed = self.card or self._known, None
         if new and new.sure and new.card == self.card:
             self.confirmed_at = time
 

@@ -8,6 +8,7 @@ import numpy as np
 from referee.rules import Figure
 from referee.vision.detect.observation import CLEAR, FAINT, HAND, UNCOVERED, Detection, Observation
 from referee.vision.detect.table import AMONG_MM
+from referee.vision.geometry import as_json
 
 #: A thing that is found this near an earlier find has not moved.
 STILL_MM = 7
@@ -19,12 +20,22 @@ TOUCHING_MM = 50
 UNCHANGED = 0.9
 #: Below this it shows something else.
 CHANGED = 0.65
+#: A patch of this many pixels holds the table around a figure.
+SURROUND_PX = 21
+#: If this share of it shows something else, the place is hidden: by a head, say, which is no arm.
+VEILED = 0.7
 #: A thing that stands still for this long is at rest.
 RESTING_S = 0.12
 #: A faint thing, or one far from the other figures, must stand this long to be taken for the figure.
 DOUBTFUL_S = 0.6
-#: One that stands this long beside a hand has been let go, unless it looks held.
+#: Nobody takes a figure and puts it back on the very spot within this time.
+RETURN_S = 0.3
+#: One that stands beside a hand has been let go after this long, unless it looks held.
 LET_GO_S = 1.5
+#: If it does not look held at all, this long is enough.
+PLAINLY_LET_GO_S = 0.25
+#: A figure that lies down or half hidden can look far fainter than it did. It is believed after this long.
+SETTLED_S = 2.0
 #: Scores that differ by this are no accident.
 PLAINLY_BETTER = 0.15
 #: A spot whose running score has sunk below this is forgotten.
@@ -43,6 +54,15 @@ class Spot:
     patch: np.ndarray
     decoy: float = 0.0
     """How much like the figure it looked while the figure stood elsewhere."""
+    looked: Observation | None = None
+    """The last plain look at it, once it is taken for the figure."""
+
+    @property
+    def pixel(self) -> list[int]:
+        return as_json(self.looked.to_pixels(self.at) if self.looked else 0)
+
+    def veiled(self, seen: Observation) -> float:
+        return seen.veiled(self.looked.patch(self.at, SURROUND_PX), self.at) if self.looked else 0
 
     @property
     def merit(self) -> float:
@@ -63,6 +83,13 @@ class Disturbance:
     """Where it stands free again."""
     until: float = math.inf
     """When it was seen to."""
+    missed_s: float = 0.0
+    """The longest time for which it has not shown at its origin."""
+
+    @property
+    def is_slight(self) -> bool:
+        """Whether the figure has stayed in its place so far, as when an arm only passes over it."""
+        return not self.missed_s if self.rest is None else self.missed_s < RETURN_S and self.rest == self.origin.at
 
     @property
     def left_at(self) -> float:
@@ -100,12 +127,13 @@ class FigureTrack:
         found = self._follow_spots(seen)
         if self.place is None:
             plain = (s for s in self._spots if s.merit > CLEAR > s.last.held or _rests(s, seen, expected=True))
-            self.place = max(plain, key=_merit, default=None)
+            if first := max(plain, key=_merit, default=None):
+                self._move_to(first, seen)
             return None
         place, begun = self.place, None
         away = [(one, spot) for one, spot in found.items() if abs(one.at - place.at) > STILL_MM]
-        glimpses = (replace(one, score=one.score - spot.decoy) for one, spot in away)
-        self.glimpse = max(glimpses, key=lambda one: one.score, default=None)
+        best = max(away, key=lambda pair: pair[0].score - pair[1].decoy, default=None)
+        self.glimpse = best and replace(best[0], score=best[0].score - best[1].decoy)
         if self.disturbance is None and (place.seen_at < seen.time or _touched(place, seen)):
             begun = self.disturbance = Disturbance(self.figure, replace(place), before)
         if self.disturbance:
@@ -117,7 +145,8 @@ class FigureTrack:
     def _follow_spots(self, seen: Observation) -> dict[Detection, Spot]:
         now, peaks, found = seen.time, seen.of(self.figure, 0), {}
         for spot in sorted(self._spots, key=lambda spot: spot is not self.place):
-            peak = next((one for one in peaks if abs(one.at - spot.at) < STILL_MM and one not in found), None)
+            near = [one for one in peaks if abs(one.at - spot.at) < STILL_MM and one not in found]
+            peak = near[0] if near else None
             plain = seen.cover(spot.at, STILL_MM) < UNCOVERED
             if peak:
                 found[peak] = spot
@@ -145,19 +174,21 @@ class FigureTrack:
             if plain and not self.disturbance:
                 place.score += 0.1 * ((peak.score if peak else 0) - place.score)
                 place.at += 0.2 * (peak.at - place.at) if peak and usual else 0
-                place.patch = seen.patch(place.at) if peak else place.patch
+                if peak:
+                    place.patch, place.looked = seen.patch(place.at), seen
 
     def _follow_disturbance(self, spell: Disturbance, place: Spot, seen: Observation) -> None:
-        if place.seen_at == seen.time:
+        shows, spell.missed_s = place.seen_at == seen.time, max(spell.missed_s, seen.time - place.seen_at)
+        bare = not shows and seen.cover(place.at, STILL_MM) < UNCOVERED and place.veiled(seen) < VEILED
+        if shows:
             if seen.time - spell.vacated_at < DOUBTFUL_S:  # Too soon to have been put back.
                 spell.vacated_at = math.inf
-        elif seen.cover(place.at, STILL_MM) < UNCOVERED or (self.glimpse and self.glimpse.score > 1.2 * CLEAR):
+        elif bare or (self.glimpse and self.glimpse.score > 1.2 * CLEAR):
             spell.vacated_at = min(spell.vacated_at, seen.time)
         new = [spot for spot in self._spots if spot is not place and spot.score - spot.decoy > PLAINLY_BETTER]
-        if place.seen_at == seen.time:
+        if shows:
             resting = [place] * (not _touched(place, seen))
         else:
-            bare = seen.cover(place.at, STILL_MM) < UNCOVERED
             resting = [spot for spot in new if _stands_in(spot, place, seen, bare)]
         if rest := max(resting, key=_merit, default=None):
             spell.rest, spell.until, self.disturbance = rest.at, seen.time, None
@@ -177,7 +208,7 @@ class FigureTrack:
 
     def _move_to(self, spot: Spot, seen: Observation) -> None:
         if spot is not self.place:
-            self.place, spot.decoy, spot.patch = spot, 0, seen.patch(spot.at)
+            self.place, spot.decoy, spot.patch, spot.looked = spot, 0, seen.patch(spot.at), seen
 
 
 def _merit(spot: Spot) -> float:
@@ -190,7 +221,8 @@ def _touched(spot: Spot, seen: Observation) -> bool:
 
 def _stands_in(spot: Spot, place: Spot, seen: Observation, bare: bool) -> bool:
     """Whether the figure now rests at a spot. Far from its place, it must be plain, and that place `bare`."""
-    near = abs(spot.at - place.at) < TOUCHING_MM
+    settled = seen.time - spot.since > SETTLED_S and abs(spot.at) < AMONG_MM and not spot.decoy
+    near = settled or abs(spot.at - place.at) < TOUCHING_MM
     plain = spot.score > (0.6 if bare else 0.9) * place.score and (bare or abs(spot.at) < AMONG_MM)
     return (near or plain) and _rests(spot, seen, near)
 
@@ -201,5 +233,6 @@ def _rests(spot: Spot, seen: Observation, expected: bool) -> bool:
     if spot.seen_at < seen.time or spot.last.held > CLEAR or spot.merit < (PLAINLY_BETTER if expected else FAINT):
         return False
     if _touched(spot, seen) or seen.cover(spot.at, TOUCHING_MM if far else IN_PLACE_MM) > CLEAR:
-        return age > LET_GO_S and not far and spot.last.held < UNCOVERED
+        wait = PLAINLY_LET_GO_S + (LET_GO_S - PLAINLY_LET_GO_S) * spot.last.held / UNCOVERED
+        return age > (wait if spot.score > CLEAR else LET_GO_S) and not far and spot.last.held < UNCOVERED
     return age >= (DOUBTFUL_S if far or spot.score < CLEAR else RESTING_S)

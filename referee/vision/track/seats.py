@@ -23,15 +23,19 @@ SIGHTINGS_FOR_A_SEAT = 12
 
 def bearing(hand: Detection, squash: float) -> complex:
     """The direction, from the middle of the figures, of the shoulder that a hand belongs to."""
+    return complex(bearings(np.array(hand.at), np.array(hand.to_shoulder), squash))
 
-    def stretched(point: complex, factor: float) -> complex:
-        return complex(point.real, point.imag * factor)
 
-    at, way = stretched(hand.at, 1 / squash), unit(stretched(hand.to_shoulder, 1 / squash))
-    along = (at * way.conjugate()).real
-    reach = max(math.sqrt(max(along**2 + SHOULDERS_MM**2 - abs(at) ** 2, 0)) - along, 200)
+def bearings(at: np.ndarray, to_shoulder: np.ndarray, squash: float) -> np.ndarray:
+    """The same for any points of arms, given the way along each."""
+    at, way = at.real + 1j / squash * at.imag, to_shoulder.real + 1j / squash * to_shoulder.imag
+    way = way / (abs(way) + 1e-9)
+    along = (at * way.conj()).real
+    reach = np.maximum(np.sqrt(np.maximum(along**2 + SHOULDERS_MM**2 - abs(at) ** 2, 0)) - along, 200)
     # From a low camera, people name a seat by the picture or by the table. Halfway between serves both.
-    return unit(stretched(at + reach * way, math.sqrt(squash)))
+    shoulder = at + reach * way
+    shoulder = shoulder.real + 1j * math.sqrt(squash) * shoulder.imag
+    return shoulder / (abs(shoulder) + 1e-9)
 
 
 def log_likelihood(degrees: np.ndarray) -> np.ndarray:

@@ -136,7 +136,7 @@ export function catalogue(language) {
       video: t("The game goes on without its video.", "La vidéo n’est plus enregistrée. La partie continue.", "Das Video wird nicht mehr gespeichert. Das Spiel geht weiter."),
       microphone: t("Shouts cannot be heard.", "L’arbitre n’entend pas les cris.", "Rufe sind nicht zu hören."),
       voices: t("Some shouts will need checking.", "Certains cris seront à vérifier.", "Manche Rufe werden zu prüfen sein."),
-      late: t("Verdicts are late.", "Les verdicts sont en retard. Fermez d’autres programmes.", "Die Urteile kommen spät. Schließt andere Programme."),
+      late: t("This computer is slow.", "Cet ordinateur est lent : l’arbitre regarde moins souvent, ou prend du retard. Fermez d’autres programmes et branchez-le.", "Dieser Computer ist langsam: Der Schiedsrichter schaut seltener hin oder ist spät dran. Beendet andere Programme und schließt das Netzteil an."),
       engine: t("A warning", "Avertissement", "Ein Hinweis"),
       table: t("The players and the table could not be saved for next time.", "Les joueurs et la table n’ont pas pu être gardés pour la prochaine fois.", "Spieler und Tisch konnten nicht fürs nächste Mal gespeichert werden."),
       set_aside: t("The saved table could not be read. It is set aside, with its voices, as:", "La table enregistrée était illisible. Elle est mise de côté, avec ses voix, sous :", "Der gespeicherte Tisch war nicht lesbar. Er liegt nun samt Stimmen unter:"),

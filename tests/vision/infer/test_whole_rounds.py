@@ -6,7 +6,7 @@ import pytest
 from referee.rules import Card, Colour, Figure, Flip, Item, Settings
 from referee.vision.infer import grabs, rulings
 from referee.vision.infer.grabs import Readings, Take
-from referee.vision.infer.signals import NAMES, Signals
+from referee.vision.infer.signals import NAMES, OF_PLAYER, Signals
 
 FLIP = Flip(1.0, Card(Item(Figure.GHOST, Colour.WHITE), Item(Figure.MOUSE, Colour.RED)))
 
@@ -46,6 +46,7 @@ def test_a_player_who_has_one_figure_is_less_likely_to_have_the_other():
 
 def test_the_grab_network_treats_all_seats_alike_and_its_readings_add_up():
     values = np.random.default_rng(1).random((3, 20, len(NAMES)), np.float32)
+    values[..., len(OF_PLAYER) :] = values[0, :, len(OF_PLAYER) :]  # The figure is the same for all.
     times, distances = np.arange(20) / 15, np.full((3, 20), np.inf)
     one, other = (
         grabs.read(Figure.GHOST, Signals(order, times, values[order], distances)) for order in ([0, 1, 2], [2, 0, 1])

@@ -44,3 +44,9 @@ def test_a_plain_frame_outvotes_those_under_a_reflection():
 def test_many_poor_frames_do_not_make_a_card_sure():
     (track,) = followed((5, showing(ONE, 0.7)))
     assert (track.card, track.reading.card) == (None, ONE)
+
+
+@pytest.mark.parametrize("plainest", [0.93, 0.99])
+def test_a_card_that_is_read_poorly_as_it_lands_on_another_is_still_a_new_one(plainest):
+    under, over = followed((0.2, showing(ONE)), (0.3, showing(OTHER, 0.88)), (1, showing(OTHER, plainest)))
+    assert (under.card, over.card) == (ONE, OTHER)

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -51,3 +52,21 @@ def test_a_look_alike_does_not_stand_in_for_a_figure_that_is_away():
 def test_a_look_alike_is_given_up_when_the_figure_shows():
     track, spells = followed((1, [ghost(90, score=0.55)]), (2, [ghost(), ghost(90, score=0.55)]))
     assert (track.place.at, spells) == (0, [])
+
+
+def test_a_figure_that_is_put_down_under_a_hovering_hand_is_soon_at_rest():
+    _, (spell, *_) = followed(STANDING, (1, [hand(250, 3)]), (1, [ghost(90j), hand(90j + 45, 3)]))
+    assert spell.until == pytest.approx(2.3, abs=0.1)
+
+
+def test_a_figure_that_is_put_down_lying_and_looks_faint_is_found_again():
+    track, _ = followed(STANDING, (1, [hand(250, 3)]), (3, [ghost(90j, score=0.3)]))
+    assert (track.standing, track.place.at) == (True, 90j)
+
+
+def test_a_figure_behind_a_head_has_not_left():
+    def dark(time):
+        return replace(seen := look(time), picture=seen.picture // 5)
+
+    _, (spell,) = followed(STANDING, (2, dark), STANDING)
+    assert spell.vacated_at == math.inf

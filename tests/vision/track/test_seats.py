@@ -67,3 +67,12 @@ def test_stated_seats_stay_as_they_were_stated():
     seats = Seats({"Ana": 6, "Ben": 7.5})
     assert np.isclose(last_hands(seats, (2, [hand(0j, 6.5), hand(99, 2)]))[0].owners.sum(), 1)
     assert seats.hours == {"Ana": 6, "Ben": 7.5}
+
+
+def test_an_arm_that_a_player_has_owned_to_is_theirs_from_then_on():
+    arms, reach = Arms(Seats({"Ana": 6, "Chloé": 8})), (0.3, [hand(0j, 6.9, DARK_IN_BLUE)])
+    first, *others = [arms.update(seen) for seen in looks(reach, (1, []))][3]
+    arms.owners.tell(0, first.arm.trail, 1)
+    (again,) = [arms.update(seen) for seen in looks((2, []), reach) if seen.time > 1.5][-1]
+    assert (others, again.arm is first.arm) == ([], False)
+    assert first.owners[1] < 0.8 < 0.9 < again.owners[1]

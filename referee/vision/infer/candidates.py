@@ -1,0 +1,117 @@
+"""Which of the faces that come into view begin a round."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from referee.rules import Settings
+from referee.rules.reasons import Cause, Reason
+from referee.vision.detect.observation import CLEAR, HAND
+from referee.vision.track.cards import CardTrack
+from referee.vision.track.tracker import Scene
+
+from .flips import DRAWING_MM, Flips, Guess
+from .grabs import Readings
+from .rounds import SHOWN_S, Contest
+
+#: No more evidence is waited for beyond this probability.
+CERTAIN = 0.985
+#: A face that is this likely to be a flip is a round even if no answer is seen.
+LIKELY = 0.85
+#: That answer is waited for this long.
+UNANSWERED_S = 3.0
+#: A face that is less likely than this to be a flip keeps no grab waiting.
+POSSIBLE = 0.2
+#: A face that lies unanswered for this long is no flip.
+LONGEST_LYING_S = 12.0
+#: No round is shorter than this. A face that shows for less, and is not answered, is being shuffled.
+SHORTEST_S = 0.9
+#: A card that is gone for this long has been taken away, and not just laid down or straightened.
+GONE_S = 1.5
+#: A flip that was not seen is dated this long before its grab.
+REACTION_S = 1.3
+#: Players seldom think longer than this.
+THINKING_S = 6.0
+#: A grab with no card in sight is asked about if it is less likely than this to be tidying up.
+UNTIDY = 0.25
+
+
+@dataclass(frozen=True)
+class Opening:
+    """A round begins. Without a `track`, its card was not seen."""
+
+    track: CardTrack | None
+    guess: Guess
+    doubt: Reason | None = None
+
+
+class Candidates:
+    """`contests` are the latest rounds, to which the caller adds each that opens."""
+
+    def __init__(self, settings: Settings, scenes: Sequence[Scene], contests: Sequence[Contest]) -> None:
+        self._settings, self._scenes, self._contests = settings, scenes, contests
+        self._flips = Flips()
+        self._guesses: dict[CardTrack, Guess] = {}
+
+    @property
+    def flipping_at(self) -> float:
+        """When the earliest face showed that may yet turn out to be a flip, or infinity."""
+        return min((guess.revealed_at for guess in self._guesses.values() if guess.chance > POSSIBLE), default=math.inf)
+
+    def update(self) -> None:
+        self._flips.update(self._scenes)
+        self._guesses |= {track: Guess(0, track.since) for track in self._scenes[-1].new_cards}
+
+    def decide(self, last: bool) -> Iterator[Opening]:
+        """Say what each face is, if that can be told yet."""
+        now = self._scenes[-1].time
+        for track in list(self._guesses):
+            done = last or track.gone_at <= now or now - track.since > LONGEST_LYING_S
+            if self._contests and self._contests[-1].continues(track, self._flips):
+                done = True
+            else:
+                guess = self._guesses[track] = self._flips.guess(track, now)
+                if self._is_flip(track, guess, done):
+                    yield Opening(track, guess)
+                    done = True
+            if done:
+                del self._guesses[track]
+
+    def _is_flip(self, track: CardTrack, guess: Guess, done: bool) -> bool:
+        """A face that is likely needs only to stay up. Any other must be answered, and be the best account of that."""
+        now, read = self._scenes[-1].time, track.sure_readings > 1 and track.card
+        if guess.chance < CLEAR or (self._contests and guess.revealed_at < self._contests[-1].flip.at + SHORTEST_S):
+            return False
+        if (answered_at := self._flips.answered_at(track)) > now:
+            away = track.card and track.card.answer not in self._scenes[-1].standing and now - track.since < GONE_S
+            # A card that calls for a shout moves no figure, so no answer will come to vouch for it.
+            shouted = track.card and self._settings.variant.action(track.card) == "shout"
+            shown_s = track.seen_at - track.since
+            # Its figure may be too faint to be seen going.
+            likely = guess.chance > LIKELY and (done or shown_s > UNANSWERED_S)
+            return bool((shouted or likely or guess.chance > CERTAIN) and read and shown_s >= SHORTEST_S and not away)
+        rivals = (other.chance for face, other in self._guesses.items() if face.since < answered_at)
+        waited = done or now - answered_at >= GONE_S or bool(read and guess.chance > CERTAIN)
+        return waited and guess.chance >= max(rivals, default=0)
+
+    def unseen(self, readings: Readings) -> Opening | None:
+        """A figure is grabbed while no card is in play: one may have been flipped where it is hidden."""
+        flips, now = self._flips, self._scenes[-1].time
+        over_at = self._contests[-1].over_at if self._contests else -math.inf
+        if readings.untaken > CLEAR or (at := readings.takes[0].at) < over_at + SHOWN_S:
+            return None
+        tracks = (track for scene in self._scenes if scene.time > over_at for track in scene.new_cards)
+        chances = {track: flips.guess(track, now).chance for track in tracks if flips.is_new(track)}
+        asking = (t for t, chance in chances.items() if t.card and t.card.answer is readings.figure and chance > 0.02)
+        track = next(asking, None) or next((t for t in reversed(chances) if chances[t] > CLEAR and t.since < at), None)
+        drawn = any(
+            scene.pile is not None and scene.seen.near(HAND, scene.pile, DRAWING_MM)
+            for scene in self._scenes
+            if max(over_at - GONE_S, at - THINKING_S) < scene.time < at - SHOWN_S
+        )
+        if not (track or (drawn and readings.tidying < UNTIDY)):
+            return None
+        if track and track.since < at:
+            return Opening(track, flips.guess(track, now))
+        reason = Reason(Cause.CARD_SEEN_LATE if track else Cause.CARD_UNSEEN)
+        return Opening(track, Guess(0, max(at - REACTION_S, over_at, 0), seen=False), reason)
