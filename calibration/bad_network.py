@@ -1,7 +1,6 @@
 """What may come between a phone and the referee, on loopback."""
 
 import asyncio
-import os
 import random
 import ssl
 import threading
@@ -10,7 +9,6 @@ from collections import Counter
 from contextlib import closing, suppress
 from http.client import HTTPSConnection
 from itertools import cycle
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.sync_api import Route
@@ -57,10 +55,10 @@ class Relay:
 
 
 class BadPosts:
-    """Spoils each of the page's posts in one way, and notes the answers and the referee's resident megabytes."""
+    """Spoils each of the page's posts in one way, and counts the answers."""
 
-    def __init__(self, process: int) -> None:
-        self.answers, self.memory, self._process = Counter[str](), list[float](), process
+    def __init__(self) -> None:
+        self.answers = Counter[str]()
         self._kinds = cycle(("damaged", "cut", "repeated", "oversized", "wrong token", "held back", "reordered"))
         self._last = b""
 
@@ -76,8 +74,6 @@ class BadPosts:
         }
         headers = route.request.all_headers() | ({"cookie": "__Host-token=wrong"} if kind == "wrong token" else {})
         self.answers.update(f"{kind} {self._post(route.request.url, headers, one)}" for one in bad.get(kind, ()))
-        resident = int(Path(f"/proc/{self._process}/statm").read_text().split()[1])
-        self.memory.append(resident * os.sysconf("SC_PAGE_SIZE") / 1e6)
         self._last = body
         if kind == "held back":
             route.fulfill(json={"listen": True})

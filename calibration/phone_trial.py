@@ -127,7 +127,7 @@ def film(clip: Path, folder: Path, case: str) -> None:
     ]
     with refereeing(clip, folder / f"{case}.jsonl") as (link, process), sync_playwright() as playwright:
         port = urlsplit(link).port or 0
-        relay, bad = Relay(port) if case == "relay" else None, BadPosts(process)
+        relay, bad, memory = Relay(port) if case == "relay" else None, BadPosts(), []
         browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, *flags])
         # The window is tiny because, with no GPU, showing the picture would take a core from the referee.
         page = browser.new_page(ignore_https_errors=True, viewport={"width": 160, "height": 90})
@@ -139,6 +139,7 @@ def film(clip: Path, folder: Path, case: str) -> None:
         def wait_until(seconds: float) -> None:
             while (left := seconds - page.evaluate("counts.at(-1)?.[1] ?? 0") / camera["rate"]) > 0:
                 page.wait_for_timeout(1000 * min(left, 2))
+                memory.append(int(Path(f"/proc/{process}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE"))
 
         if relay:
             grabs = [one["at"] for played in truth_of(clip)["rounds"] for one in played["attempts"]]
@@ -148,9 +149,8 @@ def film(clip: Path, folder: Path, case: str) -> None:
         (folder / f"{case}.json").write_text(json.dumps(page.evaluate("counts")))
         browser.close()
         time.sleep(1)
-    if case == "posts":
-        thirds = " / ".join(f"{max(part):.0f}" for part in np.array_split(bad.memory, 3))
-        print(f"Answers: {dict(bad.answers)}. Most memory in each third: {thirds} MB.")
+    thirds = " / ".join(f"{max(part) / 1e6:.0f}" for part in np.array_split(memory, 3))
+    print(f"{clip.stem}, {case}. Most memory in each third: {thirds} MB. Answers to bad posts: {dict(bad.answers)}")
 
 
 def compare(judged: list[Round], folder: Path, case: str) -> str:

@@ -3,6 +3,7 @@
 import math
 import random
 import struct
+import tracemalloc
 from contextlib import suppress
 
 import numpy as np
@@ -137,6 +138,25 @@ def test_well_sealed_nonsense_breaks_nothing(phone):
             assert all(frame.thumbnail().size for frame in phone.frames())
     send(phone, phone.join("Ana's"), parcels(encoded(9, JPEG)))
     assert shown(phone.frames()) == list(range(9))
+
+
+def test_bad_parcels_leave_nothing_behind(phone):
+    page, held = phone.join("Ana's"), []
+    phone.sound.open()
+    tracemalloc.start()
+    try:
+        for number in range(0, 600, 2):
+            first, second, far = (
+                parcel(n, [(KEY, n / 30, BLACK[2]), (SOUND, n, bytes(8000))]) for n in (number, number + 1, number + 99)
+            )
+            for body in (second, far, first[:-1], first, first):
+                with suppress(InputError):
+                    send(phone, page, [body])
+            assert len(phone.frames()) == 2
+            held.append(tracemalloc.get_traced_memory()[0])
+    finally:
+        tracemalloc.stop()
+    assert held[-1] - held[100] < 100_000  # Of 8 MB that were sent meanwhile.
 
 
 def test_a_flood_is_refused_and_a_reader_that_is_away_loses_the_oldest_pictures(phone):
