@@ -27,6 +27,7 @@ from pathlib import Path
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from referee.app.sample import SAMPLE
+from referee.app.uploads import MAX_BYTES
 from referee.record import Record, write_record
 from referee.rules import ALL_CARDS, Event, Flip, Grab, Settings, View
 from referee.rules.evidence import ViewEvidence
@@ -175,20 +176,27 @@ def _save_a_sheet(page: Page, press: Callable[..., None], passed: Callable[[str]
 
 
 def upload(folder: Path, gigabytes: float) -> None:
-    """The sample, padded to that size with a box that players pass over."""
-    video, padding = folder / "long.mp4", int(gigabytes * 1e9)
-    with video.open("wb") as file:
-        file.write(SAMPLE.read_bytes() + (1).to_bytes(4) + b"free" + padding.to_bytes(8))
-        file.truncate(SAMPLE.stat().st_size + padding)
+    """The sample, padded to that size with a box that players pass over; then one too large, and one that is no video.
+
+    The files are sparse. To see a full disk, point TMPDIR at a small one.
+    """
+    padding = int(gigabytes * 1e9)
+    padded = SAMPLE.read_bytes() + (1).to_bytes(4) + b"free" + padding.to_bytes(8)
+    files = [("long.mp4", padded, len(padded) - 16 + padding), ("huge.mp4", padded, MAX_BYTES + 10**9)]
     with running(folder) as (url, pid), browsing() as page:
         page.goto(url)
         page.get_by_role("button", name="Open a video").click()
-        before, began = _peak_mb(pid), time.monotonic()
-        page.locator("input[type=file]").set_input_files(video)
-        expect(page.locator(".chosen .good")).to_be_visible()
-        [kept] = folder.glob("referee/videos/*/*")
-        print(f"{kept.stat().st_size / 1e9:.2f} GB in {time.monotonic() - began:.0f} s.")
-        print(f"The app's peak memory was {before} MB before, and {_peak_mb(pid)} MB after.")
+        print(f"The app's peak memory is {_peak_mb(pid)} MB.")
+        for name, head, size in [*files, ("archive.mp4", b"PK\3\4", 10**7)]:
+            with (folder / name).open("wb") as file:
+                file.write(head)
+                file.truncate(size)
+            began, row = time.monotonic(), page.locator(".chosen > div", has_text=name)
+            page.locator("input[type=file]").set_input_files(folder / name)
+            row.locator(".good, .doubt").wait_for(timeout=PATIENCE_MS * (1 + gigabytes))
+            kept = sum(path.stat().st_size for path in folder.glob("referee/videos/*/*"))
+            print(f"After {time.monotonic() - began:.1f} s: {' '.join(row.inner_text().split())}")
+            print(f"    {kept / 1e9:.2f} GB are kept, and the peak memory is {_peak_mb(pid)} MB.")
 
 
 def _peak_mb(pid: int) -> int:

@@ -65,7 +65,8 @@ def explaining(failure: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{failure} ({error.strerror or error}). {remedy(error)}") from None
+        cause = "no_room" if error.errno in (errno.ENOSPC, errno.EDQUOT) else None
+        raise InputError(f"{failure} ({error.strerror or error}). {remedy(error)}", cause=cause) from None
 
 
 def writing(path: object) -> AbstractContextManager[None]:

@@ -42,7 +42,7 @@ def read_object(value: Any, required: Mapping[str, Reader], optional: Mapping[st
         raise InputError(f"{shown(list(value))} names a field twice. Keep one of the two.")
     absent = [name for name in readers if name not in given]
     for key in given:
-        if key not in readers and (meant := get_close_matches(key, absent, 1, TYPO_SIMILARITY)):
+        if absent and key not in readers and (meant := get_close_matches(key, absent, 1, TYPO_SIMILARITY)):
             raise InputError(f'{shown(key)} is not a field. Did you mean "{meant[0]}"?')
     result = {}
     for name, read in readers.items():

@@ -148,6 +148,16 @@ def test_eight_long_names_can_be_read_on_the_narrowest_phone_in_german(browser):
         expect(page.locator("#list a")).to_have_count(3)
 
 
+def test_a_double_tap_on_a_bin_neither_removes_the_game_nor_closes_the_question(browser):
+    games_folder().mkdir(parents=True)
+    write_record(games_folder() / "typed.jsonl", Record(plan().settings, GAME))
+    with opened() as app, visiting(browser) as page:
+        page.goto(app.url)
+        page.get_by_role("button", name="Remove this game").dblclick()
+        page.get_by_role("button", name="Remove", exact=True).click()
+        expect(page.locator("#games .blank")).to_be_visible()
+
+
 def test_every_cause_that_the_server_gives_has_words():
     sources = "".join(path.read_text(encoding="utf-8") for path in STATIC.parents[1].rglob("*.py"))
     causes = set(re.findall(r'cause="(\w+)"', sources)) - set(phone_camera.STATUSES)  # Those are told by their status.

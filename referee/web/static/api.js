@@ -10,10 +10,11 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /**
  * Fetches, or throws an error whose message is fit to show, and which is `unreachable` if no answer came.
- * With a `body`, it is a POST: of an ArrayBuffer as it is, and of anything else as JSON.
+ * With a `body`, it is a POST: of a Blob as it is, and of anything else as JSON.
  */
 export async function request(path, body, more) {
-  const bytes = body instanceof ArrayBuffer;
+  if (body) spendTap();
+  const bytes = body instanceof Blob;
   const options = body && {
     method: "POST",
     headers: { "Content-Type": bytes ? "application/octet-stream" : "application/json" },
@@ -81,7 +82,6 @@ export class Game extends EventTarget {
   /** `correction` is a line of the game record. */
   async correct(correction) {
     if (this.saving) return;
-    spendTap();
     let state = this.state;
     const { revision } = state;
     this.#set(state, true);

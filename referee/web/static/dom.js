@@ -60,8 +60,10 @@ const DOUBLE_TAP_MS = 500;
 const DOUBLE_TAP_PX = 24;
 let lastTap = null;
 
-/** The latest tap has changed the game. Another control may move under the finger, so a double tap's second is dropped. */
-export const spendTap = () => lastTap && (lastTap.spent = true);
+/** A tap that is being handled has changed something. Another control may move under the finger, so the next is dropped. */
+export function spendTap() {
+  if (lastTap && ["click", "submit"].includes(window.event?.type)) lastTap.spent = true;
+}
 
 function dropSecondTap(event) {
   const { detail, timeStamp: time, clientX: x, clientY: y } = event;
@@ -81,6 +83,7 @@ export function openDialog(attributes, ...children) {
   dialog.addEventListener("close", () => dialog.remove());
   document.body.append(dialog);
   dialog.showModal();
+  spendTap();
   return dialog;
 }
 

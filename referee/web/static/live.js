@@ -4,7 +4,7 @@ import { Game, json, pause } from "./api.js";
 import { progress, question, reminder, stage, standings, troubles } from "./board.js";
 import { challenge } from "./challenge.js";
 import { addRound } from "./corrections.js";
-import { button, html, icon, redraw, refresh, spendTap } from "./dom.js";
+import { button, html, icon, redraw, refresh } from "./dom.js";
 import { openMenu } from "./menu.js";
 import "./notice.js";
 import { followPhone } from "./phone-camera.js";
@@ -37,10 +37,7 @@ const hears = () => about.host && state.hears;
 
 const actions = {
   game,
-  send(command) {
-    spendTap();
-    return json(`api/${command}`, {});
-  },
+  send: (command) => json(`api/${command}`, {}),
   correct: (correction) => game.correct(correction),
   challenge: (round) => challenge(game, cards, round.revealed_at, about.host, hears()),
   async addRound() {

@@ -155,7 +155,7 @@ export class Setup {
   }
 
   #row(player, index) {
-    const change = (action) => () => (action(), this.relabel());
+    const change = (action) => () => (spendTap(), action(), this.relabel());
     const tool = (name, disabled, action) => button({ class: "quiet", disabled, onclick: change(action) }, icon(name));
     const oninput = ({ target }) => ((player.name = target.value), this.#drawTable(), this.#drawRules());
     return html(
@@ -226,7 +226,6 @@ export class Setup {
     if (this.rules.deck_size === 0 || !numbers.every((value) => Number.isInteger(value) && value >= 0 && value <= MOST_CARDS)) {
       return notify(text.needCounts(MOST_CARDS), "error");
     }
-    spendTap();
     await json("api/start", formOf(this.#named, this.rules));
     dropDraft();
   }
@@ -235,7 +234,7 @@ export class Setup {
 /** A game that was cut off. The one that the home page's link names stands out. */
 function offer({ id, players, rounds }) {
   const asked = new URLSearchParams(location.hash.slice(1)).get("game") === id;
-  const onclick = () => (spendTap(), json("api/continue", { id }));
+  const onclick = () => json("api/continue", { id });
   return button(
     { class: asked && "primary", "data-key": id, onclick },
     icon("play"),

@@ -35,9 +35,10 @@ export async function upload(file, progress, signal) {
   addEventListener("pagehide", cancel);
   try {
     for (let offset = 0; offset < size; offset += part_bytes) {
-      const part = await file.slice(offset, offset + part_bytes).arrayBuffer();
+      const part = file.slice(offset, offset + part_bytes);
+      await part.slice(0, 1).arrayBuffer(); // Or a file that cannot be read would be taken for a lost connection.
       await persist(() => request(`api/upload/part?ticket=${ticket}&offset=${offset}`, part, { signal }), signal);
-      progress(offset + part.byteLength);
+      progress(offset + part.size);
     }
     return (await persist(() => json("api/upload/finish", { ticket }), signal)).video;
   } catch (error) {

@@ -9,6 +9,7 @@ export function words(t, language) {
       fault: () => t(null, "referee a un défaut ici. Les détails sont dans son terminal.", "referee hat hier einen Fehler. Näheres steht im Terminal."),
       stopped: () => t(null, "referee est arrêté. Relancez-le, puis rechargez cette page.", "referee ist beendet. Startet es neu und ladet dann diese Seite."),
       not_invited: () => t(null, "Scannez le code QR sur la page de l’ordinateur. Il change à chaque lancement de referee.", "Scannt den QR-Code auf der Seite des Computers. Er ändert sich bei jedem Start von referee."),
+      no_room: () => t(null, "Le disque de l’ordinateur est plein, donc ceci n’est pas enregistré. Libérez de l’espace, puis recommencez.", "Der Speicher des Computers ist voll, darum ist dies nicht gespeichert. Schafft Platz und wiederholt es dann."),
       no_such_game: () => t(null, "Cette partie n’existe plus. Choisissez-en une autre à l’accueil.", "Dieses Spiel gibt es nicht mehr. Wählt auf der Startseite ein anderes."),
       unreadable_game: () => t(null, "Cette partie est illisible. Pour le détail, passez la page d’accueil en anglais.", "Dieses Spiel ist nicht lesbar. Näheres steht hier, wenn die Startseite auf Englisch gestellt ist."),
 
