@@ -1,5 +1,6 @@
 """An evening from the home page alone, in a real Chromium."""
 
+import os
 import re
 from dataclasses import replace
 
@@ -49,6 +50,7 @@ def presser(page, touch):
 def test_an_evening_of_a_game_a_rematch_and_a_video(browser, tmp_path, monkeypatch, size):
     judge = Judge(monkeypatch)
     write_clip(tmp_path / "Sunday.mp4", 30)
+    os.utime(tmp_path / "Sunday.mp4", (1e9, 1e9))
     with visiting(browser, **size) as page:
         press = presser(page, size is PHONE)
         with opened() as app:
@@ -90,7 +92,7 @@ def test_an_evening_of_a_game_a_rematch_and_a_video(browser, tmp_path, monkeypat
         with opened() as app:
             page.goto(app.url)
             expect(page.locator("#games .chips")).to_have_text(
-                [f"Ana2Ben1{BOLD}0", f"Ben1Ana0{BOLD}0", f"Ana3Ben0{BOLD}0"]
+                [f"Ben1Ana0{BOLD}0", f"Ana3Ben0{BOLD}0", f"Ana2Ben1{BOLD}0"]
             )
             expect(page.locator("#activity")).to_contain_text("A game was cut off")
             press("Carry on")
