@@ -6,7 +6,7 @@ python -m calibration.accuracy FOLDER_OR_VIDEO... [--seen SEEN] [--truth hands] 
 import json
 import statistics
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -17,7 +17,7 @@ from typing import Annotated, Any
 import typer
 
 from referee.record import Record, report
-from referee.rules import Event, Round, Settings, play
+from referee.rules import Correction, Event, Round, SetFaults, Settings, SetWinner, Void, play
 from referee.vision.infer.inference import THRESHOLD, Inference
 from referee.vision.infer.rounds import Contest
 from referee.vision.track.seats import Seats
@@ -33,6 +33,8 @@ SAME_ROUND_S = 1.0
 ORDERED_S = 0.1
 #: A live verdict is prompt within this time of the close, which leaves 50 ms of 300 for showing it.
 PROMPT_S = 0.25
+#: A game of so many rounds is also counted as a whole.
+WHOLE_ROUNDS = 50
 #: Rounds are grouped by their stated probability, between these.
 BANDS = (0.0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 1.001)
 
@@ -127,7 +129,9 @@ def judged(game: Game, truths: Sequence[Stage] = (), live: bool = False, thresho
                 announced.setdefault(one.revealed_at, (seen.time - one.closed_at, one))
     events += inference.finish()
     contests |= {contest.flip.at: contest for contest in inference.contests}
-    said = report(final := play(settings, [*events, *unvouched(Record(settings, tuple(events)))]))
+    events += unvouched(Record(settings, tuple(events)))
+    said = report(final := play(settings, events))
+    said["scores_once_answered"] = dict(play(settings, [*events, *answers(game.truth, final.rounds)]).scores)
     for played, one in zip(said["rounds"], final.rounds, strict=True):
         played["probability"] = round(float(contests[one.revealed_at].confidence), 4)
         if one.revealed_at in announced:
@@ -135,6 +139,26 @@ def judged(game: Game, truths: Sequence[Stage] = (), live: bool = False, thresho
             changed = (first.winner, first.faults, first.status) != (one.winner, one.faults, one.status)
             played["withdrawn"] = first.status == "decided" and changed
     return said
+
+
+def answers(truth: Report, rounds: Sequence[Round]) -> Iterator[Correction]:
+    """What players who know the truth would say to each question."""
+    for at in (played.revealed_at for played in rounds if played.status == "review"):
+        if true := next((one for one in truth["rounds"] if abs(one["revealed_at"] - at) <= SAME_ROUND_S), None):
+            yield from (SetWinner(at, true["winner"]), SetFaults(at, tuple(true["faults"])))
+        else:
+            yield Void(at)
+
+
+def whole_game(truth: Report, said: Report) -> dict[str, int]:
+    """What a family would count. `cards_off` adds up how far each final score is out once all is answered."""
+    counts = Tally().add("", truth, said).counts
+    decided = Tally().add("", truth, {"rounds": [one for one in said["rounds"] if one["status"] == "decided"]}).counts
+    return {
+        "questions": sum(one["status"] == "review" for one in said["rounds"]),
+        "wrong_calls": counts["wrong"] + decided["phantom"],
+        "cards_off": sum(abs(said["scores_once_answered"][name] - score) for name, score in truth["scores"].items()),
+    }
 
 
 def promptness(reports: Sequence[Report]) -> dict[str, int]:
@@ -168,6 +192,9 @@ def main(
     print(*total.notes, json.dumps(total.summary()), sep="\n")
     if live:
         print(json.dumps(promptness(reports)))
+    for game, said in zip(all_games, reports, strict=True):
+        if len(game.truth["rounds"]) >= WHOLE_ROUNDS:
+            print(game.video.stem, json.dumps(whole_game(game.truth, said)))
     for group in sorted(filter(None, set(map(group_of, all_games)))):
         print(group, json.dumps(tally(group).summary()))
     for low, high in pairwise(BANDS):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from calibration.accuracy import Tally, judged
+from calibration.accuracy import Tally, judged, whole_game
 from calibration.observations import games
 from sample_videos.simulator.drawn_deck import drawn_deck
 from sample_videos.simulator.filming import simulate
@@ -79,3 +79,11 @@ ROUND = {
 def test_the_tally_itself(true, said, counts):
     tally = Tally().add("game", {"rounds": [ROUND | true]}, {"rounds": [ROUND | said]})
     assert +tally.counts == {"rounds": 1, **counts}
+
+
+def test_a_whole_game_is_counted_in_questions_wrong_calls_and_cards():
+    true = [ROUND | {"revealed_at": at} for at in (3, 9, 15)]
+    said = [true[0] | {"status": "review"}, true[1] | {"winner": "Ben"}, true[2], ROUND | {"revealed_at": 20}]
+    truth = {"rounds": true, "scores": {"Ana": 3, "Ben": 0}}
+    counted = whole_game(truth, {"rounds": said, "scores_once_answered": {"Ana": 3, "Ben": 1}})
+    assert counted == {"questions": 1, "wrong_calls": 2, "cards_off": 1}
