@@ -217,16 +217,17 @@ def library(folder: Path, games: int) -> None:
     with browsing() as page:
         for start in ("first", "second"):
             with running(folder) as (url, _):
-                began = time.monotonic()
                 page.goto(url)
-                page.locator("#games li").first.wait_for()
-                print(f"Home, at the {start} start: {time.monotonic() - began:.2f} s.")
-                began = time.monotonic()
+                print(f"Home, at the {start} start: {_shown_after(page, '#games li', ''):.2f} s.")
                 page.goto(f"{url}league/")
-                page.locator(".plot").first.wait_for()
-                print(f"The league: {time.monotonic() - began:.2f} s.")
-                expect(page.locator(".totals")).to_contain_text(f"{games} games")
-                print(f"With every game counted: {time.monotonic() - began:.2f} s.")
+                print(f"The league: {_shown_after(page, '.plot', ''):.2f} s.")
+                print(f"With every game counted: {_shown_after(page, '.totals', f'{games} games'):.2f} s.")
+
+
+def _shown_after(page: Page, selector: str, words: str) -> float:
+    """Seconds from asking for the page, by its own clock. A locator would look only twice a second."""
+    shown = "([selector, words]) => document.querySelector(selector)?.textContent.includes(words) && performance.now()"
+    return float(page.wait_for_function(shown, arg=[selector, words]).json_value()) / 1000
 
 
 def main() -> None:

@@ -13,14 +13,16 @@ from referee.rules import Game, play
 
 from .library import date_of, digests, kept_games
 
-#: Games that have never been counted are read for this long at a time, so that the page is there at once.
-READING_S = 0.3
+#: Games that have never been counted are read for this long at first, so that the page is there at once.
+READING_S = 0.05
+#: And for this long each time that it asks for more.
+READING_MORE_S = 1.0
 SPANS = ("all", "month", "evening")
 MONTH = timedelta(days=30)
 
 
-def kept_league(span: str = "all") -> dict[str, Any]:
-    """The league of all time, of the last 30 days, or of the latest evening. While some are `unread`, ask again.
+def kept_league(span: str = "all", more: bool = False) -> dict[str, Any]:
+    """The league of all time, of the last 30 days, or of the latest evening. While some are `unread`, ask for `more`.
 
     A player who is only called after a seat is somebody else in each game. They are left out, and their games are
     listed as `unnamed`.
@@ -28,7 +30,7 @@ def kept_league(span: str = "all") -> dict[str, Any]:
     if span not in SPANS:
         raise InputError(f"{span!r} is not a span of time. Use one of {', '.join(SPANS)}.")
     games = kept_games()
-    tallies = digests("league", lambda _, game: tally(game), games, READING_S)
+    tallies = digests("league", lambda _, game: tally(game), games, READING_MORE_S if more else READING_S)
     read = {game: Result(game.date, t) for game, t in zip(games, tallies, strict=False) if t and t["rounds"]}
     latest = max((result.evening for result in read.values()), default=None)
     since = {"month": datetime.now() - MONTH, "evening": latest}.get(span)

@@ -8,5 +8,5 @@ from .routes import Reply, Routes, page
 def league_routes() -> Routes:
     return {
         ("GET", "/league/"): page("league.html"),
-        ("GET", "/league/api/league"): lambda query: Reply.json(kept_league(query.get("span", "all"))),
+        ("GET", "/league/api/league"): lambda query: Reply.json(kept_league(query.get("span", "all"), "more" in query)),
     }

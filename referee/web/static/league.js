@@ -129,8 +129,10 @@ function draw() {
 /** Games that the server has never counted come in a few at a time. */
 async function load() {
   const { span } = chosen;
+  let more = "";
   do {
-    const answer = await json(`api/league?span=${span}`);
+    const answer = await json(`api/league?span=${span}${more}`);
+    more = "&more=1";
     if (span !== chosen.span) return;
     league = answer;
     draw();
