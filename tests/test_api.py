@@ -36,7 +36,7 @@ def fed(table, end):
 
 
 def test_frames_give_events_then_rulings_and_a_record_that_scores_alike(tmp_path, caplog):
-    caplog.set_level(logging.INFO, "referee")
+    caplog.set_level(logging.DEBUG, "referee")
     table, seen = Referee(PLAYERS), []
     for now, event in fed(table, SECOND["attempts"][0]["at"] + 0.8):
         if isinstance(event, Flip | Grab):
@@ -49,6 +49,7 @@ def test_frames_give_events_then_rulings_and_a_record_that_scores_alike(tmp_path
     saved = read_record(tmp_path / "game.jsonl")
     assert (report(play(saved.settings, saved.events)), saved.seats) == (report(judged.game), TRUTH["seats"])
     assert [line[:7] for line in caplog.messages if "first and wins" in line] == ["round 1", "round 2"]
+    assert any("sure so far, and is for review below" in line for line in caplog.messages)
     with pytest.raises(InputError, match="finished"):
         table.feed(BLACK, 60)
 

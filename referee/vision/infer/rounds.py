@@ -1,5 +1,6 @@
 """One round, from its flip until all that could change its ruling is weighed."""
 
+import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -20,6 +21,8 @@ from .experience import Experience
 from .flips import SAME_SPOT_MM, Flips
 from .grabs import REACHED_MM, Readings, Take
 from .rulings import Call
+
+log = logging.getLogger(__name__)
 
 #: Nobody answers a card sooner than this.
 SHOWN_S = 0.3
@@ -193,7 +196,12 @@ class Contest:
             {risk: self.bench.experience.weigh(risk.reason, risk.chance) for risk in self._risks},
         )
         self._risks, self.confidence = [], self.confidence * math.prod(1 - chance for chance in weighed.values())
+        if weighed:
+            said = "card at %.2f s: the ruling is %.1f%% sure so far, and is for review below %.0f%%."
+            log.debug(said, self.flip.at, 100 * self.confidence, 100 * bench.threshold)
         for risk, chance in sorted(weighed.items(), key=lambda pair: -pair[1]):
+            if chance > rulings.NEGLIGIBLE:
+                log.debug("card at %.2f s: a risk of %.1f%%. %s", self.flip.at, 100 * chance, risk.reason)
             tips = self.confidence < bench.threshold and not self._doubted and chance > rulings.NEGLIGIBLE
             if doubt := (risk.reason if tips or chance > 1 - bench.threshold else None):
                 self._doubted = True
