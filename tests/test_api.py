@@ -11,7 +11,7 @@ import referee
 from referee import InputError, Referee
 from referee.media import Video
 from referee.record import read_record, report, write_record
-from referee.rules import Figure, Flip, Grab, Shout, play
+from referee.rules import Cause, Figure, Flip, Grab, Reason, Shout, play
 from tests.cli.running import referee_json
 from tests.samples import GAME, PLAYERS, TRUTH, rulings
 
@@ -41,7 +41,7 @@ def test_frames_give_events_then_rulings_and_a_record_that_scores_alike(tmp_path
     for now, event in fed(table, SECOND["attempts"][0]["at"] + 0.8):
         if isinstance(event, Flip | Grab):
             seen.append((type(event), len(table.game.rounds)))
-            assert 0 <= now - event.at < 1.5
+            assert 0 <= now - event.at < 3.5  # An unsure flip waits for its answer, and 1.5 s more.
     assert seen[:3] == [(Flip, 0), (Grab, seen[1][1]), (Flip, 1)]
     judged = table.finish()
     assert rulings(report(judged.game)) == rulings(TRUTH)[:2]
@@ -54,14 +54,14 @@ def test_frames_give_events_then_rulings_and_a_record_that_scores_alike(tmp_path
         table.feed(BLACK, 60)
 
 
-@pytest.mark.parametrize(("shouts", "ruling"), [(True, ("Ben", "decided")), (False, (None, "review"))])
+@pytest.mark.parametrize(("shouts", "ruling"), [(True, ("Ben", False)), (False, (None, True))])
 def test_a_shout_is_the_programs_to_hear(shouts, ruling):
     table = Referee(PLAYERS, variant=2)
     if shouts:
         table.add(Shout(FIRST["attempts"][0]["at"] - 0.2, "ben", Figure(FIRST["answer"])))
     list(fed(table, FIRST["attempts"][0]["at"] + 1))
     (played,) = table.finish().game.rounds
-    assert (played.winner, played.status) == ruling
+    assert (played.winner, Reason(Cause.NO_SHOUT) in played.doubts) == ruling
 
 
 def test_players_who_are_not_named_are_found():
