@@ -54,21 +54,21 @@ class Matcher(nn.Module):
         self.weigh, self.answer = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, KEY_SIZE + TIMBRE_SIZE + 1)
 
     def encode(self, steps: torch.Tensor) -> torch.Tensor:
-        state = self.first(_taps(steps, 1))
+        state = self.first(taps(steps, 1))
         for layer, dilation in zip(self.layers, DILATIONS, strict=True):
-            state = state + layer(_taps(_normal(state).relu(), dilation))
-        return _normal(state)
+            state = state + layer(taps(normal(state).relu(), dilation))
+        return normal(state)
 
     def ask(self, heard: torch.Tensor, known: torch.Tensor) -> torch.Tensor:
         hidden = (self.heard(heard) + self.known(known)).relu()
         return self.answer(self.weigh(hidden).relu() + hidden)
 
 
-def _taps(values: torch.Tensor, dilation: int) -> torch.Tensor:
+def taps(values: torch.Tensor, dilation: int) -> torch.Tensor:
     return torch.cat([values.roll(dilation, 0), values, values.roll(-dilation, 0)], 1)
 
 
-def _normal(values: torch.Tensor) -> torch.Tensor:
+def normal(values: torch.Tensor) -> torch.Tensor:
     return values * (values.square().mean(-1, keepdim=True) + 1e-5).rsqrt()
 
 
@@ -186,7 +186,7 @@ def losses(network: Matcher, given: Batch) -> dict[str, torch.Tensor]:
     known, wanted = asked[:, 1 : 1 + MOST_VOICES], asked[:, 1 + MOST_VOICES :]
     with torch.autocast("cpu"):
         heard = network.encode(torch.from_numpy(given.steps).bfloat16())
-    keys = _normal(network.key(heard[given.keys].float()))
+    keys = normal(network.key(heard[given.keys].float()))
     with torch.autocast("cpu"):
         answer = network.ask(heard[asked[:, 0]], (keys[known] * (known >= 0)[..., None]).sum(1)).float()
     queries, voiced = answer[:, :KEY_SIZE], answer[:, -1]
@@ -202,7 +202,7 @@ def losses(network: Matcher, given: Batch) -> dict[str, torch.Tensor]:
         0, owners, network.timbre(heard[given.keys].float())
     )
     each = each.view(SPEAKERS, WORDS, 2, TIMBRE_SIZE)
-    others = _normal(each.sum(1, keepdim=True) - each).transpose(0, 1).reshape(WORDS, 2 * SPEAKERS, TIMBRE_SIZE)
+    others = normal(each.sum(1, keepdim=True) - each).transpose(0, 1).reshape(WORDS, 2 * SPEAKERS, TIMBRE_SIZE)
     sample = owners[wanted[rows, voices]]
     whose = (others[sample // 2 % WORDS] * answer[rows, None, KEY_SIZE:-1]).sum(-1)
     return {

@@ -1,62 +1,36 @@
-"""Fit the WEIGHTS of referee/voice/calling.py and weighing.py to the part "tuning", and compare those in use.
+"""Fit the weights of referee/voice/weighing.py on the tuning voices, and print them beside those in use.
 
 python -m calibration.voice_odds FOLDER
 
-FOLDER is that of voice_corpus, and espeak-ng must be installed. After a change to the first weights, run it
-again, since they choose the readings that the second are fitted to.
+FOLDER is that of voice_trial. Each fit builds on the one before, so copy its weights in and run this again.
 """
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
 import numpy as np
-from numpy.random import Generator
 
-from referee.rules import Shout
-from referee.voice import calling, weighing
-from referee.voice.bursts import Burst, Bursts
-from referee.voice.calling import ALONE_S, Traits, chances, traits
-from referee.voice.matching import Lexicon, Reading
-from referee.voice.network import MARGIN
-from referee.voice.spectrum import STEP_S, spectra
-from referee.voice.weighing import Signs, signs
+from referee.rules import Figure, Shout
+from referee.voice import weighing
+from referee.voice.calling import ALONE_S
+from referee.voice.interpreting import sampled
+from referee.voice.matching import Reading
+from referee.voice.names import fits
+from referee.voice.weighing import Signs, Sounds, Traits, ranked_readings, signs, spelt_odds, traits, two_voices
 
-from .voice_corpus import Corpus, load
-from .voice_rooms import LEAD_S, NOISY, PLAIN, SHOUTED, chatter, scene
-from .voice_scenes import NOISES
-from .voice_tables import Table, recorded, synthetic
-from .voice_trial import GAPS_S, drawn
+from .voice_games import game
+from .voice_speakers import load
+from .voice_trial import KINDS
 
-#: Of each kind: synthetic, real with two takes, and real with one.
-TABLES = 14
-#: At each table. One sound in five is a pair, about as in a game. Talk makes about as many bursts as shouts do.
-LONE_A_ROOM, PAIRS_A_ROOM, TALK_S = 15, 6, 120
+#: So many tables of each kind play each scene.
+TABLES = {"plain": 2, "shouted": 3, "10 dB": 3, "two at once": 2, "remarks": 2, "talk": 1}
 #: Newton's method settles within so many rounds. The ridge keeps a rare trait's weight finite.
 ROUNDS, RIDGE = 15, 0.02
 
-#: The traits of each alternative, and whether it is true.
+#: (alternatives, traits), and which of the alternatives are true.
 Choice = tuple[np.ndarray, np.ndarray]
-
-
-def bursts(sound: np.ndarray) -> list[Burst]:
-    cutter = Bursts()
-    return [burst for burst in (*map(cutter.feed, spectra(sound)), cutter.finish()) if burst]
-
-
-def shouted(table: Table, corpus: Corpus, rng: Generator) -> Iterator[tuple[list[Shout], Burst]]:
-    scenes = [
-        (drawn(table, 0, False, rng)[:1], room, NOISES[index % len(NOISES)])
-        for index, room in product(range(LONE_A_ROOM), (PLAIN, SHOUTED, NOISY))
-    ] + [
-        (drawn(table, rng.uniform(0, GAPS_S[-1]), index % 3 > 0, rng), room, "pink")
-        for index, room in product(range(PAIRS_A_ROOM), (PLAIN, SHOUTED))
-    ]
-    for shouts, room, kind in scenes:
-        for burst in bursts(scene(table, shouts, room, kind, corpus, rng)):
-            if burst.first <= LEAD_S / STEP_S < burst.first + len(burst.power) - MARGIN:
-                yield shouts, burst
 
 
 def true(reading: Reading, shouts: Sequence[Shout]) -> bool:
@@ -80,7 +54,7 @@ def fitted(choices: Sequence[Choice]) -> list[float]:
     return [float(f"{weight:.2g}") for weight in weights]
 
 
-def compare(used: Traits | Signs, choices: Sequence[Choice]) -> None:
+def compare(used: Traits | Signs | Sounds, choices: Sequence[Choice]) -> None:
     for label, weights in ("fitted", type(used)(*fitted(choices))), ("in use", used):
         odds = ((values @ np.array(weights), right) for values, right in choices)
         loss = np.mean([np.logaddexp.reduce(own) - np.logaddexp.reduce(own[right]) for own, right in odds])
@@ -88,23 +62,34 @@ def compare(used: Traits | Signs, choices: Sequence[Choice]) -> None:
 
 
 def main(folder: Path) -> None:
-    corpus, rng = load(folder, "tuning"), np.random.default_rng(0)
-    rivals: list[Choice] = []
-    names: list[Choice] = []
-    for _, takes in product(range(TABLES), (0, 2, 1)):
-        table = recorded(corpus, rng, takes) if takes else synthetic("tuning", rng)
-        lexicon, heard = Lexicon(table.voices), list(shouted(table, corpus, rng))
-        if takes < 2:  # See `recorded`.
-            heard += [([], burst) for burst in bursts(chatter(table, [], TALK_S, corpus, rng))]
-        for shouts, burst in heard:
-            if not (readings := lexicon.read(burst.power)[1]):
-                continue
-            own = signs(chances(readings)[0][0], burst.power)
-            names.append((np.array([own, np.zeros(len(own))]), np.array([bool(shouts), not shouts])))
-            if shouts and any(right := [true(reading, shouts) for reading in readings]):
-                rivals.append((np.array([traits(reading) for reading in readings]), np.array(right)))
-    compare(calling.WEIGHTS, rivals)
-    compare(weighing.WEIGHTS, names)
+    sounds = load(folder, "tuning")
+    choices: dict[Traits | Signs | Sounds, list[Choice]] = {
+        weighing.SOUNDS: [],
+        weighing.TRAITS: [],
+        weighing.SIGNS: [],
+    }
+    for kind, scene in product(KINDS["tuning"], TABLES):
+        for made in (game(folder, "tuning", kind, scene, number, sounds) for number in range(TABLES[scene])):
+            spellings = [*made.spellings, *sampled(made.voices)[0]]
+            for heard in made.heard:
+                until = heard.time + heard.end * weighing.STEP_S
+                shouts = [e for e in made.truth if isinstance(e, Shout) and heard.time - 0.1 < e.at < until]
+                fit = fits(heard.speech.first, made.spellings)
+                each = fit.odds + weighing.SOUNDS.chance * fit.chances + weighing.SOUNDS.length * fit.lengths
+                best = [int(np.where(fit.figures == index, each, -np.inf).argmax()) for index in range(len(Figure))]
+                values = [[1, fit.chances[at], fit.lengths[at], two_voices(heard)] for at in best]
+                right = [figure in (s.figure for s in shouts if s.at < shouts[0].at + ALONE_S) for figure in Figure]
+                choices[weighing.SOUNDS].append((np.array([*values, [0] * 4]), np.array([*right, not shouts])))
+                if not heard.readings:
+                    continue
+                spelt = spelt_odds(heard, spellings)
+                own = signs(ranked_readings(heard, spelt)[0][0], heard.power, spelt)
+                choices[weighing.SIGNS].append((np.array([own, [0] * len(own)]), np.array([bool(shouts), not shouts])))
+                if shouts and any(right := [true(reading, shouts) for reading in heard.readings]):
+                    rivals = np.array([traits(reading, heard, spelt) for reading in heard.readings])
+                    choices[weighing.TRAITS].append((rivals, np.array(right)))
+    for used, made_by in choices.items():
+        compare(used, made_by)
 
 
 if __name__ == "__main__":

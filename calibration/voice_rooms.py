@@ -1,21 +1,22 @@
 """The rooms of voice_trial, and what is heard in them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from referee.rules import Shout
+from referee.rules import Event, Release, Shout
 from referee.voice.spectrum import RATE
 
 from .voice_corpus import Corpus
 from .voice_scenes import add, echoed, gain, noise, slam, unit, wander
 from .voice_tables import Table, laugh
 
-LEAD_S, SCENE_S = 1.5, 3.8
 #: Shouts are this much louder than talk.
 OVER_TALK_DB = 6.0
+#: Sound takes this long from one of a phone's microphones to the other, and players lean this many hours either way.
+ACROSS_S, LEAN_HOURS = 0.0004, 0.3
 
 
 class Room(NamedTuple):
@@ -39,17 +40,32 @@ SHOUTED = Room("shouted", 1, 25)
 NOISY = Room("10 dB", 1, 10)
 
 
-def scene(table: Table, shouts: Sequence[Shout], room: Room, kind: str, corpus: Corpus, rng: Generator) -> np.ndarray:
-    """These shouts over that kind of noise. Two differ by up to 6 dB."""
-    sound, echo = noise(kind, int(SCENE_S * RATE), corpus, rng) * gain(-room.over_db), room.echo(rng)
-    for shout in shouts:
-        word = echoed(table.shout(shout.player, shout.figure, rng.uniform(0, room.effort)), rng, *echo)
-        add(sound, word * gain(rng.uniform(-3, 3) if shouts[1:] else 0), int(shout.at * RATE))
-    bins = np.fft.rfft(sound)
-    return np.fft.irfft(bins * 10 ** (wander(rng, len(bins), 6, room.microphone_db) / 20)) / 30
+def played(
+    table: Table,
+    events: Sequence[Event],
+    room: Room,
+    behind: np.ndarray,
+    rng: Generator,
+    seats: Mapping[str, float] | None = None,
+) -> np.ndarray:
+    """The shouts, which differ by up to 6 dB, and the knocks of figures. With `seats` there are two channels."""
+    sound, echo = np.array([behind, behind[::-1]][: 2 if seats else 1]), room.echo(rng)
+    for event in events:
+        if isinstance(event, Shout):
+            part = table.shout(event.player, event.figure, rng.uniform(0, room.effort)) * gain(rng.uniform(-3, 3))
+        elif isinstance(event, Release):
+            part = slam(rng) * gain(rng.uniform(-20, -8))
+        else:
+            continue
+        side = np.sin(np.pi / 6 * (seats[event.player] + rng.normal(0, LEAN_HOURS))) if seats else 0
+        for channel, lag in zip(sound, (side * ACROSS_S / 2, -side * ACROSS_S / 2), strict=False):
+            turned = np.fft.rfft(part, 2 * RATE) * np.exp(-2j * np.pi * lag * np.fft.rfftfreq(2 * RATE, 1 / RATE))
+            add(channel, echoed(np.fft.irfft(turned)[: len(part)], rng, *echo), int(event.at * RATE))
+    colour = np.fft.fftshift(np.fft.irfft(10 ** (wander(rng, 17, 6, room.microphone_db) / 20)))
+    return np.squeeze([np.convolve(channel, colour, "same") / 30 for channel in sound]).T.astype(np.float32)
 
 
-def chatter(table: Table, shouts: Sequence[Shout], seconds: int, corpus: Corpus, rng: Generator) -> np.ndarray:
+def chatter(table: Table, seconds: int, corpus: Corpus, rng: Generator) -> np.ndarray:
     """Talk, laughter, slams and other noises with hardly a pause, and music for half of the time."""
     length, echo = seconds * RATE, SHOUTED.echo(rng)
     sound = noise("pink", length, corpus, rng) * gain(-SHOUTED.over_db)
@@ -65,6 +81,12 @@ def chatter(table: Table, shouts: Sequence[Shout], seconds: int, corpus: Corpus,
         make, level = sources[rng.choice(4, p=[0.7, 0.1, 0.15, 0.05])]
         add(sound, echoed(part := make(), rng, *echo) * gain(level + rng.uniform(-4, 4)), at)
         at += len(part) + int(rng.uniform(-0.2, 1.5) * RATE)
-    for shout in shouts:
-        add(sound, echoed(table.shout(shout.player, shout.figure, rng.random()), rng, *echo), int(shout.at * RATE))
-    return sound / 30
+    return sound
+
+
+def remarks(table: Table, times: Sequence[float], behind: np.ndarray, rng: Generator) -> np.ndarray:
+    """A remark at each of these times, as loud as a shout."""
+    echo = SHOUTED.echo(rng)
+    for at in times:
+        add(behind, echoed(table.chat()[: 2 * RATE], rng, *echo), int(at * RATE))
+    return behind

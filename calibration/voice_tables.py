@@ -1,34 +1,28 @@
 """The players of voice_trial: their samples, their shouts and their talk."""
 
-import json
+import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
+from functools import cache
 
 import numpy as np
 from numpy.random import Generator
 
 from referee.errors import InputError
-from referee.media.files.track import read_recording
 from referee.rules import Figure
-from referee.voice import NAMES, Voice, enrol, likeness_warnings, read_voice
+from referee.voice import NAMES, Voice, enrol
+from referee.voice.names import Spelling, everyday
 from referee.voice.spectrum import RATE, resampled
 
 from .voice_corpus import Corpus, trimmed
 from .voice_scenes import Throat, echoed, espeak, gain, retake, unit
+from .voice_speakers import DIGITS, TRIED, Speakers
 
 PLAYERS = ("Ana", "Ben", "Cleo")
-#: espeak-ng's variants, and the languages and names that they speak.
+#: espeak-ng's variants, none of which the network of speech sounds was fitted on, and the voices of Flite.
 VARIANTS = {"tuning": ("m2", "m4", "m6", "f1", "f3", "klatt"), "trial": ("m1", "m3", "m7", "f2", "f4", "f5", "klatt2")}
-WORDS: dict[str, Mapping[str, tuple[str, ...]]] = {
-    "tuning": {
-        "es": ("fantasma", "botella", "ratón", "libro", "silla"),
-        "nl": ("spook", "fles", "muis", "boek", "stoel"),
-    },
-    "trial": NAMES,
-}
+FLITE = ("awb", "rms", "slt", "kal16")
 CHAT = {
     "en": "Whose turn is it?|No!|I had it first.|Wait.|That was close.|Oh come on.|Pass the crisps, please.|Yes!|Ready?"
     "|You always win at this game.|Again.|How many cards have you got?|Ouch, my finger!|Mine!|Is there any tea left?",
@@ -36,8 +30,6 @@ CHAT = {
     "|Tu gagnes toujours à ce jeu.|Encore.|Tu as combien de cartes ?|Aïe, mon doigt !|Zut !|Il reste du thé ?",
     "de": "Wer ist dran?|Nein!|Ich war zuerst da.|Warte.|Das war knapp.|Ach komm.|Gib mir bitte die Chips.|Ja!|Fertig?"
     "|Du gewinnst immer.|Nochmal.|Wie viele Karten hast du?|Aua, mein Finger!|Schade!|Gibt es noch Tee?",
-    "es": "¿A quién le toca?|¡No!|Yo fui primero.|Espera.|Casi.|Venga ya.|¡Sí!|Siempre ganas tú.|Otra vez.|¿Listos?",
-    "nl": "Wie is er aan de beurt?|Nee!|Ik was eerst.|Wacht.|Bijna.|Kom op.|Ja!|Jij wint altijd.|Nog eens.|Klaar?",
 }
 LAUGHS = ("ha ha ha ha", "hi hi hi", "ho ho ho", "he he he he he")
 
@@ -45,15 +37,11 @@ LAUGHS = ("ha ha ha ha", "hi hi hi", "ho ho ho", "he he he he he")
 @dataclass
 class Table:
     voices: dict[str, Voice]
+    spellings: list[Spelling]
     shout: Callable[[str, Figure, float], np.ndarray]
     """A new take, with an effort from 0, as in the sample, to 1."""
     chat: Callable[[], np.ndarray]
     """Something that is said without the five names."""
-    only: list[tuple[str, Figure]] | None = None
-
-    @cached_property
-    def shouts(self) -> list[tuple[str, Figure]]:
-        return self.only or [(player, figure) for player in self.voices for figure in Figure]
 
 
 def enrolled(words: list[np.ndarray], rng: Generator) -> Voice:
@@ -69,8 +57,8 @@ def laugh(rng: Generator) -> np.ndarray:
 
 def synthetic(part: str, rng: Generator) -> Table:
     """Three of espeak-ng's voices. Each shout is synthesised anew, higher and faster."""
-    language = rng.choice(list(WORDS[part]))
-    names = dict(zip(Figure, WORDS[part][language], strict=True))
+    language = str(rng.choice(list(NAMES)))
+    names = dict(zip(Figure, NAMES[language], strict=True))
     own = {p: f"{language}+{v}" for p, v in zip(PLAYERS, rng.choice(VARIANTS[part], 3, False), strict=True)}
 
     def shout(player: str, figure: Figure, effort: float) -> np.ndarray:
@@ -82,57 +70,51 @@ def synthetic(part: str, rng: Generator) -> Table:
         return espeak(line, own[player], rng.uniform(140, 190), rng.uniform(40, 60))
 
     voices = {player: enrolled([espeak(name, own[player], 150, 45) for name in names.values()], rng) for player in own}
-    return Table(voices, shout, chat)
+    return Table(voices, list(everyday(language)), shout, chat)
 
 
-def recorded(corpus: Corpus, rng: Generator, takes: int = 2) -> Table:
-    """A real person and two made-up relatives, who have the same accent and say the same five words.
+@cache
+def _flite(text: str, voice: str) -> np.ndarray:
+    wav = subprocess.run(["flite", "-voice", voice, "-t", text, "-o", "/dev/stdout"], capture_output=True).stdout
+    return unit(trimmed(resampled(np.frombuffer(wav[44:], "<i2") / np.float32(1 << 15), 16000)))
 
-    With two `takes`, shouts are made from another recording than the samples. Those words are cut from sentences, which
-    hold them again, so a table that is to talk needs words with one take.
+
+def flite(rng: Generator) -> Table:
+    """Three voices of a synthesiser that nothing was fitted or tuned on, saying the English names."""
+    own = dict(zip(PLAYERS, rng.choice(FLITE, 3, False), strict=True))
+    return Table(
+        {player: enrolled([_flite(figure, voice) for figure in Figure], rng) for player, voice in own.items()},
+        list(everyday("en")),
+        lambda player, figure, effort: retake(_flite(figure, own[player]), Throat(), effort, rng, 0.6)[0],
+        lambda: _flite(rng.choice(CHAT["en"].split("|")), own[PLAYERS[rng.integers(3)]]),
+    )
+
+
+def recorded(source: str, speakers: Speakers, corpus: Corpus, rng: Generator) -> Table:
+    """Three real people of "arabic" or "digits". Five of their words stand for the names, and are spelt as those are.
+
+    The sample and each shout are different recordings. Their other words and telephone prompts are the talk.
     """
-    each = {name: [word for word in words if len(word) == takes] for name, words in corpus.words.items()}
-    speakers = [name for name in each if len(each[name]) >= 50 and (takes == 2 or "asterisk" not in name)]
+    sentences = [sentence for talk in corpus.talk.values() for sentence in talk]
+    words: Mapping[Figure, str]
     while True:
-        words = [*each[speakers[rng.integers(len(speakers))]]]
-        rng.shuffle(words)
-        sizes = 0, rng.uniform(0.07, 0.16), -rng.uniform(0.07, 0.16)
-        throats = [Throat(np.exp(2 * size), np.exp(size), tuple(rng.normal(0, 3, 9))) for size in sizes]
+        people = rng.choice([name for name in speakers if name.startswith(source)], 3, False)
+        words = dict(
+            zip(Figure, rng.choice(DIGITS if source == "digits" else [*TRIED.values()], 5, False), strict=True)
+        )
+        own = dict(zip(PLAYERS, (speakers[name] for name in people), strict=True))
+        takes = {(p, f): [take.samples for take in own[p] if take.phones == words[f]] for p in own for f in Figure}
         with suppress(InputError):
-            voices = {
-                player: enrolled([retake(word[0], throat, 0, rng, 0)[0] for word in words[:5]], rng)
-                for player, throat in zip(PLAYERS, throats, strict=True)
-            }
-            if not likeness_warnings({"Ana": voices["Ana"]}):  # Five words drawn by lot may hold one twice.
-                break
-    sentences = [sentence for talk in corpus.talk.values() for sentence in talk if len(sentence) < 5 * RATE]
+            voices = {player: enrolled([takes[player, figure][0] for figure in Figure], rng) for player in own}
+            break
+    others = [take.samples for player in own for take in own[player] if take.phones not in words.values()]
 
     def shout(player: str, figure: Figure, effort: float) -> np.ndarray:
-        word, throat = words[list(Figure).index(figure)], throats[PLAYERS.index(player)]
-        return retake(word[-1], throat, effort, rng, whim=takes == 1)[0]
+        _, *fresh = takes[player, figure]
+        return retake(fresh[rng.integers(len(fresh))], Throat(), effort, rng, whim=0)[0]
 
     def chat() -> np.ndarray:
-        if rng.random() < 0.6:
-            return unit(sentences[rng.integers(len(sentences))])
-        return retake(words[rng.integers(5, len(words))][0], throats[rng.integers(3)], 0, rng)[0]
+        pool = sentences if rng.random() < 0.6 else others
+        return unit(pool[rng.integers(len(pool))])
 
-    return Table(voices, shout, chat)
-
-
-def filmed(truth_file: Path) -> Table:
-    """The players of a clip, with those of its shouts that overlap no other."""
-    truth = json.loads(truth_file.read_text(encoding="utf-8"))
-    _, samples, rate = read_recording(truth_file.with_suffix(".mp4"), 600)
-    sound, takes = resampled(samples, rate), dict[tuple[str, Figure], list[np.ndarray]]()
-    shouts = [attempt for played in truth["rounds"] for attempt in played["attempts"] if attempt["action"] == "shout"]
-    for shout in shouts:
-        if sum(abs(other["at"] - shout["at"]) < 0.7 for other in shouts) == 1:
-            take = unit(trimmed(sound[int(shout["at"] * RATE) :][: int(0.7 * RATE)]))
-            takes.setdefault((shout["player"], Figure(shout["figure"])), []).append(take)
-
-    def next_take(player: str, figure: Figure, _: float) -> np.ndarray:
-        takes[player, figure].append(take := takes[player, figure].pop(0))
-        return take
-
-    voices = {player: read_voice(truth_file.parent / file) for player, file in truth["voices"].items()}
-    return Table(voices, next_take, lambda: sound[:0], list(takes))
+    return Table(voices, [*everyday("en"), *(Spelling(*word) for word in words.items())], shout, chat)

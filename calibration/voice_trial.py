@@ -1,190 +1,143 @@
 """Measure the listener, for docs/voice.md.
 
-python -m calibration.voice_trial FOLDER [--part tuning] [--tables N] [--clip TRUTH.json]
+python -m calibration.voice_trial FOLDER [--part tuning] [--tables N] [--scenes ...] [--kinds ...]
 
-FOLDER is that of voice_corpus, and espeak-ng must be installed. Thresholds are set on the part "tuning", and figures
-are quoted from the part "trial".
+FOLDER is that of voice_speakers, and espeak-ng and flite must be installed. Constants are set on the part "tuning", and
+figures are quoted from the part "trial". Delete FOLDER/games after a change to what comes before `Interpreter`.
 """
 
 import argparse
-import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count, product
 from pathlib import Path
 
-import numpy as np
-from numpy.random import Generator
-
-from referee.media import Block
 from referee.record import Record
-from referee.rules import Card, Doubt, Event, Figure, Flip, Grab, Item, Round, Settings, Shout, Variant, play
-from referee.voice import Listener
-from referee.voice.spectrum import RATE
+from referee.rules import Cause, Event, Flip, Round, SetFaults, SetWinner, Shout, play
+from referee.voice import Answer
+from referee.voice.delay import delay
+from referee.voice.hearing import Heard
+from referee.voice.interpreting import Interpreter
+from referee.voice.names import everyday
 from referee.watching import unvouched
 
-from .voice_corpus import Corpus, cepstra, load, trimmed
-from .voice_rooms import LEAD_S, NOISY, PLAIN, SCENE_S, SHOUTED, chatter, scene
-from .voice_scenes import NOISES
-from .voice_tables import Table, filmed, recorded, synthetic
+from .voice_games import ROUND_S, SEATS, SETTINGS, Game, game
+from .voice_speakers import load
 
-GAPS_S = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
-#: For each table: so many lone shouts in each room, and so many lone remarks.
-SINGLES, REMARKS = 15, 40
-TALK_S = 600
-#: Shouts amid talk come this far apart.
-ROUND_S = 8
+KINDS = {"tuning": ("espeak", "arabic"), "trial": ("espeak", "flite", "arabic", "digits")}
+#: Each scene, with the share of the tables that play it.
+SCENES = {"plain": 1, "shouted": 1, "10 dB": 1, "two at once": 1, "two channels": 0.5, "remarks": 0.3}
+SCENES |= {"amid talk": 0.3, "talk": 0.15}
+#: The ways to judge a scene. "alone" is without seeing who fetches and flips, and "short" in films of eight rounds.
+WAYS = {
+    "plain": ("none", "none short", "none short own-words", "samples alone"),
+    "shouted": ("none", "none live", "samples", "samples alone", "shifted"),
+    "10 dB": ("none", "samples", "samples alone"),
+    "two at once": ("none", "samples", "samples alone"),
+    "two channels": ("none",),
+}
+SHIFTS_S = (-0.2, 0.2)
 
-Rows = dict[str, Counter[str]]
-_CLOCK = count(0, 10 * TALK_S)
-
-
-def listen(listener: Listener, sound: np.ndarray) -> list[Shout | Doubt]:
-    """Long after the last time, so that the listener has forgotten it."""
-    start = next(_CLOCK)
-    events = listener.feed(Block(start, sound, RATE)) + listener.finish()
-    return [replace(event, at=event.at - start) for event in events]
+Ruling = tuple[str | None, tuple[str, ...]]
 
 
-def card(answer: Figure, direct: bool = True) -> Card:
-    a, b, c, d = (figure for figure in Figure if figure != answer)
-    return Card(Item(answer, answer.colour) if direct else Item(c, d.colour), Item(a, b.colour))
+def judged(made: Game, way: str, shift: float = 0.0) -> list[Event]:
+    """The record of a game whose cards and grabs are known. Live, every question is answered before the next flip."""
+    seen = [event for event in made.truth if not isinstance(event, Shout)] + made.views * ("alone" not in way)
+    late = delay(made.knocks + shift, seen)
+    heard = [
+        replace(one, time=one.time + shift - late, readings=one.readings * ("none" not in way)) for one in made.heard
+    ]
+    spellings = everyday("en") if "own-words" in way else made.spellings
+    interpreter, events = Interpreter(SETTINGS, {} if "none" in way else made.voices, spellings), [*seen]
+    if "live" not in way:
+        interpreter.notice(seen)
+        return [*events, *interpreter.recall(heard, SEATS)]
+    answers: dict[float, Answer] = {}
+    truth, timeline = play(SETTINGS, made.truth).rounds, list[Event | Heard]([*seen, *heard])
+    for event in sorted(timeline, key=lambda event: event.at):
+        if isinstance(event, Heard):
+            events += interpreter.hear(event)
+            continue
+        interpreter.notice([event])
+        if isinstance(event, Flip):
+            for ruled, true in zip(rounds_of(events), truth, strict=True):
+                if ruled.doubts and ruled.revealed_at < event.at:
+                    answers[ruled.revealed_at] = Answer(true.winner, frozenset(true.faults))
+            list(interpreter.reflect(answers))
+    return events
 
 
-def ruled(table: Table, shown: Card, events: Sequence[Event]) -> Round:
-    record = Record(Settings(tuple(table.voices), Variant.TWO), (Flip(LEAD_S - 1, shown), *events))
-    return play(record.settings, [*record.events, *unvouched(record)]).rounds[0]
+def rounds_of(events: Sequence[Event]) -> Sequence[Round]:
+    return play(SETTINGS, [*events, *unvouched(Record(SETTINGS, tuple(events)))]).rounds
 
 
-def outcome(table: Table, shown: Card, truth: Sequence[Shout | Grab], heard: Sequence[Shout | Doubt]) -> str:
-    """Of the round, with the true grabs. A dead heat may go to either player."""
-    played = ruled(table, shown, [*heard, *(grab for grab in truth if isinstance(grab, Grab))])
-    fair = [ruled(table, shown, order) for order in (truth, truth[::-1])]
-    if played.doubts:
-        return "referred"
-    return "right" if (played.winner, played.faults) in [(true.winner, true.faults) for true in fair] else "wrong"
+def outcomes(made: Game, events: Sequence[Event]) -> list[str]:
+    """A dead heat may go to either player."""
+    fair = zip(*(play(SETTINGS, order).rounds for order in (made.truth, made.truth[::-1])), strict=True)
+    return [
+        "referred" if ruled.doubts else "right" if _ruling(ruled) in map(_ruling, true) else "wrong"
+        for ruled, true in zip(rounds_of(events), fair, strict=True)
+    ]
 
 
-def single(table: Table, truth: Shout, heard: Sequence[Shout | Doubt]) -> str:
-    """Of the word and the speaker. A round whose right answer is unheard is referred, but an unheard fault is lost."""
-    if not heard:
-        return "unheard"
-    if any(isinstance(event, Doubt) or event.doubt for event in heard):
-        return "referred"
-    said = {(event.player, event.figure) for event in heard if isinstance(event, Shout)}
-    result = outcome(table, card(truth.figure), [truth], heard)
-    return "wrong" if result == "right" and said != {(truth.player, truth.figure)} else result
+def _ruling(ruled: Round) -> Ruling:
+    return ruled.winner, ruled.faults
 
 
-def baseline(table: Table, sound: np.ndarray, truth: Shout) -> str:
-    """The nearest sample by MFCC and dynamic time warping. It is told where the shout is, and never refers."""
-    heard = cepstra(trimmed(sound[int(truth.at * RATE) :][: int(0.8 * RATE)]))[:, 1:]
-
-    def distance(name: tuple[str, Figure]) -> float:
-        sample = cepstra(trimmed(table.voices[name[0]][name[1]].samples))[:, 1:]
-        totals = np.r_[0, np.full(len(sample), np.inf)]
-        for costs in np.linalg.norm(heard[:, None] - sample, axis=2):
-            run = np.cumsum(costs)
-            totals = np.r_[np.inf, run + np.minimum.accumulate(np.minimum(totals[1:], totals[:-1]) + costs - run)]
-        return totals[-1] / (len(heard) + len(sample))
-
-    return "right" if min(product(table.voices, Figure), key=distance) == (truth.player, truth.figure) else "wrong"
+def answered(made: Game, events: Sequence[Event]) -> list[Event]:
+    """With as many answers as there are players: to the first questions about a voice, and then to any."""
+    events, truth = [*events], play(SETTINGS, made.truth).rounds
+    for _ in SETTINGS.players:
+        asked = [(ruled, true) for ruled, true in zip(rounds_of(events), truth, strict=True) if ruled.doubts]
+        voices = [pair for pair in asked if any(getattr(d, "cause", None) is Cause.WHOSE_VOICE for d in pair[0].doubts)]
+        for _, true in (voices or asked)[:1]:
+            events += [SetWinner(true.revealed_at, true.winner), SetFaults(true.revealed_at, true.faults)]
+    return events
 
 
-def drawn(table: Table, gap: float, same: bool, rng: Generator) -> list[Shout]:
-    """Two players' shouts, of one name or of two."""
-    names = table.shouts
-    first = names[rng.integers(len(names))]
-    others = [name for name in names if name[0] != first[0]]
-    others = [name for name in others if (name[1] == first[1]) == same] or others
-    return [Shout(LEAD_S, *first), Shout(LEAD_S + gap, *others[rng.integers(len(others))])]
+def films(made: Game) -> Iterator[Game]:
+    for first in range(3):
+        since, until = 1 + 8 * ROUND_S * first, 1 + 8 * ROUND_S * (first + 1)
+        parts = {
+            name: [e for e in getattr(made, name) if since <= e.at < until] for name in ("truth", "views", "heard")
+        }
+        yield replace(made, **parts)
 
 
-def game(table: Table, rng: Generator) -> Iterator[tuple[Card, Sequence[Shout | Grab]]]:
-    """Eight rounds, of which seven hold a shout."""
-    for _ in range(2):
-        chorus = drawn(table, rng.uniform(0.15, 0.3), True, rng)
-        yield card(chorus[0].figure), chorus
-    wrong, right = drawn(table, rng.uniform(0.6, 0.9), False, rng)
-    yield card(right.figure), [wrong, right]
-    for situation in range(5):
-        shout, other = drawn(table, 0, False, rng)
-        cases: list[tuple[bool, list[Shout | Grab]]] = [
-            (True, [shout]),
-            (True, [Grab(LEAD_S - 0.3, other.player, shout.figure), shout]),
-            (False, [shout, Grab(LEAD_S + 0.5, other.player, shout.figure)]),
-            (True, [shout, Grab(LEAD_S + 0.15, shout.player, shout.figure)]),
-            (False, [Grab(LEAD_S, shout.player, shout.figure)]),
-        ]
-        yield card(shout.figure, cases[situation][0]), cases[situation][1]
-
-
-def shouting(table: Table, corpus: Corpus, rng: Generator, rows: Rows) -> None:
-    listener = Listener(table.voices)
-    for index, room in product(range(SINGLES), (PLAIN, SHOUTED, NOISY)):
-        truth, kind = drawn(table, 0, False, rng)[0], NOISES[index % len(NOISES)]
-        sound = scene(table, [truth], room, kind, corpus, rng)
-        rows[f"one shout, {room.name}"][result := single(table, truth, listen(listener, sound))] += 1
-        rows[f"one shout, {room.name}, baseline"][baseline(table, sound, truth)] += 1
-        if room is NOISY:
-            rows[f"one shout, {room.name}, {kind}"][result] += 1
-    for gap, same, room in product(GAPS_S, (True, True, False), (PLAIN, SHOUTED)):
-        both = drawn(table, gap, same, rng)
-        heard = listen(listener, scene(table, both, room, "pink", corpus, rng))
-        rows[f"two shouts, {room.name}"][result := outcome(table, card(both[0].figure), both, heard)] += 1
-        rows[f"two shouts, {room.name}, {gap * 1000:3.0f} ms"][result] += 1
-    for room in PLAIN, SHOUTED:
-        for shown, attempts in game(table, rng):
-            shouts = [attempt for attempt in attempts if isinstance(attempt, Shout)]
-            heard = listen(listener, scene(table, shouts, room, "pink", corpus, rng))
-            rows[f"rounds, {room.name}"][outcome(table, shown, attempts, heard)] += 1
-
-
-def talking(table: Table, corpus: Corpus, rng: Generator, rows: Rows) -> str:
-    """Every event in talk is counted, as if a round were always open."""
-    listener, sound = Listener(table.voices), chatter(table, [], TALK_S, corpus, rng)
-    start = time.process_time()
-    events = listen(listener, sound)
-    share = (time.process_time() - start) / TALK_S
-    faults = sum(isinstance(event, Shout) and not event.doubt and not event.evidence["faint"] for event in events)
-    referrals = len({event.at // ROUND_S for event in events})
-    shouts = [replace(drawn(table, 0, False, rng)[0], at=at) for at in range(ROUND_S, TALK_S // 3 - 2, ROUND_S)]
-    events = listen(listener, chatter(table, shouts, TALK_S // 3, corpus, rng))
-    for shout in shouts:
-        near = [replace(event, at=event.at - shout.at + LEAD_S) for event in events if abs(event.at - shout.at) < 1]
-        rows["one shout, amid talk"][single(table, replace(shout, at=LEAD_S), near)] += 1
-    remarking = replace(table, shout=lambda *_: table.chat())
-    for shout in (drawn(table, 0, False, rng)[0] for _ in range(REMARKS)):
-        heard = listen(listener, scene(remarking, [shout], SHOUTED, "pink", corpus, rng))
-        grab = Grab(SCENE_S, shout.player, shout.figure)
-        rows["a remark in a silent room"][outcome(table, card(grab.figure, False), [grab], heard)] += 1
-    return f"{TALK_S / 60:g} minutes of talk: {faults} faults, {referrals} rounds disturbed, {share:.1%} of a core"
+def measure(made: Game, way: str) -> dict[str, list[str]]:
+    if way == "shifted":
+        clean = outcomes(made, judged(made, "samples"))
+        shifted = [zip(outcomes(made, judged(made, "samples", shift)), clean, strict=True) for shift in SHIFTS_S]
+        return {way: ["same" if one == other else f"now {one}" for pairs in shifted for one, other in pairs]}
+    rows = defaultdict(list)
+    for film in films(made) if "short" in way else [made]:
+        rows[way] += outcomes(film, events := judged(film, way))
+        if "none" in way and "live" not in way:
+            rows[f"{way}, answered"] += outcomes(film, answered(film, events))
+    return rows
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--part", choices=("tuning", "trial"), default="trial")
-    parser.add_argument("--tables", type=int, default=20, help="every fifth also talks")
-    parser.add_argument("--clip", type=Path, help="also remix the shouts of the clip with this truth file")
+    parser.add_argument("--part", choices=KINDS, default="trial")
+    parser.add_argument("--tables", type=int, default=4)
+    parser.add_argument("--scenes", nargs="+", choices=SCENES, default=list(SCENES))
+    parser.add_argument("--kinds", nargs="+", choices=KINDS["trial"])
     given = parser.parse_args()
-    corpus, rng = load(given.folder, given.part), np.random.default_rng(6)
-    kinds: dict[str, Callable[[int], Table]] = {
-        "synthetic": lambda _: synthetic(given.part, rng),
-        "recorded": lambda takes: recorded(corpus, rng, takes),
-    }
-    if given.clip:
-        kinds["clip"] = lambda _: filmed(given.clip)
-    for kind, make in kinds.items():
-        rows: Rows = defaultdict(Counter)
-        for index in range(given.tables // 3 if kind == "clip" else given.tables):
-            shouting(make(2), corpus, rng, rows)
-            if kind != "clip" and index % 5 == 0:
-                print(f"{kind:<10}{talking(make(1), corpus, rng, rows)}", flush=True)
-        for row, counts in sorted(rows.items()):
-            shares = (f"{counts[key] / counts.total():6.1%} {key}" for key in ("right", "referred", "unheard", "wrong"))
-            print(f"{kind:<10}{row:<32}{counts.total():4}", *shares, flush=True)
+    sounds = load(given.folder, given.part)
+    for scene in given.scenes:
+        for kind in given.kinds or KINDS[given.part]:
+            rows: dict[str, Counter[str]] = defaultdict(Counter)
+            for number in range(max(round(given.tables * SCENES[scene]), 1)):
+                made = game(given.folder, given.part, kind, scene, number, sounds)
+                for way in WAYS.get(scene, ("none", "samples")):
+                    for row, found in measure(made, way).items():
+                        rows[row].update(found)
+            for row, counts in rows.items():
+                shares = (f"{count / counts.total():6.1%} {key} ({count})" for key, count in sorted(counts.items()))
+                print(f"{scene:<13}{kind:<8}{row:<32}{counts.total():4}", *shares, flush=True)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from .rules import Cause, Doubt, Event, Flip, Reason, Round, Settings, Shout, Va
 from .videos import identify
 from .vision.detect.detector import FRAME_RATE
 from .vision.engine import open_engine
-from .voice.recordings import hear
+from .voice.recordings import Recording
 
 NO_FIGURES = "the five figures are not in view, or too small. Film the table from above and close by, in good light"
 NO_FLIP = "the figures are there, but no card is flipped. Keep the pile and the flipped card in view"
@@ -40,14 +40,14 @@ def watch(
     """Everything that was seen and heard in a video, or in a part of it. A dispute heeds no player's `beliefs`."""
     stated = {name: hour for name, hour in table.players.items() if hour is not None}
     events: list[Event] = []
-    heard: list[Shout | Doubt] = []
+    sound = None
     warnings = list(video.warnings)
     seen_until = start
     length = min(filter(None, (end, video.duration)), default=None)
     with open_engine(stated, table.paints, warnings, settings, hindsight=True, beliefs=beliefs) as engine:
         if settings.variant is not Variant.ONE:
-            heard, unheard = hear(video, table.players_voices, list(table.players), start, end, language)
-            warnings += unheard
+            sound = Recording(video, table.players_voices, list(table.players), start, end)
+            warnings += sound.warnings
         if warn:
             for warning in warnings:
                 warn(warning)
@@ -70,6 +70,7 @@ def watch(
         names = _names_for(seats, list(table.players), warnings)
         seats = {name: seats[seat] for seat, name in names.items()}
         events = [named for event in events if (named := renamed_event(event, names))]
+    heard = sound.shouts(settings, stated or seats, events, language, warnings) if sound else []
     events += [
         Doubt(event.at, Reason(Cause.SHOUT_WITHOUT_SEAT, player=event.player))
         if isinstance(event, Shout) and event.player not in (stated or seats)

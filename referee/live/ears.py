@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from referee.media import Block
-from referee.rules import Cause, Doubt, Event, Reason, Settings, Shout, play
-from referee.voice import Listener, Voice
+from referee.rules import Cause, Confirm, Doubt, Event, Game, Reason, SetFaults, Settings, SetWinner, Shout, play
+from referee.voice import Answer, Listener, Voice
 
 from .sounds import Sound
 
@@ -21,8 +21,8 @@ LONGEST_SPEECH_S = 15.0
 class Ears:
     """`heard` is the sound that came with the last frame. Close it after use."""
 
-    def __init__(self, sound: Sound, voices: Mapping[str, Voice], players: Sequence[str]) -> None:
-        self.sound, self._listener = sound, Listener(voices, players)
+    def __init__(self, sound: Sound, voices: Mapping[str, Voice], settings: Settings) -> None:
+        self.sound, self._listener = sound, Listener(voices, settings)
         self.heard: list[Block] = []
         self._offset, self._now = 0.0, -math.inf
         self._heard_until: float | None = None
@@ -54,6 +54,15 @@ class Ears:
                 since, self._doubted_until = max(self._heard_until, self._doubted_until), self._now + DEAF_S
                 events.append(Doubt(since, Reason(Cause.SOUND_LOST), self._doubted_until))
         return events
+
+    def notice(self, seen: Sequence[Event], game: Game) -> None:
+        """Let what the camera has just seen, and what people have said of the game's rounds, teach the voices."""
+        answers = {}
+        for played in game.rounds:
+            if kinds := {type(correction) for correction in played.corrections} & {Confirm, SetWinner, SetFaults}:
+                faults = None if kinds == {SetWinner} else frozenset(played.faults)
+                answers[played.revealed_at] = Answer(played.winner, faults)
+        self._listener.notice(seen, answers)
 
     def finish(self) -> list[Event]:
         """No sound will be listened to for a while."""

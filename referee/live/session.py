@@ -123,14 +123,14 @@ class Session:
             self.match.ears.close()  # Some microphones cannot be opened twice.
         players = plan.settings.players
         sound = open_sound(self.source, self._microphone) if plan.has_shouts else None
-        ears = Ears(sound, self.voices.of(players), players) if sound else None
+        ears = Ears(sound, self.voices.of(players), plan.settings) if sound else None
         match = Match(path, plan, self.source.path, lambda: self._witnesses(plan, self._warnings), ears)
         try:
             self._close_match()
         finally:
             self._earlier = deque((old for old in self._earlier if old.book.path != path), EARLIER_GAMES)
             self.match, self._plan = match, replace(plan, save_video=plan.save_video or match.video is not None)
-            self._notes = {"voices": " ".join(self.voices.warnings(players))} if sound and not sound.absent else {}
+            self._notes = {"voices": " ".join(self.voices.too_alike(players))} if sound and not sound.absent else {}
             self._warnings.clear()
             self.games += 1
             self.source.rewind(match.judged_until)

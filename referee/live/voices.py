@@ -29,15 +29,6 @@ class Voices:
     def too_alike(self, players: Iterable[str]) -> list[Reason]:
         return likeness_warnings(self.of(players))
 
-    def warnings(self, players: Iterable[str]) -> list[str]:
-        """What those players should know before they shout."""
-        unknown = " or ".join(player for player in players if player not in self.of(players))
-        asked = (
-            f"There is no voice sample of {unknown}, so the page asks who shouted. Record one on the set-up page, "
-            "or give --voice NAME=FILE."
-        )
-        return [*[asked] * bool(unknown), *self.too_alike(players)]
-
     def change(self, name: str, voice: Voice | None) -> None:
         """Keep that player's voice, or delete it. Raises InputError, and changes nothing, if it cannot be saved."""
         self.table.change(lambda saved: _with(saved, name, voice))

@@ -82,11 +82,12 @@ class Watch:
         self.seen_at = frame.time
         events += self._ears.listen() if self._ears else []
         events += [event for witness in self._witnesses for event in witness.feed(frame)]
-        if frame.time <= self._recorded_until:
-            return []
-        self._book.add(self._vetted(events))
-        self._book.advance(frame.time, min(witness.pending_since for witness in self._everyone))
-        return events
+        if fresh := frame.time > self._recorded_until:
+            self._book.add(self._vetted(events))
+            self._book.advance(frame.time, min(witness.pending_since for witness in self._everyone))
+        if self._ears:
+            self._ears.notice(events, self._book.game)
+        return events if fresh else []
 
     def interrupt(self) -> None:
         """No frames will come for a while. A round that is open stays open."""

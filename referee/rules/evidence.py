@@ -33,8 +33,6 @@ class GrabEvidence(TypedDict, total=False):
 class ShoutEvidence(TypedDict, total=False):
     until: float
     """When the word ended."""
-    strength: float
-    """How well it fits the player's sample."""
     chance: float
     """The share of the rival readings of the sound that agree on this player, word and order."""
     faint: bool

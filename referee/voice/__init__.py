@@ -1,7 +1,9 @@
-"""Sound to shouts, by each player's own samples of the five names. It knows no scores."""
+"""Sound to shouts: which name was called, and by whom. It knows no scores."""
 
 from .likeness import likeness_warnings
 from .listener import Listener
-from .samples import NAMES, Voice, Word, enrol, enrol_word, read_voice
+from .names import NAMES
+from .rounds import Answer
+from .samples import Voice, Word, enrol, enrol_word, read_voice
 
-__all__ = ["NAMES", "Listener", "Voice", "Word", "enrol", "enrol_word", "likeness_warnings", "read_voice"]
+__all__ = ["NAMES", "Answer", "Listener", "Voice", "Word", "enrol", "enrol_word", "likeness_warnings", "read_voice"]

@@ -27,6 +27,8 @@ class Burst:
     """(steps, BANDS) spectra from step `first` of the stream, with a margin of the room on each side."""
 
     first: int
+    lead: int
+    """The steps of the first margin."""
     power: np.ndarray
 
 
@@ -77,4 +79,4 @@ class Bursts:
         recent = np.array(self._recent)
         start = len(recent) - len(self._rises)
         first = max(start - MARGIN, 0)
-        return Burst(self.steps - len(recent) + first, recent[first : start + length + MARGIN])
+        return Burst(self.steps - len(recent) + first, start - first, recent[first : start + length + MARGIN])

@@ -105,28 +105,30 @@ class Lexicon:
             [np.full(len(take.keys), self._speakers.index(player)) for (player, *_), take in self._takes.items()]
         )
 
-    def read(self, power: np.ndarray) -> tuple[Reading, list[Reading]]:
-        """The reading of these spectra that has no word, and the likely ones that have."""
+    def read(self, power: np.ndarray) -> list[Reading]:
+        """The likely readings of these spectra."""
+        if not self.names:
+            return []
         heard = encode(power)
         found = beam = [Reading()]
-        for _ in range(MOST_WORDS if self.names else 0):
+        for _ in range(MOST_WORDS):
             longer, best = self._extended(heard, beam), max(reading.score for reading in found)
             found, beam = found + longer[:KEPT], longer[:BEAM]
             if not longer or longer[0].score <= best:
                 break
-        top = max(found, key=lambda reading: (bool(reading.matches), reading.score))
-        found = [reading for reading in found if not reading.matches or reading.score > top.score - HOPELESS]
+        if not (found := found[1:]):
+            return []
+        top = max(found, key=lambda reading: reading.score)
+        found = [reading for reading in found if reading.score > top.score - HOPELESS]
         level = decibels(power.sum(axis=1))
         left = ask(heard, self._known(found, len(heard))).voiced * (level > level.max() - VOICE_WITHIN_DB)
-        wordless, *readings = (
+        readings = (
             replace(reading, left_s=STEP_S * float((2 * own - 1).clip(0).sum()), left_at=int(np.argmax(own > 0.5)))
             for reading, own in zip(found, left, strict=True)
         )
-        if not readings:
-            return wordless, []
         start = top.matches[0].start
         mixer = Mixer(power, slice(max(start - 2, 0), start + top.steps + 2))
-        return wordless, [replace(own, misfit=mixer.misfit(self._laid(own, len(heard)))) for own in readings]
+        return [replace(own, misfit=mixer.misfit(self._laid(own, len(heard)))) for own in readings]
 
     def fits(self, power: np.ndarray) -> dict[tuple[str, Figure], float]:
         """The score of each word alone in these spectra, or zero."""

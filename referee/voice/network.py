@@ -53,20 +53,20 @@ def features(power: np.ndarray) -> np.ndarray:
 
 def encode(power: np.ndarray) -> np.ndarray:
     """(steps, width): what is heard at each step of these spectra."""
-    state = _linear("first", _taps(features(power), 1))
+    state = _linear("first", taps(features(power), 1))
     for layer, dilation in enumerate(DILATIONS):
-        state = state + _linear(f"layers.{layer}", _taps(np.maximum(_normal(state), 0), dilation))
-    return _normal(state)
+        state = state + _linear(f"layers.{layer}", taps(np.maximum(normal(state), 0), dilation))
+    return normal(state)
 
 
 def keys(heard: np.ndarray) -> np.ndarray:
     """(steps, KEY_SIZE): how each step of an encoded sample is known again."""
-    return _normal(_linear("key", heard))
+    return normal(_linear("key", heard))
 
 
 def timbre(heard: np.ndarray) -> np.ndarray:
     """(TIMBRE_SIZE,): how the voice of these encoded steps is known again, whatever it says."""
-    return _normal(_linear("timbre", heard).mean(axis=0))
+    return normal(_linear("timbre", heard).mean(axis=0))
 
 
 def ask(heard: np.ndarray, known: np.ndarray) -> Answer:
@@ -86,10 +86,10 @@ def _linear(name: str, values: np.ndarray) -> np.ndarray:
     return values @ _weights()[f"{name}.weight"] + _weights()[f"{name}.bias"]
 
 
-def _taps(values: np.ndarray, dilation: int) -> np.ndarray:
+def taps(values: np.ndarray, dilation: int) -> np.ndarray:
     steps = np.arange(len(values))
     return np.hstack([values.take(steps + shift, axis=0, mode="clip") for shift in (-dilation, 0, dilation)])
 
 
-def _normal(values: np.ndarray) -> np.ndarray:
+def normal(values: np.ndarray) -> np.ndarray:
     return values / np.sqrt((values**2).mean(axis=-1, keepdims=True) + np.float32(1e-5))

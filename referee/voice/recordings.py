@@ -1,52 +1,70 @@
-"""Hears a video's sound track."""
+"""Hears a video's sound track, and calls its shouts once its pictures have been watched."""
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from referee.errors import Notice
 from referee.media import Video
 from referee.media.block import MUTE
-from referee.rules import Cause, Doubt, Reason, Shout
+from referee.rules import Cause, Doubt, Event, Reason, Settings, Shout
 
+from .delay import Knocks, delay
+from .hearing import Heard, Hearing
+from .interpreting import Interpreter
 from .likeness import likeness_warnings
-from .listener import Listener
-from .samples import NAMES, Voice
+from .names import everyday
+from .samples import Voice
 
 #: Sound and pictures of a whole file begin and end this close together.
 SHORTFALL_S = 0.3
+NO_SOUND = (
+    "The video has no sound. Grabs are judged, but rounds that call for a shout are for review, and a shout in place "
+    "of a grab goes unnoticed. Film with the microphone on."
+)
+#: Who may have shouted, if the camera found too few players.
+STRANGERS = ("a player", "another player")
 
 
-def hear(
-    video: Video,
-    voices: Mapping[str, Voice],
-    players: Sequence[str],
-    start: float = 0.0,
-    end: float | None = None,
-    language: str = "en",
-) -> tuple[list[Shout | Doubt], list[str]]:
-    """The events in the sound from `start` to `end`, and warnings about what cannot be heard."""
-    listener = Listener(voices, players or ["a player"])
-    events: list[Shout | Doubt] = []
-    first, last, loudest = math.inf, start, 0.0
-    for block in video.sound(start, end):
-        events += listener.feed(block)
-        first, last, loudest = min(first, block.time), block.end, max(loudest, abs(block.samples).max())
-    events += listener.finish()
-    if loudest < MUTE:
-        return [], [
-            "The video has no sound. Grabs are judged, but rounds that call for a shout are for review, and a shout "
-            "in place of a grab goes unnoticed. Film with the microphone on."
-        ]
-    warnings: list[str] = [*likeness_warnings(voices)]
-    if first - start > SHORTFALL_S:
-        events.append(Doubt(start, Reason(Cause.SOUND_NOT_BEGUN), first))
-    if (stop := min(math.inf if end is None else end, video.duration or math.inf)) - last > SHORTFALL_S:
-        events.append(Doubt(last, Reason(Cause.SOUND_ENDED), stop if stop < math.inf else last + 3600))
-    if (unknown := [player for player in players if player not in voices]) or not voices:
-        said = (
-            f"There is no voice sample of {' or '.join(unknown) or 'any player'}. Grabs are judged, but rounds with a "
-            f'shout are for review. Record each player saying "{", ".join(NAMES[language])}" with pauses, and give '
-            "the file as --voice NAME=FILE."
-        )
-        warnings.append(Notice(said, cause="no_voice_sample"))
-    return events, warnings
+class Recording:
+    """The sound from `start` to `end`. The `players` are those named beforehand, of whom any may have `voices`."""
+
+    def __init__(
+        self,
+        video: Video,
+        voices: Mapping[str, Voice],
+        players: Sequence[str],
+        start: float = 0.0,
+        end: float | None = None,
+    ) -> None:
+        self._voices, self._players, self._knocks = voices, players, Knocks()
+        hearing = Hearing(voices if set(players) <= set(voices) else {})
+        self._found: list[Heard | Doubt] = []
+        first, last, loudest = math.inf, start, 0.0
+        for block in video.sound(start, end, stereo=True):
+            self._found += hearing.feed(block)
+            self._knocks.feed(block)
+            first, last, loudest = min(first, block.time), block.end, max(loudest, abs(block.samples).max())
+        self._found += hearing.finish()
+        if first - start > SHORTFALL_S:
+            self._found.append(Doubt(start, Reason(Cause.SOUND_NOT_BEGUN), first))
+        if (stop := min(math.inf if end is None else end, video.duration or math.inf)) - last > SHORTFALL_S:
+            self._found.append(Doubt(last, Reason(Cause.SOUND_ENDED), stop if stop < math.inf else last + 3600))
+        #: What can be said before the pictures are watched.
+        self.warnings: list[str] = [*likeness_warnings(voices)]
+        if loudest < MUTE:
+            self._found, self.warnings = [], [NO_SOUND]
+
+    def shouts(
+        self, settings: Settings, seats: Mapping[str, float], seen: Sequence[Event], language: str, warnings: list[str]
+    ) -> list[Shout | Doubt]:
+        """The events in the sound, on the clock of the pictures. It adds to the `warnings`."""
+        if late := delay(self._knocks.times(), seen):
+            said = f"By the knocks of the figures, the sound is {abs(late):.2f} s {'late' if late > 0 else 'early'}."
+            warnings.append(Notice(f"{said} The times of shouts allow for that.", cause="sound_shifted"))
+        players = (*(self._players if self._voices else seats),)
+        table = Settings(players + STRANGERS[len(players) :], settings.variant, settings.close_after)
+        interpreter = Interpreter(table, self._voices, everyday(language))
+        interpreter.notice(seen)
+        bursts = [replace(heard, time=heard.time - late) for heard in self._found if isinstance(heard, Heard)]
+        return [*interpreter.recall(bursts, seats), *(doubt for doubt in self._found if isinstance(doubt, Doubt))]

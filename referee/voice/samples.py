@@ -29,12 +29,6 @@ CLEAR_DB = 24.0
 ECHO_DB, FAINT_DB = 28.0, 20.0
 #: A word is voiced for this long at least, and a click or a knock is not.
 VOICED_S = 0.07
-#: What to prompt for, in the order of `Figure`. Any other five words do as well.
-NAMES = {
-    "en": tuple(Figure),
-    "fr": ("fantôme", "bouteille", "souris", "livre", "fauteuil"),
-    "de": ("Geist", "Flasche", "Maus", "Buch", "Sessel"),
-}
 
 _LONGEST = round(LONGEST_WORD_S / STEP_S)
 

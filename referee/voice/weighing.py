@@ -1,27 +1,76 @@
-"""Decides whether a burst of sound holds names at all, or is talk.
+"""The rival accounts of a burst, each with its log odds against talk, from the sound alone.
 
-The weights were adjusted from a regression, which calibration/voice_odds.py repeats and compares with them. It hears
-ceaseless talk and comes out stricter. These are for a room where nobody talks, and TALK_ODDS allows for talk.
+calibration/voice_odds.py fits the weights, amid much talk. Those in use are for a quiet room, and trust the samples
+less, since the prints say some of the same.
 """
 
 import math
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 import numpy as np
 
-from referee.rules import Cause, Doubt, Reason, Shout
+from referee.rules import Figure
 
-from .bursts import Burst
-from .calling import call, chances
-from .matching import Lexicon, Reading
+from .hearing import Heard
+from .matching import Reading
+from .names import Spelling, fits
 from .spectrum import SILENCE, STEP_S, decibels
 
 
+class Said(NamedTuple):
+    """A player's word, from step `start` to step `end`. If it is `weak`, it could be any talk beside another word."""
+
+    player: str
+    figure: Figure
+    start: int
+    end: int
+    weak: bool = False
+
+
+#: The words of a burst, in time order. Talk has none.
+Account = tuple[Said, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Utterance:
+    """The first account is talk, at log odds of zero. A voice that no account explains begins at step `other`."""
+
+    heard: Heard
+    accounts: Sequence[Account]
+    odds: np.ndarray
+    other: int | None = None
+
+    @property
+    def named(self) -> float:
+        """The log odds that it holds any name."""
+        return float(np.logaddexp.reduce(self.odds[1:]))
+
+
+class Traits(NamedTuple):
+    """What the log odds of one reading by the samples depend on, against the other readings."""
+
+    score: float
+    """Neighbouring steps say much the same, so each counts for little."""
+    steps: float
+    """Every step that its words span must earn something."""
+    misfit: float
+    words: float
+    names: float
+    second_tries: float
+    unison: float
+    """The names that two players begin together: two samples always fit one voice better than one does."""
+    spelt: float
+    """How well the speech sounds fit its first word."""
+    voices: float
+    """The log odds of a second voice by the speech sounds, if it has two."""
+
+
 class Signs(NamedTuple):
-    """What the log odds depend on that a sound holds names, in a room where nobody talks."""
+    """What the log odds depend on that the best reading by the samples is no talk, in a room where nobody talks."""
 
     constant: float
     strength: float
@@ -29,54 +78,151 @@ class Signs(NamedTuple):
     """The log of the share of the sound that lies outside the words, as in a sentence."""
     missing: float
     """The steps that are missing from the start of the best word."""
+    spelt: float
 
 
-WEIGHTS = Signs(constant=-5.4, strength=1.3, outside=-0.9, missing=-0.55)
+class Sounds(NamedTuple):
+    """What the log odds of a name depend on, by its speech sounds alone."""
+
+    constant: float
+    chance: float
+    length: float
+    two: float
+    """The probability of a second voice, beside which a name fits less well."""
+
+
+TRAITS = Traits(0.08, -0.1, -16, -1.3, -2.0, -3.8, -2.6, 0.3, 0.75)
+SIGNS = Signs(constant=-7.0, strength=1.1, outside=-1.8, missing=-0.35, spelt=0.6)
+SOUNDS = Sounds(constant=-1.0, chance=0.42, length=1.35, two=0.1)
 #: No word accounts for all of a sound. A short word must fit better than a long one, as if it had so many more steps.
 OUTSIDE, SHRINK_STEPS = 0.02, 2
-#: The odds fall with a power of how often, lately, people talked about as loudly: one remark divides them by six.
-TALK_ODDS, TALK_WITHIN_DB, TALK_MEMORY_S = 2.5, 3.0, 60.0
-#: From these log odds on, a sound may be a name, is one if it is the right answer, and is one even if that is a fault.
-POSSIBLE, LIKELY, SURE = -3.0, 0.0, 3.0
-#: A voice is heard for this long at least, and so is a further one beside a shout.
-VOICE_S, OTHER_VOICE_S = 0.06, 0.12
+#: The odds fall with a power of how often, lately, people talked about as loudly: one remark divides them by ten.
+TALK_ODDS, TALK_WITHIN_DB, TALK_MEMORY_S = 3.3, 3.0, 60.0
+#: A second voice says the same name, another one, or no name with these probabilities.
+JOINS, DIFFERS, TALKS = 0.86, 0.1, 0.04
+#: A second voice is often spelt badly, so no name is less likely than this against talk.
+UNSPELT = 0.3
+#: The log odds that a short call which fits no word is a name all the same: at most tables, and at one with own words.
+MISHEARD, OWN_WORD = -3.5, 1.5
+#: A table has its own words if this share of its answers fit no known one.
+OWN_WORDS = 0.55
+#: The samples mislead about who speaks this often, and in this share of the cases where they miss a second voice.
+MISLED, HIDDEN = 0.004, 0.5
 #: No name is longer than this when it is shouted.
 LONGEST_CALL_S = 1.0
+#: A word beside another that scores less than this a step could be any talk.
+WEAK_SCORE = 2.0
+#: A further voice beside a shout is heard for this long at least.
+OTHER_VOICE_S = 0.12
+#: The order of two starts that are this close cannot be told.
+UNISON_STEPS = 5
+#: Accounts that the sound puts this far below the best are dropped, and so is a burst whose best is below the second.
+HOPELESS, TALK = 8.0, -8.0
 
 
 class Weigher:
-    """`strangers` are the players who have no words in the lexicon."""
+    """Takes the bursts of a game in time order."""
 
-    def __init__(self, lexicon: Lexicon, strangers: Sequence[str]) -> None:
-        self._lexicon, self._strangers = lexicon, strangers
+    def __init__(self, players: Sequence[str]) -> None:
+        self._players = players
         self._talk: deque[tuple[float, float]] = deque(maxlen=64)  # When speech held no name, and how loud it was.
 
-    def weigh(self, burst: Burst, time: float) -> list[Shout | Doubt]:
-        """`time` is that of the burst's first step."""
-        wordless, readings = self._lexicon.read(burst.power)
-        ranked = chances(readings)
-        own = float(np.dot(WEIGHTS, signs(ranked[0][0], burst.power))) if ranked else -math.inf
-        peak = float(decibels(burst.power.sum(axis=1).max()))
-        talk = sum(time - at < TALK_MEMORY_S and level > peak - TALK_WITHIN_DB for at, level in self._talk)
-        odds = own - TALK_ODDS * math.log(1 + talk)
-        if own < LIKELY and wordless.left_s > VOICE_S:
-            self._talk.append((time, peak))
-        if odds < POSSIBLE:
-            if self._strangers and VOICE_S < wordless.left_s < LONGEST_CALL_S:
-                asked = Reason(Cause.MAYBE_UNKNOWN_VOICE, players=self._strangers)
-                return [Doubt(round(time + STEP_S * wordless.left_at, 3), asked)]
-            return []
-        events = call(ranked, time, unsure=odds < LIKELY, faint=odds < SURE)
-        if (best := ranked[0][0]).left_s > OTHER_VOICE_S:
-            asked = Reason(Cause.OTHER_VOICE)
-            events.append(Doubt(round(time + STEP_S * best.left_at, 3), asked))
-        if self._strangers:
-            asked = Reason(Cause.UNKNOWN_VOICE, players=self._strangers)
-            events = [replace(event, doubt=asked) if isinstance(event, Shout) else event for event in events]
-        return sorted(events, key=lambda event: event.at)
+    def weigh(
+        self, heard: Heard, spellings: Sequence[Spelling], unknown: float = 0.0, answer: bool = False
+    ) -> Utterance | None:
+        """None if it is surely talk. `unknown` is the share of this table's answers that fit no known word.
+
+        A burst that seems to be a round's `answer` is not held against later ones as talk.
+        """
+        spelt = spelt_odds(heard, spellings)
+        floor = np.interp(unknown, [0, OWN_WORDS], [MISHEARD, OWN_WORD]) if is_call(heard) else -math.inf
+        names, other = np.logaddexp(spelt, floor - math.log(len(Figure))), None
+        ranked = ranked_readings(heard, spelt)
+        own = float(np.dot(SIGNS, signs(ranked[0][0], heard.power, spelt))) if ranked else -math.inf
+        # The samples tell voices apart best. Speech sounds take over for a word that no sample fits.
+        if own > min(np.logaddexp.reduce(names), 0):
+            other = best.left_at if (best := ranked[0][0]).left_s > OTHER_VOICE_S else None
+            several = sum(math.exp(share) for reading, share in ranked if len(reading.matches) > 1)
+            misled = MISLED + HIDDEN * max(two_voices(heard) - several, 0)
+            odds = {_account(reading): own + share + math.log(1 - misled) for reading, share in ranked}
+            names = np.where([f == best.matches[0].figure for f in Figure], own + math.log(misled), -math.inf)
+        else:
+            odds, own = {}, float(np.logaddexp.reduce(names))
+        if own >= TALK:
+            for account, value in self._accounts(heard, names, spellings):
+                odds[account] = float(np.logaddexp(odds.get(account, -math.inf), value))
+        peak = float(decibels(heard.power.sum(axis=1).max()))
+        talk = sum(heard.time - at < TALK_MEMORY_S and level > peak - TALK_WITHIN_DB for at, level in self._talk)
+        if own < 0 and not answer:
+            self._talk.append((heard.time, peak))
+        if own - (against := TALK_ODDS * math.log(1 + talk)) < TALK:
+            return None
+        least = max(odds.values()) - HOPELESS
+        kept = {(): 0.0} | {account: value - against for account, value in odds.items() if value > least}
+        return Utterance(heard, list(kept), np.array(list(kept.values())), other)
+
+    def _accounts(
+        self, heard: Heard, names: np.ndarray, spellings: Sequence[Spelling]
+    ) -> Iterator[tuple[Account, float]]:
+        """Speech sounds say nothing of who speaks, so every player has an equal share."""
+        two, count, figures = two_voices(heard), len(self._players), list(Figure)
+        seconds = fits(heard.speech.second, spellings).by_figure(SOUNDS.chance, SOUNDS.length)
+        seconds = np.exp(SOUNDS.constant + SOUNDS.two + seconds) * len(Figure) + UNSPELT
+        joined_at = max(heard.speech.joined_at, heard.start + 1)
+        for index in np.flatnonzero(names > names.max() - HOPELESS):
+            figure = figures[index]
+            shares = seconds * np.where(np.arange(len(Figure)) == index, JOINS, DIFFERS / (len(Figure) - 1))
+            shares *= two / (shares.sum() + TALKS)
+            for player in self._players:
+                said = Said(player, figure, heard.start, heard.end)
+                yield (said,), names[index] + math.log((1 - shares.sum()) / count)
+            for (one, other), second in product(permutations(self._players, 2), range(len(Figure))):
+                both = (
+                    Said(one, figure, heard.start, heard.end),
+                    Said(other, figures[second], joined_at, heard.end, True),
+                )
+                yield both, names[index] + math.log(shares[second] / count / (count - 1))
 
 
-def signs(reading: Reading, power: np.ndarray) -> Signs:
+def is_call(heard: Heard) -> bool:
+    """Whether it is short enough to be a name."""
+    return (heard.end - heard.start) * STEP_S < LONGEST_CALL_S
+
+
+def two_voices(heard: Heard) -> float:
+    """The probability that a second voice joins in."""
+    return float(np.clip(heard.speech.two, 1e-3, 1 - 1e-3))
+
+
+def spelt_odds(heard: Heard, spellings: Sequence[Spelling]) -> np.ndarray:
+    """The log odds that the first voice names each figure, by its speech sounds."""
+    odds = fits(heard.speech.first, spellings).by_figure(SOUNDS.chance, SOUNDS.length)
+    return odds + SOUNDS.constant + SOUNDS.two * two_voices(heard)
+
+
+def ranked_readings(heard: Heard, spelt: np.ndarray) -> list[tuple[Reading, float]]:
+    """Each reading by the samples with the log of its share, the likeliest first."""
+    odds = np.array([np.dot(TRAITS, traits(reading, heard, spelt)) for reading in heard.readings])
+    shares = (odds - np.logaddexp.reduce(odds)).tolist()
+    return sorted(zip(heard.readings, shares, strict=True), key=lambda entry: -entry[1])
+
+
+def traits(reading: Reading, heard: Heard, spelt: np.ndarray) -> Traits:
+    matches, two = reading.matches, two_voices(heard)
+    return Traits(
+        score=sum(match.score for match in matches),
+        steps=reading.steps,
+        misfit=reading.misfit,
+        words=len(matches),
+        names=len({match.figure for match in matches}),
+        second_tries=len(matches) - len({match.player for match in matches}),
+        unison=sum(a.figure == b.figure and b.start - a.start <= UNISON_STEPS for a, b in combinations(matches, 2)),
+        spelt=_spelt(reading, spelt),
+        voices=(len(matches) > 1) * math.log(two / (1 - two)),
+    )
+
+
+def signs(reading: Reading, power: np.ndarray, spelt: np.ndarray) -> Signs:
     strength = sum(match.score for match in reading.matches) / (reading.steps + SHRINK_STEPS)
     loudness = power.sum(axis=1)
     loudness = (loudness - np.percentile(loudness, 25)).clip(0)
@@ -84,4 +230,18 @@ def signs(reading: Reading, power: np.ndarray) -> Signs:
     for match in reading.matches:
         outside[max(match.start - 1, 0) : match.end + 3] = 0  # With its first echo.
     share = outside.sum() / (loudness.sum() + SILENCE)
-    return Signs(1, strength, math.log(OUTSIDE + share), max(reading.matches, key=lambda match: match.score).path[0])
+    missing = max(reading.matches, key=lambda match: match.score).path[0]
+    return Signs(1, strength, math.log(OUTSIDE + share), missing, _spelt(reading, spelt))
+
+
+def _spelt(reading: Reading, spelt: np.ndarray) -> float:
+    """A word that is spelt very badly is no less likely than one that is spelt badly."""
+    return float(np.logaddexp(spelt[list(Figure).index(reading.matches[0].figure)], -6))
+
+
+def _account(reading: Reading) -> Account:
+    several = len(reading.matches) > 1
+    return tuple(
+        Said(match.player, match.figure, match.start, match.end, several and match.score < WEAK_SCORE * len(match.path))
+        for match in reading.matches
+    )

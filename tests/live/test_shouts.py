@@ -14,10 +14,10 @@ from referee.media import Video
 from referee.profile import Profile, read_profile, write_profile
 from referee.record import read_record
 from referee.rules import Figure, Flip, Grab, Removal, Settings, Shout
-from referee.voice.recordings import hear
+from referee.voice.recordings import Recording
 from tests.live.rig import BOTTLE, GHOST, MOUSE, rigged, wait_for
 from tests.live.test_verdicts import calls, recorded
-from tests.voice.speech import RATE, WORDS, recital, room, say, shout, voice
+from tests.voice.speech import RATE, WORDS, recital, room, say, shout, spoken, voice
 
 SEATS = {"Ana": 6, "Ben": 12}
 TABLE = Plan(Settings(tuple(SEATS), "2"), SEATS)
@@ -35,6 +35,11 @@ def sound():
     return room(8, (2, shout("Ben", Figure.MOUSE)), (5, shout("Ben", Figure.BOTTLE)))
 
 
+@cache
+def spoken_game():
+    return room(8, (2, spoken("mouse", "en+m3")), (5, spoken("bottle", "en+m3")))
+
+
 def known(*players):
     return Voices({player: voice(player) for player in players or SEATS})
 
@@ -48,7 +53,7 @@ def test_shouts_are_ruled_on_the_games_clock_and_saved_with_the_video(air, recor
     assert (recorded(record), air.opened) == (HEARD, 0)
     live = [event.at for event in read_record(record).events if isinstance(event, Shout)]
     with Video(record.with_suffix(".ts")) as video:
-        again, _ = hear(video, known().of(SEATS), list(SEATS), end=7)
+        again = Recording(video, known().of(SEATS), list(SEATS), end=7).shouts(TABLE.settings, SEATS, SEEN, "en", [])
     assert live == pytest.approx([2, 5], abs=0.06)
     assert [event.at for event in again] == pytest.approx(live, abs=0.03)
 
@@ -83,12 +88,15 @@ def test_sound_that_stops_casts_doubt_until_the_players_are_told(air, record, tr
         assert calls(rig.run_to(7)) == [(None, [], "review"), ("Ana", [], status)]
 
 
-def test_it_asks_who_shouted_when_a_player_has_no_sample(air, record):
-    with rigged(record, SEEN, table=TABLE, voices=known("Ana")) as rig:
-        assert "no voice sample of Ben" in rig.state["troubles"]["voices"]
-        air.sounds(sound())
-        state = rig.run_to(7)
-    assert ([question["shouter"] for question in state["questions"]], state["troubles"]) == (["first", "instead"], {})
+def test_without_samples_one_answer_teaches_a_voice(air, record):
+    with rigged(record, SEEN, table=TABLE) as rig:
+        air.sounds(spoken_game())
+        state = rig.run_to(3.9)
+        assert ([question["shouter"] for question in state["questions"]], state["troubles"]) == (["first"], {})
+        line = {"type": "set_winner", "at": 1.0, "player": "Ben"}
+        rig.session.do(lambda: rig.session.playing().correct(line, state["game"]["revision"]))
+        assert calls(rig.run_to(7)) == HEARD
+    assert remembered_table().voices == {}
 
 
 @pytest.mark.parametrize(("until", "call"), [(5.4, ("Ana", [], "review")), (4.2, HEARD[1])])

@@ -1,12 +1,17 @@
 """Made-up voices: a buzz through gliding formants, so that tests need no recordings."""
 
+import re
+import subprocess
 import wave
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from referee.media import Block
-from referee.rules import Figure
+from referee.media.block import resampled
+from referee.media.files.track import read_recording
+from referee.rules import Figure, Settings
 from referee.voice import Listener, enrol
 
 RATE = 16000
@@ -38,6 +43,16 @@ def shout(player, figure):
     return 2 * say(player, WORDS[figure], 0.38, 1.15)
 
 
+@cache
+def spoken(text, variant):
+    """Real words. A new one is made with espeak-ng and FFmpeg, and then kept in git so that tests need neither."""
+    path = Path(__file__).with_name("spoken") / (re.sub("[^a-z0-9]", "-", f"{variant} {text}".lower()) + ".opus")
+    if not path.exists():
+        wav = subprocess.check_output(["espeak-ng", "--stdout", "-v", variant, "-s", "180", "-p", "60", f"{text}!"])
+        subprocess.run(["ffmpeg", "-i", "-", "-b:a", "20k", "-bitexact", path], input=wav, check=True)
+    return np.concatenate([block.samples for block in resampled([read_recording(path, 5)], RATE)]) / 3
+
+
 def room(seconds, *sounds, noise=0.002):
     """Each of `sounds` is a time and samples."""
     heard = noise * np.random.default_rng(0).standard_normal(int(seconds * RATE))
@@ -57,7 +72,7 @@ def voice(player):
 
 
 def listener(*players):
-    return Listener({player: voice(player) for player in ("Ana", "Ben")}, players)
+    return Listener({player: voice(player) for player in ("Ana", "Ben")}, Settings(players or ("Ana", "Ben"), "2"))
 
 
 def heard(sound, *players):

@@ -14,12 +14,12 @@ from referee import watching
 from referee.media import Video
 from referee.profile import Profile
 from referee.record import Record, fields
-from referee.rules import Card, Figure, Flip, Grab, Item, Settings, Shout, Variant, play
+from referee.rules import Card, Figure, Flip, Grab, Item, Settings, SetWinner, Shout, Variant, play
 from referee.voice import read_voice
-from referee.voice.recordings import hear
+from referee.voice.recordings import Recording
 from tests.samples import GAME, TRUTH
 from tests.voice.files import dubbed
-from tests.voice.speech import RATE, recital, room, saved, shout, voice
+from tests.voice.speech import RATE, recital, room, saved, shout, spoken, voice
 
 SEATS = {"Ana": 6, "Ben": 10}
 VOICES = {"Ana": "Ana", "Ben": "Ben"}
@@ -105,12 +105,12 @@ def test_without_sound_it_says_so_first_and_judges_grabs(judge, tmp_path, muted)
     assert "has no sound" in said[0]
 
 
-@pytest.mark.parametrize(("voices", "unknown"), [({}, "Ana or Ben"), ({"Ana": "Ana"}, "Ben")])
-def test_without_a_sample_it_asks_who_shouted(judge, tmp_path, voices, unknown):
-    judged = judge(dubbed(tmp_path / "a.mp4", GAME, sound()[: 8 * RATE], seconds=8), voices, language="de")
-    assert all(unknown in " ".join(played.doubts) for played in judged.game.rounds)
-    assert f"no voice sample of {unknown}" in judged.warnings[0]
-    assert "Geist, Flasche" in judged.warnings[0]
+def test_without_samples_it_knows_the_words_and_asks_once_whose_voice_it_is(judge, tmp_path):
+    said = room(8, (2, spoken("Sessel", "de+m3")), (5, spoken("Flasche", "de+m3")))
+    judged = judge(dubbed(tmp_path / "a.mp4", GAME, said, seconds=8), {}, language="de")
+    assert ([played.status for played in judged.game.rounds], judged.warnings) == (["review"] * 2, ())
+    game = play(judged.record.settings, [*judged.record.events, SetWinner(1, "Ben")])
+    assert rulings(game) == [("Ben", (), "decided"), ("Ana", ("Ben",), "decided")]
 
 
 @pytest.mark.parametrize(
@@ -139,13 +139,14 @@ def test_the_shared_games_with_their_true_cards_and_grabs(shared):
         truth = json.loads((shared / "footage" / f"{clip}.json").read_text(encoding="utf-8"))
         voices = {name: read_voice(shared / "footage" / file) for name, file in truth["voices"].items()}
         with Video(shared / "footage" / f"{clip}.mp4") as video:
-            events, _ = hear(video, voices, list(voices))
+            sound, events = Recording(video, voices, list(voices)), []
         for true in truth["rounds"]:
             events.append(Flip(true["revealed_at"], fields.card(true["card"])))
             events += [
                 Grab(a["at"], a["player"], Figure(a["figure"])) for a in true["attempts"] if a["action"] == "grab"
             ]
-        record = Record(Settings(tuple(voices), Variant.TWO), events)
+        settings = Settings(tuple(voices), Variant.TWO)
+        record = Record(settings, events := [*events, *sound.shouts(settings, {}, events, truth["language"], [])])
         game = play(record.settings, [*events, *watching.unvouched(record)])
         for played, true in zip(game.rounds, truth["rounds"], strict=True):
             if played.status == "decided":

@@ -6,7 +6,6 @@ import pytest
 
 from referee.media import Block
 from referee.rules import Doubt, Figure, Shout
-from referee.voice import Listener
 from referee.voice.spectrum import Resampler
 from tests.voice.speech import RATE, WORDS, heard, listener, room, say, shout
 
@@ -124,12 +123,6 @@ def test_nothing_is_decided_while_the_referee_speaks():
     assert ([type(event) for event in events], decided(events)) == ([Doubt, Shout], [("Ben", BOOK)])
 
 
-@pytest.mark.parametrize("player", ["Ana", "Chloé"])
-def test_with_a_player_who_has_no_sample_it_asks_who_shouted(player):
-    event, *_ = heard(room(3, (1, shout(player, BOOK))), "Ana", "Ben", "Chloé")
-    assert "Chloé" in (event.doubt if isinstance(event, Shout) else event.reason)
-
-
-def test_with_no_samples_at_all_a_shout_is_still_noticed():
-    (event,) = Listener({}, ["Ana", "Ben"]).feed(Block(0, room(3, (1, shout("Ana", BOOK))), RATE))
-    assert event == Doubt(pytest.approx(1, abs=0.1), "Somebody may have shouted. Was it Ana or Ben?")
+def test_a_stranger_is_not_taken_for_a_player_who_has_a_sample():
+    (event,) = heard(room(3, (1, shout("Chloé", BOOK))), "Ana", "Ben", "Chloé")
+    assert event.doubt or (event.player, event.figure) == ("Chloé", BOOK)

@@ -16,7 +16,7 @@ from tests.live.test_shouts import SEATS, SEEN, TABLE, known, sound
 from tests.live.test_verdicts import calls
 from tests.samples import GAME
 from tests.voice.files import dubbed
-from tests.voice.speech import RATE, WORDS, recital
+from tests.voice.speech import RATE, WORDS, recital, room, spoken
 from tests.web.browsing import LAPTOP, visiting
 from tests.web.games import serving
 from tests.web.test_live_page import VOICES, press, sees
@@ -67,20 +67,18 @@ def test_voices_are_recorded_compared_and_deleted(page, air):
 
 
 def test_it_asks_who_shouted_with_the_sound_ready_to_play(page, air, tmp_path):
-    with rigged(tmp_path / "live.jsonl", SEEN, table=TABLE, voices=known("Ana")) as rig:
+    with rigged(tmp_path / "live.jsonl", SEEN, table=TABLE) as rig:
         page.goto(rig.url)
-        expect(page.locator("#troubles")).to_contain_text("no voice sample of Ben")
-        air.sounds(sound())
+        air.sounds(room(8, (2, 2 * spoken("mouse", "en+m3")), (5, spoken("bottle", "en+m3"))))
         rig.run_to(3.9)
         expect(page.locator(".ask b")).to_have_text("Who shouted first in round 1?")
         assert listen(page) == pytest.approx(1.7, abs=0.1)
-        press(page, "Ben", within=".ask")
-        sees(page, "Ben", 0, 1)
         rig.run_to(7)
         expect(page.locator(".ask b")).to_have_text("Who shouted in round 2?")
         page.wait_for_timeout(500)  # Any sooner, the same spot would make a double tap.
         press(page, "Ben", within=".ask")
         sees(page, "Ana", 2, 0)
+        expect(page.locator(".ask")).to_have_count(0)  # That answer also settles round 1.
 
 
 @pytest.mark.parametrize(("silent_at", "call"), [(4.2, ("Ana", ["Ben"], "decided")), (5.4, ("Ana", [], "review"))])

@@ -224,7 +224,7 @@ export function catalogue(language) {
       book: t("Shout when the card shows a book. Otherwise grab.", "On crie quand la carte montre un livre, sinon on attrape.", "Zeigt die Karte ein Buch, wird gerufen, sonst gegriffen."),
     },
     voices: t("Voices", "Voix des joueurs", "Stimmen"),
-    voicesNote: t("Each player says the five names once; the samples stay on this computer. Without one, the page asks who shouted.", "Chacun dit une fois les cinq noms ; les voix restent sur cet ordinateur. Sinon, la page demande qui a crié.", "Alle sagen einmal die fünf Namen; die Aufnahmen bleiben auf diesem Computer. Ohne Aufnahme fragt die Seite, wer gerufen hat."),
+    voicesNote: t("You can just play: the referee knows the five names, and learns your voices in the first rounds. Record them to spare those questions, or to use words of your own. They stay on this computer.", "Vous pouvez jouer tout de suite : l’arbitre connaît les cinq noms et apprend vos voix dans les premières manches. Enregistrez-les pour éviter ces questions ou pour utiliser vos propres mots. Elles restent sur cet ordinateur.", "Ihr könnt gleich spielen: Der Schiedsrichter kennt die fünf Namen und lernt eure Stimmen in den ersten Runden. Nehmt sie auf, um diese Fragen zu sparen oder eigene Wörter zu nutzen. Sie bleiben auf diesem Computer."),
     record: t("Record", "Enregistrer", "Aufnehmen"),
     recordAgain: t("Again", "Refaire", "Noch mal"),
     recordVoice: (name) => t(`Record ${name}'s voice`, `Enregistrer la voix de ${name}`, `Stimme von ${name} aufnehmen`),

@@ -1,0 +1,29 @@
+"""Where a voice came from, as far as two channels tell."""
+
+import numpy as np
+
+from .spectrum import RATE, SILENCE, decibels
+
+#: The microphones of a phone or a laptop are no further apart than sound travels in this time.
+LONGEST_LAG_S = 0.0008
+#: Between the shouts of one player, who leans about, the lag and the balance of the channels vary by this much.
+LAG_S, BALANCE_DB = 0.00005, 1.2
+
+_LAGS_S = np.linspace(-LONGEST_LAG_S, LONGEST_LAG_S, 129)
+_SIZE = 256
+
+
+def direction(channels: np.ndarray) -> np.ndarray:
+    """How much sooner and louder (channels, samples) are on the right, in those units. One channel gives zeros."""
+    if len(channels) < 2 or channels.shape[1] < _SIZE or not np.ptp(channels, axis=1).all():
+        return np.zeros(2)
+    pieces = np.lib.stride_tricks.sliding_window_view(channels, _SIZE, axis=1)[:, :: _SIZE // 4]
+    left, right = np.fft.rfft(pieces * np.hanning(_SIZE))
+    # Where the sound is rising, it has come straight from the mouth and not yet from the walls.
+    cross = left * right.conj()
+    size = abs(cross) + SILENCE
+    rising = np.maximum(1 - np.roll(size, 2, axis=0) / size, 0) * (size / size.max()) ** 0.25
+    turns = np.exp(2j * np.pi * np.outer(np.fft.rfftfreq(_SIZE, 1 / RATE), _LAGS_S))
+    lag = _LAGS_S[((rising * cross / size).sum(axis=0) @ turns).real.argmax()]
+    balance = np.average(decibels((abs(right) ** 2 + SILENCE) / (abs(left) ** 2 + SILENCE)), weights=rising + SILENCE)
+    return np.array([lag / LAG_S, balance / BALANCE_DB])

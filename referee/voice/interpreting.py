@@ -1,0 +1,188 @@
+"""Joins what was heard with what the game shows, and calls the shouts. Only a film has hindsight."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from referee.rules import Doubt, Event, Figure, Settings, Shout
+
+from .calling import call
+from .hearing import Heard
+from .names import Spelling, everyday
+from .phones import inputs, speech, spelling
+from .prints import Prints
+from .rounds import Answer, Onlooker, Round
+from .samples import Voice
+from .speakers import Group, Speakers
+from .spectrum import STEP_S
+from .weighing import OWN_WORDS, Utterance, Weigher, is_call, spelt_odds, two_voices
+
+#: The utterances of a round are weighed together up to so many joint accounts. The least like a name are left out.
+MOST_ACCOUNTS = 3000
+#: How far the prints are trusted in each pass over a film. Slow cooling keeps two voices from being caught as one.
+COOLING = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1, 1)
+#: A word that the game taught has these log odds against a name: at a table that uses the names, and at another.
+TAUGHT_ODDS = (-2.0, 0.5)
+#: So many of the latest are kept for each figure.
+MOST_TAUGHT = 8
+#: A live game keeps so many of its latest utterances, and passes over them so many times after each flip or answer.
+MOST_KEPT, REFLECTIONS = 120, 3
+#: It does not keep one that is talk with this probability.
+SURELY_TALK = 0.75
+
+
+def sampled(voices: Mapping[str, Voice]) -> tuple[list[Spelling], dict[str, list[np.ndarray]]]:
+    """How the samples are spelt, and what `inputs` makes of each player's as wholes."""
+    spellings, wholes = [], dict[str, list[np.ndarray]]()
+    for player, voice in voices.items():
+        for figure, word in voice.items():
+            steps, whole = inputs(word.samples)
+            spellings.append(Spelling(figure, spelling(speech(steps).first)))
+            wholes.setdefault(player, []).append(whole)
+    return spellings, wholes
+
+
+class Interpreter:
+    """`settings` names the players, of whom there are at least two. Some or all may have `voices`."""
+
+    def __init__(
+        self, settings: Settings, voices: Mapping[str, Voice], spellings: Iterable[Spelling] | None = None
+    ) -> None:
+        self._settings, self._onlooker, self._weigher = settings, Onlooker(settings), Weigher(settings.players)
+        own, wholes = sampled(voices)
+        self._spellings = [*(everyday(None) if spellings is None else spellings), *own]
+        self._all_sampled = set(settings.players) <= set(voices)
+        self._prints = Prints(settings.players, wholes)
+        self._speakers = Speakers(settings.players, self._prints.expected(), self._prints.of)
+        self._utterances: list[Utterance] = []
+        self._calls: list[Heard] = []
+        self._known: dict[Heard, np.ndarray] = {}
+        self._taught: dict[Heard, Spelling] = {}
+        self._unknown = 0.0
+        self._answers: Mapping[float, Answer] = {}
+        self._groups: dict[tuple[Round | None, tuple[Utterance, ...]], Group] = {}
+
+    def notice(self, events: Iterable[Event]) -> None:
+        """Take what the camera reports."""
+        self._onlooker.notice(events)
+
+    def hear(self, heard: Heard) -> list[Shout | Doubt]:
+        """Call a burst at once, by the game so far."""
+        self._calls = [*self._calls, *[heard] * self._may_teach(heard)][-MOST_KEPT:]
+        if not (utterance := self._weigh(heard)):
+            return []
+        group = next(group for group in self._grouped(self._onlooker.rounds()) if utterance in group.members)
+        chances = self._speakers.draw(group)[group.members.index(utterance)]
+        events = self._called(utterance, chances)
+        if (talk := chances[0] > SURELY_TALK) or len(self._utterances) > MOST_KEPT:
+            self._speakers.forget(dropped := self._utterances.pop(-1 if talk else 0))
+            del self._prints.of[dropped]
+            self._groups = {key: group for key, group in self._groups.items() if dropped not in group.members}
+        return events
+
+    def reflect(self, answers: Mapping[float, Answer]) -> Iterator[None]:
+        """Learn from a live game's past rounds, and from the `answers` by the times of their flips.
+
+        It yields every few milliseconds, so that no frame waits for it. Begin anew after `hear`.
+        """
+        self._answers = answers
+        self._learn_words(rounds := self._onlooker.rounds())
+        groups = self._grouped(rounds)
+        for _ in range(REFLECTIONS if groups else 0):
+            for pair in self._speakers.pairs():
+                self._speakers.exchange(groups, *pair)
+                yield
+            for group in reversed(groups):
+                self._speakers.draw(group)
+                yield
+
+    def recall(self, bursts: Sequence[Heard], seats: Mapping[str, float]) -> list[Shout | Doubt]:
+        """Call every burst of a whole game, whose events have all been noticed."""
+        self._calls = [heard for heard in bursts if self._may_teach(heard)]
+        self._learn_words(rounds := self._onlooker.rounds(ended=True))
+        if not [heard for heard in bursts if self._weigh(heard)]:
+            return []
+        self._prints.locate(seats)
+        speakers = self._speakers = Speakers(self._settings.players, self._prints.expected(), self._prints.of)
+        groups, chances = self._grouped(rounds), dict[Utterance, np.ndarray]()
+        for trust in COOLING:
+            for group in groups:
+                chances.update(zip(group.members, speakers.draw(group, trust), strict=True))
+            for pair in speakers.pairs():
+                speakers.exchange(groups, *pair)
+        # The plainest shouts of each voice come first, so that the others are measured against them.
+        ordered = [self._utterances[index] for index in np.argsort(-speakers.company(self._utterances), kind="stable")]
+        return sorted((e for one in ordered for e in self._called(one, chances[one])), key=lambda event: event.at)
+
+    def _weigh(self, heard: Heard) -> Utterance | None:
+        taught = [word for source, word in self._taught.items() if source is not heard]
+        latest = [word for figure in Figure for word in [w for w in taught if w.figure == figure][-MOST_TAUGHT:]]
+        if utterance := self._weigher.weigh(heard, [*self._spellings, *latest], self._unknown, heard in self._taught):
+            self._utterances.append(utterance)
+            self._prints.take(utterance)
+        return utterance
+
+    def _called(self, utterance: Utterance, chances: np.ndarray) -> list[Shout | Doubt]:
+        return call(utterance, chances, lambda: self._speakers.voice(utterance))
+
+    def _may_teach(self, heard: Heard) -> bool:
+        return not self._all_sampled and is_call(heard)
+
+    def _learn_words(self, rounds: Sequence[Round]) -> None:
+        """A round's answer is a call that sounds like it, or else the last before the card is fetched."""
+        answers: list[tuple[Heard, Figure, bool]] = []
+        for played in rounds:
+            if (card := played.flip.card) and played.over and self._settings.variant.action(card) == "shout":
+                calls = [heard for heard in self._calls if played.flip.at < heard.at < played.until]
+                fetched_at = min((at for at, _ in played.visits if calls and at > calls[0].at), default=played.until)
+                calls = [heard for heard in calls if heard.at < fetched_at]
+                known = [heard for heard in calls if self._known_odds(heard)[list(Figure).index(card.answer)] > 0]
+                # Another figure's name is no word for this one.
+                unknown = [heard for heard in calls[-1:] if self._known_odds(heard).max() < 1]
+                answers += [(heard, card.answer, bool(known)) for heard in (known or unknown)[:1]]
+        self._known = {heard: self._known[heard] for heard in self._calls if heard in self._known}
+        self._unknown = sum(not known for _, _, known in answers) / (len(answers) + 1)
+        odds = float(np.interp(self._unknown, [0, OWN_WORDS], TAUGHT_ODDS))
+        self._taught = {
+            heard: Spelling(figure, spelling(heard.speech.first), odds - two_voices(heard))
+            for heard, figure, _ in answers
+        }
+
+    def _known_odds(self, heard: Heard) -> np.ndarray:
+        if heard not in self._known:
+            self._known[heard] = spelt_odds(heard, self._spellings)
+        return self._known[heard]
+
+    def _grouped(self, rounds: Sequence[Round]) -> list[Group]:
+        """Every utterance, with those of its round."""
+        starts, each = [played.flip.at for played in rounds], dict[int, list[Utterance]]()
+        for utterance in self._utterances:
+            each.setdefault(bisect_right(starts, utterance.heard.at) - 1, []).append(utterance)
+        keys: list[tuple[Round | None, tuple[Utterance, ...]]] = []
+        for index, utterances in each.items():
+            joint: list[Utterance] = []
+            for utterance in sorted(utterances, key=lambda utterance: -utterance.named):
+                size = math.prod(len(member.accounts) for member in (*joint, utterance))
+                if index >= 0 and (not joint or size <= MOST_ACCOUNTS):
+                    joint.append(utterance)
+                else:
+                    keys.append((None, (utterance,)))
+            if joint:
+                keys.append((replace(rounds[index], answer=self._answers.get(starts[index])), tuple(joint)))
+        self._groups = {key: self._groups.get(key) or self._group(*key) for key in keys}
+        return list(self._groups.values())
+
+    def _group(self, played: Round | None, members: tuple[Utterance, ...]) -> Group:
+        odds = sum(np.ix_(*(member.odds for member in members)), np.zeros(()))
+        if played:
+            shouts = [
+                [[Shout(one.heard.time + s.start * STEP_S, s.player, s.figure) for s in a] for a in one.accounts]
+                for one in members
+            ]
+            fits = [played.odds(self._settings, [s for part in parts for s in part]) for parts in product(*shouts)]
+            odds = odds + np.reshape(fits, odds.shape)
+        return Group(members, odds)

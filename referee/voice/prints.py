@@ -1,0 +1,61 @@
+"""The print of each shout, and what is expected of each player's before the game: from samples, and from the seat."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from .phones import spreads, voice_print
+from .speakers import Expected
+from .weighing import Utterance
+
+#: Set by calibration/voice_trial.py on its tuning voices. So much of a print is used, and it varies so many times more
+#: between the shouts of somebody new than it did in fitting.
+SIZE, WITHIN = 32, 1.3
+#: As shares of how people in general differ: how those at one table do, and how tables and rooms do.
+AT_A_TABLE, BETWEEN_TABLES = 0.4, 0.5
+#: A player's shouts differ from their samples by this variance, and all players' by the second.
+FROM_SAMPLES, ALL_FROM_SAMPLES = 1.4, 0.5
+#: The right channel usually faces the right of the picture, but not always. So a seat says this little of a direction.
+SEAT_SHARE = 0.4
+
+
+class Prints:
+    """`samples` holds, for the players who have them, what `phones.inputs` makes of each as a whole."""
+
+    def __init__(self, players: Sequence[str], samples: Mapping[str, Sequence[np.ndarray]]) -> None:
+        self.of: dict[Utterance, np.ndarray] = {}
+        self._players, self._apart, self._sides = players, np.zeros(2), np.zeros(len(players))
+        self._samples = {player: _scaled(voice_print(np.mean(own, axis=0))) for player, own in samples.items() if own}
+
+    def take(self, utterance: Utterance) -> None:
+        self.of[utterance] = np.pad(_scaled(utterance.heard.print), (0, 2))
+
+    def locate(self, seats: Mapping[str, float]) -> None:
+        """Add directions to the prints, as far as they vary more than one player's would."""
+        named = [utterance.heard.direction for utterance in self.of if utterance.named > 0] or [np.zeros(2)]
+        self._apart = np.maximum(np.var(named, axis=0) - 1, 0)
+        sides = np.array([math.sin(math.pi / 6 * seats.get(player, 0)) for player in self._players])
+        self._sides = (sides - sides.mean()) / max(sides.std(), 0.5)
+        for utterance, own in self.of.items():
+            own[-2:] = (utterance.heard.direction - np.mean(named, axis=0)) * (self._apart > 0)
+
+    def expected(self) -> Expected:
+        people = _scaled(spreads()) ** 2
+        table, shared = AT_A_TABLE * people, BETWEEN_TABLES * people
+        usual = np.zeros(SIZE)
+        if self._samples:
+            usual, shared = np.mean(list(self._samples.values()), axis=0), np.full(SIZE, ALL_FROM_SAMPLES)
+        trust = table / (table + FROM_SAMPLES)
+        means, variances = [], []
+        for player, side in zip(self._players, self._sides, strict=True):
+            sample = self._samples.get(player)
+            mean = usual if sample is None else usual + trust * (sample - usual)
+            stranger = table * (1 + 1 / len(self._samples)) if self._samples else table
+            means.append(np.r_[mean, SEAT_SHARE * side * np.sqrt(self._apart)])
+            variances.append(np.r_[stranger if sample is None else trust * FROM_SAMPLES, self._apart])
+        return Expected(np.array(means), np.array(variances), np.r_[shared, self._apart / 4])
+
+
+def _scaled(values: np.ndarray) -> np.ndarray:
+    return values[:SIZE] / math.sqrt(WITHIN)

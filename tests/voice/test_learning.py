@@ -1,0 +1,127 @@
+"""Games with no samples, spoken by espeak-ng in voices that nothing was fitted on."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from referee.media import Block
+from referee.record import Record
+from referee.rules import Figure, Flip, Grab, Settings, Shout, View, play
+from referee.voice.hearing import Hearing
+from referee.voice.interpreting import Interpreter
+from referee.voice.names import NAMES, everyday
+from referee.watching import unvouched
+from tests.rules.table import card
+from tests.voice.speech import RATE, room, spoken, voice
+
+GHOST, BOTTLE, MOUSE, BOOK, CHAIR = Figure
+SETTINGS, SEATS = Settings(("Ana", "Ben"), "2"), {"Ana": 9, "Ben": 3}
+VARIANTS = {"Ana": "f2", "Ben": "m3"}
+DIRECT = {
+    GHOST: card("white ghost, red mouse"),
+    BOTTLE: card("green bottle, red mouse"),
+    MOUSE: card("grey mouse, blue chair"),
+    BOOK: card("blue book, red mouse"),
+    CHAIR: card("red chair, blue mouse"),
+}
+TO_GRAB_THE_BOTTLE = card("blue ghost, red mouse")
+EVERY_S = 4
+
+
+@cache
+def bursts(*said, lags=()):
+    """Each is a text and a variant, one to a round. `lags` are the samples by which the right channel trails."""
+    parts = [(EVERY_S * index + 1.5, spoken(*words)) for index, words in enumerate(said)]
+    sound = room(EVERY_S * len(said), *parts)
+    if lags:
+        trailing = [(at + lag / RATE, part) for (at, part), lag in zip(parts, lags, strict=True)]
+        sound = np.stack([sound, room(EVERY_S * len(said), *trailing)], axis=1)
+    return Hearing({}).feed(Block(0, sound, RATE))
+
+
+def flips(*cards):
+    return [Flip(EVERY_S * index + 0.2, shown, evidence={"corners": [[0, 0]]}) for index, shown in enumerate(cards)]
+
+
+def fetches(*players):
+    hands = ({"hands": [[player, 0, 0]] * bool(player), "px_per_mm": 1} for player in players)
+    return [View(EVERY_S * index + 3.2, hand) for index, hand in enumerate(hands)]
+
+
+def shouts(heard, seen, language="en", voices=None):
+    interpreter = Interpreter(SETTINGS, voices or {}, everyday(language))
+    interpreter.notice(seen)
+    return interpreter.recall(heard, SEATS)
+
+
+def rulings(heard, seen, language="en", voices=None):
+    events = [*seen, *shouts(heard, seen, language, voices)]
+    rounds = play(SETTINGS, [*events, *unvouched(Record(SETTINGS, events))]).rounds
+    return ["review" if played.doubts else (played.winner, *played.faults) for played in rounds]
+
+
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [
+        *NAMES.items(),
+        ("en", ("phantom", "the bottle", "rat", "book book", "armchair")),
+        ("fr", ("le fantôme", "flacon", "la souris", "bouquin", "chaise")),
+        ("de", ("Gespenst", "die Flasche", "Ratte", "das Buch", "Stuhl")),
+    ],
+)
+def test_the_names_and_their_synonyms_are_known_without_a_card(language, words):
+    heard = bursts(*((word, f"{language}+{variant}") for word, variant in zip(words, ["m3", "f2"] * 3, strict=False)))
+    events = shouts(heard, [], language)
+    assert [event.figure for event in events] == list(Figure)
+    assert [event.at for event in events] == pytest.approx(1.5 + EVERY_S * np.arange(5), abs=0.12)
+
+
+def game(*players, words=NAMES["en"], language="en"):
+    return bursts(*((word, f"{language}+{VARIANTS[player]}") for word, player in zip(words, players, strict=True)))
+
+
+def test_who_fetches_the_cards_names_the_voices_and_so_a_fault():
+    heard = game("Ana", "Ben", "Ben", "Ana", "Ana")
+    seen = [*flips(*[*DIRECT.values()][:4], TO_GRAB_THE_BOTTLE), Grab(18, "Ben", BOTTLE)]
+    assert rulings(heard, seen) == ["review"] * 5
+    assert [event.voice for event in shouts(heard, seen)].count(shouts(heard, seen)[0].voice) == 3
+    told = rulings(heard, seen + fetches("Ana", "Ben", None, "Ana", None))
+    assert told == [("Ana",), ("Ben",), ("Ben",), ("Ana",), ("Ben", "Ana")]
+
+
+def test_a_card_that_goes_to_the_wrong_player_never_overrules_a_voice():
+    heard, seen = game("Ana", "Ben", "Ben", "Ana", "Ana"), flips(*DIRECT.values())
+    assert rulings(heard, seen + fetches("Ana", "Ben", "Ben", "Ana", "Ben"))[4] in (("Ana",), "review")
+
+
+def test_a_dealer_who_fetches_every_card_is_not_given_them():
+    grabs = [Grab(EVERY_S * index + 1.5, "Ben", BOTTLE) for index in range(5, 9)]
+    seen = [*flips(*DIRECT.values(), *[TO_GRAB_THE_BOTTLE] * 4), *grabs, *fetches(*["Ana"] * 9)]
+    assert rulings(game(*["Ben"] * 5), seen)[:5] == ["review"] * 5
+
+
+def test_a_table_teaches_its_own_words():
+    words = ("botella", "ratón", "silla", "botella", "botella")
+    heard = game("Ana", "Ben", "Ana", "Ben", "Ana", words=words, language="es")
+    cards = [DIRECT[figure] for figure in (BOTTLE, MOUSE, CHAIR, BOTTLE)]
+    seen = [*flips(*cards, TO_GRAB_THE_BOTTLE), Grab(18, "Ben", BOTTLE), *fetches("Ana", "Ben", "Ana", "Ben", "Ben")]
+    assert rulings(heard, seen) == [("Ana",), ("Ben",), ("Ana",), ("Ben",), ("Ben", "Ana")]
+
+
+def test_remarks_are_no_faults():
+    heard = bursts(*((text, "en+m3") for text in ("Whose turn is it", "Wait", "That was close", "Again", "Oh come on")))
+    grabs = [Grab(EVERY_S * index + 3, "Ana", BOTTLE) for index in range(5)]
+    assert rulings(heard, [*flips(*[TO_GRAB_THE_BOTTLE] * 5), *grabs]) == [("Ana",)] * 5
+
+
+def test_two_channels_tell_twins_apart():
+    heard = bursts(*((word, "en+m3") for word in NAMES["en"]), lags=(5, -5, -5, 5, -5))
+    seen = [*flips(*DIRECT.values()), *fetches("Ana", "Ben", None, None, None)]
+    assert rulings(heard, seen) == [("Ana",), ("Ben",), ("Ben",), ("Ana",), ("Ben",)]
+
+
+def test_samples_in_other_words_do_not_hide_the_names():
+    voices = {player: voice(player) for player in SEATS}
+    events = shouts(game(*["Ben"] * 5), flips(*DIRECT.values()), voices=voices)
+    assert [event.figure for event in events if isinstance(event, Shout)] == list(Figure)
