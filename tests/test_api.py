@@ -42,7 +42,8 @@ def test_frames_give_events_then_rulings_and_a_record_that_scores_alike(tmp_path
         if isinstance(event, Flip | Grab):
             seen.append((type(event), len(table.game.rounds)))
             assert 0 <= now - event.at < 3.5  # An unsure flip waits for its answer, and 1.5 s more.
-    assert seen[:3] == [(Flip, 0), (Grab, seen[1][1]), (Flip, 1)]
+    assert [kind for kind, _ in seen] == [Flip, Grab, Flip, Grab]
+    assert seen[2] == (Flip, 1)  # The round in play is not yet in the game.
     judged = table.finish()
     assert rulings(report(judged.game)) == rulings(TRUTH)[:2]
     write_record(tmp_path / "game.jsonl", judged.record)
