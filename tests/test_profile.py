@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from referee import InputError
 from referee.media import Block
 from referee.profile import Profile, read_profile, write_profile
-from referee.rules import Figure
+from referee.rules import Figure, Settings
 from referee.vision.detect.paint import Paint
 from referee.voice import Listener
 from tests.voice.speech import RATE, recital, room, saved, shout, voice
@@ -32,7 +32,7 @@ def test_a_profile_survives_saving(tmp_path, profile):
 
 
 def test_format_1_with_voices_always_opens_and_hears():
-    listener = Listener(read_profile(WITH_VOICES).players_voices)
+    listener = Listener(read_profile(WITH_VOICES).players_voices, Settings(("Ana", "Ben"), "2"))
     (event,) = listener.feed(Block(0, room(3, (1, shout("Ana", Figure.BOOK))), RATE))
     assert (event.player, event.figure, event.doubt) == ("Ana", Figure.BOOK, None)
 

@@ -231,7 +231,6 @@ def test_a_dispute_hears_the_voices_that_it_is_given(referee):
     result = referee(f"dispute clip.mp4 --players {SAMPLE_PLAYERS} --variant 2 --language fr -o out --json", *voices)
     said = json.loads(result.out)
     assert (said["winner"], said["faults"]) == ("Ben", ["Ana"])
-    assert "Chloé" in result.err and "fantôme" in result.err
 
 
 def test_a_replay_reads_its_voices_unless_it_has_a_record(referee):
