@@ -1,1 +1,1 @@
-"""The seeded recipes that fit what referee ships."""
+"""The recipes that fit what referee ships, measure it and fuzz it."""

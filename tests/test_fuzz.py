@@ -2,7 +2,7 @@
 
 import pytest
 
-from calibration.fuzz import TARGETS, attempt
+from calibration.fuzzing.fuzz import TARGETS, attempt
 
 CASES = 60
 

@@ -10,50 +10,37 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "referee"
-#: Every package and module, with those that it may import besides `errors`. Each names only earlier ones.
+#: Every package, with those that it may import besides `errors`. Each names only earlier ones.
 MAY_IMPORT = {
     "errors": set(),
-    "times": set(),
-    "outputs": set(),
-    "locks": set(),
+    "storage": set(),
     "rules": set(),
-    "media": {"outputs", "times"},
-    "players": {"rules"},
+    "parsing": {"rules"},
     "languages": {"rules"},
-    "record": {"locks", "outputs", "rules", "times"},
-    "videos": {"media", "record"},
-    "vision": {"media", "outputs", "rules"},
+    "media": {"parsing", "storage"},
+    "record": {"parsing", "rules", "storage"},
+    "vision": {"media", "rules", "storage"},
     "voice": {"media", "rules"},
-    "profile": {"outputs", "players", "record", "rules", "vision", "voice"},
-    "watching": {"media", "profile", "record", "rules", "videos", "vision", "voice"},
-    "benchmark": {"media", "vision"},
-    "feedback": {"watching", "media", "outputs", "profile", "record", "rules"},
-    "replay": {"languages", "media", "outputs", "profile", "record", "rules", "vision"},
-    "live": {
-        "watching",
-        "locks",
-        "media",
-        "outputs",
-        "players",
-        "profile",
-        "record",
-        "replay",
-        "rules",
-        "videos",
-        "vision",
-        "voice",
-    },
+    "pipeline": {"media", "parsing", "record", "rules", "storage", "vision", "voice"},
+    "replay": {"languages", "media", "pipeline", "record", "rules", "storage", "vision"},
 }
+MAY_IMPORT["live"] = set(MAY_IMPORT) - {"languages"}
 MAY_IMPORT["app"] = set(MAY_IMPORT)
-MAY_IMPORT["doctor"] = {"app", "media", "outputs", "vision"}
-MAY_IMPORT["web"] = set(MAY_IMPORT) - {"doctor", "watching", "voice"}
-MAY_IMPORT["cli"] = set(MAY_IMPORT)
-MAY_IMPORT["api"] = MAY_IMPORT["app"] | {"app"}
+MAY_IMPORT["api"] = set(MAY_IMPORT)
+MAY_IMPORT["web"] = set(MAY_IMPORT) - {"api", "voice"}
+MAY_IMPORT["cli"] = set(MAY_IMPORT) - {"api"}
+#: Modules that a package may not import, although it may import their neighbours.
+MAY_NOT_IMPORT = {
+    "media": "parsing.players",
+    "record": "parsing.players",
+    "replay": "pipeline.watching",
+    "web": "pipeline.watching",
+}
 #: The only places that know these libraries.
 KEPT_TO = {
     "mediapipe": {"vision"},
     "sounddevice": {"media"},
-    "filelock": {"locks"},
+    "filelock": {"storage"},
     "rich": {"cli"},
     "typer": {"cli"},
     "http": {"web"},
@@ -61,7 +48,7 @@ KEPT_TO = {
     "starlette": {"web"},
     "uvicorn": {"web"},
     "urllib": {"web"},
-    "subprocess": {"vision", "benchmark", "web"},
+    "subprocess": {"vision", "app", "web"},
 }
 
 
@@ -97,6 +84,7 @@ def test_every_part_has_its_place_and_no_import_can_lead_back():
 def test_a_layer_imports_only_those_before_it(layer):
     used = {name.split(".")[1] for name in imported_by(layer) if name.startswith("referee.")}
     assert used <= MAY_IMPORT[layer] | {layer, "errors"}
+    assert not [name for name in imported_by(layer) if name.startswith(f"referee.{MAY_NOT_IMPORT.get(layer)}")]
 
 
 @pytest.mark.parametrize("layer", ["rules", "record"])
@@ -105,7 +93,7 @@ def test_the_rules_and_the_record_need_only_the_standard_library(layer):
 
 
 def test_a_record_is_read_and_scored_with_nothing_installed():
-    """Only writing needs libraries, which `locks` imports when it takes a lock."""
+    """Only writing needs libraries, which `storage` imports when it takes a lock."""
     script = (
         "from referee.record import read_record, report; from referee.rules import play;"
         "record = read_record('tests/fixtures/record-format-1.jsonl'); report(play(record.settings, record.events))"

@@ -15,7 +15,7 @@ from referee.app.judging import Judgement
 from referee.app.sharing import FilmedGame
 from referee.errors import InputError
 from referee.media import read_picture
-from referee.media.files.video import Paths
+from referee.media.files.game_video import Paths
 from referee.media.slow_motion import Stated
 from referee.record.league import league_report
 from referee.replay.dispute import Dispute

@@ -13,15 +13,15 @@ from referee.live.plan import video_beside
 from referee.live.remembered import remembered_table, table_path
 from referee.live.session import Session
 from referee.live.unfinished import Unfinished, end_mark, may_go_on, unfinished_games
-from referee.locks import claim
 from referee.record import Record
 from referee.rules import Game, Variant
+from referee.storage.locks import claim
 
-from .cameras import Cameras
+from .camera_switch import Cameras
 from .jobs import Job, Jobs
 from .library import digests, kept_games, record_of
 from .playing import new_plan, table_voices
-from .reviewing import Wishes
+from .reviewing import JudgingOptions
 from .sample import SAMPLE_PLAYERS
 from .uploads import SAMPLE_ID, Uploads, kept_videos, remove_video, video_of
 
@@ -89,7 +89,7 @@ class Evening:
                 listed.append({"id": id, "name": path.name, "bytes": path.stat().st_size, "used": id in used})
         return listed
 
-    def judge(self, ids: Sequence[str], wishes: Wishes) -> Job:
+    def judge(self, ids: Sequence[str], wishes: JudgingOptions) -> Job:
         """Shouts are told by the voices that the players have recorded at the table."""
         if not ids:
             raise InputError("No video is given. Choose a recording of the game.")

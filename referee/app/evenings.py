@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError
-from referee.players import is_seat
+from referee.parsing.players import is_seat
 from referee.record import Record, read_record
 from referee.record.league import Result, league, tally
 from referee.rules import Game, play

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from referee import watching
 from referee.errors import InputError
 from referee.media import Video
 from referee.media.timing import minutes
-from referee.profile import Profile
+from referee.pipeline import watching
+from referee.pipeline.profile import Profile
 from referee.record import Record
 from referee.rules import Game, Settings, play
 from referee.rules.finding import AHEAD_S, BACK_S, EARLY_S, round_at

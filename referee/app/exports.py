@@ -13,8 +13,7 @@ from referee.errors import InputError
 from referee.languages import catalogue
 from referee.live.kept_video import KeptVideo
 from referee.media import Video
-from referee.outputs import write_output
-from referee.players import is_seat
+from referee.parsing.players import is_seat
 from referee.record import Record
 from referee.record.renaming import renamed_event, renamed_settings
 from referee.replay.choosing import closest
@@ -23,6 +22,7 @@ from referee.replay.film import Progress, write_replay
 from referee.replay.story import Story, chapter_cuts, whole_cut
 from referee.replay.subtitles import webvtt
 from referee.rules.finding import round_flipped
+from referee.storage.outputs import write_output
 
 from .sharing import tell
 from .tasks import Task

@@ -14,7 +14,7 @@ from referee.replay.margin import closeness, margin_of
 from referee.rules import Game, Round, play
 from referee.vision.detect.detector import FRAME_RATE
 
-from .reviewing import Wishes, record_for
+from .reviewing import JudgingOptions, record_for
 from .sample import SAMPLE
 from .second_game import second_game_at, second_game_warning
 from .tasks import Cancelled, explained
@@ -26,7 +26,7 @@ CLIP_ROUNDS = 2
 @dataclass
 class Job:
     videos: Sequence[Path]
-    wishes: Wishes
+    wishes: JudgingOptions
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     stage: Literal["waiting", "judging", "done", "failed"] = "waiting"
     dismissed: bool = False
@@ -68,7 +68,7 @@ class Jobs:
     def listed(self) -> list[Job]:
         return list(self._jobs.values())
 
-    def submit(self, videos: Sequence[Path], wishes: Wishes) -> Job:
+    def submit(self, videos: Sequence[Path], wishes: JudgingOptions) -> Job:
         """A job that is under way is not begun again."""
         wishes.check()
         if same := next(

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from referee.errors import InputError
 from referee.media import Video, minutes
-from referee.media.files.video import Paths
+from referee.media.files.game_video import Paths
 from referee.media.slow_motion import Stated
-from referee.players import read_players
-from referee.profile import Profile, read_profile
+from referee.parsing.players import read_players
+from referee.parsing.times import parse_time
+from referee.pipeline.profile import Profile, read_profile
+from referee.pipeline.watching import unvouched, watch
 from referee.record import Record
 from referee.record.explaining import log_rounds
 from referee.rules import Game, Settings, Variant, play
-from referee.times import parse_time
 from referee.voice import NAMES
-from referee.watching import unvouched, watch
 
 from .second_game import second_game_warning
 

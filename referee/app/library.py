@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError
-from referee.outputs import data_folder, games_folder, make_folder, write_output
 from referee.record import Record, identify_video, read_record
 from referee.rules import Game, play
+from referee.storage.outputs import data_folder, games_folder, make_folder, write_output
 
 #: Hexadecimal digits of a hash in a file's name: enough to keep a lifetime's games apart.
 DIGITS = 12

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee.errors import InputError, writing
-from referee.locks import take_turn
-from referee.players import check_seats, parse_hour, typed_name, unquoted
+from referee.parsing.players import check_seats, parse_hour, typed_name, unquoted
 from referee.record import Record, read_record
 from referee.record.renaming import overwrite, renamed_settings, rewrite
 from referee.rules import Grab
 from referee.rules.settings import plain_name
+from referee.storage.locks import take_turn
 
 EXAMPLE = '"6 o\'clock=Ana"'
 

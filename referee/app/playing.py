@@ -11,8 +11,8 @@ from referee.live.plan import Plan
 from referee.live.remembered import remembered_table
 from referee.live.voices import Voices
 from referee.media.devices.capture import Source, open_source
-from referee.players import EXAMPLE, parse_players
-from referee.profile import Profile, read_profile
+from referee.parsing.players import EXAMPLE, parse_players
+from referee.pipeline.profile import Profile, read_profile
 from referee.record import read_record
 from referee.rules import Settings
 from referee.vision.detect.detector import FRAME_RATE

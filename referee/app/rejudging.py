@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from referee.app.feedback import SAME_ROUND_S
 from referee.errors import InputError
-from referee.feedback import SAME_ROUND_S
 from referee.live.prompts import HEARD
-from referee.locks import take_turn
-from referee.players import check_players
-from referee.profile import Profile
+from referee.parsing.players import check_players
+from referee.pipeline.profile import Profile
+from referee.pipeline.videos import open_video
+from referee.pipeline.watching import unvouched, watch
 from referee.record import Record, check_writable, read_record, write_record
 from referee.replay.film import Progress
 from referee.rules import (
@@ -29,8 +30,7 @@ from referee.rules import (
     play,
 )
 from referee.rules.finding import round_flipped
-from referee.videos import open_video
-from referee.watching import unvouched, watch
+from referee.storage.locks import take_turn
 
 
 def judge_again(path: Path, progress: Progress | None = None, videos: Sequence[Path] = ()) -> None:

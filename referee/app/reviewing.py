@@ -7,19 +7,19 @@ from typing import Any
 
 from referee.errors import InputError, Notice
 from referee.media.slow_motion import read_slow_motion
-from referee.players import parse_players
-from referee.profile import read_profile
+from referee.parsing.players import parse_players
+from referee.parsing.times import parse_time
+from referee.pipeline.profile import read_profile
 from referee.record import check_writable, read_record, write_record
 from referee.record.video import find_videos
 from referee.rules import Settings, Variant
-from referee.times import parse_time
 
 from . import judging
 from .library import kept_records, name_of, place_for
 
 
 @dataclass(frozen=True)
-class Wishes:
+class JudgingOptions:
     """How a video is to be judged. `more` holds any other keyword arguments of `judge`."""
 
     players: str | None = None
@@ -54,14 +54,14 @@ class Wishes:
 
 def record_for(
     videos: Sequence[Path],
-    wishes: Wishes,
+    wishes: JudgingOptions,
     path: Path | None = None,
     progress: Callable[[float, float | None], None] | None = None,
     warn: Callable[[str], None] = lambda _: None,
     date: str | None = None,
 ) -> tuple[Path, list[str]]:
     """Where the record is, which is at `path` or else in the library, and the judge's warnings if it had to be made."""
-    asked = replace(wishes, start=None, end=None) != Wishes()
+    asked = replace(wishes, start=None, end=None) != JudgingOptions()
     if path is None:
         name = name_of(videos, *wishes.part)
         kept = kept_records(name)
@@ -69,7 +69,7 @@ def record_for(
         if kept and not path.exists():
             said = f"This video was reviewed with other options, and is judged anew. That record stays in {kept[0]}"
             warn(Notice(said, cause="judged_before"))
-    elif wishes != Wishes() and path.exists():
+    elif wishes != JudgingOptions() and path.exists():
         warn(f"{path} exists, so its players and variant stand. To judge anew, give --record another name.")
     if path.exists() and not any(video.exists() and path.samefile(video) for video in videos):
         find_videos(path, read_record(path), videos)

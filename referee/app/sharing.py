@@ -8,8 +8,9 @@ from pathlib import Path
 from referee.errors import InputError
 from referee.media import Video, minutes
 from referee.media.slow_motion import Stated
-from referee.outputs import check_folder, check_output, write_output
-from referee.players import read_players
+from referee.parsing.players import read_players
+from referee.parsing.times import parse_time
+from referee.pipeline.videos import open_video
 from referee.record import Record, read_record
 from referee.record.explaining import log_rounds
 from referee.replay.choosing import closest, parse_rounds
@@ -19,8 +20,7 @@ from referee.replay.story import Story, chapter_cuts, whole_cut
 from referee.replay.subtitles import webvtt
 from referee.rules import Settings, Variant, play
 from referee.rules.finding import choose_round
-from referee.times import parse_time
-from referee.videos import open_video
+from referee.storage.outputs import check_folder, check_output, write_output
 
 from .excerpts import Excerpts
 from .judging import table_of

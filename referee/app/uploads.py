@@ -14,7 +14,7 @@ from pathlib import Path
 from referee.errors import InputError
 from referee.media import Video, is_picture
 from referee.media.files.container import open_container
-from referee.outputs import data_folder
+from referee.storage.outputs import data_folder
 
 from .library import DIGITS, name_of
 from .sample import SAMPLE

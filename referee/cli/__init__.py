@@ -10,10 +10,10 @@ from typing import Annotated
 
 import typer
 
-from referee.doctor import unloadable
+from referee.app.doctor import unloadable
 from referee.errors import NO_MEMORY, InputError, is_out_of_memory, remedy
 
-from . import amending, doctor, games, home, live, pictures, replays, report, reviews, speed, stats
+from . import amending, checkup, games, home, live, pictures, replays, report, reviews, speed, stats
 from .output import complain
 from .verbose import Verbose, print_log, with_verbose
 
@@ -32,7 +32,7 @@ COMMANDS: list[Callable[..., None]] = [
     *(pictures.calibrate, pictures.card),
     *(replays.dispute, replays.replay),
     *(reviews.review, amending.correct, amending.rename, stats.stats, report.report),
-    *(doctor.doctor, speed.benchmark),
+    *(checkup.doctor, speed.benchmark),
 ]
 for command in COMMANDS:
     app.command()(with_verbose(command))

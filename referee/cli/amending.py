@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from referee.errors import InputError
+from referee.parsing.times import parse_time
 from referee.record import read_record, round_report
 from referee.rules import play
-from referee.times import parse_time
 
 from .options import AsJson, RecordFile
 from .output import console, print_game, print_json, progress_bar
@@ -57,7 +57,7 @@ def correct(
     as_json: AsJson = False,
 ) -> None:
     """Correct one round of a record, as the review page does."""
-    from referee.app import correcting
+    from referee.app import typed_corrections
 
     verdicts = [name for name, asked in (("confirm", confirm), ("void", void), ("undo", undo)) if asked]
     changes = add or (card, winner, faults or None) != (None, None, None)
@@ -68,7 +68,7 @@ def correct(
     if verdicts[1:] or (changes and (void or undo)):
         raise InputError(f"--{verdicts[-1]} cannot go with another correction. Make them one after the other.")
     time, then = None if at is None else parse_time(at), next(iter(verdicts), None)
-    played, count = correcting.correct(
+    played, count = typed_corrections.correct(
         record, number, time, add=add, card=card, winner=winner, faults=faults or None, then=then
     )
     if as_json:

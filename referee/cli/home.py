@@ -23,9 +23,9 @@ def app(
     """Open the home page: play, judge a video, and look back on past games."""
     from referee.app.evening import Evening
     from referee.media.devices.cameras import is_phone
-    from referee.outputs import data_folder
+    from referee.storage.outputs import data_folder
     from referee.web.guests import Guests
-    from referee.web.home import app_routes
+    from referee.web.home_routes import app_routes
     from referee.web.phone_camera import InvitedPhone
     from referee.web.server import Server
 

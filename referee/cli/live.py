@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from referee.errors import InputError
-from referee.players import EXAMPLE
+from referee.parsing.players import EXAMPLE
 from referee.record import check_writable, report
 from referee.rules import Variant
 
@@ -48,7 +48,7 @@ LAST_WORD_S = 0.5
 STYLES = {"verdict": "bold", "ask": "yellow", "note": None}
 
 
-class Speech(StrEnum):
+class Speaking(StrEnum):
     SHORT = "short"
     LONG = "long"
     OFF = "off"
@@ -84,7 +84,7 @@ def live(
     no_penalties: NoPenalties = None,
     close_after: CloseAfter = None,
     language: Annotated[Language | None, option(PAGE, "Of the page and its voice; the browser's if left out.")] = None,
-    speech: Annotated[Speech | None, option(PAGE, "How much the voice says; short if left out.")] = None,
+    speech: Annotated[Speaking | None, option(PAGE, "How much the voice says; short if left out.")] = None,
     port: Port = None,
     no_browser: NoBrowser = False,
     phones: Phones = False,
@@ -95,9 +95,9 @@ def live(
     from referee.live.plan import holds_a_game
     from referee.live.session import Session
     from referee.media.devices.cameras import is_phone
-    from referee.web.live import live_routes, scoreboard_routes
+    from referee.web.invitations import invite
+    from referee.web.live_routes import live_routes, scoreboard_routes
     from referee.web.phone_camera import InvitedPhone
-    from referee.web.phones import invite
     from referee.web.server import Server
 
     if list_cameras:

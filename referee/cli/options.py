@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from referee.errors import InputError
-from referee.players import parse_scores
+from referee.parsing.players import parse_scores
 
 
 class Language(StrEnum):

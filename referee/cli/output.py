@@ -15,7 +15,7 @@ from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
-from referee.players import printable
+from referee.parsing.players import printable
 from referee.record import report
 from referee.rules import Game, Round
 from referee.rules.rounds import CUT_SHORT

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from referee.errors import InputError
-from referee.outputs import check_output, write_output
-from referee.players import parse_players
+from referee.parsing.players import parse_players
 from referee.record import fields
 from referee.rules import Figure
+from referee.storage.outputs import check_output, write_output
 
 from .options import AsJson, Overwrite, Players, ProfileFile, Voices, voice_files
 from .output import console, print_json
 
 if TYPE_CHECKING:
-    from referee.profile import Profile
+    from referee.pipeline.profile import Profile
     from referee.vision.setup import Setup
 
 _POINT = re.compile(r"\s*(\w+)\s*[=@:]\s*(\d+(?:\.\d+)?)\s*[,x ]\s*(\d+(?:\.\d+)?)\s*")
@@ -82,7 +82,7 @@ def calibrate(
     import cv2
 
     from referee.app.calibrating import clearest_setup, setup_report
-    from referee.profile import Profile, read_profile, write_profile
+    from referee.pipeline.profile import Profile, read_profile, write_profile
     from referee.replay.setup_picture import draw_setup
     from referee.voice import likeness_warnings
 

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from referee.errors import InputError
-from referee.outputs import check_output, write_output
 from referee.record import Record, read_record
 from referee.rules import Correction, Game, Round, Variant, play
 from referee.rules.finding import choose_round
+from referee.storage.outputs import check_output, write_output
 
 from .options import Overwrite, ProfileFile, RecordFile, Voices, voice_files
 from .output import complain, console
@@ -38,10 +38,10 @@ def report(
     overwrite: Overwrite = False,
 ) -> None:
     """Pack the seconds around a wrong call, your correction and the versions into one file. Nothing is sent."""
-    from referee.feedback import holds_sound, pack_report
-    from referee.profile import Profile, read_profile
-    from referee.times import parse_time
-    from referee.videos import open_video
+    from referee.app.feedback import holds_sound, pack_report
+    from referee.parsing.times import parse_time
+    from referee.pipeline.profile import Profile, read_profile
+    from referee.pipeline.videos import open_video
 
     if number is not None and at is not None:
         raise InputError("--round and --at both choose a round. Give one of them.")

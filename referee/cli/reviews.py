@@ -43,22 +43,22 @@ def review(
     no_browser: NoBrowser = False,
 ) -> None:
     """Step through a game in the browser, and correct its calls. A video is judged first."""
+    from referee.app.feedback import is_report, open_report
     from referee.app.ledger import Ledger
-    from referee.app.reviewing import Wishes, record_for
-    from referee.feedback import is_report, open_report
+    from referee.app.reviewing import JudgingOptions, record_for
     from referee.media.files.signatures import read_head
-    from referee.profile import read_profile
-    from referee.videos import open_video
-    from referee.web.film import Film
-    from referee.web.review import review_routes
+    from referee.pipeline.profile import read_profile
+    from referee.pipeline.videos import open_video
+    from referee.web.reels import Film
+    from referee.web.review_routes import review_routes
     from referee.web.server import Server
 
     source, slowed = sources[0], {"slow_motion": slow_motion} if slow_motion else {}
-    wishes = Wishes(players, profile, variant, voice_files(voice), start, end, slowed)
+    wishes = JudgingOptions(players, profile, variant, voice_files(voice), start, end, slowed)
     if is_report(source):
         source = open_report(source)
     is_record = source.suffix.lower() == ".jsonl" or RECORD_START.match(read_head(source))
-    if is_record and (record or sources[1:] or wishes != Wishes(profile=profile)):
+    if is_record and (record or sources[1:] or wishes != JudgingOptions(profile=profile)):
         raise InputError(
             f"{source} is a record already. Leave out --record, --players, --variant and --voice, or give a video."
             if record or players or variant or voice

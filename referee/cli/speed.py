@@ -20,7 +20,7 @@ def benchmark(
     as_json: AsJson = False,
 ) -> None:
     """Time the judge, start-up included, beside plain decoding and beside MediaPipe on every frame."""
-    from referee.benchmark import measure
+    from referee.app.benchmark import measure
 
     result: dict[str, Any] = measure(video, players, runs, landmarks) | {
         "cores": os.cpu_count(),

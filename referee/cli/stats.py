@@ -8,9 +8,9 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from referee.outputs import check_output, write_output
 from referee.record.league import league_report
 from referee.record.spreadsheet import game_csv, games_csv
+from referee.storage.outputs import check_output, write_output
 
 from .options import AsJson, Overwrite
 from .output import complain, console, print_json

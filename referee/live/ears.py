@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from referee.media import Block
 from referee.rules import Cause, Confirm, Doubt, Event, Game, Reason, SetFaults, Settings, SetWinner, Shout, play
-from referee.voice import Answer, Listener, Voice
+from referee.voice import GivenRuling, Listener, Voice
 
-from .sounds import Sound
+from .sounds import SoundSource
 
 #: A verdict waits this long for sound that is behind the pictures. After that, it is taken for lost.
 LATE_S = 0.5
@@ -21,7 +21,7 @@ LONGEST_SPEECH_S = 15.0
 class Ears:
     """`heard` is the sound that came with the last frame. Close it after use."""
 
-    def __init__(self, sound: Sound, voices: Mapping[str, Voice], settings: Settings) -> None:
+    def __init__(self, sound: SoundSource, voices: Mapping[str, Voice], settings: Settings) -> None:
         self.sound, self._listener = sound, Listener(voices, settings)
         self.heard: list[Block] = []
         self._offset, self._now = 0.0, -math.inf
@@ -61,7 +61,7 @@ class Ears:
         for played in game.rounds:
             if kinds := {type(correction) for correction in played.corrections} & {Confirm, SetWinner, SetFaults}:
                 faults = None if kinds == {SetWinner} else frozenset(played.faults)
-                answers[played.revealed_at] = Answer(played.winner, faults)
+                answers[played.revealed_at] = GivenRuling(played.winner, faults)
         self._listener.notice(seen, answers)
 
     def finish(self) -> list[Event]:

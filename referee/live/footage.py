@@ -12,7 +12,7 @@ from referee.media import Block, Frame
 from referee.media.devices.capture import is_idle
 from referee.media.files.recorder import Recorder
 from referee.media.jpegs import to_jpeg
-from referee.record import Video
+from referee.record import VideoIdentity
 from referee.rules import Round
 
 #: Shows fingers on a figure, at a few milliseconds a frame.
@@ -84,7 +84,7 @@ class _Shelf(Generic[Item]):
 class Footage:
     """`trouble` says why the video is no longer saved. Close it after use."""
 
-    def __init__(self, video: Video | None, with_sound: bool = False) -> None:
+    def __init__(self, video: VideoIdentity | None, with_sound: bool = False) -> None:
         self.trouble: str | None = None
         self.pictures = _Shelf[Picture](span_of, KEPT_BYTES)
         self.sound = _Shelf[Block](sound_span_of, KEPT_SOUND_BYTES)

@@ -11,10 +11,10 @@ from referee import media
 from referee.errors import InputError
 from referee.media import Frame
 from referee.media.files.recorder import recorded_seconds
-from referee.outputs import check_output
-from referee.record import Record, RecordWriter, Video, find_video, identify_video
+from referee.pipeline.videos import identify
+from referee.record import Record, RecordWriter, VideoIdentity, find_video, identify_video
 from referee.rules import Game
-from referee.videos import identify
+from referee.storage.outputs import check_output
 
 from .ears import Ears
 from .footage import Footage
@@ -22,7 +22,7 @@ from .page_report import page_report
 from .plan import Plan, holds_a_game, video_beside
 from .prompts import Prompts, asks_who_shouted
 from .scorebook import Scorebook
-from .watch import Summons, Watch
+from .watch import Watch, WitnessFactory
 
 #: After a longer gap in a camera's frames, the table may have changed too much for the witnesses to carry on.
 AWAY_S = 2.0
@@ -38,7 +38,7 @@ def start_record(path: Path, plan: Plan, file: Path | None, overwrite: bool = Fa
     """Write the header of a new game, which is watched in `file` or else by a camera."""
     video = identify(media.Video(file)) if file else None
     if plan.save_video and not file:
-        video = Video(video_beside(path.resolve()), mark=secrets.token_hex(8))
+        video = VideoIdentity(video_beside(path.resolve()), mark=secrets.token_hex(8))
         check_output(video.path, overwrite)
     RecordWriter(path, plan.settings, video, overwrite or not holds_a_game(path), plan.seats).close()
     if video and not file:
@@ -48,7 +48,9 @@ def start_record(path: Path, plan: Plan, file: Path | None, overwrite: bool = Fa
 class Match:
     """Carries on the record at `path`, from a camera or from `file`. Close it after use, which closes the `ears`."""
 
-    def __init__(self, path: Path, plan: Plan, file: Path | None, summons: Summons, ears: Ears | None) -> None:
+    def __init__(
+        self, path: Path, plan: Plan, file: Path | None, open_witnesses: WitnessFactory, ears: Ears | None
+    ) -> None:
         self.plan, self.ears, self._from_file = plan, ears, file is not None
         self.paused = self._ended = self._overtime = False
         self.prompts, self.id = Prompts(), secrets.token_hex(8)
@@ -63,11 +65,11 @@ class Match:
             if file and book.header.video and book.header.video.fingerprint == identify_video(file).fingerprint:
                 #: The time up to which a file has been judged before.
                 self.judged_until, self.now = book.looked_until + ROUNDING_S, 0.0
-                self._watch = Watch(book, summons, ears, recorded_until=self.judged_until)
+                self._watch = Watch(book, open_witnesses, ears, recorded_until=self.judged_until)
             else:
                 self.judged_until, self.now = 0.0, until and until + AWAY_S
                 away_since = book.resumed_at + ROUNDING_S if book.game.rounds else None
-                self._watch = Watch(book, summons, ears, away_since)
+                self._watch = Watch(book, open_witnesses, ears, away_since)
             stack.callback(self._watch.close)
             self.footage = stack.enter_context(closing(Footage(self.video, self._hears)))
             self._stack = stack.pop_all()
@@ -163,7 +165,7 @@ class Match:
         return self._report[1]
 
 
-def _video_to_save(header: Record, path: Path, asked: bool) -> Video | None:
+def _video_to_save(header: Record, path: Path, asked: bool) -> VideoIdentity | None:
     """The recording that the game in that record was being filmed into, or else a new one if it is `asked` for."""
     if header.video and header.video.mark:
         with suppress(InputError):
@@ -173,4 +175,4 @@ def _video_to_save(header: Record, path: Path, asked: bool) -> Video | None:
         return header.video
     if asked:
         check_output(video_beside(path.resolve()), overwrite=False)
-    return Video(video_beside(path.resolve())) if asked else None
+    return VideoIdentity(video_beside(path.resolve())) if asked else None

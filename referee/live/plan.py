@@ -10,12 +10,12 @@ from typing import Any
 
 from referee.errors import InputError
 from referee.media.files.recorder import SUFFIX
-from referee.outputs import games_folder
-from referee.players import Players, check_players, typed_name
-from referee.profile import Profile
+from referee.parsing.players import Players, check_players, typed_name
+from referee.pipeline.profile import Profile
 from referee.record import Record
 from referee.record.lines import decode_header, encode_header
 from referee.rules import Figure, Settings, Variant
+from referee.storage.outputs import games_folder
 from referee.vision.detect.paint import Paint
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from referee.media import Frame
 from referee.media.devices.capture import Source
 from referee.media.devices.phone import REMEDIES, Phone, Trouble
-from referee.media.devices.takes import Take
+from referee.media.devices.takes import PhoneTake
 from referee.rules import Figure, View
 
 from .lobby import SURVEY_S, Lobby
@@ -53,7 +53,7 @@ class Propping:
     """
 
     def __init__(self) -> None:
-        self._take: Take | None = None
+        self._take: PhoneTake | None = None
         self._lobby, self._looked = Lobby({}), -math.inf
         #: When the seats were last known to fit: the phone's posture, and by how many quarters that was turned back.
         self._fitted: tuple[object, int] | None = None

@@ -6,8 +6,8 @@ from itertools import count
 from pathlib import Path
 
 from referee.errors import InputError
-from referee.outputs import data_folder, make_folder
-from referee.profile import Profile, read_profile, write_profile
+from referee.pipeline.profile import Profile, read_profile, write_profile
+from referee.storage.outputs import data_folder, make_folder
 
 
 def table_path() -> Path:

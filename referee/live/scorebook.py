@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError, writing
-from referee.locks import PATIENCE_S, claim
+from referee.pipeline.watching import unvouched
 from referee.record import read_record, write_record
 from referee.record.correcting import STALE, read_correction, revision_of
 from referee.record.explaining import log_rounds
 from referee.record.shared import SharedRecord
 from referee.rules import AddRound, Announcement, Event, Game, Round, View, play
 from referee.rules.finding import round_flipped
-from referee.watching import unvouched
+from referee.storage.locks import PATIENCE_S, claim
 
 from .ears import out_of_step
 

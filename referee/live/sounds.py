@@ -18,7 +18,7 @@ STALE_S = 2.5
 UNHEARD = "Grabs are judged, but rounds that call for a shout are for review."
 
 
-class Sound(Protocol):
+class SoundSource(Protocol):
     """It is `absent` if there is no track or no microphone at all."""
 
     absent: bool
@@ -40,7 +40,7 @@ class Sound(Protocol):
     def close(self) -> None: ...
 
 
-class Track:
+class TrackSound:
     """A video file's sound, in the very blocks that `judge` hears."""
 
     skew = 0.0
@@ -66,7 +66,7 @@ class Track:
         self._blocks, self._ahead = iter(()), None
 
 
-class Room:
+class RoomSound:
     """What a microphone hears while the `camera` films. Without one, it has only its `trouble`."""
 
     def __init__(self, device: int | str | None, camera: Source) -> None:
@@ -113,5 +113,5 @@ def open_microphone(device: int | str | None, camera: Source) -> Microphone | So
     return camera.sound.open() if camera.sound and device is None else Microphone(device)
 
 
-def open_sound(source: Source, microphone: int | str | None) -> Sound:
-    return Track(source.path) if source.path else Room(microphone, source)
+def open_sound(source: Source, microphone: int | str | None) -> SoundSource:
+    return TrackSound(source.path) if source.path else RoomSound(microphone, source)

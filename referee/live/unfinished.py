@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError
-from referee.outputs import games_folder
 from referee.record import Record, read_record
 from referee.rules import Game, play
+from referee.storage.outputs import games_folder
 
 #: A game that was left longer ago than this belongs to another evening, and is offered only in the list of games.
 SAME_EVENING_S = 6 * 3600

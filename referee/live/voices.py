@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from referee.errors import InputError
-from referee.profile import Profile
+from referee.pipeline.profile import Profile
 from referee.rules import Reason
 from referee.voice import Voice, likeness_warnings
 

@@ -34,7 +34,7 @@ class Witness(Protocol):
     def finish(self) -> Iterable[Event]: ...
 
 
-Summons = Callable[[], Sequence[AbstractContextManager[Witness]]]
+WitnessFactory = Callable[[], Sequence[AbstractContextManager[Witness]]]
 
 
 class Watch:
@@ -47,12 +47,12 @@ class Watch:
     def __init__(
         self,
         book: Scorebook,
-        summons: Summons,
+        open_witnesses: WitnessFactory,
         ears: Ears | None,
         away_since: float | None = None,
         recorded_until: float = -math.inf,
     ) -> None:
-        self._book, self._summons, self._ears = book, summons, ears
+        self._book, self._open_witnesses, self._ears = book, open_witnesses, ears
         self._away_since, self._recorded_until = away_since, recorded_until
         self._stack = ExitStack()
         self._witnesses: list[Witness] = []
@@ -63,7 +63,7 @@ class Watch:
 
     def prepare(self) -> None:
         """Do the slow part of starting, so that no frame waits for it."""
-        self._witnesses = self._witnesses or [self._stack.enter_context(witness) for witness in self._summons()]
+        self._witnesses = self._witnesses or [self._stack.enter_context(witness) for witness in self._open_witnesses()]
 
     def feed(self, frame: Frame, behind_s: float = 0.0) -> list[Event]:
         self.prepare()

@@ -3,10 +3,10 @@
 from referee.media import native  # noqa: F401
 from referee.media.block import Block
 from referee.media.cuts import Cut
+from referee.media.files.game_video import Video
 from referee.media.files.picture import read_picture
 from referee.media.files.signatures import is_picture
 from referee.media.files.sound import Sound
-from referee.media.files.video import Video
 from referee.media.files.video_writer import VideoWriter
 from referee.media.frame import Frame
 from referee.media.timing import minutes

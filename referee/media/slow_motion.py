@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from referee.errors import InputError
-from referee.times import parse_time
+from referee.parsing.times import parse_time
 
 #: Phones film at up to 960 frames a second, and play that at 24 or 30.
 MOST_FACTOR = 40

@@ -5,6 +5,7 @@ import math
 from typing import Any
 
 from referee.errors import InputError
+from referee.parsing.times import parse_time
 from referee.record.lines import decode_event, encode_header
 from referee.record.shared import SharedRecord
 from referee.rules import (
@@ -21,7 +22,6 @@ from referee.rules import (
     Void,
 )
 from referee.rules.finding import round_flipped
-from referee.times import parse_time
 
 STALE = "The game was changed elsewhere, so this was not saved. Look again, then repeat it."
 

@@ -8,7 +8,7 @@ from referee.rules import Event, Settings
 
 
 @dataclass(frozen=True)
-class Video:
+class VideoIdentity:
     """Where a record's video was, and how to recognise it. A typed record may give only the path.
 
     A video that is still being filmed has no lasting fingerprint, so a `mark` is written near its start instead.
@@ -23,13 +23,13 @@ class Video:
     fingerprint: str | None = None
     mark: str | None = None
     at: float = 0.0
-    chapters: tuple["Video", ...] = ()
+    chapters: tuple["VideoIdentity", ...] = ()
     slow_motion: tuple[tuple[float, float, float], ...] = ()
     start: float = 0.0
     end: float | None = None
 
     @property
-    def files(self) -> tuple["Video", ...]:
+    def files(self) -> tuple["VideoIdentity", ...]:
         return self, *self.chapters
 
 
@@ -39,7 +39,7 @@ class Record:
 
     settings: Settings
     events: Sequence[Event] = ()
-    video: Video | None = None
+    video: VideoIdentity | None = None
     warnings: tuple[str, ...] = ()
     """Damage that reading survived. Warnings are never written."""
     seats: Mapping[str, float] = field(default_factory=dict)

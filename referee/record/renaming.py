@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from referee.errors import writing
-from referee.locks import claim, take_turn
-from referee.outputs import drafting
 from referee.record.fields import word
 from referee.record.lines import decode_event, encode_event, encode_header
 from referee.record.model import Record
@@ -18,6 +16,8 @@ from referee.record.reader import read_record
 from referee.record.text import format_line, parse_line, read_text
 from referee.rules import Cause, Doubt, Event, Reason, Settings
 from referee.rules.reasons import renamed
+from referee.storage.locks import claim, take_turn
+from referee.storage.outputs import drafting
 
 Names = Mapping[str, str]
 """The new name of each player who gets one."""

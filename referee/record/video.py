@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from referee.errors import InputError, remedy
-from referee.record.model import Record, Video
+from referee.record.model import Record, VideoIdentity
 
 # One megabyte spread over the file tells any two videos apart, and costs the same for an hour as for a minute.
 SAMPLES = 16
@@ -17,7 +17,7 @@ SAMPLE_BYTES = 64 * 1024
 MARK_WITHIN_BYTES, TS_SYNC = 1024, b"G"
 
 
-def identify_video(path: Path) -> Video:
+def identify_video(path: Path) -> VideoIdentity:
     """The identity of a video file, for a record's header."""
     digest = hashlib.sha256()
     try:
@@ -28,7 +28,7 @@ def identify_video(path: Path) -> Video:
                 digest.update(file.read(SAMPLE_BYTES))
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}). {remedy(error)}") from None
-    return Video(path.parent.resolve() / path.name, size, digest.hexdigest())
+    return VideoIdentity(path.parent.resolve() / path.name, size, digest.hexdigest())
 
 
 def check_video(path: Path, record: Record) -> None:
@@ -51,13 +51,13 @@ def find_videos(record_path: Path, record: Record, given: Sequence[Path] = ()) -
     return [_find(record_path, file, given) for file in _named(record_path, record).files]
 
 
-def _named(record_path: Path, record: Record) -> Video:
+def _named(record_path: Path, record: Record) -> VideoIdentity:
     if record.video is None:
         raise InputError(f"{record_path} names no video. Give the path of the video too.")
     return record.video
 
 
-def _find(record_path: Path, video: Video, given: Sequence[Path]) -> Path:
+def _find(record_path: Path, video: VideoIdentity, given: Sequence[Path]) -> Path:
     namesakes = [video.path, *(path.parent / video.path.name for path in (record_path.resolve(), *given))]
     for path in chain(given if video.fingerprint or video.mark else (), _candidates(namesakes, video)):
         with suppress(OSError, InputError):
@@ -69,7 +69,7 @@ def _find(record_path: Path, video: Video, given: Sequence[Path]) -> Path:
     raise InputError(f"The video of {record_path} is no longer at {video.path}. Put it beside the record.")
 
 
-def _wrong(path: Path, wanted: Sequence[Video]) -> InputError:
+def _wrong(path: Path, wanted: Sequence[VideoIdentity]) -> InputError:
     names = " and ".join(file.path.name for file in wanted)
     return InputError(
         f"{path} is the wrong video: its contents differ from the {names} that the record was made from. "
@@ -77,7 +77,7 @@ def _wrong(path: Path, wanted: Sequence[Video]) -> InputError:
     )
 
 
-def _candidates(namesakes: list[Path], video: Video) -> Iterator[Path]:
+def _candidates(namesakes: list[Path], video: VideoIdentity) -> Iterator[Path]:
     yield from namesakes
     if video.fingerprint or video.mark:
         for folder in dict.fromkeys(path.parent for path in namesakes):
@@ -85,7 +85,7 @@ def _candidates(namesakes: list[Path], video: Video) -> Iterator[Path]:
                 yield from sorted(folder.iterdir())
 
 
-def _same(path: Path, wanted: Video) -> bool:
+def _same(path: Path, wanted: VideoIdentity) -> bool:
     found = identify_video(path)
     if wanted.mark:
         with path.open("rb") as file:

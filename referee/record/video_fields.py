@@ -9,13 +9,13 @@ from typing import Any
 from referee.errors import InputError
 from referee.record import fields
 from referee.record.fields import Reader, shown
-from referee.record.model import Video
+from referee.record.model import VideoIdentity
 
 FILE: dict[str, Reader] = {"size": fields.count, "fingerprint": fields.text, "mark": fields.text, "at": fields.seconds}
 SPAN: dict[str, Reader] = {"from": fields.seconds, "to": fields.seconds}
 
 
-def encode_video(video: Video, folder: Path) -> dict[str, Any]:
+def encode_video(video: VideoIdentity, folder: Path) -> dict[str, Any]:
     """It leaves out the fields that say nothing."""
     value = {
         "path": _relative(video.path, folder),
@@ -27,10 +27,10 @@ def encode_video(video: Video, folder: Path) -> dict[str, Any]:
     return {name: item for name, item in value.items() if item or (name == "size" and item == 0)}
 
 
-def decode_video(value: Any, folder: Path) -> Video:
-    def file(value: Any) -> Video:
+def decode_video(value: Any, folder: Path) -> VideoIdentity:
+    def file(value: Any) -> VideoIdentity:
         value = fields.read_object({"path": value} if isinstance(value, str) else value, {"path": fields.text}, FILE)
-        return Video(Path(os.path.normpath(folder / value.pop("path"))), **value)
+        return VideoIdentity(Path(os.path.normpath(folder / value.pop("path"))), **value)
 
     if isinstance(value, str):
         return file(value)

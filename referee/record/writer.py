@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Self
 
 from referee.errors import InputError, writing
-from referee.locks import claim, take_turn
-from referee.outputs import check_folder, drafting
 from referee.record.lines import decode_header, encode_header
-from referee.record.model import Record, Video
+from referee.record.model import Record, VideoIdentity
 from referee.record.reader import checked_line, flip_times
 from referee.record.shared import SharedRecord
 from referee.record.text import format_line
 from referee.record.video import identify_video
 from referee.rules import Event, Settings
+from referee.storage.locks import claim, take_turn
+from referee.storage.outputs import check_folder, drafting
 
 
 def check_writable(path: Path | str, overwrite: bool = False, video: Path | None = None) -> None:
@@ -71,7 +71,7 @@ class RecordWriter:
         self,
         path: Path | str,
         settings: Settings,
-        video: Path | Video | None = None,
+        video: Path | VideoIdentity | None = None,
         overwrite: bool = False,
         seats: Mapping[str, float] | None = None,
     ) -> None:

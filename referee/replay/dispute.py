@@ -13,9 +13,9 @@ from referee.media import Frame, Video
 from referee.media.cuts import Cut
 from referee.media.files.sound import Sound
 from referee.media.timing import minutes
-from referee.outputs import make_folder, write_output
 from referee.record import Record, round_report
 from referee.rules import Round, View
+from referee.storage.outputs import make_folder, write_output
 from referee.vision.detect.detector import SPANS_MM
 from referee.vision.detect.observation import FACE
 from referee.vision.detect.reader import read_card
@@ -23,7 +23,7 @@ from referee.vision.detect.survey import survey
 from referee.vision.geometry import as_array, as_json
 
 from .calls import needs_sound
-from .film import Heard, Progress, write_slow_motion
+from .film import Progress, SoundClip, write_slow_motion
 from .marks import Marks
 from .moments import moments_of
 from .positions import card_of
@@ -138,12 +138,12 @@ def _look(frame: Frame) -> tuple[View, list[np.ndarray]]:
     return view, [as_array(face.corners) for face in found.cards if face.kind == FACE]
 
 
-def _heard(video: Video, chapter: Chapter) -> Heard:
+def _heard(video: Video, chapter: Chapter) -> SoundClip:
     """From the flip until every word has been said, as far as the video goes."""
     played = chapter.played
     end = (played.attempts[-1].at if played.attempts else played.revealed_at + ANSWER_S) + ECHO_S
     cut = Cut(played.revealed_at, min(end, video.duration or end))
-    return Heard(video.frames(cut.start, cut.end), Sound(video, [cut]))
+    return SoundClip(video.frames(cut.start, cut.end), Sound(video, [cut]))
 
 
 def _report(story: Story, chapter: Chapter, interval: float) -> dict[str, Any]:

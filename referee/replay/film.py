@@ -31,7 +31,7 @@ Progress = Callable[[float, float | None], None]
 """Is told the seconds done, and the total if that is known."""
 
 
-class Heard(NamedTuple):
+class SoundClip(NamedTuple):
     """The frames of one cut, and its sound."""
 
     frames: Iterable[Frame]
@@ -96,7 +96,7 @@ def write_slow_motion(
     story: Story,
     chapter: Chapter,
     marks: Marks,
-    heard: Heard | None = None,
+    heard: SoundClip | None = None,
 ) -> None:
     """A silent close-up of a round's deciding moment, which stops on each attempt and ends on the verdict.
 

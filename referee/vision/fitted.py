@@ -1,4 +1,4 @@
-"""The small models above the detectors. `calibration.fit_inference` fits their weights on saved observations."""
+"""The small models above the detectors. `calibration.fitting.fit_inference` fits them on saved observations."""
 
 from collections.abc import Mapping
 from functools import cache

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .network import MARGIN
+from .matcher import MARGIN
 from .spectrum import STEP_S, decibels
 
 #: The room is each band's median over this long, which outlasts any chorus. It is taken anew this often.

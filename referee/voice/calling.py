@@ -25,8 +25,8 @@ ALONE_S, OVERLAPPED_S = 0.04, 0.05
 def call(utterance: Utterance, chances: np.ndarray, voice: Callable[[], int]) -> list[Shout | Doubt]:
     """The events of a burst whose accounts have these chances. A lone shout is given the number of its `voice`.
 
-    What matters only in some rounds is left to `referee.watching.unvouched`, in the evidence: that a shout is `faint`,
-    that `anyone` could have joined in in place of this player, and that somebody else may have `joined` in.
+    What matters only in some rounds is left to `referee.pipeline.watching.unvouched`, in the evidence: that a shout is
+    `faint`, that `anyone` could have joined in in place of this player, and that somebody else may have `joined` in.
     """
     if (named := float(chances[1:].sum())) < POSSIBLE:
         return []

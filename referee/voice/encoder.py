@@ -1,7 +1,7 @@
 """Runs the encoder of Whisper tiny, a pretrained speech model, on a burst of sound.
 
-calibration/voice_encoder.py packs its weights. It was made for 30 s of sound, and hears a short burst badly without
-the silence after it. So what it would make of that silence is packed too, and only the burst is computed.
+calibration/fitting/voice_encoder.py packs its weights. It was made for 30 s of sound, and hears a short burst badly
+without the silence after it. So what it would make of that silence is packed too, and only the burst is computed.
 """
 
 from functools import cache

@@ -11,8 +11,8 @@ from referee.rules import Cause, Doubt, Reason
 
 from .bursts import Burst, Bursts
 from .direction import direction
-from .matching import Lexicon, Reading
-from .network import KEY_SIZE, ask, encode
+from .matcher import KEY_SIZE, ask, encode
+from .matching import Hypothesis, Lexicon
 from .phones import Speech, inputs, speech, voice_print
 from .samples import Voice
 from .spectrum import HOP, RATE, STEP_S, Resampler, decibels, spectra
@@ -36,7 +36,7 @@ class Heard:
     speech: Speech
     print: np.ndarray
     direction: np.ndarray
-    readings: list[Reading]
+    readings: list[Hypothesis]
     """In terms of the samples, if there are any to compare with."""
 
     @property

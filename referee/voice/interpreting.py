@@ -15,7 +15,7 @@ from .hearing import Heard
 from .names import Spelling, everyday
 from .phones import inputs, speech, spelling
 from .prints import Prints
-from .rounds import Answer, Onlooker, Round
+from .round_context import GivenRuling, Onlooker, RoundContext
 from .samples import Voice
 from .speakers import Group, Speakers
 from .spectrum import STEP_S
@@ -63,8 +63,8 @@ class Interpreter:
         self._known: dict[Heard, np.ndarray] = {}
         self._taught: dict[Heard, Spelling] = {}
         self._unknown = 0.0
-        self._answers: Mapping[float, Answer] = {}
-        self._groups: dict[tuple[Round | None, tuple[Utterance, ...]], Group] = {}
+        self._answers: Mapping[float, GivenRuling] = {}
+        self._groups: dict[tuple[RoundContext | None, tuple[Utterance, ...]], Group] = {}
 
     def notice(self, events: Iterable[Event]) -> None:
         """Take what the camera reports."""
@@ -84,7 +84,7 @@ class Interpreter:
             self._groups = {key: group for key, group in self._groups.items() if dropped not in group.members}
         return events
 
-    def reflect(self, answers: Mapping[float, Answer]) -> Iterator[None]:
+    def reflect(self, answers: Mapping[float, GivenRuling]) -> Iterator[None]:
         """Learn from a live game's past rounds, and from the `answers` by the times of their flips.
 
         It yields every few milliseconds, so that no frame waits for it. Begin anew after `hear`.
@@ -132,7 +132,7 @@ class Interpreter:
     def _may_teach(self, heard: Heard) -> bool:
         return not self._all_sampled and is_call(heard)
 
-    def _learn_words(self, rounds: Sequence[Round]) -> None:
+    def _learn_words(self, rounds: Sequence[RoundContext]) -> None:
         """A round's answer is a call that sounds like it, or else the last before the card is fetched."""
         answers: list[tuple[Heard, Figure, bool]] = []
         for played in rounds:
@@ -157,12 +157,12 @@ class Interpreter:
             self._known[heard] = spelt_odds(heard, self._spellings)
         return self._known[heard]
 
-    def _grouped(self, rounds: Sequence[Round]) -> list[Group]:
+    def _grouped(self, rounds: Sequence[RoundContext]) -> list[Group]:
         """Every utterance, with those of its round."""
         starts, each = [played.flip.at for played in rounds], dict[int, list[Utterance]]()
         for utterance in self._utterances:
             each.setdefault(bisect_right(starts, utterance.heard.at) - 1, []).append(utterance)
-        keys: list[tuple[Round | None, tuple[Utterance, ...]]] = []
+        keys: list[tuple[RoundContext | None, tuple[Utterance, ...]]] = []
         for index, utterances in each.items():
             joint: list[Utterance] = []
             for utterance in sorted(utterances, key=lambda utterance: -utterance.named):
@@ -176,7 +176,7 @@ class Interpreter:
         self._groups = {key: self._groups.get(key) or self._group(*key) for key in keys}
         return list(self._groups.values())
 
-    def _group(self, played: Round | None, members: tuple[Utterance, ...]) -> Group:
+    def _group(self, played: RoundContext | None, members: tuple[Utterance, ...]) -> Group:
         odds = sum(np.ix_(*(member.odds for member in members)), np.zeros(()))
         if played:
             shouts = [

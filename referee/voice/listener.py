@@ -8,8 +8,8 @@ from referee.rules import Cause, Doubt, Event, Flip, Reason, Settings, Shout
 
 from .hearing import Heard, Hearing
 from .interpreting import Interpreter
-from .network import MARGIN
-from .rounds import Answer
+from .matcher import MARGIN
+from .round_context import GivenRuling
 from .samples import Voice
 from .spectrum import STEP_S
 
@@ -23,7 +23,7 @@ class Listener:
     def __init__(self, voices: Mapping[str, Voice], settings: Settings) -> None:
         self._hearing = Hearing(voices if set(settings.players) <= set(voices) else {})
         self._interpreter = Interpreter(settings, voices)
-        self._answers: Mapping[float, Answer] = {}
+        self._answers: Mapping[float, GivenRuling] = {}
         self._reflecting: Iterator[None] = iter(())
         self._speeches: list[tuple[float, float]] = []
 
@@ -36,7 +36,7 @@ class Listener:
         """The referee's own voice sounds at these times. Call again with the same `since` once `until` is known."""
         self._speeches = [*(speech for speech in self._speeches if speech[0] != since), (since, until + OWN_ECHO_S)]
 
-    def notice(self, seen: Sequence[Event], answers: Mapping[float, Answer]) -> None:
+    def notice(self, seen: Sequence[Event], answers: Mapping[float, GivenRuling]) -> None:
         """Learn the voices from what the camera has just seen, and from all `answers` so far, by the times of flips.
 
         Call it for every frame, since it does a little of that work each time.

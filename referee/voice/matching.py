@@ -13,8 +13,8 @@ import numpy as np
 from referee.rules import Figure
 
 from .alignment import NEVER, Aligner
+from .matcher import KEY_SIZE, MARGIN, ask, encode, keys, timbre
 from .mixing import BROAD, Mixer, cleaned
-from .network import KEY_SIZE, MARGIN, ask, encode, keys, timbre
 from .samples import Voice
 from .shouting import shouted
 from .spectrum import STEP_S, decibels
@@ -40,7 +40,7 @@ VOICE_WITHIN_DB = 10.0
 
 
 @dataclass(frozen=True)
-class Match:
+class WordMatch:
     """A player's word, heard from step `start` on. Its score sums the network's log odds over its steps."""
 
     player: str
@@ -57,10 +57,10 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Hypothesis:
     """One account of a burst, with its words in time order."""
 
-    matches: tuple[Match, ...] = ()
+    matches: tuple[WordMatch, ...] = ()
     misfit: float = 0.0
     """That of the mix of its samples."""
     left_s: float = 0.0
@@ -105,12 +105,12 @@ class Lexicon:
             [np.full(len(take.keys), self._speakers.index(player)) for (player, *_), take in self._takes.items()]
         )
 
-    def read(self, power: np.ndarray) -> list[Reading]:
+    def read(self, power: np.ndarray) -> list[Hypothesis]:
         """The likely readings of these spectra."""
         if not self.names:
             return []
         heard = encode(power)
-        found = beam = [Reading()]
+        found = beam = [Hypothesis()]
         for _ in range(MOST_WORDS):
             longer, best = self._extended(heard, beam), max(reading.score for reading in found)
             found, beam = found + longer[:KEPT], longer[:BEAM]
@@ -132,10 +132,10 @@ class Lexicon:
 
     def fits(self, power: np.ndarray) -> dict[tuple[str, Figure], float]:
         """The score of each word alone in these spectra, or zero."""
-        matches = (reading.matches[0] for reading in self._extended(encode(power), [Reading()], len(self.names)))
+        matches = (reading.matches[0] for reading in self._extended(encode(power), [Hypothesis()], len(self.names)))
         return dict.fromkeys(self.names, 0.0) | {(match.player, match.figure): match.score for match in matches}
 
-    def _known(self, readings: Sequence[Reading], steps: int) -> np.ndarray:
+    def _known(self, readings: Sequence[Hypothesis], steps: int) -> np.ndarray:
         """(readings, steps, KEY_SIZE): the keys that each accounts for."""
         known = np.zeros((len(readings), steps, KEY_SIZE), np.float32)
         for own, reading in zip(known, readings, strict=True):
@@ -143,7 +143,7 @@ class Lexicon:
                 own[match.start : match.end] += self._take(match).keys[list(match.path)]
         return known
 
-    def _laid(self, reading: Reading, steps: int) -> np.ndarray:
+    def _laid(self, reading: Hypothesis, steps: int) -> np.ndarray:
         """(2, words, steps, bands): each word's sample aligned to the sound, with its effort and as it was spoken."""
         laid = np.zeros((2, len(reading.matches), steps, BROAD))
         for word, match in enumerate(reading.matches):
@@ -151,10 +151,10 @@ class Lexicon:
                 laid[way, word, match.start : match.end] = take.spectra[list(match.path)]
         return laid
 
-    def _take(self, match: Match) -> _Take:
+    def _take(self, match: WordMatch) -> _Take:
         return self._takes[match.player, match.figure, match.effort]
 
-    def _extended(self, heard: np.ndarray, beam: Sequence[Reading], most: int = KEPT) -> list[Reading]:
+    def _extended(self, heard: np.ndarray, beam: Sequence[Hypothesis], most: int = KEPT) -> list[Hypothesis]:
         """Each reading with each of the `most` likely further words, best first."""
         answer = ask(heard, self._known(beam, len(heard)))
         gains = (answer.sounds @ self._keys.T + LIFT).clip(WORST, BEST)
@@ -171,9 +171,9 @@ class Lexicon:
                 if scores[name, effort := int(scores[name].argmax())] > (HIDDEN if reading.matches else 0):
                     start, path = self._aligner.path(totals, int(name) * len(self._efforts) + effort)
                     player, figure = self.names[int(name)]
-                    match = Match(player, figure, self._efforts[effort], start, path, float(scores[name, effort]))
-                    longer.append(Reading(tuple(sorted((*reading.matches, match), key=lambda match: match.start))))
-        distinct: dict[tuple[tuple[str, Figure], ...], Reading] = {}
+                    match = WordMatch(player, figure, self._efforts[effort], start, path, float(scores[name, effort]))
+                    longer.append(Hypothesis(tuple(sorted((*reading.matches, match), key=lambda match: match.start))))
+        distinct: dict[tuple[tuple[str, Figure], ...], Hypothesis] = {}
         for reading in sorted(longer, key=lambda reading: -reading.score):
             distinct.setdefault(tuple((match.player, match.figure) for match in reading.matches), reading)
         return list(distinct.values())

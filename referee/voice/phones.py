@@ -1,6 +1,6 @@
 """Hears the speech sounds of a burst, whoever speaks, and takes the print of its voice.
 
-calibration/voice_phones.py holds the same layers in PyTorch, and fits them.
+calibration/fitting/voice_phones.py holds the same layers in PyTorch, and fits them.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .encoder import states
-from .network import KEY_SIZE, ask, encode, features, normal, taps
+from .matcher import KEY_SIZE, ask, encode, features, normal, taps
 from .spectrum import decibels, spectra
 
 WEIGHTS = Path(__file__).with_name("phones.npz")

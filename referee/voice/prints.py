@@ -9,8 +9,8 @@ from .phones import spreads, voice_print
 from .speakers import Expected
 from .weighing import Utterance
 
-#: Set by calibration/voice_trial.py on its tuning voices. So much of a print is used, and it varies so many times more
-#: between the shouts of somebody new than it did in fitting.
+#: Set by calibration/measuring/voice_trial.py on its tuning voices. So much of a print is used, and it varies so many
+#: times more between the shouts of somebody new than it did in fitting.
 SIZE, WITHIN = 32, 1.3
 #: As shares of how people in general differ: how those at one table do, and how tables and rooms do.
 AT_A_TABLE, BETWEEN_TABLES = 0.4, 0.5

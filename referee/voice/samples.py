@@ -11,7 +11,7 @@ from referee.errors import InputError
 from referee.media.files.track import read_recording
 from referee.rules import Figure
 
-from .network import KEY_SIZE, MARGIN, ask, encode
+from .matcher import KEY_SIZE, MARGIN, ask, encode
 from .spectrum import HOP, RATE, STEP_S, decibels, resampled, spectra
 
 LONGEST_RECORDING_S = 60.0

@@ -1,7 +1,7 @@
 """The rival accounts of a burst, each with its log odds against talk, from the sound alone.
 
-calibration/voice_odds.py fits the weights, amid much talk. Those in use are for a quiet room, and trust the samples
-less, since the prints say some of the same.
+calibration/fitting/voice_odds.py fits the weights, amid much talk. Those in use are for a quiet room, and trust the
+samples less, since the prints say some of the same.
 """
 
 import math
@@ -16,7 +16,7 @@ import numpy as np
 from referee.rules import Figure
 
 from .hearing import Heard
-from .matching import Reading
+from .matching import Hypothesis
 from .names import Spelling, fits
 from .spectrum import SILENCE, STEP_S, decibels
 
@@ -200,14 +200,14 @@ def spelt_odds(heard: Heard, spellings: Sequence[Spelling]) -> np.ndarray:
     return odds + SOUNDS.constant + SOUNDS.two * two_voices(heard)
 
 
-def ranked_readings(heard: Heard, spelt: np.ndarray) -> list[tuple[Reading, float]]:
+def ranked_readings(heard: Heard, spelt: np.ndarray) -> list[tuple[Hypothesis, float]]:
     """Each reading by the samples with the log of its share, the likeliest first."""
     odds = np.array([np.dot(TRAITS, traits(reading, heard, spelt)) for reading in heard.readings])
     shares = (odds - np.logaddexp.reduce(odds)).tolist()
     return sorted(zip(heard.readings, shares, strict=True), key=lambda entry: -entry[1])
 
 
-def traits(reading: Reading, heard: Heard, spelt: np.ndarray) -> Traits:
+def traits(reading: Hypothesis, heard: Heard, spelt: np.ndarray) -> Traits:
     matches, two = reading.matches, two_voices(heard)
     return Traits(
         score=sum(match.score for match in matches),
@@ -222,7 +222,7 @@ def traits(reading: Reading, heard: Heard, spelt: np.ndarray) -> Traits:
     )
 
 
-def signs(reading: Reading, power: np.ndarray, spelt: np.ndarray) -> Signs:
+def signs(reading: Hypothesis, power: np.ndarray, spelt: np.ndarray) -> Signs:
     strength = sum(match.score for match in reading.matches) / (reading.steps + SHRINK_STEPS)
     loudness = power.sum(axis=1)
     loudness = (loudness - np.percentile(loudness, 25)).clip(0)
@@ -234,12 +234,12 @@ def signs(reading: Reading, power: np.ndarray, spelt: np.ndarray) -> Signs:
     return Signs(1, strength, math.log(OUTSIDE + share), missing, _spelt(reading, spelt))
 
 
-def _spelt(reading: Reading, spelt: np.ndarray) -> float:
+def _spelt(reading: Hypothesis, spelt: np.ndarray) -> float:
     """A word that is spelt very badly is no less likely than one that is spelt badly."""
     return float(np.logaddexp(spelt[list(Figure).index(reading.matches[0].figure)], -6))
 
 
-def _account(reading: Reading) -> Account:
+def _account(reading: Hypothesis) -> Account:
     several = len(reading.matches) > 1
     return tuple(
         Said(match.player, match.figure, match.start, match.end, several and match.score < WEAK_SCORE * len(match.path))

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from referee.errors import InputError
-from referee.outputs import data_folder, drafting, make_folder
+from referee.storage.outputs import data_folder, drafting, make_folder
 
 #: Apple's systems refuse one that lasts over 825 days.
 LIFETIME = timedelta(days=800)

@@ -8,7 +8,7 @@ from referee.errors import InputError
 from referee.record import fields
 
 from .addresses import home_addresses
-from .phones import invite, qr_code
+from .invitations import invite, qr_code
 from .routes import Reply, Routes, command
 from .server import Server
 

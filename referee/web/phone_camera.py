@@ -9,7 +9,7 @@ from typing import Any
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
-from referee.app.cameras import Cameras
+from referee.app.camera_switch import Cameras
 from referee.errors import InputError
 from referee.live.session import Session
 from referee.media.devices.parcels import MOST_BYTES
@@ -19,7 +19,7 @@ from referee.vision.detect.detector import FRAME_RATE
 
 from .addresses import home_addresses
 from .certificate import tls_context
-from .phones import invite, qr_code
+from .invitations import invite, qr_code
 from .routes import Reply, Routes, body_of, page
 from .server import Server
 

@@ -7,8 +7,8 @@ import numpy as np
 from referee.rules import Card, Figure
 
 from . import decks
+from .hand_motion import HandMotion
 from .meshes import UP, shift, towards, turn, unit
-from .motion import Hand
 from .props import Prop
 from .stage import PILE_MM, Stage
 
@@ -55,11 +55,11 @@ class Dealing:
         spots = self.stage.flip_spots
         return self._lying_at(spots[len(self.lying) % len(spots)], len(self.lying))
 
-    def _pinch(self, hand: Hand, spot: np.ndarray) -> np.ndarray:
+    def _pinch(self, hand: HandMotion, spot: np.ndarray) -> np.ndarray:
         """Where the grip is when the fingertips are on a card."""
         return spot + unit((hand.shoulder - spot) * (1, 1, 0)) * self.rng.uniform(55, 80) * hand.arm.size + UP * 10
 
-    def _move(self, now: float, hand: Hand, card: Prop, to: np.ndarray, seconds: float) -> float:
+    def _move(self, now: float, hand: HandMotion, card: Prop, to: np.ndarray, seconds: float) -> float:
         start = hand.move(now, self.rng.uniform(0.3, 0.45), self._pinch(hand, card.position), 0.35, arc=50)
         start = hand.move(start, self.rng.uniform(0.05, 0.2), None, 0.45)
         end = hand.move(start, seconds, self._pinch(hand, to[:3, 3]), 0.45, arc=55)
@@ -72,7 +72,7 @@ class Dealing:
             for _ in range(self.rng.integers(0, 4)):
                 won.append(self._draw(self._on_stack(name))[1])
 
-    def shuffle(self, now: float, hand: Hand) -> float:
+    def shuffle(self, now: float, hand: HandMotion) -> float:
         """Cards are slid about over the pile, and now and then one shows its face. Returns the time of the end."""
         top = self.stage.pile @ shift((0, 0, PILE_MM + 2))
         for _ in range(3):
@@ -86,7 +86,7 @@ class Dealing:
             card.put(now, None)
         return hand.withdraw(now, 0.4, 0.1)
 
-    def flip(self, now: float, hand: Hand, style: str, missing: Collection[Figure]) -> tuple[Card, Prop, float]:
+    def flip(self, now: float, hand: HandMotion, style: str, missing: Collection[Figure]) -> tuple[Card, Prop, float]:
         """Turn up a card whose answer is not `missing`. Returns it, and when it comes to rest."""
         while self._deck[-1][0].answer in missing and self.can_avoid(missing):
             self._deck.insert(0, self._deck.pop())
@@ -105,13 +105,13 @@ class Dealing:
             hand.withdraw(revealed + self.rng.uniform(0, 0.12), self.rng.uniform(0.3, 0.45), 0.1)
         return card, prop, revealed
 
-    def lay_down(self, now: float, hand: Hand, card: Prop) -> None:
+    def lay_down(self, now: float, hand: HandMotion, card: Prop) -> None:
         """Put down a card that was held up."""
         down = self._on_table()
         card.travel(now, hand.move(now, 0.4, self._pinch(hand, down[:3, 3]), 0.4), down, hand)
         hand.withdraw(0, 0.4, 0.1)
 
-    def hand_over(self, now: float, hand: Hand, card: Prop, owner: str | None) -> float:
+    def hand_over(self, now: float, hand: HandMotion, card: Prop, owner: str | None) -> float:
         """Carry a card to its owner's stack, or under the pile. Returns when it is there."""
         to = self._on_stack(owner) if owner else self.stage.pile @ turn(y=self.rng.choice([0, np.pi]))
         now = self._move(max(now, card.free_at), hand, card, to, self.rng.uniform(0.35, 0.55))
@@ -122,7 +122,7 @@ class Dealing:
             card.put(now, None)
         return now
 
-    def count(self, now: float, hand: Hand, cards: list[Prop]) -> float:
+    def count(self, now: float, hand: HandMotion, cards: list[Prop]) -> float:
         """Deal a stack's cards one by one onto a new stack beside it. Returns the time of the end."""
         spot = cards[-1].position * (1, 1, 0)
         spot = spot + towards(np.arctan2(*spot[:2]) * 6 / np.pi + self.rng.choice([-2.5, 2.5]), 85)

@@ -15,9 +15,9 @@ from referee.media import VideoWriter
 
 from .conditions import Conditions, Habits
 from .decks import Deck
+from .hand_motion import Drift, eased
 from .meshes import Placed
-from .motion import Drift, eased
-from .renderer import ALWAYS, MOMENTS, Camera, Moment, Renderer
+from .renderer import ALWAYS, MOMENTS, Moment, PinholeCamera, Renderer
 from .script import Script
 from .situations import Situation
 from .stage import Stage
@@ -67,7 +67,7 @@ def _shaken(wide: np.ndarray, view: np.ndarray, size_wh: tuple[int, int]) -> np.
     return cv2.warpAffine(wide, view, size_wh, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _wide_camera(stage: Stage) -> Camera:
+def _wide_camera(stage: Stage) -> PinholeCamera:
     margin = 1 if stage.conditions.shake == "still" else SHAKE_MARGIN
     width, height = (int(side * margin) for side in stage.conditions.size_wh)
     return replace(stage.camera, size_wh=(width, height))

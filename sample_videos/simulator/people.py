@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.random import Generator
 
-from .arms import Arm
+from .arm_rig import ArmRig
 from .conditions import Conditions
+from .hand_motion import HandMotion, eased
 from .meshes import UP, Mesh, Placed, ball, heading, merge, shift, towards, turn, unit
-from .motion import Hand, eased
-from .renderer import Camera
+from .renderer import PinholeCamera
 
 NAMES = ["Ana", "Ben", "Chloé", "Dev", "Eli", "Fay", "Gus", "Hana"]
 HAIR = [(0.05, 0.05, 0.06), (0.08, 0.13, 0.2), (0.15, 0.25, 0.4), (0.4, 0.62, 0.75), (0.7, 0.7, 0.7), (0.1, 0.25, 0.6)]
@@ -18,7 +18,7 @@ LEAN_S = 0.6
 SEAT_ERROR_H = 0.4
 
 
-def _head(arm: Arm, rng: Generator) -> Mesh:
+def _head(arm: ArmRig, rng: Generator) -> Mesh:
     """A head that faces +x."""
     hair = rng.choice(HAIR) * rng.uniform(0.8, 1.2)
     parts = [ball((92, 74, 108), (0, 0, 0), arm.skin, 16), ball((18, 14, 24), (92, 0, -15), arm.skin, 6)]
@@ -70,7 +70,7 @@ class Company:
     def __init__(
         self,
         conditions: Conditions,
-        camera: Camera,
+        camera: PinholeCamera,
         radius: float,
         flip_spot: np.ndarray,
         area: np.ndarray,
@@ -129,9 +129,9 @@ class Company:
             stated = seen
         return {name: round(float(hour % 12), 1) or 12.0 for name, hour in stated.items()}
 
-    def _person(self, name: str, seat: float) -> list[Hand]:
+    def _person(self, name: str, seat: float) -> list[HandMotion]:
         conditions, rng, crowded = self._conditions, self._rng, self._conditions.players > 4
-        arm = Arm.random(rng, 1 if rng.random() < 0.8 else -1)
+        arm = ArmRig.random(rng, 1 if rng.random() < 0.8 else -1)
         away, height = rng.uniform(560, 700) + 90 * crowded - 110 * self._huddled, rng.uniform(160, 330) * arm.size
         broad = rng.uniform(60, 150 if crowded else 190) * arm.size
         both = conditions.hard and rng.random() < (0.15 if crowded else 0.4)
@@ -147,12 +147,12 @@ class Company:
             while aloof and self._camera.sees(rest, -90) and np.linalg.norm(rest) < 720:
                 rest += towards(seat, 20)
             shoulder += towards(seat, max(0, float(np.linalg.norm(rest)) + 170 - away) * conditions.hard)
-            hands.append(Hand(name, one, shoulder, rest, rng))
+            hands.append(HandMotion(name, one, shoulder, rest, rng))
         if conditions.hard:
             self._add_body(arm, seat, float(hands[0].shoulder @ towards(seat, 1)), height)
         return hands
 
-    def _add_body(self, arm: Arm, seat: float, away: float, height: float) -> None:
+    def _add_body(self, arm: ArmRig, seat: float, away: float, height: float) -> None:
         hip = towards(seat, away + 190, height - 420)
         head = towards(seat, away - self._rng.uniform(0, 130), height + 170)
         eye = self._camera.pose[:3, 3]

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
+from .hand_motion import HandMotion, eased
 from .meshes import Mesh, Placed, shift, turn
-from .motion import Hand, eased
 
 State = Callable[[float], np.ndarray | None]
 
@@ -22,7 +22,7 @@ class Prop:
     reverse: Mesh | None = None
     _times: list[float] = field(default_factory=list)
     _states: list[State] = field(default_factory=list)
-    _holders: list[Hand | None] = field(default_factory=list)
+    _holders: list[HandMotion | None] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.put(-100, self.matrix)
@@ -36,18 +36,18 @@ class Prop:
     def free_at(self) -> float:
         return self._times[-1]
 
-    def _follow(self, time: float, state: State, hand: Hand | None) -> None:
+    def _follow(self, time: float, state: State, hand: HandMotion | None) -> None:
         assert not self._times or time >= self.free_at, "a prop's script must be written in order"
         self._times.append(time)
         self._states.append(state)
         self._holders.append(hand)
 
-    def put(self, time: float, matrix: np.ndarray | None, hand: Hand | None = None) -> None:
+    def put(self, time: float, matrix: np.ndarray | None, hand: HandMotion | None = None) -> None:
         """Stay at a matrix from now on, perhaps held there by a hand."""
         self._follow(time, lambda _: matrix, hand)
         self.matrix = matrix
 
-    def hold(self, time: float, hand: Hand, turning: bool = False) -> None:
+    def hold(self, time: float, hand: HandMotion, turning: bool = False) -> None:
         """Follow a hand from now on: its place, and with `turning` its attitude too."""
 
         def frame(now: float) -> np.ndarray:
@@ -56,7 +56,7 @@ class Prop:
         offset = np.linalg.inv(frame(time)) @ self.at(time)
         self._follow(time, lambda now: frame(now) @ offset, hand)
 
-    def travel(self, start: float, end: float, to: np.ndarray, hand: Hand | None = None) -> None:
+    def travel(self, start: float, end: float, to: np.ndarray, hand: HandMotion | None = None) -> None:
         """Go to the matrix `to`: in a hand whose moves are already scripted, or else by itself."""
         origin = self.at(start)
         assert origin is not None
@@ -77,7 +77,7 @@ class Prop:
     def at(self, time: float) -> np.ndarray | None:
         return self._states[bisect_right(self._times, time) - 1](time)
 
-    def holder(self, time: float) -> Hand | None:
+    def holder(self, time: float) -> HandMotion | None:
         return self._holders[bisect_right(self._times, time) - 1]
 
     def placed(self, time: float, eye: np.ndarray) -> list[Placed]:

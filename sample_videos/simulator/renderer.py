@@ -64,7 +64,7 @@ void main() {
 
 
 @dataclass(frozen=True)
-class Camera:
+class PinholeCamera:
     """A pinhole camera aimed at `target`. Tilt is from the vertical, in radians; at roll 0, +y is up in the picture."""
 
     size_wh: tuple[int, int]
@@ -149,7 +149,7 @@ class Renderer:
         sources = [FRAGMENT.replace("TEXTURED", str(textured)) for textured in (0, 1)]
         self._programs = [gl.program(vertex_shader=VERTEX, fragment_shader=source) for source in sources]
         self._loaded: WeakKeyDictionary[Mesh, tuple[Any, Any]] = WeakKeyDictionary()
-        self._setting: tuple[Placed | tuple[Placed, ...], Camera, Light] | None = None
+        self._setting: tuple[Placed | tuple[Placed, ...], PinholeCamera, Light] | None = None
         self._stills: list[tuple[Mesh, bytes]] | None = None
 
     def picture(
@@ -157,7 +157,7 @@ class Renderer:
         table: Placed | tuple[Placed, ...],
         still: Sequence[Placed],
         moving: Sequence[Moment],
-        camera: Camera,
+        camera: PinholeCamera,
         light: Light,
     ) -> np.ndarray:
         """An (h, w, 4) BGRA picture. Several tables are drawn one over another."""
@@ -180,7 +180,7 @@ class Renderer:
         self._layer(moving, camera, light)
         return self._read(self._frame)
 
-    def _layer(self, things: Sequence[Moment], camera: Camera, light: Light) -> None:
+    def _layer(self, things: Sequence[Moment], camera: PinholeCamera, light: Light) -> None:
         view, solids = camera.matrix, [(moment, thing) for moment, thing in things if not thing.flat]
         self._set(view=view.T.ravel(), flat_colour=(0, 0, 0, 0))
         self._gl.enable_only(moderngl.NOTHING)
@@ -196,7 +196,7 @@ class Renderer:
         self._set(view=shadow.T.ravel(), flat_colour=(0, 0, 0, light.shadow))
         self._draw(solids, textured=False)
 
-    def tags(self, things: Sequence[Placed], camera: Camera) -> np.ndarray:
+    def tags(self, things: Sequence[Placed], camera: PinholeCamera) -> np.ndarray:
         """The (h, w) map of which thing's tag shows at each pixel."""
         self._frame.use()
         self._frame.clear()

@@ -13,7 +13,7 @@ from referee.media import read_picture
 
 from . import pieces
 from .meshes import Placed, plate, shift
-from .renderer import Camera
+from .renderer import PinholeCamera
 from .surfaces import SIDE
 
 #: The backdrop is this much larger than the picture, which leaves room for the camera to shake.
@@ -36,7 +36,7 @@ def _crop(photos: Sequence[Path], size_wh: tuple[int, int], rng: Generator) -> n
     return cv2.resize(photo[top : top + height, left : left + width], size_wh, interpolation=cv2.INTER_AREA)
 
 
-def furnished(table: Placed, photos: Sequence[Path], camera: Camera, rng: Generator) -> tuple[Placed, Placed]:
+def furnished(table: Placed, photos: Sequence[Path], camera: PinholeCamera, rng: Generator) -> tuple[Placed, Placed]:
     """A photo that fills the camera's view, and a table with edges to draw over it."""
     backdrop = plate(*np.array(camera.size_wh) / camera.px_per_mm * BACKDROP_MARGIN)
     backdrop = backdrop.moved(camera.pose @ shift((0, 0, -camera.distance)))

@@ -9,8 +9,8 @@ from referee.rules import Figure, Grab
 
 from .chance import choose
 from .grips import GripStyle, any_style
+from .hand_motion import HandMotion, real_paths
 from .meshes import UP, towards, unit
-from .motion import Hand, real_paths
 from .stage import Stage
 
 #: Nobody starts for a figure sooner than this after the card shows.
@@ -20,7 +20,7 @@ POISED = 0.6
 
 
 @dataclass(frozen=True)
-class Pace:
+class GrabTiming:
     """The ranges, in seconds, of a grab's three parts."""
 
     reach: tuple[float, float]
@@ -28,9 +28,9 @@ class Pace:
     carry: tuple[float, float]
 
 
-BRISK = Pace((0.24, 0.42), (0.04, 0.11), (0.3, 0.55))
-SNATCH = Pace((0.11, 0.2), (0.01, 0.03), (0.11, 0.22))
-DELIBERATE = Pace((0.5, 1.0), (0.2, 0.5), (0.6, 1.3))
+BRISK = GrabTiming((0.24, 0.42), (0.04, 0.11), (0.3, 0.55))
+SNATCH = GrabTiming((0.11, 0.2), (0.01, 0.03), (0.11, 0.22))
+DELIBERATE = GrabTiming((0.5, 1.0), (0.2, 0.5), (0.6, 1.3))
 PACES = {BRISK: 0.55, SNATCH: 0.2, DELIBERATE: 0.25}
 #: Where a figure is taken.
 WAYS = {"player": 0.3, "dragged": 0.12, "nearby": 0.17, "up": 0.12, "lens": 0.13, "out": 0.16}
@@ -44,16 +44,16 @@ class Scramble:
     """
 
     stage: Stage
-    hands: list[Hand]
+    hands: list[HandMotion]
     answer: Figure
     decoys: list[Figure]
     revealed: float
     at: float
-    busy: list[Hand] = field(default_factory=list)
+    busy: list[HandMotion] = field(default_factory=list)
     grabs: list[Grab] = field(default_factory=list)
-    held: list[tuple[Hand, Figure]] = field(default_factory=list)
+    held: list[tuple[HandMotion, Figure]] = field(default_factory=list)
     toppled: list[Figure] = field(default_factory=list)
-    _paces: dict[Hand, Pace] = field(default_factory=dict)
+    _paces: dict[HandMotion, GrabTiming] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.rng, self._hard = self.stage.rng, self.stage.conditions.hard
@@ -70,16 +70,16 @@ class Scramble:
     def _style(self) -> GripStyle | None:
         return any_style(self.rng) if self._hard else None
 
-    def _time_for(self, hand: Hand, arrival: float) -> float:
+    def _time_for(self, hand: HandMotion, arrival: float) -> float:
         return arrival - max(hand.free_at, self.revealed + REACTION_S)
 
-    def reach(self, hand: Hand, to: np.ndarray, arrival: float, pace: Pace = BRISK) -> float:
+    def reach(self, hand: HandMotion, to: np.ndarray, arrival: float, pace: GrabTiming = BRISK) -> float:
         seconds = min(self.rng.uniform(*pace.reach), max(self._time_for(hand, arrival), 0.24))
         start = max(arrival - seconds, self.revealed + REACTION_S)
         closure, arc = self.rng.uniform(-0.05, 0.25), self.rng.uniform(25, 60)
         return hand.move(start, seconds, to, closure, arc, self._style(), self._path("reach"))
 
-    def grip(self, hand: Hand, figure: Figure, at: float) -> float:
+    def grip(self, hand: HandMotion, figure: Figure, at: float) -> float:
         pace = choose(self.rng, PACES) if self._hard else BRISK
         if pace is DELIBERATE and self._time_for(hand, at) < 0.7:
             pace = BRISK
@@ -94,7 +94,7 @@ class Scramble:
         self.grabs.append(Grab(at, hand.player, figure))
         return at
 
-    def _destination(self, way: str, hand: Hand, grip: np.ndarray) -> np.ndarray:
+    def _destination(self, way: str, hand: HandMotion, grip: np.ndarray) -> np.ndarray:
         rng, camera, back = self.rng, self.stage.camera, unit((hand.shoulder - grip) * (1, 1, 0))
         if way == "nearby":
             return grip + unit(back + rng.normal(0, 0.5, 3) * (1, 1, 0) + UP * rng.uniform(0.2, 2)) * rng.uniform(
@@ -113,7 +113,7 @@ class Scramble:
         to[2] = grip[2] if way == "dragged" else rng.uniform(50, 130)
         return grip + (to - grip) * (rng.uniform(0.35, 1) if self._hard else 1)
 
-    def carry_off(self, hand: Hand, figure: Figure, at: float) -> None:
+    def carry_off(self, hand: HandMotion, figure: Figure, at: float) -> None:
         rng, pace = self.rng, self._paces.get(hand, BRISK)
         way = choose(rng, WAYS) if self._hard else "dragged" if rng.random() < 0.15 else "player"
         to, seconds = self._destination(way, hand, hand.pose(at).grip), rng.uniform(*pace.carry)
@@ -121,16 +121,16 @@ class Scramble:
         hand.move(at, seconds, to, 1, arc, path=None if way == "dragged" else self._path("lift"))
         self.hold(hand, figure, at, turning=self._hard and way != "dragged" and rng.random() < 0.65)
 
-    def hold(self, hand: Hand, figure: Figure, since: float, turning: bool = False) -> None:
+    def hold(self, hand: HandMotion, figure: Figure, since: float, turning: bool = False) -> None:
         self.stage.figures[figure].hold(since, hand, turning)
         self.held.append((hand, figure))
 
-    def take(self, hand: Hand, figure: Figure, at: float) -> float:
+    def take(self, hand: HandMotion, figure: Figure, at: float) -> float:
         at = self.grip(hand, figure, at)
         self.carry_off(hand, figure, at)
         return at
 
-    def miss(self, hand: Hand, spot: np.ndarray, arrival: float, linger: float) -> float:
+    def miss(self, hand: HandMotion, spot: np.ndarray, arrival: float, linger: float) -> float:
         """Reach for a spot and come away empty, perhaps with a closed fist. Returns the time of arrival."""
         arrival = self.reach(hand, spot + unit(hand.rest - spot) * self.rng.uniform(0, 45), arrival)
         closure = self.rng.uniform(0.1, 1.1)
@@ -139,7 +139,7 @@ class Scramble:
         return arrival
 
     def put_back(
-        self, hand: Hand, figure: Figure, start: float, seconds: float, near: np.ndarray | None = None
+        self, hand: HandMotion, figure: Figure, start: float, seconds: float, near: np.ndarray | None = None
     ) -> float:
         place = self.stage.place_for(figure, near)
         start = max(start, hand.free_at)
@@ -149,7 +149,7 @@ class Scramble:
         self.held.remove((hand, figure))
         return hand.move(down, 0.08, None, 0.2)
 
-    def hover(self, hand: Hand, card: np.ndarray) -> None:
+    def hover(self, hand: HandMotion, card: np.ndarray) -> None:
         """Let a hand wander over the figures, or hang over one, until it is time to grab. It leaves the card clear."""
         rng, start = self.rng, max(self.revealed + self.rng.uniform(-0.8, 0.25), hand.free_at)
         seat, poised = math.atan2(*hand.shoulder[:2]) * 6 / math.pi, rng.random() < POISED
@@ -165,7 +165,7 @@ class Scramble:
                     return
             start += seconds + rng.uniform(0, 0.25)
 
-    def lunge(self, hand: Hand) -> None:
+    def lunge(self, hand: HandMotion) -> None:
         """Go for a figure too late, or think better of it on the way."""
         rng, first = self.rng, min(grab.at for grab in self.grabs)
         spot = self.over(self.answer if rng.random() < 0.75 else self.decoys[-1], rng.uniform(30, 70))

@@ -12,7 +12,7 @@ from referee.rules import Card, Event, Figure, Flip, Grab, Removal, Round, Setti
 from . import decks, situations
 from .chance import choose
 from .dealing import Dealing
-from .motion import Hand
+from .hand_motion import HandMotion
 from .props import Prop
 from .scramble import Scramble
 from .situations import Situation
@@ -52,7 +52,7 @@ class Script:
         if self._opening.startswith("mid"):
             self.dealing.hand_out()
 
-    def _flipping_hand(self) -> Hand:
+    def _flipping_hand(self) -> HandMotion:
         return self.stage.company.dealer or self._tidying.free_hand(self._flipper)
 
     def _all_free_at(self) -> float:
@@ -98,7 +98,7 @@ class Script:
             self.now = tidying.straighten(self.now)
         self.now += rng.uniform(0, 0.3) + (rng.uniform(6, 12) if conditions.hard and rng.random() < 0.015 else 0)
 
-    def _scramble(self, card: Card, revealed: float, holding_card: Hand | None, situation: Situation) -> Scramble:
+    def _scramble(self, card: Card, revealed: float, holding_card: HandMotion | None, situation: Situation) -> Scramble:
         rng, stage, tidying = self.rng, self.stage, self._tidying
         at = revealed + rng.uniform(0.85, 1.3 if card.direct else 2.0)
         if self._habits.quick and rng.random() < 0.65:

@@ -14,7 +14,7 @@ from .conditions import Conditions
 from .meshes import Placed, box, shift, towards, turn
 from .people import Company
 from .props import Prop
-from .renderer import Camera, Light
+from .renderer import Light, PinholeCamera
 
 PILE_MM = 14.0
 #: Two figures whose centres are this far apart do not touch.
@@ -39,7 +39,7 @@ class Stage:
         view_mm = rng.uniform(500, 640) * np.cos(tilt) ** 0.6 * (1.1 if conditions.players > 4 else 1)
         scale = min(conditions.size_wh) / (view_mm if conditions.size_wh[0] > conditions.size_wh[1] else 540)
         distance = max(conditions.size_wh) / scale * rng.uniform(0.8, 1.15)
-        self.camera = Camera(
+        self.camera = PinholeCamera(
             conditions.size_wh, scale, distance, tilt, rng.normal(0, 0.02), tuple(rng.normal(0, 12, 2))
         )
         self.light = Light.random(rng)

@@ -5,8 +5,8 @@ import numpy as np
 from referee.rules import Figure, Grab
 
 from .grips import any_style
+from .hand_motion import HandMotion
 from .meshes import UP, towards, unit
-from .motion import Hand
 from .scramble import Scramble
 from .stage import Stage
 
@@ -17,18 +17,18 @@ class Tidying:
     def __init__(self, stage: Stage) -> None:
         self.stage, self.rng = stage, stage.rng
         self.handlings: list[Grab] = []
-        self.kept: list[tuple[Scramble, Hand, Figure]] = []
+        self.kept: list[tuple[Scramble, HandMotion, Figure]] = []
         self._hurried = False
 
-    def free_hands(self, player: str) -> list[Hand]:
+    def free_hands(self, player: str) -> list[HandMotion]:
         keeping = [hand for _, hand, _ in self.kept]
         return [hand for hand in self.stage.hands[player] if hand not in keeping]
 
-    def free_hand(self, player: str) -> Hand:
+    def free_hand(self, player: str) -> HandMotion:
         hands = self.free_hands(player)
         return hands[int(self.rng.random() < 0.35) % len(hands)]
 
-    def _anybody(self, but: str | None = None) -> Hand:
+    def _anybody(self, but: str | None = None) -> HandMotion:
         players = [name for name in self.stage.seats if name != but]
         return self.free_hand(players[self.rng.integers(len(players))])
 
@@ -76,10 +76,12 @@ class Tidying:
             return towards(self.rng.uniform(0, 12), (self.stage.radius + 55) * self.rng.random() ** 0.5)
         return None
 
-    def _put_back(self, owner: Scramble, hand: Hand, figure: Figure, start: float, near: np.ndarray | None) -> None:
+    def _put_back(
+        self, owner: Scramble, hand: HandMotion, figure: Figure, start: float, near: np.ndarray | None
+    ) -> None:
         hand.withdraw(owner.put_back(hand, figure, start, self.rng.uniform(0.4, 0.55), near), 0.35, 0.1)
 
-    def _handle(self, now: float, hand: Hand, figure: Figure, near: np.ndarray | None = None) -> float:
+    def _handle(self, now: float, hand: HandMotion, figure: Figure, near: np.ndarray | None = None) -> float:
         prop = self.stage.figures[figure]
         style = any_style(self.rng) if self.stage.conditions.hard else None
         arrival = hand.move(max(now, prop.free_at - 0.2), 0.45, prop.position + UP * 6, 0.2, 50, style)

@@ -7,9 +7,9 @@ import numpy as np
 from referee.rules import Figure
 
 from .decks import CARD_MM
+from .hand_motion import HandMotion
 from .meshes import apply
-from .motion import Hand
-from .renderer import Camera
+from .renderer import PinholeCamera
 from .script import Script
 from .stage import PILE_MM
 
@@ -21,10 +21,12 @@ ABSENT = np.full((4, 4), np.nan)
 class Tracks:
     """Collects a row for each frame that `camera` renders."""
 
-    def __init__(self, script: Script, camera: Camera) -> None:
+    def __init__(self, script: Script, camera: PinholeCamera) -> None:
         self._script, self._camera, self._hands = script, camera, script.stage.company.all_hands
         self._props = [*(script.stage.figures[figure] for figure in Figure), *script.dealing.cards]
-        self._numbers: dict[Hand | None, int] = {None: -1} | {hand: index for index, hand in enumerate(self._hands)}
+        self._numbers: dict[HandMotion | None, int] = {None: -1} | {
+            hand: index for index, hand in enumerate(self._hands)
+        }
         self._rows: list[tuple[Any, ...]] = []
 
     def add(self, time: float, view: np.ndarray) -> None:

@@ -8,11 +8,11 @@ from types import SimpleNamespace
 from referee.app import judging
 from referee.app.evening import Evening
 from referee.media import Video
+from referee.pipeline.videos import identify
 from referee.record import Record
 from referee.rules import Settings
-from referee.videos import identify
 from referee.web.guests import Guests
-from referee.web.home import app_routes
+from referee.web.home_routes import app_routes
 from referee.web.server import Server
 from tests.live.rig import GAME, SEATS, Crank, Rig, Script, wait_for
 from tests.web.games import fetch, get

@@ -15,9 +15,9 @@ from referee.app import evening, judging, library
 from referee.app.uploads import kept_videos
 from referee.errors import InputError
 from referee.live.no_camera import NoCamera
-from referee.outputs import games_folder
 from referee.record import Record, read_record, write_record
 from referee.rules import Settings
+from referee.storage.outputs import games_folder
 from tests.app.evenings import Judge, opened
 from tests.app.test_second_game import DECK, rounds
 from tests.live.rig import BOLD, GAME, SEATS, plan, wait_for

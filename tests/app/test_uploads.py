@@ -9,7 +9,7 @@ import pytest
 from referee.app import uploads
 from referee.app.uploads import Uploads, kept_videos
 from referee.errors import InputError
-from referee.outputs import data_folder
+from referee.storage.outputs import data_folder
 from tests.media.clips import write_clip
 
 PART = 512

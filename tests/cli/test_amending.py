@@ -13,7 +13,6 @@ from referee import InputError
 from referee.app import rejudging
 from referee.cli import app
 from referee.cli.output import complain
-from referee.locks import claim
 from referee.record import Record, encode_card, read_record, report, write_record
 from referee.record.renaming import renamed_event, renamed_settings
 from referee.rules import (
@@ -32,6 +31,7 @@ from referee.rules import (
     Void,
     play,
 )
+from referee.storage.locks import claim
 from tests.rules import table
 from tests.rules.table import BOOK, BOTTLE, EXCLUSION
 from tests.web.games import write_game

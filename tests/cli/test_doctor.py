@@ -8,7 +8,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from referee import InputError, doctor
+from referee import InputError
+from referee.app import doctor
 from referee.cli import main
 from tests.live.streams import phone
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import pytest
 
-from referee import profile
+from referee.pipeline import profile
 from tests.cli.running import apart, referee, refusal
 from tests.samples import GAME
 

@@ -10,7 +10,7 @@ from referee.live.plan import Plan
 from referee.live.session import Session
 from referee.media import Frame
 from referee.rules import Card, Cause, Figure, Flip, Grab, Item, Reason, Settings, View
-from referee.web.live import live_routes
+from referee.web.live_routes import live_routes
 from referee.web.server import Server
 from tests.media.clips import numbered
 

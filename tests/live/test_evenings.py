@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from referee.app.cameras import Cameras
+from referee.app.camera_switch import Cameras
 from referee.errors import InputError
 from referee.live import footage
 from referee.live.plan import Plan

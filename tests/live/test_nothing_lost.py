@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from referee.app.cameras import Cameras
+from referee.app.camera_switch import Cameras
 from referee.live.remembered import remembered_table, table_path
 from referee.live.voices import Voices
-from referee.profile import Profile, read_profile, write_profile
+from referee.pipeline.profile import Profile, read_profile, write_profile
 from referee.record import read_record
 from referee.rules import play
 from tests.live.rig import GAME, SEATS, plan, rigged, wait_for

@@ -4,7 +4,7 @@ import pytest
 
 from referee.app.ledger import Ledger
 from referee.errors import InputError
-from referee.locks import take_turn
+from referee.storage.locks import take_turn
 from tests.live.rig import BOLD, GAME, rigged, wait_for
 from tests.live.test_verdicts import calls, recorded
 

@@ -11,7 +11,7 @@ from referee.live.plan import Plan
 from referee.live.remembered import TableFile, remembered_table
 from referee.live.voices import Voices
 from referee.media import Video
-from referee.profile import Profile, read_profile, write_profile
+from referee.pipeline.profile import Profile, read_profile, write_profile
 from referee.record import read_record
 from referee.rules import Figure, Flip, Grab, Removal, Settings, Shout
 from referee.voice.recordings import Recording

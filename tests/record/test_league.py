@@ -6,10 +6,10 @@ from typer.testing import CliRunner
 
 from referee.app import evenings
 from referee.cli import app
-from referee.outputs import games_folder
 from referee.record import Record, write_record
 from referee.record.league import Result, league, tally
 from referee.rules import Flip, Grab, SetFaults, Settings, Shout, play
+from referee.storage.outputs import games_folder
 from tests.rules.table import BOOK, BOTTLE, CHAIR, DIRECT, EXCLUSION, GHOST, MOUSE
 
 FRIDAY = datetime(2024, 3, 1, 20)

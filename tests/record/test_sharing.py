@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from referee.errors import InputError
-from referee.locks import take_turn
 from referee.record import Record, RecordWriter, read_record, write_record
 from referee.record.shared import SharedRecord
 from referee.rules import Confirm, Flip, Removal, Settings, SetWinner, Void
+from referee.storage.locks import take_turn
 from tests.rules.table import ANA, BEN, EXCLUSION
 
 SETTINGS = Settings((ANA, BEN))

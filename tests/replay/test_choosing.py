@@ -2,10 +2,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from referee import watching
 from referee.app.excerpts import Excerpts
 from referee.errors import InputError
-from referee.profile import Profile
+from referee.pipeline import watching
+from referee.pipeline.profile import Profile
 from referee.record import Record
 from referee.replay.choosing import closest, parse_rounds
 from referee.rules import Flip, Grab, Settings

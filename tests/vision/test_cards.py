@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.card_trial import outcome, photos, picture_of, reflection_trials, trials
+from calibration.measuring.card_trial import outcome, photos, picture_of, reflection_trials, trials
 from referee.media import Frame, Video, read_picture
 from referee.rules import ALL_CARDS
 from referee.vision.detect.prominent import prominent_card

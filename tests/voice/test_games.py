@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import referee
-from referee import watching
 from referee.media import Video
-from referee.profile import Profile
+from referee.pipeline import watching
+from referee.pipeline.profile import Profile
 from referee.record import Record, fields
 from referee.rules import Card, Figure, Flip, Grab, Item, Settings, SetWinner, Shout, Variant, play
 from referee.voice import read_voice

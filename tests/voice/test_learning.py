@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from referee.media import Block
+from referee.pipeline.watching import unvouched
 from referee.record import Record
 from referee.rules import Figure, Flip, Grab, Settings, Shout, View, play
 from referee.voice.hearing import Hearing
 from referee.voice.interpreting import Interpreter
 from referee.voice.names import NAMES, everyday
-from referee.watching import unvouched
 from tests.rules.table import card
 from tests.voice.speech import RATE, room, spoken, voice
 

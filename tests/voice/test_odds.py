@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from calibration.voice_odds import fitted
+from calibration.fitting.voice_odds import fitted
 
 
 def test_the_recipe_finds_the_weights_that_made_the_choices():

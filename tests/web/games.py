@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from referee.app.ledger import Ledger
 from referee.media import Video
-from referee.web.film import Film
-from referee.web.review import review_routes
+from referee.web.reels import Film
+from referee.web.review_routes import review_routes
 from referee.web.server import Server
 from tests.media.clips import write_clip
 

@@ -7,7 +7,7 @@ import pytest
 
 from referee.errors import InputError
 from referee.web.addresses import home_addresses
-from referee.web.phones import invite
+from referee.web.invitations import invite
 
 LINUX = """Iface\tDestination\tGateway \tFlags\tRefCnt\tUse\tMetric\tMask\t\tMTU\tWindow\tIRTT
 tun0\t00000000\t0100080A\t0003\t0\t0\t50\t00000000\t0\t0\t0

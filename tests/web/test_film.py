@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from referee.media import Frame, Video
-from referee.web import sound
-from referee.web.film import Film
+from referee.web import wav
+from referee.web.reels import Film
 from tests.media.clips import SIZE, number_of, numbered, packet_spans, write_clip
 from tests.web.games import TIMES
 
@@ -64,8 +64,8 @@ def test_sound_keeps_its_time(tmp_path, monkeypatch, name):
         container.mux(stream.encode(frame) + stream.encode())
 
     monkeypatch.setattr("tests.media.clips.add_sound", beep_at_2_5)
-    monkeypatch.setattr(sound, "STRETCH_S", 2)
+    monkeypatch.setattr(wav, "STRETCH_S", 2)
     with Video(write_clip(tmp_path / name, 120, sound=4)) as video:
-        stretches = [wave.open(io.BytesIO(sound.stretch(video, number))) for number in range(4)]  # noqa: SIM115
+        stretches = [wave.open(io.BytesIO(wav.stretch(video, number))) for number in range(4)]  # noqa: SIM115
     samples = np.frombuffer(b"".join(stretch.readframes(10**6) for stretch in stretches), "<i2")
-    assert np.flatnonzero(samples > 10000)[[0, -1]] / sound.RATE == pytest.approx([2.5, 3.0], abs=0.02)
+    assert np.flatnonzero(samples > 10000)[[0, -1]] / wav.RATE == pytest.approx([2.5, 3.0], abs=0.02)

@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from referee.outputs import games_folder
 from referee.record import Record, write_record
 from referee.rules import Cause, Figure, Flip, Grab, Reason, Settings
+from referee.storage.outputs import games_folder
 from referee.web import phone_camera
 from referee.web.routes import STATIC
 from tests.app.evenings import Judge, opened

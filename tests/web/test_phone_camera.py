@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from referee.media.devices.parcels import MOST_BYTES
 from referee.media.devices.phone import Trouble
-from referee.outputs import data_folder
+from referee.storage.outputs import data_folder
 from referee.web.certificate import tls_context
 from referee.web.phone_camera import InvitedPhone
 from tests.live.rig import rigged, wait_for

@@ -7,10 +7,10 @@ from playwright.sync_api import expect
 from referee.app.ledger import Ledger
 from referee.app.naming import Change, rename
 from referee.errors import Notice
-from referee.outputs import games_folder
 from referee.record import write_record
-from referee.web.league import league_routes
-from referee.web.review import review_routes
+from referee.storage.outputs import games_folder
+from referee.web.league_routes import league_routes
+from referee.web.review_routes import review_routes
 from referee.web.server import Server
 from tests.record.test_league import won_by
 from tests.web.browsing import PHONE, visiting

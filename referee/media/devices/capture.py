@@ -16,7 +16,7 @@ from referee.media.block import Block
 from referee.media.devices.cameras import Camera, find_camera
 from referee.media.devices.soundtrack import Soundtrack
 from referee.media.devices.stream import Stream
-from referee.media.files.video import Video
+from referee.media.files.game_video import Video
 from referee.media.frame import Frame
 
 #: A reader this far behind gets fewer of the frames in which nothing moves. Beyond the second, it loses the oldest.

@@ -17,7 +17,7 @@ from referee.media.devices.capture import DRIFT, SILENT_S
 from referee.media.devices.parcels import Parcel, read_parcel
 from referee.media.devices.soundtrack import Soundtrack
 from referee.media.devices.stream import FrameRate
-from referee.media.devices.takes import Reel, Take, Waiting
+from referee.media.devices.takes import PhoneTake, Reel, Waiting
 from referee.media.frame import Frame
 
 #: The page saves up its pictures for this long while it cannot send them.
@@ -66,7 +66,7 @@ class _Page:
     due: int = 0
     early: dict[int, Parcel] = field(default_factory=dict)
     take_number: int = -1
-    take: Take | None = None
+    take: PhoneTake | None = None
     offset: float = 0.0
     away: tuple[int, Trouble] | None = None
 
@@ -81,7 +81,7 @@ class Phone:
     path: Path | None = None
     warnings: Sequence[str] = ()
     latest: Frame | None = None
-    take: Take | None = None
+    take: PhoneTake | None = None
     #: Against this computer's own microphone: half of a slow round trip, and the camera's own delay.
     skew = 0.1
 
@@ -196,7 +196,7 @@ class Phone:
     def _unpack(self, page: _Page, parcel: Parcel) -> None:
         now = self._clock()
         if parcel.take > page.take_number:
-            page.take_number, page.take = parcel.take, Take((page.phone, parcel.angle))
+            page.take_number, page.take = parcel.take, PhoneTake((page.phone, parcel.angle))
             page.offset = max(self.time_of(now) - parcel.sent, self._newest + BETWEEN_TAKES_S)
             self._epoch = now - parcel.sent - page.offset
         if page.take is None or parcel.take < page.take_number:

@@ -23,7 +23,7 @@ UNSPECIFIED = 2
 TICK = Fraction(1, 1_000_000)
 
 
-class Take:
+class PhoneTake:
     """A run of a phone's camera without a break. Its `posture` changes if the phone is turned, or is another."""
 
     def __init__(self, posture: object) -> None:
@@ -60,7 +60,7 @@ class Take:
 
 
 class Waiting(NamedTuple):
-    take: Take
+    take: PhoneTake
     picture: Encoded
     arrived: float
 

@@ -13,7 +13,7 @@ import numpy as np
 from referee.errors import InputError, remedy
 from referee.media.block import Block
 from referee.media.canvas import Canvas
-from referee.media.files.video import Video
+from referee.media.files.game_video import Video
 from referee.media.files.video_writer import COLOUR_TAGS, TICKS_PER_SECOND
 from referee.media.frame import Frame
 from referee.media.planes import SHAPE_TOLERANCE

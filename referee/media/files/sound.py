@@ -12,7 +12,7 @@ from av.container import InputContainer, OutputContainer
 from referee.media.block import unbroken
 from referee.media.cuts import Cut
 from referee.media.files.container import open_container, sound_stream
-from referee.media.files.video import Video
+from referee.media.files.game_video import Video
 
 #: AAC packets from these containers fit an MP4 as they are, and their timestamps never restart.
 COPYABLE_FORMATS = {"mov", "matroska"}

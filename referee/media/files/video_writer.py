@@ -14,7 +14,7 @@ from referee.errors import InputError, writing
 from referee.media.canvas import Canvas, even
 from referee.media.files.sound import Sound
 from referee.media.resample import Size
-from referee.outputs import drafting
+from referee.storage.outputs import drafting
 
 TICKS_PER_SECOND = 90_000  # MPEG's clock, which the usual frame rates divide.
 # The matrix is the pictures' own; the primaries and the curve are those of HD video.

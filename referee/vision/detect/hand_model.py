@@ -13,7 +13,7 @@ from pathlib import Path
 import platformdirs
 
 from referee.errors import InputError
-from referee.outputs import drafting
+from referee.storage.outputs import drafting
 
 VARIABLE = "REFEREE_HAND_MODEL"
 WHEEL_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3"

@@ -14,7 +14,7 @@ import numpy as np
 from referee.rules import MAX_PLAYERS
 from referee.vision.detect.observation import CLEAR
 from referee.vision.fitted import softmax, weights
-from referee.vision.track.cards import CardTrack
+from referee.vision.track.card_tracks import CardTrack
 from referee.vision.track.figures import IN_PLACE_MM, Disturbance
 from referee.vision.track.seats import log_likelihood
 from referee.vision.track.tracker import Scene

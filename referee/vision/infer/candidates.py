@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from referee.rules import Settings
 from referee.rules.reasons import Cause, Reason
 from referee.vision.detect.observation import CLEAR, HAND
-from referee.vision.track.cards import CardTrack
+from referee.vision.track.card_tracks import CardTrack
 from referee.vision.track.tracker import Scene
 
+from .contests import SHOWN_S, Contest
 from .flips import DRAWING_MM, Flips, Guess
 from .grabs import Readings
-from .rounds import SHOWN_S, Contest
 
 #: No more evidence is waited for beyond this probability.
 CERTAIN = 0.985

@@ -12,7 +12,7 @@ from referee.rules import Card
 from referee.vision.detect.network import sigmoid
 from referee.vision.detect.observation import BACK
 from referee.vision.fitted import perceptron, weights
-from referee.vision.track.cards import CardTrack
+from referee.vision.track.card_tracks import CardTrack
 from referee.vision.track.figures import Disturbance
 from referee.vision.track.tracker import Scene
 

@@ -15,8 +15,8 @@ from referee.vision.track.tracker import Scene
 
 from . import grabs, rulings
 from .candidates import CERTAIN, GONE_S, THINKING_S, Candidates, Opening
+from .contests import SHOWN_S, SHOWS_S, Bench, Contest
 from .grabs import Readings
-from .rounds import SHOWN_S, SHOWS_S, Bench, Contest
 from .signals import Evidence
 
 #: A round whose ruling is less sure than this is for review. docs/accuracy.md has the curve.

@@ -11,7 +11,7 @@ from referee.rules import Figure
 from referee.vision.detect.observation import Detection, Observation
 
 from .arms import Arms, Hand
-from .cards import Cards, CardTrack
+from .card_tracks import Cards, CardTrack
 from .figures import Disturbance, FigureTrack
 from .seats import Seats
 from .silhouettes import Silhouettes

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from referee.rules import ALL_CARDS
-from referee.vision.track.cards import Cards
+from referee.vision.track.card_tracks import Cards
 from tests.vision.looks import face, hand, looks
 
 ONE, OTHER = ALL_CARDS[3], ALL_CARDS[70]

@@ -1,0 +1,175 @@
+"""Real people who say known words, for voice_lessons and voice_trial. docs/voice.md credits them.
+
+python -m calibration.fitting.voice_speakers FOLDER
+
+FOLDER is that of voice_corpus, with the further recordings that docs/voice.md lists. They are kept in speakers.pickle.
+"""
+
+import gzip
+import json
+import pickle
+import re
+import subprocess
+import sys
+import wave
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from referee.errors import InputError
+from referee.media.files.track import read_recording
+from referee.voice.phones import PHONES
+from referee.voice.spectrum import RATE, resampled
+
+from .voice_corpus import Corpus, trimmed
+
+#: The Arabic Speech Commands, by their folders. Those that the trials use are never fitted on.
+TRIED = {
+    "zero": "sifr",
+    "one": "wahid",
+    "five": "xamsa",
+    "right": "jamin",
+    "down": "asfal",
+    "forward": "amam",
+    "digit": "rakm",
+    "rotate": "tadwir",
+    "left": "jasar",
+    "start": "ibda",
+}
+FITTED = dict(
+    re.findall(
+        r"(\w+):(\w+)",
+        """
+    two:iθnan three:θalaθa four:arbaa six:sita seven:saba eight:θamanija nine:tisa up:ala backward:xalf yes:naam no:la
+    stop:tawakaf enable:tafil disable:tatil ok:muwafik cancel:ilʁa open:fath close:iʁlak previous:asabik next:atali
+    send:irsal receive:istikbal move:tahrik record:tasʒil enter:idxal direction:itiʒah options:xijarat undo:taraʒu
+""",
+    )
+)
+#: Its 30 speakers go to these parts in turn.
+PARTS = ("fitting", "trial", "tuning", "fitting", "trial")
+DIGITS = ("ziɹou", "wan", "tu", "θɹi", "fɔɹ", "faɪv", "sɪks", "sɛvən", "eɪt", "naɪn")
+#: GCompris's languages whose words are written down, with espeak-ng's name for each and how many are taken.
+WORD_LISTS = {"en": ("en-us", 560), "fr": ("fr", 700), "de": ("de", 700), "es": ("es", 200), "ro": ("ro", 200)}
+SECONDS = (0.15, 1.25)
+
+_MERGED = {"ɑ̃": "ã", "ɛ̃": "ã", "œ̃": "ã", "ɔ̃": "õ", "oʊ": "ou", "əʊ": "ou", "ɚ": "əɹ", "ɜː": "ø", "ɲ": "nj", "ʎ": "j"}
+_ALIKE = dict(zip("ɑæʌɐɒœɜɨᵻʏɵʉɡɣɾʀɫɭŋɱðβçχɕʂʑʐɥʋqɤ", "aaaaɔøəɪɪyøuggrʁllnmdbʃxʃʃʒʒwvkə", strict=True))
+
+
+class SpokenTake(NamedTuple):
+    samples: np.ndarray
+    phones: str | None
+    """None if what is said is not known."""
+
+
+Speakers = dict[str, list[SpokenTake]]
+
+
+def load(folder: Path, part: str) -> tuple[Speakers, Corpus]:
+    """The speakers for "fitting", "tuning" or "trial", and the noises to put behind them."""
+    speakers, corpus = pickle.loads((folder / "speakers.pickle").read_bytes())[part]
+    return {name: [SpokenTake(*take) for take in takes] for name, takes in speakers.items()}, Corpus(**corpus)
+
+
+def spelt(texts: Sequence[str], language: str) -> list[str]:
+    """Each text in PHONES, as espeak-ng would say it."""
+    lines = "".join(re.sub(r"[^\w']+", " ", text).strip() + "\n" for text in texts)
+    said = subprocess.run(
+        ["espeak-ng", "-q", "--ipa", "-v", language], input=lines.encode(), capture_output=True
+    ).stdout
+    ipa = re.sub(r"\(.*?\)", "", said.decode())
+    for one, other in (_MERGED | _ALIKE).items():
+        ipa = ipa.replace(one, other)
+    kept = re.sub(r"(.)\1", r"\1", re.sub(f"[^{PHONES[1:]}\n]", "", ipa)).splitlines()
+    return [phones for phones, _ in zip(kept, texts, strict=True)]
+
+
+def _read(path: Path, longest_s: float = 4) -> np.ndarray:
+    try:
+        if path.suffix == ".wav":
+            with wave.open(str(path)) as file:
+                rate = file.getframerate()
+                samples = np.frombuffer(file.readframes(int(longest_s * rate)), "<i2") / np.float32(1 << 15)
+        else:
+            _, samples, rate = read_recording(path, longest_s)
+    except (InputError, wave.Error):
+        return np.zeros(0, np.float32)
+    return trimmed(resampled(samples, rate)) if len(samples) > rate * SECONDS[0] else samples[:0]
+
+
+def _written(folder: Path) -> Iterator[tuple[str, str, dict[Path, str], int]]:
+    """Speakers to fit on: a name, a language, what each file says, and how many to take."""
+    share = folder / "usr/share"
+    for language, (voice, most) in WORD_LISTS.items():
+        texts = json.loads((folder / f"gcompris/content-{language}.json").read_text(encoding="utf-8"))
+        files = {folder / "gcompris" / language / "words" / name: t.removeprefix("to ") for name, t in texts.items()}
+        names = ("book", "chair", "armchair", "mouse")
+        yield f"gcompris {language}", voice, {p: text for p, text in files.items() if p.stem not in names}, most
+    for language in "en", "es", "fr", "it":
+        listed = gzip.decompress(next(share.glob(f"doc/asterisk-core-sounds-{language}/core*.gz")).read_bytes())
+        (sounds,) = share.glob(f"asterisk/sounds/{language}_*")
+        lines = re.findall(r"^([\w/-]+): ([^\[<(\d\n]{2,20})$", listed.decode(errors="replace"), re.M)
+        voice = language.replace("en", "en-us")
+        yield f"asterisk {language}", voice, {sounds / f"{name}.wav": text for name, text in lines}, 200
+    for language in "bg", "ca", "el", "es", "ru":
+        files = {}
+        for path in share.rglob(f"*_desc_{language}.ogg"):
+            if (text := path.with_name(path.name.split("_desc")[0] + ".txt")).exists():
+                found = re.search(rf"^{language}\.utf8=(\D{{3,14}})$", text.read_text(errors="replace"), re.M)
+                files |= {path: found[1]} if found and "symbols" not in path.parts else {}
+        yield f"tuxpaint {language}", language, files, 90
+    commands = {path: path.parent.name for path in (folder / "commands").glob("*/*_nohash_*.wav")}
+    yield "crowd", "en-us", commands, len(commands)
+
+
+def build(folder: Path) -> None:
+    rng = np.random.default_rng(0)
+    parts: dict[str, Speakers] = {part: defaultdict(list) for part in PARTS}
+
+    def take(part: str, speaker: str, files: dict[Path, str | None], most: int) -> None:
+        paths, takes = sorted(path for path in files if path.exists()), parts[part][speaker]
+        for path in (paths[index] for index in rng.permutation(len(paths))[: 2 * most]):
+            if len(takes) < most and SECONDS[0] < len(samples := _read(path)) / RATE < SECONDS[1]:
+                takes.append(SpokenTake(samples, files[path]))
+        print(part, speaker, len(takes), flush=True)
+
+    for speaker, language, texts, most in _written(folder):
+        texts = {path: text for path, text in texts.items() if re.search(r"\w", text)}
+        take("fitting", speaker, dict(zip(texts, spelt(list(texts.values()), language), strict=True)), most)
+    for voices in sorted(
+        path for path in (folder / "gcompris").glob("*/geography") if path.parent.name not in WORD_LISTS
+    ):
+        take("fitting", f"gcompris {voices.parent.name}", dict.fromkeys(voices.glob("*.ogg")), 20)
+    for index in range(30):
+        part = PARTS[index % len(PARTS)]
+        takes = dict.fromkeys(FITTED, 2 if part == "fitting" else 1) | dict.fromkeys(TRIED, 6 * (part != "fitting"))
+        files: dict[Path, str | None] = {
+            folder / f"arabic/dataset/{word}/{index + 1:08}_NO_{number + 1:02}.wav": (FITTED | TRIED)[word]
+            for word, count in takes.items()
+            for number in range(count)
+        }
+        take(part, f"arabic {index + 1}", files, len(files))
+    for name in sorted({path.stem.split("_")[1] for path in (folder / "digits/recordings").glob("*.wav")}):
+        paths = (folder / "digits/recordings").glob(f"?_{name}_?.wav")
+        take("trial", f"digits {name}", {path: DIGITS[int(path.name[0])] for path in paths}, 100)
+    music = [_read(path, 40) for path in sorted(folder.rglob("moh/*.wav"))]
+    stamps = sorted(p for p in folder.rglob("stamps/**/*.ogg") if "_desc" not in p.name and "symbols" not in p.parts)
+    noises = [samples for samples in map(_read, stamps) if len(samples) and samples.std() > 1e-3]
+    prompts = [sorted(voice.glob("vm-*.wav"))[:40] for voice in sorted(folder.glob("usr/share/asterisk/sounds/*_*"))]
+    talk = {str(index): [s for s in map(_read, own) if len(s) > RATE] for index, own in enumerate(prompts)}
+    kept = {
+        part: (
+            {name: [tuple(take) for take in takes] for name, takes in speakers.items() if len(takes) >= 8},
+            {"talk": talk, "music": music[index::3], "noises": noises[index::3]},
+        )
+        for index, (part, speakers) in enumerate(parts.items())
+    }
+    (folder / "speakers.pickle").write_bytes(pickle.dumps(kept))
+
+
+if __name__ == "__main__":
+    build(Path(sys.argv[1]))

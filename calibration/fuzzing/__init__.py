@@ -1,0 +1,1 @@
+"""Damaged and mistyped input for the readers."""

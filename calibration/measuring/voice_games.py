@@ -1,0 +1,148 @@
+"""The games of voice_trial: what happens in them, what a camera would make of it, and what is heard."""
+
+import pickle
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+
+from calibration.fitting.voice_corpus import Corpus
+from calibration.fitting.voice_scenes import NOISES, gain, noise
+from calibration.fitting.voice_speakers import Speakers
+from referee.media import Block
+from referee.rules import Card, Event, Figure, Flip, Grab, Item, Release, Settings, Shout, Variant, View, play
+from referee.voice import Voice
+from referee.voice.delay import Knocks
+from referee.voice.hearing import Heard, Hearing
+from referee.voice.names import Spelling
+from referee.voice.spectrum import RATE
+
+from .voice_rooms import NOISY, PLAIN, SHOUTED, chatter, played, remarks
+from .voice_tables import PLAYERS, flite, recorded, synthetic
+
+SETTINGS, SEATS = Settings(PLAYERS, Variant.TWO, deck_size=200), dict(zip(PLAYERS, (4, 8, 12), strict=True))
+#: In each round: its length, and how long after the flip people answer, put a figure back, and fetch the card.
+ROUND_S, ANSWER_S, BACK_S, FETCH_S = 5.0, 1.3, 3.0, 3.9
+TALK_S, TALK_ROUND_S = 600, 8.0
+GAPS_S = (0.0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
+#: The share of fetches and of flips that the camera sees, and that it gives to a player drawn by lot.
+FETCHES, FLIPS = (0.85, 0.04), (0.7, 0.15)
+#: Players give the card to somebody drawn by lot in this share of the rounds, and in that of the near ties.
+MISTAKEN, MISTAKEN_IN_A_TIE, TIE_S = 0.01, 0.5, 0.08
+ROOMS = {"plain": PLAIN, "10 dB": NOISY}
+
+Plot = tuple[Card, list[Shout | Grab]]
+
+
+@dataclass
+class ShoutedGame:
+    truth: list[Event]
+    views: list[Event]
+    voices: dict[str, Voice]
+    spellings: list[Spelling]
+    heard: list[Heard]
+    knocks: np.ndarray
+
+
+def card(answer: Figure, direct: bool = True) -> Card:
+    a, b, c, d = (figure for figure in Figure if figure != answer)
+    return Card(Item(answer, answer.colour) if direct else Item(c, d.colour), Item(a, b.colour))
+
+
+def drawn(gap: float, same: bool, rng: Generator) -> list[Shout]:
+    """Two players' shouts, of one name or of two."""
+    one, other = (PLAYERS[index] for index in rng.permutation(3)[:2])
+    first, second = (list(Figure)[index] for index in rng.permutation(5)[:2])
+    return [Shout(ANSWER_S, one, first), Shout(ANSWER_S + gap, other, first if same else second)]
+
+
+def eight_rounds(rng: Generator) -> list[Plot]:
+    """Seven hold a shout, and two a chorus."""
+    plots: list[Plot] = []
+    for _ in range(2):
+        chorus = drawn(rng.uniform(0.15, 0.3), True, rng)
+        plots.append((card(chorus[0].figure), [*chorus]))
+    wrong, right = drawn(rng.uniform(0.6, 0.9), False, rng)
+    plots.append((card(right.figure), [wrong, right]))
+    for situation in range(5):
+        shout, other = drawn(0, False, rng)
+        cases: list[tuple[bool, list[Shout | Grab]]] = [
+            (True, [shout]),
+            (True, [Grab(ANSWER_S - 0.3, other.player, shout.figure), shout]),
+            (False, [shout, Grab(ANSWER_S + 0.5, other.player, shout.figure)]),
+            (True, [shout, Grab(ANSWER_S + 0.15, shout.player, shout.figure)]),
+            (False, [Grab(ANSWER_S, shout.player, shout.figure)]),
+        ]
+        plots.append((card(shout.figure, cases[situation][0]), cases[situation][1]))
+    return [plots[index] for index in rng.permutation(8)]
+
+
+def plotted(scene: str, rng: Generator) -> list[Plot]:
+    if scene == "two at once":
+        pairs = [drawn(gap, same, rng) for gap in GAPS_S for same in (True, True, False)]
+        return [(card(both[0].figure), [*both]) for both in pairs]
+    if scene in ("talk", "remarks"):
+        at, count = (TALK_ROUND_S - 1, TALK_S // TALK_ROUND_S) if scene == "talk" else (BACK_S - 0.2, 24)
+        shouts = [drawn(0, False, rng)[0] for _ in range(int(count))]
+        return [(card(shout.figure, False), [Grab(at, shout.player, shout.figure)]) for shout in shouts]
+    return [plot for _ in range(3) for plot in eight_rounds(rng)]
+
+
+def timed(plots: Sequence[Plot], every_s: float, rng: Generator) -> Iterator[Event]:
+    for number, (shown, attempts) in enumerate(plots):
+        yield Flip(at := 1 + number * every_s, shown, evidence={"corners": [[0, 0]]})
+        for attempt in attempts:
+            yield replace(attempt, at=at + attempt.at)
+            if isinstance(attempt, Grab) and attempt.at < ANSWER_S + 1:
+                yield Release(at + BACK_S + rng.uniform(-0.2, 0.1), attempt.player, attempt.figure)
+
+
+def watched(truth: Sequence[Event], rng: Generator) -> Iterator[View]:
+    """Hands at the card, as fallible players and a fallible camera would give them."""
+    flipper = PLAYERS[0]
+    for ruled in play(SETTINGS, truth).rounds:
+        shouts = [attempt.at for attempt in ruled.attempts if isinstance(attempt, Shout)]
+        tie = len(shouts) > 1 and shouts[1] - shouts[0] < TIE_S
+        mistaken = rng.random() < (MISTAKEN_IN_A_TIE if tie else MISTAKEN)
+        believed = str(rng.choice(PLAYERS)) if mistaken else ruled.next_flipper or flipper
+        for after, player, (seen, astray) in (
+            (0, flipper, FLIPS),
+            (FETCH_S, believed if ruled.winner else flipper, FETCHES),
+        ):
+            if rng.random() < seen:
+                hand = [str(rng.choice(PLAYERS)) if rng.random() < astray else player, 0, 0]
+                yield View(ruled.revealed_at + after, {"hands": [hand], "px_per_mm": 1})
+        flipper = believed
+
+
+def game(folder: Path, part: str, kind: str, scene: str, number: int, given: tuple[Speakers, Corpus]) -> ShoutedGame:
+    """It is kept in the folder, since making and hearing it costs far more than judging it."""
+    if (path := folder / "games" / f"{part} {kind} {scene} {number}.pickle").exists():
+        return pickle.loads(path.read_bytes())
+    rng, corpus = np.random.default_rng(zlib.crc32(path.name.encode())), given[1]
+    if kind in ("espeak", "flite"):
+        table = synthetic(part, rng) if kind == "espeak" else flite(rng)
+    else:
+        table = recorded(kind, *given, rng)
+    plots, every_s = plotted(scene, rng), TALK_ROUND_S if scene == "talk" else ROUND_S
+    truth, room, seconds = list(timed(plots, every_s, rng)), ROOMS.get(scene, SHOUTED), int(len(plots) * every_s) + 1
+    if scene in ("talk", "amid talk"):
+        behind = chatter(table, seconds, corpus, rng)
+    else:
+        behind = noise(NOISES[number % 5] if room is NOISY else "pink", seconds * RATE, corpus, rng) * gain(
+            -room.over_db
+        )
+    if scene == "remarks":
+        behind = remarks(table, [flip.at + 0.5 for flip in truth if isinstance(flip, Flip)][1::2], behind, rng)
+    sound = played(table, truth, room, behind, rng, SEATS if scene == "two channels" else None)
+    hearing, knocks = Hearing(table.voices), Knocks()
+    knocks.feed(Block(0, sound, RATE))
+    found = [one for at in range(seconds) for one in hearing.feed(Block(at, sound[at * RATE :][:RATE], RATE))]
+    heard = [one for one in (*found, *hearing.finish()) if isinstance(one, Heard)]
+    made = ShoutedGame(truth, list(watched(truth, rng)), table.voices, table.spellings, heard, knocks.times())
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(pickle.dumps(made))
+    return made

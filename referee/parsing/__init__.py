@@ -1,0 +1,1 @@
+"""Names, seats and times, as people type them."""

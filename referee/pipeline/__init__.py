@@ -1,0 +1,1 @@
+"""Joins a video, the table's profile, vision and voice into a game's record."""

@@ -1,0 +1,139 @@
+"""The table profile: who sits where, what this box's figures look like, and the players' voices."""
+
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from referee.errors import InputError, explaining
+from referee.parsing.players import Players, check_players
+from referee.record import fields
+from referee.rules import Figure, Settings
+from referee.storage.outputs import write_output
+from referee.vision.detect.paint import SIZES_MM, Paint
+from referee.voice import Voice, Word, read_voice
+
+FORMAT = 1
+#: A profile is under a kilobyte, and each voice adds 200 kB at most.
+MAX_BYTES = 1 << 24
+REMEDY = "Correct it, or save a new one with `referee calibrate PICTURE --save FILE`."
+
+
+@dataclass(frozen=True)
+class Profile:
+    players: Players = field(default_factory=dict)
+    paints: dict[Figure, Paint] = field(default_factory=dict)
+    voices: dict[str, Voice] = field(default_factory=dict)
+
+    def with_voices(self, files: Mapping[str, str | Path]) -> "Profile":
+        """With the voice in each of these players' sound files, in place of any that they had."""
+        if files and not self.players:
+            raise InputError('A voice needs a player. Name the players too, as in --players "Ana@6,Ben@12".')
+        names = Settings(tuple(self.players))
+        added = {names.player(name): read_voice(file) for name, file in files.items()}
+        if len(added) < len(files):
+            raise InputError("One player is given two voice samples. Give each player one.")
+        return replace(self, voices=_others(self.voices, tuple(added)) | added)
+
+    def without_voice(self, name: str) -> "Profile":
+        if len(others := _others(self.voices, (name,))) == len(self.voices):
+            raise InputError(f"The profile has no voice of {name!r}. It has {', '.join(self.voices) or 'none'}.")
+        return replace(self, voices=others)
+
+    @property
+    def players_voices(self) -> dict[str, Voice]:
+        """The voices of those who play now, under their names as players."""
+        return {player: voice for player in self.players for name, voice in self.voices.items() if _same(name, player)}
+
+
+def _same(name: str, other: str) -> bool:
+    try:
+        return bool(Settings((name,)).player(other))
+    except InputError:
+        return False
+
+
+def _others(voices: Mapping[str, Voice], names: tuple[str, ...]) -> dict[str, Voice]:
+    return {name: voice for name, voice in voices.items() if not any(_same(name, other) for other in names)}
+
+
+def write_profile(path: Path, profile: Profile, voices: bool = False) -> None:
+    """Voices are recordings of people, so they are written only with `voices`: never into a copy that is passed on."""
+    players = [{"name": name, "seat": seat} for name, seat in profile.players.items()]
+    figures = {figure: asdict(paint) for figure, paint in profile.paints.items()}
+    content = {"type": "table", "format": FORMAT, "players": players, "figures": figures}
+    if voices and profile.voices:
+        content["voices"] = {
+            name: {figure: b64encode(word.pcm).decode() for figure, word in voice.items()}
+            for name, voice in profile.voices.items()
+        }
+    write_output(path, (json.dumps(content, indent=2, ensure_ascii=False) + "\n").encode())
+
+
+def read_profile(path: Path) -> Profile:
+    with explaining(f"The table profile {path} cannot be read"), path.open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES >> 20} MB, too large for a table profile. Give the .json file.")
+    try:
+        try:
+            content = json.loads(data)
+        except UnicodeDecodeError:  # As older Windows editors save it.
+            content = json.loads(data.decode("cp1252"))
+    except (ValueError, RecursionError) as error:
+        where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise InputError(f"{path} is not a table profile: it is not valid JSON{where}. {REMEDY}") from None
+    if not isinstance(content, dict) or fields.word(str(content.get("type"))) != "table":
+        raise InputError(f'{path} is not a table profile: it lacks "type": "table". {REMEDY}')
+    try:
+        if (version := fields.read_object(content, {"format": fields.count}, {})["format"]) != FORMAT:
+            raise InputError(f"it has format {version}, and this referee reads format {FORMAT}. Upgrade referee.")
+        parts = fields.read_object(content, {}, {"players": _players, "figures": _paints, "voices": _voices})
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return Profile(parts.get("players", {}), parts.get("figures", {}), parts.get("voices", {}))
+
+
+def _players(value: Any) -> Players:
+    seated = fields.list_of(lambda entry: fields.read_object(entry, {"name": fields.text}, {"seat": _number}))(value)
+    players = {player["name"]: player.get("seat") for player in seated}
+    if len(players) < len(seated):
+        raise InputError("two players have the same name. Give each a different one.")
+    return check_players(players) if players else {}
+
+
+def _paints(value: Any) -> dict[Figure, Paint]:
+    paints = {}
+    for name, entry in fields.mapping(value).items():
+        paint = Paint(
+            **fields.read_object(entry, {"lab": fields.list_of(_number), "size_mm": _number}, {"pointed": fields.flag})
+        )
+        if len(paint.lab) != 3 or not SIZES_MM[0] <= paint.size_mm <= SIZES_MM[1]:
+            raise InputError(
+                f"the {name} needs three Lab values and a size of {SIZES_MM[0]:g} to {SIZES_MM[1]:g} mm. {REMEDY}"
+            )
+        paints[fields.figure(name)] = paint
+    return paints
+
+
+def _voices(value: Any) -> dict[str, Voice]:
+    words = {figure.value: _word for figure in Figure}
+    return {
+        fields.text(name): {Figure(figure): word for figure, word in fields.read_object(entry, words, {}).items()}
+        for name, entry in fields.mapping(value).items()
+    }
+
+
+def _word(value: Any) -> Word:
+    try:
+        return Word(b64decode(value, validate=True))
+    except (TypeError, ValueError, InputError):
+        raise InputError('a voice sample is damaged. Delete that player from "voices", and record again.') from None
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1000:
+        raise InputError(f"{fields.shown(value)} is not a number below 1000. Write it in digits, without quotes.")
+    return float(value)

@@ -1,0 +1,177 @@
+"""What a round says about its shouts: the card tells which word to expect, and the players show whom they heard win.
+
+They show it by who fetches the card and who flips the next. Some tables have a dealer, so each of these counts as far
+as it has agreed with the grabs that the camera saw.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from operator import attrgetter
+from typing import NamedTuple
+
+from referee.rules import Event, Flip, Grab, Release, Removal, Settings, Shout, View
+from referee.rules.timeline import Turn
+from referee.rules.verdict import Verdict, judge, mistake_in
+
+#: Log odds, against what the sound alone assumes: of a shout of the card's answer, of another name, and of a repeat.
+ANSWER, OTHER_NAME, SECOND_TRY = 0.7, -0.7, -1.5
+#: The log odds that somebody has been right, in a round that is over and in one that is still open.
+ANSWERED, ANSWERED_YET = 3.0, 1.0
+#: The log odds that this was only in a second try.
+TOO_LATE = -1.0
+#: A hand that fetches a card comes this near to its middle, and one that has just flipped it is within the second.
+FETCHING_MM, FLIPPING_MM = 75, 140
+#: A hand that flips a card, or takes or returns a figure, is busy with that for this long before and after.
+BUSY_S = 0.7
+#: The camera sees this share of the cards being fetched.
+FETCH_SEEN = 0.8
+#: The share of the rounds in which players take the wrong one for the winner: of a lone shout, and of several.
+MISTAKEN, MISTAKEN_IN_CHORUS = 0.015, 0.025
+#: How often the winner is the one seen to fetch and to flip, until more than so many rounds have shown otherwise.
+FETCHES, FLIPS, CUSTOM_ROUNDS = 0.94, 0.8, 2
+#: The log odds of a ruling that a person has denied.
+DENIED = -8.0
+
+
+class GivenRuling(NamedTuple):
+    """A person's ruling. The faults are None if they were not spoken of."""
+
+    winner: str | None
+    faults: frozenset[str] | None = None
+
+
+@dataclass(frozen=True)
+class RoundContext:
+    flip: Flip
+    until: float
+    """When the next card is flipped, or infinity."""
+    over: bool
+    removed_at: float = math.inf
+    grabs: tuple[Grab, ...] = ()
+    visits: tuple[tuple[float, str], ...] = ()
+    """When whose hand came to the card."""
+    flipper: str | None = None
+    next_flipper: str | None = None
+    customs: tuple[float, float] = (FETCHES, FLIPS)
+    answer: GivenRuling | None = None
+
+    def verdict(self, settings: Settings, shouts: Iterable[Shout]) -> Verdict:
+        return judge(settings, Turn(self.flip, self.until, self.removed_at), [*self.grabs, *shouts])
+
+    def fetcher(self, after: float) -> str | None:
+        return next((player for at, player in self.visits if at > after), None)
+
+    def odds(self, settings: Settings, shouts: Sequence[Shout]) -> float:
+        """The log of how well these shouts fit the round."""
+        verdict, card = self.verdict(settings, shouts), self.flip.card
+        counted = [attempt for attempt in verdict.attempts if isinstance(attempt, Shout)]
+        odds = sum(ANSWER if shout.figure == card.answer else OTHER_NAME for shout in counted) if card else 0.0
+        odds += SECOND_TRY * (len(counted) - len({shout.player for shout in counted}))
+        if any(not mistake_in(attempt, card, settings) for attempt in verdict.attempts):
+            odds += (ANSWERED if self.over else ANSWERED_YET) + TOO_LATE * (verdict.right is None)
+        if self.answer:
+            faults = self.answer.faults in (None, verdict.faults.keys())
+            return odds + DENIED * (verdict.winner != self.answer.winner or not faults)
+        joined = sum(not card or shout.figure == card.answer for shout in counted) > 1
+        return odds + self._believed(settings.players, verdict, MISTAKEN_IN_CHORUS if joined else MISTAKEN)
+
+    def _believed(self, players: Sequence[str], verdict: Verdict, mistaken: float) -> float:
+        right = verdict.right
+        fetcher, count = self.fetcher(right.at if right else self.flip.at), len(players)
+
+        def seen(player: str | None, expected: str | None, kept: float) -> float:
+            if player is None or expected is None:
+                return 1.0
+            kept = max(kept, 1 / count)
+            return count * (kept if player == expected else (1 - kept) / (count - 1))
+
+        def likelihood(winner: str | None, flipper: str | None) -> float:
+            return seen(fetcher, winner, self.customs[0]) * seen(self.next_flipper, flipper, self.customs[1])
+
+        anybody = sum(likelihood(player, player) for player in players) / count
+        own = likelihood(verdict.winner, right.player if right else self.flipper)
+        unfetched = (1 - FETCH_SEEN) / FETCH_SEEN if self.over and not fetcher else 1
+        return math.log(unfetched * ((1 - mistaken) * own + mistaken * anybody))
+
+
+class Onlooker:
+    """Follows what the camera reports, in any order within a round."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._events: list[Event] = []
+        self._past: list[RoundContext] = []
+
+    def notice(self, events: Iterable[Event]) -> None:
+        self._events += [event for event in events if isinstance(event, Flip | Grab | Release | Removal | View)]
+
+    def rounds(self, ended: bool = False) -> list[RoundContext]:
+        """Every round so far. If the game has `ended`, the last is over too."""
+        self._events.sort(key=attrgetter("at"))
+        flips = [event for event in self._events if isinstance(event, Flip)]
+        fresh = [self._round(flip, following, ended) for flip, following in zip_longest(flips, flips[1:])]
+        customs = self._customs([*self._past, *fresh])
+        rounds = [*self._past, *(replace(played, customs=customs) for played in fresh)]
+        if len(flips) > 2:  # Nothing more will be learnt of the rounds before the last two.
+            self._past = rounds[:-2]
+            self._events = [e for e in self._events if e.at >= flips[-2].at - BUSY_S * (not isinstance(e, Flip))]
+        return rounds
+
+    def _round(self, flip: Flip, following: Flip | None, ended: bool) -> RoundContext:
+        until = following.at if following else math.inf
+        own = [event for event in self._between(flip.at, until) if event.at > flip.at]
+        busy = [(event.at, event.player) for event in own if isinstance(event, Grab | Release)]
+        visits, before = [], {player for _, player, _ in self._hands(flip, flip.at, flip.at + BUSY_S, FETCHING_MM)}
+        last = dict.fromkeys(before, flip.at + BUSY_S)
+        for at, player, _ in self._hands(flip, flip.at + BUSY_S, until - BUSY_S, FETCHING_MM):
+            arrives = at - last.get(player, -math.inf) > BUSY_S
+            if arrives and not any(player == other and abs(at - when) < BUSY_S for when, other in busy):
+                visits.append((at, player))
+            last[player] = at
+        return RoundContext(
+            flip,
+            until,
+            ended or following is not None,
+            min((event.at for event in own if isinstance(event, Removal)), default=math.inf),
+            tuple(event for event in own if isinstance(event, Grab)),
+            tuple(visits),
+            self._flipper(flip),
+            self._flipper(following) if following else None,
+        )
+
+    def _between(self, since: float, until: float) -> list[Event]:
+        first, after = (bisect_left(self._events, time, key=attrgetter("at")) for time in (since, until))
+        return self._events[first:after]
+
+    def _flipper(self, flip: Flip) -> str | None:
+        hands = self._hands(flip, flip.at - BUSY_S / 2, flip.at + BUSY_S / 3, FLIPPING_MM)
+        return min(hands, key=lambda hand: hand[2])[1] if hands else None
+
+    def _hands(self, flip: Flip, since: float, until: float, reach_mm: float) -> list[tuple[float, str, float]]:
+        """When whose hand was how far from where this card was flipped."""
+        if not (corners := flip.evidence.get("corners")):
+            return []
+        middle = sum(complex(*corner) for corner in corners) / len(corners)
+        return [
+            (view.at, player, distance)
+            for view in self._between(since, until)
+            if isinstance(view, View)
+            for player, *place in view.evidence["hands"]
+            if (distance := abs(complex(*place) - middle) / view.evidence["px_per_mm"]) < reach_mm
+            and player in self._settings.players
+        ]
+
+    def _customs(self, rounds: Sequence[RoundContext]) -> tuple[float, float]:
+        fetched, flipped = [], []
+        for played in rounds:
+            if played.flip.card and (grab := played.verdict(self._settings, ()).right) and not grab.doubt:
+                fetched += [fetcher == grab.player] if (fetcher := played.fetcher(grab.at)) else []
+                flipped += [played.next_flipper == grab.player] if played.next_flipper else []
+        fetches, flips = (
+            (sum(agreed) + usual * CUSTOM_ROUNDS) / (len(agreed) + CUSTOM_ROUNDS)
+            for agreed, usual in ((fetched, FETCHES), (flipped, FLIPS))
+        )
+        return fetches, flips

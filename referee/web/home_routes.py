@@ -1,0 +1,150 @@
+"""The whole app: the home page, and below it the table, a video to open, and each game's review."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from referee.app.evening import PAGE_GAMES, Evening
+from referee.app.ledger import Ledger
+from referee.app.library import kept_games, record_of
+from referee.app.reviewing import JudgingOptions
+from referee.app.uploads import MAX_BYTES
+from referee.errors import InputError, Notice
+from referee.live.plan import video_beside
+from referee.pipeline.videos import open_video
+from referee.record import fields
+from referee.rules import Variant
+
+from .guests import Guests
+from .league_routes import league_routes
+from .live_routes import live_routes, scoreboard_routes
+from .reels import Film
+from .review_routes import review_routes
+from .routes import BELOW, Reply, Routes, command, number_in, page, text_in
+from .upload_routes import upload_routes
+
+#: So many games stay open for review, each with a decoder.
+OPEN_GAMES = 4
+
+
+def app_routes(evening: Evening, guests: Guests) -> Routes:
+    """For this computer. The `guests` get the same, but for the live camera and the power to invite others."""
+    reviews = _Reviews(evening)
+    shared = _home_routes(evening) | {
+        (BELOW, "/games/{id}"): reviews.routes,
+        ("POST", "/api/games/remove"): command(reviews.remove, "id"),
+    }
+    scoreboard = scoreboard_routes(evening.session, {})
+    guests.routes = {
+        **shared,
+        (BELOW, "/play"): lambda _: scoreboard,
+        ("GET", "/api/about"): lambda _: Reply.json({"host": False}),
+    }
+
+    @cache
+    def table(phones: str | None) -> Routes:
+        return live_routes(evening.session, {}, phones, evening.cameras, evening.uploads, guests.address)
+
+    return {
+        **shared,
+        **guests.host_routes(),
+        (BELOW, "/play"): lambda _: table(guests.url),
+        ("GET", "/api/about"): lambda _: Reply.json({"host": True}),
+    }
+
+
+def _home_routes(evening: Evening) -> dict[tuple[str, str], Any]:
+    def games(query: Mapping[str, str]) -> Reply:
+        return Reply.json(evening.games(int(number_in(query, "count")) if "count" in query else PAGE_GAMES))
+
+    def judge(body: Any) -> Reply:
+        texts = dict.fromkeys(("players", "start", "end"), fields.text)
+        more = {"slow_motion": fields.text, "one_try": fields.flag, "deck_size": fields.count}
+        given = fields.read_object(
+            body,
+            {"videos": fields.list_of(fields.text)},
+            {"variant": lambda value: fields.choice(Variant, value), **texts, **more},
+        )
+        videos, rest = given.pop("videos"), {name: given.pop(name) for name in more if name in given}
+        return Reply.json(evening.judge(videos, JudgingOptions(**given, more=rest)).state())
+
+    def split(body: Any) -> Reply:
+        return Reply.json([job.state() for job in evening.jobs.split(text_in(body, "id"))])
+
+    return {
+        ("GET", "/"): page("home.html"),
+        ("GET", "/api/home"): lambda _: Reply.json(evening.state()),
+        ("GET", "/api/games"): games,
+        ("POST", "/api/play"): command(evening.play, optional="id"),
+        ("GET", "/api/videos"): lambda _: Reply.json({"videos": evening.videos(), "max_bytes": MAX_BYTES}),
+        ("POST", "/api/videos/remove"): command(evening.remove_video, "id"),
+        ("POST", "/api/jobs"): judge,
+        ("POST", "/api/jobs/dismiss"): command(evening.jobs.dismiss, "id"),
+        ("POST", "/api/jobs/split"): split,
+        **upload_routes(evening.uploads),
+        **league_routes(),
+    }
+
+
+class _Reviews:
+    """The review pages of the games that were last looked at."""
+
+    def __init__(self, evening: Evening) -> None:
+        self._evening, self._lock = evening, threading.Lock()
+        self._open: OrderedDict[tuple[Path, int], tuple[Routes, Film | None]] = OrderedDict()
+
+    def routes(self, found: Mapping[str, str]) -> Routes:
+        try:
+            return self._routes(record_of(found["id"]))
+        except InputError as error:
+            refusal = error if error.cause else InputError(str(error), cause="unreadable_game")
+
+        def refuse(_: Any) -> Reply:
+            raise refusal
+
+        anything = {(method, "/api/{rest:path}"): refuse for method in ("GET", "POST")}
+        return {("GET", "/"): page("review.html"), **anything}
+
+    def remove(self, id: str) -> None:
+        """Some systems delete no video that is open."""
+        with self._lock:
+            for key in [key for key in self._open if key[0].stem == id]:
+                self._close(key)
+        self._evening.remove_game(id)
+
+    def _close(self, key: tuple[Path, int]) -> None:
+        if film := self._open.pop(key)[1]:
+            film.close()
+
+    def _routes(self, path: Path) -> Routes:
+        # A live game's recording grows when the game is carried on.
+        key = path, video_beside(path).exists() and video_beside(path).stat().st_size
+        with self._lock:
+            if key not in self._open:
+                self._open[key] = self._review(path)
+            self._open.move_to_end(key)
+            if len(self._open) > OPEN_GAMES:
+                self._close(next(iter(self._open)))
+            return self._open[key][0]
+
+    def _review(self, path: Path) -> tuple[Routes, Film | None]:
+        ledger, film = Ledger(path), None
+        warnings = [*self._evening.jobs.warnings.get(path, ()), *ledger.record.warnings]
+        if ledger.record.video:
+            try:
+                film = Film(open_video(path, ledger.record))
+                warnings += film.video.warnings
+            except InputError as error:
+                warnings.append(Notice(str(error), cause="video_lost"))
+        date = next((game.date.isoformat() for game in kept_games() if game.path == path), None)
+        routes = dict(review_routes(ledger, film, list(dict.fromkeys(warnings)), date=date))
+        rename = routes["POST", "/api/players"]
+
+        def rename_put_away(body: Any) -> Reply:
+            self._evening.put_away(path)
+            return rename(body)
+
+        return routes | {("POST", "/api/players"): rename_put_away}, film
