@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from calibration.fitting.voice_speakers import load
 from referee.pipeline.watching import unvouched
@@ -99,7 +100,7 @@ def answered(made: ShoutedGame, events: Sequence[Event]) -> list[Event]:
 def films(made: ShoutedGame) -> Iterator[ShoutedGame]:
     for first in range(3):
         since, until = 1 + 8 * ROUND_S * first, 1 + 8 * ROUND_S * (first + 1)
-        parts = {
+        parts: dict[str, Any] = {
             name: [e for e in getattr(made, name) if since <= e.at < until] for name in ("truth", "views", "heard")
         }
         yield replace(made, **parts)
@@ -110,7 +111,7 @@ def measure(made: ShoutedGame, way: str) -> dict[str, list[str]]:
         clean = outcomes(made, judged(made, "samples"))
         shifted = [zip(outcomes(made, judged(made, "samples", shift)), clean, strict=True) for shift in SHIFTS_S]
         return {way: ["same" if one == other else f"now {one}" for pairs in shifted for one, other in pairs]}
-    rows = defaultdict(list)
+    rows: dict[str, list[str]] = defaultdict(list)
     for film in films(made) if "short" in way else [made]:
         rows[way] += outcomes(film, events := judged(film, way))
         if "none" in way and "live" not in way:
