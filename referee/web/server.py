@@ -1,6 +1,7 @@
 """Starlette on uvicorn, on loopback unless told otherwise."""
 
 import errno
+import gc
 import logging
 import socket
 import ssl
@@ -15,7 +16,7 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from referee.errors import InputError
 
@@ -27,6 +28,8 @@ LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8642
 #: On stopping, answers that are under way get this long.
 STOP_WITHIN_S = 1
+#: A closed TLS connection keeps 256 KiB until a full collection, which Python may put off for thousands of them.
+CONNECTIONS_A_COLLECTION = 64
 
 
 class Server:
@@ -72,9 +75,9 @@ class Server:
     @contextmanager
     def in_background(self) -> Iterator[None]:
         """Serve for the length of a `with` block, once."""
-        tls = self._tls
+        tls, guard = self._tls, Guard(self._answer, self.invitation)
         config = uvicorn.Config(
-            Guard(self._answer, self.invitation),
+            _collecting(guard) if tls else guard,
             ws="none",
             lifespan="off",
             log_config=None,
@@ -101,6 +104,19 @@ class Server:
 
     async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self._app(scope, receive, send)
+
+
+def _collecting(app: ASGIApp) -> ASGIApp:
+    clients = set()
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        clients.add(scope["client"])
+        if len(clients) >= CONNECTIONS_A_COLLECTION:
+            clients.clear()
+            gc.collect()
+        await app(scope, receive, send)
+
+    return answer
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -1,8 +1,10 @@
 """A real Chromium as the phone, over HTTPS and under a name that it does not trust, and the server without it."""
 
+import gc
 import json
 import ssl
 import time
+from asyncio.sslproto import SSLProtocol
 from contextlib import closing, contextmanager
 from datetime import timedelta
 from http.client import HTTPSConnection
@@ -205,6 +207,16 @@ def test_nothing_is_shown_or_accepted_without_the_token_and_bad_posts_do_no_harm
     assert phone.next(0) is None
     assert [ask(phone, path, body)[0] for body in (first[:-1], second, first, first)] == [400, 200, 200, 200]
     assert len(list(iter(lambda: phone.next(0), None))) == 6
+
+
+def test_closed_connections_do_not_pile_up(phone, monkeypatch):
+    monkeypatch.setattr("referee.web.server.CONNECTIONS_A_COLLECTION", 20)
+    gc.disable()
+    try:
+        assert {ask(phone, "/", token="wrong")[0] for _ in range(45)} == {403}
+        assert sum(type(thing) is SSLProtocol for thing in gc.get_objects()) < 30
+    finally:
+        gc.enable()
 
 
 def test_the_certificate_is_kept_until_it_is_damaged_or_runs_out(monkeypatch):
