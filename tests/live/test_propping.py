@@ -87,7 +87,7 @@ def test_a_quarter_or_half_turn_is_undone(hand, monkeypatch, quarters, angle):
     """A phone that lies flat turns its picture at a touch."""
     hand.film(table(), 2, angle=90)
     judged, match = [], hand.rig.session.match
-    monkeypatch.setattr(match, "feed", lambda frame, feed=match.feed: (judged.append(frame), feed(frame)))
+    monkeypatch.setattr(match, "feed", lambda frame, *rest, feed=match.feed: (judged.append(frame), feed(frame, *rest)))
     state = hand.film(np.rot90(table(), quarters), 0.5, angle)
     assert (state["phase"], list(state["troubles"])) == ("play", ["phone_gap"])
     assert all(cv2.absdiff(frame.picture(), table()).mean() < 3 for frame in judged)
