@@ -165,7 +165,7 @@ def test_a_second_phone_must_ask_and_a_refused_camera_is_explained(browser, phon
 
 
 def test_the_set_up_page_explains_the_warning_and_puts_the_code_away(browser, tmp_path, monkeypatch):
-    for module in ("phones", "phone_camera"):
+    for module in ("invitations", "phone_camera"):
         monkeypatch.setattr(f"referee.web.{module}.home_addresses", lambda: ["127.0.0.1"])
     with rigged(tmp_path / "game.jsonl", [], begin="setup") as rig, visiting(browser, **LAPTOP, locale="en") as laptop:
         laptop.goto(rig.url)
