@@ -165,7 +165,7 @@ def _loser(lesson: GrabLesson) -> int | None:
 def _with_other_loser(lesson: GrabLesson, losers: Sequence[tuple[GrabLesson, int]], rng: Generator) -> GrabLesson:
     if (row := _loser(lesson)) is None or rng.random() > TRANSPLANTED:
         return lesson
-    (other, other_row), values = losers[rng.integers(len(losers))], lesson.signals.values.copy()
+    (other, other_row), values = losers[int(rng.integers(len(losers)))], lesson.signals.values.copy()
     times = lesson.signals.times - (lesson.at or 0) + (other.at or 0) + rng.normal(0, 0.05)
     looks = np.searchsorted(other.signals.times, times).clip(max=len(other.signals.times) - 1)
     values[row, :, : len(OF_PLAYER)] = other.signals.values[other_row, looks, : len(OF_PLAYER)]

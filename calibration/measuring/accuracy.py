@@ -4,6 +4,7 @@ python -m calibration.measuring.accuracy FOLDER_OR_VIDEO... [--seen SEEN] [--tru
 """
 
 import json
+import math
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,8 @@ import typer
 from referee.pipeline.watching import unvouched
 from referee.record import Record, report
 from referee.rules import Correction, Event, Round, SetFaults, Settings, SetWinner, Void, play
+from referee.vision.detect.detector import FRAME_RATE, RACING_S
+from referee.vision.detect.observation import Observation
 from referee.vision.infer.contests import Contest
 from referee.vision.infer.inference import THRESHOLD, Inference
 from referee.vision.track.seats import Seats
@@ -122,13 +125,14 @@ def judged(
     contests: dict[float, Contest] = {}
     announced: dict[float, tuple[float, Round]] = {}
     rounds: Sequence[Round] = ()
-    for seen in game.observations():
-        events += (new := list(inference.update(tracker.update(with_truth(game, seen, truths) if truths else seen))))
+    for now, seen in _frames(game.observations()):
+        seen = with_truth(game, seen, truths) if seen and truths else seen
+        events += (new := list(inference.update(tracker.update(seen)) if seen else inference.wait(now)))
         contests |= {contest.flip.at: contest for contest in inference.contests}
         rounds = play(settings, events).rounds if live and new else rounds
         for one in rounds[-2:]:
-            if one.right and one.closed_at and one.closed_at <= min(seen.time, inference.pending_since):
-                announced.setdefault(one.revealed_at, (seen.time - one.closed_at, one))
+            if one.right and one.closed_at and one.closed_at <= min(now, inference.pending_since):
+                announced.setdefault(one.revealed_at, (now - one.closed_at, one))
     events += inference.finish()
     contests |= {contest.flip.at: contest for contest in inference.contests}
     events += unvouched(Record(settings, tuple(events)))
@@ -141,6 +145,14 @@ def judged(
             changed = (first.winner, first.faults, first.status) != (one.winner, one.faults, one.status)
             played["withdrawn"] = first.status == "decided" and changed
     return said
+
+
+def _frames(looks: Sequence[Observation]) -> Iterator[tuple[float, Observation | None]]:
+    """The looks, and between them the times of the frames in which the detector saw nothing move at a figure."""
+    for seen, following in pairwise([*looks, *looks[-1:]]):
+        yield seen.time, seen
+        frames = range(math.ceil(RACING_S * FRAME_RATE), round((following.time - seen.time) * FRAME_RATE))
+        yield from ((seen.time + frame / FRAME_RATE, None) for frame in frames)
 
 
 def answers(truth: Report, rounds: Sequence[Round]) -> Iterator[Correction]:

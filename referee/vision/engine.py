@@ -65,6 +65,8 @@ class Engine:
     def feed(self, frame: Frame) -> list[Event]:
         is_evidence, doubts = self._freezes.feed(frame)
         events = self._take(self._detector.feed(frame)) if is_evidence else []
+        if is_evidence and self._detector.calm:
+            events += self._inference.wait(frame.time)
         return [*doubts, *map(self._freezes.widened, events)]
 
     def hurry(self, behind_s: float) -> None:

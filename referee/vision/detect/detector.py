@@ -64,6 +64,8 @@ class Detector:
     def __init__(self, paints: Paints, find_hands: FindHands | None = None) -> None:
         self._paints, self._find_hands = paints, find_hands
         self.behind_s = 0.0
+        self.calm = False
+        """Whether the last frame was passed over because nothing had moved at a figure."""
         self._table: Table | None = None
         self._faces = FaceReader()
         self._fed: Frame | None = None
@@ -72,15 +74,16 @@ class Detector:
 
     def feed(self, frame: Frame) -> Observation | None:
         """An observation, if this frame is worth a look."""
-        gap, self._fed = frame.time - (self._fed or frame).time, frame
+        gap, self._fed, self.calm = frame.time - (self._fed or frame).time, frame, False
         if self._looked is None or self._looked.time > self._lost_at:
             self._seek_table(frame)
         if self._table is None:
             return None
         unfilmed = gap if gap > LONGEST_GAP_S else 0.0
         wait, racing = self._pace(self._table, frame)
-        wait = min(wait * (1 + self.behind_s / BEHIND_S), wait + SLOWEST_RACING_S - RACING_S)
+        calm, wait = wait > RACING_S, min(wait * (1 + self.behind_s / BEHIND_S), wait + SLOWEST_RACING_S - RACING_S)
         if self._looked and frame.time - self._looked.time < wait and not unfilmed:
+            self.calm = calm
             return None
         return replace(self._look(self._table, frame, racing), unfilmed=unfilmed)
 

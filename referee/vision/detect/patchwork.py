@@ -24,7 +24,7 @@ _CELL_BLOCKS, _MULTIPLE_CELLS = channels.STRIDE // BLOCK_PX, channels.MULTIPLE /
 
 class Patchwork:
     def __init__(self) -> None:
-        self._blocks = np.zeros((0, 0, 3), np.uint8)
+        self._blocks: np.ndarray = np.zeros((0, 0, 3), np.uint8)
         self._maps = np.zeros(0, np.float32)
 
     def maps(self, picture: np.ndarray) -> np.ndarray:

@@ -46,11 +46,14 @@ class Opening:
 
 
 class Candidates:
-    """`contests` are the latest rounds, to which the caller adds each that opens."""
+    """`contests` are the latest rounds, to which the caller adds each that opens.
 
-    def __init__(self, settings: Settings, scenes: Sequence[Scene], contests: Sequence[Contest]) -> None:
+    A face that is answered needs no more waiting for once it is `sure` to be a flip.
+    """
+
+    def __init__(self, settings: Settings, scenes: Sequence[Scene], contests: Sequence[Contest], sure: float) -> None:
         self._settings, self._scenes, self._contests = settings, scenes, contests
-        self._flips = Flips()
+        self._flips, self._sure = Flips(), sure
         self._guesses: dict[CardTrack, Guess] = {}
 
     @property
@@ -91,7 +94,7 @@ class Candidates:
             likely = guess.chance > LIKELY and (done or shown_s > UNANSWERED_S)
             return bool((shouted or likely or guess.chance > CERTAIN) and read and shown_s >= SHORTEST_S and not away)
         rivals = (other.chance for face, other in self._guesses.items() if face.since < answered_at)
-        waited = done or now - answered_at >= GONE_S or bool(read and guess.chance > CERTAIN)
+        waited = done or now - answered_at >= GONE_S or bool(read and guess.chance > self._sure)
         return waited and guess.chance >= max(rivals, default=0)
 
     def unseen(self, readings: Readings) -> Opening | None:

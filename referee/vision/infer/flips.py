@@ -4,7 +4,7 @@ import math
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
 
@@ -30,6 +30,8 @@ OPENING_S = 0.5
 REMEMBERED = 24
 #: The places of so many new cards are remembered.
 SPOTS = 6
+#: A card that comes to one of those after so long out of sight is new again: it went under the pile, or was shuffled.
+AWAY_S = 20.0
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,10 @@ class Flips:
     def __init__(self) -> None:
         self._began = math.inf
         self._tracks: deque[CardTrack] = deque(maxlen=REMEMBERED)
+        self._firsts: deque[CardTrack] = deque(maxlen=SPOTS)
         self._spells: deque[Disturbance] = deque(maxlen=5 * REMEMBERED)
         self._of_card: dict[Card, deque[CardTrack]] = defaultdict(lambda: deque(maxlen=REMEMBERED))
+        self._on_spot: WeakSet[CardTrack] = WeakSet()
         self._arrivals: WeakKeyDictionary[CardTrack, list[float]] = WeakKeyDictionary()
 
     def update(self, scenes: Sequence[Scene]) -> None:
@@ -57,11 +61,12 @@ class Flips:
         self._began = min(self._began, scene.time)
         self._spells += scene.new_disturbances
         self._tracks += scene.new_cards
+        for track in scene.new_cards:
+            self._arrivals[track] = self._arrival(track, scenes)
         for track in self._tracks:
             if track.seen_at == scene.time and track.card and track not in self._of_card[track.card]:
                 self._of_card[track.card].append(track)
-        for track in scene.new_cards:
-            self._arrivals[track] = self._arrival(track, scenes)
+                self._firsts += [track] * self.is_new(track)
 
     def answered_at(self, track: CardTrack, answer_only: bool = False) -> float:
         """When a figure first left its place while the face showed."""
@@ -116,7 +121,9 @@ class Flips:
 
     def _earlier(self, track: CardTrack) -> list[CardTrack]:
         """The earlier tracks of the same card."""
-        return [t for t in self._of_card[track.card] if t.since < track.since] if track.card else []
+        earlier = [t for t in self._of_card[track.card] if t.since < track.since] if track.card else []
+        away = all(track.since - t.seen_at > AWAY_S for t in earlier)
+        return [] if away and track in self._on_spot else earlier
 
     def _arrival(self, track: CardTrack, scenes: Sequence[Scene]) -> list[float]:
         """What is known of a face when it first shows."""
@@ -129,8 +136,9 @@ class Flips:
         hand = min(scenes[-1].hands, key=lambda hand: abs(hand.seen.at - at), default=None)
         nearest = min(scenes[-1].new_cards, key=lambda other: abs(other.face.at - (pile or 0)) + abs(other.face.at) / 2)
         # Cards are flipped to where new ones have lain and been answered.
-        firsts = [tracks[0] for tracks in self._of_card.values() if tracks and tracks[0] is not track][-SPOTS:]
-        spots = [abs(at - first.face.at) for first in firsts if self.answered_at(first) < math.inf]
+        spots = [abs(at - first.face.at) for first in self._firsts if self.answered_at(first) < math.inf]
+        if min(spots, default=math.inf) < SAME_SPOT_MM:
+            self._on_spot.add(track)
         return [
             *(bool(spots), _mm(min(spots, default=0)), sum(spot < SAME_SPOT_MM for spot in spots) / 3),
             *(pile is not None, _mm(at - (pile or 0)), _mm(pile or 0)),

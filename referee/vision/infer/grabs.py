@@ -34,6 +34,12 @@ FIRST_KEEPS = 0.6
 REACHED_MM = 75
 #: A hand within this of its nearest approach has arrived.
 ARRIVED_MM = 20
+#: A hand that stays there this long is hanging over the figure, or holding it down.
+HANGING_S = 0.3
+#: One that stays longer than this has lifted it straight up, as the network says.
+LONGEST_HANGING_S = 1.0
+#: A hand takes about this long to be seen to leave.
+LEAVING_S = 0.1
 #: A rival reaches for the figure within this time of the grab.
 RACE_S = 0.6
 
@@ -124,11 +130,28 @@ def read(figure: Figure, signals: Signals) -> Readings:
     takes = []
     for row, seat in enumerate(signals.seats):
         shares = chances[:, row].astype(float) + 1e-30
-        at, uncertainty = _unveiled(signals, *_timed(when[:, row], spreads[:, row], shares))
+        at, uncertainty = _unhurried(signals, row, *_timed(when[:, row], spreads[:, row], shares))
+        at, uncertainty = _unveiled(signals, at, uncertainty)
         takes.append(Take(figure, seat, at, uncertainty, float(shares.sum())))
     takes.sort(key=lambda take: -take.chance)
     tidying, unsettled = float(sigmoid(whole[:, 2]).mean()), (1 - FIRST_KEEPS) * float(tugged.mean())
     return Readings(figure, float(untaken.mean()), unsettled, tuple(takes), tidying, _arrivals(signals, takes[0].at))
+
+
+def _unhurried(signals: Signals, row: int, at: float, uncertainty: float) -> tuple[float, float]:
+    """A hand that hangs still over a figure, before that time and after, may have gripped at any moment of that."""
+    times, distances = signals.times, signals.distances[row]
+    there = min(distances[abs(times - at).argmin()], REACHED_MM)
+    moved = np.isfinite(distances) & (abs(distances - there) > ARRIVED_MM)
+    arrived, left = (
+        times[moved & (times < at)].max(initial=times[0]),
+        times[moved & (times > at)].min(initial=times[-1]),
+    )
+    latest = min(left - LEAVING_S, at + LONGEST_HANGING_S)
+    if at - arrived < HANGING_S or latest < at + max(uncertainty, HANGING_S):
+        return at, uncertainty
+    earliest = min(max(arrived, at - LONGEST_HANGING_S), at - uncertainty)
+    return float(earliest + latest) / 2, float(latest - earliest) / 2
 
 
 def _unveiled(signals: Signals, at: float, uncertainty: float) -> tuple[float, float]:

@@ -23,6 +23,8 @@ from .signals import Evidence
 THRESHOLD = 0.9
 #: Players who wait for a call get it from this probability up.
 SURE_ENOUGH = 0.95
+#: A grab whose time is less certain than this waits for the rest of its evidence, since the close hangs on it.
+WELL_TIMED_S = 0.2
 #: The reader's odds are raised to this power: in rendered games, no pooled reading above 0.8 was wrong in 448.
 CARD_ODDS_POWER = 1.4
 #: Scenes are kept this long: the slowest answer, and its grab.
@@ -83,9 +85,9 @@ class Inference:
         self.bench, self._hindsight, self._beliefs = Bench(settings, seats, threshold), hindsight, beliefs
         self.contests: deque[Contest] = deque(maxlen=4)
         self._scenes: deque[Scene] = deque()
-        self._candidates = Candidates(settings, self._scenes, self.contests)
+        self._candidates = Candidates(settings, self._scenes, self.contests, CERTAIN if hindsight else threshold)
         self._cases: list[_Case] = []
-        self._steady_at = math.inf
+        self._steady_at, self._now = math.inf, -math.inf
 
     @property
     def pending_since(self) -> float:
@@ -94,12 +96,13 @@ class Inference:
         for case in self._cases:
             if not case.published and (case.contest or not case.final):
                 take = case.readings.takes[0] if case.readings and case.matters else None
-                lately = max(case.spell.since, self._scenes[-1].time - CLEAR_S)
+                lately = max(case.spell.since, self._now - SHOWS_S)
                 times.append(take.at - take.uncertainty if take else lately)
         return min(times, default=math.inf)
 
     def update(self, scene: Scene) -> Iterator[Event]:
         self._scenes.append(scene)
+        self._now = scene.time
         while scene.time - self._scenes[0].time > SCENES_S:
             self._scenes.popleft()
         if unfilmed := scene.seen.unfilmed:
@@ -110,6 +113,12 @@ class Inference:
         self._candidates.update()
         self._cases += [_Case(spell, Evidence(spell)) for spell in scene.new_disturbances]
         yield from self._decide(last=False)
+
+    def wait(self, now: float) -> Iterator[Event]:
+        """Nothing has moved at a figure since the last look, so those who wait for a call need not wait for another."""
+        if self._scenes and self._scenes[-1].seen.steady and not self._hindsight:
+            self._now = now
+            yield from self._call(last=False)
 
     def finish(self) -> Iterator[Event]:
         if not self._scenes:
@@ -144,6 +153,10 @@ class Inference:
             if case.readings and case.final and (unseen := self._candidates.unseen(case.readings)):
                 yield from self._begin(unseen)
             self._assign(case)
+        yield from self._call(last)
+
+    def _call(self, last: bool) -> Iterator[Event]:
+        now = self._now
         due = [case for case in self._cases if case.contest and not case.settled and self._is_due(case, now)]
         self._retire(last)
         for index, contest in enumerate(self.contests):
@@ -207,7 +220,8 @@ class Inference:
         # Once the round has closed the players are waiting, and the figure need not be seen to have gone.
         closed = now > contest.closes_at and call.risk < 1 - SURE_ENOUGH
         sure = not case.published and (closed or (call.chance > CERTAIN and spell.vacated_at <= now))
-        early = sure and call.take is not None and call.take.at < min(self._candidates.flipping_at, now - SHOWS_S)
+        take = call.take if sure and call.take and call.take.uncertainty < WELL_TIMED_S else None
+        early = take is not None and take.at < min(self._candidates.flipping_at, now - SHOWS_S)
         return case.settled or early
 
     def _retire(self, last: bool) -> None:
