@@ -11,7 +11,7 @@ from referee.vision.track.card_tracks import CardTrack
 from referee.vision.track.tracker import Scene
 
 from .contests import SHOWN_S, Contest
-from .flips import DRAWING_MM, Flips, Guess
+from .flips import DRAWING_MM, REACTION_S, Flips, Guess
 from .grabs import Readings
 
 #: No more evidence is waited for beyond this probability.
@@ -28,8 +28,6 @@ LONGEST_LYING_S = 12.0
 SHORTEST_S = 0.9
 #: A card that is gone for this long has been taken away, and not just laid down or straightened.
 GONE_S = 1.5
-#: A flip that was not seen is dated this long before its grab.
-REACTION_S = 1.3
 #: Players seldom think longer than this.
 THINKING_S = 6.0
 #: A grab with no card in sight is asked about if it is less likely than this to be tidying up.
@@ -84,6 +82,8 @@ class Candidates:
         """A face that is likely needs only to stay up. Any other must be answered, and be the best account of that."""
         now, read = self._scenes[-1].time, track.sure_readings > 1 and track.card
         if guess.chance < CLEAR or (self._contests and guess.revealed_at < self._contests[-1].flip.at + SHORTEST_S):
+            return False
+        if done and not track.card and track.seen_at - track.since < SHOWN_S:  # Nobody could read it either.
             return False
         if (answered_at := self._flips.answered_at(track)) > now:
             away = track.card and track.card.answer not in self._scenes[-1].standing and now - track.since < GONE_S

@@ -24,6 +24,8 @@ DRAWING_MM = 90
 SAME_SPOT_MM = 50
 #: Nobody answers sooner than this after a card shows.
 SOONEST_S = 0.15
+#: A flip that was not seen is dated this long before its grab.
+REACTION_S = 1.3
 #: A face that shows this soon after the first look may have lain there all along.
 OPENING_S = 0.5
 #: So many tracks are remembered: those of the last few rounds, and as many of each card.
@@ -78,8 +80,18 @@ class Flips:
     def guess(self, track: CardTrack, now: float) -> Guess:
         logits, offsets = perceptron(weights("flips"), self.features(track, now)[None])[:, 0].T
         revealed_at = track.since - float(np.clip(offsets.mean(), -FLIPPING_S / 4, FLIPPING_S))
+        if (answered_at := self._answered_unread(track)) < revealed_at + SOONEST_S:
+            revealed_at = min(max(answered_at - REACTION_S, track.unseen_at), revealed_at)
         seen = min(revealed_at, track.since) > self._began + SOONEST_S
         return Guess(float(sigmoid(logits).mean()), max(revealed_at, self._began), seen)
+
+    def _answered_unread(self, track: CardTrack) -> float:
+        """When the answer to a card left its place, if that was since the card under it was last read."""
+        card, under = track.card, track.over and track.over.card
+        if not (card and under) or card.answer is under.answer:
+            return math.inf
+        times = (spell.left_at for spell in self._spells if spell.figure is card.answer)
+        return min((time for time in times if time > track.unseen_at + SOONEST_S), default=math.inf)
 
     def features(self, track: CardTrack, now: float) -> np.ndarray:
         at, since, earlier = track.face.at, track.since, self._earlier(track)
