@@ -1,7 +1,4 @@
-"""Accuracy on rendered games may not drop below baseline.json. Raise the baseline when it improves.
-
-The shared floor leaves one round of room: a borderline referral can turn on how a processor rounds.
-"""
+"""Accuracy on rendered games may not drop below baseline.json. Raise the baseline when it improves."""
 
 import json
 from concurrent.futures import ProcessPoolExecutor

@@ -7,8 +7,8 @@ from referee.rules import Game, Round
 
 #: This many won cards that come up again are no misreading. Each card paid under the pile excuses one more.
 CARDS_AGAIN = 3
-#: The camera is slow to take a card that it knows for a flip, so a second game also shows as grabs with no card. They
-#: count if there are this many, and if they were rare before and are common from then on.
+#: A known card that is flipped to a new spot may not be taken for a flip, so a second game also shows as grabs with no
+#: card. They count if there are this many, and if they were rare before and are common from then on.
 UNSEEN_CARDS, RARE, COMMON = 4, 0.1, 0.4
 #: So many rounds after the pile has run out are no miscount.
 ROUNDS_BEYOND = 4

@@ -102,3 +102,25 @@ def test_a_grab_behind_a_head_may_have_been_at_any_time_while_it_was_hidden(shar
 
 def test_seats_are_found_from_a_low_camera(shared):
     assert len(ruled(shared, "jar", (0, 28), seated=False).scores) == 3
+
+
+def test_a_card_that_comes_up_again_after_a_while_is_a_new_round(shared):
+    engine, events = Engine({"Ana": 6, "Ben": 12}, hindsight=True), []
+    for start, end, later in ((0, 14.5, 0), (1.5, 8, 40)):
+        with Video(shared / "footage/kitchen.mp4") as video:
+            for frame in video.frames(start, end, 30):
+                frame.time += later
+                events += engine.feed(frame)
+    first, _, again = play(Settings(("Ana", "Ben")), events + engine.finish()).rounds
+    assert (again.card, again.winner) == (first.card, first.winner)
+    assert again.revealed_at == pytest.approx(first.revealed_at + 40, abs=0.2)
+
+
+def test_a_camera_has_its_verdict_within_a_quarter_of_a_second_of_the_close(shared):
+    engine, events = Engine({"Ana": 6, "Ben": 12}), []
+    with Video(shared / "footage/kitchen.mp4") as video:
+        for frame in video.frames(14.5, TAKEN_AT + 0.75, 30):
+            events += engine.feed(frame)
+    (played,) = play(Settings(("Ana", "Ben")), events).rounds
+    assert (played.winner, played.status) == ("Ben", "decided")
+    assert played.closed_at <= engine.pending_since

@@ -22,6 +22,8 @@ FLIPPING_S = 1.5
 DRAWING_MM = 90
 #: Cards that are flipped to one spot land within this of each other.
 SAME_SPOT_MM = 50
+#: One that is still on its way there is first seen within this.
+LANDING_MM = 85
 #: Nobody answers sooner than this after a card shows.
 SOONEST_S = 0.15
 #: A flip that was not seen is dated this long before its grab.
@@ -149,7 +151,7 @@ class Flips:
         nearest = min(scenes[-1].new_cards, key=lambda other: abs(other.face.at - (pile or 0)) + abs(other.face.at) / 2)
         # Cards are flipped to where new ones have lain and been answered.
         spots = [abs(at - first.face.at) for first in self._firsts if self.answered_at(first) < math.inf]
-        if min(spots, default=math.inf) < SAME_SPOT_MM:
+        if min(spots, default=math.inf) < LANDING_MM:
             self._on_spot.add(track)
         return [
             *(bool(spots), _mm(min(spots, default=0)), sum(spot < SAME_SPOT_MM for spot in spots) / 3),
