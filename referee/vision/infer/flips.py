@@ -136,7 +136,10 @@ class Flips:
     def _earlier(self, track: CardTrack) -> list[CardTrack]:
         """The earlier tracks of the same card."""
         earlier = [t for t in self._of_card[track.card] if t.since < track.since] if track.card else []
-        away = all(track.since - t.seen_at > AWAY_S for t in earlier)
+        # One that shows just where it last lay was only under others.
+        away = all(
+            track.since - t.seen_at > AWAY_S and abs(t.face.at - track.face.at) > SAME_SPOT_MM / 2 for t in earlier[-1:]
+        )
         return [] if away and track in self._on_spot else earlier
 
     def _arrival(self, track: CardTrack, scenes: Sequence[Scene]) -> list[float]:
