@@ -79,7 +79,7 @@ class Candidates:
                 del self._guesses[track]
 
     def _is_flip(self, track: CardTrack, guess: Guess, done: bool) -> bool:
-        """A face that is likely needs only to stay up. Any other must be answered, and be the best account of that."""
+        """A likely flip that was seen needs only to stay up. Any other must be answered, and best account for that."""
         now, read = self._scenes[-1].time, track.sure_readings > 1 and track.card
         if guess.chance < CLEAR or (self._contests and guess.revealed_at < self._contests[-1].flip.at + SHORTEST_S):
             return False
@@ -91,8 +91,8 @@ class Candidates:
             shouted = track.card and self._settings.variant.action(track.card) == "shout"
             shown_s = track.seen_at - track.since
             # Its figure may be too faint to be seen going.
-            likely = guess.chance > LIKELY and (done or shown_s > UNANSWERED_S)
-            return bool((shouted or likely or guess.chance > CERTAIN) and read and shown_s >= SHORTEST_S and not away)
+            likely = guess.chance > (LIKELY if done or shown_s > UNANSWERED_S else CERTAIN)
+            return bool((shouted or (likely and guess.seen)) and read and shown_s >= SHORTEST_S and not away)
         rivals = (other.chance for face, other in self._guesses.items() if face.since < answered_at)
         waited = done or now - answered_at >= GONE_S or bool(read and guess.chance > self._sure)
         return waited and guess.chance >= max(rivals, default=0)

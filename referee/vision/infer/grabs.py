@@ -139,7 +139,7 @@ def read(figure: Figure, signals: Signals) -> Readings:
 
 
 def _unhurried(signals: Signals, row: int, at: float, uncertainty: float) -> tuple[float, float]:
-    """A hand that hangs still over a figure, before that time and after, may have gripped at any moment of that."""
+    """A hand that hangs still over a figure, before that time and after, may have gripped only just before it left."""
     times, distances = signals.times, signals.distances[row]
     there = min(distances[abs(times - at).argmin()], REACHED_MM)
     moved = np.isfinite(distances) & (abs(distances - there) > ARRIVED_MM)
@@ -150,8 +150,7 @@ def _unhurried(signals: Signals, row: int, at: float, uncertainty: float) -> tup
     latest = min(left - LEAVING_S, at + LONGEST_HANGING_S)
     if at - arrived < HANGING_S or latest < at + max(uncertainty, HANGING_S):
         return at, uncertainty
-    earliest = min(max(arrived, at - LONGEST_HANGING_S), at - uncertainty)
-    return float(earliest + latest) / 2, float(latest - earliest) / 2
+    return float(at + latest) / 2, float(latest - at) / 2 + uncertainty
 
 
 def _unveiled(signals: Signals, at: float, uncertainty: float) -> tuple[float, float]:

@@ -55,7 +55,7 @@ def test_the_grab_network_treats_all_seats_alike_and_its_readings_add_up():
     assert one.untaken + one.tugged + sum(take.chance for take in one.takes) == pytest.approx(1, abs=1e-4)
 
 
-@pytest.mark.parametrize(("near_s", "span"), [((1.4, 1.7), (1.45, 1.55)), ((1.0, 2.2), (1.0, 2.1))])
+@pytest.mark.parametrize(("near_s", "span"), [((1.4, 1.7), (1.45, 1.55)), ((1.0, 2.2), (1.45, 2.15))])
 def test_a_grab_may_have_been_at_any_moment_while_the_hand_hung_still(near_s, span):
     times = np.arange(30) / 10
     distances = np.where((near_s[0] < times) & (times < near_s[1]), 15.0, 150)[None]
