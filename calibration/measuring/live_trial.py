@@ -71,6 +71,11 @@ def rounds_of(*arguments: object) -> list[dict[str, Any]]:
     return json.loads(subprocess.run(referee(*arguments, "--json"), capture_output=True, check=True).stdout)["rounds"]
 
 
+def rulings(rounds: list[dict[str, Any]]) -> list[tuple[Any, ...]]:
+    """Without the times and doubts, which a file's hindsight changes."""
+    return [(played["card"], played["winner"], played["faults"]) for played in rounds]
+
+
 def percentile(values: list[float], share: float) -> float:
     return sorted(values)[math.ceil(share * len(values)) - 1] if values else math.nan
 
@@ -88,7 +93,7 @@ def play_clip(browser: Browser, clip: Path, record: Path) -> list[float]:
             said = live.communicate()[0]
         shown, clock, carried = page.evaluate("[shown, clock, carried.size]")
     rounds = rounds_of("score", record)
-    same = rounds == rounds_of("judge", clip, *table)
+    same = rulings(rounds) == rulings(rounds_of("judge", clip, *table))
     # The answer to a question was worked out after it was asked, so this is never late, and no latency too short.
     began = max(sample["asked"] - sample["judged"] - sample["lag"] for sample in clock)
     answered = [r for r in rounds if r["closed_at"] and any(a["figure"] == r["answer"] for a in r["attempts"])]
@@ -111,7 +116,7 @@ def clips(paths: list[Path]) -> None:
     found = [clip for path in paths for clip in (sorted(path.glob("*.m[op][4v]")) if path.is_dir() else [path])]
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     print(
-        "| Clip | Rounds as `judge` | Lag early / late / worst, ms | Revised | Asked who has the card | Latency, ms |"
+        "| Clip | Ruled as `judge` | Lag early / late / worst, ms | Revised | Asked who has the card | Latency, ms |"
     )
     print("|---|---|---|---|---|---|")
     latencies: dict[str, list[float]] = {}
