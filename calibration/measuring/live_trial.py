@@ -115,9 +115,7 @@ def play_clip(browser: Browser, clip: Path, record: Path) -> list[float]:
 def clips(paths: list[Path]) -> None:
     found = [clip for path in paths for clip in (sorted(path.glob("*.m[op][4v]")) if path.is_dir() else [path])]
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    print(
-        "| Clip | Ruled as `judge` | Lag early / late / worst, ms | Revised | Asked who has the card | Latency, ms |"
-    )
+    print("| Clip | Ruled as `judge` | Lag early / late / worst, ms | Revised | Asked who has the card | Latency, ms |")
     print("|---|---|---|---|---|---|")
     latencies: dict[str, list[float]] = {}
     with TemporaryDirectory() as folder, sync_playwright() as playwright:

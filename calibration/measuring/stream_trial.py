@@ -34,7 +34,9 @@ TAIL_S = 2.0
 
 
 class CameraApp(HTTPServer):
-    """Plays a clip once as a phone's camera app would, in MJPEG and by the clock."""
+    """Plays a clip once as a phone's camera app would, in MJPEG and by the clock. A slow reader holds it up."""
+
+    held_up_s = 0.0
 
     def __init__(self, clip: Path) -> None:
         super().__init__(("127.0.0.1", 0), _Streaming)
@@ -57,6 +59,7 @@ class _Streaming(BaseHTTPRequestHandler):
                 time.sleep(max(began + at - time.monotonic(), 0))
                 head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
                 self.wfile.write(head.encode() + jpeg + b"\r\n")
+                self.server.held_up_s = max(self.server.held_up_s, time.monotonic() - began - at)
 
 
 def play(game: LabelledGame, record: Path) -> Report:
@@ -78,6 +81,7 @@ def play(game: LabelledGame, record: Path) -> Report:
     lags, window = lags[round(LEAD_S) :], round(LAG_WINDOW_S)
     early, late = statistics.median(lags[:window]), statistics.median(lags[-window:])
     print(f"{game.video.stem}: lag {early:.2f} s early, {late:.2f} s late, {max(lags):.2f} s at worst", flush=True)
+    print(f"  the camera was held up by {camera.held_up_s:.2f} s at most", flush=True)
     rounds, flips = (
         rounds_of("score", record),
         {str(true["card"]): true["revealed_at"] for true in game.truth["rounds"]},
