@@ -15,7 +15,7 @@ from referee.errors import InputError
 from referee.pipeline.watching import unvouched
 from referee.record import Record
 from referee.record.explaining import log_rounds
-from referee.record.reader import checked_line
+from referee.record.loading import checked_line
 from referee.rules import Attempt, Event, Flip, Game, Settings, Variant, View, play
 from referee.vision.detect.detector import FRAME_RATE
 from referee.vision.engine import open_engine
