@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from referee.app import judging
-from referee.app.evenings import read_games
 from referee.app.judging import Judgement
 from referee.app.sharing import FilmedGame
+from referee.app.standings import read_games
 from referee.errors import InputError
 from referee.media import read_picture
 from referee.media.files.game_video import Paths

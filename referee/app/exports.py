@@ -16,9 +16,9 @@ from referee.media import Video
 from referee.parsing.players import is_seat
 from referee.record import Record
 from referee.record.renaming import renamed_event, renamed_settings
+from referee.replay.annotating import Progress, write_replay
 from referee.replay.choosing import closest
 from referee.replay.dispute import settle
-from referee.replay.film import Progress, write_replay
 from referee.replay.story import Story, chapter_cuts, whole_cut
 from referee.replay.subtitles import webvtt
 from referee.rules.finding import round_flipped

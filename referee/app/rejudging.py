@@ -12,7 +12,7 @@ from referee.pipeline.profile import Profile
 from referee.pipeline.videos import open_video
 from referee.pipeline.watching import unvouched, watch
 from referee.record import Record, check_writable, read_record, write_record
-from referee.replay.film import Progress
+from referee.replay.annotating import Progress
 from referee.rules import (
     AddRound,
     Announcement,

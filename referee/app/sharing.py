@@ -13,9 +13,9 @@ from referee.parsing.times import parse_time
 from referee.pipeline.videos import open_video
 from referee.record import Record, read_record
 from referee.record.explaining import log_rounds
+from referee.replay.annotating import Progress, write_replay
 from referee.replay.choosing import closest, parse_rounds
 from referee.replay.dispute import Dispute, settle
-from referee.replay.film import Progress, write_replay
 from referee.replay.story import Story, chapter_cuts, whole_cut
 from referee.replay.subtitles import webvtt
 from referee.rules import Settings, Variant, play

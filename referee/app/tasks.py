@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from referee.errors import NO_MEMORY, InputError, is_out_of_memory
-from referee.replay.film import Progress
+from referee.replay.annotating import Progress
 
 
 class Cancelled(Exception):

@@ -11,7 +11,7 @@ from referee.rules import Variant
 from .options import AsJson, Language, Overwrite, Players, ProfileFile, SlowMotion, VideoFiles, Voices, voice_files
 from .output import complain, console, print_json, progress_bar
 
-RecordFile = Annotated[
+SavedRecord = Annotated[
     Path | None,
     typer.Option("--record", metavar="FILE", help="Read this game record, in place of judging.", readable=False),
 ]
@@ -37,7 +37,7 @@ def dispute(
     voice: Voices = None,
     slow_motion: SlowMotion = None,
     language: WordsLanguage = Language.EN,
-    record: RecordFile = None,
+    record: SavedRecord = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
@@ -70,12 +70,12 @@ def replay(
     voice: Voices = None,
     slow_motion: SlowMotion = None,
     language: WordsLanguage = Language.EN,
-    record: RecordFile = None,
+    record: SavedRecord = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Write the footage with its sound, and with the figures, hands, cards, calls and scores drawn in."""
     from referee.app.sharing import FilmedGame
-    from referee.replay.film import Progress
+    from referee.replay.annotating import Progress
 
     def next_bar(doing: str) -> Progress:
         bars.close()

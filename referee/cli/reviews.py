@@ -1,4 +1,4 @@
-"""Commands that look back on a game: correct it, count it up, and report a wrong call."""
+"""The command that opens one game for review in the browser."""
 
 import re
 from contextlib import ExitStack, closing, suppress

@@ -35,7 +35,7 @@ def stats(
     as_json: AsJson = False,
 ) -> None:
     """Print each player's wins, reaction times and kinds of mistake, in one game or over several."""
-    from referee.app.evenings import read_games
+    from referee.app.standings import read_games
 
     games = read_games(records)
     for warning in (warning for _, _, record, _ in games for warning in record.warnings):

@@ -22,8 +22,8 @@ from referee.vision.detect.reader import read_card
 from referee.vision.detect.survey import survey
 from referee.vision.geometry import as_array, as_json
 
+from .annotating import Progress, SoundClip, write_slow_motion
 from .calls import needs_sound
-from .film import Progress, SoundClip, write_slow_motion
 from .marks import Marks
 from .moments import moments_of
 from .positions import card_of

@@ -1,6 +1,6 @@
 """The league's page."""
 
-from referee.app.evenings import kept_league
+from referee.app.standings import kept_league
 
 from .routes import Reply, Routes, page
 

@@ -7,9 +7,9 @@ from http import HTTPStatus
 from typing import Any
 
 from referee.app import naming
-from referee.app.evenings import kept_league
 from referee.app.ledger import Ledger
 from referee.app.rejudging import judge_again
+from referee.app.standings import kept_league
 from referee.app.tasks import Task
 from referee.errors import InputError
 from referee.media import Video

@@ -12,7 +12,7 @@ from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.cli import main
 from referee.media import Video, VideoWriter
 from referee.record import encode_card
-from referee.replay import film, lanes
+from referee.replay import annotating, lanes
 from referee.replay.style import MUTED
 from tests.media.clips import BITS
 from tests.replay.beeps import BEEPS, beeps_in, write_beeping
@@ -126,14 +126,14 @@ WRITING = ["dispute game.mp4 --round 1 -o out", "replay game.mp4 --rounds 1 -o o
 @pytest.mark.parametrize("line", WRITING)
 def test_an_interrupted_run_leaves_the_old_files_and_no_other(referee, monkeypatch, line):
     assert referee(f"{line} --record game.jsonl").status == 0
-    before, draw = files(), film.Screen.draw
+    before, draw = files(), annotating.Screen.draw
 
     def interrupted(screen, frame, *more):
         if frame.time > 1:
             raise KeyboardInterrupt
         return draw(screen, frame, *more)
 
-    monkeypatch.setattr(film.Screen, "draw", interrupted)
+    monkeypatch.setattr(annotating.Screen, "draw", interrupted)
     assert (referee(f"{line} --record game.jsonl --overwrite").status, files()) == (130, before)
 
 
