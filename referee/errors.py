@@ -1,6 +1,7 @@
 """The one error that users are meant to see, and the words for the system's own."""
 
 import errno
+import logging
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
@@ -52,6 +53,23 @@ class InputError(Exception):
 def is_out_of_memory(error: Exception) -> bool:
     """OpenCV, the loader of libraries and Python's threads have their own ways of saying so."""
     return isinstance(error, MemoryError) or any(words in str(error) for words in _NO_MEMORY_WORDS)
+
+
+def as_input_error(error: Exception) -> InputError | None:
+    """With the words for a refusal of the system's. None for any other error, which is a fault of referee's own."""
+    if isinstance(error, InputError):
+        return error
+    if isinstance(error, OSError):
+        return InputError(f"{error.filename or 'The system refused'}: {error.strerror or error}. {remedy(error)}")
+    return InputError(NO_MEMORY) if is_out_of_memory(error) else None
+
+
+def told_to_page(error: Exception, work: str) -> dict[str, Any]:
+    """The JSON that a page gets for any error in that work. Only a fault of referee's own is logged."""
+    if refusal := as_input_error(error):
+        return refusal.explained()
+    logging.getLogger(__name__).error("%s failed", work, exc_info=error)
+    return InputError("referee has a fault here. Its terminal has the details.", cause="fault").explained()
 
 
 def remedy(error: Exception) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from referee.errors import InputError
+from referee.errors import InputError, explaining, writing
 from referee.live.no_camera import NoCamera
 from referee.live.plan import video_beside
 from referee.live.remembered import remembered_table, table_path
@@ -104,14 +104,10 @@ class Evening:
         path = record_of(id)
         self.put_away(path)
         videos = [video for game in kept_games() if game.path == path for video in game.videos]
-        try:
-            with claim(path):
-                for file in (video_beside(path), end_mark(path), path):
+        with writing(path), claim(path):
+            for file in (video_beside(path), end_mark(path), path):
+                with explaining(f"{file} cannot be removed"):
                     file.unlink(missing_ok=True)
-        except OSError as error:
-            raise InputError(
-                f"{error.filename} cannot be removed ({error.strerror}). Close what has it open."
-            ) from None
         for job in self.jobs.listed:
             if job.record == path:
                 self.jobs.dismiss(job.id)

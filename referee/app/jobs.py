@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from referee.errors import InputError
+from referee.errors import InputError, told_to_page
 from referee.record import read_record
 from referee.replay.margin import closeness, margin_of
 from referee.rules import Game, Round, play
@@ -17,7 +17,7 @@ from referee.vision.detect.detector import FRAME_RATE
 from .reviewing import JudgingOptions, record_for
 from .sample import SAMPLE
 from .second_game import second_game_at, second_game_warning
-from .tasks import Cancelled, explained
+from .tasks import Cancelled
 
 #: A video with no more rounds than this was cut out to settle one of them.
 CLIP_ROUNDS = 2
@@ -149,7 +149,7 @@ def _disputed(game: Game) -> Round | None:
 
 
 def _explained(error: Exception, videos: Sequence[Path]) -> dict[str, Any]:
-    said = explained(error)
+    said = told_to_page(error, "Judging")
     for video in videos:
         said["error"] = said["error"].replace(str(video), video.name)
     return said

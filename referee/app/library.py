@@ -112,12 +112,8 @@ def kept_records(name: str) -> list[Path]:
 
 def place_for(name: str, options: object) -> Path:
     """Where a video's record belongs when it is judged with these options. Others never replace it."""
-    path = games_folder() / f"{name}-{_hash(options)}.jsonl"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{path.parent} cannot be made ({error.strerror}). Name a file with --record.") from None
-    return path
+    make_folder(games_folder())
+    return games_folder() / f"{name}-{_hash(options)}.jsonl"
 
 
 def _by_change(pattern: str) -> list[Path]:

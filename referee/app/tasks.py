@@ -1,11 +1,10 @@
 """Long work on one game, which a page starts, follows and may cancel."""
 
-import logging
 import threading
 from collections.abc import Callable
 from typing import Any, Literal
 
-from referee.errors import NO_MEMORY, InputError, is_out_of_memory
+from referee.errors import told_to_page
 from referee.replay.annotating import Progress
 
 
@@ -44,16 +43,6 @@ class Task:
         except Cancelled:
             self.stage = "cancelled"
         except Exception as error:
-            self._failure, self.stage = explained(error), "failed"
+            self._failure, self.stage = told_to_page(error, "Work in the background"), "failed"
         else:
             self.stage = "done"
-
-
-def explained(error: Exception) -> dict[str, Any]:
-    """What a page is told of an error in the background."""
-    if is_out_of_memory(error):
-        error = InputError(NO_MEMORY)
-    if not isinstance(error, InputError):
-        logging.getLogger(__name__).error("Work in the background failed", exc_info=error)
-        error = InputError("referee has a fault here. Its terminal has the details.", cause="fault")
-    return error.explained()

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from referee.errors import InputError
+from referee.errors import InputError, remedy
 from referee.media import Video, is_picture
 from referee.media.files.container import open_container
 from referee.storage.outputs import data_folder
@@ -175,7 +175,7 @@ def _writing(draft: _Draft) -> Iterator[None]:
         if error.errno == errno.ENOENT:
             raise _broke_off() from None
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
-            raise InputError(f"{name} cannot be saved in {_folder()} ({error.strerror}). Check that folder.") from None
+            raise InputError(f"{name} cannot be saved in {_folder()} ({error.strerror}). {remedy(error)}") from None
         message = f"The computer's disk has no room for {name}. Make {needed:.1f} GB free, then choose it again."
         raise InputError(message, cause="disk_full", name=name, gb=needed) from None
 

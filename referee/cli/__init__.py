@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from referee.app.doctor import unloadable
-from referee.errors import NO_MEMORY, InputError, is_out_of_memory, remedy
+from referee.errors import InputError, as_input_error, remedy
 
 from . import amending, checkup, games, home, live, pictures, replays, report, reviews, speed, stats
 from .output import complain
@@ -66,19 +66,13 @@ def main() -> None:
             app(prog_name="referee")
         finally:
             _flush_output()
-    except InputError as error:
-        complain(str(error), "error")
-        sys.exit(2)
     except ImportError as error:
         complain(unloadable(error), "error")
         sys.exit(1)
-    except OSError as error:
-        complain(f"{error.filename or 'The system refused'}: {error.strerror or error}. {remedy(error)}", "error")
-        sys.exit(2)
     except Exception as error:
-        if not is_out_of_memory(error):
+        if not (refusal := as_input_error(error)):
             raise
-        complain(NO_MEMORY, "error")
+        complain(str(refusal), "error")
         sys.exit(2)
     except SystemExit as ending:
         if ending.code == INTERRUPTED:

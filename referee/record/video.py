@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from referee.errors import InputError, remedy
+from referee.errors import InputError, explaining
 from referee.record.model import Record, VideoIdentity
 
 # One megabyte spread over the file tells any two videos apart, and costs the same for an hour as for a minute.
@@ -20,14 +20,11 @@ MARK_WITHIN_BYTES, TS_SYNC = 1024, b"G"
 def identify_video(path: Path) -> VideoIdentity:
     """The identity of a video file, for a record's header."""
     digest = hashlib.sha256()
-    try:
-        with path.open("rb") as file:
-            size = file.seek(0, os.SEEK_END)
-            for index in range(SAMPLES):
-                file.seek(max(size - SAMPLE_BYTES, 0) * index // (SAMPLES - 1))
-                digest.update(file.read(SAMPLE_BYTES))
-    except OSError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror}). {remedy(error)}") from None
+    with explaining(f"{path} cannot be read"), path.open("rb") as file:
+        size = file.seek(0, os.SEEK_END)
+        for index in range(SAMPLES):
+            file.seek(max(size - SAMPLE_BYTES, 0) * index // (SAMPLES - 1))
+            digest.update(file.read(SAMPLE_BYTES))
     return VideoIdentity(path.parent.resolve() / path.name, size, digest.hexdigest())
 
 

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from referee.errors import InputError
+from referee.errors import explaining
 from referee.storage.outputs import data_folder, drafting, make_folder
 
 #: Apple's systems refuse one that lasts over 825 days.
@@ -28,10 +28,8 @@ def tls_context(address: str) -> ssl.SSLContext:
             context.load_cert_chain(path)
             return context
     make_folder(path.parent)
-    try:
+    with explaining(f"The certificate cannot be kept in {path}"):
         _write(path, address)
-    except OSError as error:
-        raise InputError(f"The certificate cannot be kept in {path} ({error.strerror}). Make room there.") from None
     context.load_cert_chain(path)
     return context
 

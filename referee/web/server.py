@@ -2,7 +2,6 @@
 
 import errno
 import gc
-import logging
 import socket
 import ssl
 import threading
@@ -18,7 +17,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from referee.errors import InputError
+from referee.errors import InputError, told_to_page
 
 from .guard import Guard, Invitation
 from .routes import Reply, Routes, router, static_routes
@@ -139,7 +138,4 @@ async def _explain(request: Request, error: Exception) -> Reply:
             return Reply.error("There is nothing at this address.", HTTPStatus.NOT_FOUND)
         case HTTPException():
             return Reply.error(error.detail, error.status_code)
-    logging.getLogger(__name__).error("%s failed", request.url.path, exc_info=error)
-    return Reply.error(
-        "referee has a fault here. Its terminal has the details.", HTTPStatus.INTERNAL_SERVER_ERROR, "fault"
-    )
+    return Reply.json(told_to_page(error, request.url.path), HTTPStatus.INTERNAL_SERVER_ERROR)

@@ -1,5 +1,6 @@
 """What the home page asks of the server."""
 
+import errno
 import json
 import os
 import re
@@ -20,6 +21,7 @@ from referee.rules import Settings
 from referee.storage.outputs import games_folder
 from tests.app.evenings import Judge, opened
 from tests.app.test_second_game import DECK, rounds
+from tests.cli.running import raising
 from tests.live.rig import BOLD, GAME, SEATS, plan, wait_for
 from tests.media.clips import write_clip
 from tests.web.games import fetch, get
@@ -64,6 +66,14 @@ def test_an_upload_is_judged_into_a_dated_game_that_is_reviewed_and_removed(app,
     app.post("games/remove", id=id)
     assert (app.get("games")["total"], kept_videos(), app.get("home")["jobs"]) == (0, {}, [])
     assert (fetch(app.url, f"/games/{id}/")[0], get(app.url, f"/games/{id}/api/game")["cause"]) == (200, "no_such_game")
+
+
+def test_a_game_on_a_read_only_disk_says_why_it_stays(app, monkeypatch):
+    keep("friday")
+    with monkeypatch.context() as patched:
+        patched.setattr("pathlib.Path.unlink", raising(OSError(errno.EROFS, "Refused")))
+        assert "read-only" in app.post("games/remove", id="friday")["error"]
+    assert app.get("games")["total"] == 1
 
 
 def test_a_video_opens_as_it_was_left_and_other_options_say_where_that_game_is(app, clip, monkeypatch):

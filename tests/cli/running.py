@@ -13,6 +13,13 @@ import pytest
 from referee.cli import main
 
 
+def raising(error):
+    def fail(*_, **__):
+        raise error
+
+    return fail
+
+
 def apart(*arguments, **options):
     command = [sys.executable, "-m", "referee", *map(str, arguments)]
     done = subprocess.run(command, **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options})

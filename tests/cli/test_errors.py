@@ -8,17 +8,10 @@ import cv2
 import pytest
 
 from referee.pipeline import profile
-from tests.cli.running import apart, referee, refusal
+from tests.cli.running import apart, raising, referee, refusal
 from tests.samples import GAME
 
 RECORD = Path(__file__).parents[1] / "fixtures" / "record-format-1.jsonl"
-
-
-def raising(error):
-    def fail(*_, **__):
-        raise error
-
-    return fail
 
 
 @pytest.mark.parametrize(

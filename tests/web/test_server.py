@@ -1,3 +1,4 @@
+import errno
 import json
 
 import pytest
@@ -8,6 +9,7 @@ from referee.web import server
 from referee.web.overlays import overlays
 from referee.web.routes import BELOW, Reply
 from referee.web.server import Server
+from tests.cli.running import raising
 from tests.web.games import BOLD, EVENTS, FORMULA, TIMES, card, correct, fetch, get, serving, write_game
 
 VOID = {"type": "void", "at": TIMES[10]}
@@ -171,3 +173,13 @@ def test_routes_below_a_path_streamed_bodies_and_faults(caplog):
         assert fetch(running.url, "/api/bytes", b"x", Content_Type="text/plain")[0] == 403
         assert "terminal" in get(running.url, "/api/fault")["error"]
     assert "ZeroDivisionError" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("error", "told"), [(MemoryError(), "ran out of memory"), (OSError(errno.EMFILE, "No more"), "Too many files")]
+)
+def test_the_systems_refusal_is_told_and_is_no_fault(caplog, error, told):
+    with Server(0) as running, running.in_background():
+        running.routes = {("GET", "/api/game"): raising(error)}
+        assert told in get(running.url)["error"]
+    assert "Traceback" not in caplog.text
