@@ -10,8 +10,10 @@ from referee.vision.detect.finder import Paints
 from referee.vision.detect.reader import Reading
 from referee.vision.setup import Setup
 
-#: A video is searched for a clear view of the table this often, for this long.
-TRY_EVERY_S, TRY_FOR_S = 1.5, 30.0
+#: A video is searched for a clear view of the table this often.
+TRY_EVERY_S = 1.5
+#: The search is given up after this much of it.
+TRY_FOR_S = 30.0
 
 
 def card_report(reading: Reading | None) -> dict[str, Any]:

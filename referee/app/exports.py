@@ -29,8 +29,10 @@ from .tasks import Task
 
 #: About a minute, which a chat app takes and a grandparent watches.
 HIGHLIGHTS = 5
-#: More at once would only be slower. The oldest finished ones make room for new ones.
-MOST_WORKING, MOST_KEPT = 3, 8
+#: More at once would only be slower.
+MOST_WORKING = 3
+#: Beyond this many, the oldest finished one makes room for a new one.
+MOST_KEPT = 8
 
 
 class Kind(StrEnum):

@@ -30,8 +30,10 @@ from referee.storage.outputs import data_folder, make_folder, write_output
 
 FORMAT = 1
 SUMMARY, RECORD, CLIP, PROFILE = "report.json", "record.jsonl", "clip.mp4", "profile.json"
-#: The judge needs this long to find the table before a flip, and to see the figures put back after a round.
-BEFORE_S, AFTER_S = 3.0, 3.0
+#: The judge needs this long before a flip to find the table.
+BEFORE_S = 3.0
+#: The figures are put back within this long after a round.
+AFTER_S = 3.0
 #: Slow players take 10 s. A round that is open for longer than this is only waiting for the next flip.
 LONGEST_ROUND_S = 20.0
 #: Hardly any loss, so that the clip misleads the judge as the original did.

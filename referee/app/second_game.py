@@ -7,9 +7,12 @@ from referee.rules import Game, Round
 
 #: This many won cards that come up again are no misreading. Each card paid under the pile excuses one more.
 CARDS_AGAIN = 3
-#: A known card that is flipped to a new spot may not be taken for a flip, so a second game also shows as grabs with no
-#: card. They count if there are this many, and if they were rare before and are common from then on.
-UNSEEN_CARDS, RARE, COMMON = 4, 0.1, 0.4
+#: A known card at a new spot may be missed, so a second game also shows as this many grabs with no card.
+UNSEEN_CARDS = 4
+#: Such grabs were rare in the first game: at most this share.
+RARE = 0.1
+#: They are common in the second: at least this share.
+COMMON = 0.4
 #: So many rounds after the pile has run out are no miscount.
 ROUNDS_BEYOND = 4
 #: The referee is given this long with the table before the second game's first flip.

@@ -16,12 +16,16 @@ from referee.vision.geometry import degrees_between, to_hour
 from referee.vision.setup import PLAIN_SCORE, Setup
 from referee.vision.track.seats import RIGHT_HANDED_HOURS, bearing
 
-#: The whole picture is searched this often, and the table is looked at for hands this often.
-SURVEY_S, LOOK_S = 1.0, 0.2
+#: The whole picture is searched this often.
+SURVEY_S = 1.0
+#: The table is looked at for hands this often.
+LOOK_S = 0.2
 #: A hand takes a seat when it is alone this near the middle of the figures. Others may rest at the table's edge.
 REACHING_MM = 190
-#: It must point the same way, to within this, for this many looks.
-STEADY_DEGREES, STEADY_LOOKS = 18, 3
+#: A steady hand keeps its direction to within this.
+STEADY_DEGREES = 18
+#: It takes a seat once it has been steady for this many looks.
+STEADY_LOOKS = 3
 
 
 class Lobby:

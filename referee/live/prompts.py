@@ -10,8 +10,10 @@ from referee.rules import Cause, Event, Figure, Game, Reason, Round, Shout, Vari
 MISSING_S = 4.0
 #: A card that is out of sight for this long has gone, and is not just under an arm.
 GONE_S = 0.6
-#: Whoever takes the card has a hand this near its middle, within this time of when it was last seen.
-AT_CARD_MM, TAKING_S = 100, 0.8
+#: Whoever takes the card has a hand this near its middle.
+AT_CARD_MM = 100
+#: That hand is there within this time of when the card was last seen.
+TAKING_S = 0.8
 #: The doubts that come from the sound.
 HEARD = {
     Cause.SHOUT_MAYBE_OUTSIDE,

@@ -18,14 +18,20 @@ from .voices import Voices
 
 #: A word stands this many times above the room in amplitude (14 dB).
 ABOVE_ROOM = 5.0
-#: It is over once the sound has stayed this many times below its peak (15 dB) for this long.
-BELOW_PEAK, PAUSE_S = 5.6, 0.5
+#: A pause is this many times below the peak of the word (15 dB).
+BELOW_PEAK = 5.6
+#: The word is over after a pause this long.
+PAUSE_S = 0.5
 #: The tap that starts the recording, and the echo of the word before, have died away after this long.
 DEAF_S = 0.3
-#: A word is sought in this much sound. Anything shorter than the second is a click, and is passed over in silence.
-KEPT_S, CLICK_S = 4.0, 0.08
-#: The page's meter has this many steps, from this far below full scale.
-METER_STEPS, METER_DB = 8, 56.0
+#: A word is sought in this much sound.
+KEPT_S = 4.0
+#: A shorter sound is a click, and is passed over in silence.
+CLICK_S = 0.08
+#: The page's meter has this many steps.
+METER_STEPS = 8
+#: Its lowest is this far below full scale.
+METER_DB = 56.0
 
 
 class Studio:

@@ -22,10 +22,14 @@ from .style import to_sticker
 LEAST_SIDE = 640
 #: The size of a name, in the panel's units.
 NAME_SIZE = 22
-#: Slow motion is this wide, and shows this much table around the figures that were taken: the hands and wrists.
-SLOW_WIDTH, SLOW_MARGIN_MM = 720, 150
-#: It stops for this long on each deciding frame, and for this long on the verdict.
-FREEZE_S, VERDICT_S = 0.8, 2.5
+#: Slow motion is this many pixels wide.
+SLOW_WIDTH = 720
+#: It shows this much table around the figures that were taken: the hands and wrists.
+SLOW_MARGIN_MM = 150
+#: It stops for this long on each deciding frame.
+FREEZE_S = 0.8
+#: It ends on the verdict, for this long.
+VERDICT_S = 2.5
 
 Progress = Callable[[float, float | None], None]
 """Is told the seconds done, and the total if that is known."""

@@ -22,12 +22,16 @@ NAMES, LANE, HEAD, FOOT, TEXT = 210, 104, 56, 84, 30
 SPARE_S = 0.2
 #: A shouted name lasts about this long.
 WORD_S = 0.5
-#: The axis is labelled at the first of these steps that needs no more than so many labels.
-STEPS_S, MOST_LABELS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 600, 3600), 6
+#: The axis is labelled at the smallest of these steps that fits.
+STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 600, 3600)
+#: So many labels fit.
+MOST_LABELS = 6
 #: Frame ticks closer than this would merge into a bar.
 LEAST_TICK_GAP = 5
-#: The sound's lane is this tall, with a bar of its waveform at each such step.
-SOUND_LANE, BAR_STEP = 160, 3
+#: The sound's lane is this tall.
+SOUND_LANE = 160
+#: The bars of its waveform are this far apart.
+BAR_STEP = 3
 #: The waveform fills its lane, unless it is quieter than this share of full scale: hiss must not look like a shout.
 QUIET = 0.05
 

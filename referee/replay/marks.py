@@ -31,8 +31,10 @@ UNSEATED_WAY = 0.5j
 USUAL_SPAN_MM = 900
 #: A flip or an attempt is marked for this long.
 MARKED_S = 1.0
-#: A shouted word is this much larger than a name. With no seat to say where it came from, it goes at the bottom.
-SHOUT_SIZE, UNSEATED_HOUR = 1.3, 6
+#: A shouted word is this much larger than a name.
+SHOUT_SIZE = 1.3
+#: With no seat to say where it came from, it goes at the bottom.
+UNSEATED_HOUR = 6
 #: Longer names are cut short, in widths of a letter "m".
 NAME_EMS = 9
 

@@ -12,12 +12,16 @@ from .marks import Lens, Marks, square_around
 from .style import colour_of, from_bgr, lit
 
 SIDE_PX, JPEG_QUALITY = 320, 85
-#: The picture shows this much table on each side of its middle, which lies this far up the arm from the grip.
-AROUND_MM, UP_THE_ARM_MM = 170, 100
+#: The picture shows this much table on each side of its middle.
+AROUND_MM = 170
+#: Its middle lies this far up the arm from the grip.
+UP_THE_ARM_MM = 100
 #: With no other hand this near, nobody can doubt which arm is meant.
 ALONE_MM = 200
-#: So many moments are offered, at least this far apart.
-MOST_MOMENTS, APART_S = 6, 3.0
+#: So many moments are offered.
+MOST_MOMENTS = 6
+#: They are at least this far apart.
+APART_S = 3.0
 #: A hand this soon before or after its player's grab is certainly theirs.
 NEAR_GRAB_S = 0.4
 #: Of a long game's views, about so many are looked at.

@@ -15,8 +15,10 @@ from referee.rules import Attempt, Event, Figure, Flip, Grab, View
 STALE_S = 1.0
 #: A hand that was seen only once is named for this long before and after.
 GLIMPSE_S = 0.1
-#: Two grips further apart than this, in mm, and faster than a reach, are two hands and not one that moved.
-REACH_MM_PER_S, SAME_HAND_MM = 2000, 60
+#: No hand moves faster.
+REACH_MM_PER_S = 2000
+#: Two grips that are this much further apart than a reach allows are two hands, and not one that moved.
+SAME_HAND_MM = 60
 #: No picture is this large, and no video this long.
 LARGEST_NUMBER = 10**5
 #: A card or a table outside these scales cannot have been filmed.

@@ -44,8 +44,10 @@ INNER = WIDTH - 2 * MARGIN
 HEADLINE, HEADING, BODY, SMALL = 72, 44, 38, 30
 CARD_HEIGHT = 380
 TILE = (INNER - 2 * GAP) // 3
-#: A close-up shows this much table on each side of one figure, or of them all.
-CLOSE_UP_MM, AROUND_ALL_MM = 110, 60
+#: A close-up of one figure shows this much table on each side.
+CLOSE_UP_MM = 110
+#: A picture of them all shows this much around them.
+AROUND_ALL_MM = 60
 #: A longer text is cut short, so that the proof is not pushed out of sight.
 MOST_LINES = 6
 

@@ -17,8 +17,10 @@ from .words import Words
 
 #: A round is announced this long before its flip, so that the flip itself is seen.
 LEAD_S = 1.2
-#: A verdict gets at least this long before the next round or the end, and in an excerpt at most this long.
-LEAST_VERDICT_S, VERDICT_S = 1.5, 2.5
+#: A verdict gets at least this long before the next round or the end.
+LEAST_VERDICT_S = 1.5
+#: In an excerpt it gets at most this long.
+VERDICT_S = 2.5
 #: Slow motion shows this long before and after the deciding moment: a hurried reach takes about 0.3 s.
 AROUND_S = 0.6
 #: Attempts this near the deciding one belong to the same moment.

@@ -40,8 +40,10 @@ FONTS = Path(__file__).with_name("fonts")
 LINE_SPACING = 1.25
 #: Pillow draws shapes without smoothing, so they are drawn this much larger and then shrunk.
 OVERSAMPLING = 3
-#: Dim close-ups are brightened until their highlights reach this level, but not so far that noise takes over.
-HIGHLIGHT_LEVEL, MOST_GAIN = 210, 2.5
+#: Dim close-ups are brightened until their highlights reach this level.
+HIGHLIGHT_LEVEL = 210
+#: With more gain, noise takes over.
+MOST_GAIN = 2.5
 #: No line holds more characters, and measuring a very long text over and over would take long.
 LONGEST_LINE = 160
 #: What no line break may split. A number keeps its unit or its ±, and French signs their unbreakable space.

@@ -7,8 +7,10 @@ from referee.rules.rounds import Round
 
 #: A player's clock shows 1:23 until 1:24, so a time up to this long before a flip means that flip.
 EARLY_S = 1.0
-#: A time means the round flipped up to this long before it, as people argue for a while; or else one just after it.
-BACK_S, AHEAD_S = 40.0, 5.0
+#: A time means the round flipped up to this long before it, as people argue for a while.
+BACK_S = 40.0
+#: If there is none, it means one flipped up to this long after it.
+AHEAD_S = 5.0
 
 
 def round_flipped(game: Game, at: float) -> Round | None:

@@ -16,8 +16,10 @@ from .routes import Reply
 STRETCH_S = 20
 #: Enough for speech.
 RATE = 24_000
-#: A round is turned up to this share of full scale, since a microphone across the table is faint; but only so far.
-PEAK, MOST_GAIN = 0.9, 20.0
+#: A round is turned up to this share of full scale, since a microphone across the table is faint.
+PEAK = 0.9
+#: A round with next to no sound is turned up only so far.
+MOST_GAIN = 20.0
 
 
 def stretch(video: Video, number: int) -> bytes:

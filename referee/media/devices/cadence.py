@@ -10,12 +10,16 @@ T = TypeVar("T")
 
 #: Frames that arrive together were still taken one after the other, by a camera no faster than this.
 SHORTEST_PERIOD_S = 1 / 120
-#: The period is the mean of the last of these many, once the first many are known.
-FEWEST_PERIODS, MOST_PERIODS = 10, 60
+#: The period is measured once this many are known.
+FEWEST_PERIODS = 10
+#: It is the mean of the last this many.
+MOST_PERIODS = 60
 #: A frame that comes this many periods after it was due was held up.
 LATE_PERIODS = 1.0
-#: The stream is steady again once this many frames have come no closer together than this share of the period.
-STEADY_FRAMES, STEADY_SHARE = 7, 0.85
+#: The stream is steady again after this many frames that were not bunched.
+STEADY_FRAMES = 7
+#: Frames are bunched if they come closer together than this share of the period.
+STEADY_SHARE = 0.85
 #: If more than this is missing from a burst, nobody can tell where, and its frames are left out.
 MISSING_S = 0.15
 #: No more frames than this are held back.

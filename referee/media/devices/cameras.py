@@ -16,8 +16,10 @@ from av.container import InputContainer
 from referee.errors import InputError
 from referee.media.devices.listing import Device, list_devices
 
-#: A phone that has just woken up takes a few seconds to answer. Once it streams, this much silence is a drop.
-OPEN_TIMEOUT_S, READ_TIMEOUT_S = 6.0, 3.0
+#: A phone that has just woken up takes a few seconds to answer.
+OPEN_TIMEOUT_S = 6.0
+#: Once a camera streams, this much silence is a drop.
+READ_TIMEOUT_S = 3.0
 #: A driver that has not answered by now never will. It leaves time to answer the system's question about permission.
 STUCK_S = 20.0
 #: Best first. At 60 frames a second the exposure is short, so hands are sharp.
@@ -42,8 +44,10 @@ STREAM_OPTIONS = {
     "fpsprobesize": "0",
 }
 NOT_VIDEO = (av.HTTPClientError, av.InvalidDataError, av.EOFError)
-#: DroidCam serves one viewer. It answers any other with a page that says so, within this many packets of 1 KiB.
-BUSY_PAGE, PAGE_PACKETS = re.compile(rb"droidcam(_| is )busy", re.IGNORECASE), 32
+#: DroidCam serves one viewer. It answers any other with a page that says so.
+BUSY_PAGE = re.compile(rb"droidcam(_| is )busy", re.IGNORECASE)
+#: That page comes within this many packets of 1 KiB.
+PAGE_PACKETS = 32
 #: Chooses the phone's own browser as the camera.
 PHONE = "phone"
 EXAMPLE_URL = "http://192.168.1.20:8080/video"

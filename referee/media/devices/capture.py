@@ -19,14 +19,20 @@ from referee.media.devices.stream import Stream
 from referee.media.files.game_video import Video
 from referee.media.frame import Frame
 
-#: A reader this far behind gets fewer of the frames in which nothing moves. Beyond the second, it loses the oldest.
-BEHIND_S, FURTHEST_BEHIND_S = 0.5, 6.0
+#: A reader this far behind gets fewer of the frames in which nothing moves.
+BEHIND_S = 0.5
+#: A reader this far behind loses the oldest frames.
+FURTHEST_BEHIND_S = 6.0
 #: Still frames are kept this often, which is too often to pass for a gap in the video.
 STILL_EVERY_S = 0.2
-#: Something moves if this many of a thumbnail's pixels change by this much. A fingertip covers more.
-MOVING_PIXELS, MOVING_LEVELS = 3, 10
-#: A camera that is silent for this long has dropped, and is tried again this often.
-SILENT_S, RETRY_S = 2.0, 0.5
+#: Something moves if this many of a thumbnail's pixels change. A fingertip covers more.
+MOVING_PIXELS = 3
+#: A pixel has changed if it differs by this many levels.
+MOVING_LEVELS = 10
+#: A camera that is silent for this long has dropped.
+SILENT_S = 2.0
+#: One that has dropped is tried again this often.
+RETRY_S = 0.5
 #: A camera may begin with a burst of what it had buffered. Only a recording gets further ahead, and is held back.
 BURST_S = 3.0
 #: A recording can wait for its reader, and does so before any frame would be shed.

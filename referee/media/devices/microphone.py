@@ -17,8 +17,10 @@ BLOCK_SECONDS = 0.02
 #: Sound that nobody reads for this long is dropped, which the reader sees as a gap.
 QUEUED_SECONDS = 10.0
 #: Blocks are delivered late by varying amounts, never early. So a block's time follows on from the one before, and
-#: creeps towards the clock: quickly if it is ahead, and otherwise only as fast as two crystals can drift apart.
-CREEP_BACK, CREEP_ON = 0.05, 0.001
+#: creeps towards the clock: by this share of its length if it is ahead.
+CREEP_BACK = 0.05
+#: Otherwise it creeps only as fast as two crystals can drift apart.
+CREEP_ON = 0.001
 #: A working microphone is never digitally silent, nor without a block, for this long.
 DEAD_SECONDS = 2.0
 PERMISSION = {

@@ -24,8 +24,10 @@ CODECS = ("h264", "vp8", "mjpeg")
 #: The page sends half as much at most.
 MOST_BYTES, MOST_ITEMS = 2 * 1024 * 1024, 1000
 MOST_PIXELS = 1920 * 1088
-#: Sound is mono and of 16 bits, in blocks of no more than this many bytes.
-RATES, MOST_SOUND_BYTES = range(8000, 192_001), 8192
+#: Sound is mono and of 16 bits, at one of these rates.
+RATES = range(8000, 192_001)
+#: No block of it is larger.
+MOST_SOUND_BYTES = 8192
 #: Nothing is captured after it was sent, but the page's clocks may disagree by this much.
 AHEAD_S = 1.0
 #: No take lasts a week.

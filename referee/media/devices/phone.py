@@ -24,12 +24,20 @@ from referee.media.frame import Frame
 SAVED_UP_S = 15.0
 #: Takes are at least this far apart, so that a reader starts afresh: the phone may have been moved between them.
 BETWEEN_TAKES_S = 2.5
-#: Pictures that are missing for longer than the first are told of for the second.
-GAP_S, TOLD_S = 1.0, 8.0
+#: Pictures that are missing for longer than this are a gap.
+GAP_S = 1.0
+#: A gap is told of for this long.
+TOLD_S = 8.0
 #: A parcel may overtake this many.
 MOST_EARLY = 8
-#: Three times what JPEGs need, with a stall's worth at once. Each parcel and each item counts as no less than the last.
-BYTES_A_SECOND, BURST_BYTES, PARCEL_BYTES, ITEM_BYTES = 8e6, 64e6, 100e3, 10e3
+#: A phone may send three times what JPEGs need.
+BYTES_A_SECOND = 8e6
+#: It may send a stall's worth at once.
+BURST_BYTES = 64e6
+#: A parcel counts as no less than this, which limits their number.
+PARCEL_BYTES = 100e3
+#: Each picture or block of sound in it counts as this much more.
+ITEM_BYTES = 10e3
 
 
 class Trouble(StrEnum):

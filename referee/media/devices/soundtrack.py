@@ -6,8 +6,10 @@ from collections import deque
 from referee.media.block import Block
 from referee.media.devices.microphone import CREEP_BACK, DEAD_SECONDS
 
-#: Sound waits this long for its pictures to be judged, in no more than this many blocks.
-KEPT_S, KEPT_BLOCKS = 30.0, 3000
+#: Sound waits this long for its pictures to be judged.
+KEPT_S = 30.0
+#: No more blocks than this wait, however short they are.
+KEPT_BLOCKS = 3000
 #: Stamps waver by less than this. A block that is further from the end of the last one follows a real gap.
 WAVER_S = 0.06
 #: Pictures that are further apart than this have a gap between them, in which no sound was due either.
