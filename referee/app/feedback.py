@@ -23,8 +23,8 @@ from referee.media import Video, VideoWriter
 from referee.media.cuts import Cut
 from referee.media.files.signatures import read_head
 from referee.media.files.sound import Sound
-from referee.pipeline.profile import Profile, read_profile, write_profile
-from referee.record import Record, encode_card, identify_video, read_record, write_record
+from referee.pipeline.profile import Profile, write_profile
+from referee.record import Record, encode_card, identify_video, write_record
 from referee.rules import Correction, Doubt, Event, Flip, Grab, Round, Variant, play
 from referee.storage.outputs import data_folder, make_folder, write_output
 
@@ -38,8 +38,6 @@ AFTER_S = 3.0
 LONGEST_ROUND_S = 20.0
 #: Hardly any loss, so that the clip misleads the judge as the original did.
 CRF = 16
-#: A person places a missed flip to within this, and no two flips are as close.
-SAME_ROUND_S = 0.75
 TIMED_EVIDENCE = ("read_at", "arrived", "rivals", "until")
 #: Half a minute of 4K at that quality is less.
 MOST_BYTES = 1 << 30
@@ -78,8 +76,8 @@ def pack_report(
             "format": FORMAT,
             "note": note,
             "flipped_at": round(played.revealed_at - start, 3),
-            "camera_call": _ruling(played.camera_call),
-            "right_call": _ruling(played if played.number else None),
+            "camera_call": ruling_of(played.camera_call),
+            "right_call": ruling_of(played if played.number else None),
             "versions": _versions(),
         }
         (folder / SUMMARY).write_text(json.dumps(summary, indent=2) + "\n")
@@ -107,14 +105,13 @@ def open_report(path: Path) -> Path:
     return folder / RECORD
 
 
-def _unpack(path: Path, folder: Path) -> dict[str, Any]:
-    """Only the files that a report has, and the record last. Returns the summary."""
+def _unpack(path: Path, folder: Path) -> None:
+    """Only the files that a report has, and the record last."""
     try:
         with ZipFile(path) as archive:
             if sum(file.file_size for file in archive.infolist()) > MOST_BYTES:
                 raise BadZipFile
-            summary = json.loads(archive.read(SUMMARY))
-            if (found := summary["format"]) != FORMAT:
+            if (found := json.loads(archive.read(SUMMARY))["format"]) != FORMAT:
                 raise InputError(f"{path} has format {found!a}, not {FORMAT}. Upgrade referee to read it.")
             files = {name: archive.read(name) for name in (*{PROFILE}.intersection(archive.namelist()), CLIP, RECORD)}
     except (BadZipFile, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError, zlib.error):
@@ -122,29 +119,6 @@ def _unpack(path: Path, folder: Path) -> dict[str, Any]:
     make_folder(folder)
     for name, content in files.items():
         write_output(folder / name, content)
-    return summary
-
-
-def judge_report(path: Path) -> tuple[dict[str, Any] | None, dict[str, Any] | None]:
-    """Today's call on a report's clip, and the right one. None stands for no round at that moment."""
-    from referee.pipeline.watching import watch
-
-    with TemporaryDirectory() as name:
-        summary = _unpack(path, folder := Path(name))
-        record = read_record(folder / RECORD)
-        profile = read_profile(folder / PROFILE) if (folder / PROFILE).exists() else Profile()
-        table = replace(profile, players={player: record.seats.get(player) for player in record.settings.players})
-        try:
-            with Video(folder / CLIP) as clip:
-                seen = watch(clip, table, record.settings)
-        except InputError:  # The clip shows no flip, which is the right call on a round that was invented.
-            return None, summary["right_call"]
-    rounds = play(seen.settings, seen.events).rounds
-    call = _ruling(next((r for r in rounds if abs(r.revealed_at - summary["flipped_at"]) <= SAME_ROUND_S), None))
-    right = summary["right_call"]
-    if call and right and right["card"] is None:
-        call["card"] = None  # Nobody said what the card was, so any reading will do.
-    return call, right
 
 
 def _cut(video: Video, target: Path, flipped_at: float, end: float, sound: bool) -> float:
@@ -165,7 +139,7 @@ def _excerpt(record: Record, start: float, end: float) -> Iterator[Event]:
     for event in record.events:
         if start <= event.at < end and not isinstance(event, Correction):
             yield _shifted(event, start)
-    for played in (*game.rounds, *game.voided):
+    for played in game.every_round:
         if start <= played.revealed_at < end:
             yield from (_shifted(replace(c, at=played.revealed_at), start) for c in played.corrections)
 
@@ -186,7 +160,7 @@ def _shifted(event: Event, start: float) -> Event:
     return replace(event, **changes)
 
 
-def _ruling(played: Round | None) -> dict[str, Any] | None:
+def ruling_of(played: Round | None) -> dict[str, Any] | None:
     if played is None:
         return None
     return {"card": encode_card(played.card), "winner": played.winner, "faults": sorted(played.faults)}

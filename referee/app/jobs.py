@@ -95,7 +95,7 @@ class Jobs:
             self.submit(job.videos, replace(job.wishes, end=cut)),
             self.submit(job.videos, replace(job.wishes, start=cut)),
         ]
-        if not any(played.corrections for played in (*game.rounds, *game.voided)):
+        if not any(played.corrections for played in game.every_round):
             job.record.unlink(missing_ok=True)
         self.dismiss(id)
         return parts

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from referee.app.feedback import SAME_ROUND_S
 from referee.errors import InputError
 from referee.live.prompts import HEARD
 from referee.parsing.players import check_players
@@ -31,6 +30,9 @@ from referee.rules import (
 )
 from referee.rules.finding import round_flipped
 from referee.storage.locks import take_turn
+
+#: A person places a missed flip to within this, and no two flips are as close.
+SAME_ROUND_S = 0.75
 
 
 def judge_again(path: Path, progress: Progress | None = None, videos: Sequence[Path] = ()) -> None:

@@ -57,7 +57,7 @@ class Scorebook:
         self._ruled_on = self._events
         self.game = play(record.settings, self._ruled_on)
         until = max((event.at for event in self._events if isinstance(event, Announcement)), default=-math.inf)
-        self._announced = {r.revealed_at for r in (*self.game.rounds, *self.game.voided) if _closed_by(r, until)}
+        self._announced = {r.revealed_at for r in self.game.every_round if _closed_by(r, until)}
         self._tell()
         with writing(path):
             self._claim = claim(path)

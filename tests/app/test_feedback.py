@@ -1,16 +1,19 @@
 import json
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 import pytest
 
-from referee.app.feedback import judge_report, pack_report
+from referee.app.feedback import pack_report, ruling_of
+from referee.app.rejudging import SAME_ROUND_S
 from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.errors import InputError
 from referee.media import Video
 from referee.parsing.players import parse_players
-from referee.pipeline.profile import Profile
+from referee.pipeline.profile import Profile, read_profile
+from referee.pipeline.watching import watch
 from referee.record import Record, fields, find_video, read_record
 from referee.rules import Flip, Grab, Settings, SetWinner, Undo, Void, play
 from tests.media.clips import number_of
@@ -34,6 +37,26 @@ def write_report(path, record, video, *corrections):
     [played] = [played for played in (*game.rounds, *game.voided) if played.revealed_at == corrections[0].at]
     path.write_bytes(pack_report(record, played, Video(video), "a note"))
     return path
+
+
+def judge_report(path):
+    """Today's call on a report's clip, and the right one. None stands for no round at that moment."""
+    with TemporaryDirectory() as name, ZipFile(path) as archive:
+        archive.extractall(folder := Path(name))
+        summary, record = json.loads(archive.read("report.json")), read_record(folder / "record.jsonl")
+        profile = read_profile(folder / "profile.json") if "profile.json" in archive.namelist() else Profile()
+        table = replace(profile, players={player: record.seats.get(player) for player in record.settings.players})
+        try:
+            with Video(folder / "clip.mp4") as clip:
+                seen = watch(clip, table, record.settings)
+        except InputError:  # The clip shows no flip, which is the right call on a round that was invented.
+            return None, summary["right_call"]
+    rounds = play(seen.settings, seen.events).rounds
+    call = ruling_of(next((r for r in rounds if abs(r.revealed_at - summary["flipped_at"]) <= SAME_ROUND_S), None))
+    right = summary["right_call"]
+    if call and right and right["card"] is None:
+        call["card"] = None  # Nobody said what the card was, so any reading will do.
+    return call, right
 
 
 @pytest.fixture(scope="module")
