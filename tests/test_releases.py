@@ -11,8 +11,8 @@ from tests.cli.running import referee_json
 from tests.samples import opening
 from tests.surface import surface
 
-FIXTURES = Path(__file__).with_name("fixtures")
-pytestmark = pytest.mark.parametrize("release", sorted(FIXTURES.glob("release-*")), ids=lambda folder: folder.name)
+RELEASES = sorted(Path(__file__).with_name("fixtures").glob("release-*"))
+pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
 def within(old, new):
