@@ -11,10 +11,10 @@ from referee.rules import Cause, Doubt, Reason
 
 from .bursts import Burst, Bursts
 from .direction import direction
-from .matcher import KEY_SIZE, ask, encode
+from .matcher import KEY_SIZE, MARGIN, ask, encode
 from .matching import Hypothesis, Lexicon
 from .phones import Speech, inputs, speech, voice_print
-from .samples import Voice
+from .samples import Voice, Word, as_word
 from .spectrum import HOP, RATE, STEP_S, Resampler, decibels, spectra
 
 #: In a longer gap between blocks, enough of a word could be lost to hide it.
@@ -38,10 +38,18 @@ class Heard:
     direction: np.ndarray
     readings: list[Hypothesis]
     """In terms of the samples, if there are any to compare with."""
+    word: Word | None = None
+    """Its sound, if it could be kept as a sample."""
 
     @property
     def at(self) -> float:
         return self.time + self.start * STEP_S
+
+
+def heard_again(word: Word) -> Heard:
+    """A shout that was kept from an earlier game."""
+    power, (each, whole) = spectra(word.samples), inputs(word.samples)
+    return Heard(-math.inf, MARGIN, len(power) - MARGIN, power, speech(each), voice_print(whole), np.zeros(2), [], word)
 
 
 class Hearing:
@@ -83,7 +91,7 @@ class Hearing:
             return None
         start = int(np.clip(burst.lead, steps[0] - CONSONANT_STEPS, steps[0]))
         channels = stream.samples(burst)
-        each, whole = inputs(channels.mean(axis=0))
+        each, whole = inputs(samples := channels.mean(axis=0))
         return Heard(
             stream.time(burst.first),
             start,
@@ -93,6 +101,7 @@ class Hearing:
             voice_print(whole),
             direction(channels[:, start * HOP : (steps[-1] + 1) * HOP]),
             self._lexicon.read(burst.power),
+            as_word(samples),
         )
 
 

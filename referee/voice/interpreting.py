@@ -11,12 +11,13 @@ import numpy as np
 from referee.rules import Doubt, Event, Figure, Settings, Shout
 
 from .calling import call
-from .hearing import Heard
+from .hearing import Heard, heard_again
+from .keeping import first_call
 from .names import Spelling, everyday
-from .phones import inputs, speech, spelling
+from .phones import inputs, speech, spelling, voice_print
 from .prints import Prints
 from .round_context import GivenRuling, Onlooker, RoundContext
-from .samples import Voice
+from .samples import Voice, Word
 from .speakers import Group, Speakers
 from .spectrum import STEP_S
 from .weighing import OWN_WORDS, Utterance, Weigher, is_call, spelt_odds, two_voices
@@ -36,27 +37,40 @@ SURELY_TALK = 0.75
 
 
 def sampled(voices: Mapping[str, Voice]) -> tuple[list[Spelling], dict[str, list[np.ndarray]]]:
-    """How the samples are spelt, and what `inputs` makes of each player's as wholes."""
-    spellings, wholes = [], dict[str, list[np.ndarray]]()
+    """How the samples are spelt, and the prints of each player's."""
+    spellings, prints = [], dict[str, list[np.ndarray]]()
     for player, voice in voices.items():
         for figure, word in voice.items():
             steps, whole = inputs(word.samples)
             spellings.append(Spelling(figure, spelling(speech(steps).first)))
-            wholes.setdefault(player, []).append(whole)
-    return spellings, wholes
+            prints.setdefault(player, []).append(voice_print(whole))
+    return spellings, prints
 
 
 class Interpreter:
-    """`settings` names the players, of whom there are at least two. Some or all may have `voices`."""
+    """`settings` names the players, of whom there are at least two. Some or all may have `voices`.
+
+    Shouts that were `learnt` in earlier games count only if a player has no samples.
+    """
 
     def __init__(
-        self, settings: Settings, voices: Mapping[str, Voice], spellings: Iterable[Spelling] | None = None
+        self,
+        settings: Settings,
+        voices: Mapping[str, Voice],
+        spellings: Iterable[Spelling] | None = None,
+        learnt: Mapping[str, Voice] | None = None,
     ) -> None:
         self._settings, self._onlooker, self._weigher = settings, Onlooker(settings), Weigher(settings.players)
-        own, wholes = sampled(voices)
+        own, prints = sampled(voices)
         self._spellings = [*(everyday(None) if spellings is None else spellings), *own]
         self._all_sampled = set(settings.players) <= set(voices)
-        self._prints = Prints(settings.players, wholes)
+        self._earlier: dict[Heard, Figure] = {}
+        if learnt and not self._all_sampled:
+            for player in settings.players:
+                for figure, word in learnt.get(player, {}).items():
+                    self._earlier[heard := heard_again(word)] = figure
+                    prints.setdefault(player, []).append(heard.print)
+        self._prints = Prints(settings.players, prints)
         self._speakers = Speakers(settings.players, self._prints.expected(), self._prints.of)
         self._utterances: list[Utterance] = []
         self._calls: list[Heard] = []
@@ -65,6 +79,7 @@ class Interpreter:
         self._unknown = 0.0
         self._answers: Mapping[float, GivenRuling] = {}
         self._groups: dict[tuple[RoundContext | None, tuple[Utterance, ...]], Group] = {}
+        self._learn_words([])
 
     def notice(self, events: Iterable[Event]) -> None:
         """Take what the camera reports."""
@@ -84,13 +99,13 @@ class Interpreter:
             self._groups = {key: group for key, group in self._groups.items() if dropped not in group.members}
         return events
 
-    def reflect(self, answers: Mapping[float, GivenRuling]) -> Iterator[None]:
+    def reflect(self, answers: Mapping[float, GivenRuling], ended: bool = False) -> Iterator[None]:
         """Learn from a live game's past rounds, and from the `answers` by the times of their flips.
 
         It yields every few milliseconds, so that no frame waits for it. Begin anew after `hear`.
         """
         self._answers = answers
-        self._learn_words(rounds := self._onlooker.rounds())
+        self._learn_words(rounds := self._onlooker.rounds(ended))
         groups = self._grouped(rounds)
         for _ in range(REFLECTIONS if groups else 0):
             for pair in self._speakers.pairs():
@@ -100,8 +115,11 @@ class Interpreter:
                 self._speakers.draw(group)
                 yield
 
-    def recall(self, bursts: Sequence[Heard], seats: Mapping[str, float]) -> list[Shout | Doubt]:
+    def recall(
+        self, bursts: Sequence[Heard], seats: Mapping[str, float], answers: Mapping[float, GivenRuling] | None = None
+    ) -> list[Shout | Doubt]:
         """Call every burst of a whole game, whose events have all been noticed."""
+        self._answers = answers or {}
         self._calls = [heard for heard in bursts if self._may_teach(heard)]
         self._learn_words(rounds := self._onlooker.rounds(ended=True))
         if not [heard for heard in bursts if self._weigh(heard)]:
@@ -117,6 +135,18 @@ class Interpreter:
         # The plainest shouts of each voice come first, so that the others are measured against them.
         ordered = [self._utterances[index] for index in np.argsort(-speakers.company(self._utterances), kind="stable")]
         return sorted((e for one in ordered for e in self._called(one, chances[one])), key=lambda event: event.at)
+
+    def learnt(self, answers: Mapping[float, GivenRuling]) -> dict[str, Voice]:
+        """What a game that has ended is sure of: each player's latest shout of each name."""
+        for _ in self.reflect(answers, ended=True):
+            pass
+        voices: dict[str, dict[Figure, Word]] = {}
+        for (played, members), group in self._groups.items():
+            if played and (card := played.flip.card) and self._settings.variant.action(card) == "shout":
+                chances = dict(zip(members, self._speakers.draw(group), strict=True))
+                if found := first_call(card.answer, chances):
+                    voices.setdefault(found[0], {})[card.answer] = found[1]
+        return dict(voices)
 
     def _weigh(self, heard: Heard) -> Utterance | None:
         taught = [word for source, word in self._taught.items() if source is not heard]
@@ -134,23 +164,26 @@ class Interpreter:
 
     def _learn_words(self, rounds: Sequence[RoundContext]) -> None:
         """A round's answer is a call that sounds like it, or else the last before the card is fetched."""
-        answers: list[tuple[Heard, Figure, bool]] = []
+        answers = [(heard, figure, self._sounds_like(heard, figure)) for heard, figure in self._earlier.items()]
         for played in rounds:
             if (card := played.flip.card) and played.over and self._settings.variant.action(card) == "shout":
                 calls = [heard for heard in self._calls if played.flip.at < heard.at < played.until]
                 fetched_at = min((at for at, _ in played.visits if calls and at > calls[0].at), default=played.until)
                 calls = [heard for heard in calls if heard.at < fetched_at]
-                known = [heard for heard in calls if self._known_odds(heard)[list(Figure).index(card.answer)] > 0]
+                known = [heard for heard in calls if self._sounds_like(heard, card.answer)]
                 # Another figure's name is no word for this one.
                 unknown = [heard for heard in calls[-1:] if self._known_odds(heard).max() < 1]
                 answers += [(heard, card.answer, bool(known)) for heard in (known or unknown)[:1]]
-        self._known = {heard: self._known[heard] for heard in self._calls if heard in self._known}
+        self._known = {heard: self._known[heard] for heard in (*self._earlier, *self._calls) if heard in self._known}
         self._unknown = sum(not known for _, _, known in answers) / (len(answers) + 1)
         odds = float(np.interp(self._unknown, [0, OWN_WORDS], TAUGHT_ODDS))
         self._taught = {
             heard: Spelling(figure, spelling(heard.speech.first), odds - two_voices(heard))
             for heard, figure, _ in answers
         }
+
+    def _sounds_like(self, heard: Heard, figure: Figure) -> bool:
+        return bool(self._known_odds(heard)[list(Figure).index(figure)] > 0)
 
     def _known_odds(self, heard: Heard) -> np.ndarray:
         if heard not in self._known:

@@ -18,11 +18,16 @@ OWN_ECHO_S = 0.3
 
 
 class Listener:
-    """Feed it blocks of any size and rate in time order, then call `finish`. Any of the players may have `voices`."""
+    """Feed it blocks of any size and rate in time order, then call `finish`.
 
-    def __init__(self, voices: Mapping[str, Voice], settings: Settings) -> None:
+    Any of the players may have `voices`, and shouts that were `learnt` in earlier games.
+    """
+
+    def __init__(
+        self, voices: Mapping[str, Voice], settings: Settings, learnt: Mapping[str, Voice] | None = None
+    ) -> None:
         self._hearing = Hearing(voices if set(settings.players) <= set(voices) else {})
-        self._interpreter = Interpreter(settings, voices)
+        self._interpreter = Interpreter(settings, voices, learnt=learnt)
         self._answers: Mapping[float, GivenRuling] = {}
         self._reflecting: Iterator[None] = iter(())
         self._speeches: list[tuple[float, float]] = []
@@ -54,6 +59,11 @@ class Listener:
 
     def finish(self) -> list[Shout | Doubt]:
         return self._called(self._hearing.finish())
+
+    def learnt(self, answers: Mapping[float, GivenRuling]) -> dict[str, Voice]:
+        """The shouts that are sure enough to be kept, once the game has ended."""
+        self._reflecting = iter(())
+        return self._interpreter.learnt(answers)
 
     def _called(self, found: Iterable[Heard | Doubt]) -> list[Shout | Doubt]:
         events: list[Shout | Doubt] = []

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from .phones import spreads, voice_print
+from referee.rules import Figure
+
+from .phones import spreads
 from .speakers import Expected
 from .weighing import Utterance
 
@@ -21,12 +23,13 @@ SEAT_SHARE = 0.4
 
 
 class Prints:
-    """`samples` holds, for the players who have them, what `phones.inputs` makes of each as a whole."""
+    """`samples` holds, for the players who have them, the print of each sample and of each shout that was kept."""
 
     def __init__(self, players: Sequence[str], samples: Mapping[str, Sequence[np.ndarray]]) -> None:
         self.of: dict[Utterance, np.ndarray] = {}
         self._players, self._apart, self._sides = players, np.zeros(2), np.zeros(len(players))
-        self._samples = {player: _scaled(voice_print(np.mean(own, axis=0))) for player, own in samples.items() if own}
+        self._samples = {player: _scaled(np.mean(own, axis=0)) for player, own in samples.items() if own}
+        self._counts = {player: min(len(own), len(Figure)) for player, own in samples.items() if own}
 
     def take(self, utterance: Utterance) -> None:
         self.of[utterance] = np.pad(_scaled(utterance.heard.print), (0, 2))
@@ -46,14 +49,16 @@ class Prints:
         usual = np.zeros(SIZE)
         if self._samples:
             usual, shared = np.mean(list(self._samples.values()), axis=0), np.full(SIZE, ALL_FROM_SAMPLES)
-        trust = table / (table + FROM_SAMPLES)
         means, variances = [], []
         for player, side in zip(self._players, self._sides, strict=True):
             sample = self._samples.get(player)
+            # Fewer words than five say less of a voice.
+            error = FROM_SAMPLES + 1 / self._counts.get(player, 1) - 1 / len(Figure)
+            trust = table / (table + error)
             mean = usual if sample is None else usual + trust * (sample - usual)
             stranger = table * (1 + 1 / len(self._samples)) if self._samples else table
             means.append(np.r_[mean, SEAT_SHARE * side * np.sqrt(self._apart)])
-            variances.append(np.r_[stranger if sample is None else trust * FROM_SAMPLES, self._apart])
+            variances.append(np.r_[stranger if sample is None else trust * error, self._apart])
         return Expected(np.array(means), np.array(variances), np.r_[shared, self._apart / 4])
 
 

@@ -14,6 +14,7 @@ from .hearing import Heard, Hearing
 from .interpreting import Interpreter
 from .likeness import likeness_warnings
 from .names import everyday
+from .round_context import GivenRuling
 from .samples import Voice
 
 #: Sound and pictures of a whole file begin and end this close together.
@@ -27,7 +28,10 @@ STRANGERS = ("a player", "another player")
 
 
 class Recording:
-    """The sound from `start` to `end`. The `players` are those named beforehand, of whom any may have `voices`."""
+    """The sound from `start` to `end`. The `players` are those named beforehand, of whom any may have `voices`.
+
+    They may also have shouts that were `learnt` in earlier games.
+    """
 
     def __init__(
         self,
@@ -36,8 +40,9 @@ class Recording:
         players: Sequence[str],
         start: float = 0.0,
         end: float | None = None,
+        learnt: Mapping[str, Voice] | None = None,
     ) -> None:
-        self._voices, self._players, self._knocks = voices, players, Knocks()
+        self._voices, self._learnt, self._players, self._knocks = voices, learnt, players, Knocks()
         hearing = Hearing(voices if set(players) <= set(voices) else {})
         self._found: list[Heard | Doubt] = []
         first, last, loudest = math.inf, start, 0.0
@@ -62,9 +67,30 @@ class Recording:
         if late := delay(self._knocks.times(), seen):
             said = f"By the knocks of the figures, the sound is {abs(late):.2f} s {'late' if late > 0 else 'early'}."
             warnings.append(Notice(f"{said} The times of shouts allow for that.", cause="sound_shifted"))
+        interpreter = self._interpreter(settings, seats, seen, language)
+        return [*interpreter.recall(self._bursts(late), seats), *(one for one in self._found if isinstance(one, Doubt))]
+
+    def learnt(
+        self,
+        settings: Settings,
+        seats: Mapping[str, float],
+        seen: Sequence[Event],
+        language: str,
+        answers: Mapping[float, GivenRuling],
+    ) -> dict[str, Voice]:
+        """The shouts that are sure enough to be kept, given the `answers` by the times of their flips."""
+        interpreter = self._interpreter(settings, seats, seen, language)
+        interpreter.recall(self._bursts(delay(self._knocks.times(), seen)), seats, answers)
+        return interpreter.learnt(answers)
+
+    def _interpreter(
+        self, settings: Settings, seats: Mapping[str, float], seen: Sequence[Event], language: str
+    ) -> Interpreter:
         players = (*(self._players if self._voices else seats),)
         table = Settings(players + STRANGERS[len(players) :], settings.variant, settings.close_after)
-        interpreter = Interpreter(table, self._voices, everyday(language))
+        interpreter = Interpreter(table, self._voices, everyday(language), self._learnt)
         interpreter.notice(seen)
-        bursts = [replace(heard, time=heard.time - late) for heard in self._found if isinstance(heard, Heard)]
-        return [*interpreter.recall(bursts, seats), *(doubt for doubt in self._found if isinstance(doubt, Doubt))]
+        return interpreter
+
+    def _bursts(self, late: float) -> list[Heard]:
+        return [replace(heard, time=heard.time - late) for heard in self._found if isinstance(heard, Heard)]

@@ -1,6 +1,7 @@
 """Enrolment: from a player's recording to their five words."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -29,6 +30,8 @@ CLEAR_DB = 24.0
 ECHO_DB, FAINT_DB = 28.0, 20.0
 #: A word is voiced for this long at least, and a click or a knock is not.
 VOICED_S = 0.07
+#: Sound is kept with its peak at this share of full scale.
+PEAK = 0.9
 
 _LONGEST = round(LONGEST_WORD_S / STEP_S)
 
@@ -45,6 +48,10 @@ class Word:
         seconds = len(self.pcm) / 2 / RATE - (2 * MARGIN + 1) * STEP_S
         if len(self.pcm) % 2 or not SHORTEST_WORD_S - STEP_S <= seconds <= LONGEST_WORD_S + STEP_S:
             raise InputError("a voice sample is damaged. Record it again.")
+
+    @classmethod
+    def of(cls, samples: np.ndarray) -> "Word":
+        return cls((samples * (1 << 15)).round().astype("<i2").tobytes())
 
     @property
     def samples(self) -> np.ndarray:
@@ -74,6 +81,13 @@ def enrol_word(samples: np.ndarray, rate: int) -> Word:
     return _words(samples, rate, 1, "Say the name once, with a pause before and after it.")[0]
 
 
+def as_word(samples: np.ndarray) -> Word | None:
+    """A burst of a game with its margins, at RATE, kept as a sample is. None if no name is that long or that short."""
+    with suppress(InputError):
+        return Word.of(samples * (PEAK / abs(samples).max()))
+    return None
+
+
 def _words(samples: np.ndarray, rate: int, count: int, remedy: str) -> list[Word]:
     if samples.ndim != 1 or not RATE // 2 <= rate <= 48 * RATE or len(samples) > LONGEST_RECORDING_S * rate:
         raise InputError(f"The sound must be mono, at {RATE} to {48 * RATE} Hz, and under {LONGEST_RECORDING_S:g} s.")
@@ -82,7 +96,7 @@ def _words(samples: np.ndarray, rate: int, count: int, remedy: str) -> list[Word
         raise InputError("The recording is silent. Check that the microphone is on and allowed, and record again.")
     sound = sound - sound.mean()
     # A recording may begin or end on the word itself.
-    sound = np.pad(sound * (0.9 / abs(sound).max()), (MARGIN + 1) * HOP)
+    sound = np.pad(sound * (PEAK / abs(sound).max()), (MARGIN + 1) * HOP)
     power = spectra(sound)
     level = decibels(power.sum(axis=1))
     room = float(np.percentile(level[MARGIN + 1 : -MARGIN - 1], 20 if count > 1 else 10))
@@ -92,7 +106,7 @@ def _words(samples: np.ndarray, rate: int, count: int, remedy: str) -> list[Word
     for spans in usual, slow, hurried:
         if len(spans) == count and _plain(spans, usual) and max(end - start for start, end in spans) <= _LONGEST:
             cuts = (sound[max(start - MARGIN, 0) * HOP : (end + MARGIN + 1) * HOP] for start, end in spans)
-            return [Word((cut * (1 << 15)).round().astype("<i2").tobytes()) for cut in cuts]
+            return [Word.of(cut) for cut in cuts]
     raise InputError(f"{_fault(slow if len(usual) == count else usual, count)} {remedy}")
 
 

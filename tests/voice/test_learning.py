@@ -49,14 +49,14 @@ def fetches(*players):
     return [View(EVERY_S * index + 3.2, hand) for index, hand in enumerate(hands)]
 
 
-def shouts(heard, seen, language="en", voices=None):
-    interpreter = Interpreter(SETTINGS, voices or {}, everyday(language))
+def shouts(heard, seen, language="en", voices=None, learnt=None):
+    interpreter = Interpreter(SETTINGS, voices or {}, everyday(language), learnt)
     interpreter.notice(seen)
     return interpreter.recall(heard, SEATS)
 
 
-def rulings(heard, seen, language="en", voices=None):
-    events = [*seen, *shouts(heard, seen, language, voices)]
+def rulings(heard, seen, language="en", voices=None, learnt=None):
+    events = [*seen, *shouts(heard, seen, language, voices, learnt)]
     rounds = play(SETTINGS, [*events, *unvouched(Record(SETTINGS, events))]).rounds
     return ["review" if played.doubts else (played.winner, *played.faults) for played in rounds]
 
