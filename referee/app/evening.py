@@ -90,12 +90,12 @@ class Evening:
         return listed
 
     def judge(self, ids: Sequence[str], wishes: JudgingOptions) -> Job:
-        """Shouts are told by the voices that the players have recorded at the table."""
+        """Shouts are told by the voices that the players have recorded or kept at the table."""
         if not ids:
             raise InputError("No video is given. Choose a recording of the game.")
         if list(ids) == [SAMPLE_ID] and not wishes.players:
             wishes = replace(wishes, players=SAMPLE_PLAYERS)
-        if wishes.variant not in (None, Variant.ONE) and wishes.players and remembered_table().voices:
+        if wishes.variant not in (None, Variant.ONE) and wishes.players and remembered_table().voiced:
             wishes = replace(wishes, profile=table_path())
         return self.jobs.submit([video_of(id) for id in dict.fromkeys(ids)], wishes)
 

@@ -69,8 +69,9 @@ def pack_report(
         events = tuple(_excerpt(record, start, end))
         write_record(folder / RECORD, replace(record, events=events, video=identify_video(folder / CLIP)))
         if profile:
-            voices = replace(profile, players=dict.fromkeys(record.settings.players)).players_voices
-            write_profile(folder / PROFILE, replace(profile, voices=voices), voices=bool(sound))
+            playing = replace(profile, players=dict.fromkeys(record.settings.players))
+            profile = replace(profile, voices=playing.players_voices, learnt=playing.players_learnt)
+            write_profile(folder / PROFILE, profile, voices=bool(sound))
         summary = {
             "type": "report",
             "format": FORMAT,

@@ -64,4 +64,5 @@ def first_source(camera: str | None, at_once: bool, warn: Warn) -> Source:
 def table_voices(files: dict[str, Path], profile: Path | None, players: tuple[str, ...], remembered: bool) -> Voices:
     """The voices in the files, before those in the profile, or else the `remembered` ones. No file's is saved."""
     table = read_profile(profile) if profile else remembered_table() if remembered else Profile()
-    return Voices(replace(table, players=dict.fromkeys(players or files)).with_voices(files).voices, profile)
+    table = replace(table, players=dict.fromkeys(players or files)).with_voices(files)
+    return Voices(table.voices, profile, table.learnt)

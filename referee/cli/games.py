@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
+from referee.errors import InputError
 from referee.record import check_writable, read_record, write_record
 from referee.record.explaining import log_rounds
 from referee.rules import Variant, play
@@ -16,6 +17,7 @@ from .options import (
     Cards,
     CloseAfter,
     From,
+    KeepVoices,
     Language,
     NoPenalties,
     OneTry,
@@ -49,6 +51,7 @@ def judge(
     ] = Variant.ONE,
     language: AdviceLanguage = Language.EN,
     voice: Voices = None,
+    keep_voices: KeepVoices = False,
     one_try: OneTry = False,
     cards: Cards = None,
     scores: Scores = None,
@@ -64,8 +67,12 @@ def judge(
     as_json: AsJson = False,
 ) -> None:
     """Watch a recording, and print each round's card, attempts, winner and penalties, and the scores."""
-    from referee.app import judging
+    from referee.app import judging, keeping
+    from referee.media import Video
 
+    if keep_voices and variant is Variant.ONE:
+        raise InputError("Nobody shouts in variant 1, so there is no voice to keep. Add --variant 2.")
+    keep_in = keeping.check_keeping(profile) if keep_voices else None
     if record:
         for video in videos:
             check_writable(record, overwrite, video)
@@ -93,6 +100,9 @@ def judge(
     print_game(judged.game, judged.warnings, as_json, said)
     if record:
         write_record(record, judged.record, overwrite)
+    if keep_in:
+        with Video(videos, slow_motion or None) as opened:
+            complain(keeping.keep_voices(keep_in, opened, judged.record, voice_files(voice), language), "note")
 
 
 def score(

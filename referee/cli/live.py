@@ -22,6 +22,7 @@ from .options import (
     AsJson,
     Cards,
     CloseAfter,
+    KeepVoices,
     Language,
     Microphone,
     NoBrowser,
@@ -68,6 +69,7 @@ def live(
     ] = None,
     profile: ProfileFile = None,
     voice: Voices = None,
+    keep_voices: KeepVoices = False,
     microphone: Microphone = None,
     record: Annotated[
         Path | None,
@@ -109,7 +111,7 @@ def live(
         check_writable(record, overwrite=True, video=Path(camera) if camera and "://" not in camera else None)
     asked = players, profile, rules, complain
     plan = resumed_plan(resumed, *asked) if resumed else new_plan(*asked)
-    plan = replace(plan, save_video=save_video)
+    plan = replace(plan, save_video=save_video, keep_voices=keep_voices)
     say = _printer(as_json)
     with ExitStack() as stack:
         server = stack.enter_context(Server(port))
@@ -120,7 +122,7 @@ def live(
         stack.callback(source.close)
         if save_video and source.path:
             complain(f"{source.path} is the game's video already, so no other is saved.")
-        if voice and at_once and not plan.has_shouts:
+        if (voice or keep_voices) and at_once and not plan.has_shouts:
             complain("Nobody shouts in variant 1, so the voices are not used. To hear them, add --variant 2.")
         # A file with its seats depends on nothing but the command line, as it does for `judge`.
         named = plan.settings.players if players or resumed else ()
@@ -161,6 +163,8 @@ def _conclude(session: "Session", new_record: Path | None, as_json: bool) -> Non
     game, source = session.result, session.source
     for warning in source.warnings:
         complain(warning)
+    if session.voices.trouble:
+        complain(session.voices.trouble)
     if game is None:
         complain(f"No game was started. Seat the players on the page, or give --players {EXAMPLE}.")
     elif source.path and source.ended and not (game.rounds or game.voided):

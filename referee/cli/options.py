@@ -53,6 +53,10 @@ Voices = Annotated[
         "mouse, book, chair. Give it once for each player.",
     ),
 ]
+KeepVoices = Annotated[
+    bool,
+    typer.Option("--keep-voices", help="Keep a few of each player's shouts in the profile, for later games to know."),
+]
 AdviceLanguage = Annotated[
     Language, typer.Option(help="The language in which advice gives the names. Samples may use any words.")
 ]

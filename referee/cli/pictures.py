@@ -131,9 +131,9 @@ def calibrate(
 
 def _print_voices(profile: "Profile", warnings: list[str], as_json: bool) -> None:
     if as_json:
-        print_json({"voices": list(profile.voices), "warnings": warnings})
+        print_json({"voices": profile.voiced, "warnings": warnings})
         return
-    console().print(f"Voices: {', '.join(profile.voices) or 'none'}", style="bold")
+    console().print(f"Voices: {', '.join(profile.voiced) or 'none'}", style="bold")
     for warning in warnings:
         console().print(warning, style="yellow")
 

@@ -71,7 +71,7 @@ def report(
         + f"It is an ordinary ZIP file, with no paths of this computer in it. Watch it first: referee review {output}",
         soft_wrap=True,
     )
-    if saved.settings.variant is not Variant.ONE and not (sound and table and table.voices):
+    if saved.settings.variant is not Variant.ONE and not (sound and table and table.voiced):
         complain("A shout can be judged again only with --sound and the voices, from --profile or --voice.")
 
 

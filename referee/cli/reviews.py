@@ -8,9 +8,10 @@ from typing import Annotated
 import typer
 
 from referee.errors import InputError
+from referee.record import read_record
 from referee.rules import Variant
 
-from .options import From, NoBrowser, Players, Port, ProfileFile, SlowMotion, To, Voices, voice_files
+from .options import From, KeepVoices, NoBrowser, Players, Port, ProfileFile, SlowMotion, To, Voices, voice_files
 from .output import complain, console, open_page, progress_bar
 
 #: A record's first bytes: perhaps a byte-order mark and blank lines, in UTF-8 or UTF-16, then {".
@@ -28,6 +29,7 @@ def review(
     profile: ProfileFile = None,
     variant: Annotated[Variant | None, typer.Option(help="The variant to judge a video by; 1 if left out.")] = None,
     voice: Voices = None,
+    keep_voices: KeepVoices = False,
     record: Annotated[
         Path | None,
         typer.Option(
@@ -43,6 +45,7 @@ def review(
     no_browser: NoBrowser = False,
 ) -> None:
     """Step through a game in the browser, and correct its calls. A video is judged first."""
+    from referee.app import keeping
     from referee.app.feedback import is_report, open_report
     from referee.app.ledger import Ledger
     from referee.app.reviewing import JudgingOptions, record_for
@@ -65,6 +68,7 @@ def review(
             else f"{source} is a record already, and knows its video and which part of it. Give the record alone."
         )
     table = read_profile(profile) if profile else None
+    keep_in = keeping.check_keeping(profile) if keep_voices else None
     with ExitStack() as stack:
         server = stack.enter_context(Server(port))
         with progress_bar("Judging") as progress:
@@ -86,3 +90,6 @@ def review(
             if not no_browser:
                 open_page(server.url)
             server.serve_forever()
+    if keep_in:
+        with open_video(path, corrected := read_record(path), [] if is_record else sources) as video:
+            complain(keeping.keep_voices(keep_in, video, corrected, wishes.voices), "note")

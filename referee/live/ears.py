@@ -1,14 +1,16 @@
 """Listens to a game in which answers are shouted, frame by frame, on the game's clock."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from referee.media import Block
-from referee.rules import Cause, Confirm, Doubt, Event, Game, Reason, SetFaults, Settings, SetWinner, Shout, play
-from referee.voice import GivenRuling, Listener, Voice
+from referee.pipeline.learning import given_rulings
+from referee.rules import Cause, Doubt, Event, Game, Reason, Settings, Shout, play
+from referee.voice import Listener, Voice
 
 from .sounds import SoundSource
+from .voices import Voices
 
 #: A verdict waits this long for sound that is behind the pictures. After that, it is taken for lost.
 LATE_S = 0.5
@@ -21,8 +23,9 @@ LONGEST_SPEECH_S = 15.0
 class Ears:
     """`heard` is the sound that came with the last frame. Close it after use."""
 
-    def __init__(self, sound: SoundSource, voices: Mapping[str, Voice], settings: Settings) -> None:
-        self.sound, self._listener = sound, Listener(voices, settings)
+    def __init__(self, sound: SoundSource, voices: Voices, settings: Settings) -> None:
+        self.sound = sound
+        self._listener = Listener(voices.of(settings.players), settings, voices.learnt_of(settings.players))
         self.heard: list[Block] = []
         self._offset, self._now = 0.0, -math.inf
         self._heard_until: float | None = None
@@ -57,12 +60,11 @@ class Ears:
 
     def notice(self, seen: Sequence[Event], game: Game) -> None:
         """Let what the camera has just seen, and what people have said of the game's rounds, teach the voices."""
-        answers = {}
-        for played in game.rounds:
-            if kinds := {type(correction) for correction in played.corrections} & {Confirm, SetWinner, SetFaults}:
-                faults = None if kinds == {SetWinner} else frozenset(played.faults)
-                answers[played.revealed_at] = GivenRuling(played.winner, faults)
-        self._listener.notice(seen, answers)
+        self._listener.notice(seen, given_rulings(game))
+
+    def learnt(self, game: Game) -> dict[str, Voice]:
+        """The shouts that are sure enough to be kept, once the game has ended."""
+        return self._listener.learnt(given_rulings(game))
 
     def finish(self) -> list[Event]:
         """No sound will be listened to for a while."""

@@ -25,6 +25,7 @@ class Plan:
     seats: Mapping[str, float] = field(default_factory=dict)
     paints: Mapping[Figure, Paint] = field(default_factory=dict)
     save_video: bool = False
+    keep_voices: bool = False
 
     @property
     def seated(self) -> bool:
@@ -43,8 +44,9 @@ class Plan:
         return replace(table, players=players, paints=table.paints | dict(self.paints))
 
     def form(self) -> dict[str, Any]:
-        """What the set-up page fills in: a record's header, and `save_video`."""
-        return encode_header(Record(self.settings, seats=self.seats), Path()) | {"save_video": self.save_video}
+        """What the set-up page fills in: a record's header, `save_video` and `keep_voices`."""
+        header = encode_header(Record(self.settings, seats=self.seats), Path())
+        return header | {"save_video": self.save_video, "keep_voices": self.keep_voices}
 
     @classmethod
     def from_form(cls, form: Any, paints: Mapping[Figure, Paint]) -> "Plan":
@@ -56,7 +58,8 @@ class Plan:
             raise InputError(
                 "Nobody has a seat yet. Put a hand among the figures, or click on the picture.", cause="no_seat"
             )
-        return cls(header.settings, header.seats, paints, form.get("save_video") is True)
+        asked = {key: form.get(key) is True for key in ("save_video", "keep_voices")}
+        return cls(header.settings, header.seats, paints, **asked)
 
 
 def video_beside(record: Path) -> Path:

@@ -121,9 +121,10 @@ class Session:
         self._studio.close()
         if self.match and self.match.ears:
             self.match.ears.close()  # Some microphones cannot be opened twice.
+        self._keep_voices()
         players = plan.settings.players
         sound = open_sound(self.source, self._microphone) if plan.has_shouts else None
-        ears = Ears(sound, self.voices.of(players), plan.settings) if sound else None
+        ears = Ears(sound, self.voices, plan.settings) if sound else None
         match = Match(path, plan, self.source.path, lambda: self._witnesses(plan, self._warnings), ears)
         try:
             self._close_match()
@@ -131,6 +132,7 @@ class Session:
             self._earlier = deque((old for old in self._earlier if old.book.path != path), EARLIER_GAMES)
             self.match, self._plan = match, replace(plan, save_video=plan.save_video or match.video is not None)
             self._notes = {"voices": " ".join(self.voices.too_alike(players))} if sound and not sound.absent else {}
+            self._notes |= {"table": self.voices.trouble} if self.voices.trouble else {}
             self._warnings.clear()
             self.games += 1
             self.source.rewind(match.judged_until)
@@ -152,7 +154,8 @@ class Session:
 
     def continue_with(self, game: Unfinished) -> None:
         self._expect(playing=False)
-        self.carry_on(game.path, Plan(game.record.settings, game.record.seats, self._lobby.paints))
+        plan = Plan(game.record.settings, game.record.seats, self._lobby.paints, keep_voices=self._plan.keep_voices)
+        self.carry_on(game.path, plan)
         mark_ended(game.path, False)
 
     def rematch(self) -> None:
@@ -163,6 +166,7 @@ class Session:
     def set_up(self) -> None:
         """Close the game, and go back to choosing players and rules."""
         self._plan, self._lobby = self._plan.afresh(), Lobby(self._plan.paints)
+        self._keep_voices()
         self._close_match()
         self.unfinished = [] if self._record else unfinished_games()
 
@@ -257,6 +261,12 @@ class Session:
             "form": self._plan.form(),
         }
 
+    def _keep_voices(self) -> None:
+        """Only as a game is left, so that the answers given at its end count too."""
+        match = self.match
+        if match and match.ears and match.plan.keep_voices and (learnt := match.ears.learnt(match.book.game)):
+            self.voices.learn(learnt)
+
     def _close_match(self) -> None:
         if match := self.match:
             self.match = None
@@ -279,6 +289,7 @@ class Session:
             elif self.match:
                 self.match.end()
             self._post(stopped=True)
+            self._keep_voices()
         finally:
             self.source.close()
             self._studio.close()

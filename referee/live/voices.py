@@ -16,15 +16,33 @@ from .remembered import TableFile
 class Voices:
     """Changes are saved at once in the `profile`, or else with the remembered table."""
 
-    def __init__(self, known: Mapping[str, Voice] | None = None, profile: Path | None = None) -> None:
-        self._known, self.table = Profile(voices=dict(known or {})), TableFile(profile)
+    def __init__(
+        self,
+        known: Mapping[str, Voice] | None = None,
+        profile: Path | None = None,
+        learnt: Mapping[str, Voice] | None = None,
+    ) -> None:
+        self._known, self.table = Profile(voices=dict(known or {}), learnt=dict(learnt or {})), TableFile(profile)
+        #: Why the last game's voices could not be saved.
+        self.trouble: str | None = None
 
     @property
     def names(self) -> list[str]:
-        return list(self._known.voices)
+        return self._known.voiced
 
     def of(self, players: Iterable[str]) -> dict[str, Voice]:
         return replace(self._known, players=dict.fromkeys(players)).players_voices
+
+    def learnt_of(self, players: Iterable[str]) -> dict[str, Voice]:
+        return replace(self._known, players=dict.fromkeys(players)).players_learnt
+
+    def learn(self, shouts: Mapping[str, Voice]) -> None:
+        """Keep what a game has taught. If it cannot be saved, it still serves this evening."""
+        self._known, self.trouble = self._known.with_learnt(shouts), None
+        try:
+            self.table.change(lambda saved: saved.with_learnt(shouts))
+        except InputError as error:
+            self.trouble = f"The voices could not be kept. {error}"
 
     def too_alike(self, players: Iterable[str]) -> list[Reason]:
         return likeness_warnings(self.of(players))

@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from referee.vision.detect.paint import SIZES_MM, Paint
 from referee.voice import Voice, Word, read_voice
 
 FORMAT = 1
-#: A profile is under a kilobyte, and each voice adds 200 kB at most.
+#: A profile is under a kilobyte, and each voice adds 400 kB at most.
 MAX_BYTES = 1 << 24
 REMEDY = "Correct it, or save a new one with `referee calibrate PICTURE --save FILE`."
 
@@ -26,6 +26,14 @@ class Profile:
     players: Players = field(default_factory=dict)
     paints: dict[Figure, Paint] = field(default_factory=dict)
     voices: dict[str, Voice] = field(default_factory=dict)
+    # Records in the library are named by the `repr`, and must be found again after a game has taught more.
+    learnt: dict[str, Voice] = field(default_factory=dict, repr=False)
+    """Shouts that games have taught. Unlike samples, they may lack any of the names."""
+
+    @property
+    def voiced(self) -> list[str]:
+        """Everybody whose voice it holds."""
+        return [*self.voices, *_others(self.learnt, tuple(self.voices))]
 
     def with_voices(self, files: Mapping[str, str | Path]) -> "Profile":
         """With the voice in each of these players' sound files, in place of any that they had."""
@@ -37,15 +45,29 @@ class Profile:
             raise InputError("One player is given two voice samples. Give each player one.")
         return replace(self, voices=_others(self.voices, tuple(added)) | added)
 
+    def with_learnt(self, shouts: Mapping[str, Voice]) -> "Profile":
+        """With these shouts in place of each player's earlier ones of the same names. Samples stay as they are."""
+        before = _of(self.learnt, shouts)
+        merged = {player: {**before.get(player, {}), **voice} for player, voice in shouts.items()}
+        return replace(self, learnt=_others(self.learnt, tuple(shouts)) | merged)
+
     def without_voice(self, name: str) -> "Profile":
-        if len(others := _others(self.voices, (name,))) == len(self.voices):
-            raise InputError(f"The profile has no voice of {name!r}. It has {', '.join(self.voices) or 'none'}.")
-        return replace(self, voices=others)
+        if not any(_same(known, name) for known in self.voiced):
+            raise InputError(f"The profile has no voice of {name!r}. It has {', '.join(self.voiced) or 'none'}.")
+        return replace(self, voices=_others(self.voices, (name,)), learnt=_others(self.learnt, (name,)))
 
     @property
     def players_voices(self) -> dict[str, Voice]:
         """The voices of those who play now, under their names as players."""
-        return {player: voice for player in self.players for name, voice in self.voices.items() if _same(name, player)}
+        return _of(self.voices, self.players)
+
+    @property
+    def players_learnt(self) -> dict[str, Voice]:
+        return _of(self.learnt, self.players)
+
+
+def _of(voices: Mapping[str, Voice], players: Iterable[str]) -> dict[str, Voice]:
+    return {player: voice for player in players for name, voice in voices.items() if _same(name, player)}
 
 
 def _same(name: str, other: str) -> bool:
@@ -64,11 +86,12 @@ def write_profile(path: Path, profile: Profile, voices: bool = False) -> None:
     players = [{"name": name, "seat": seat} for name, seat in profile.players.items()]
     figures = {figure: asdict(paint) for figure, paint in profile.paints.items()}
     content = {"type": "table", "format": FORMAT, "players": players, "figures": figures}
-    if voices and profile.voices:
-        content["voices"] = {
-            name: {figure: b64encode(word.pcm).decode() for figure, word in voice.items()}
-            for name, voice in profile.voices.items()
-        }
+    for key, kept in ("voices", profile.voices), ("learnt", profile.learnt):
+        if voices and kept:
+            content[key] = {
+                name: {figure: b64encode(word.pcm).decode() for figure, word in voice.items()}
+                for name, voice in kept.items()
+            }
     write_output(path, (json.dumps(content, indent=2, ensure_ascii=False) + "\n").encode())
 
 
@@ -87,13 +110,14 @@ def read_profile(path: Path) -> Profile:
         raise InputError(f"{path} is not a table profile: it is not valid JSON{where}. {REMEDY}") from None
     if not isinstance(content, dict) or fields.word(str(content.get("type"))) != "table":
         raise InputError(f'{path} is not a table profile: it lacks "type": "table". {REMEDY}')
+    readers: dict[str, fields.Reader] = {"players": _players, "figures": _paints, "voices": _voices, "learnt": _learnt}
     try:
         if (version := fields.read_object(content, {"format": fields.count}, {})["format"]) != FORMAT:
             raise InputError(f"it has format {version}, and this referee reads format {FORMAT}. Upgrade referee.")
-        parts = fields.read_object(content, {}, {"players": _players, "figures": _paints, "voices": _voices})
+        parts = fields.read_object(content, {}, readers)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return Profile(parts.get("players", {}), parts.get("figures", {}), parts.get("voices", {}))
+    return Profile(*(parts.get(key, {}) for key in readers))
 
 
 def _players(value: Any) -> Players:
@@ -126,11 +150,18 @@ def _voices(value: Any) -> dict[str, Voice]:
     }
 
 
+def _learnt(value: Any) -> dict[str, Voice]:
+    return {
+        fields.text(name): {fields.figure(figure): _word(word) for figure, word in fields.mapping(entry).items()}
+        for name, entry in fields.mapping(value).items()
+    }
+
+
 def _word(value: Any) -> Word:
     try:
         return Word(b64decode(value, validate=True))
     except (TypeError, ValueError, InputError):
-        raise InputError('a voice sample is damaged. Delete that player from "voices", and record again.') from None
+        raise InputError("a voice sample is damaged. Delete that player's entry there, and record again.") from None
 
 
 def _number(value: Any) -> float:

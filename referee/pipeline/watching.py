@@ -47,7 +47,7 @@ def watch(
     length = min(filter(None, (end, video.duration)), default=None)
     with open_engine(stated, table.paints, warnings, settings, hindsight=True, beliefs=beliefs) as engine:
         if settings.variant is not Variant.ONE:
-            sound = Recording(video, table.players_voices, list(table.players), start, end)
+            sound = Recording(video, table.players_voices, list(table.players), start, end, table.players_learnt)
             warnings += sound.warnings
         if warn:
             for warning in warnings:

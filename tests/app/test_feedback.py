@@ -116,11 +116,13 @@ def test_a_call_on_a_shout_is_judged_again_from_the_sound_and_the_players_voices
     video = dubbed(tmp_path / "game.mp4", SAMPLE, room(5, (flip.at + 0.3, shout("Ben", "chair"))), seconds=5)
     record = Record(Settings(tuple(seats), "2"), (flip, SetWinner(flip.at, "Ben")), seats=seats)
     table = Profile(voices={name: voice(name) for name in ("Ana", "Ben", "Chloé")})
+    table = table.with_learnt(table.voices)
     for sound, voices in ((False, []), (True, ["Ana", "Ben"])):
         packed = pack_report(record, play(record.settings, record.events).rounds[0], Video(video), "", table, sound)
         (tmp_path / "report.zip").write_bytes(packed)
         with ZipFile(tmp_path / "report.zip") as archive:
-            assert list(json.loads(archive.read("profile.json")).get("voices", [])) == voices
+            content = json.loads(archive.read("profile.json"))
+        assert list(content.get("voices", [])) == list(content.get("learnt", [])) == voices
     call, right = judge_report(tmp_path / "report.zip")
     assert call == right
 

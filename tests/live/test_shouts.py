@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from referee.app.playing import table_voices
 from referee.errors import InputError
 from referee.live.plan import Plan
 from referee.live.remembered import TableFile, remembered_table
@@ -96,7 +97,34 @@ def test_without_samples_one_answer_teaches_a_voice(air, record):
         line = {"type": "set_winner", "at": 1.0, "player": "Ben"}
         rig.session.do(lambda: rig.session.playing().correct(line, state["game"]["revision"]))
         assert calls(rig.run_to(7)) == HEARD
-    assert remembered_table().voices == {}
+    assert remembered_table().voiced == []
+
+
+def answered(rig, air):
+    """Ben shouts in the first round, and the players say so."""
+    air.sounds(spoken_game()[: 4 * RATE])
+    rig.run_to(3.9)
+    rig.correct(type="set_winner", at=1.0, player="Ben")
+    rig.session.do(rig.session.playing().end)
+
+
+def test_voices_are_kept_if_set_up_asks_and_known_the_next_evening(air, record):
+    with rigged(record, SEEN[:2], begin="setup") as rig:
+        rig.session.do(lambda: rig.session.start_from(TABLE.form() | {"keep_voices": True}))
+        answered(rig, air)
+    assert {player: list(voice) for player, voice in remembered_table().learnt.items()} == {"Ben": ["mouse"]}
+    voices = table_voices({}, None, (), remembered=True)
+    assert (voices.names, voices.learnt_of(SEATS)) == (["Ben"], remembered_table().learnt)
+    voices.change("Ben", None)
+    assert remembered_table().voiced == []
+
+
+def test_a_rematch_begins_with_the_voices_even_if_they_cannot_be_saved(air, record):
+    voices = Voices({}, record.with_name("gone.json"))
+    with rigged(record, SEEN[:2], table=replace(TABLE, keep_voices=True), voices=voices) as rig:
+        answered(rig, air)
+        rig.session.do(rig.session.rematch)
+        assert (voices.names, "could not be kept" in rig.state["troubles"]["table"]) == (["Ben"], True)
 
 
 @pytest.mark.parametrize(("until", "call"), [(5.4, ("Ana", [], "review")), (4.2, HEARD[1])])

@@ -45,6 +45,18 @@ def test_voices_are_written_only_when_asked(tmp_path):
     assert read_profile(tmp_path / "passed-on.json").voices == {}
 
 
+def test_learnt_shouts_replace_only_earlier_ones_of_the_same_name(tmp_path):
+    before, (old, new) = read_profile(WITH_VOICES), (voice(name)[Figure.BOOK] for name in ("Ana", "Ben"))
+    profile = before.with_learnt({"ANA": {Figure.BOOK: old, Figure.GHOST: old}, "Guest": {Figure.BOOK: old}})
+    profile = profile.with_learnt({"Ana": {Figure.BOOK: new}})
+    assert profile.learnt == {"Guest": {Figure.BOOK: old}, "Ana": {Figure.BOOK: new, Figure.GHOST: old}}
+    assert (profile.voices, repr(profile)) == (before.voices, repr(before))
+    write_profile(tmp_path / "own.json", profile, voices=True)
+    write_profile(tmp_path / "passed-on.json", profile)
+    assert (read_profile(tmp_path / "own.json"), read_profile(tmp_path / "passed-on.json").voiced) == (profile, [])
+    assert "Ana" not in profile.without_voice("ana").voiced
+
+
 def test_voices_are_replaced_and_deleted_by_name(tmp_path):
     profile = Profile({"Ana": 6, "Ben": 12}, voices={"ANA": voice("Ben"), "Guest": voice("Ben")})
     assert profile.players_voices == {"Ana": voice("Ben")}

@@ -237,6 +237,7 @@ export function catalogue(language) {
     oneTry: t("One try only", "Un seul essai", "Nur ein Versuch"),
     startsWith: t("Starts with", "Cartes au départ", "Karten zu Beginn"),
     noPenalties: t("No penalties", "Sans pénalité", "Keine Strafen"),
+    keepVoices: t("Keep our voices on this computer for next time", "Garder nos voix sur cet ordinateur pour la prochaine fois", "Unsere Stimmen fürs nächste Mal auf diesem Computer behalten"),
     saveVideo: t("Save the video on this computer", "Enregistrer la vidéo sur cet ordinateur", "Video auf diesem Computer speichern"),
     start: t("Start", "Commencer", "Los geht’s"),
     needPlayers: t("Name and seat at least two players.", "Nommez et placez au moins deux joueurs.", "Mindestens zwei Spieler brauchen Namen und Platz."),

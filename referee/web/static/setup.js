@@ -193,6 +193,7 @@ export class Setup {
       segments(text.variant, text.variants, rules.variant, (variant) => this.#chooseVariant(variant)),
       html("p", { class: "hint" }, text.variantNotes[rules.variant]),
       this.#samples.element,
+      rules.variant !== "1" && html("label", {}, checkbox(rules, "keep_voices"), text.keepVoices),
       html("details", { open: this.#rulesOpen, ontoggle }, html("summary", {}, text.houseRules), html("div")),
       !this.seen.is_file && html("label", {}, checkbox(rules, "save_video"), text.saveVideo),
       this.#foot,
