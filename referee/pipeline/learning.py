@@ -5,7 +5,7 @@ from dataclasses import replace
 from referee.media import Video
 from referee.parsing.players import is_seat
 from referee.record import Record
-from referee.rules import Confirm, Flip, Game, SetFaults, SetWinner, Variant, play
+from referee.rules import Confirm, Event, Flip, Game, SetFaults, SetWinner, Variant, play
 from referee.voice import GivenRuling, Voice
 from referee.voice.recordings import Recording
 
@@ -18,7 +18,7 @@ def given_rulings(game: Game) -> dict[float, GivenRuling]:
     for played in game.rounds:
         if kinds := {type(correction) for correction in played.corrections} & {Confirm, SetWinner, SetFaults}:
             faults = None if kinds == {SetWinner} else frozenset(played.faults)
-            answers[played.revealed_at] = GivenRuling(played.winner, faults)
+            answers[played.revealed_at] = GivenRuling(played.winner, faults, kinds != {SetFaults})
     return answers
 
 
@@ -33,7 +33,7 @@ def voices_taught(video: Video, record: Record, table: Profile, language: str = 
     table = replace(table, players=dict.fromkeys(settings.players))
     start, end = (record.video.start, record.video.end) if record.video else (0.0, None)
     sound = Recording(video, table.players_voices, settings.players, start, end, table.players_learnt)
-    seen = [event for event in record.events if not isinstance(event, Flip)]
+    seen: list[Event] = [event for event in record.events if not isinstance(event, Flip)]
     seen += [played.flip for played in game.rounds] + [replace(played.flip, card=None) for played in game.voided]
     seats = {player: record.seats.get(player, 0) for player in settings.players}
     learnt = sound.learnt(settings, seats, seen, language, given_rulings(game))

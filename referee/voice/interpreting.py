@@ -85,15 +85,15 @@ class Interpreter:
         """Take what the camera reports."""
         self._onlooker.notice(events)
 
-    def hear(self, heard: Heard) -> list[Shout | Doubt]:
-        """Call a burst at once, by the game so far."""
-        self._calls = [*self._calls, *[heard] * self._may_teach(heard)][-MOST_KEPT:]
-        if not (utterance := self._weigh(heard)):
+    def hear(self, heard: Heard, own: bool = False) -> list[Shout | Doubt]:
+        """Call a burst at once, by the game so far. One that may be the referee's `own` voice teaches nothing."""
+        self._calls = [*self._calls, *[heard] * (self._may_teach(heard) and not own)][-MOST_KEPT:]
+        if not (utterance := self._weigh(heard, own)):
             return []
         group = next(group for group in self._grouped(self._onlooker.rounds()) if utterance in group.members)
         chances = self._speakers.draw(group)[group.members.index(utterance)]
         events = self._called(utterance, chances)
-        if (talk := chances[0] > SURELY_TALK) or len(self._utterances) > MOST_KEPT:
+        if (talk := own or chances[0] > SURELY_TALK) or len(self._utterances) > MOST_KEPT:
             self._speakers.forget(dropped := self._utterances.pop(-1 if talk else 0))
             del self._prints.of[dropped]
             self._groups = {key: group for key, group in self._groups.items() if dropped not in group.members}
@@ -148,10 +148,11 @@ class Interpreter:
                     voices.setdefault(found[0], {})[card.answer] = found[1]
         return dict(voices)
 
-    def _weigh(self, heard: Heard) -> Utterance | None:
+    def _weigh(self, heard: Heard, own: bool = False) -> Utterance | None:
         taught = [word for source, word in self._taught.items() if source is not heard]
         latest = [word for figure in Figure for word in [w for w in taught if w.figure == figure][-MOST_TAUGHT:]]
-        if utterance := self._weigher.weigh(heard, [*self._spellings, *latest], self._unknown, heard in self._taught):
+        excused = own or heard in self._taught
+        if utterance := self._weigher.weigh(heard, [*self._spellings, *latest], self._unknown, excused):
             self._utterances.append(utterance)
             self._prints.take(utterance)
         return utterance

@@ -23,7 +23,7 @@ def first_call(answer: Figure, chances: Mapping[Utterance, np.ndarray]) -> tuple
     for utterance in sorted(chances, key=lambda utterance: utterance.heard.at):
         own, heard = chances[utterance], utterance.heard
         if own[[any(said.figure == answer for said in account) for account in utterance.accounts]].sum() > POSSIBLE:
-            best = utterance.accounts[own.argmax()]
+            best = utterance.accounts[int(own.argmax())]
             alone = len(best) == 1 and utterance.other is None and is_call(heard)
             return (best[0].player, heard.word) if own.max() > SURE and alone and heard.word else None
     return None

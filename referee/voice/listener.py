@@ -29,7 +29,7 @@ class Listener:
         self._hearing = Hearing(voices if set(settings.players) <= set(voices) else {})
         self._interpreter = Interpreter(settings, voices, learnt=learnt)
         self._answers: Mapping[float, GivenRuling] = {}
-        self._reflecting: Iterator[None] = iter(())
+        self._reflecting: Iterator[None] | None = None
         self._speeches: list[tuple[float, float]] = []
 
     @property
@@ -49,7 +49,8 @@ class Listener:
         self._interpreter.notice(seen)
         if answers != self._answers or any(isinstance(event, Flip) for event in seen):
             self._answers, self._reflecting = answers, self._interpreter.reflect(answers)
-        next(self._reflecting, None)
+        if self._reflecting and next(self._reflecting, "done"):
+            self._reflecting = None
 
     def feed(self, block: Block) -> list[Shout | Doubt]:
         events = self._called(self._hearing.feed(block))
@@ -62,7 +63,7 @@ class Listener:
 
     def learnt(self, answers: Mapping[float, GivenRuling]) -> dict[str, Voice]:
         """The shouts that are sure enough to be kept, once the game has ended."""
-        self._reflecting = iter(())
+        self._reflecting = None
         return self._interpreter.learnt(answers)
 
     def _called(self, found: Iterable[Heard | Doubt]) -> list[Shout | Doubt]:
@@ -71,10 +72,14 @@ class Listener:
             if isinstance(heard, Doubt):
                 events.append(heard)
                 continue
-            self._reflecting = iter(())
-            for event in self._interpreter.hear(heard):
-                if not any(since <= event.at <= until for since, until in self._speeches):
+            if self._reflecting:
+                self._reflecting = self._interpreter.reflect(self._answers)
+            for event in self._interpreter.hear(heard, self._spoke_at(heard.at)):
+                if not self._spoke_at(event.at):
                     events.append(event)
                 elif isinstance(event, Shout):
                     events.append(Doubt(event.at, Reason(Cause.SHOUT_OVER_REFEREE, player=event.player)))
         return events
+
+    def _spoke_at(self, time: float) -> bool:
+        return any(since <= time <= until for since, until in self._speeches)

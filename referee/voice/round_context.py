@@ -41,6 +41,8 @@ class GivenRuling(NamedTuple):
 
     winner: str | None
     faults: frozenset[str] | None = None
+    names_winner: bool = True
+    """If not, the winner is only the referee's own guess."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,9 @@ class RoundContext:
             odds += (ANSWERED if self.over else ANSWERED_YET) + TOO_LATE * (verdict.right is None)
         if self.answer:
             faults = self.answer.faults in (None, verdict.faults.keys())
-            return odds + DENIED * (verdict.winner != self.answer.winner or not faults)
+            if self.answer.names_winner:
+                return odds + DENIED * (verdict.winner != self.answer.winner or not faults)
+            odds += DENIED * (not faults)
         joined = sum(not card or shout.figure == card.answer for shout in counted) > 1
         return odds + self._believed(settings.players, verdict, MISTAKEN_IN_CHORUS if joined else MISTAKEN)
 

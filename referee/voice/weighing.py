@@ -128,11 +128,11 @@ class Weigher:
         self._talk: deque[tuple[float, float]] = deque(maxlen=64)  # When speech held no name, and how loud it was.
 
     def weigh(
-        self, heard: Heard, spellings: Sequence[Spelling], unknown: float = 0.0, answer: bool = False
+        self, heard: Heard, spellings: Sequence[Spelling], unknown: float = 0.0, excused: bool = False
     ) -> Utterance | None:
         """None if it is surely talk. `unknown` is the share of this table's answers that fit no known word.
 
-        A burst that seems to be a round's `answer` is not held against later ones as talk.
+        An `excused` burst, such as a round's answer, is not held against later ones as talk.
         """
         spelt = spelt_odds(heard, spellings)
         floor = np.interp(unknown, [0, OWN_WORDS], [MISHEARD, OWN_WORD]) if is_call(heard) else -math.inf
@@ -153,7 +153,7 @@ class Weigher:
                 odds[account] = float(np.logaddexp(odds.get(account, -math.inf), value))
         peak = float(decibels(heard.power.sum(axis=1).max()))
         talk = sum(heard.time - at < TALK_MEMORY_S and level > peak - TALK_WITHIN_DB for at, level in self._talk)
-        if own < 0 and not answer:
+        if own < 0 and not excused:
             self._talk.append((heard.time, peak))
         if own - (against := TALK_ODDS * math.log(1 + talk)) < TALK:
             return None

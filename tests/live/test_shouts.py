@@ -100,6 +100,15 @@ def test_without_samples_one_answer_teaches_a_voice(air, record):
     assert remembered_table().voiced == []
 
 
+def test_an_answer_about_faults_does_not_confirm_a_guessed_voice(air, record):
+    with rigged(record, SEEN[:3], table=TABLE) as rig:
+        air.sounds(spoken_game())
+        rig.run_to(3.9)
+        rig.correct(type="set_faults", at=1.0, players=[])
+        rig.run_to(7)
+    assert [bool(event.doubt) for event in read_record(record).events if isinstance(event, Shout)] == [True, True]
+
+
 def answered(rig, air):
     """Ben shouts in the first round, and the players say so."""
     air.sounds(spoken_game()[: 4 * RATE])

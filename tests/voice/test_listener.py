@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 from referee.media import Block
-from referee.rules import Doubt, Figure, Shout
+from referee.rules import Doubt, Figure, Flip, Settings, Shout
+from referee.voice import GivenRuling, Listener
 from referee.voice.spectrum import Resampler
-from tests.voice.speech import RATE, WORDS, heard, listener, room, say, shout
+from tests.rules.table import card
+from tests.voice.speech import RATE, WORDS, heard, listener, room, say, shout, spoken
 
 GHOST, BOTTLE, MOUSE, BOOK, CHAIR = Figure
 
@@ -126,3 +128,33 @@ def test_nothing_is_decided_while_the_referee_speaks():
 def test_a_stranger_is_not_taken_for_a_player_who_has_a_sample():
     (event,) = heard(room(3, (1, shout("Chloé", BOOK))), "Ana", "Ben", "Chloé")
     assert event.doubt or (event.player, event.figure) == ("Chloé", BOOK)
+
+
+def test_the_referees_own_voice_teaches_nothing():
+    listening, flip = Listener({}, Settings(("Ana", "Ben"), "2")), Flip(0.2, card("grey mouse, blue chair"))
+    listening.notice([flip], {})
+    listening.speaking(1.4, 2.2)
+    listening.feed(Block(0, room(3, (1.5, spoken("mouse", "en+m3"))), RATE))
+    assert listening.learnt({flip.at: GivenRuling("Ben")}) == {}
+
+
+def test_the_referees_own_talk_does_not_drown_the_next_shout():
+    listening, remark = Listener({}, Settings(("Ana", "Ben"), "2")), spoken("That was close", "en+m3")
+    listening.notice([Flip(10.2, card("blue book, red mouse"))], {})
+    listening.speaking(1, 10)
+    sound = room(13, *((at, remark) for at in (1.5, 3.5, 5.5, 7.5)), (11.5, spoken("book", "en+f2")))
+    (event,) = listening.feed(Block(0, sound, RATE))
+    assert (event.figure, event.evidence["faint"]) == (Figure.BOOK, False)
+
+
+def test_a_remark_does_not_stop_an_answer_from_being_learnt():
+    players = ("Ana", "Ben", "Chloé", "Dan")
+    listening, answers = Listener({}, Settings(players, "2")), {0.2: GivenRuling("Dan")}
+    listening.notice([Flip(0.2, card("grey mouse, blue chair")), Flip(3.2, card("green bottle, red mouse"))], {})
+    listening.feed(Block(0, room(4, (1.5, spoken("mouse", "en+m3"))), RATE))
+    listening.notice([], answers)
+    listening.feed(Block(4, room(3, (0.5, spoken("Whose turn is it", "en+m3") / 2)), RATE))
+    for _ in range(60):
+        listening.notice([], answers)
+    (event,) = listening.feed(Block(7, room(3, (0.5, spoken("bottle", "en+m3"))), RATE))
+    assert (event.player, event.evidence["chance"] > 0.85) == ("Dan", True)
