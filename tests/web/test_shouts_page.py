@@ -66,6 +66,18 @@ def test_voices_are_recorded_compared_and_deleted(page, air):
         wait_for(lambda: page.evaluate("1") and not air.opened)
 
 
+def test_keeping_the_voices_is_offered_with_shouts_and_is_off_at_first(page, air):
+    with rigged(None, [], table=replace(TABLE, settings=Settings(tuple(SEATS))), begin="setup") as rig:
+        page.goto(rig.url)
+        box = page.get_by_label("Keep our voices")
+        press(page, "Grab or shout")
+        expect(box).not_to_be_checked()
+        box.check()
+        assert page.evaluate("JSON.parse(localStorage.setup).rules.keep_voices") is True
+        press(page, "Grab")
+        expect(box).to_have_count(0)
+
+
 def test_it_asks_who_shouted_with_the_sound_ready_to_play(page, air, tmp_path):
     with rigged(tmp_path / "live.jsonl", SEEN, table=TABLE) as rig:
         page.goto(rig.url)
