@@ -20,10 +20,14 @@ from .detect.still import examine
 from .detect.survey import Survey
 from .detect.table import squash_of
 
-#: The reader is measured down to cards this wide, and the judge up to this tilt less a margin.
-LEAST_CARD_PX, MOST_TILT_DEGREES = 40, 55
-#: A card that looks shorter than this is seen at a slant. Figures that make a flatter circle than this are in a row.
-SLANTED, A_ROW = 0.92, 0.3
+#: The reader is measured down to cards this wide.
+LEAST_CARD_PX = 40
+#: The judge is measured up to this tilt, less a margin.
+MOST_TILT_DEGREES = 55
+#: A card that looks shorter than this is seen at a slant.
+SLANTED = 0.92
+#: Figures that make a flatter circle than this are in a row.
+A_ROW = 0.3
 #: From low down, the nearest figure looks this much larger than the furthest.
 NEARER = 1.3
 #: A picture that needs more gain than this was taken with a long exposure, which smears hands.

@@ -6,8 +6,12 @@ import numpy as np
 
 #: The cost of moving on by 0, 1, 2 or 3 steps of the sample in one step of the sound.
 PACE_COSTS = np.array([1.5, 0.0, 0.3, 2.5], np.float32)
-#: Noise hides a word's faint edges, so these shares of its start and end may be missed, at this cost a step.
-LOOSE_START, LOOSE_END, LOOSE_COST = 0.15, 0.3, 0.7
+#: Noise hides a word's faint edges, so this share of its start may be missed.
+LOOSE_START = 0.15
+#: This share of its end may be missed.
+LOOSE_END = 0.3
+#: Each step that is missed costs this much.
+LOOSE_COST = 0.7
 NEVER = np.float32(-1e4)
 
 _REACH = len(PACE_COSTS) - 1

@@ -8,8 +8,10 @@ import numpy as np
 from .matcher import MARGIN
 from .spectrum import STEP_S, decibels
 
-#: The room is each band's median over this long, which outlasts any chorus. It is taken anew this often.
-ROOM_STEPS, REFRESH_STEPS = round(4.0 / STEP_S), round(0.2 / STEP_S)
+#: The room is each band's median over this long, which outlasts any chorus.
+ROOM_STEPS = round(4.0 / STEP_S)
+#: The room is measured anew this often.
+REFRESH_STEPS = round(0.2 / STEP_S)
 #: Steady noise never rises this far above its own median.
 RISE_DB = 4.0
 #: Once a burst has a peak, its echo and the room's murmur do not prolong it: it needs this share of the peak's rise.
@@ -18,8 +20,10 @@ HOLD_SHARE = 0.4
 PAUSE_STEPS = round(0.2 / STEP_S)
 #: No word is loud for less than this.
 SHORTEST_STEPS = round(0.06 / STEP_S)
-#: Sound that goes on for this long is cut at its quietest, measured over the second time.
-LONGEST_STEPS, LULL_STEPS = round(1.8 / STEP_S), round(0.14 / STEP_S)
+#: Sound that goes on for this long is cut at its quietest.
+LONGEST_STEPS = round(1.8 / STEP_S)
+#: The quietest moment is measured over this long.
+LULL_STEPS = round(0.14 / STEP_S)
 
 
 @dataclass(frozen=True)

@@ -10,16 +10,22 @@ from referee.rules.evidence import ShoutEvidence
 from .spectrum import STEP_S
 from .weighing import UNISON_STEPS, Account, Said, Utterance
 
-#: From these probabilities on, a sound may be a name, is one if it is the right answer, and is one even as a fault.
-POSSIBLE, LIKELY, SURE = 0.08, 0.85, 0.93
+#: From this probability on, a sound may be a name.
+POSSIBLE = 0.08
+#: From this probability on, it is a name if it is the right answer.
+LIKELY = 0.85
+#: From this probability on, it is a name even as a fault.
+SURE = 0.93
 #: Players are asked if the accounts that disagree have this chance together.
 DOUBTFUL = 0.055
 #: Whether somebody else joined in matters only for a wrong shout, and two players seldom make the same mistake.
 JOINED = 0.3
 #: Two accounts mean the same shout if their starts are this close.
 SAME_S = 0.16
-#: How well a start is known, for a word alone and for one that overlaps another.
-ALONE_S, OVERLAPPED_S = 0.04, 0.05
+#: How well the start of a word alone is known.
+ALONE_S = 0.04
+#: How well the start of a word that overlaps another is known.
+OVERLAPPED_S = 0.05
 
 
 def call(utterance: Utterance, chances: np.ndarray, voice: Callable[[], int]) -> list[Shout | Doubt]:

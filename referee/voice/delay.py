@@ -11,13 +11,22 @@ from referee.rules import Event, Grab, Release
 from .spectrum import SILENCE, decibels
 
 TICK_S = 0.005
-#: A knock rises this much above the 40 ms before it, and has fallen by this much 60 ms later.
-RISE_DB, FALL_DB = 8.0, 7.0
-_BEFORE, _AFTER = 8, 12
-#: Delays are sought up to this, either way. The camera times a knock to within the second.
-LONGEST_S, TOLERANCE_S = 0.5, 0.07
-#: A delay needs so many knocks, those of this share of the moments, and twice as many as any other delay has.
-LEAST_KNOCKS, LEAST_SHARE = 3, 0.5
+#: A knock rises this much above the ticks before it.
+RISE_DB = 8.0
+#: A knock has fallen by this much in the ticks after it.
+FALL_DB = 7.0
+#: The rise is measured against so many ticks, or 40 ms.
+_BEFORE = 8
+#: The fall is measured so many ticks later, or 60 ms.
+_AFTER = 12
+#: Delays are sought up to this, either way.
+LONGEST_S = 0.5
+#: The camera times a knock to within this.
+TOLERANCE_S = 0.07
+#: A delay needs so many knocks, and twice as many as any other delay has.
+LEAST_KNOCKS = 3
+#: It also needs a knock at this share of the moments that the camera saw.
+LEAST_SHARE = 0.5
 #: A smaller delay is within the camera's own error.
 LEAST_S = 0.1
 

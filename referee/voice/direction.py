@@ -6,9 +6,11 @@ from .spectrum import RATE, SILENCE, decibels
 
 #: The microphones of a phone or a laptop are no further apart than sound travels in this time.
 LONGEST_LAG_S = 0.0008
-#: Between the shouts of one player, who leans about, the lag and the balance of the channels vary by this much.
-#: The lag is given more room than it needs, or the first guess at who sits where would never be undone.
-LAG_S, BALANCE_DB = 0.000125, 1.2
+#: The lag between the channels varies by this much for one player, who leans about.
+#: It is given more room than it needs, or the first guess at who sits where would never be undone.
+LAG_S = 0.000125
+#: The balance of the channels varies by this much for one player.
+BALANCE_DB = 1.2
 
 _LAGS_S = np.linspace(-LONGEST_LAG_S, LONGEST_LAG_S, 129)
 _SIZE = 256

@@ -13,13 +13,18 @@ from numpy.lib.stride_tricks import sliding_window_view
 from .spectrum import HOP
 
 WEIGHTS = Path(__file__).with_name("encoder.npz")
-LAYERS, HEADS = 4, 6
+#: Whisper tiny's encoder has so many layers.
+LAYERS = 4
+#: Each layer has so many heads of attention.
+HEADS = 6
 #: It has positions for so many steps, which outlast any burst or sample.
 MOST_STEPS = 150
 #: Whisper's own window of 25 ms, at our rate.
 WINDOW = 200
-#: The loudest band is brought to this log power, as in an ordinary recording, and silence lies so far below it.
-PEAK, RANGE = 0.8, 8.0
+#: The loudest band is brought to this log power, as in an ordinary recording.
+PEAK = 0.8
+#: Silence lies so many powers of ten below the loudest band.
+RANGE = 8.0
 
 _TAPER = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 

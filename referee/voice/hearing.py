@@ -19,8 +19,10 @@ from .spectrum import HOP, RATE, STEP_S, Resampler, decibels, spectra
 
 #: In a longer gap between blocks, enough of a word could be lost to hide it.
 LONGEST_GAP_S = 0.1
-#: A voice counts if it comes this near to the burst's peak, and is heard for this long at least.
-VOICE_WITHIN_DB, VOICE_S = 20.0, 0.06
+#: A voice counts if it comes this near to the burst's peak.
+VOICE_WITHIN_DB = 20.0
+#: A burst has a voice if one is heard for this long at least.
+VOICE_S = 0.06
 #: A word's first consonant comes no longer than this before its voice.
 CONSONANT_STEPS = 8
 

@@ -30,8 +30,10 @@ COOLING = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1, 1)
 TAUGHT_ODDS = (-2.0, 0.5)
 #: So many of the latest are kept for each figure.
 MOST_TAUGHT = 8
-#: A live game keeps so many of its latest utterances, and passes over them so many times after each flip or answer.
-MOST_KEPT, REFLECTIONS = 120, 3
+#: A live game keeps so many of its latest utterances.
+MOST_KEPT = 120
+#: It passes over them so many times after each flip or answer.
+REFLECTIONS = 3
 #: It does not keep one that is talk with this probability.
 SURELY_TALK = 0.75
 

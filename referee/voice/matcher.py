@@ -16,7 +16,10 @@ WEIGHTS = Path(__file__).with_name("matcher.npz")
 DILATIONS = (1, 2, 4, 1)
 #: So a sound needs this many steps of the room on each side.
 MARGIN = 8
-KEY_SIZE, TIMBRE_SIZE = 64, 32
+#: So many numbers describe a moment of a sample.
+KEY_SIZE = 64
+#: So many numbers describe a voice.
+TIMBRE_SIZE = 32
 #: Anything this far below the loudest band counts as silence.
 RANGE_DB = 55.0
 #: From a low man's voice to a child's shout.

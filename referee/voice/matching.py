@@ -19,20 +19,30 @@ from .samples import Voice
 from .shouting import shouted
 from .spectrum import STEP_S, decibels
 
-#: Each sample is tried as it was spoken, as called out, and as shouted. That is a guess, and costs some score.
-EFFORTS, EFFORT_COST = (0.0, 0.45, 0.9), 10.0
+#: Each sample is tried as it was spoken, as called out, and as shouted.
+EFFORTS = (0.0, 0.45, 0.9)
+#: Any effort is a guess, and a full shout would cost this much score.
+EFFORT_COST = 10.0
 #: The network's log odds are against the best of a thousand other moments. This puts an ordinary one below zero.
 LIFT = 5.0
-#: How much a step's voice counts, whatever it says, and how much the lack of any voice.
-TIMBRE_WEIGHT, VOICED_WEIGHT = 0.25, 0.5
-#: One step, such as a knock in mid-word, can count no more than this against a word, or for it.
-WORST, BEST = -5.0, 8.0
+#: How much a step's voice counts, whatever it says.
+TIMBRE_WEIGHT = 0.25
+#: How much the lack of any voice counts against a step.
+VOICED_WEIGHT = 0.5
+#: One step, such as a knock in mid-word, can count no more than this against a word.
+WORST = -5.0
+#: One step can count no more than this for a word.
+BEST = 8.0
 #: What each word must score to be worth seeking a further one.
 WORD_SCORE = 25.0
 #: A word that another hides may score this little, and still show in the mix.
 HIDDEN = -15.0
-#: So many readings are followed up at each count of words, and so many of each count get a second opinion.
-BEAM, MOST_WORDS, KEPT = 4, 4, 10
+#: So many readings are followed up at each count of words.
+BEAM = 4
+#: A reading has at most so many words.
+MOST_WORDS = 4
+#: So many readings of each count of words get a second opinion.
+KEPT = 10
 #: A reading that scores this much less than the best has no chance.
 HOPELESS = 90.0
 #: A voice counts if it comes this near to the burst's peak.

@@ -14,8 +14,10 @@ BROAD = 16
 ECHOES = ((0.0, 0.0), (0.5, 0.55))
 #: Each word's loudness settles within so many corrections.
 ROUNDS = 3
-#: Then its stress and its colour may give a little: the error in a step or a band is shared with so many more cells.
-STRESS_CELLS, COLOUR_CELLS = 4.0, 8.0
+#: Then its stress may give a little: the error in a step is shared with so many more cells.
+STRESS_CELLS = 4.0
+#: So may its colour: the error in a band is shared with so many more cells.
+COLOUR_CELLS = 8.0
 #: Sound that a mix lacks counts more than sound that it adds, since people swallow more than they invent.
 UNEXPLAINED = 1.5
 #: Two takes of a word differ by about this much anyway, so a closer mix proves little more.

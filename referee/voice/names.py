@@ -39,8 +39,14 @@ SPOKEN = {
         ("dɛr", "zɛsəl", "ʃtul zofa"),
     ),
 }
-#: Against the plain name, the log odds of a synonym, of an article, of saying it twice, and of another language.
-SYNONYM, ARTICLE, TWICE, ABROAD = -1.5, -2.5, -2.5, -2.0
+#: The log odds of a synonym, against the plain name.
+SYNONYM = -1.5
+#: The log odds of a name with its article, against the plain name.
+ARTICLE = -2.5
+#: The log odds of saying a name twice, against once.
+TWICE = -2.5
+#: The log odds of another language, against the table's own.
+ABROAD = -2.0
 #: Fewer sounds than this are heard in too much else.
 SHORTEST = 2
 

@@ -11,13 +11,18 @@ from .phones import spreads
 from .speakers import Expected
 from .weighing import Utterance
 
-#: Set by calibration/measuring/voice_trial.py on its tuning voices. So much of a print is used, and it varies so many
-#: times more between the shouts of somebody new than it did in fitting.
-SIZE, WITHIN = 32, 1.3
-#: As shares of how people in general differ: how those at one table do, and how tables and rooms do.
-AT_A_TABLE, BETWEEN_TABLES = 0.4, 0.5
-#: A player's shouts differ from their samples by this variance, and all players' by the second.
-FROM_SAMPLES, ALL_FROM_SAMPLES = 1.4, 0.5
+#: Set by calibration/measuring/voice_trial.py on its tuning voices. So many of a print's numbers are used.
+SIZE = 32
+#: A print's variance between the shouts of somebody new is so many times that in fitting.
+WITHIN = 1.3
+#: How those at one table differ, as a share of how people in general do.
+AT_A_TABLE = 0.4
+#: How tables and rooms differ, as a share of how people in general do.
+BETWEEN_TABLES = 0.5
+#: A player's shouts differ from their samples by this variance.
+FROM_SAMPLES = 1.4
+#: All players' shouts together differ from the samples by this variance.
+ALL_FROM_SAMPLES = 0.5
 #: The right channel usually faces the right of the picture, but not always. So a seat says this little of a direction.
 SEAT_SHARE = 0.4
 

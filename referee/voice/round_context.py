@@ -16,22 +16,36 @@ from referee.rules import Event, Flip, Grab, Release, Removal, Settings, Shout, 
 from referee.rules.timeline import Turn
 from referee.rules.verdict import Verdict, judge, mistake_in
 
-#: Log odds, against what the sound alone assumes: of a shout of the card's answer, of another name, and of a repeat.
-ANSWER, OTHER_NAME, SECOND_TRY = 0.7, -0.7, -1.5
-#: The log odds that somebody has been right, in a round that is over and in one that is still open.
-ANSWERED, ANSWERED_YET = 3.0, 1.0
+#: The log odds of a shout of the card's answer, against what the sound alone assumes.
+ANSWER = 0.7
+#: Likewise, the log odds of a shout of another name.
+OTHER_NAME = -0.7
+#: Likewise, the log odds of each further shout by the same player.
+SECOND_TRY = -1.5
+#: The log odds that somebody has been right, in a round that is over.
+ANSWERED = 3.0
+#: The log odds that somebody has been right, in a round that is still open.
+ANSWERED_YET = 1.0
 #: The log odds that this was only in a second try.
 TOO_LATE = -1.0
-#: A hand that fetches a card comes this near to its middle, and one that has just flipped it is within the second.
-FETCHING_MM, FLIPPING_MM = 75, 140
+#: A hand that fetches a card comes this near to its middle.
+FETCHING_MM = 75
+#: A hand that flips a card is this near to its middle.
+FLIPPING_MM = 140
 #: A hand that flips a card, or takes or returns a figure, is busy with that for this long before and after.
 BUSY_S = 0.7
 #: The camera sees this share of the cards being fetched.
 FETCH_SEEN = 0.8
-#: The share of the rounds in which players take the wrong one for the winner: of a lone shout, and of several.
-MISTAKEN, MISTAKEN_IN_CHORUS = 0.015, 0.025
-#: How often the winner is the one seen to fetch and to flip, until more than so many rounds have shown otherwise.
-FETCHES, FLIPS, CUSTOM_ROUNDS = 0.94, 0.8, 2
+#: The share of the rounds in which players take the wrong one for the winner.
+MISTAKEN = 0.015
+#: That share when the answer is shouted more than once.
+MISTAKEN_IN_CHORUS = 0.025
+#: How often the winner is the one seen to fetch the card, at a usual table.
+FETCHES = 0.94
+#: How often the winner is the one seen to flip the next, at a usual table.
+FLIPS = 0.8
+#: The usual shares weigh as much as so many rounds of this table's own.
+CUSTOM_ROUNDS = 2
 #: The log odds of a ruling that a person has denied.
 DENIED = -8.0
 

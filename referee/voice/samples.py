@@ -16,18 +16,25 @@ from .matcher import KEY_SIZE, MARGIN, ask, encode
 from .spectrum import HOP, RATE, STEP_S, decibels, resampled, spectra
 
 LONGEST_RECORDING_S = 60.0
-SHORTEST_WORD_S, LONGEST_WORD_S = 0.1, 1.5
+#: A shorter sound is no name.
+SHORTEST_WORD_S = 0.1
+#: Nor is a longer one, however slowly it is spoken.
+LONGEST_WORD_S = 1.5
 #: Gaps shorter than the first lie inside a name. The others are tried in turn, for slow and for hurried speakers.
 PAUSES_S = (0.25, 0.5, 0.14)
 #: A miscount gives every later name to the wrong figure. So a gap that a slow speaker may leave inside a name, as in
 #: "le fantôme", parts two names only if it is this share of the usual pause, and it joins two words only if it is less.
 PAUSE_SHARE = 0.55
-#: A word's edges stand this far above the room, and its peak that far.
-EDGE_DB, PEAK_DB = 4.0, 8.0
+#: A word's edges stand this far above the room.
+EDGE_DB = 4.0
+#: A word's peak stands this far above the room.
+PEAK_DB = 8.0
 #: The loudest word must stand this far above the room. In more noise, samples lose what tells people apart.
 CLEAR_DB = 24.0
-#: Sound this far below a word's peak is its echo. Sound that far below the loudest word is a breath or another person.
-ECHO_DB, FAINT_DB = 28.0, 20.0
+#: Sound this far below a word's peak is its echo.
+ECHO_DB = 28.0
+#: Sound this far below the loudest word is a breath or another person.
+FAINT_DB = 20.0
 #: A word is voiced for this long at least, and a click or a knock is not.
 VOICED_S = 0.07
 #: Sound is kept with its peak at this share of full scale.

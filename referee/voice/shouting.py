@@ -7,8 +7,12 @@ import numpy as np
 
 from .spectrum import HERTZ, RATE, SILENCE, banded, fine_spectra
 
-#: A full shout is this much higher. The mouth is wider, which lifts the first formant, and the sound is brighter.
-HIGHER, WIDER, BRIGHTER_DB = 0.45, 0.12, 8.0
+#: A full shout's pitch is higher by this share.
+HIGHER = 0.45
+#: The mouth is wider, which lifts the first formant by this share.
+WIDER = 0.12
+#: A full shout's upper frequencies are this much louder.
+BRIGHTER_DB = 8.0
 #: Ripples in a spectrum that repeat faster than this are the harmonics of a voice, and slower ones its formants.
 HIGHEST_PITCH_HZ = 420
 

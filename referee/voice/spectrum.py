@@ -8,10 +8,17 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 #: Every microphone and codec carries the band below 4 kHz, and noise leaves little of a voice above it.
 RATE = 8000
+#: The samples in a step of 20 ms.
+HOP = 160
 #: A window of 40 ms shows the harmonics of a low voice.
-HOP, WINDOW = 160, 320
+WINDOW = 320
 STEP_S = HOP / RATE
-BANDS, LOWEST_HZ, HIGHEST_HZ = 64, 70, 3800
+#: A spectrum has so many mel bands.
+BANDS = 64
+#: The lowest band begins here, just under a low man's voice.
+LOWEST_HZ = 70
+#: The highest band ends here, just under the 4 kHz that RATE can carry.
+HIGHEST_HZ = 3800
 #: Band i rises from edge i, peaks at the next, and ends at the one after.
 EDGES_HZ = np.geomspace(700 + LOWEST_HZ, 700 + HIGHEST_HZ, BANDS + 2) - 700
 #: The power of a band that holds only the rounding of 16-bit samples.

@@ -94,20 +94,34 @@ class Sounds(NamedTuple):
 TRAITS = Traits(0.08, -0.1, -16, -1.3, -2.0, -3.8, -2.6, 0.3, 0.75)
 SIGNS = Signs(constant=-7.0, strength=1.1, outside=-1.8, missing=-0.35, spelt=0.6)
 SOUNDS = Sounds(constant=-1.0, chance=0.42, length=1.35, two=0.1)
-#: No word accounts for all of a sound. A short word must fit better than a long one, as if it had so many more steps.
-OUTSIDE, SHRINK_STEPS = 0.02, 2
-#: The odds fall with a power of how often, lately, people talked about as loudly: one remark divides them by ten.
-TALK_ODDS, TALK_WITHIN_DB, TALK_MEMORY_S = 3.3, 3.0, 60.0
-#: A second voice says the same name, another one, or no name with these probabilities.
-JOINS, DIFFERS, TALKS = 0.86, 0.1, 0.04
+#: No word accounts for all of a sound, so this is added to the share that lies outside the words.
+OUTSIDE = 0.02
+#: A short word must fit better than a long one, as if it had so many more steps.
+SHRINK_STEPS = 2
+#: The odds fall with this power of how often people have lately talked: one remark divides them by ten.
+TALK_ODDS = 3.3
+#: Earlier talk counts unless it was this much quieter than the burst.
+TALK_WITHIN_DB = 3.0
+#: Earlier talk counts for this long.
+TALK_MEMORY_S = 60.0
+#: The probability that a second voice says the same name.
+JOINS = 0.86
+#: The probability that it says another name.
+DIFFERS = 0.1
+#: The probability that it says no name.
+TALKS = 0.04
 #: A second voice is often spelt badly, so no name is less likely than this against talk.
 UNSPELT = 0.3
-#: The log odds that a short call which fits no word is a name all the same: at most tables, and at one with own words.
-MISHEARD, OWN_WORD = -3.5, 1.5
+#: The log odds that a short call which fits no word is a name all the same, at most tables.
+MISHEARD = -3.5
+#: Those log odds at a table with its own words.
+OWN_WORD = 1.5
 #: A table has its own words if this share of its answers fit no known one.
 OWN_WORDS = 0.55
-#: The samples mislead about who speaks this often, and in this share of the cases where they miss a second voice.
-MISLED, HIDDEN = 0.004, 0.5
+#: The samples mislead about who speaks this often.
+MISLED = 0.004
+#: They also mislead in this share of the cases where they miss a second voice.
+HIDDEN = 0.5
 #: No name is longer than this when it is shouted.
 LONGEST_CALL_S = 1.0
 #: A word beside another that scores less than this a step could be any talk.
@@ -116,8 +130,10 @@ WEAK_SCORE = 2.0
 OTHER_VOICE_S = 0.12
 #: The order of two starts that are this close cannot be told.
 UNISON_STEPS = 5
-#: Accounts that the sound puts this far below the best are dropped, and so is a burst whose best is below the second.
-HOPELESS, TALK = 8.0, -8.0
+#: Accounts whose log odds are this far below the best are dropped.
+HOPELESS = 8.0
+#: A burst whose log odds of a name are below this is surely talk.
+TALK = -8.0
 
 
 class Weigher:

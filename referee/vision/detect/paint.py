@@ -7,10 +7,14 @@ from itertools import product
 import cv2
 import numpy as np
 
-#: Colours further apart than this in CIE Lab are different paints. Lightness counts less, as shade changes it most.
-TOLERANCE, LAB_WEIGHTS = 13.0, np.array([0.45, 1, 1], np.float32)
-#: Figures are at least and at most this far across, and paint is sampled this near a point.
-SIZES_MM, SAMPLE_MM = (10.0, 45.0), 6.0
+#: Colours further apart than this in CIE Lab are different paints.
+TOLERANCE = 13.0
+#: Lightness counts less, as shade changes it most.
+LAB_WEIGHTS = np.array([0.45, 1, 1], np.float32)
+#: Figures are at least and at most this far across.
+SIZES_MM = (10.0, 45.0)
+#: Paint is sampled this near a point.
+SAMPLE_MM = 6.0
 
 
 @dataclass(frozen=True)

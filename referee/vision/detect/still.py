@@ -20,20 +20,32 @@ from .survey import SPANS_MM, Survey, agreed, alike, survey, survey_afar
 
 Figures = dict[Figure, Detection]
 
-#: The table this far around the figures is turned this many ways, in a picture of this scale.
-AROUND_MM, TURNS, PX_PER_MM = 250, 8, 0.9
+#: The table is looked at again this far around the figures.
+AROUND_MM = 250
+#: It is turned this many ways.
+TURNS = 8
+#: The turned picture has this scale.
+PX_PER_MM = 0.9
 #: The finder is told that the scale is larger and smaller by these factors.
 ZOOMS = (0.7, 1.0, 1.4)
 #: A figure that scores this much needs no set around it.
 SURE = 0.75
 #: One of a set that scores this much needs no second look.
 SURE_IN_A_SET = 0.8
-#: A new one must show in this share of the turned looks, and any must score this much in the best two.
-SEEN_SHARE, LEAST_SCORE = 0.3, 0.48
-#: Two things are this far apart at least, and a figure is within this of its nearest neighbour.
-APART_MM, BESIDE_MM = 22, 200
-#: Fingertips reach this far from a hand's grip. A hand is there if it scores this much in this many looks.
-FINGERS_MM, HAND_SCORE, HAND_LOOKS = 130, 0.45, 4
+#: A new one must show in this share of the turned looks.
+SEEN_SHARE = 0.3
+#: Any must score this much in its best two looks.
+LEAST_SCORE = 0.48
+#: Two things are this far apart at least.
+APART_MM = 22
+#: A figure is within this of its nearest neighbour.
+BESIDE_MM = 200
+#: Fingertips reach this far from a hand's grip.
+FINGERS_MM = 130
+#: A hand shows in a look if it scores this much.
+HAND_SCORE = 0.45
+#: A hand is there if it shows in this many looks.
+HAND_LOOKS = 4
 #: A thing whose oddness is below this is a part of the cloth's pattern. A figure's is nearer 1.
 PATTERN = 0.3
 
