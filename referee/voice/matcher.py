@@ -3,12 +3,12 @@
 calibration/fitting/voice_fit.py holds the same layers in PyTorch, and fits them.
 """
 
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from .network import Network
 from .spectrum import EDGES_HZ, decibels
 
 WEIGHTS = Path(__file__).with_name("matcher.npz")
@@ -24,6 +24,8 @@ TIMBRE_SIZE = 32
 RANGE_DB = 55.0
 #: From a low man's voice to a child's shout.
 PITCHES_HZ = np.geomspace(75, 520, 32)
+
+_NETWORK = Network(WEIGHTS)
 
 
 def _combs() -> np.ndarray:
@@ -56,37 +58,27 @@ def features(power: np.ndarray) -> np.ndarray:
 
 def encode(power: np.ndarray) -> np.ndarray:
     """(steps, width): what is heard at each step of these spectra."""
-    state = _linear("first", taps(features(power), 1))
+    state = _NETWORK.linear("first", taps(features(power), 1))
     for layer, dilation in enumerate(DILATIONS):
-        state = state + _linear(f"layers.{layer}", taps(np.maximum(normal(state), 0), dilation))
+        state = state + _NETWORK.linear(f"layers.{layer}", taps(np.maximum(normal(state), 0), dilation))
     return normal(state)
 
 
 def keys(heard: np.ndarray) -> np.ndarray:
     """(steps, KEY_SIZE): how each step of an encoded sample is known again."""
-    return normal(_linear("key", heard))
+    return normal(_NETWORK.linear("key", heard))
 
 
 def timbre(heard: np.ndarray) -> np.ndarray:
     """(TIMBRE_SIZE,): how the voice of these encoded steps is known again, whatever it says."""
-    return normal(_linear("timbre", heard).mean(axis=0))
+    return normal(_NETWORK.linear("timbre", heard).mean(axis=0))
 
 
 def ask(heard: np.ndarray, known: np.ndarray) -> Answer:
     """What else sounds at each step, besides the words whose keys add up to `known`, (..., steps, KEY_SIZE)."""
-    hidden = np.maximum(_linear("heard", heard) + _linear("known", known), 0)
-    answer = _linear("answer", np.maximum(_linear("weigh", hidden), 0) + hidden)
+    hidden = np.maximum(_NETWORK.linear("heard", heard) + _NETWORK.linear("known", known), 0)
+    answer = _NETWORK.linear("answer", np.maximum(_NETWORK.linear("weigh", hidden), 0) + hidden)
     return Answer(answer[..., :KEY_SIZE], answer[..., KEY_SIZE:-1], (1 + np.tanh(answer[..., -1] / 2)) / 2)
-
-
-@cache
-def _weights() -> dict[str, np.ndarray]:
-    with np.load(WEIGHTS) as stored:
-        return {name: np.ascontiguousarray(stored[name].T, np.float32) for name in stored.files}
-
-
-def _linear(name: str, values: np.ndarray) -> np.ndarray:
-    return values @ _weights()[f"{name}.weight"] + _weights()[f"{name}.bias"]
 
 
 def taps(values: np.ndarray, dilation: int) -> np.ndarray:

@@ -4,7 +4,6 @@ calibration/fitting/voice_phones.py holds the same layers in PyTorch, and fits t
 """
 
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ import numpy as np
 
 from .encoder import states
 from .matcher import KEY_SIZE, ask, encode, features, normal, taps
+from .network import Network
 from .spectrum import decibels, spectra
 
 WEIGHTS = Path(__file__).with_name("phones.npz")
@@ -20,6 +20,8 @@ PHONES = "_aeiouyøəɛɔɪʊãõbdfghjklmnpʁrɹsʃtvwxzʒθ"
 DILATIONS = (1, 2, 4)
 #: Other speech before or after a word counts against it as if it were this unlikely, at each step.
 ASIDE = 0.03
+
+_NETWORK = Network(WEIGHTS)
 
 
 def inputs(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -44,10 +46,10 @@ class Speech(NamedTuple):
 
 
 def speech(steps: np.ndarray) -> Speech:
-    state = _linear("first", steps)
+    state = _NETWORK.linear("first", steps)
     for layer, dilation in enumerate(DILATIONS):
-        state = state + _linear(f"layers.{layer}", taps(np.maximum(normal(state), 0), dilation))
-    outputs = _linear("last", normal(state)).astype(float)
+        state = state + _NETWORK.linear(f"layers.{layer}", taps(np.maximum(normal(state), 0), dilation))
+    outputs = _NETWORK.linear("last", normal(state)).astype(float)
     logits, (joined, two) = outputs[:, :-2].reshape(len(steps), 2, -1), outputs[:, -2:].T
     shares = np.exp(logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True))
     odds = float(np.exp(two.clip(max=20)).mean())
@@ -56,11 +58,11 @@ def speech(steps: np.ndarray) -> Speech:
 
 def voice_print(whole: np.ndarray) -> np.ndarray:
     """A few numbers, each of which varies by 1 between one person's shouts and by `spreads` between people."""
-    return _linear("print", whole)
+    return _NETWORK.linear("print", whole)
 
 
 def spreads() -> np.ndarray:
-    return _weights()["spreads"]
+    return _NETWORK.weights["spreads"]
 
 
 def spelling(voice: np.ndarray) -> str:
@@ -86,13 +88,3 @@ def chances(voice: np.ndarray, words: Sequence[str]) -> np.ndarray:
         totals *= step[labels]
     rows = np.arange(len(words))
     return np.log(totals[rows, ends] + totals[rows, ends - 1] + 1e-200)
-
-
-@cache
-def _weights() -> dict[str, np.ndarray]:
-    with np.load(WEIGHTS) as stored:
-        return {name: np.ascontiguousarray(stored[name].T, np.float32) for name in stored.files}
-
-
-def _linear(name: str, values: np.ndarray) -> np.ndarray:
-    return values @ _weights()[f"{name}.weight"] + _weights()[f"{name}.bias"]
