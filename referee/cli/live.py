@@ -93,6 +93,7 @@ def live(
     phones_at: PhonesAt = None,
 ) -> None:
     """Referee a table: a scoreboard in the browser, a voice, and a record of every round."""
+    from referee.app.judging import UNUSED_VOICES
     from referee.app.playing import first_source, new_plan, resumed_plan, table_voices
     from referee.live.plan import holds_a_game
     from referee.live.session import Session
@@ -123,7 +124,7 @@ def live(
         if save_video and source.path:
             complain(f"{source.path} is the game's video already, so no other is saved.")
         if (voice or keep_voices) and at_once and not plan.has_shouts:
-            complain("Nobody shouts in variant 1, so the voices are not used. To hear them, add --variant 2.")
+            complain(UNUSED_VOICES)
         # A file with its seats depends on nothing but the command line, as it does for `judge`.
         named = plan.settings.players if players or resumed else ()
         voices = table_voices(voice_files(voice), profile, named, remembered=not (source.path and at_once))
