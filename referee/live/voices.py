@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from referee.errors import InputError
+from referee.parsing.players import is_seat
 from referee.pipeline.profile import Profile
 from referee.rules import Reason
 from referee.voice import Voice, likeness_warnings
@@ -37,7 +38,11 @@ class Voices:
         return replace(self._known, players=dict.fromkeys(players)).players_learnt
 
     def learn(self, shouts: Mapping[str, Voice]) -> None:
-        """Keep what a game has taught. If it cannot be saved, it still serves this evening."""
+        """Keep what a game has taught. If it cannot be saved, it still serves this evening.
+
+        A player who is named by position keeps nothing, since somebody else will sit there next time.
+        """
+        shouts = {player: voice for player, voice in shouts.items() if not is_seat(player)}
         self._known, self.trouble = self._known.with_learnt(shouts), None
         try:
             self.table.change(lambda saved: saved.with_learnt(shouts))

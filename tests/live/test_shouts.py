@@ -128,6 +128,12 @@ def test_voices_are_kept_if_set_up_asks_and_known_the_next_evening(air, record):
     assert remembered_table().voiced == []
 
 
+def test_a_seat_keeps_no_voice():
+    voices = Voices()
+    voices.learn({"6 o'clock": voice("Ana"), "Ben": voice("Ben")})
+    assert (voices.names, remembered_table().voiced) == (["Ben"], ["Ben"])
+
+
 def test_a_rematch_begins_with_the_voices_even_if_they_cannot_be_saved(air, record):
     voices = Voices({}, record.with_name("gone.json"))
     with rigged(record, SEEN[:2], table=replace(TABLE, keep_voices=True), voices=voices) as rig:
