@@ -16,6 +16,7 @@ NO_PROFILE = (
     "--keep-voices needs a --profile to keep them in. Make one with "
     '`referee calibrate VIDEO --players "Ana@6,Ben@12" --save table.json`.'
 )
+NO_SHOUTS = "Nobody shouts in variant 1, so there is no voice to keep."
 NONE_SURE = (
     "No voice is kept, because no shout was surely a named player's. "
     "Name the players and answer the questions in `referee review`, with --keep-voices."

@@ -71,7 +71,7 @@ def judge(
     from referee.media import Video
 
     if keep_voices and variant is Variant.ONE:
-        raise InputError("Nobody shouts in variant 1, so there is no voice to keep. Add --variant 2.")
+        raise InputError(f"{keeping.NO_SHOUTS} Add --variant 2.")
     keep_in = keeping.check_keeping(profile) if keep_voices else None
     if record:
         for video in videos:

@@ -75,6 +75,9 @@ def review(
             path, warnings = (source, []) if is_record else record_for(sources, wishes, record, progress, complain)
         ledger = stack.enter_context(closing(Ledger(path)))
         warnings += ledger.record.warnings
+        if keep_in and ledger.record.settings.variant is Variant.ONE:
+            complain(keeping.NO_SHOUTS)
+            keep_in = None
         try:
             film = stack.enter_context(closing(Film(open_video(path, ledger.record, [] if is_record else sources))))
             warnings += film.video.warnings

@@ -88,6 +88,12 @@ def test_a_seat_has_no_voice(seen, film, profile):
     assert (report["scores"], kept(profile)) == ({"6 o'clock": 1, "12 o'clock": 1}, {})
 
 
+def test_a_review_of_variant_1_says_that_there_is_nothing_to_keep(seen, film, profile, monkeypatch):
+    monkeypatch.setattr(Server, "serve_forever", lambda _: None)
+    said = referee("review", film, "--profile", profile, "--keep-voices", "--no-browser", "--port", "0").stderr
+    assert ("Nobody shouts" in said, "answer the questions" in said) == (True, False)
+
+
 def test_it_is_refused_at_once_without_a_profile_or_shouts(profile):
     assert "--profile" in refusal("judge", "absent.mp4", *SHOUTING, "--keep-voices")
     assert "--variant 2" in refusal("judge", "absent.mp4", "--profile", profile, "--keep-voices")
