@@ -79,6 +79,8 @@ def test_keeping_the_voices_is_offered_with_shouts_and_is_off_at_first(page, air
 
 
 def test_it_asks_who_shouted_with_the_sound_ready_to_play(page, air, tmp_path):
+    # The sound comes faster than the clock, so the referee's own speech would fall over one shout or another by chance.
+    page.route("**/api/speaking", lambda route: route.fulfill(json={}))
     with rigged(tmp_path / "live.jsonl", SEEN, table=TABLE) as rig:
         page.goto(rig.url)
         air.sounds(room(8, (2, 2 * spoken("mouse", "en+m3")), (5, spoken("bottle", "en+m3"))))
