@@ -35,8 +35,9 @@ def check_keeping(profile: Path | None) -> Path:
 def keep_voices(profile: Path, video: Video, record: Record, files: Mapping[str, Path], language: str = "en") -> str:
     """Returns a sentence on what was kept. The samples in `files` help to tell the voices, and are not kept."""
     table = replace(read_profile(profile), players=dict.fromkeys(record.settings.players))
-    with suppress(InputError):  # Their players may have been renamed since.
-        table = table.with_voices(files)
+    for player, file in files.items():
+        with suppress(InputError):  # The player may have been renamed since.
+            table = table.with_voices({player: file})
     if not (learnt := voices_taught(video, record, table, language)):
         return NONE_SURE
     write_profile(profile, read_profile(profile).with_learnt(learnt), voices=True)
