@@ -22,6 +22,8 @@ T = TypeVar("T")
 PINCH_MM = 65
 #: Landmarks place a grip less exactly than the renderer does, by this factor.
 VAGUE = 1.45
+#: Between these gaps from the thumb to the index finger, a hand goes from closed to open.
+GAPS_MM = (35, 95)
 
 
 class Collager:
@@ -48,15 +50,15 @@ class Collager:
     def make(self) -> tuple[np.ndarray, np.ndarray]:
         """A BGR picture and its maps."""
         rng, kind = self.rng, self.rng.random()
-        if kind < 0.2:
+        if kind < 0.16:
             return self._with_arms(self._pick(self._pick(self.outlined if rng.random() < 0.5 else self.rooms)), None)
-        if kind < 0.34:
+        if kind < 0.28:
             picture, maps = self._room().astype(np.float32), labels.blank(self.cells)
             for _ in range(rng.poisson(1.2)):
                 self._figure(picture, maps, rng.uniform(0, self.side, 2), self._scale())
         else:
             layer, maps = self._jumble()
-            picture = _over(self._room() if kind < 0.54 else self._cloth(layer, maps), layer, rng)
+            picture = _over(self._room() if kind < 0.48 else self._cloth(layer, maps), layer, rng)
         if rng.random() < 0.17:
             photo = self._pick(self.cutouts if rng.random() < 0.45 else self._pick(self.outlined))
             return self._with_arms(photo, (picture, maps))
@@ -75,9 +77,12 @@ class Collager:
     def _jumble(self) -> tuple[np.ndarray, np.ndarray]:
         rng, cells, jumble = self.rng, self.cells, self._pick(self.jumbles)
         corner = rng.integers(-4, labels.CELLS - cells + 5, 2)
-        hands = np.argwhere(jumble["maps"][..., channels.HAND] > 0.9)
-        if len(hands) and rng.random() < 0.55:  # Hands, and what they hold, are the hardest to learn.
-            corner = rng.choice(hands) - rng.integers(4, cells - 4, 2)
+        wrists = np.argwhere(jumble["maps"][..., labels.ASK_WRIST] > 0.9)
+        if len(wrists) and rng.random() < 0.7:  # Hands are the hardest to learn, and most of all those under others.
+            hands = jumble["maps"][*wrists.T, channels.OF_HAND[channels.WRIST]]
+            index = np.argmax(hands[:, channels.COVERED] + rng.random(len(hands)))
+            middle = wrists[index] + 0.7 * channels.REACH * hands[index, channels.TO_GRIP][::-1]
+            corner = middle.astype(int) - rng.integers(7, cells - 7, 2)
         y, x = corner.clip(0, labels.CELLS - cells)
         maps = jumble["maps"][y : y + cells, x : x + cells].astype(np.float32)
         y, x = y * channels.STRIDE, x * channels.STRIDE
@@ -94,10 +99,11 @@ class Collager:
         view[:, 2] += self.side * self.rng.uniform(0.15, 0.85, 2) - centre
         return view
 
-    def _warped(self, picture: np.ndarray, view: np.ndarray, border: int) -> np.ndarray:
+    def _warped(self, picture: np.ndarray, view: np.ndarray, border: int, size_wh: Sequence[int] = ()) -> np.ndarray:
         """Sampled twice as finely and then averaged, so that a shrunken picture does not sparkle."""
-        large = cv2.warpAffine(picture, 2 * view, (2 * self.side, 2 * self.side), borderMode=border)
-        return cv2.resize(large, (self.side, self.side), interpolation=cv2.INTER_AREA)
+        width, height = size_wh or (self.side, self.side)
+        large = cv2.warpAffine(picture, 2 * view, (2 * width, 2 * height), borderMode=border)
+        return cv2.resize(large, (width, height), interpolation=cv2.INTER_AREA)
 
     def _cloth(self, layer: np.ndarray, maps: np.ndarray) -> np.ndarray:
         """A drawn table. Often it has the colour of a figure that stands on it, and sometimes it is a studio's."""
@@ -121,11 +127,14 @@ class Collager:
         """Draw a figure, which the opacity `hand` will then cover. Returns which shows, or -1, and its cells."""
         index, sprite = self._pick(self.sprites)
         view = cv2.getRotationMatrix2D((len(sprite) / 2,) * 2, self.rng.normal(0, 25), scale)
-        view[:, 2] += at - len(sprite) / 2
-        solid = np.asarray(self._warped(sprite[..., :4], view, cv2.BORDER_CONSTANT), np.float32)
-        picture += solid[..., :3] - picture * solid[..., 3:] / 255
-        showing = 1 if hand is None else float((solid[..., 3] * (1 - hand)).sum() / (solid[..., 3].sum() + 1))
-        near, _ = labels.mark(maps, index, at, scale, showing)
+        reach = len(sprite) * scale / 2
+        low, high = (at - reach).clip(0, self.side - 1).astype(int), (at + reach).clip(1, self.side).astype(int)
+        view[:, 2] += at - len(sprite) / 2 - low
+        solid = self._warped(sprite[..., :4], view, cv2.BORDER_CONSTANT, (high - low).tolist()).astype(np.float32)
+        part, opacity = np.s_[low[1] : high[1], low[0] : high[0]], solid[..., 3]
+        picture[part] += solid[..., :3] - picture[part] * opacity[..., None] / 255
+        showing = 1 if hand is None else float((opacity * (1 - hand[part])).sum() / (opacity.sum() + 1))
+        near = labels.mark_thing(maps, index, at, scale, showing)
         maps[near, channels.HELD] = 0
         return index if showing > labels.SHOWING["figure"][1] / 2 else -1, near
 
@@ -153,7 +162,7 @@ class Collager:
             _cover(maps, self._cells(opacity))
         else:
             unknown = cv2.dilate(self._cells(arms == UNKNOWN), np.ones((3, 3))) > 0.3
-            for ask in (labels.ASK_COVER, labels.ASK_HEAT.start + channels.HAND):
+            for ask in (labels.ASK_COVER, *(labels.ASK_HEAT.start + part for part in channels.OF_HAND)):
                 maps[..., ask] = ~unknown * (1 if photo.label["complete"] else 0.1)
             for _ in range(rng.poisson(1.5)):
                 self._figure(picture, maps, rng.uniform(0, self.side, 2), scale, opacity)
@@ -184,18 +193,17 @@ class Collager:
         maps[..., labels.ASK_ARM] = np.maximum(maps[..., labels.ASK_ARM], cover * (cover > 0.3) / 2)
         maps[..., channels.ARM] = np.minimum(maps[..., channels.ARM] + cover, 1)
         maps[cover > 0.7, labels.ASK_COVER] = 1
-        holds = -1
+        holds, gap = -1, np.linalg.norm(pose.points[4] - pose.points[8]) / scale
         if rng.random() < 0.55:
-            pinched = np.linalg.norm(pose.points[4] - pose.points[8]) < PINCH_MM * scale
+            pinched = gap < PINCH_MM
             at = pose.grip + scale * (rng.normal(0, 7 if pinched else 22, 2) - rng.uniform(0, 18) * pose.towards_arm)
             if pinched and rng.random() < 0.3:
                 y, x = np.ogrid[: self.side, : self.side]
                 opacity *= np.hypot(x - at[0], y - at[1]) > rng.uniform(8, 22) * scale
             index, near = self._figure(picture, maps, at, scale * rng.uniform(0.8, 1.25), opacity)
             maps[near, channels.HELD], holds = pinched, index if pinched else -1
-        near, weights = labels.mark(maps, channels.HAND, pose.grip, scale, float(arm.any()), VAGUE)
-        maps[near, channels.TO_SHOULDER] = way
-        maps[near, channels.HOLDS], maps[near, labels.ASK_HOLDS] = np.arange(5) == holds, weights
+        label = labels.HandLabel(pose.grip, pose.points[0], way, float(np.interp(gap, GAPS_MM, (1, 0))), 0, holds)
+        labels.mark_hand(maps, label, scale, [float(arm.any())] * 2, VAGUE)
 
     def _sleeve(self, real: np.ndarray, arms: np.ndarray, hand: dict, view: np.ndarray, scale: float) -> None:
         """A cut-out stops at the forearm, so a sleeve of real cloth carries it on."""

@@ -19,7 +19,7 @@ Tensors = dict[str, torch.Tensor]
 #: Every sixth game is left out, to set how sure each model may be.
 LEFT_OUT = 6
 #: Games from another renderer are few, and move otherwise, so each of their lessons is shown this many times.
-FOREIGN = 3
+FOREIGN = 8
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,11 @@ python -m calibration.fitting.fit_finder render WORK --cards FOLDER --seed 1    
 python -m calibration.fitting.fit_finder fit WORK --real FOLDER --figures FOLDER
 """
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +19,7 @@ import typer
 from numpy.random import Generator
 from torch import nn
 from torch.nn import functional
+from torch.optim.swa_utils import update_bn
 
 from referee.media import Frame
 from referee.rules import Figure
@@ -26,9 +31,13 @@ from sample_videos.simulator.drawn_deck import drawn_deck
 from . import labels
 from .collages import Collager
 from .jumbles import SPRITE_PX, Jumbler
-from .training import conv, export, filmed, forward, load_exported, train
+from .training import as_batch, conv, export, filmed, forward, load_exported, train
 
 BATCH = 16
+#: Examples are drawn from so many of the latest collages.
+POOL = 600
+#: This share of them add a new one.
+FRESH = 0.45
 #: A photo of one figure shows it about this long, in millimetres.
 PHOTOGRAPHED_MM = {Figure.GHOST: 55, Figure.BOTTLE: 50, Figure.MOUSE: 55, Figure.BOOK: 40, Figure.CHAIR: 42}
 #: This share of the sprites are such photos.
@@ -38,10 +47,10 @@ FOOLED = 0.36
 #: The maps that change sign in a mirror: x components, and the sines of doubled angles.
 MIRRORED = [
     channels.THING_OFFSET.start,
-    channels.HAND_OFFSET.start,
     channels.LONG_AXIS.stop - 1,
     channels.SHORT_AXIS.stop - 1,
     channels.TO_SHOULDER.start,
+    *(part.start + vector.start for part in channels.OF_HAND.values() for vector in (channels.TO_GRIP, channels.WAY)),
 ]
 
 app = typer.Typer(help=__doc__)
@@ -56,7 +65,7 @@ class Finder(nn.Module):
         self.middle = nn.Sequential(conv(64, 80, 2), conv(80, 80), conv(80, 80))
         self.coarse = nn.Sequential(conv(80, 112, 2), conv(112, 112), conv(112, 112), conv(112, 80, size=1))
         self.blend = conv(80, 64)
-        self.head = nn.Sequential(conv(64, 64), conv(64, 96, size=1), nn.Conv2d(96, channels.COUNT, 1))
+        self.head = nn.Sequential(conv(64, 64), conv(64, 128, size=1), nn.Conv2d(128, channels.COUNT, 1))
         self.enlarge = nn.Upsample(scale_factor=2.0)
         self.head[-1].bias.data[channels.HEAT] = -4
 
@@ -66,13 +75,32 @@ class Finder(nn.Module):
         return self.head(fine + self.enlarge(self.blend(middle + self.enlarge(self.coarse(middle)))))
 
 
+@dataclass(frozen=True)
+class _Asked:
+    """What the network said in some cells, what it should have, and their weights."""
+
+    said: torch.Tensor
+    true: torch.Tensor
+    weights: torch.Tensor
+
+    def gap(self, part: slice | list[int]) -> torch.Tensor:
+        return self._mean(partial(functional.smooth_l1_loss, beta=0.05), part)
+
+    def surprise(self, part: slice | list[int]) -> torch.Tensor:
+        return self._mean(functional.binary_cross_entropy_with_logits, part)
+
+    def _mean(self, loss: Callable[..., torch.Tensor], part: slice | list[int]) -> torch.Tensor:
+        errors = loss(self.said[..., part], self.true[..., part], reduction="none")
+        return (errors.sum(-1) * self.weights).sum() / (self.weights.sum() + 1)
+
+
 @app.command()
 def render(
     work: Path,
     cards: Annotated[Path, typer.Option()],
     seed: int = 1,
     count: int = 4500,
-    arms: float = 2.2,
+    arms: float = 1.5,
     close: bool = False,
 ) -> None:
     """Render `count` jumbles and a third as many sprites into WORK, with the photographed and the sample deck."""
@@ -102,7 +130,8 @@ def _photographed(folder: Path) -> list[tuple[int, np.ndarray]]:
 
 def collager_of(work: Path, real: Path, figures: Path, cells: int, rng: Generator) -> Collager:
     jumbles, sprites = (
-        [row for path in sorted(work.glob(f"{name}-*.npy")) for row in np.load(path)] for name in ("jumbles", "sprites")
+        [row for path in sorted(work.glob(f"{name}-*.npy")) for row in np.asarray(np.load(path, "r"))]
+        for name in ("jumbles", "sprites")
     )
     sprites += _photographed(figures) * round(PHOTOGRAPHED * len(sprites) / len(Figure))
     return Collager(jumbles, sprites, real / "fit", real / "cutouts", cells, rng)
@@ -118,15 +147,23 @@ def _foolers(pictures: list[np.ndarray], rng: Generator) -> Iterator[tuple[np.nd
                 yield from [(picture, np.array([one.at.real, one.at.imag]), zoom)] * int(1 + 12 * (one.score - FOOLED))
 
 
-def example(collager: Collager) -> tuple[np.ndarray, np.ndarray]:
-    """A collage as some camera would give it."""
-    rng, cells, (picture, maps) = collager.rng, collager.cells, collager.make()
+def examples(collager: Collager) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Collages as cameras would give them. Making one costs more than learning from it, so each comes a few times."""
+    rng, pool = collager.rng, deque([collager.make() for _ in range(BATCH)], POOL)
+    while True:
+        if rng.random() < FRESH:
+            pool.append(collager.make())
+        picture, maps = pool[int(rng.integers(len(pool)))]
+        yield _filmed(picture, maps.copy(), rng)
+
+
+def _filmed(picture: np.ndarray, maps: np.ndarray, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     picture = filmed(picture, rng, gain=rng.uniform(0.9, 1.3))
     if rng.random() < 0.12:  # The edge of a picture, or a black bar.
         axis, bar = rng.integers(2), rng.integers(1, 7)
         np.moveaxis(picture, axis, 0)[-bar * channels.STRIDE :] = rng.choice([0, 0, 128])
         np.moveaxis(maps, axis, 0)[-bar:] = 0
-        np.moveaxis(maps, axis, 0)[1 - bar or cells :] = labels.blank(1)
+        np.moveaxis(maps, axis, 0)[1 - bar or len(maps) :] = labels.blank(1)
     if rng.random() < 0.5:
         picture, maps = cv2.flip(picture, 1), maps[:, ::-1].copy()
         maps[..., MIRRORED] *= -1
@@ -134,29 +171,29 @@ def example(collager: Collager) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _losses(said: torch.Tensor, maps: torch.Tensor) -> dict[str, torch.Tensor]:
-    def mean(errors: torch.Tensor, ask: int) -> torch.Tensor:
-        return (errors.sum(-1) * maps[..., ask]).sum() / (maps[..., ask].sum() + 1)
+    def where(ask: int, part: slice = slice(None)) -> _Asked:
+        cells = maps[..., ask] > 0
+        return _Asked(said[cells][:, part], maps[cells][:, part], maps[..., ask][cells])
 
-    def gap(part: slice | list[int]) -> torch.Tensor:
-        return functional.smooth_l1_loss(said[..., part], maps[..., part], reduction="none", beta=0.05)
-
-    def surprise(part: slice | list[int]) -> torch.Tensor:
-        return functional.binary_cross_entropy_with_logits(said[..., part], maps[..., part], reduction="none")
-
-    focus = (said[..., channels.HEAT].sigmoid() - maps[..., channels.HEAT]) ** 2
-    heat = (surprise(channels.HEAT) * focus * maps[..., labels.ASK_HEAT]).sum((1, 2)).mean(0)
+    logits, peaks = said[..., channels.HEAT], maps[..., channels.HEAT]
+    surprise = functional.binary_cross_entropy_with_logits(logits, peaks, reduction="none")
+    heat = (surprise * (logits.sigmoid() - peaks) ** 2 * maps[..., labels.ASK_HEAT]).sum((1, 2)).mean(0)
+    things, cards = where(labels.ASK_THING), where(labels.ASK_CARD)
+    hands = [where(labels.ASK_HAND[part], described) for part, described in channels.OF_HAND.items()]
     return {
         "figures": 0.9 * heat[: channels.FACE].sum(),
-        "others": 0.4 * heat[channels.FACE :].sum(),
-        "thing": 0.5 * mean(gap(channels.THING_OFFSET), labels.ASK_THING),
-        "hand": 0.4 * mean(gap(channels.HAND_OFFSET), labels.ASK_HAND),
-        "scale": mean(gap([channels.SCALE]), labels.ASK_THING),
-        "axes": 0.5 * mean(gap(channels.LONG_AXIS) + gap(channels.SHORT_AXIS), labels.ASK_CARD),
-        "held": mean(surprise([channels.HELD]), labels.ASK_THING),
-        "holds": 1.5 * mean(surprise(channels.HOLDS), labels.ASK_HOLDS),
-        "arm": 3 * mean(surprise([channels.ARM]), labels.ASK_COVER),
-        "shoulder": 0.8
-        * (mean(gap(channels.TO_SHOULDER), labels.ASK_ARM) + mean(gap(channels.TO_SHOULDER), labels.ASK_HAND)),
+        "cards": 0.4 * heat[channels.FACE : channels.HAND].sum(),
+        "hands": 0.5 * heat[channels.HAND :].sum(),
+        "thing": 0.5 * things.gap(channels.THING_OFFSET),
+        "scale": things.gap([channels.SCALE]),
+        "axes": 0.5 * (cards.gap(channels.LONG_AXIS) + cards.gap(channels.SHORT_AXIS)),
+        "held": things.surprise([channels.HELD]),
+        "arm": 3 * _Asked(said, maps, maps[..., labels.ASK_COVER]).surprise([channels.ARM]),
+        "shoulder": 0.8 * where(labels.ASK_ARM).gap(channels.TO_SHOULDER),
+        "grip": 0.8 * sum(hand.gap(channels.TO_GRIP) for hand in hands),
+        "way": 0.6 * sum(hand.gap(channels.WAY) for hand in hands),
+        "pose": sum(hand.surprise([channels.CLOSED, channels.COVERED]) for hand in hands),
+        "holds": sum(hand.surprise(channels.HOLDS) for hand in hands),
     }
 
 
@@ -169,19 +206,24 @@ def fit(
     rate: float = 1e-3,
     seed: int = 1,
     cells: int = 24,
+    half: Annotated[bool, typer.Option(help="Work in bfloat16: twice as fast where the processor has it.")] = False,
 ) -> None:
     """Train on collages `cells` cells square, from the checkpoint in WORK or else the network that ships."""
     torch.manual_seed(seed)
     collager, network = collager_of(work, real, figures, cells, np.random.default_rng(seed)), Finder()
-    load_exported(network, "finder.onnx", [example(collager)[0] for _ in range(4 * BATCH)])
-
+    load_exported(network, "finder.onnx", [collager.make()[0] for _ in range(4 * BATCH)])
     collager.foolers = list(_foolers(collager.empty, collager.rng))
+    stream = examples(collager)
 
     def losses() -> dict[str, torch.Tensor]:
-        pictures, maps = zip(*(example(collager) for _ in range(BATCH)), strict=True)
-        return _losses(forward(network, list(pictures)).permute(0, 2, 3, 1), torch.from_numpy(np.stack(maps)))
+        pictures, maps = zip(*islice(stream, BATCH), strict=True)
+        with torch.autocast("cpu", enabled=half):
+            said = forward(network, list(pictures))
+        return _losses(said.float().permute(0, 2, 3, 1), torch.from_numpy(np.stack(maps)))
 
     train(network, losses, steps, rate, work / "finder.pt")
+    # The last few batches are too few to set the batch norms by.
+    update_bn((as_batch([picture for picture, _ in islice(stream, 2 * BATCH)]) for _ in range(45)), network)
     export(network, "finder.onnx", (192, 192), {2: "height", 3: "width"})
 
 

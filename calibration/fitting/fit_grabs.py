@@ -23,7 +23,7 @@ BATCH = 32
 #: This share of a lesson's signals are withheld, so that the network leans on no single one.
 DROPPED = 0.06
 #: Signals that a real room may weaken together.
-KINDRED = ("holds", "held", "speed|leaving", "wanted", "stain|colour", "covers|reaches")
+KINDRED = ("holds", "held", "speed|leaving", "wanted", "stain|colour", "covers|reaches", "closed|clutches")
 #: Tugs of war are rare, so each is shown this many times. Their odds are divided by as much afterwards.
 TUGS = 3
 #: Who holds the figure in each look is far more to learn from than who took it. It is not asked of the network later.

@@ -20,6 +20,10 @@ from .labels import SIDE, Subject, maps_of
 T = TypeVar("T")
 #: A sprite is one figure in a square of this many pixels, each a millimetre.
 SPRITE_PX = 96
+#: How often an arm has no rival at its spot, one, two or three.
+RIVALS = (0.35, 0.3, 0.22, 0.13)
+#: Two arms come from at least this far apart, in radians.
+SEATS_APART = 0.35
 #: Things are rendered on pure blue, which no paint is, and their shadows are read off it.
 _SCREEN = plate(20000, 20000, cuts=12)
 SCREEN = Placed(replace(_SCREEN, colours=_SCREEN.colours * 0 + (0.8, 0, 0), gloss=0), np.eye(4), flat=True)
@@ -37,7 +41,7 @@ def layer_of(rendered: np.ndarray) -> np.ndarray:
 class Jumbler:
     """Makes the jumbles, from stocks of meshes that it keeps renewing.
 
-    `arms` is how many reach in, on average. `close` makes photos of the figures, as people take to show them off.
+    `arms` is how many spots are reached for, on average. `close` makes photos that show the figures off.
     """
 
     def __init__(self, faces: list[np.ndarray], rng: Generator, arms: float, close: bool) -> None:
@@ -170,26 +174,32 @@ class Jumbler:
         return placed
 
     def _arms(self) -> None:
-        spot, bearing = self._spot(25), self.rng.uniform(0, 7)
-        self._arm(spot, bearing, self.rng.choice(["holds", "reaches", "empty", "card"], p=[0.52, 0.18, 0.2, 0.1]))
-        if self.rng.random() < 0.25:
-            bearing += self.rng.uniform(0.6, 5.7)
-            spot = spot + self.rng.uniform(20, 120) * np.array([np.cos(bearing), np.sin(bearing), 0.2])
-            self._arm(spot, bearing, "empty")
+        """An arm, and often rivals that make for the same spot, mostly above it."""
+        rng, spot, bearings = self.rng, self._spot(25), [self.rng.uniform(0, 7)]
+        low = rng.uniform(15, 45) if rng.random() < 0.6 else rng.uniform(30, 130)
+        self._arm(spot, low, bearings[0], rng.choice(["holds", "reaches", "empty", "card"], p=[0.55, 0.2, 0.15, 0.1]))
+        for _ in range(rng.choice(len(RIVALS), p=RIVALS)):
+            bearing = rng.uniform(0, 7)
+            if (np.cos(np.subtract(bearings, bearing)) < np.cos(SEATS_APART)).all():
+                bearings.append(bearing)
+                beside = rng.uniform(0, 90) * np.array([np.cos(bearing), np.sin(bearing), 0])
+                beside[:2] += rng.normal(0, 28, 2)
+                self._arm(spot + beside, rng.uniform(25, 130), bearing, "empty" if rng.random() < 0.8 else "holds")
 
-    def _arm(self, spot: np.ndarray, bearing: float, doing: str) -> None:
+    def _arm(self, spot: np.ndarray, height: float, bearing: float, doing: str) -> None:
         rng = self.rng
-        arm: ArmRig = self.stocked("arm", lambda: ArmRig.random(rng), size=60, renewal=0.08)
-        arm = arm if rng.random() < 0.6 else arm.other()
-        grip = spot + np.array([0, 0, rng.uniform(15, 45) if rng.random() < 0.55 else rng.uniform(30, 130)])
-        closure = rng.uniform(0.65, 1.25) if doing == "holds" else rng.uniform(-0.05, 0.6 if doing != "empty" else 1.2)
+        arm: ArmRig = self.stocked("arm", lambda: ArmRig.random(rng), size=60, renewal=0.05)
+        arm, grip = arm if rng.random() < 0.6 else arm.other(), spot + np.array([0, 0, height])
+        loosely = 1.2 if doing == "empty" and rng.random() < 0.45 else 0.55
+        closure = rng.uniform(0.7, 1.25) if doing == "holds" else rng.uniform(-0.05, loosely)
         if doing == "reaches":
             self._figure(spot + np.array([*rng.normal(0, 22, 2), 0]))
         shoulder = spot + rng.uniform(400, 850) * np.array([np.cos(bearing), np.sin(bearing), 0])
         shoulder[2] = rng.uniform(90, 380)
         pose = Pose.random(grip, closure, rng)
         parts = arm.reach(pose, shoulder, rng.choice([0, rng.uniform(0, 200)]), len(self.subjects) + 1)
-        self.subjects.append(Subject(channels.HAND, parts[0], grip, shoulder))
+        wrist = parts[1].matrix[:3, 3]
+        self.subjects.append(Subject(channels.HAND, parts[0], grip, shoulder, wrist, min(max(closure, 0), 1)))
         if doing in ("holds", "card"):
             if doing == "holds":
                 index, mesh = self._figure_mesh()

@@ -17,7 +17,7 @@ from referee.vision.detect.observation import Detection, Observation
 from referee.vision.infer import inference
 from referee.vision.infer.beliefs import Aftermath, Customs
 from referee.vision.infer.candidates import LONGEST_LYING_S, Opening
-from referee.vision.infer.contests import Contest
+from referee.vision.infer.contests import SHOWS_S, Contest
 from referee.vision.infer.flips import Flips
 from referee.vision.infer.signals import Evidence, Signals
 from referee.vision.track.arms import Arms
@@ -138,12 +138,20 @@ def _grab_lessons(
         passing = not move and spell.left_at == math.inf and spell.rest == spell.origin.at
         for one in (version for version in versions if not passing or rng.random() < PASSING_KEPT):
             taken = move if move and move["at"] <= one.times[-1] and move["player"] in game.truth["seats"] else None
-            if one.seats and (taken or not tidying):
+            if one.seats and (taken or not (tidying or _handled(game, spell, one.times[-1]))):
                 seat, at = (list(game.truth["seats"]).index(taken["player"]), taken["at"]) if taken else (None, None)
                 tugged = taken is not None and situation.startswith("tug") and not tidying
                 until = (taken and taken.get("until")) or spell.until
                 note = f"{game.video.stem} {spell.since:.1f} s {spell.figure} {situation}"
                 yield GrabLesson(one, seat, at, until, tugged, tidying, 1 / PASSING_KEPT if passing else 1, note)
+
+
+def _handled(game: LabelledGame, spell: Disturbance, until: float) -> bool:
+    """Whether a hand truly held the figure. Such a lesson must not teach that a figure in a hand was not taken."""
+    if not game.tracked:
+        return False
+    frames = slice(game.frame_at(spell.since), game.frame_at(until - SHOWS_S) + 1)
+    return bool((game.tracks["figure_holder"][frames, list(Figure).index(spell.figure)] >= 0).any())
 
 
 def _in_race(game: LabelledGame, spell: Disturbance) -> bool:

@@ -11,11 +11,12 @@ import numpy as np
 
 from referee.media import Frame
 from referee.rules import Figure
-from referee.vision.geometry import Similarity, as_array, degrees_between, unit
+from referee.vision.geometry import Similarity, as_array
 
 from . import channels
+from .hands import hands_at, with_arm
 from .network import gain, sigmoid
-from .observation import BACK, CLEAR, FACE, FAINT, HAND, KEPT_PX_PER_MM, KINDS, Detection, Observation
+from .observation import BACK, CLEAR, FACE, FAINT, KEPT_PX_PER_MM, KINDS, Detection, Observation
 from .paint import Paint, to_lab
 from .patchwork import Patchwork
 
@@ -25,16 +26,8 @@ Paints = Mapping[Figure, Paint]
 LEAST_SCORE = 0.13
 #: A patterned cloth has many faint peaks. Only so many of a kind are kept.
 MOST_PEAKS = 12
-#: An arm's pixels agree on where its shoulder is to within this; a crossing arm's do not.
-ONE_ARM_DEGREES = 22
 #: A cell shows little but an arm from this probability up.
 PLAINLY_AN_ARM = 0.75
-#: How far behind its grip a hand lies.
-HAND_MM = (20, 110)
-#: How far behind its grip a forearm lies.
-FOREARM_MM = (150, 340)
-#: An arm lies within this of the line from its grip to its shoulder.
-ARM_WIDTH_MM = 50
 #: How much of a table's picture is paper-white: the ghost and a card's border, at least.
 SHARE_WHITE = 0.002
 #: A lamp or a camera's own balance weakens a colour by less than this. Beyond it, there is no white in view.
@@ -75,7 +68,7 @@ def look(
     shrink = KEPT_PX_PER_MM / channels.PX_PER_MM / detail
     kept = cv2.resize(picture, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
     peaks = _peaks(maps[channels.HEAT], math.log(LEAST_SCORE / (1 - LEAST_SCORE)))
-    found = [_detection(maps, *peak) for peak in peaks]
+    found = [_thing(maps, *peak) for peak in peaks if peak[0] not in channels.OF_HAND]
     at = np.array([one.at for one in found])
     pairs = np.argwhere(np.triu(abs(at - at[:, None]) < 2, 1)).tolist()
     outshone = {fainter for better, fainter in pairs if _outshines(found[better], found[fainter])}
@@ -84,11 +77,12 @@ def look(
     colours = to_lab(cv2.resize(kept, arms.shape[::-1], interpolation=cv2.INTER_LINEAR))[rows, columns]
     cells = columns + 0.5 + 1j * (rows + 0.5), ways[rows, columns], colours
     cells_per_mm = detail * channels.PX_PER_MM / channels.STRIDE
-    found = [_with_arm(one, *cells, cells_per_mm) if one.kind == HAND else one for one in found]
+    hands = hands_at(maps, [peak for peak in peaks if peak[0] in channels.OF_HAND], cells_per_mm)
+    found += [with_arm(hand, *cells, cells_per_mm) for hand in hands]
     if paints:
         found = _with_paints(found, to_lab(picture), arms, paints, detail * channels.PX_PER_MM)
     from_cells = Similarity(channels.STRIDE / zoom, corner)
-    detections = tuple(one.moved(from_cells) for one in found)
+    detections = tuple(one.moved(from_cells) for one in sorted(found, key=lambda one: -one.score))
     return Observation(frame.time, detections, kept, np.maximum(arms, beyond), ways, from_cells.inverse, Similarity())
 
 
@@ -115,9 +109,7 @@ def _window(
 
 def _outshines(one: Detection, other: Detection) -> bool:
     """Whether two peaks within two cells are one object, and the first is plainly the better account of it."""
-    if one.kind == other.kind == HAND:
-        return degrees_between(one.to_shoulder, other.to_shoulder) < ONE_ARM_DEGREES
-    return one.score > other.score + 0.1 and abs(one.at - other.at) < 0.8 and HAND not in (one.kind, other.kind)
+    return one.score > other.score + 0.1 and abs(one.at - other.at) < 0.8
 
 
 def _peaks(heat: np.ndarray, least: float) -> list[tuple[int, ...]]:
@@ -128,14 +120,11 @@ def _peaks(heat: np.ndarray, least: float) -> list[tuple[int, ...]]:
     return [peak for peak in peaks if next(counts[peak[0]]) < MOST_PEAKS]
 
 
-def _detection(maps: np.ndarray, channel: int, row: int, column: int) -> Detection:
-    """What is at a peak, in cells."""
+def _thing(maps: np.ndarray, channel: int, row: int, column: int) -> Detection:
+    """The figure or the card at a peak, in cells."""
     said, kind = maps[:, row, column].tolist(), KINDS[channel]
-    offset = complex(*said[channels.HAND_OFFSET if kind == HAND else channels.THING_OFFSET])
-    at, score = complex(column + 0.5, row + 0.5) + offset, 1 / (1 + math.exp(-said[channel]))
-    if kind == HAND:
-        holds = tuple(sigmoid(maps[channels.HOLDS, row, column]).tolist())
-        return Detection(kind, at, score, to_shoulder=unit(complex(*said[channels.TO_SHOULDER])), holds=holds)
+    at = complex(column + 0.5, row + 0.5) + complex(*said[channels.THING_OFFSET])
+    score = 1 / (1 + math.exp(-said[channel]))
     long, short = (
         cmath.rect(math.exp(length), math.atan2(sine, cosine) / 2)
         for length, cosine, sine in (said[channels.LONG_AXIS], said[channels.SHORT_AXIS])
@@ -143,23 +132,6 @@ def _detection(maps: np.ndarray, channel: int, row: int, column: int) -> Detecti
     short *= 1 if (long / short).imag > 0 else -1
     scale = math.exp(said[channels.SCALE]) * channels.PX_PER_MM / channels.STRIDE
     return Detection(kind, at, score, scale, 1 / (1 + math.exp(-said[channels.HELD])), (long, short))
-
-
-def _with_arm(hand: Detection, at: np.ndarray, ways: np.ndarray, colours: np.ndarray, cells_per_mm: float) -> Detection:
-    """A hand with its colours, and with the way to the shoulder averaged along its arm, since a wrist can bend.
-
-    `at`, `ways` and `colours` describe the cells that show any arm.
-    """
-    turn = hand.to_shoulder.conjugate()
-    behind, turned = (at - hand.at) * (turn / cells_per_mm), ways * turn
-    agreeing = abs(turned.imag) < turned.real * math.tan(math.radians(ONE_ARM_DEGREES))
-    own = agreeing & (abs(behind.imag) < ARM_WIDTH_MM) & (behind.real > 0)
-    behind, colours = behind.real[own], colours[own]
-    looks: list[float] = []
-    for near, far in (HAND_MM, FOREARM_MM):
-        part = colours[(behind > near) & (behind < far)]
-        looks += (part.sum(0) / len(part)).tolist() if len(part) > 3 else [math.nan] * 3
-    return replace(hand, to_shoulder=unit(complex(ways[own].sum()) + 10 * hand.to_shoulder), colours=tuple(looks))
 
 
 def _with_paints(
@@ -179,4 +151,4 @@ def _with_paints(
                 found[found.index(same)] = replace(same, score=1 - (1 - same.score) * (1 - score))
             elif paint.pointed and all(cv2.pointPolygonTest(card, (at.real, at.imag), False) < 0 for card in cards):
                 found.append(Detection(figure, at, score, scale, held=float(near_arms[int(at.imag), int(at.real)])))
-    return sorted(found, key=lambda one: -one.score)
+    return found

@@ -55,6 +55,10 @@ class Detection:
     """The probability that each figure shows in a hand."""
     colours: tuple[float, ...] = (np.nan,) * 6
     """CIE Lab of a hand and of its forearm or sleeve; NaN where that is out of sight."""
+    closed: float = 0.5
+    """How far a hand is closed, from 0 to 1."""
+    covered: float = 0.0
+    """The share of a hand that other arms hide."""
 
     @property
     def corners(self) -> list[complex]:
@@ -65,7 +69,8 @@ class Detection:
     def moved(self, by: Similarity) -> "Detection":
         factor, (long, short) = by.factor, self.axes
         placed = by(self.at), self.score, self.scale * abs(factor), self.held, (long * factor, short * factor)
-        return Detection(self.kind, *placed, self.reading, self.to_shoulder * unit(factor), self.holds, self.colours)
+        of_hand = self.to_shoulder * unit(factor), self.holds, self.colours, self.closed, self.covered
+        return Detection(self.kind, *placed, self.reading, *of_hand)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ SAME_PLACE = 0.3
 #: Views of one card differ in width by less than this share. Others show a part of it, or the table around it too.
 SAME_WIDTH = 0.12
 #: A view's say in the card's name falls steeply, by this power, as it doubts that it shows a card at all.
-SAY = 4
+SAY = 6
 #: So many figures show where the game is played. One or two may be in a player's hand, or be mistakes.
 A_CIRCLE = 3
 #: A card this many times wider than the flipped one is being shown to the lens. A low camera's nearest card is less.

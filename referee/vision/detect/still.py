@@ -34,6 +34,8 @@ SURE = 0.75
 SURE_IN_A_SET = 0.8
 #: A new one must show in this share of the turned looks.
 SEEN_SHARE = 0.3
+#: A new ghost must score this much, which a pale fingernail does not.
+GHOST_SCORE = 0.55
 #: Any must score this much in its best two looks.
 LEAST_SCORE = 0.48
 #: Two things are this far apart at least.
@@ -43,7 +45,7 @@ BESIDE_MM = 200
 #: Fingertips reach this far from a hand's grip.
 FINGERS_MM = 130
 #: A hand shows in a look if it scores this much.
-HAND_SCORE = 0.45
+HAND_SCORE = 0.65
 #: A hand is there if it shows in this many looks.
 HAND_LOOKS = 4
 #: A thing whose oddness is below this is a part of the cloth's pattern. A figure's is nearer 1.
@@ -94,9 +96,10 @@ def _is_figure(thing: Detection, looks: list[Observation], found: Survey) -> boo
     hands = sum(bool(one.near(HAND, thing.at, FINGERS_MM * found.px_per_mm, HAND_SCORE)) for one in looks)
     covered = statistics.mean(one.cover(thing.at, apart) for one in looks)
     before = found.figures.get(thing.kind) if found.is_set else None
+    plain = len(showing) >= SEEN_SHARE * len(looks) and (thing.kind != Figure.GHOST or thing.score >= GHOST_SCORE)
     return (
-        (len(showing) >= SEEN_SHARE * len(looks) or (before is not None and abs(before.at - thing.at) < apart))
-        and covered < (UNCOVERED if hands >= HAND_LOOKS else 1 - UNCOVERED)
+        (plain or (before is not None and abs(before.at - thing.at) < apart))
+        and covered < (UNCOVERED if hands >= HAND_LOOKS else CLEAR)
         and all(abs(thing.at - card.at) > 2 * apart for card in found.cards if card.score >= SURE)
         and _oddness(showing[0], thing.at) >= PATTERN
     )

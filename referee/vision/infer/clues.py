@@ -27,6 +27,8 @@ OF_HAND = (
     *("holds", "holds_other", "at_glimpse", "stained"),
     "at_other",  # At another figure.
     "far",
+    *("closed", "covered"),
+    "clutches",  # Closed, and at the figure's place.
 )
 #: The clues of a seat, in order. They need no hand to be found.
 OF_SEAT = (
@@ -129,4 +131,6 @@ def _of_hand(spell: Disturbance, scene: Scene, hand: Hand, glimpse: Detection | 
         2 * stained,
         max((near(seen.at - at) for at in others), default=0),
         abs(seen.at) / 250,
+        *(2 * seen.closed, 2 * seen.covered),
+        3 * seen.score * seen.closed * near(seen.at - spell.origin.at),
     ]

@@ -122,7 +122,10 @@ class Contest:
         calls, self.checked, end = self.calls(), True, min(self.closes_at, self.ends_at)
         if not (scenes := [scene for scene in scenes if self.flip.at <= scene.time <= end + SHOWS_S]):
             return
-        taken = {call.take.figure for call in calls.values() if call.take and call.take.at <= end + 1}
+        takes = [call.take for call in calls.values() if call.take and call.take.at <= end + 1]
+        taken = {take.figure for take in takes}
+        # If every player has taken a figure, a missed one would be somebody's second.
+        idle = rulings.second_figure() if len({take.seat for take in takes}) == len(self.bench.seats) > 1 else 1
         wanted, middle = rulings.wanted(self.flip, self.bench.settings), (self.flip.at + min(end, scenes[-1].time)) / 2
         if answered := self.answered:
             spell, take = answered
@@ -135,6 +138,7 @@ class Contest:
             seen = max((1 - one.untaken for one in self.readings.values() if one.figure is figure), default=0)
             features = misses.features(figure, scenes, figure is wanted, wanted in taken or not wanted, seen)
             risk = max(self.missed(figure, features) - seen, 0)
+            risk = risk * idle / (risk * idle + 1 - risk)
             self._risks.append(_Risk(risk, Reason(Cause.FIGURE_UNCLEAR, figure=figure), middle))
 
     def missed(self, figure: Figure, features: np.ndarray) -> float:

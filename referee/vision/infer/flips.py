@@ -10,7 +10,7 @@ import numpy as np
 
 from referee.rules import Card
 from referee.vision.detect.network import sigmoid
-from referee.vision.detect.observation import BACK
+from referee.vision.detect.observation import BACK, CLEAR
 from referee.vision.fitted import perceptron, weights
 from referee.vision.track.card_tracks import CardTrack
 from referee.vision.track.figures import Disturbance
@@ -30,6 +30,8 @@ SOONEST_S = 0.15
 REACTION_S = 1.3
 #: A face that shows this soon after the first look may have lain there all along.
 OPENING_S = 0.5
+#: A flipped card that is lost under an arm, and found again within this time, keeps the time of its flip.
+AGAIN_S = 1.5
 #: So many tracks are remembered: those of the last few rounds, and as many of each card.
 REMEMBERED = 24
 #: The places of so many new cards are remembered.
@@ -80,12 +82,20 @@ class Flips:
         return min((time for time in times if track.since + SOONEST_S < time < track.gone_at + 0.5), default=math.inf)
 
     def guess(self, track: CardTrack, now: float) -> Guess:
-        logits, offsets = perceptron(weights("flips"), self.features(track, now)[None])[:, 0].T
-        revealed_at = track.since - float(np.clip(offsets.mean(), -FLIPPING_S / 4, FLIPPING_S))
+        chance, revealed_at = self._weigh(track, now)
         if (answered_at := self._answered_unread(track)) < revealed_at + SOONEST_S:
             revealed_at = min(max(answered_at - REACTION_S, track.unseen_at), revealed_at)
+        for earlier in self._earlier(track):
+            if track.since - earlier.seen_at < AGAIN_S and abs(track.face.at - earlier.face.at) < SAME_SPOT_MM:
+                flipped, at = self._weigh(earlier, min(earlier.gone_at, now))
+                revealed_at = min(revealed_at, at) if flipped > CLEAR else revealed_at
         seen = min(revealed_at, track.since) > self._began + SOONEST_S
-        return Guess(float(sigmoid(logits).mean()), max(revealed_at, self._began), seen)
+        return Guess(chance, max(revealed_at, self._began), seen)
+
+    def _weigh(self, track: CardTrack, now: float) -> tuple[float, float]:
+        """The probability that a face was flipped, and when, by its own track alone."""
+        logits, offsets = perceptron(weights("flips"), self.features(track, now)[None])[:, 0].T
+        return float(sigmoid(logits).mean()), track.since - float(np.clip(offsets.mean(), -FLIPPING_S / 4, FLIPPING_S))
 
     def _answered_unread(self, track: CardTrack) -> float:
         """When the answer to a card left its place, if that was since the card under it was last read."""

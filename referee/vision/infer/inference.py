@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from referee.rules import Doubt, Event, Figure, Flip, Removal, Settings
 from referee.rules.evidence import FlipEvidence
 from referee.rules.reasons import Cause, Reason
-from referee.vision.detect.observation import CLEAR, HAND
-from referee.vision.track.figures import TOUCHING_MM, Disturbance
+from referee.vision.detect.observation import CLEAR, HAND, UNCOVERED
+from referee.vision.track.figures import CHANGED, IN_PLACE_MM, STILL_MM, TOUCHING_MM, Disturbance
 from referee.vision.track.seats import Seats
 from referee.vision.track.tracker import Scene
 
@@ -25,6 +25,8 @@ THRESHOLD = 0.9
 SURE_ENOUGH = 0.95
 #: A grab whose time is less certain than this waits for the rest of its evidence, since the close hangs on it.
 WELL_TIMED_S = 0.2
+#: A sure reading of a grab is kept for this long after it, so that it can be called.
+STANDS_S = 0.5
 #: The reader's odds are raised to this power: in rendered games, no pooled reading above 0.8 was wrong in 448.
 CARD_ODDS_POWER = 1.4
 #: Scenes are kept this long: the slowest answer, and its grab.
@@ -67,6 +69,11 @@ class _Case:
             call = self.contest.calls()[self.spell]
             return call.take is not None or call.risk > 1 - SURE_ENOUGH
         return self.readings is not None and self.readings.untaken < SURE_ENOUGH
+
+    def stands(self, now: float) -> bool:
+        """Whether it is a sure grab that only waits for its card, or to be seen to have gone. Late hands blur that."""
+        takes = self.readings.takes if self.readings and not self.published else ()
+        return bool(takes) and takes[0].chance > CERTAIN and now < takes[0].at + STANDS_S
 
     @property
     def published(self) -> bool:
@@ -176,7 +183,7 @@ class Inference:
             evidence = FlipEvidence(confidence=round(reading.confidence, 4), corners=corners, read_at=reading.time)
             doubt = doubt or (Reason(Cause.CARD_HARD_TO_READ) if confidence < self.bench.threshold else None)
         since = [scene for scene in self._scenes if at <= scene.time <= at + GONE_S and scene.seen.steady]
-        missing = frozenset(f for f in Figure if since and not any(f in scene.standing for scene in since))
+        missing = frozenset(f for f in Figure if since and not any(self._on_table(f, scene) for scene in since))
         flip = Flip(at, reading.card if reading else None, missing, doubt, evidence, flip_seen=opening.guess.seen)
         if self.contests:
             self.contests[-1].ends_at = min(self.contests[-1].ends_at, at)
@@ -185,6 +192,14 @@ class Inference:
         self.contests.append(self.contest(flip, opening, confidence))
         yield flip
 
+    def _on_table(self, figure: Figure, scene: Scene) -> bool:
+        """Whether it stands free, or still shows at its place although it was nudged or has grown faint."""
+        seen, places = scene.seen, (case.spell.origin for case in self._cases if case.spell.figure is figure)
+        return figure in scene.standing or any(
+            seen.near(figure, place.at, IN_PLACE_MM) or seen.likeness(place.patch, place.at) > CHANGED
+            for place in places
+        )
+
     def _weigh(self, case: _Case, now: float, last: bool) -> None:
         """Bring a disturbance's readings up to date."""
         spell, final = case.spell, last or now >= final_at(case.spell)
@@ -192,7 +207,7 @@ class Inference:
             return  # Or its card is not known yet.
         if spell.is_slight and not case.published:
             case.readings, case.final = None, final
-        elif final or not self._hindsight:
+        elif final or not (self._hindsight or case.stands(now)):
             scenes = [scene for scene in self._scenes if scene.time <= final_at(spell) + CLEAR_S] or [self._scenes[0]]
             case.readings, case.final = grabs.read(spell.figure, case.evidence.signals(scenes, self._wanted)), final
 
@@ -220,6 +235,8 @@ class Inference:
         # Once the round has closed the players are waiting, and the figure need not be seen to have gone.
         closed = now > contest.closes_at and call.risk < 1 - SURE_ENOUGH
         sure = not case.published and (closed or (call.chance > CERTAIN and spell.vacated_at <= now))
+        # A hand that closes over a wrong figure often leaves without it.
+        sure &= spell.figure is rulings.wanted(contest.flip, self.bench.settings) or spell.vacated_at < now - SHOWS_S
         take = call.take if sure and call.take and call.take.uncertainty < WELL_TIMED_S else None
         early = take is not None and take.at < min(self._candidates.flipping_at, now - SHOWS_S)
         return case.settled or early
@@ -233,13 +250,16 @@ class Inference:
                 self._cases.remove(case)
 
     def _put_down_at(self, spell: Disturbance, taken_at: float) -> float:
-        """Just after the figure was last known not to be where it now rests."""
-        for scene in reversed(self._scenes):
-            glimpse, rest = scene.glimpses.get(spell.figure), spell.rest or 0j
+        """Just after the figure was last known not to be where it now rests, and no later than it lay free there."""
+        rest, free_at = spell.rest or 0j, spell.until
+        for scene in (scene for scene in reversed(self._scenes) if taken_at < scene.time < spell.until):
+            glimpse, there = scene.glimpses.get(spell.figure), scene.seen.near(spell.figure, rest, STILL_MM)
             elsewhere = glimpse and glimpse.score > CLEAR and abs(glimpse.at - rest) > TOUCHING_MM / 2
             bare = scene.seen.cover(rest) < CLEAR and not scene.seen.near(spell.figure, rest, TOUCHING_MM / 2, 0)
-            if taken_at < scene.time < spell.until and (elsewhere or bare):
-                return min(scene.time + SHOWS_S, spell.until)
+            if elsewhere or bare:
+                return min(scene.time + SHOWS_S, free_at)
+            if there and there.held < UNCOVERED:
+                free_at = scene.time
         return (taken_at + spell.until) / 2
 
     def _close(self, contest: Contest, now: float, last: bool) -> Iterator[Removal]:

@@ -74,6 +74,11 @@ def wanted(flip: Flip, settings: Settings) -> Figure | None:
     return flip.card.answer if flip.card and settings.variant.action(flip.card) == "grab" else None
 
 
+def second_figure() -> float:
+    """How much less likely a player is to take a figure if they have just taken another."""
+    return float(weights("grabs")["two_at_once"])
+
+
 def _surest(readings: Readings) -> float:
     return max([readings.untaken, *(take.chance for take in readings.takes)])
 
@@ -88,4 +93,4 @@ def _options(readings: Readings, rivalled: bool) -> dict[Take | None, float]:
 def _prior(takes: Sequence[Take]) -> float:
     pairs = combinations(takes, 2)
     twice = sum(one.seat == other.seat and abs(one.at - other.at) < ONE_HAND_S for one, other in pairs)
-    return float(weights("grabs")["two_at_once"]) ** twice
+    return second_figure() ** twice

@@ -8,7 +8,7 @@ import numpy as np
 
 from referee.rules import MAX_PLAYERS, Figure
 from referee.vision.track.arms import Arm
-from referee.vision.track.figures import STILL_MM, Disturbance
+from referee.vision.track.figures import IN_PLACE_MM, STILL_MM, Disturbance
 from referee.vision.track.tracker import Scene
 
 from .clues import NEAR_MM, OF_FIGURE, OF_HAND, OF_SEAT, Clues, clues
@@ -20,6 +20,8 @@ LEAD_S = 0.45
 MOST_LOOKS = 72
 #: So many players are suspected at most: those who came nearest.
 MOST_SUSPECTS = 4
+#: A figure that has stood this long has surely been put down.
+STOOD_S = 3.0
 #: A hand that is less likely than this to be a player's is not counted as theirs.
 LEAST_SHARE = 0.04
 
@@ -32,11 +34,14 @@ OF_NEAREST = (
     "same_arm",  # As in the look before.
 )
 #: The best of these clues in any hand of a player's.
-OF_ANY_HAND = ("holds", "at_glimpse", "stained")
+OF_ANY_HAND = ("holds", "at_glimpse", "stained", "closed", "clutches")
 #: Where a look lies in the disturbance: outside it, and the seconds to the last look. And what the card then asks.
 OF_MOMENT = ("before", "gone", "after", "left", "wanted")
 #: The signals of the whole disturbance, in order. The last three compare its end with its start.
-OF_WHOLE = ("usual", "colourful", "outlying", "squash", "vacated", "ended", "moved", "alike", "altered")
+OF_WHOLE = (
+    *("stood", "clear"),  # A figure that had only just stopped, among fingers, may never have been let go.
+    *("usual", "colourful", "outlying", "squash", "vacated", "ended", "moved", "alike", "altered"),
+)
 OF_PLAYER = (*OF_NEAREST, *(f"any_{name}" for name in OF_ANY_HAND), *OF_SEAT)
 NAMES = OF_PLAYER + OF_FIGURE + OF_MOMENT + OF_WHOLE
 
@@ -102,7 +107,9 @@ class Evidence:
         spell, origin = self._spell, self._spell.origin
         vacated = math.log1p(4 * max(min(spell.until, last.time) - spell.vacated_at, 0))
         colourful = self._stains.strength if self._stains else 0
-        whole = [origin.score, colourful, min(abs(origin.at) / 200, 2), last.seen.squash, vacated]
+        stood = math.log1p(4 * min(max(spell.since - origin.since, 0), STOOD_S)) / 2
+        clear = 1 - origin.looked.cover(origin.at, IN_PLACE_MM) if origin.looked else 0
+        whole = [stood, clear, origin.score, colourful, min(abs(origin.at) / 200, 2), last.seen.squash, vacated]
         if spell.rest is None or not len(after):
             return [*whole, 0, 0, 0, 0]
         shifted, likeness, changed = (after[:, OF_FIGURE.index(name)] for name in ("shifted", "likeness", "changed"))

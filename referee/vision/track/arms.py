@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from referee.vision.detect.hands import ARM_WIDTH_MM
 from referee.vision.detect.observation import CLEAR, HAND, Detection, Observation
 from referee.vision.geometry import degrees_between, unit
 
@@ -13,6 +14,10 @@ from .seats import Seats
 
 #: Fainter hands are mostly elbows.
 LEAST_SCORE = 0.2
+#: A hand that shows no forearm for so many looks on end is none.
+ARMLESS_LOOKS = 10
+#: This far behind any grip, there is a forearm.
+FOREARM_AT_MM = 200
 #: No hand is faster than this.
 FASTEST_MM_PER_S = 2400
 #: A grip is found within this of where it is.
@@ -32,6 +37,7 @@ class Arm:
     way: complex
     velocity: complex = 0j
     trail: Trail = field(default_factory=Trail)
+    armless_looks: int = 0
 
     def cost(self, hand: Detection, time: float) -> float:
         """How badly a hand would continue this arm. From 1 up, it cannot."""
@@ -56,6 +62,12 @@ class Hand:
     owners: np.ndarray
 
 
+def _armless(hand: Detection, seen: Observation) -> bool:
+    """Whether it is only a patch of skin's colour, with bare table where its forearm should be."""
+    patch = math.isnan(hand.colours[3])
+    return patch and seen.cover(hand.at + FOREARM_AT_MM * hand.to_shoulder, ARM_WIDTH_MM / 2) < CLEAR
+
+
 class Arms:
     def __init__(self, seats: Seats) -> None:
         self.owners = Owners(seats)
@@ -76,5 +88,8 @@ class Arms:
         for hand in (hand for hand in hands if hand not in arms):
             arms[hand] = Arm(hand, now, hand.to_shoulder)
             self._arms.append(arms[hand])
+        for hand, arm in arms.items():
+            arm.armless_looks = (arm.armless_looks + 1) * _armless(hand, seen)
+        arms = {hand: arm for hand, arm in arms.items() if arm.armless_looks < ARMLESS_LOOKS}
         owners = self.owners.of({hand: arm.trail for hand, arm in arms.items()}, seen)
         return [Hand(hand, arm, arm.velocity, row) for (hand, arm), row in zip(arms.items(), owners, strict=False)]

@@ -27,8 +27,8 @@ BOTH_ARMS_DEGREES = 45
 RESTING_MM = (160, 290)
 #: How quickly an arm's running means follow it: of its direction, quickly and slowly, and of its looks.
 LEAST_RATES = np.array([[0.35], [0], [0.25]])
-#: An arm just like one that a player has owned to is this many times likelier theirs. Fitted on rendered crowds.
-TOLD_ODDS = 20
+#: An arm just like one that a player has owned to is this many times likelier theirs.
+TOLD_ODDS = 30
 #: Such arms point to within about this of each other.
 TOLD_DEGREES = 20
 
