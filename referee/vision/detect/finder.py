@@ -16,7 +16,7 @@ from referee.vision.geometry import Similarity, as_array
 from . import channels
 from .hands import hands_at, with_arm
 from .network import gain, sigmoid
-from .observation import BACK, CLEAR, FACE, FAINT, KEPT_PX_PER_MM, KINDS, Detection, Observation
+from .observation import BACK, CLEAR, FACE, FAINT, KEPT_PX_PER_MM, KINDS, PATCH_PX, Detection, Observation
 from .paint import Paint, to_lab
 from .patchwork import Patchwork
 
@@ -80,7 +80,7 @@ def look(
     hands = hands_at(maps, [peak for peak in peaks if peak[0] in channels.OF_HAND], cells_per_mm)
     found += [with_arm(hand, *cells, cells_per_mm) for hand in hands]
     if paints:
-        found = _with_paints(found, to_lab(picture), arms, paints, detail * channels.PX_PER_MM)
+        found = _with_paints(found, to_lab(kept), arms, paints, cells_per_mm)
     from_cells = Similarity(channels.STRIDE / zoom, corner)
     detections = tuple(one.moved(from_cells) for one in sorted(found, key=lambda one: -one.score))
     return Observation(frame.time, detections, kept, np.maximum(arms, beyond), ways, from_cells.inverse, Similarity())
@@ -135,17 +135,19 @@ def _thing(maps: np.ndarray, channel: int, row: int, column: int) -> Detection:
 
 
 def _with_paints(
-    found: list[Detection], colours: np.ndarray, arms: np.ndarray, paints: Paints, px_per_mm: float
+    found: list[Detection], colours: np.ndarray, arms: np.ndarray, paints: Paints, scale: float
 ) -> list[Detection]:
-    """The detections, with figures scored up where their own paint shows, and pointed ones added by paint alone."""
-    scale = px_per_mm / channels.STRIDE
+    """The detections, with figures scored up where their own paint shows, and pointed ones added by paint alone.
+
+    `colours` is the kept picture, and `scale` is in cells a millimetre.
+    """
     cards = [as_array(one.corners) for one in found if one.kind in (FACE, BACK) and one.score >= CLEAR]
     near_arms = cv2.dilate(arms, np.ones((3, 3), np.uint8))
     for figure, paint in paints.items():
-        blobs = cv2.GaussianBlur(paint.blobs(colours, px_per_mm), (0, 0), 2)
-        blobs *= blobs == cv2.dilate(blobs, np.ones((2 * channels.STRIDE + 1,) * 2, np.uint8))
+        blobs = cv2.GaussianBlur(paint.blobs(colours, KEPT_PX_PER_MM), (0, 0), 1)
+        blobs *= blobs == cv2.dilate(blobs, np.ones((PATCH_PX, PATCH_PX), np.uint8))
         for _, y, x in _peaks(blobs[None], FAINT)[:4]:
-            at, score = complex(x + 0.5, y + 0.5) / channels.STRIDE, float(blobs[y, x])
+            at, score = complex(x + 0.5, y + 0.5) * arms.shape[1] / colours.shape[1], float(blobs[y, x])
             same = next((t for t in found if t.kind == figure and abs(t.at - at) < paint.size_mm * scale), None)
             if same:
                 found[found.index(same)] = replace(same, score=1 - (1 - same.score) * (1 - score))

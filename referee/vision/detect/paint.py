@@ -15,6 +15,8 @@ LAB_WEIGHTS = np.array([0.45, 1, 1], np.float32)
 SIZES_MM = (10.0, 45.0)
 #: Paint is sampled this near a point.
 SAMPLE_MM = 6.0
+#: A likeness is kept above this log, since sums of numbers that are almost zero are slow.
+LEAST_LOG = -20.0
 
 
 @dataclass(frozen=True)
@@ -54,4 +56,6 @@ def to_lab(picture: np.ndarray) -> np.ndarray:
 
 
 def _likeness(colours: np.ndarray, lab: np.ndarray) -> np.ndarray:
-    return np.exp(-np.square((colours - lab) * LAB_WEIGHTS / TOLERANCE).sum(-1) / 2).astype(np.float32)
+    scales = LAB_WEIGHTS / TOLERANCE
+    steps = cv2.transform(colours, np.column_stack([np.diag(scales), -scales * lab]))
+    return cv2.exp(cv2.max(cv2.transform(steps * steps, np.full((1, 3), -0.5)), LEAST_LOG))
