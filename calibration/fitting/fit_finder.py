@@ -100,7 +100,7 @@ def render(
     cards: Annotated[Path, typer.Option()],
     seed: int = 1,
     count: int = 4500,
-    arms: float = 1.5,
+    arms: float = 1.7,
     close: bool = False,
 ) -> None:
     """Render `count` jumbles and a third as many sprites into WORK, with the photographed and the sample deck."""

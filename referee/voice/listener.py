@@ -49,8 +49,11 @@ class Listener:
         self._interpreter.notice(seen)
         if answers != self._answers or any(isinstance(event, Flip) for event in seen):
             self._answers, self._reflecting = answers, self._interpreter.reflect(answers)
-        if self._reflecting and next(self._reflecting, "done"):
-            self._reflecting = None
+        if self._reflecting:
+            try:
+                next(self._reflecting)
+            except StopIteration:
+                self._reflecting = None
 
     def feed(self, block: Block) -> list[Shout | Doubt]:
         events = self._called(self._hearing.feed(block))
