@@ -101,12 +101,17 @@ class Candidates:
         """A figure is grabbed while no card is in play: one may have been flipped where it is hidden."""
         flips, now = self._flips, self._scenes[-1].time
         over_at = self._contests[-1].over_at if self._contests else -math.inf
-        if readings.untaken > CLEAR or (at := readings.takes[0].at) < over_at + SHOWN_S:
+        # The last round's figure may have gone back unseen, so a new card is looked for from that round's close.
+        closed_at = min(over_at, self._contests[-1].closes_at) if self._contests else over_at
+        if readings.untaken > CLEAR or (at := readings.takes[0].at) < closed_at + SHOWN_S:
             return None
-        tracks = (track for scene in self._scenes if scene.time > over_at for track in scene.new_cards)
+        tracks = (track for scene in self._scenes if scene.time > closed_at for track in scene.new_cards)
         chances = {track: flips.guess(track, now).chance for track in tracks if flips.is_new(track)}
         asking = (t for t, chance in chances.items() if t.card and t.card.answer is readings.figure and chance > 0.02)
-        track = next(asking, None) or next((t for t in reversed(chances) if chances[t] > CLEAR and t.since < at), None)
+        track = next((t for t in asking if over_at < t.since or t.since < at), None)
+        if not track and at < over_at + SHOWN_S:
+            return None
+        track = track or next((t for t in reversed(chances) if chances[t] > CLEAR and over_at < t.since < at), None)
         drawn = any(
             scene.pile is not None and scene.seen.near(HAND, scene.pile, DRAWING_MM)
             for scene in self._scenes

@@ -102,8 +102,11 @@ class Flips:
         card, under = track.card, track.over and track.over.card
         if not (card and under) or card.answer is under.answer:
             return math.inf
+        # The card under it may have lain unread through whole rounds, whose answers are not this card's.
+        others = (self.answered_at(t, answer_only=True) for t in self._firsts if t.since < track.since)
+        after = max([track.unseen_at + SOONEST_S, *(time for time in others if time < track.since)])
         times = (spell.left_at for spell in self._spells if spell.figure is card.answer)
-        return min((time for time in times if time > track.unseen_at + SOONEST_S), default=math.inf)
+        return min((time for time in times if time > after), default=math.inf)
 
     def features(self, track: CardTrack, now: float) -> np.ndarray:
         at, since, earlier = track.face.at, track.since, self._earlier(track)

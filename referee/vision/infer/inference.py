@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from referee.rules import Doubt, Event, Figure, Flip, Removal, Settings
 from referee.rules.evidence import FlipEvidence
 from referee.rules.reasons import Cause, Reason
-from referee.vision.detect.observation import CLEAR, HAND, UNCOVERED
-from referee.vision.track.figures import CHANGED, IN_PLACE_MM, STILL_MM, TOUCHING_MM, Disturbance
+from referee.vision.detect.observation import CLEAR, HAND
+from referee.vision.track.figures import TOUCHING_MM, Disturbance
 from referee.vision.track.seats import Seats
 from referee.vision.track.tracker import Scene
 
-from . import grabs, rulings
+from . import grabs, rulings, whereabouts
 from .candidates import CERTAIN, GONE_S, THINKING_S, Candidates, Opening
 from .contests import SHOWN_S, SHOWS_S, Bench, Contest
 from .grabs import Readings
@@ -154,6 +154,7 @@ class Inference:
     def _decide(self, last: bool) -> Iterator[Event]:
         now = self._scenes[-1].time
         for opening in self._candidates.decide(last):
+            yield from self._overlooked(opening)
             yield from self._begin(opening)
         for case in (case for case in self._cases if not case.settled):
             self._weigh(case, now, last)
@@ -161,6 +162,13 @@ class Inference:
                 yield from self._begin(unseen)
             self._assign(case)
         yield from self._call(last)
+
+    def _overlooked(self, following: Opening) -> Iterator[Event]:
+        """A card that was taken for no flip, and whose answer is still away, must begin its round before the next."""
+        for case in (case for case in self._cases if case.spell.left_at < following.guess.revealed_at - SHOWN_S):
+            missed = None if case.final or case.contest else self._candidates.unseen(self._read(case))
+            if missed and missed.track not in (None, following.track) and not missed.doubt:
+                yield from self._begin(missed)
 
     def _call(self, last: bool) -> Iterator[Event]:
         now = self._now
@@ -183,7 +191,7 @@ class Inference:
             evidence = FlipEvidence(confidence=round(reading.confidence, 4), corners=corners, read_at=reading.time)
             doubt = doubt or (Reason(Cause.CARD_HARD_TO_READ) if confidence < self.bench.threshold else None)
         since = [scene for scene in self._scenes if at <= scene.time <= at + GONE_S and scene.seen.steady]
-        missing = frozenset(f for f in Figure if since and not any(self._on_table(f, scene) for scene in since))
+        missing = whereabouts.missing(since, [case.spell for case in self._cases])
         flip = Flip(at, reading.card if reading else None, missing, doubt, evidence, flip_seen=opening.guess.seen)
         if self.contests:
             self.contests[-1].ends_at = min(self.contests[-1].ends_at, at)
@@ -191,14 +199,6 @@ class Inference:
             yield from self._conclude(0)
         self.contests.append(self.contest(flip, opening, confidence))
         yield flip
-
-    def _on_table(self, figure: Figure, scene: Scene) -> bool:
-        """Whether it stands free, or still shows at its place although it was nudged or has grown faint."""
-        seen, places = scene.seen, (case.spell.origin for case in self._cases if case.spell.figure is figure)
-        return figure in scene.standing or any(
-            seen.near(figure, place.at, IN_PLACE_MM) or seen.likeness(place.patch, place.at) > CHANGED
-            for place in places
-        )
 
     def _weigh(self, case: _Case, now: float, last: bool) -> None:
         """Bring a disturbance's readings up to date."""
@@ -208,8 +208,11 @@ class Inference:
         if spell.is_slight and not case.published:
             case.readings, case.final = None, final
         elif final or not (self._hindsight or case.stands(now)):
-            scenes = [scene for scene in self._scenes if scene.time <= final_at(spell) + CLEAR_S] or [self._scenes[0]]
-            case.readings, case.final = grabs.read(spell.figure, case.evidence.signals(scenes, self._wanted)), final
+            case.readings, case.final = self._read(case), final
+
+    def _read(self, case: _Case) -> Readings:
+        scenes = [scene for scene in self._scenes if scene.time <= final_at(case.spell) + CLEAR_S] or [self._scenes[0]]
+        return grabs.read(case.spell.figure, case.evidence.signals(scenes, self._wanted))
 
     def _assign(self, case: _Case) -> None:
         """Give a disturbance's readings to the round that they fall in, or that has published a call on it."""
@@ -245,22 +248,10 @@ class Inference:
         """Let go of the disturbances that are settled, or that were no part of any round, once they end."""
         for case in [case for case in self._cases if case.final and (last or case.spell.until < math.inf)]:
             if case.contest and case.settled and case.readings and case.spell.rest is not None:
-                case.contest.put_down[case.spell] = self._put_down_at(case.spell, case.readings.takes[0].at)
+                taken_at = case.readings.takes[0].at
+                case.contest.put_down[case.spell] = whereabouts.put_down_at(case.spell, taken_at, self._scenes)
             if case.settled or not case.contest:
                 self._cases.remove(case)
-
-    def _put_down_at(self, spell: Disturbance, taken_at: float) -> float:
-        """Just after the figure was last known not to be where it now rests, and no later than it lay free there."""
-        rest, free_at = spell.rest or 0j, spell.until
-        for scene in (scene for scene in reversed(self._scenes) if taken_at < scene.time < spell.until):
-            glimpse, there = scene.glimpses.get(spell.figure), scene.seen.near(spell.figure, rest, STILL_MM)
-            elsewhere = glimpse and glimpse.score > CLEAR and abs(glimpse.at - rest) > TOUCHING_MM / 2
-            bare = scene.seen.cover(rest) < CLEAR and not scene.seen.near(spell.figure, rest, TOUCHING_MM / 2, 0)
-            if elsewhere or bare:
-                return min(scene.time + SHOWS_S, free_at)
-            if there and there.held < UNCOVERED:
-                free_at = scene.time
-        return (taken_at + spell.until) / 2
 
     def _close(self, contest: Contest, now: float, last: bool) -> Iterator[Removal]:
         """Take the card away once it has gone, and look for a missed grab once the round is over."""

@@ -1,0 +1,81 @@
+"""Which faces begin a round, and when. The fitted models are replaced, so that only the logic around them is tested."""
+
+import pytest
+
+from referee.rules import ALL_CARDS, Figure, Flip, Grab, Settings
+from referee.vision.detect.observation import Detection
+from referee.vision.infer import grabs
+from referee.vision.infer.flips import Flips
+from referee.vision.infer.grabs import Readings, Take
+from referee.vision.infer.inference import Inference
+from referee.vision.infer.signals import NAMES
+from referee.vision.track.seats import Seats
+from referee.vision.track.tracker import Tracker
+from tests.vision.looks import face, hand, looks
+
+PLACES = dict(zip(Figure, (-90, 90, 90j, -90j, 0), strict=True))
+LEFT, MIDDLE, RIGHT = -150 + 220j, 220j, 150 + 220j
+
+
+def asking_for(figure, index=0):
+    return [card for card in ALL_CARDS if card.answer is figure][index]
+
+
+@pytest.fixture
+def watched(monkeypatch):
+    """Gives the events of a table. `cards` and `away` say from when to when a card shows and a figure does not."""
+
+    def read(figure, signals):
+        gone_at = signals.times[signals.values[0, :, NAMES.index("gone")].argmax()]
+        return Readings(figure, 0, 0, (Take(figure, 0, gone_at, 0.03, 1),), 0, {})
+
+    def watched(cards, away, unlikely=(), hand_at=LEFT - 400j, hand_from=0, hand_until=0, hindsight=True):
+        def shown(time):
+            standing = [f for f in Figure if not any(f is other and a <= time < b for other, a, b in away)]
+            faces = [face(at, time, card) for card, at, since, until in cards if since <= time < until]
+            hands = [hand(hand_at, 6)] * (hand_from <= time < hand_until)
+            return [*(Detection(figure, PLACES[figure], 0.8) for figure in standing), *faces, *hands]
+
+        monkeypatch.setattr(
+            Flips, "_weigh", lambda _, track, now: (0.1 if track.card in unlikely else 0.99, track.since)
+        )
+        seats = Seats({"Ana": 6, "Ben": 12})
+        tracker, inference = Tracker(seats), Inference(seats, Settings(("Ana", "Ben")), hindsight)
+        events = [event for seen in looks((13, shown)) for event in inference.update(tracker.update(seen))]
+        return [*events, *inference.finish()]
+
+    monkeypatch.setattr(grabs, "read", read)
+    return watched
+
+
+def flips(events):
+    return [(event.card, round(event.at)) for event in events if isinstance(event, Flip)]
+
+
+def test_a_card_that_is_laid_on_a_long_hidden_one_does_not_take_an_earlier_round_s_answer(watched):
+    under, first, second = asking_for(Figure.BOOK), asking_for(Figure.GHOST), asking_for(Figure.GHOST, 1)
+    events = watched(
+        cards=[(under, LEFT, 0, 0.6), (first, RIGHT, 2, 6), (second, LEFT, 8, 13)],
+        away=[(Figure.GHOST, 3, 5), (Figure.GHOST, 9, 11)],
+        unlikely=[under],
+        hand_at=LEFT,
+        hand_from=0.6,
+        hand_until=8,
+    )
+    assert flips(events) == [(first, 2), (second, 8)]
+
+
+@pytest.mark.parametrize("hindsight", [True, False], ids=["a file", "a camera"])
+@pytest.mark.parametrize(
+    ("ghost_back", "book_back"), [(13, 7.5), (4, 13)], ids=["the last figure stays away", "its own figure stays away"]
+)
+def test_an_unlikely_flip_whose_answer_is_taken_is_a_round(watched, ghost_back, book_back, hindsight):
+    first, second, third = map(asking_for, (Figure.GHOST, Figure.BOOK, Figure.CHAIR))
+    events = watched(
+        cards=[(first, LEFT, 1, 13), (second, MIDDLE, 5, 13), (third, RIGHT, 7.6, 13)],
+        away=[(Figure.GHOST, 2, ghost_back), (Figure.BOOK, 6, book_back), (Figure.CHAIR, 8.2, 11)],
+        unlikely=[second],
+        hindsight=hindsight,
+    )
+    assert flips(events) == [(first, 1), (second, 5), (third, 8)]
+    assert [event.figure for event in events if isinstance(event, Grab)] == [Figure.GHOST, Figure.BOOK, Figure.CHAIR]
