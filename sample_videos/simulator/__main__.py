@@ -23,7 +23,6 @@ def main(
         bool, typer.Option(help="Any table, light, camera, crowd and situation, not just easy ones.")
     ] = False,
     lively: Annotated[bool, typer.Option(help="Players with the habits of a real, untidy game.")] = False,
-    odd: Annotated[bool, typer.Option(help="Rare situations as often as common ones, for fitting.")] = False,
     cards: Annotated[Path | None, typer.Option(help="A folder of card photos with a labels.tsv.")] = None,
     rooms: Annotated[Path | None, typer.Option(help="A folder of JPEG photos to put around the table.")] = None,
     rate: Annotated[int | None, typer.Option(min=1, max=240, help="Frames a second, whatever the seed.")] = None,
@@ -38,14 +37,14 @@ def main(
         raise typer.BadParameter(str(error)) from error
     folder.mkdir(parents=True, exist_ok=True)
     cv2.setNumThreads(1)  # On pictures this small, threads cost more than they save.
-    kind = "-".join(["hard"] * hard + ["lively"] * lively + ["odd"] * odd) or "easy"
+    kind = "-".join(["hard"] * hard + ["lively"] * lively) or "easy"
     options: dict[str, Any] = {"preset": "ultrafast"} if hurry else {}
     if rate:
         options["rate"] = rate
     for game in range(seed, seed + games):
         path = folder / f"{kind}-{game}.mp4"
         if not path.with_suffix(".json").exists():
-            simulate(path, game, deck, rounds, hard, lively=lively, odd=odd, rooms=photos, height=height, **options)
+            simulate(path, game, deck, rounds, hard, lively=lively, rooms=photos, height=height, **options)
         print(path, flush=True)
 
 

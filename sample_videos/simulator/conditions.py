@@ -67,8 +67,6 @@ class Conditions:
     shake: str = "still"
     hard: bool = False
     lively: bool = False
-    odd: bool = False
-    """Rare situations come as often as common ones."""
     habits: Habits = field(default_factory=Habits)
     seats: tuple[float, ...] = ()
     pattern: str | None = None

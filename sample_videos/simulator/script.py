@@ -61,7 +61,6 @@ class Script:
     def _situation(self) -> Situation:
         conditions = self.stage.conditions
         weights = situations.HARD if conditions.hard or conditions.lively else situations.EASY
-        weights = dict.fromkeys(weights, 1) if conditions.odd else weights
         return choose(self.rng, weights | ({situations.straggle: 6} if self._habits.straggling else {}))
 
     def _flip_style(self, style: str | None) -> str:
