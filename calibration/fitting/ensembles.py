@@ -18,16 +18,22 @@ Tensors = dict[str, torch.Tensor]
 
 #: Every sixth game is left out, to set how sure each model may be.
 LEFT_OUT = 6
+#: Its logits may be scaled by any of these.
+SCALES = (0.6, 0.7, 0.8, 0.9, 1.0, 1.1)
 #: Games from another renderer are few, and move otherwise, so each of their lessons is shown this many times.
 FOREIGN = 8
 
 
 @dataclass(frozen=True)
 class Course:
-    """How a model is fitted: `afresh`, or else on from the weights that ship, whose lessons a low `rate` keeps."""
+    """How a model is fitted: `afresh`, or else on from the weights that ship, whose lessons a low `rate` keeps.
+
+    Its logits are then multiplied by whichever of the `scales` best fits the games that were left out.
+    """
 
     afresh: bool
     rate: float
+    scales: Sequence[float] = SCALES
 
     def start(self, model: str, shapes: dict[str, tuple[int, int]], members: int) -> Tensors:
         if self.afresh:
@@ -50,7 +56,9 @@ def minimise(fitted: Tensors, loss: Callable[[], torch.Tensor], steps: int, deca
         schedule.step()
 
 
-def save(model: str, fitted: Tensors, logits: dict[str, list[int]], loss: Callable[[Tensors], torch.Tensor]) -> None:
+def save(
+    model: str, course: Course, fitted: Tensors, logits: dict[str, list[int]], loss: Callable[[Tensors], torch.Tensor]
+) -> None:
     """Scale the outputs that are `logits`, by layer, to what fits the games that were left out."""
 
     def scaled(factor: float) -> Tensors:
@@ -60,7 +68,7 @@ def save(model: str, fitted: Tensors, logits: dict[str, list[int]], loss: Callab
             tensors[f"{name}.bias"][..., columns] *= factor
         return tensors
 
-    losses = {factor: float(loss(scaled(factor))) for factor in (0.6, 0.7, 0.8, 0.9, 1.0, 1.1)}
+    losses = {factor: float(loss(scaled(factor))) for factor in course.scales}
     best = min(losses, key=lambda factor: losses[factor])
     print(f"{model}: loss {losses[best]:.4f} on the games left out, with logits scaled by {best}", flush=True)
     np.savez_compressed(MODELS / f"{model}.npz", **{name: one.half().numpy() for name, one in scaled(best).items()})

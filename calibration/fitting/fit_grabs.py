@@ -12,7 +12,7 @@ from numpy.random import Generator
 from calibration.measuring.observations import LabelledGame
 from referee.vision.infer import grabs
 from referee.vision.infer.rulings import ONE_HAND_S
-from referee.vision.infer.signals import NAMES, OF_PLAYER
+from referee.vision.infer.signals import NAMES, OF_PLAYER, Signals
 
 from .ensembles import FOREIGN, Course, Tensors, minimise, mixed, save, split, yes_or_no
 from .lessons import GrabLesson
@@ -34,6 +34,10 @@ JITTER = 0.06
 TRANSPLANTED = 0.4
 #: This share of the batches has every other look, as from a slow laptop or of a quicker hand.
 THINNED = 0.15
+#: In this share of takes, all hands stop soon after the figure has left, as a real hand does with a thing it keeps.
+HELD_STILL = 0.12
+#: This share of the closed hands that leave a figure standing first hang still over it.
+HANGING_STILL = 0.5
 #: The decay of the weights.
 DECAY = 0.3
 
@@ -139,7 +143,8 @@ def fit_grabs(
 
     def loss() -> torch.Tensor:
         queue[:], every = queue or _in_batches(fit, rng), 2 if rng.random() < THINNED else 1
-        batch = GrabBatch.of([_thinned(_with_other_loser(one, losers, rng), every, rng) for one in queue.pop()], rng)
+        varied = (_hanging_still(_held_still(_with_other_loser(one, losers, rng), rng), rng) for one in queue.pop())
+        batch = GrabBatch.of([_thinned(one, every, rng) for one in varied], rng)
         said = log_likelihoods(fitted, batch)
         # The taker matters more than the instant, so the time's loss counts for less.
         total = said["whether"] + said["who"] + 0.3 * (said["when"] + said["tidying"]) + HOLDING * said["holding"]
@@ -153,7 +158,7 @@ def fit_grabs(
     held_batches = [GrabBatch.of(lessons) for lessons in _in_batches(held, rng)]
     minimise(fitted, loss, steps, DECAY, course.rate)
     fitted["whole.bias"].data[..., 1] -= math.log(TUGS)
-    save("grabs", fitted | {"two_at_once": torch.tensor(twice)}, {"taker": [0], "whole": [0, 1]}, held_loss)
+    save("grabs", course, fitted | {"two_at_once": torch.tensor(twice)}, {"taker": [0], "whole": [0, 1]}, held_loss)
 
 
 def _loser(lesson: GrabLesson) -> int | None:
@@ -170,6 +175,44 @@ def _with_other_loser(lesson: GrabLesson, losers: Sequence[tuple[GrabLesson, int
     looks = np.searchsorted(other.signals.times, times).clip(max=len(other.signals.times) - 1)
     values[row, :, : len(OF_PLAYER)] = other.signals.values[other_row, looks, : len(OF_PLAYER)]
     return replace(lesson, signals=replace(lesson.signals, values=values))
+
+
+def _held_still(lesson: GrabLesson, rng: Generator) -> GrabLesson:
+    """A figure is carried a little way, and held there until the lesson ends."""
+    signals, column = lesson.signals, NAMES.index
+    if lesson.at is None or lesson.tugged or lesson.tidying or rng.random() > HELD_STILL:
+        return lesson
+    gone = signals.values[0, :, column("gone")] > 0
+    carried = gone & (lesson.at + 0.1 < signals.times) & (signals.times < min(lesson.at + 0.6, lesson.until))
+    if not carried.any():
+        return lesson
+    last = rng.choice(np.flatnonzero(carried))
+    signals = _paused(signals, last, last + 1, rng.uniform(0.07, 0.8, rng.integers(2, 7)))
+    signals.values[..., [column(name) for name in ("at_rest", "after", "ended", "moved", "alike", "altered")]] = 0
+    signals.values[..., column("vacated")] = math.log1p(4 * (signals.times[-1] - signals.times[gone.argmax()]))
+    return replace(lesson, signals=signals, until=math.inf)
+
+
+def _hanging_still(lesson: GrabLesson, rng: Generator) -> GrabLesson:
+    """A hand hangs closed over a figure, and leaves it standing. So stillness alone is no sign of a take."""
+    signals, column = lesson.signals, NAMES.index
+    clutches = signals.values[..., column("clutches")].max(0)
+    stayed = signals.values[0, -1, column("ended")] and not signals.values[0, -1, column("gone")]
+    if lesson.at is not None or not stayed or clutches.max() < 1 or rng.random() > HANGING_STILL:
+        return lesson
+    pauses = rng.uniform(0.07, 0.15, rng.integers(3, 14))
+    return replace(lesson, signals=_paused(signals, int(clutches.argmax()), len(clutches), pauses))
+
+
+def _paused(signals: Signals, look: int, end: int, pauses: np.ndarray) -> Signals:
+    """The looks before `end`, with one of them seen again after each of some pauses in which nothing moves."""
+    column, times, again = NAMES.index, signals.times, slice(look + 1, look + 1 + len(pauses))
+    times = np.r_[times[: look + 1], times[look] + pauses.cumsum(), times[look + 1 : end] + pauses.sum()]
+    values = signals.values[:, np.r_[: look + 1, [look] * len(pauses), look + 1 : end]]
+    values[:, again, [column(name) for name in ("speed", "leaving", "glimpse_speed")]] = 0
+    values[:, again, column("step")] = np.minimum(5 * pauses, 2)
+    values[..., column("left")] = np.minimum(times[-1] - times, 1)
+    return replace(signals, times=times, values=values)
 
 
 def _thinned(lesson: GrabLesson, every: int, rng: Generator) -> GrabLesson:

@@ -19,7 +19,7 @@ from referee.rules import MAX_PLAYERS
 from referee.vision.fitted import perceptron
 
 from . import lessons
-from .ensembles import FOREIGN, Course, Tensors, minimise, mixed, save, split, yes_or_no
+from .ensembles import FOREIGN, SCALES, Course, Tensors, minimise, mixed, save, split, yes_or_no
 from .fit_grabs import fit_grabs, two_at_once
 from .training import MODELS
 
@@ -54,7 +54,7 @@ def _fit_perceptron(
         return loss(fitted, fit[0][chosen], fit[1][chosen], noise)
 
     minimise(fitted, batch, steps, 0.1, course.rate)
-    save(model, fitted, {"last": [0]}, lambda tensors: loss(tensors, *held))
+    save(model, course, fitted, {"last": [0]}, lambda tensors: loss(tensors, *held))
 
 
 def fit_owners(by_game: Sequence[Sequence[tuple[np.ndarray, int]]], course: Course) -> None:
@@ -109,12 +109,13 @@ def main(
     only: Annotated[list[str] | None, typer.Option(help="owners, flips, grabs, misses or beliefs.")] = None,
     afresh: Annotated[bool, typer.Option(help="Do not carry on from the weights that ship.")] = False,
     rate: Annotated[float, typer.Option(help="The learning rate. Afresh, give 0.006.")] = 0.002,
+    scale: Annotated[float | None, typer.Option(help="Of the logits, in place of the fitted factor.")] = None,
     steps: Annotated[int, typer.Option(help="Of the grab network.")] = 2500,
     members: Annotated[int, typer.Option(help="Of the grab network's ensemble.")] = 2,
 ) -> None:
     torch.manual_seed(0)
     found, wanted = games(paths, seen), set(only or ("owners", "flips", "grabs", "misses", "beliefs"))
-    all_games, course = [game for game in found if game.tracked], Course(afresh, rate)
+    all_games, course = [game for game in found if game.tracked], Course(afresh, rate, [scale] if scale else SCALES)
     if "owners" in wanted:
         fit_owners([lessons.owner_lessons(game) for game in all_games], course)
     if wanted & {"flips", "grabs"}:

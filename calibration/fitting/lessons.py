@@ -33,7 +33,7 @@ LEFT_MM = 8
 RACE_S = 0.25
 #: A hand may hang over a figure from this long before the flip.
 HOVERING_S = 1.0
-#: Most disturbances are an arm passing by. Only this share of those is kept, each with the weight of the rest.
+#: Most disturbances are an arm passing by. Our own games keep only this share of those, with the weight of the rest.
 PASSING_KEPT = 0.5
 
 
@@ -135,7 +135,7 @@ def _grab_lessons(
         move, tidying = shown.get(spell, (None, False))
         true = next((r for r in reversed(game.truth["rounds"]) if r["revealed_at"] < spell.until), None)
         situation = true["situation"] if true and true["answer"] == spell.figure else ""
-        passing = not move and spell.left_at == math.inf and spell.rest == spell.origin.at
+        passing = game.tracked and not move and spell.left_at == math.inf and spell.rest == spell.origin.at
         for one in (version for version in versions if not passing or rng.random() < PASSING_KEPT):
             taken = move if move and move["at"] <= one.times[-1] and move["player"] in game.truth["seats"] else None
             if one.seats and (taken or not (tidying or _handled(game, spell, one.times[-1]))):
