@@ -9,7 +9,7 @@ from referee.rules import Doubt, Event, Figure, Flip, Removal, Settings
 from referee.rules.evidence import FlipEvidence
 from referee.rules.reasons import Cause, Reason
 from referee.vision.detect.observation import CLEAR, HAND
-from referee.vision.track.figures import TOUCHING_MM, Disturbance
+from referee.vision.track.figures import DOUBTFUL_S, TOUCHING_MM, Disturbance
 from referee.vision.track.seats import Seats
 from referee.vision.track.tracker import Scene
 
@@ -95,6 +95,7 @@ class Inference:
         self._candidates = Candidates(settings, self._scenes, self.contests, CERTAIN if hindsight else threshold)
         self._cases: list[_Case] = []
         self._steady_at, self._now = math.inf, -math.inf
+        self._lost = math.inf, math.inf
 
     @property
     def pending_since(self) -> float:
@@ -149,6 +150,7 @@ class Inference:
     def _blind(self) -> Iterator[Doubt]:
         now = self._scenes[-1].time
         if now - self._steady_at > BLIND_S and not all(s.seen.steady for s in self._scenes if s.time > self._steady_at):
+            self._lost = self._steady_at, now
             yield Doubt(self._steady_at, Reason(Cause.LOST_TABLE), now)
 
     def _decide(self, last: bool) -> Iterator[Event]:
@@ -205,7 +207,10 @@ class Inference:
         spell, final = case.spell, last or now >= final_at(case.spell)
         if case.final or (final and not last and self._candidates.flipping_at < min(spell.until, spell.vacated_at)):
             return  # Or its card is not known yet.
-        if spell.is_slight and not case.published:
+        # Of a figure that went and came back while the table was lost, nothing is known but that doubt.
+        lost_at, found_at = self._lost
+        unwatched = spell.since <= lost_at < min(spell.vacated_at, spell.until) and spell.until < found_at + DOUBTFUL_S
+        if (spell.is_slight or unwatched) and not case.published:
             case.readings, case.final = None, final
         elif final or not (self._hindsight or case.stands(now)):
             case.readings, case.final = self._read(case), final
