@@ -106,7 +106,8 @@ class Candidates:
         if readings.untaken > CLEAR or (at := readings.takes[0].at) < closed_at + SHOWN_S:
             return None
         tracks = (track for scene in self._scenes if scene.time > closed_at for track in scene.new_cards)
-        chances = {track: flips.guess(track, now).chance for track in tracks if flips.is_new(track)}
+        played = [contest.track for contest in self._contests]  # A card may be first read after its round's close.
+        chances = {t: flips.guess(t, now).chance for t in tracks if flips.is_new(t) and t not in played}
         asking = (t for t, chance in chances.items() if t.card and t.card.answer is readings.figure and chance > 0.02)
         track = next((t for t in asking if over_at < t.since or t.since < at), None)
         if not track and at < over_at + SHOWN_S:

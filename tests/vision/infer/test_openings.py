@@ -79,3 +79,15 @@ def test_an_unlikely_flip_whose_answer_is_taken_is_a_round(watched, ghost_back, 
     )
     assert flips(events) == [(first, 1), (second, 5), (third, 8)]
     assert [event.figure for event in events if isinstance(event, Grab)] == [Figure.GHOST, Figure.BOOK, Figure.CHAIR]
+
+
+def test_a_card_that_is_first_read_after_its_answer_begins_one_round(watched):
+    under, late = asking_for(Figure.BOOK), asking_for(Figure.GHOST)
+    events = watched(
+        cards=[(under, LEFT, 0.5, 4), (late, LEFT, 7.7, 13)],
+        away=[(Figure.BOOK, 1.5, 3), (Figure.GHOST, 6, 7.5), (Figure.GHOST, 9, 11)],
+        hand_at=LEFT,
+        hand_from=4,
+        hand_until=7.7,
+    )
+    assert [card for card, _ in flips(events)] == [under, late]
