@@ -23,17 +23,20 @@ def asking_for(figure, index=0):
 
 @pytest.fixture
 def watched(monkeypatch):
-    """Gives the events of a table. `cards` and `away` say from when to when a card shows and a figure does not."""
+    """Gives the events of a table. `cards` and `away` say from when to when a card shows and a figure does not.
+
+    While it is `hidden`, a hand lies on the place at the left.
+    """
 
     def read(figure, signals):
         gone_at = signals.times[signals.values[0, :, NAMES.index("gone")].argmax()]
         return Readings(figure, 0, 0, (Take(figure, 0, gone_at, 0.03, 1),), 0, {})
 
-    def watched(cards, away, unlikely=(), hand_at=LEFT - 400j, hand_from=0, hand_until=0, hindsight=True):
+    def watched(cards, away, unlikely=(), hidden=(0, 0), hindsight=True):
         def shown(time):
             standing = [f for f in Figure if not any(f is other and a <= time < b for other, a, b in away)]
             faces = [face(at, time, card) for card, at, since, until in cards if since <= time < until]
-            hands = [hand(hand_at, 6)] * (hand_from <= time < hand_until)
+            hands = [hand(LEFT, 6)] * (hidden[0] <= time < hidden[1])
             return [*(Detection(figure, PLACES[figure], 0.8) for figure in standing), *faces, *hands]
 
         monkeypatch.setattr(
@@ -58,9 +61,7 @@ def test_a_card_that_is_laid_on_a_long_hidden_one_does_not_take_an_earlier_round
         cards=[(under, LEFT, 0, 0.6), (first, RIGHT, 2, 6), (second, LEFT, 8, 13)],
         away=[(Figure.GHOST, 3, 5), (Figure.GHOST, 9, 11)],
         unlikely=[under],
-        hand_at=LEFT,
-        hand_from=0.6,
-        hand_until=8,
+        hidden=(0.6, 8),
     )
     assert flips(events) == [(first, 2), (second, 8)]
 
@@ -86,8 +87,6 @@ def test_a_card_that_is_first_read_after_its_answer_begins_one_round(watched):
     events = watched(
         cards=[(under, LEFT, 0.5, 4), (late, LEFT, 7.7, 13)],
         away=[(Figure.BOOK, 1.5, 3), (Figure.GHOST, 6, 7.5), (Figure.GHOST, 9, 11)],
-        hand_at=LEFT,
-        hand_from=4,
-        hand_until=7.7,
+        hidden=(4, 7.7),
     )
     assert [card for card, _ in flips(events)] == [under, late]
