@@ -104,7 +104,7 @@ def rule_round(
     )
     penalties = [f"{p} {verdict.faults[p]}, {_penalty(p, payments, settings)}." for p in faults]
     unseen_s = verdict.closed_at - (turn.flip.seen_until or math.inf)
-    cut_short = verdict.right is not None and not named and unseen_s > ROUNDING_S
+    cut_short = bool(verdict.right and not named and unseen_s > ROUNDING_S)
     return Round(
         number=number,
         flip=turn.flip,

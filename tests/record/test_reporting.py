@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 from referee.record import report
@@ -41,7 +42,13 @@ def test_corrections_are_reported_beside_the_cameras_call():
 
 @pytest.mark.parametrize(
     ("ends_at", "corrections", "cut_short"),
-    [(4.66, [], True), (4.91, [], False), (None, [], False), (4.66, [SetFaults(3.18, (BEN,))], False)],
+    [
+        (4.66, [], True),
+        (np.float64(4.66), [], True),
+        (4.91, [], False),
+        (None, [], False),
+        (4.66, [SetFaults(3.18, (BEN,))], False),
+    ],
 )
 def test_an_answer_stands_when_the_footage_ends_before_the_close(ends_at, corrections, cut_short):
     events = [Flip(3.18, EXCLUSION, seen_until=ends_at), *EVENTS[1:], *corrections]
