@@ -17,6 +17,7 @@ from referee.vision.detect.observation import Detection, Observation
 from referee.vision.infer import inference
 from referee.vision.infer.beliefs import Aftermath, Customs
 from referee.vision.infer.candidates import LONGEST_LYING_S, Opening
+from referee.vision.infer.cases import final_at
 from referee.vision.infer.contests import SHOWS_S, Contest
 from referee.vision.infer.flips import Flips
 from referee.vision.infer.signals import Evidence, Signals
@@ -108,7 +109,7 @@ def scene_lessons(game: LabelledGame, rng: Generator) -> tuple[list[GrabLesson],
         spells |= {spell: [] for spell in scene.new_disturbances}
         evidence |= {spell: Evidence(spell) for spell in scene.new_disturbances}
         for spell, delay in list(delays.items()):
-            final = now >= inference.final_at(spell) or seen is observations[-1]
+            final = now >= final_at(spell) or seen is observations[-1]
             if not spell.is_slight and (final or now >= min(spell.vacated_at + delay, spell.since + 1 + 3 * delay)):
                 spells[spell].append(evidence[spell].signals(scenes, wanted))
                 delays[spell] = math.inf
