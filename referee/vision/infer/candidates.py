@@ -107,9 +107,10 @@ class Candidates:
             return None
         tracks = (track for scene in self._scenes if scene.time > closed_at for track in scene.new_cards)
         played = [contest.track for contest in self._contests]  # A card may be first read after its round's close.
-        chances = {t: flips.guess(t, now).chance for t in tracks if flips.is_new(t) and t not in played}
+        chances = {t: flips.guess(t, now).chance for t in tracks if (flips.is_new(t) or not t.card) and t not in played}
         asking = (t for t, chance in chances.items() if t.card and t.card.answer is readings.figure and chance > 0.02)
         track = next((t for t in asking if over_at < t.since or t.since < at), None)
+        track = track or next((t for t in reversed(chances) if chances[t] > LIKELY and t.since < at - SHOWN_S), None)
         if not track and at < over_at + SHOWN_S:
             return None
         track = track or next((t for t in reversed(chances) if chances[t] > CLEAR and over_at < t.since < at), None)

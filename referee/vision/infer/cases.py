@@ -100,9 +100,15 @@ class Docket:
         if (spell.is_slight or unwatched) and not case.published:
             case.readings, case.final = None, final
         elif final or not (self._hindsight or case.stands(now)):
-            case.readings, case.final = self.read(case), final
+            case.readings, case.final = self._read(case), final
 
-    def read(self, case: Case) -> Readings:
+    def taken_before(self, time: float) -> list[Readings]:
+        """The readings so far of figures that went before a time and are in no round yet, earliest first."""
+        loose = (case for case in self.cases if not (case.final or case.contest or case.spell.is_slight))
+        readings = (self._read(case) for case in loose if case.spell.since < time)
+        return sorted((one for one in readings if one.takes and one.takes[0].at < time), key=lambda r: r.takes[0].at)
+
+    def _read(self, case: Case) -> Readings:
         scenes = [scene for scene in self._scenes if scene.time <= final_at(case.spell) + CLEAR_S] or [self._scenes[0]]
         return grabs.read(case.spell.figure, case.evidence.signals(scenes, self._wanted))
 

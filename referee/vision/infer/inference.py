@@ -108,8 +108,8 @@ class Inference:
 
     def _overlooked(self, following: Opening) -> Iterator[Event]:
         """A card that was taken for no flip, and whose answer is still away, must begin its round before the next."""
-        for case in (case for case in self._docket.cases if case.spell.left_at < following.guess.revealed_at - SHOWN_S):
-            missed = None if case.final or case.contest else self._candidates.unseen(self._docket.read(case))
+        for readings in self._docket.taken_before(following.guess.revealed_at - SHOWN_S):
+            missed = self._candidates.unseen(readings)
             if missed and missed.track not in (None, following.track) and not missed.doubt:
                 yield from self._begin(missed)
 

@@ -1,5 +1,7 @@
 """Which faces begin a round, and when. The fitted models are replaced, so that only the logic around them is tested."""
 
+import math
+
 import pytest
 
 from referee.rules import ALL_CARDS, Figure, Flip, Grab, Settings
@@ -9,6 +11,7 @@ from referee.vision.infer.flips import Flips
 from referee.vision.infer.grabs import Readings, Take
 from referee.vision.infer.inference import Inference
 from referee.vision.infer.signals import NAMES
+from referee.vision.track.figures import Disturbance
 from referee.vision.track.seats import Seats
 from referee.vision.track.tracker import Tracker
 from tests.vision.looks import face, hand, looks
@@ -80,6 +83,15 @@ def test_an_unlikely_flip_whose_answer_is_taken_is_a_round(watched, ghost_back, 
     )
     assert flips(events) == [(first, 1), (second, 5), (third, 8)]
     assert [event.figure for event in events if isinstance(event, Grab)] == [Figure.GHOST, Figure.BOOK, Figure.CHAIR]
+
+
+def test_a_card_that_cannot_be_read_is_a_round_although_its_answer_left_unseen(watched, monkeypatch):
+    following = asking_for(Figure.CHAIR)
+    monkeypatch.setattr(Disturbance, "left_at", math.inf)
+    events = watched(
+        cards=[(None, LEFT, 2, 5), (following, RIGHT, 5.5, 13)], away=[(Figure.BOOK, 4.5, 13), (Figure.CHAIR, 7, 9)]
+    )
+    assert flips(events) == [(None, 2), (following, 6)]
 
 
 def test_a_card_that_is_first_read_after_its_answer_begins_one_round(watched):
