@@ -36,7 +36,8 @@ class Prop:
     def free_at(self) -> float:
         return self._times[-1]
 
-    def _follow(self, time: float, state: State, hand: HandMotion | None) -> None:
+    def follow(self, time: float, state: State, hand: HandMotion | None = None) -> None:
+        """Be wherever `state` says from now on."""
         assert not self._times or time >= self.free_at, "a prop's script must be written in order"
         self._times.append(time)
         self._states.append(state)
@@ -44,7 +45,7 @@ class Prop:
 
     def put(self, time: float, matrix: np.ndarray | None, hand: HandMotion | None = None) -> None:
         """Stay at a matrix from now on, perhaps held there by a hand."""
-        self._follow(time, lambda _: matrix, hand)
+        self.follow(time, lambda _: matrix, hand)
         self.matrix = matrix
 
     def hold(self, time: float, hand: HandMotion, turning: bool = False) -> None:
@@ -54,7 +55,7 @@ class Prop:
             return hand.frame(now) if turning else shift(hand.pose(now).grip)
 
         offset = np.linalg.inv(frame(time)) @ self.at(time)
-        self._follow(time, lambda now: frame(now) @ offset, hand)
+        self.follow(time, lambda now: frame(now) @ offset, hand)
 
     def travel(self, start: float, end: float, to: np.ndarray, hand: HandMotion | None = None) -> None:
         """Go to the matrix `to`: in a hand whose moves are already scripted, or else by itself."""
@@ -71,7 +72,7 @@ class Prop:
             share = eased((time - start) / (end - start))
             return shift(grip(time) + first + (last - first) * share - origin[:3, 3]) @ origin @ turn(*spin * share)
 
-        self._follow(start, state, hand)
+        self.follow(start, state, hand)
         self.put(end, to)
 
     def at(self, time: float) -> np.ndarray | None:

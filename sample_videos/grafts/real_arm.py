@@ -1,0 +1,119 @@
+"""A cut-out pick-up, replayed over a rendered table: at any seat, at any pace, and towards the lens."""
+
+import cmath
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from sample_videos.simulator.hand_motion import eased
+from sample_videos.simulator.renderer import Light, PinholeCamera
+
+#: A thing that has moved this far has been taken.
+MOVED_MM = 3
+#: A hand is at the thing after this share of the time until it moves.
+ARRIVING = 0.5
+#: An exposure is sampled at these shares of it.
+MOMENTS = (-1 / 3, 0, 1 / 3)
+#: An arm is continued this far past the edge of its clip.
+LONGEST_MM = 900
+#: It casts its shadow from this height, with this soft an edge.
+HEIGHT_MM, PENUMBRA_MM = 60, 25
+
+
+class Pose(NamedTuple):
+    """The cut-out's frame, where the thing is, and the share of its distance from the lens that is left."""
+
+    frame: int
+    pixel: complex
+    distance: float
+
+
+class RealArm:
+    """The arm reaches from a `shoulder` for a thing at `target`, from the time `start`.
+
+    Points in the picture are complex pixels. A share of the arms put the thing back, by the pick-up run backwards.
+    """
+
+    def __init__(
+        self,
+        cutout: Path,
+        camera: PinholeCamera,
+        target: np.ndarray,
+        shoulder: np.ndarray,
+        start: float,
+        rng: Generator,
+    ) -> None:
+        with np.load(cutout) as stored:
+            pictures, path, elbow = stored["pictures"], stored["path"] @ (1, 1j), stored["elbow"] @ (1, 1j)
+        if rng.random() < 0.5:
+            mirrored = pictures.shape[2] - 1 - np.append(path, elbow).conj()
+            pictures, path, elbow = pictures[:, :, ::-1], mirrored[:-1], mirrored[-1]
+        gains = (*rng.uniform(0.6, 1.2) * rng.uniform(0.9, 1.1, 3), 1)
+        self._pictures = [cv2.cvtColor(cv2.transform(one, np.diag(gains)), cv2.COLOR_RGBA2mRGBA) for one in pictures]
+        self._camera, self._target, self._start = camera, target, start
+        self._pixels = (np.indices(camera.size_wh).T @ (1, 1j)).astype(np.complex64, order="C")
+        self._drawn = set[Pose](), np.empty(0), np.empty(0)
+        self._to_elbow = cmath.rect(1, cmath.phase(elbow - path[0]))
+        self._path = path + complex(*rng.normal(0, 5, 2))
+        self._taken = int(np.argmax(abs(path - path[0]) > MOVED_MM))
+        back = complex(*camera.project(target + 0.3 * (shoulder - target) * (1, 1, 0.5)) - camera.project(target))
+        self._to_seat = back / abs(back)
+        self._turn = self._to_seat / self._to_elbow * cmath.rect(1, rng.normal(0, 0.15))
+        self._rate = 30 * math.exp(rng.uniform(0, 1.3))
+        self._size = rng.uniform(0.9, 1.2)
+        self._waits_mm, self._leaves_mm = rng.uniform(60, 260), rng.choice([0, rng.uniform(50, 450)])
+        self._nearer = rng.choice([0.06, 0.12, rng.uniform(0.2, 0.45)])
+        self.taken_at, self._held_at = (start + index / self._rate for index in (self._taken - 0.5, len(path) - 1))
+        self.arrives_at = start + ARRIVING * self._taken / self._rate
+        self._returns_at = self._held_at + rng.uniform(1, 2)
+        puts_back = rng.random() < 0.4
+        self.until = self._returns_at + self._held_at - self.taken_at if puts_back else None
+        self.end = self._returns_at + (self._held_at - start + 1) * puts_back
+
+    def _pose(self, time: float) -> Pose:
+        backwards = self._held_at - (time - self._returns_at) if self.until else np.inf
+        at = np.clip((min(time, backwards) - self._start) * self._rate, 0, len(self._path) - 1)
+        index = round(at)
+        reached = eased(at / (ARRIVING * self._taken))
+        gone = eased((at - self._taken) / (len(self._path) - 1 - self._taken))
+        moved = (self._path[index] - self._path[0]) * self._turn * self._size
+        moved += self._to_seat * (self._waits_mm * (1 - reached) + self._leaves_mm * gone**2)
+        pixel = complex(*self._camera.project(self._target)) + moved * self._camera.scale_at(self._target)
+        return Pose(index, pixel, 1 - self._nearer * gone)
+
+    def carried(self, time: float) -> np.ndarray:
+        """How far the thing is from the target, in the world."""
+        index, pixel, distance = self._pose(time)
+        if index < self._taken:
+            return np.zeros(3)
+        eye = self._camera.pose[:3, 3]
+        ray = self._camera.on_table(np.array([pixel.real, pixel.imag])) - eye
+        point = eye + ray * distance * self._camera.scale_at(ray + eye) / self._camera.scale_at(self._target)
+        # A thing that is pulled towards a low camera stays above the table.
+        return eye + (point - eye) * min(1, (self._target[2] - eye[2]) / (point[2] - eye[2])) - self._target
+
+    def _layer(self, pose: Pose) -> np.ndarray:
+        """(h, w, 4), with the colours multiplied by their opacity. An arm goes on where its clip's edge cut it off."""
+        factor = self._turn * self._size * self._camera.scale_at(self._target) / pose.distance
+        source = (self._pixels - np.complex64(pose.pixel)) / np.complex64(factor) + np.complex64(self._path[pose.frame])
+        cutout, way = self._pictures[pose.frame], self._to_elbow
+        parts = ((source.real, cutout.shape[1] - 2, way.real), (source.imag, cutout.shape[0] - 2, way.imag))
+        beyond = np.maximum(*((at - at.clip(1, last)) / np.float32(step) for at, last, step in parts))
+        source -= beyond.clip(0, LONGEST_MM) * np.complex64(way)
+        return cv2.remap(cutout, source.real, source.imag, cv2.INTER_LINEAR)
+
+    def over(self, picture: np.ndarray, time: float, exposure: float, light: Light) -> np.ndarray:
+        """The picture with the arm and its shadow."""
+        poses = {self._pose(time + exposure * share) for share in MOMENTS}
+        if self._drawn[0] != poses:
+            layer = sum(self._layer(pose).astype(np.float32) for pose in poses) / np.float32(len(poses))
+            opacity, scale = layer[..., 3] / 255, float(self._camera.scale_at(self._target))
+            cast = np.array([[1, 0, -HEIGHT_MM * scale * light.sun[0]], [0, 1, HEIGHT_MM * scale * light.sun[1]]])
+            shadow = cv2.blur(cv2.warpAffine(opacity, cast, self._camera.size_wh), (round(PENUMBRA_MM * scale),) * 2)
+            shown = cv2.merge([(1 - np.float32(light.shadow) * shadow) * (1 - opacity)] * 3)
+            self._drawn = poses, shown, cv2.convertScaleAbs(cv2.transform(layer, np.eye(3, 4) * (*light.tint, 0)))
+        return cv2.add(cv2.multiply(picture, self._drawn[1], dtype=cv2.CV_8U), self._drawn[2])
