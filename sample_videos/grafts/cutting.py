@@ -22,7 +22,8 @@ from referee.media import Video
 MODEL = "facebook/sam2.1-hiera-tiny"
 #: The model was fitted at 1024 px, and needs fewer for one arm.
 INPUT_PX = 512
-MEAN_RGB, SPREAD_RGB = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+MEAN_RGB = np.array([0.485, 0.456, 0.406], np.float32)
+SPREAD_RGB = np.array([0.229, 0.224, 0.225], np.float32)
 LABELLED_PX = 640
 #: A cut-out reaches this far from the grip, at one pixel a millimetre.
 REACH_MM = 450

@@ -24,7 +24,7 @@ LONGEST_MM = 900
 HEIGHT_MM, PENUMBRA_MM = 60, 25
 
 
-class Pose(NamedTuple):
+class Placement(NamedTuple):
     """The cut-out's frame, where the thing is, and the share of its distance from the lens that is left."""
 
     frame: int
@@ -56,7 +56,7 @@ class RealArm:
         self._pictures = [cv2.cvtColor(cv2.transform(one, np.diag(gains)), cv2.COLOR_RGBA2mRGBA) for one in pictures]
         self._camera, self._target, self._start = camera, target, start
         self._pixels = (np.indices(camera.size_wh).T @ (1, 1j)).astype(np.complex64, order="C")
-        self._drawn = set[Pose](), np.empty(0), np.empty(0)
+        self._drawn: tuple[set[Placement], np.ndarray, np.ndarray] = set(), np.empty(0), np.empty(0)
         self._to_elbow = cmath.rect(1, cmath.phase(elbow - path[0]))
         self._path = path + complex(*rng.normal(0, 5, 2))
         self._taken = int(np.argmax(abs(path - path[0]) > MOVED_MM))
@@ -74,7 +74,7 @@ class RealArm:
         self.until = self._returns_at + self._held_at - self.taken_at if puts_back else None
         self.end = self._returns_at + (self._held_at - start + 1) * puts_back
 
-    def _pose(self, time: float) -> Pose:
+    def _placement(self, time: float) -> Placement:
         backwards = self._held_at - (time - self._returns_at) if self.until else np.inf
         at = np.clip((min(time, backwards) - self._start) * self._rate, 0, len(self._path) - 1)
         index = round(at)
@@ -83,11 +83,11 @@ class RealArm:
         moved = (self._path[index] - self._path[0]) * self._turn * self._size
         moved += self._to_seat * (self._waits_mm * (1 - reached) + self._leaves_mm * gone**2)
         pixel = complex(*self._camera.project(self._target)) + moved * self._camera.scale_at(self._target)
-        return Pose(index, pixel, 1 - self._nearer * gone)
+        return Placement(index, pixel, 1 - self._nearer * gone)
 
     def carried(self, time: float) -> np.ndarray:
         """How far the thing is from the target, in the world."""
-        index, pixel, distance = self._pose(time)
+        index, pixel, distance = self._placement(time)
         if index < self._taken:
             return np.zeros(3)
         eye = self._camera.pose[:3, 3]
@@ -96,11 +96,12 @@ class RealArm:
         # A thing that is pulled towards a low camera stays above the table.
         return eye + (point - eye) * min(1, (self._target[2] - eye[2]) / (point[2] - eye[2])) - self._target
 
-    def _layer(self, pose: Pose) -> np.ndarray:
+    def _layer(self, placement: Placement) -> np.ndarray:
         """(h, w, 4), with the colours multiplied by their opacity. An arm goes on where its clip's edge cut it off."""
-        factor = self._turn * self._size * self._camera.scale_at(self._target) / pose.distance
-        source = (self._pixels - np.complex64(pose.pixel)) / np.complex64(factor) + np.complex64(self._path[pose.frame])
-        cutout, way = self._pictures[pose.frame], self._to_elbow
+        factor = self._turn * self._size * self._camera.scale_at(self._target) / placement.distance
+        origin = placement.pixel - factor * self._path[placement.frame]
+        source = (self._pixels - np.complex64(origin)) / np.complex64(factor)
+        cutout, way = self._pictures[placement.frame], self._to_elbow
         parts = ((source.real, cutout.shape[1] - 2, way.real), (source.imag, cutout.shape[0] - 2, way.imag))
         beyond = np.maximum(*((at - at.clip(1, last)) / np.float32(step) for at, last, step in parts))
         source -= beyond.clip(0, LONGEST_MM) * np.complex64(way)
@@ -108,12 +109,12 @@ class RealArm:
 
     def over(self, picture: np.ndarray, time: float, exposure: float, light: Light) -> np.ndarray:
         """The picture with the arm and its shadow."""
-        poses = {self._pose(time + exposure * share) for share in MOMENTS}
-        if self._drawn[0] != poses:
-            layer = sum(self._layer(pose).astype(np.float32) for pose in poses) / np.float32(len(poses))
+        placements = {self._placement(time + exposure * share) for share in MOMENTS}
+        if self._drawn[0] != placements:
+            layer = np.array([self._layer(one) for one in placements]).mean(0, np.float32)
             opacity, scale = layer[..., 3] / 255, float(self._camera.scale_at(self._target))
             cast = np.array([[1, 0, -HEIGHT_MM * scale * light.sun[0]], [0, 1, HEIGHT_MM * scale * light.sun[1]]])
             shadow = cv2.blur(cv2.warpAffine(opacity, cast, self._camera.size_wh), (round(PENUMBRA_MM * scale),) * 2)
             shown = cv2.merge([(1 - np.float32(light.shadow) * shadow) * (1 - opacity)] * 3)
-            self._drawn = poses, shown, cv2.convertScaleAbs(cv2.transform(layer, np.eye(3, 4) * (*light.tint, 0)))
+            self._drawn = placements, shown, cv2.convertScaleAbs(cv2.transform(layer, np.eye(3, 4) * (*light.tint, 0)))
         return cv2.add(cv2.multiply(picture, self._drawn[1], dtype=cv2.CV_8U), self._drawn[2])
