@@ -21,15 +21,15 @@ def main(
     cards: Annotated[Path | None, typer.Option(help="A folder of card photos with a labels.tsv.")] = None,
     rooms: Annotated[Path | None, typer.Option(help="A folder of JPEG photos to put around the table.")] = None,
 ) -> None:
-    """Film single rounds with a real arm, each with its truth. A round whose truth is already there is skipped."""
+    """Film single rounds with real arms, each with its truth. A round whose truth is already there is skipped."""
     deck, photos = photographed_deck(cards) if cards else drawn_deck(), photos_in(rooms) if rooms else []
     arms = sorted(cutouts.glob("*.npz"))
     folder.mkdir(parents=True, exist_ok=True)
     cv2.setNumThreads(1)
     for one in range(seed, seed + rounds):
-        arm = arms[one % len(arms)]
+        arm, rival = arms[one % len(arms)], arms[one // len(arms) % len(arms)]
         if not (path := folder / f"{arm.stem}-{one}.mp4").with_suffix(".json").exists():
-            graft(path, one, arm, deck, photos)
+            graft(path, one, [arm, rival], deck, photos)
         print(path, flush=True)
 
 

@@ -33,19 +33,13 @@ class Placement(NamedTuple):
 
 
 class RealArm:
-    """The arm reaches from a `shoulder` for a thing at `target`, from the time `start`.
+    """The arm reaches from a `shoulder` for a thing at `target`, and moves it at `taken_at`, which the caller sets.
 
     Points in the picture are complex pixels. A share of the arms put the thing back, by the pick-up run backwards.
     """
 
     def __init__(
-        self,
-        cutout: Path,
-        camera: PinholeCamera,
-        target: np.ndarray,
-        shoulder: np.ndarray,
-        start: float,
-        rng: Generator,
+        self, cutout: Path, camera: PinholeCamera, target: np.ndarray, shoulder: np.ndarray, rng: Generator
     ) -> None:
         with np.load(cutout) as stored:
             pictures, path, elbow = stored["pictures"], stored["path"] @ (1, 1j), stored["elbow"] @ (1, 1j)
@@ -54,7 +48,7 @@ class RealArm:
             pictures, path, elbow = pictures[:, :, ::-1], mirrored[:-1], mirrored[-1]
         gains = (*rng.uniform(0.6, 1.2) * rng.uniform(0.9, 1.1, 3), 1)
         self._pictures = [cv2.cvtColor(cv2.transform(one, np.diag(gains)), cv2.COLOR_RGBA2mRGBA) for one in pictures]
-        self._camera, self._target, self._start = camera, target, start
+        self._camera, self._target = camera, target
         self._pixels = (np.indices(camera.size_wh).T @ (1, 1j)).astype(np.complex64, order="C")
         self._drawn: tuple[set[Placement], np.ndarray, np.ndarray] = set(), np.empty(0), np.empty(0)
         self._to_elbow = cmath.rect(1, cmath.phase(elbow - path[0]))
@@ -65,18 +59,27 @@ class RealArm:
         self._turn = self._to_seat / self._to_elbow * cmath.rect(1, rng.normal(0, 0.15))
         self._rate = 30 * math.exp(rng.uniform(0, 1.3))
         self._size = rng.uniform(0.9, 1.2)
-        self._waits_mm, self._leaves_mm = rng.uniform(60, 260), rng.choice([0, rng.uniform(50, 450)])
+        self._waits_mm, self._leaves_mm = rng.uniform(120, 320), rng.choice([0, rng.uniform(50, 450)])
         self._nearer = rng.choice([0.06, 0.12, rng.uniform(0.2, 0.45)])
-        self.taken_at, self._held_at = (start + index / self._rate for index in (self._taken - 0.5, len(path) - 1))
-        self.arrives_at = start + ARRIVING * self._taken / self._rate
-        self._returns_at = self._held_at + rng.uniform(1, 2)
-        puts_back = rng.random() < 0.4
-        self.until = self._returns_at + self._held_at - self.taken_at if puts_back else None
-        self.end = self._returns_at + (self._held_at - start + 1) * puts_back
+        self._carrying_s = (len(path) - 0.5 - self._taken) / self._rate
+        self._held_s, self._puts_back = rng.uniform(1, 2), rng.random() < 0.4
+        self._reaching_s = (self._taken - 0.5) / self._rate
+        self.closing_s = (1 - ARRIVING) * self._reaching_s
+        """How long the hand is at the thing before that moves."""
+        self.taken_at = 0.0
+
+    @property
+    def until(self) -> float | None:
+        """When the thing is put back, if it is."""
+        return self.taken_at + 2 * self._carrying_s + self._held_s if self._puts_back else None
+
+    @property
+    def end(self) -> float:
+        return self.until + self._reaching_s + 1 if self.until else self.taken_at + self._carrying_s + self._held_s
 
     def _placement(self, time: float) -> Placement:
-        backwards = self._held_at - (time - self._returns_at) if self.until else np.inf
-        at = np.clip((min(time, backwards) - self._start) * self._rate, 0, len(self._path) - 1)
+        since = min(time - self.taken_at, self.until - time if self.until else math.inf)
+        at = np.clip((self._reaching_s + since) * self._rate, 0, len(self._path) - 1)
         index = round(at)
         reached = eased(at / (ARRIVING * self._taken))
         gone = eased((at - self._taken) / (len(self._path) - 1 - self._taken))

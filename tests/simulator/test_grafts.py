@@ -29,7 +29,8 @@ def cutout(tmp_path):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_figure_lies_still_until_it_is_taken_and_then_stays_in_the_hand(cutout, seed):
     camera, target = PinholeCamera((640, 480), 0.4, 900, tilt=0.6), np.array([30.0, -20, 20])
-    arm = RealArm(cutout, camera, target, np.array([600.0, 0, 200]), 1, np.random.default_rng(seed))
+    arm = RealArm(cutout, camera, target, np.array([600.0, 0, 200]), np.random.default_rng(seed))
+    arm.taken_at = 2
     assert not arm.carried(arm.taken_at - 0.005).any()
     for time in arm.taken_at + np.array([0.005, 0.5]):
         point, picture = target + arm.carried(time), arm.over(np.zeros((480, 640, 3), np.uint8), time, 0, LIGHT)
@@ -39,7 +40,7 @@ def test_the_figure_lies_still_until_it_is_taken_and_then_stays_in_the_hand(cuto
 
 
 def test_a_graft_has_a_truth_of_one_round_that_somebody_wins(cutout, tmp_path):
-    graft(tmp_path / "round.mp4", 1, cutout, drawn_deck(), [])
+    graft(tmp_path / "round.mp4", 1, [cutout] * 2, drawn_deck(), [])
     truth = json.loads((tmp_path / "round.json").read_text(encoding="utf-8"))
     [played] = truth["rounds"]
     assert played["winner"] in truth["seats"]
