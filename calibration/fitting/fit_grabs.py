@@ -26,6 +26,8 @@ DROPPED = 0.06
 KINDRED = ("holds", "held", "speed|leaving", "wanted", "stain|colour", "covers|reaches", "closed|clutches")
 #: Tugs of war are rare, so each is shown this many times. Their odds are divided by as much afterwards.
 TUGS = 3
+#: Grafts have real hands, but only a few, so each of their lessons is shown just this many times.
+GRAFTED = 3
 #: Who holds the figure in each look is far more to learn from than who took it. It is not asked of the network later.
 HOLDING = 1.0
 #: Each signal is scaled by about this share, look by look.
@@ -124,13 +126,14 @@ def log_likelihoods(fitted: Tensors, batch: GrabBatch) -> dict[str, torch.Tensor
 def fit_grabs(
     by_game: Sequence[Sequence[GrabLesson]],
     foreign: list[GrabLesson],
+    grafted: list[GrabLesson],
     twice: float,
     course: Course,
     steps: int,
     members: int,
 ) -> None:
     rng, (fit, held) = np.random.default_rng(0), split(by_game)
-    fit += [one for one in fit if one.tugged] * (TUGS - 1) + foreign * FOREIGN
+    fit += [one for one in fit if one.tugged] * (TUGS - 1) + foreign * FOREIGN + grafted * GRAFTED
     own = len(OF_PLAYER) + 4
     shapes = {"own": (own, WIDTH), "common": (len(NAMES) - len(OF_PLAYER), WIDTH), "take": (WIDTH, 4)}
     shapes |= {"player": (2 * WIDTH + 2, WIDTH), "taker": (WIDTH, 1), "pooled": (WIDTH, WIDTH), "whole": (WIDTH, 3)}

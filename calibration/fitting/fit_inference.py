@@ -107,6 +107,7 @@ def main(
     paths: list[Path],
     seen: Annotated[Path, typer.Option(help="Where the games' observations are kept.")],
     only: Annotated[list[str] | None, typer.Option(help="owners, flips, grabs, misses or beliefs.")] = None,
+    grafts: Annotated[list[Path] | None, typer.Option(help="Grafted rounds, which teach only grabs.")] = None,
     afresh: Annotated[bool, typer.Option(help="Do not carry on from the weights that ship.")] = False,
     rate: Annotated[float, typer.Option(help="The learning rate. Afresh, give 0.006.")] = 0.002,
     scale: Annotated[float | None, typer.Option(help="Of the logits, in place of the fitted factor.")] = None,
@@ -126,7 +127,8 @@ def main(
             fit_flips(of_flips, [one for _, flips in foreign for one in flips], course)
         if "grabs" in wanted:
             others = [one for grabs, _ in foreign for one in grabs]
-            fit_grabs(of_grabs, others, two_at_once(all_games), course, steps, members)
+            grafted = [one for game in games(grafts or (), seen) for one in lessons.scene_lessons(game, rng)[0]]
+            fit_grabs(of_grabs, others, grafted, two_at_once(all_games), course, steps, members)
     if wanted & {"misses", "beliefs"}:
         of_misses, of_beliefs = zip(*map(lessons.round_lessons, all_games), strict=True)
         if "misses" in wanted:
