@@ -8,6 +8,7 @@ from referee.rules import Settings
 from referee.rules.reasons import Cause, Reason
 from referee.vision.detect.observation import CLEAR, HAND
 from referee.vision.track.card_tracks import CardTrack
+from referee.vision.track.figures import Disturbance
 from referee.vision.track.tracker import Scene
 
 from .contests import SHOWN_S, Contest
@@ -32,6 +33,10 @@ GONE_S = 1.5
 THINKING_S = 6.0
 #: A grab with no card in sight is asked about if it is less likely than this to be tidying up.
 UNTIDY = 0.25
+#: A figure that its taker sets aside is put back within this time.
+ASIDE_S = 4.0
+#: Until then it stands at least this much further from the middle than it did.
+ASIDE_MM = 25
 
 
 @dataclass(frozen=True)
@@ -97,7 +102,7 @@ class Candidates:
         waited = done or now - answered_at >= GONE_S or bool(read and guess.chance > self._sure)
         return waited and guess.chance >= max(rivals, default=0)
 
-    def unseen(self, readings: Readings) -> Opening | None:
+    def unseen(self, spell: Disturbance, readings: Readings) -> Opening | None:
         """A figure is grabbed while no card is in play: one may have been flipped where it is hidden."""
         flips, now = self._flips, self._scenes[-1].time
         over_at = self._contests[-1].over_at if self._contests else -math.inf
@@ -119,9 +124,17 @@ class Candidates:
             for scene in self._scenes
             if max(over_at - GONE_S, at - THINKING_S) < scene.time < at - SHOWN_S
         )
-        if not (track or (drawn and readings.tidying < UNTIDY)):
+        if not (track or (drawn and readings.tidying < UNTIDY and not self._was_set_aside(spell))):
             return None
         if track and track.since < at:
             return Opening(track, flips.guess(track, now))
         reason = Reason(Cause.CARD_SEEN_LATE if track else Cause.CARD_UNSEEN)
         return Opening(track, Guess(0, max(at - REACTION_S, over_at, 0), seen=False), reason)
+
+    def _was_set_aside(self, spell: Disturbance) -> bool:
+        """Whether the last round took a figure, and only just left it further out. It is being put back."""
+        calls = self._contests[-1].calls() if self._contests else {}
+        takes = (taken for taken, call in calls.items() if call.take and taken.figure is spell.figure)
+        return any(
+            spell.since < t.until + ASIDE_S and abs(spell.origin.at) > abs(t.origin.at) + ASIDE_MM for t in takes
+        )

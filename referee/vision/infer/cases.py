@@ -102,11 +102,12 @@ class Docket:
         elif final or not (self._hindsight or case.stands(now)):
             case.readings, case.final = self._read(case), final
 
-    def taken_before(self, time: float) -> list[Readings]:
+    def taken_before(self, time: float) -> list[tuple[Disturbance, Readings]]:
         """The readings so far of figures that went before a time and are in no round yet, earliest first."""
         loose = (case for case in self.cases if not (case.final or case.contest or case.spell.is_slight))
-        readings = (self._read(case) for case in loose if case.spell.since < time)
-        return sorted((one for one in readings if one.takes and one.takes[0].at < time), key=lambda r: r.takes[0].at)
+        read = ((case.spell, self._read(case)) for case in loose if case.spell.since < time)
+        taken = ((spell, readings) for spell, readings in read if readings.takes and readings.takes[0].at < time)
+        return sorted(taken, key=lambda pair: pair[1].takes[0].at)
 
     def _read(self, case: Case) -> Readings:
         scenes = [scene for scene in self._scenes if scene.time <= final_at(case.spell) + CLEAR_S] or [self._scenes[0]]

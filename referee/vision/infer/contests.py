@@ -33,6 +33,8 @@ SHOWS_S = 0.15
 #: The odds that a face was flipped grow by this once a player is seen to take its answer. Any face asks for the figure
 #: that is taken one time in five, but the flip's own evidence has counted a part of that.
 ANSWERED_ODDS = 3
+#: A figure is seen to be put down up to this late. A player who takes another by then may never have held both.
+LET_GO_WITHIN_S = 0.25
 
 
 @dataclass(frozen=True)
@@ -174,6 +176,9 @@ class Contest:
         for spell in self.put_down.keys() & self.published.keys():
             if (at := self.put_down.pop(spell)) and (take := self.published[spell].take):
                 yield Release(round(at, 3), self.bench.seats.name(take.seat), spell.figure)
+                own = (call.take for call in self.published.values() if call.take and call.take.seat == take.seat)
+                if any(take.at < one.at <= self.closes_at and 0 < at - one.at < LET_GO_WITHIN_S for one in own):
+                    yield Doubt(min(at, self.closes_at), Reason(Cause.WHICH_ORDER))
 
     def _risk(self, spell: Disturbance, call: Call) -> Iterator[_Risk]:
         readings, seats = self.readings[spell], self.bench.seats

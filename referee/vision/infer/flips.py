@@ -38,6 +38,8 @@ REMEMBERED = 24
 SPOTS = 6
 #: A card that comes to one of those after so long out of sight is new again: it went under the pile, or was shuffled.
 AWAY_S = 20.0
+#: It is not if two other cards have shown within this time. Then won cards are being counted.
+DEALING_S = 2.5
 
 
 @dataclass(frozen=True)
@@ -167,7 +169,8 @@ class Flips:
         nearest = min(scenes[-1].new_cards, key=lambda other: abs(other.face.at - (pile or 0)) + abs(other.face.at) / 2)
         # Cards are flipped to where new ones have lain and been answered.
         spots = [abs(at - first.face.at) for first in self._firsts if self.answered_at(first) < math.inf]
-        if min(spots, default=math.inf) < LANDING_MM:
+        dealt = {t.card for t in self._tracks if t.card and since - DEALING_S < t.since < since}
+        if min(spots, default=math.inf) < LANDING_MM and len(dealt) < 2:
             self._on_spot.add(track)
         return [
             *(bool(spots), _mm(min(spots, default=0)), sum(spot < SAME_SPOT_MM for spot in spots) / 3),

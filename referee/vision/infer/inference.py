@@ -101,15 +101,15 @@ class Inference:
             yield from self._begin(opening)
         for case in (case for case in self._docket.cases if not case.settled):
             self._docket.weigh(case, now, last)
-            if case.readings and case.final and (unseen := self._candidates.unseen(case.readings)):
+            if case.readings and case.final and (unseen := self._candidates.unseen(case.spell, case.readings)):
                 yield from self._begin(unseen)
             self._docket.assign(case)
         yield from self._call(last)
 
     def _overlooked(self, following: Opening) -> Iterator[Event]:
         """A card that was taken for no flip, and whose answer is still away, must begin its round before the next."""
-        for readings in self._docket.taken_before(following.guess.revealed_at - SHOWN_S):
-            missed = self._candidates.unseen(readings)
+        for spell, readings in self._docket.taken_before(following.guess.revealed_at - SHOWN_S):
+            missed = self._candidates.unseen(spell, readings)
             if missed and missed.track not in (None, following.track) and not missed.doubt:
                 yield from self._begin(missed)
 

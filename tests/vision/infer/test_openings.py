@@ -2,19 +2,22 @@
 
 import math
 
+import numpy as np
 import pytest
 
-from referee.rules import ALL_CARDS, Figure, Flip, Grab, Settings
-from referee.vision.detect.observation import Detection
+from referee.rules import ALL_CARDS, Figure, Flip, Grab, Settings, play
+from referee.vision.detect.observation import BACK, Detection
 from referee.vision.infer import grabs
+from referee.vision.infer.candidates import Candidates
+from referee.vision.infer.contests import Bench, Contest
 from referee.vision.infer.flips import Flips
 from referee.vision.infer.grabs import Readings, Take
 from referee.vision.infer.inference import Inference
 from referee.vision.infer.signals import NAMES
-from referee.vision.track.figures import Disturbance
+from referee.vision.track.figures import Disturbance, Spot
 from referee.vision.track.seats import Seats
 from referee.vision.track.tracker import Tracker
-from tests.vision.looks import face, hand, looks
+from tests.vision.looks import face, ghost, hand, looks
 
 PLACES = dict(zip(Figure, (-90, 90, 90j, -90j, 0), strict=True))
 LEFT, MIDDLE, RIGHT = -150 + 220j, 220j, 150 + 220j
@@ -28,7 +31,7 @@ def asking_for(figure, index=0):
 def watched(monkeypatch):
     """Gives the events of a table. `cards` and `away` say from when to when a card shows and a figure does not.
 
-    While it is `hidden`, a hand lies on the place at the left.
+    While it is `hidden`, a hand lies on the place at the left. A figure that has been away comes back to its place.
     """
 
     def read(figure, signals):
@@ -102,3 +105,48 @@ def test_a_card_that_is_first_read_after_its_answer_begins_one_round(watched):
         hidden=(4, 7.7),
     )
     assert [card for card, _ in flips(events)] == [under, late]
+
+
+@pytest.mark.parametrize(
+    ("book_back", "winner", "status"), [(3.5, "Ana", "decided"), (4.05, None, "review"), (5, None, "decided")]
+)
+def test_a_wrong_figure_that_is_put_down_just_as_the_right_one_is_taken_is_a_question(
+    watched, book_back, winner, status
+):
+    events = watched([(asking_for(Figure.GHOST), LEFT, 1, 13)], [(Figure.BOOK, 2, book_back), (Figure.GHOST, 4, 6)])
+    [played] = play(Settings(("Ana", "Ben")), events).rounds
+    assert (played.winner, played.status) == (winner, status)
+
+
+@pytest.mark.parametrize(("rests_at", "opens"), [(-200, False), (-90, True)], ids=["set aside", "put back"])
+def test_a_figure_that_was_set_aside_is_fetched_without_a_new_round(rests_at, opens):
+    def spell(at, *times):
+        return Disturbance(Figure.GHOST, Spot(ghost(at), at, 0.8, 0, 0, np.zeros(0)), times[0], until=times[1])
+
+    def taken(at):
+        return Readings(Figure.GHOST, 0, 0, (Take(Figure.GHOST, 0, at, 0.03, 1),), 0, {})
+
+    seats, settings = Seats({"Ana": 6, "Ben": 12}), Settings(("Ana", "Ben"))
+    tracker, table = Tracker(seats), [Detection(BACK, MIDDLE, 0.9), hand(MIDDLE, 6)]
+    scenes = [tracker.update(seen) for seen in looks((6, lambda _: table))]
+    contest = Contest(Flip(1, asking_for(Figure.GHOST)), None, 1, 1, Bench(settings, seats, 0.9))
+    contest.admit(spell(-90, 1.8, 3), taken(2))
+    opening = Candidates(settings, scenes, [contest], 0.9).unseen(spell(rests_at, 4.8, math.inf), taken(5))
+    assert bool(opening) == opens
+
+
+@pytest.mark.parametrize(("others", "new"), [(0, True), (2, False)], ids=["flipped again", "being counted"])
+def test_a_card_that_returns_long_after_is_new_unless_others_are_dealt_with_it(others, new):
+    first, back, *dealt = map(asking_for, Figure)
+    cards = [(first, LEFT, 1, 4), (back, RIGHT, 1, 2), (back, LEFT, 28, 30)]
+    cards += [(card, MIDDLE, 26 + index, 26.6 + index) for index, card in enumerate(dealt[:others])]
+
+    def shown(time):
+        faces = [face(at, time, card) for card, at, since, until in cards if since <= time < until]
+        return [*faces, *[ghost()] * (not 3 < time < 5)]
+
+    tracker, guesses, scenes = Tracker(Seats({"Ana": 6})), Flips(), []
+    for seen in looks((30, shown)):
+        scenes.append(tracker.update(seen))
+        guesses.update(scenes[-50:])
+    assert guesses.is_new([track for scene in scenes for track in scene.new_cards][-1]) == new
