@@ -67,12 +67,12 @@ def judge(
     as_json: AsJson = False,
 ) -> None:
     """Watch a recording, and print each round's card, attempts, winner and penalties, and the scores."""
-    from referee.app import judging, keeping
+    from referee.app import judging, kept_voices
     from referee.media import Video
 
     if keep_voices and variant is Variant.ONE:
-        raise InputError(f"{keeping.NO_SHOUTS} Add --variant 2.")
-    keep_in = keeping.check_keeping(profile) if keep_voices else None
+        raise InputError(f"{kept_voices.NO_SHOUTS} Add --variant 2.")
+    keep_in = kept_voices.check_keeping(profile) if keep_voices else None
     if record:
         for video in videos:
             check_writable(record, overwrite, video)
@@ -102,7 +102,7 @@ def judge(
         write_record(record, judged.record, overwrite)
     if keep_in:
         with Video(videos, slow_motion or None) as opened:
-            complain(keeping.keep_voices(keep_in, opened, judged.record, voice_files(voice), language), "note")
+            complain(kept_voices.keep_voices(keep_in, opened, judged.record, voice_files(voice), language), "note")
 
 
 def score(

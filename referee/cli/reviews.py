@@ -45,7 +45,7 @@ def review(
     no_browser: NoBrowser = False,
 ) -> None:
     """Step through a game in the browser, and correct its calls. A video is judged first."""
-    from referee.app import keeping
+    from referee.app import kept_voices
     from referee.app.feedback import is_report, open_report
     from referee.app.ledger import Ledger
     from referee.app.reviewing import JudgingOptions, record_for
@@ -68,7 +68,7 @@ def review(
             else f"{source} is a record already, and knows its video and which part of it. Give the record alone."
         )
     table = read_profile(profile) if profile else None
-    keep_in = keeping.check_keeping(profile) if keep_voices else None
+    keep_in = kept_voices.check_keeping(profile) if keep_voices else None
     with ExitStack() as stack:
         server = stack.enter_context(Server(port))
         with progress_bar("Judging") as progress:
@@ -76,7 +76,7 @@ def review(
         ledger = stack.enter_context(closing(Ledger(path)))
         warnings += ledger.record.warnings
         if keep_in and ledger.record.settings.variant is Variant.ONE:
-            complain(keeping.NO_SHOUTS)
+            complain(kept_voices.NO_SHOUTS)
             keep_in = None
         try:
             film = stack.enter_context(closing(Film(open_video(path, ledger.record, [] if is_record else sources))))
@@ -95,4 +95,4 @@ def review(
             server.serve_forever()
     if keep_in:
         with open_video(path, corrected := read_record(path), [] if is_record else sources) as video:
-            complain(keeping.keep_voices(keep_in, video, corrected, wishes.voices), "note")
+            complain(kept_voices.keep_voices(keep_in, video, corrected, wishes.voices), "note")

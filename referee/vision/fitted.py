@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .detect.network import MODELS
+from .detect.runtime import MODELS
 
 #: NumPy's arrays here, and PyTorch's tensors while fitting, so that each model is written once.
 Array = Any

@@ -3,7 +3,7 @@ import pytest
 
 from referee.media import Video
 from referee.vision.detect import channels, patchwork
-from referee.vision.detect.network import run, sigmoid
+from referee.vision.detect.runtime import run, sigmoid
 from tests.samples import GAME, TRUTH
 
 

@@ -15,10 +15,10 @@ from referee.vision.geometry import Similarity, as_array
 
 from . import channels
 from .hands import hands_at, with_arm
-from .network import gain, sigmoid
 from .observation import BACK, CLEAR, FACE, FAINT, KEPT_PX_PER_MM, KINDS, PATCH_PX, Detection, Observation
 from .paint import Paint, to_lab
 from .patchwork import Patchwork
+from .runtime import gain, sigmoid
 
 Paints = Mapping[Figure, Paint]
 

@@ -9,8 +9,8 @@ import numpy as np
 from referee.vision.geometry import degrees_between, unit
 
 from . import channels
-from .network import sigmoid
 from .observation import HAND, Detection
+from .runtime import sigmoid
 
 #: An arm's pixels agree on where its shoulder is to within this; a crossing arm's do not.
 ONE_ARM_DEGREES = 22

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from . import channels
-from .network import run
+from .runtime import run
 
 #: Pictures are compared in blocks of this many pixels a side, which evens out noise.
 BLOCK_PX = 4

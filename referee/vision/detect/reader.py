@@ -11,7 +11,7 @@ import numpy as np
 from referee.media import Frame
 from referee.rules import ALL_CARDS, Card, Colour, Figure
 
-from .network import MODELS, gain, run
+from .runtime import MODELS, gain, run
 
 CARD_MM = (57.0, 87.0)
 #: The reader sees a window of this size, in which the card's corners should lie at CORNERS, clockwise from top left.

@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary, WeakSet
 import numpy as np
 
 from referee.rules import Card
-from referee.vision.detect.network import sigmoid
 from referee.vision.detect.observation import BACK, CLEAR
+from referee.vision.detect.runtime import sigmoid
 from referee.vision.fitted import perceptron, weights
 from referee.vision.track.card_tracks import CardTrack
 from referee.vision.track.figures import Disturbance

@@ -6,8 +6,8 @@ from types import ModuleType
 import numpy as np
 
 from referee.rules import Figure
-from referee.vision.detect.network import sigmoid
 from referee.vision.detect.observation import CLEAR, FAINT
+from referee.vision.detect.runtime import sigmoid
 from referee.vision.fitted import Array, Weights, layer, softmax, weights
 from referee.vision.track.figures import VEILED
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from referee.rules import Figure
-from referee.vision.detect.network import sigmoid
+from referee.vision.detect.runtime import sigmoid
 from referee.vision.fitted import perceptron, weights
 from referee.vision.track.figures import IN_PLACE_MM, TOUCHING_MM
 from referee.vision.track.tracker import Scene
