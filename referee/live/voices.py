@@ -59,6 +59,8 @@ class Voices:
 
 
 def _with(profile: Profile, name: str, voice: Voice | None) -> Profile:
+    """New samples leave the player's kept shouts as they are. Deleting a voice deletes both."""
+    learnt = profile.learnt
     with suppress(InputError):  # It had none.
         profile = profile.without_voice(name)
-    return replace(profile, voices=profile.voices | {name: voice}) if voice else profile
+    return replace(profile, voices=profile.voices | {name: voice}, learnt=learnt) if voice else profile

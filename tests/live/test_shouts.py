@@ -128,6 +128,15 @@ def test_voices_are_kept_if_set_up_asks_and_known_the_next_evening(air, record):
     assert remembered_table().voiced == []
 
 
+def test_recording_samples_again_leaves_the_kept_shouts():
+    voices, shouts = Voices(), {"Ana": {Figure.MOUSE: voice("Ana")[Figure.MOUSE]}}
+    voices.learn(shouts)
+    voices.change("Ana", voice("Chloé"))
+    voices.change("ANA", voice("Ana"))
+    assert (remembered_table().learnt, voices.learnt_of(SEATS)) == (shouts, shouts)
+    assert (remembered_table().voices, voices.names) == ({"ANA": voice("Ana")}, ["ANA"])
+
+
 def test_a_seat_keeps_no_voice():
     voices = Voices()
     voices.learn({"6 o'clock": voice("Ana"), "Ben": voice("Ben")})
