@@ -25,10 +25,25 @@ from .voice_corpus import Corpus
 from .voice_scenes import NOISES, Throat, add, echoed, espeak, gain, noise, retake, slam, unit, wander
 from .voice_speakers import SpokenTake, load, spelt
 
-#: A lesson has so many pairs of takes from real people, and so many from espeak-ng.
-REAL, SYNTHETIC = 190, 100
-#: Each real person has so many made-up relatives.
-RELATIVES = 3
+#: A lesson is so many tables, each of one source's people in one room.
+TABLES = 24
+#: So many people sit at each, and say so many pairs of words in all.
+PEOPLE, PAIRS = 6, 13
+#: Each source's share of the tables, and how many made-up relatives each of its people has.
+SOURCES = {"gcompris": (0.22, 5), "ocean": (0.22, 0), "crowd": (0.19, 0), "arabic": (0.08, 2), "kokoro": (0.07, 1)}
+SOURCES |= {"asterisk": (0.03, 3), "tuxpaint": (0.02, 3), "anybody": (0.01, 5), "espeak": (0.16, 0)}
+#: The lessons from this one on hold phrases too, or a second word would be taken for a second voice.
+PHRASES_FROM = 64
+#: In them, this share of the takes follow another of the same person's.
+PHRASES = 0.5
+#: No word or phrase that is fitted on is longer.
+LONGEST_S = 1.3
+#: This share of the pairs overlap.
+TOGETHER = 0.42
+#: This share of the pairs say the same word.
+SAME_WORD = 0.5
+#: The colour of a voice varies by this much as its owner turns and leans.
+LEANING_DB = 1.0
 #: espeak-ng's variants that the trials do not use.
 VARIANTS = re.findall(
     r"\w+",
@@ -48,38 +63,59 @@ NAMES = {
     "fr": "fantôme,fantôme,bouteille,bouteille,souris,souris,livre,livre,fauteuil,fauteuil,chaise,bouquin,le livre",
     "de": "Geist,Geist,Flasche,Flasche,Maus,Maus,Buch,Buch,Sessel,Sessel,Stuhl,Gespenst,Ratte,Sofa,die Maus",
 }
+#: What may come before a word in one of espeak-ng's phrases, besides the word itself.
+LEADS = {
+    "en": "the,the,a,it is,not my",
+    "fr": "le,la,un,une,c'est,pas de",
+    "de": "der,die,das,ein,es ist,nicht",
+}
 
 
 class Example(NamedTuple):
     steps: np.ndarray
-    whole: np.ndarray
-    said: tuple[str | None, ...]
+    said: tuple[str, ...]
     """The phones of each voice, in the order in which they begin."""
-    voice: str | None
-    """Who speaks, if one known person does."""
     joined: tuple[int, int]
     """The steps from which and until which a second voice speaks."""
+    traits: np.ndarray
+    """Those of the first voice, for its print."""
+    voice: str
+    table: int
 
 
-def heard(words: list[np.ndarray], corpus: Corpus, rng: Generator) -> tuple[np.ndarray, tuple[int, int]]:
-    """A burst with these words in some room, up to 0.6 s apart, and the steps of the second."""
+class Room(NamedTuple):
+    noise: str
+    noise_db: float
+    echo: tuple[float, float] | None
+    microphone_db: np.ndarray
+
+    @classmethod
+    def drawn(cls, rng: Generator) -> "Room":
+        return cls(
+            str(rng.choice(NOISES, p=[0.25, 0.3, 0.15, 0.15, 0.15])),
+            -7 - 38 * rng.random() ** 1.4,
+            (rng.uniform(0.15, 0.7), rng.uniform(-2, 16)) if rng.random() < 0.8 else None,
+            rng.normal(0, 4 * rng.random(), 6),
+        )
+
+
+def heard(words: list[np.ndarray], room: Room, corpus: Corpus, rng: Generator) -> tuple[np.ndarray, tuple[int, int]]:
+    """A burst with these words, up to 0.6 s apart, and the steps of the second."""
     starts = rng.integers((MARGIN - 3) * HOP, (MARGIN + 2) * HOP) + np.array(
         [0, int(rng.triangular(0.02, 0.15, 0.6) * RATE)]
     )
     length = max((int(start) + len(word) for start, word in zip(starts, words, strict=False)), default=RATE // 2)
     length += int(rng.integers((MARGIN - 2) * HOP, (MARGIN + 3) * HOP))
-    sound = noise(rng.choice(NOISES, p=[0.25, 0.3, 0.15, 0.15, 0.15]), length, corpus, rng)
-    sound = sound * gain(-7 - 38 * rng.random() ** 1.4)
-    room = (rng.uniform(0.15, 0.7), rng.uniform(-2, 14)) if rng.random() < 0.75 else None
+    sound = noise(room.noise, length, corpus, rng) * gain(room.noise_db)
     for start, word in zip(starts, words, strict=False):
-        add(sound, (echoed(word, rng, *room) if room else word) * gain(rng.uniform(-4, 4)), start)
+        add(sound, (echoed(word, rng, *room.echo) if room.echo else word) * gain(rng.uniform(-4, 4)), start)
     if not words or rng.random() < 0.12:
         clatter = slam(rng) if rng.random() < 0.6 else unit(corpus.noises[rng.integers(len(corpus.noises))][:RATE])
         add(sound, clatter * gain(rng.uniform(-18, 0 if words else 10)), int(rng.integers(length * 2 // 3)))
     if rng.random() < 0.1:  # A shout can overload the microphone.
         sound = np.tanh(sound * (rng.uniform(1, 4) / abs(sound).max()))
-    bins = np.fft.rfft(sound, 1 << 14)
-    sound = np.fft.irfft(bins * 10 ** (wander(rng, len(bins), 6, 4 * rng.random()) / 20))[:length]
+    colour = np.interp(np.linspace(0, 5, 17), np.arange(6), room.microphone_db) + wander(rng, 17, 6, LEANING_DB)
+    sound = np.convolve(sound, np.fft.fftshift(np.fft.irfft(10 ** (colour / 20))).astype(np.float32), "same")
     return sound.astype(np.float32), (starts[1] // HOP, (starts[1] + sum(map(len, words[1:]))) // HOP)
 
 
@@ -89,7 +125,7 @@ def _throat(speaker: str, relative: int) -> Throat:
 
 
 @cache
-def _dictionary(folder: Path, language: str) -> list[str]:
+def dictionary(folder: Path, language: str) -> list[str]:
     words = (folder / "usr/share/dict" / DICTIONARIES[language]).read_text(encoding="utf-8").split()
     return [word for word in words if word.isalpha() and 2 < len(word) < 8 and not word.isupper()]
 
@@ -97,53 +133,78 @@ def _dictionary(folder: Path, language: str) -> list[str]:
 Pair = list[tuple[str, SpokenTake]]
 
 
-def real(speakers: dict[str, list[SpokenTake]], rng: Generator) -> Iterator[Pair]:
+def real(speakers: dict[str, list[SpokenTake]], source: str, rng: Generator) -> Iterator[Pair]:
     """Two takes by two people, often of the same word."""
-    names = list(speakers)
-    shares = np.array([len(takes) ** 0.75 for takes in speakers.values()])
-    for speaker in rng.choice(names, REAL, p=shares / shares.sum()):
-        takes, pair = speakers[speaker], []
-        first = takes[rng.integers(len(takes))]
-        same = rng.random() < 0.4
-        for index, relative in enumerate(rng.permutation([0, *range(RELATIVES + 1)])[:2]):
-            own, take = speaker, first if same or not index else takes[rng.integers(len(takes))]
-            if index and speaker.startswith("arabic"):
-                own = rng.choice([name for name in names if name.startswith("arabic")])
-                take = next((other for other in speakers[own] if other.phones == take.phones), speakers[own][0])
-            effort = rng.random() if rng.random() < 0.65 else 0
-            samples = unit(take.samples)
-            if relative or effort:
-                samples = retake(samples, _throat(own, relative), effort, rng, rng.random())[0]
-            pair.append((f"{own} {relative}", SpokenTake(samples, take.phones)))
+    spoken = {name: [take for take in own if take.phones] for name, own in speakers.items() if name.startswith(source)}
+    everybody = [(name, relative) for name in spoken if spoken[name] for relative in range(SOURCES[source][1] + 1)]
+    shares = np.array([len(spoken[name]) ** 0.6 for name, _ in everybody])
+    people = [everybody[index] for index in rng.choice(len(everybody), PEOPLE, False, shares / shares.sum())]
+    for _ in range(PAIRS):
+        (one, relative), (other, another) = (people[index] for index in rng.permutation(PEOPLE)[:2])
+        first, seconds = spoken[one][rng.integers(len(spoken[one]))], spoken[other]
+        if rng.random() < SAME_WORD:
+            seconds = [take for take in seconds if take.phones == first.phones] or seconds
+        yield [_retaken(one, relative, first, rng), _retaken(other, another, seconds[rng.integers(len(seconds))], rng)]
+
+
+def _effort(rng: Generator) -> float:
+    return rng.random() ** 1.5 if rng.random() < 0.7 else 0
+
+
+def _retaken(speaker: str, relative: int, take: SpokenTake, rng: Generator) -> tuple[str, SpokenTake]:
+    samples, effort = unit(take.samples), _effort(rng)
+    if relative or effort:
+        samples = retake(samples, _throat(speaker, relative), effort, rng, rng.random())[0]
+    return f"{speaker} {relative}", SpokenTake(samples, take.phones)
+
+
+def synthetic(folder: Path, phrases: bool, rng: Generator) -> Iterator[Pair]:
+    language, variants = rng.choice(["en", "en-us", "fr", "fr", "de", "de"]), rng.choice(VARIANTS, PEOPLE, False)
+    words, names = dictionary(folder, language), NAMES[language[:2]].split(",")
+    for _ in range(PAIRS):
+        pool, pair = names if rng.random() < NAMED else words, []
+        first, second = (pool[index] for index in rng.integers(len(pool), size=2))
+        texts = [first, first if rng.random() < SAME_WORD else second]
+        if phrases:
+            texts = [f"{rng.choice([*LEADS[language[:2]].split(','), text])} {text}" for text in texts]
+        for text, phones, variant in zip(texts, spelt(texts, language), rng.permutation(variants), strict=False):
+            effort = _effort(rng)
+            speed, pitch = 140 + 60 * effort + rng.uniform(0, 30), 42 + 30 * effort + rng.uniform(0, 12)
+            samples = espeak(text + rng.choice(["!", "!", "."]), f"{language}+{variant}", speed, pitch)
+            pair.append((f"espeak {variant}", SpokenTake(samples, phones)))
         yield pair
 
 
-def synthetic(folder: Path, rng: Generator) -> Iterator[Pair]:
-    for language in ("en", "en-us", "fr", "fr", "de", "de"):
-        words, names = _dictionary(folder, language), NAMES[language[:2]].split(",")
-        texts: list[str] = []
-        for _ in range(SYNTHETIC // 6):
-            pool = names if rng.random() < NAMED else words
-            first, second = (pool[index] for index in rng.integers(len(pool), size=2))
-            texts += [first, first if rng.random() < 0.4 else second]
-        takes = []
-        for text, phones in zip(texts, spelt(texts, language), strict=True):
-            variant, effort = rng.choice(VARIANTS), rng.random()
-            speed, pitch = 140 + 60 * effort + rng.uniform(0, 30), 40 + 30 * effort + rng.uniform(0, 15)
-            samples = espeak(text + rng.choice(["!", "!", "."]), f"{language}+{variant}", speed, pitch)
-            takes.append((f"espeak {variant}", SpokenTake(samples, phones)))
-        yield from (takes[index : index + 2] for index in range(0, len(takes), 2))
+def phrased(pairs: Iterator[Pair], rng: Generator) -> Iterator[Pair]:
+    """Some takes follow the last one in their voice."""
+    last: dict[str, SpokenTake] = {}
+    for pair in pairs:
+        joined = []
+        for voice, take in pair:
+            before, last[voice] = last.get(voice), take
+            if before and rng.random() < PHRASES and len(before.samples) + len(take.samples) < LONGEST_S * RATE:
+                samples = np.r_[before.samples * gain(rng.uniform(-6, 2)), take.samples]
+                take = SpokenTake(samples, f"{before.phones}{take.phones}")
+            joined.append((voice, take))
+        yield joined
 
 
-def lesson(folder: Path, speakers: dict[str, list[SpokenTake]], corpus: Corpus, rng: Generator) -> Iterator[Example]:
-    for pair in [*real(speakers, rng), *synthetic(folder, rng), *[[]] * 12]:
-        together = not pair or (rng.random() < 0.45 and all(take.phones for _, take in pair))
-        for voices in [pair] if together else [pair[:1], pair[1:]]:
-            if all(len(take.samples) < 1.2 * RATE for _, take in voices):
-                sound, joined = heard([take.samples for _, take in voices], corpus, rng)
-                steps, whole = inputs(sound)
-                known = voices[0][0] if len(voices) == 1 and not voices[0][0].startswith("crowd") else None
-                yield Example(steps.astype(np.float16), whole, tuple(take.phones for _, take in voices), known, joined)
+def lesson(folder: Path, speakers: dict[str, list[SpokenTake]], corpus: Corpus, number: int) -> Iterator[Example]:
+    rng, phrases = np.random.default_rng(number), number >= PHRASES_FROM
+    for table in range(number * TABLES, (number + 1) * TABLES):
+        source, room = rng.choice(list(SOURCES), p=[share for share, _ in SOURCES.values()]), Room.drawn(rng)
+        if source == "espeak":
+            pairs = synthetic(folder, phrases, rng)
+        else:
+            pairs = phrased(real(speakers, source, rng), rng) if phrases else real(speakers, source, rng)
+        for pair in [*pairs, []]:
+            for voices in [pair] if not pair or rng.random() < TOGETHER else [pair[:1], pair[1:]]:
+                if any(len(take.samples) > LONGEST_S * RATE for _, take in voices):
+                    continue
+                sound, joined = heard([take.samples for _, take in voices], room, corpus, rng)
+                given, said = inputs(sound), tuple(take.phones or "" for _, take in voices)
+                traits, voice = given.pooled(joined[0], len(voices) > 1), voices[0][0] if voices else "anybody"
+                yield Example(given.steps.astype(np.float16), said, joined, traits, voice, table)
 
 
 def examples(folder: Path) -> list[Example]:
@@ -155,10 +216,10 @@ def main(folder: Path, lessons: int) -> None:
     speakers, corpus = load(folder, "fitting")
     for number in range(lessons):
         if not (path := folder / f"lesson-{number:03}.pickle").exists():
-            made = lesson(folder, speakers, corpus, np.random.default_rng(number))
+            made = lesson(folder, speakers, corpus, number)
             path.write_bytes(pickle.dumps([tuple(example) for example in made]))
             print(path.name, flush=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 48)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 78)

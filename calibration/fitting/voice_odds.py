@@ -20,7 +20,7 @@ from referee.voice.calling import ALONE_S
 from referee.voice.interpreting import sampled
 from referee.voice.matching import Hypothesis
 from referee.voice.names import fits
-from referee.voice.weighing import Signs, Sounds, Traits, ranked_readings, signs, spelt_odds, traits, two_voices
+from referee.voice.weighing import Signs, Sounds, Traits, ranked_readings, signs, spelt_odds, traits
 
 from .voice_speakers import load
 
@@ -75,11 +75,12 @@ def main(folder: Path) -> None:
                 until = heard.time + heard.end * weighing.STEP_S
                 shouts = [e for e in made.truth if isinstance(e, Shout) and heard.time - 0.1 < e.at < until]
                 fit = fits(heard.speech.first, made.spellings)
-                each = fit.odds + weighing.SOUNDS.chance * fit.chances + weighing.SOUNDS.length * fit.lengths
+                found = weighing.first_sounds(fit, heard)
+                each = fit.odds + found @ weighing.SOUNDS
                 best = [int(np.where(fit.figures == index, each, -np.inf).argmax()) for index in range(len(Figure))]
-                values = [[1, fit.chances[at], fit.lengths[at], two_voices(heard)] for at in best]
+                values = np.pad(found[best], ((0, 1), (0, 0)))
                 right = [figure in (s.figure for s in shouts if s.at < shouts[0].at + ALONE_S) for figure in Figure]
-                choices[weighing.SOUNDS].append((np.array([*values, [0] * 4]), np.array([*right, not shouts])))
+                choices[weighing.SOUNDS].append((values, np.array([*right, not shouts])))
                 if not heard.readings:
                     continue
                 spelt = spelt_odds(heard, spellings)

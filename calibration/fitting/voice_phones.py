@@ -1,8 +1,8 @@
-"""Fit the network that hears speech sounds and the projection that takes voice prints: referee/voice/phones.npz.
+"""Fit the network that hears speech sounds, and the projection that voice prints use: referee/voice/phones.npz.
 
 python -m calibration.fitting.voice_phones FOLDER [STEPS]
 
-FOLDER holds the lessons of voice_lessons. With 0 steps, the last fit of the network is kept.
+FOLDER holds the lessons of voice_lessons. The network that ships is fitted further, and with 0 steps is kept.
 """
 
 import sys
@@ -19,10 +19,10 @@ from .training import train
 from .voice_fit import normal, taps
 from .voice_lessons import Example, examples
 
-WIDTH, BATCH, DROPOUT = 160, 32, 0.15
-PRINT_SIZE = 40
+WIDTH, BATCH, DROPOUT = 160, 48, 0.2
 #: One person's shouts are taken to vary by this much more, in every direction, than the lessons show.
-SHRINK = 0.15
+SHRINK = 0.3
+PRINT_SIZE = 32
 
 
 class Speller(nn.Module):
@@ -57,7 +57,7 @@ def losses(network: Speller, batch: list[Example], mean: torch.Tensor, spread: t
     }
     padded = nn.utils.rnn.pad_sequence(each)[..., :-2].unflatten(2, (2, -1)).log_softmax(-1)
     for voice, name in enumerate(("first", "second")):
-        words = [(*example.said, "", "")[voice] or "" for example in batch]
+        words = [(*example.said, "", "")[voice] for example in batch]
         labels = torch.tensor([PHONES.index(phone) for word in words for phone in word], dtype=torch.long)
         spelt = functional.ctc_loss(padded[:, :, voice], labels, lengths, [*map(len, words)], 0, "none", True)
         found[name] = (spelt * torch.tensor([0.5 * bool(word) if voice else 1 for word in words])).mean()
@@ -65,34 +65,42 @@ def losses(network: Speller, batch: list[Example], mean: torch.Tensor, spread: t
 
 
 def projection(lessons: list[Example]) -> dict[str, np.ndarray]:
-    """Linear discriminants between the voices."""
-    known = [example for example in lessons if example.voice]
-    values = np.array([example.whole for example in known], float)
-    _, voices, counts = np.unique([str(example.voice) for example in known], return_inverse=True, return_counts=True)
+    """Linear discriminants between the voices at one table, where the room and the microphone are the same for all."""
+    known = [example for example in lessons if len(example.said) == 1 and not example.voice.startswith("anybody")]
+    values = np.array([example.traits for example in known])
     mean, spread = values.mean(axis=0), values.std(axis=0) + 1e-6
     values = (values - mean) / spread
-    centres = np.array([values[voices == voice].mean(axis=0) for voice in range(len(counts))])
-    own = (values - centres[voices]) * np.minimum(40 / counts[voices, None], 1) ** 0.25  # No one voice may dominate.
-    within = own.T @ own / np.sqrt(np.minimum(40 / counts[voices], 1)).sum()
+    own, voices = _centres(values, [f"{example.table} {example.voice}" for example in known])
+    usual, tables = _centres(values, [str(example.table) for example in known])
+    within = (values - own).T @ (values - own) / (len(values) - voices)
+    between = ((own - usual).T @ (own - usual) - within * (voices - tables)) / len(values)
     whiten = np.linalg.inv(np.linalg.cholesky(within + SHRINK * np.eye(len(within)))).T
-    weight = whiten @ np.linalg.svd(centres[counts >= 5] @ whiten, full_matrices=False)[2][:PRINT_SIZE].T
+    weight = whiten @ np.linalg.eigh(whiten.T @ between @ whiten)[1][:, ::-1][:, :PRINT_SIZE]
     weight /= np.sqrt(np.diag(weight.T @ within @ weight))
     return {
         "print.weight": (weight / spread[:, None]).T.astype(np.float32),
         "print.bias": (-mean / spread @ weight).astype(np.float32),
-        "spreads": (centres[counts >= 5] @ weight).std(axis=0).astype(np.float32),
+        "spreads": np.sqrt(np.diag(weight.T @ between @ weight)).astype(np.float32),
     }
+
+
+def _centres(values: np.ndarray, groups: list[str]) -> tuple[np.ndarray, int]:
+    """The mean of each value's group, and the number of groups."""
+    names, members = np.unique(groups, return_inverse=True)
+    return np.array([values[members == group].mean(axis=0) for group in range(len(names))])[members], len(names)
 
 
 def main(folder: Path, steps: int) -> None:
     rng = np.random.default_rng(0)
     torch.manual_seed(0)
     torch.set_num_threads(1)
-    lessons = examples(folder)
-    spelt = [example for example in lessons if None not in example.said]
-    spread, mean = torch.std_mean(torch.from_numpy(np.vstack([example.steps for example in spelt[:400]])).float(), 0)
+    spelt = examples(folder)
+    spread, mean = torch.std_mean(torch.from_numpy(np.vstack([example.steps for example in spelt[::80]])).float(), 0)
     network = Speller(len(mean))
-    network.last.bias.data[[0, len(PHONES)]] = 5  # Most steps begin no sound.
+    with np.load(WEIGHTS) as stored:
+        network.load_state_dict({name: torch.tensor(stored[name]).float() for name in network.state_dict()})
+    network.first.bias.data += network.first.weight.data @ mean
+    network.first.weight.data *= spread
 
     def step() -> dict[str, torch.Tensor]:
         return losses(network, [spelt[index] for index in rng.integers(len(spelt), size=BATCH)], mean, spread)
@@ -102,8 +110,8 @@ def main(folder: Path, steps: int) -> None:
     fitted["first.weight"] = fitted["first.weight"] / spread
     fitted["first.bias"] = fitted["first.bias"] - fitted["first.weight"] @ mean
     halved = {name: weight.half().numpy() for name, weight in fitted.items()}
-    np.savez(WEIGHTS, allow_pickle=False, **halved, **projection(lessons))
+    np.savez(WEIGHTS, allow_pickle=False, **halved, **projection(spelt))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 4000)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 5500)

@@ -12,7 +12,7 @@ import re
 import subprocess
 import sys
 import wave
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +21,7 @@ import numpy as np
 
 from referee.errors import InputError
 from referee.media.files.track import read_recording
+from referee.rules import Figure
 from referee.voice.phones import PHONES
 from referee.voice.spectrum import RATE, resampled
 
@@ -52,8 +53,14 @@ FITTED = dict(
 #: Its 30 speakers go to these parts in turn.
 PARTS = ("fitting", "trial", "tuning", "fitting", "trial")
 DIGITS = ("ziɹou", "wan", "tu", "θɹi", "fɔɹ", "faɪv", "sɪks", "sɛvən", "eɪt", "naɪn")
+COMMANDS = ("daʊn", "gou", "lɛft", "nou", "ɔf", "ɔn", "ɹaɪt", "stap", "ap", "jɛs")
 #: GCompris's languages whose words are written down, with espeak-ng's name for each and how many are taken.
-WORD_LISTS = {"en": ("en-us", 560), "fr": ("fr", 700), "de": ("de", 700), "es": ("es", 200), "ro": ("ro", 200)}
+WORD_LISTS = {"en": ("en-us", 560), "fr": ("fr", 1000), "de": ("de", 1000), "es": ("es", 350), "ro": ("ro", 350)}
+WORD_LISTS |= {"ca": ("ca", 200), "pt_BR": ("pt-br", 200)}
+#: No real person is fitted on saying these, so that their few recordings can be measured.
+NAMED = {figure.value: figure for figure in Figure} | {"armchair": Figure.CHAIR}
+#: So many people of Speech Commands are tuned on, who say every word three times or more.
+TUNING_CROWD = 10
 SECONDS = (0.15, 1.25)
 
 _MERGED = {"ɑ̃": "ã", "ɛ̃": "ã", "œ̃": "ã", "ɔ̃": "õ", "oʊ": "ou", "əʊ": "ou", "ɚ": "əɹ", "ɜː": "ø", "ɲ": "nj", "ʎ": "j"}
@@ -75,13 +82,26 @@ def load(folder: Path, part: str) -> tuple[Speakers, Corpus]:
     return {name: [SpokenTake(*take) for take in takes] for name, takes in speakers.items()}, Corpus(**corpus)
 
 
-def spelt(texts: Sequence[str], language: str) -> list[str]:
-    """Each text in PHONES, as espeak-ng would say it."""
+def keep(folder: Path, speaker: str, language: str, text: str, samples: np.ndarray) -> None:
+    """Leave a word that was cut or synthesised for `build` to find."""
+    (own := folder / "words" / speaker).mkdir(parents=True, exist_ok=True)
+    with wave.open(str(own / f"{len([*own.iterdir()])}_{language}_{text}.wav"), "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.writeframes((samples / abs(samples).max() * 30000).astype("<i2").tobytes())
+
+
+def pronounced(texts: Sequence[str], language: str) -> list[str]:
+    """Each text in the phonetic alphabet, as espeak-ng would say it."""
     lines = "".join(re.sub(r"[^\w']+", " ", text).strip() + "\n" for text in texts)
     said = subprocess.run(
         ["espeak-ng", "-q", "--ipa", "-v", language], input=lines.encode(), capture_output=True
     ).stdout
-    ipa = re.sub(r"\(.*?\)", "", said.decode())
+    return [line.strip() for line in re.sub(r"\(.*?\)", "", said.decode()).splitlines()]
+
+
+def spelt(texts: Sequence[str], language: str) -> list[str]:
+    """Each text in PHONES."""
+    ipa = "".join(f"{line}\n" for line in pronounced(texts, language))
     for one, other in (_MERGED | _ALIKE).items():
         ipa = ipa.replace(one, other)
     kept = re.sub(r"(.)\1", r"\1", re.sub(f"[^{PHONES[1:]}\n]", "", ipa)).splitlines()
@@ -107,8 +127,7 @@ def _written(folder: Path) -> Iterator[tuple[str, str, dict[Path, str], int]]:
     for language, (voice, most) in WORD_LISTS.items():
         texts = json.loads((folder / f"gcompris/content-{language}.json").read_text(encoding="utf-8"))
         files = {folder / "gcompris" / language / "words" / name: t.removeprefix("to ") for name, t in texts.items()}
-        names = ("book", "chair", "armchair", "mouse")
-        yield f"gcompris {language}", voice, {p: text for p, text in files.items() if p.stem not in names}, most
+        yield f"gcompris {language}", voice, {p: text for p, text in files.items() if p.stem not in NAMED}, most
     for language in "en", "es", "fr", "it":
         listed = gzip.decompress(next(share.glob(f"doc/asterisk-core-sounds-{language}/core*.gz")).read_bytes())
         (sounds,) = share.glob(f"asterisk/sounds/{language}_*")
@@ -123,7 +142,35 @@ def _written(folder: Path) -> Iterator[tuple[str, str, dict[Path, str], int]]:
                 files |= {path: found[1]} if found and "symbols" not in path.parts else {}
         yield f"tuxpaint {language}", language, files, 90
     commands = {path: path.parent.name for path in (folder / "commands").glob("*/*_nohash_*.wav")}
-    yield "crowd", "en-us", commands, len(commands)
+    yield "anybody", "en-us", commands, len(commands)
+
+
+def _crowd(folder: Path) -> Iterator[tuple[str, str, dict[Path, str]]]:
+    """The people of Speech Commands' test set: a part, a name, and what each of their files says."""
+    people: dict[str, dict[Path, str]] = defaultdict(dict)
+    for path in sorted(folder.glob("crowd/[a-z]*/*_nohash_*.wav")):
+        people[path.name.split("_")[0]][path] = path.parent.name
+    repeating = [name for name, files in people.items() if min(Counter(files.values()).values()) >= 3]
+    tuning = [name for name in repeating if len(set(people[name].values())) == len(COMMANDS)][:TUNING_CROWD]
+    return (("tuning" if name in tuning else "fitting", f"crowd {name}", files) for name, files in people.items())
+
+
+def _kept(folder: Path) -> Iterator[tuple[str, str, str, dict[Path, str]]]:
+    """What `keep` has left: a part, a name, a language, and what each file says."""
+    for own in sorted(folder.glob("words/*")):
+        files = {path: path.stem.split("_")[2] for path in own.iterdir()}
+        tried = own.name.startswith("piper") or (own.name.startswith("ocean") and NAMED.keys() & files.values())
+        yield "trial" if tried else "fitting", own.name, next(iter(files)).stem.split("_")[1], files
+
+
+def names(folder: Path, part: str) -> Iterator[tuple[Figure, str, np.ndarray]]:
+    """Real people who say a name, and its language. Those for "tuning" were fitted on saying other words."""
+    if part == "tuning":
+        found = [(p.stem, code, p) for code in ("en", "fr", "de") for p in folder.glob(f"gcompris/{code}/words/*")]
+    else:
+        found = [(path.stem.split("_")[2], "en", path) for path in folder.glob("words/ocean*/*")]
+        found += [(path.stem.removesuffix("_desc_fr"), "fr", path) for path in folder.glob("usr/**/*_desc_fr.ogg")]
+    return ((NAMED[word], language, _read(path)) for word, language, path in sorted(found) if word in NAMED)
 
 
 def build(folder: Path) -> None:
@@ -137,16 +184,23 @@ def build(folder: Path) -> None:
                 takes.append(SpokenTake(samples, files[path]))
         print(part, speaker, len(takes), flush=True)
 
-    for speaker, language, texts, most in _written(folder):
+    def take_written(part: str, speaker: str, language: str, texts: dict[Path, str], most: int) -> None:
         texts = {path: text for path, text in texts.items() if re.search(r"\w", text)}
-        take("fitting", speaker, dict(zip(texts, spelt(list(texts.values()), language), strict=True)), most)
+        take(part, speaker, dict(zip(texts, spelt(list(texts.values()), language), strict=True)), most)
+
+    for speaker, language, texts, most in _written(folder):
+        take_written("fitting", speaker, language, texts, most)
+    for part, speaker, texts in _crowd(folder):
+        take_written(part, speaker, "en-us", texts, len(texts))
+    for part, speaker, language, texts in _kept(folder):
+        take_written(part, speaker, language, texts, len(texts))
     for voices in sorted(
         path for path in (folder / "gcompris").glob("*/geography") if path.parent.name not in WORD_LISTS
     ):
         take("fitting", f"gcompris {voices.parent.name}", dict.fromkeys(voices.glob("*.ogg")), 20)
     for index in range(30):
         part = PARTS[index % len(PARTS)]
-        takes = dict.fromkeys(FITTED, 2 if part == "fitting" else 1) | dict.fromkeys(TRIED, 6 * (part != "fitting"))
+        takes = dict.fromkeys(FITTED, 4 if part == "fitting" else 1) | dict.fromkeys(TRIED, 6 * (part != "fitting"))
         files: dict[Path, str | None] = {
             folder / f"arabic/dataset/{word}/{index + 1:08}_NO_{number + 1:02}.wav": (FITTED | TRIED)[word]
             for word, count in takes.items()
@@ -163,7 +217,7 @@ def build(folder: Path) -> None:
     talk = {str(index): [s for s in map(_read, own) if len(s) > RATE] for index, own in enumerate(prompts)}
     kept = {
         part: (
-            {name: [tuple(take) for take in takes] for name, takes in speakers.items() if len(takes) >= 8},
+            {name: [tuple(take) for take in takes] for name, takes in speakers.items() if len(takes) >= 4},
             {"talk": talk, "music": music[index::3], "noises": noises[index::3]},
         )
         for index, (part, speakers) in enumerate(parts.items())

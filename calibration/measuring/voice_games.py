@@ -21,7 +21,7 @@ from referee.voice.names import Spelling
 from referee.voice.spectrum import RATE
 
 from .voice_rooms import NOISY, PLAIN, SHOUTED, chatter, played, remarks
-from .voice_tables import PLAYERS, flite, recorded, synthetic
+from .voice_tables import PLAYERS, flite, piper, recorded, synthetic
 
 SETTINGS, SEATS = Settings(PLAYERS, Variant.TWO, deck_size=200), dict(zip(PLAYERS, (4, 8, 12), strict=True))
 #: In each round: its length, and how long after the flip people answer, put a figure back, and fetch the card.
@@ -100,8 +100,8 @@ def timed(plots: Sequence[Plot], every_s: float, rng: Generator) -> Iterator[Eve
                 yield Release(at + BACK_S + rng.uniform(-0.2, 0.1), attempt.player, attempt.figure)
 
 
-def watched(truth: Sequence[Event], rng: Generator) -> Iterator[View]:
-    """Hands at the card, as fallible players and a fallible camera would give them."""
+def watched(truth: Sequence[Event], rng: Generator, flawless: bool = False) -> Iterator[View]:
+    """Hands at the card, as fallible players and a camera would give them, which may be `flawless`."""
     flipper = PLAYERS[0]
     for ruled in play(SETTINGS, truth).rounds:
         shouts = [attempt.at for attempt in ruled.attempts if isinstance(attempt, Shout)]
@@ -112,8 +112,8 @@ def watched(truth: Sequence[Event], rng: Generator) -> Iterator[View]:
             (0, flipper, FLIPS),
             (FETCH_S, believed if ruled.winner else flipper, FETCHES),
         ):
-            if rng.random() < seen:
-                hand = [str(rng.choice(PLAYERS)) if rng.random() < astray else player, 0, 0]
+            if rng.random() < seen or flawless:
+                hand = [str(rng.choice(PLAYERS)) if rng.random() < astray * (not flawless) else player, 0, 0]
                 yield View(ruled.revealed_at + after, {"hands": [hand], "px_per_mm": 1})
         flipper = believed
 
@@ -126,7 +126,7 @@ def game(folder: Path, part: str, kind: str, scene: str, number: int, given: tup
     if kind in ("espeak", "flite"):
         table = synthetic(part, rng) if kind == "espeak" else flite(rng)
     else:
-        table = recorded(kind, *given, rng)
+        table = piper(given[0], rng) if kind == "piper" else recorded(kind, *given, rng)
     plots, every_s = plotted(scene, rng), TALK_ROUND_S if scene == "talk" else ROUND_S
     truth, room, seconds = list(timed(plots, every_s, rng)), ROOMS.get(scene, SHOUTED), int(len(plots) * every_s) + 1
     if scene in ("talk", "amid talk"):

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from calibration.fitting.voice_corpus import Corpus, trimmed
 from calibration.fitting.voice_scenes import Throat, echoed, espeak, gain, retake, unit
-from calibration.fitting.voice_speakers import DIGITS, TRIED, Speakers
+from calibration.fitting.voice_speakers import COMMANDS, DIGITS, TRIED, Speakers, spelt
 from referee.errors import InputError
 from referee.rules import Figure
 from referee.voice import NAMES, Voice, enrol
@@ -30,6 +30,8 @@ CHAT = {
     "de": "Wer ist dran?|Nein!|Ich war zuerst da.|Warte.|Das war knapp.|Ach komm.|Gib mir bitte die Chips.|Ja!|Fertig?"
     "|Du gewinnst immer.|Nochmal.|Wie viele Karten hast du?|Aua, mein Finger!|Schade!|Gibt es noch Tee?",
 }
+#: What each source of real people says in place of the names.
+STAND_INS = {"arabic": tuple(TRIED.values()), "digits": DIGITS, "crowd": COMMANDS}
 LAUGHS = ("ha ha ha ha", "hi hi hi", "ho ho ho", "he he he he he")
 
 
@@ -89,8 +91,29 @@ def flite(rng: Generator) -> SpeakerGroup:
     )
 
 
+def piper(speakers: Speakers, rng: Generator) -> SpeakerGroup:
+    """Three voices of a neural synthesiser that nothing was fitted or tuned on, saying the English names."""
+    own = dict(zip(PLAYERS, (takes for name, takes in speakers.items() if name.startswith("piper")), strict=True))
+    ways = {figure: {spelt([figure], accent)[0] for accent in ("en", "en-us")} for figure in Figure}
+    takes = {(p, f): [take.samples for take in own[p] if take.phones in ways[f]] for p in own for f in Figure}
+    voices = {player: enrolled([takes[player, figure][0] for figure in Figure], rng) for player in own}
+    return SpeakerGroup(voices, list(everyday("en")), _shouter(takes, rng), flite(rng).chat)
+
+
+def _shouter(
+    takes: Mapping[tuple[str, Figure], list[np.ndarray]], rng: Generator
+) -> Callable[[str, Figure, float], np.ndarray]:
+    """The first take of each word is the sample, and is never shouted."""
+
+    def shout(player: str, figure: Figure, effort: float) -> np.ndarray:
+        _, *fresh = takes[player, figure]
+        return retake(fresh[rng.integers(len(fresh))], Throat(), effort, rng, whim=0)[0]
+
+    return shout
+
+
 def recorded(source: str, speakers: Speakers, corpus: Corpus, rng: Generator) -> SpeakerGroup:
-    """Three real people of "arabic" or "digits". Five of their words stand for the names, and are spelt as those are.
+    """Three real people of a source. Five of their words stand for the names, and are spelt as those are.
 
     The sample and each shout are different recordings. Their other words and telephone prompts are the talk.
     """
@@ -98,9 +121,7 @@ def recorded(source: str, speakers: Speakers, corpus: Corpus, rng: Generator) ->
     words: Mapping[Figure, str]
     while True:
         people = rng.choice([name for name in speakers if name.startswith(source)], 3, False)
-        words = dict(
-            zip(Figure, rng.choice(DIGITS if source == "digits" else [*TRIED.values()], 5, False), strict=True)
-        )
+        words = dict(zip(Figure, rng.choice(STAND_INS[source], 5, False), strict=True))
         own = dict(zip(PLAYERS, (speakers[name] for name in people), strict=True))
         takes = {(p, f): [take.samples for take in own[p] if take.phones == words[f]] for p in own for f in Figure}
         with suppress(InputError):
@@ -108,12 +129,9 @@ def recorded(source: str, speakers: Speakers, corpus: Corpus, rng: Generator) ->
             break
     others = [take.samples for player in own for take in own[player] if take.phones not in words.values()]
 
-    def shout(player: str, figure: Figure, effort: float) -> np.ndarray:
-        _, *fresh = takes[player, figure]
-        return retake(fresh[rng.integers(len(fresh))], Throat(), effort, rng, whim=0)[0]
-
     def chat() -> np.ndarray:
         pool = sentences if rng.random() < 0.6 else others
         return unit(pool[rng.integers(len(pool))])
 
-    return SpeakerGroup(voices, [*everyday("en"), *(Spelling(*word) for word in words.items())], shout, chat)
+    spellings = [*everyday("en"), *(Spelling(*word) for word in words.items())]
+    return SpeakerGroup(voices, spellings, _shouter(takes, rng), chat)

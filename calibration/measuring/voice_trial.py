@@ -1,6 +1,7 @@
 """Measure the listener, for docs/voice.md.
 
 python -m calibration.measuring.voice_trial FOLDER [--part tuning] [--tables N] [--scenes ...] [--kinds ...]
+    [--ways ...]
 
 FOLDER is that of voice_speakers, and espeak-ng and flite must be installed. Constants are set on the part "tuning", and
 figures are quoted from the part "trial". Delete FOLDER/games after a change to what comes before `Interpreter`.
@@ -13,6 +14,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from calibration.fitting.voice_speakers import load
 from referee.pipeline.watching import unvouched
 from referee.record import Record
@@ -23,18 +26,19 @@ from referee.voice.hearing import Heard
 from referee.voice.interpreting import Interpreter
 from referee.voice.names import everyday
 
-from .voice_games import ROUND_S, SEATS, SETTINGS, ShoutedGame, game
+from .voice_games import ROUND_S, SEATS, SETTINGS, ShoutedGame, game, watched
 
-KINDS = {"tuning": ("espeak", "arabic"), "trial": ("espeak", "flite", "arabic", "digits")}
+KINDS = {"tuning": ("espeak", "arabic", "crowd"), "trial": ("espeak", "flite", "piper", "arabic", "digits")}
 #: Each scene, with the share of the tables that play it.
 SCENES = {"plain": 1, "shouted": 1, "10 dB": 1, "two at once": 1, "two channels": 0.5, "remarks": 0.3}
 SCENES |= {"amid talk": 0.3, "talk": 0.15}
-#: The ways to judge a scene. "alone" is without seeing who fetches and flips, and "short" in films of eight rounds.
+#: The ways to judge a scene. "short" is in films of eight rounds, and with "own-words" no stand-in is spelt out.
+#: The camera sees no fetch or flip if the listener is "alone", and every one if the table is "watched".
 WAYS = {
-    "plain": ("none", "none short", "none short own-words", "samples alone"),
+    "plain": ("none short", "none short watched", "none short watched own-words"),
     "shouted": ("none", "none live", "samples", "samples alone", "shifted"),
-    "10 dB": ("none", "samples", "samples alone"),
-    "two at once": ("none", "samples", "samples alone"),
+    "10 dB": ("samples",),
+    "two at once": ("samples",),
     "two channels": ("none",),
 }
 SHIFTS_S = (-0.2, 0.2)
@@ -111,6 +115,8 @@ def measure(made: ShoutedGame, way: str) -> dict[str, list[str]]:
         clean = outcomes(made, judged(made, "samples"))
         shifted = [zip(outcomes(made, judged(made, "samples", shift)), clean, strict=True) for shift in SHIFTS_S]
         return {way: ["same" if one == other else f"now {one}" for pairs in shifted for one, other in pairs]}
+    if "watched" in way:
+        made = replace(made, views=list(watched(made.truth, np.random.default_rng(len(made.knocks)), flawless=True)))
     rows: dict[str, list[str]] = defaultdict(list)
     for film in films(made) if "short" in way else [made]:
         rows[way] += outcomes(film, events := judged(film, way))
@@ -125,7 +131,8 @@ def main() -> None:
     parser.add_argument("--part", choices=KINDS, default="trial")
     parser.add_argument("--tables", type=int, default=4)
     parser.add_argument("--scenes", nargs="+", choices=SCENES, default=list(SCENES))
-    parser.add_argument("--kinds", nargs="+", choices=KINDS["trial"])
+    parser.add_argument("--kinds", nargs="+", choices=sorted({*KINDS["tuning"], *KINDS["trial"]}))
+    parser.add_argument("--ways", nargs="+", help="only these, where a scene has them")
     given = parser.parse_args()
     sounds = load(given.folder, given.part)
     for scene in given.scenes:
@@ -134,8 +141,9 @@ def main() -> None:
             for number in range(max(round(given.tables * SCENES[scene]), 1)):
                 made = game(given.folder, given.part, kind, scene, number, sounds)
                 for way in WAYS.get(scene, ("none", "samples")):
-                    for row, found in measure(made, way).items():
-                        rows[row].update(found)
+                    if way in (given.ways or [way]):
+                        for row, found in measure(made, way).items():
+                            rows[row].update(found)
             for row, counts in rows.items():
                 shares = (f"{count / counts.total():6.1%} {key} ({count})" for key, count in sorted(counts.items()))
                 print(f"{scene:<13}{kind:<8}{row:<32}{counts.total():4}", *shares, flush=True)

@@ -1,10 +1,11 @@
 """From the rival accounts of a burst to shouts, and to the questions that they leave open."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
-from referee.rules import Cause, Doubt, Reason, Shout
+from referee.rules import Cause, Doubt, Figure, Reason, Shout
 from referee.rules.evidence import ShoutEvidence
 
 from .spectrum import STEP_S
@@ -28,17 +29,21 @@ ALONE_S = 0.04
 OVERLAPPED_S = 0.05
 
 
-def call(utterance: Utterance, chances: np.ndarray, voice: Callable[[], int]) -> list[Shout | Doubt]:
-    """The events of a burst whose accounts have these chances. A lone shout is given the number of its `voice`.
+def call(
+    utterance: Utterance, chances: np.ndarray, voice: Callable[[], int], wrong: Collection[Figure]
+) -> list[Shout | Doubt]:
+    """The events of a burst whose accounts have these chances. The first shout is given the number of its `voice`.
 
+    It does not matter which of the names that are `wrong` in its round was said, so that is never asked.
     What matters only in some rounds is left to `referee.pipeline.watching.unvouched`, in the evidence: that a shout is
     `faint`, that `anyone` could have joined in in place of this player, and that somebody else may have `joined` in.
     """
     if (named := float(chances[1:].sum())) < POSSIBLE:
         return []
-    ranked = sorted(zip(utterance.accounts[1:], (chances[1:] / named).tolist(), strict=True), key=lambda a: -a[1])
+    ranked = _ranked(list(zip(utterance.accounts[1:], (chances[1:] / named).tolist(), strict=True)), wrong)
     best, time = _best(ranked), utterance.heard.time
     extras = [(_extras(rival, best), chance) for rival, chance in ranked]
+    lead = best[0] if _just(best, best[0]) else None
     events: list[Shout | Doubt] = []
     for said in best:
         against = [(rival, chance) for rival, chance in ranked if not _agrees(rival, said, best)]
@@ -46,7 +51,7 @@ def call(utterance: Utterance, chances: np.ndarray, voice: Callable[[], int]) ->
         doubt = None
         if named < LIKELY:
             doubt = _question(said, [])
-        elif contested and len(best) == 1 and sum(c for rival, c in ranked if not _just(rival, said)) < DOUBTFUL:
+        elif contested and said is lead and sum(c for rival, c in ranked if not _just(rival, said)) < DOUBTFUL:
             doubt = Reason(Cause.WHOSE_VOICE, figure=said.figure)
         elif contested and not follows:
             doubt = _question(said, [other for other in against[0][0] if _together(other, said)])
@@ -59,7 +64,7 @@ def call(utterance: Utterance, chances: np.ndarray, voice: Callable[[], int]) ->
             "joined": joined > JOINED,
         }
         overlapped = any(other is not said and other.start < said.end and said.start < other.end for other in best)
-        uncertainty, number = OVERLAPPED_S if overlapped else ALONE_S, voice() if len(best) == 1 else None
+        uncertainty, number = OVERLAPPED_S if overlapped else ALONE_S, voice() if said is lead else None
         events.append(Shout(_at(time, said.start), said.player, said.figure, uncertainty, doubt, evidence, number))
     missed = [(extra, chance) for more, chance in extras if (extra := _new(more, best))]
     asked = any(isinstance(event, Shout) and event.doubt for event in events)
@@ -68,6 +73,20 @@ def call(utterance: Utterance, chances: np.ndarray, voice: Callable[[], int]) ->
     if utterance.other is not None:
         events.append(Doubt(_at(time, utterance.other), Reason(Cause.OTHER_VOICE)))
     return sorted(events, key=lambda event: event.at)
+
+
+def _ranked(rivals: Sequence[tuple[Account, float]], wrong: Collection[Figure]) -> list[tuple[Account, float]]:
+    """The likeliest first, with the likeliest `wrong` name for each word in place of all the others."""
+    names, merged = defaultdict[int, dict[Figure, float]](dict), defaultdict[Account, float](float)
+    for account, chance in rivals:
+        for place, said in enumerate(account):
+            if said.figure in wrong:
+                names[place][said.figure] = names[place].get(said.figure, 0) + chance
+    likeliest = {place: max(own, key=own.__getitem__) for place, own in names.items()}
+    for account, chance in rivals:
+        words = (s._replace(figure=likeliest[place]) if s.figure in wrong else s for place, s in enumerate(account))
+        merged[tuple(words)] += chance
+    return sorted(merged.items(), key=lambda rival: -rival[1])
 
 
 def _best(ranked: Sequence[tuple[Account, float]]) -> Account:

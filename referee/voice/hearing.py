@@ -37,6 +37,7 @@ class Heard:
     power: np.ndarray
     speech: Speech
     print: np.ndarray
+    """Of the voice that begins first."""
     direction: np.ndarray
     readings: list[Hypothesis]
     """In terms of the samples, if there are any to compare with."""
@@ -49,9 +50,16 @@ class Heard:
 
 
 def heard_again(word: Word) -> Heard:
-    """A shout that was kept from an earlier game."""
-    power, (each, whole) = spectra(word.samples), inputs(word.samples)
-    return Heard(-math.inf, MARGIN, len(power) - MARGIN, power, speech(each), voice_print(whole), np.zeros(2), [], word)
+    """A sample, or a shout that was kept from an earlier game."""
+    power, (said, own) = spectra(word.samples), _recognised(word.samples)
+    return Heard(-math.inf, MARGIN, len(power) - MARGIN, power, said, own, np.zeros(2), [], word)
+
+
+def _recognised(samples: np.ndarray) -> tuple[Speech, np.ndarray]:
+    """A burst's speech sounds, and the print of its first voice."""
+    given = inputs(samples)
+    said = speech(given.steps)
+    return said, voice_print(given.pooled(said.joined_at, said.two))
 
 
 class Hearing:
@@ -60,7 +68,7 @@ class Hearing:
     def __init__(self, voices: Mapping[str, Voice]) -> None:
         self._lexicon = Lexicon(voices)
         self._stream: _Stream | None = None
-        inputs(np.ones(RATE, np.float32))  # Loads the weights, so that no shout waits for them.
+        _recognised(np.ones(RATE, np.float32))  # Loads the weights, so that no shout waits for them.
 
     @property
     def pending_since(self) -> float:
@@ -93,15 +101,16 @@ class Hearing:
             return None
         start = int(np.clip(burst.lead, steps[0] - CONSONANT_STEPS, steps[0]))
         channels = stream.samples(burst)
-        each, whole = inputs(samples := channels.mean(axis=0))
+        (said, own), end = _recognised(samples := channels.mean(axis=0)), int(steps[-1]) + 1
+        alone_until = max(said.joined_at, start + CONSONANT_STEPS) if said.two > 0.5 else end
         return Heard(
             stream.time(burst.first),
             start,
-            int(steps[-1]) + 1,
+            end,
             burst.power,
-            speech(each),
-            voice_print(whole),
-            direction(channels[:, start * HOP : (steps[-1] + 1) * HOP]),
+            said,
+            own,
+            direction(channels[:, start * HOP : alone_until * HOP]),
             self._lexicon.read(burst.power),
             as_word(samples),
         )

@@ -14,13 +14,14 @@ from .calling import call
 from .hearing import Heard, heard_again
 from .keeping import first_call
 from .names import Spelling, everyday
-from .phones import inputs, speech, spelling, voice_print
+from .phones import spelling
 from .prints import Prints
 from .round_context import GivenRuling, Onlooker, RoundContext
 from .samples import Voice, Word
 from .speakers import Group, Speakers
 from .spectrum import STEP_S
-from .weighing import OWN_WORDS, Utterance, Weigher, is_call, spelt_odds, two_voices
+from .talk import Talk
+from .weighing import OWN_WORDS, Utterance, has_words, may_be_name, spelt_odds, two_voices, weigh
 
 #: The utterances of a round are weighed together up to so many joint accounts. The least like a name are left out.
 MOST_ACCOUNTS = 3000
@@ -32,6 +33,8 @@ TAUGHT_ODDS = (-2.0, 0.5)
 MOST_TAUGHT = 8
 #: A live game keeps so many of its latest utterances.
 MOST_KEPT = 120
+#: It keeps so many of its latest remarks, which is more than a minute holds.
+MOST_REMARKS = 64
 #: It passes over them so many times after each flip or answer.
 REFLECTIONS = 3
 #: It does not keep one that is talk with this probability.
@@ -43,9 +46,9 @@ def sampled(voices: Mapping[str, Voice]) -> tuple[list[Spelling], dict[str, list
     spellings, prints = [], dict[str, list[np.ndarray]]()
     for player, voice in voices.items():
         for figure, word in voice.items():
-            steps, whole = inputs(word.samples)
-            spellings.append(Spelling(figure, spelling(speech(steps).first)))
-            prints.setdefault(player, []).append(voice_print(whole))
+            heard = heard_again(word)
+            spellings.append(Spelling(figure, spelling(heard.speech.first)))
+            prints.setdefault(player, []).append(heard.print)
     return spellings, prints
 
 
@@ -62,7 +65,7 @@ class Interpreter:
         spellings: Iterable[Spelling] | None = None,
         learnt: Mapping[str, Voice] | None = None,
     ) -> None:
-        self._settings, self._onlooker, self._weigher = settings, Onlooker(settings), Weigher(settings.players)
+        self._settings, self._onlooker, self._talk = settings, Onlooker(settings), Talk(MOST_REMARKS)
         own, prints = sampled(voices)
         self._spellings = [*(everyday(None) if spellings is None else spellings), *own]
         self._all_sampled = set(settings.players) <= set(voices)
@@ -90,7 +93,7 @@ class Interpreter:
     def hear(self, heard: Heard, own: bool = False) -> list[Shout | Doubt]:
         """Call a burst at once, by the game so far. One that may be the referee's `own` voice teaches nothing."""
         self._calls = [*self._calls, *[heard] * (self._may_teach(heard) and not own)][-MOST_KEPT:]
-        if not (utterance := self._weigh(heard, own)):
+        if not (utterance := self._take(self._weigh(heard, own))):
             return []
         group = next(group for group in self._grouped(self._onlooker.rounds()) if utterance in group.members)
         chances = self._speakers.draw(group)[group.members.index(utterance)]
@@ -124,7 +127,9 @@ class Interpreter:
         self._answers = answers or {}
         self._calls = [heard for heard in bursts if self._may_teach(heard)]
         self._learn_words(rounds := self._onlooker.rounds(ended=True))
-        if not [heard for heard in bursts if self._weigh(heard)]:
+        self._talk = Talk()
+        weighed = [self._weigh(heard) for heard in bursts]
+        if not [utterance for utterance in weighed if self._take(utterance)]:
             return []
         self._prints.locate(seats)
         speakers = self._speakers = Speakers(self._settings.players, self._prints.expected(), self._prints.of)
@@ -153,17 +158,26 @@ class Interpreter:
     def _weigh(self, heard: Heard, own: bool = False) -> Utterance | None:
         taught = [word for source, word in self._taught.items() if source is not heard]
         latest = [word for figure in Figure for word in [w for w in taught if w.figure == figure][-MOST_TAUGHT:]]
-        excused = own or heard in self._taught
-        if utterance := self._weigher.weigh(heard, [*self._spellings, *latest], self._unknown, excused):
+        utterance = weigh(heard, self._settings.players, [*self._spellings, *latest], None if own else self._unknown)
+        # Neither the referee's own voice nor a round's answer is held against other bursts as talk.
+        if has_words(heard) and not own and heard not in self._taught:
+            self._talk.note(heard, utterance.named if utterance else -math.inf)
+        return utterance
+
+    def _take(self, weighed: Utterance | None) -> Utterance | None:
+        """Keep an utterance, unless the talk around it shows that it is talk too."""
+        if utterance := weighed and weighed.doubted(self._talk.against(weighed.heard)):
             self._utterances.append(utterance)
             self._prints.take(utterance)
         return utterance
 
     def _called(self, utterance: Utterance, chances: np.ndarray) -> list[Shout | Doubt]:
-        return call(utterance, chances, lambda: self._speakers.voice(utterance))
+        played = next((played for played, members in self._groups if utterance in members), None)
+        wrong = played.wrong_names(self._settings) if played else ()
+        return call(utterance, chances, lambda: self._speakers.voice(utterance), wrong)
 
     def _may_teach(self, heard: Heard) -> bool:
-        return not self._all_sampled and is_call(heard)
+        return not self._all_sampled and may_be_name(heard)
 
     def _learn_words(self, rounds: Sequence[RoundContext]) -> None:
         """A round's answer is a call that sounds like it, or else the last before the card is fetched."""

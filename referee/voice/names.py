@@ -77,10 +77,10 @@ class Fits(NamedTuple):
     chances: np.ndarray
     lengths: np.ndarray
 
-    def by_figure(self, chance: float, length: float) -> np.ndarray:
-        """Each figure's log odds, with these weights. A long word is less likely to fit by luck."""
+    def by_figure(self, each: np.ndarray) -> np.ndarray:
+        """Each figure's log odds, if the sound gives these to `each` spelling."""
         totals = np.full(len(Figure), -np.inf)
-        np.logaddexp.at(totals, self.figures, self.odds + chance * self.chances + length * self.lengths)
+        np.logaddexp.at(totals, self.figures, self.odds + each)
         return totals
 
 

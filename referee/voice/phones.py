@@ -20,18 +20,37 @@ PHONES = "_aeiouyøəɛɔɪʊãõbdfghjklmnpʁrɹsʃtvwxzʒθ"
 DILATIONS = (1, 2, 4)
 #: Other speech before or after a word counts against it as if it were this unlikely, at each step.
 ASIDE = 0.03
+#: A step with two voices counts this little in the first one's print, which has no other if they begin together.
+OVERLAPPED = 0.01
 
 _NETWORK = Network(WEIGHTS)
 
 
-def inputs(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """What the frozen networks make of each step, and of the voice as a whole."""
+class Inputs(NamedTuple):
+    """What the frozen networks make of each step."""
+
+    steps: np.ndarray
+    """For its speech sounds."""
+    traits: np.ndarray
+    """For the print of its voice."""
+    prominence: np.ndarray
+    """How much it says of a voice."""
+
+    def pooled(self, joined_at: int, two: float) -> np.ndarray:
+        """The traits of the first voice, if a second joins it at that step with the probability `two`."""
+        heeded = np.where(np.arange(len(self.traits)) < joined_at, 1, max(1 - two, OVERLAPPED))
+        return np.average(self.traits, axis=0, weights=self.prominence * heeded).astype(np.float32)
+
+
+def inputs(samples: np.ndarray) -> Inputs:
     power = spectra(samples)
     layers, heard = states(samples), encode(power)
     answer, level = ask(heard, np.zeros(KEY_SIZE, np.float32)), decibels(power.sum(axis=1))
-    weights = (answer.voiced + 0.01) * np.exp((level - level.max()) / 15)
-    whole = np.hstack([*layers[:4], heard, answer.timbres, features(power)])
-    return np.hstack([*layers[2:], heard]), weights @ whole / weights.sum()
+    return Inputs(
+        np.hstack([*layers[2:], heard]),
+        np.hstack([*layers[:4], heard, answer.timbres, features(power)]),
+        (answer.voiced + 0.01) * np.exp((level - level.max()) / 15),
+    )
 
 
 class Speech(NamedTuple):
@@ -56,9 +75,9 @@ def speech(steps: np.ndarray) -> Speech:
     return Speech(shares[:, 0], shares[:, 1], odds / (1 + odds), int(np.argmax(joined > min(joined.max() - 0.7, 0))))
 
 
-def voice_print(whole: np.ndarray) -> np.ndarray:
+def voice_print(traits: np.ndarray) -> np.ndarray:
     """A few numbers, each of which varies by 1 between one person's shouts and by `spreads` between people."""
-    return _NETWORK.linear("print", whole)
+    return _NETWORK.linear("print", traits)
 
 
 def spreads() -> np.ndarray:

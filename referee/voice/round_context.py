@@ -12,7 +12,7 @@ from itertools import zip_longest
 from operator import attrgetter
 from typing import NamedTuple
 
-from referee.rules import Event, Flip, Grab, Release, Removal, Settings, Shout, View
+from referee.rules import Event, Figure, Flip, Grab, Release, Removal, Settings, Shout, View
 from referee.rules.timeline import Turn
 from referee.rules.verdict import Verdict, judge, mistake_in
 
@@ -23,7 +23,7 @@ OTHER_NAME = -0.7
 #: Likewise, the log odds of each further shout by the same player.
 SECOND_TRY = -1.5
 #: The log odds that somebody has been right, in a round that is over.
-ANSWERED = 3.0
+ANSWERED = 4.5
 #: The log odds that somebody has been right, in a round that is still open.
 ANSWERED_YET = 1.0
 #: The log odds that this was only in a second try.
@@ -41,9 +41,9 @@ MISTAKEN = 0.015
 #: That share when the answer is shouted more than once.
 MISTAKEN_IN_CHORUS = 0.025
 #: How often the winner is the one seen to fetch the card, at a usual table.
-FETCHES = 0.94
+FETCHES = 0.96
 #: How often the winner is the one seen to flip the next, at a usual table.
-FLIPS = 0.8
+FLIPS = 0.87
 #: The usual shares weigh as much as so many rounds of this table's own.
 CUSTOM_ROUNDS = 2
 #: The log odds of a ruling that a person has denied.
@@ -76,6 +76,12 @@ class RoundContext:
 
     def verdict(self, settings: Settings, shouts: Iterable[Shout]) -> Verdict:
         return judge(settings, Turn(self.flip, self.until, self.removed_at), [*self.grabs, *shouts])
+
+    def wrong_names(self, settings: Settings) -> set[Figure]:
+        """Those that it is a fault to shout. None are known if the card is not."""
+        if not (card := self.flip.card):
+            return set()
+        return {figure for figure in Figure if figure != card.answer or settings.variant.action(card) == "grab"}
 
     def fetcher(self, after: float) -> str | None:
         return next((player for at, player in self.visits if at > after), None)

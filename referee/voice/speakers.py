@@ -7,28 +7,19 @@ other rounds imply (Gibbs sampling), so the share of them that agree on a shout 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
+from referee.rules import Figure
+
+from .tally import Expected, Print, Tally
 from .weighing import Utterance
 
 GAMES = 256
 #: This share of prints say nothing about their speaker, as when a knock falls into the word.
-STRAY = 0.025
+STRAY = 0.015
 #: A shout belongs to a voice if so many of the games give it to that voice's player.
 SAME_VOICE = 0.95
-
-
-class Expected(NamedTuple):
-    """Of prints, which vary by 1 between one player's shouts: (players, size) means and variances of the players' own.
-
-    The room and the microphone shift them all, with the variances `shared`.
-    """
-
-    means: np.ndarray
-    variances: np.ndarray
-    shared: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,17 +29,20 @@ class Group:
     members: tuple[Utterance, ...]
     odds: np.ndarray
 
+    def word(self, axis: int) -> int:
+        """The index of the figure that a member most likely names first, whoever speaks."""
+        shares = np.exp(self.odds - self.odds.max()).swapaxes(0, axis).reshape(self.odds.shape[axis], -1).sum(axis=1)
+        figures = [list(Figure).index(account[0].figure) for account in self.members[axis].accounts[1:]]
+        return int(np.bincount(figures, shares[1:]).argmax())
+
 
 class Speakers:
     """`prints` must hold that of each utterance before it is drawn."""
 
-    def __init__(self, players: Sequence[str], expected: Expected, prints: Mapping[Utterance, np.ndarray]) -> None:
+    def __init__(self, players: Sequence[str], expected: Expected, prints: Mapping[Utterance, Print]) -> None:
         self._players, self._prints = players, prints
-        self._expected = Expected(*(part.astype(np.float32) for part in expected))
-        self._rng = np.random.default_rng(0)
-        # The last player stands for nobody: talk, and several voices at once.
-        self._counts = np.zeros((GAMES, len(players) + 1), np.float32)
-        self._sums = np.zeros((GAMES, len(players) + 1, len(expected.shared)), np.float32)
+        self._tally, self._rng = Tally(GAMES, expected), np.random.default_rng(0)
+        self._words: dict[Utterance, int] = {}
         self._chosen: dict[Utterance, np.ndarray] = {}
         self._speakers: dict[Utterance, np.ndarray] = {}
         self._swaps: dict[Utterance, dict[tuple[int, int], np.ndarray]] = {}
@@ -58,10 +52,11 @@ class Speakers:
         """The probability of each member's accounts. With less `trust` in the prints, games change more freely."""
         for member in group.members:
             self._count(member, -1)
-        centres, variances = self._voices_now()
         odds = group.odds[None]
         for axis, member in enumerate(group.members):
-            fits = -trust / 2 * ((self._prints[member] - centres) ** 2 / variances + np.log(variances)).sum(axis=2)
+            if member not in self._words:
+                self._words[member] = group.word(axis)
+            fits = trust * self._tally.fits(self._prints[member], self._words[member])
             shares = np.exp(fits - fits.max(axis=1, keepdims=True))
             likeness = np.log((1 - STRAY) * shares / shares.mean(axis=1, keepdims=True) + STRAY)
             each = np.pad(likeness, ((0, 0), (0, 1)))[:, self._speaker(member)]
@@ -87,25 +82,26 @@ class Speakers:
         The groups hold every utterance that has been drawn.
         """
         order = np.arange(len(self._players) + 1)
+        unchanged = self._tally.evidence(order)
         order[[one, other]] = other, one
-        gain = self._evidence(self._counts[:, order], self._sums[:, order]) - self._evidence(self._counts, self._sums)
+        gain = self._tally.evidence(order) - unchanged
         swapped = {member: self._swap(member, one, other)[chosen] for member, chosen in self._chosen.items()}
         for group in groups:
             before, after = (tuple(state[member] for member in group.members) for state in (self._chosen, swapped))
             gain += np.where(np.min(after, axis=0) < 0, -np.inf, group.odds[after]) - group.odds[before]
         taken = gain > self._rng.logistic(size=GAMES)
         self._chosen = {member: np.where(taken, swapped[member], chosen) for member, chosen in self._chosen.items()}
-        self._counts[taken], self._sums[taken] = self._counts[taken][:, order], self._sums[taken][:, order]
+        self._tally.reorder(order, taken)
 
     def forget(self, utterance: Utterance) -> None:
         self._count(utterance, -1)
-        for kept in self._chosen, self._speakers, self._swaps:
+        for kept in self._chosen, self._words, self._speakers, self._swaps:
             kept.pop(utterance, None)
         others = {voice: [one for one in members if one is not utterance] for voice, members in self._voices.items()}
         self._voices = {voice: members for voice, members in others.items() if members}
 
     def voice(self, utterance: Utterance) -> int:
-        """The number of a lone shout's voice: the millisecond of the first shout that was given it."""
+        """The number of an utterance's first voice: the millisecond of the first shout that was given it."""
         own, nobody = self._speaker(utterance)[self._chosen[utterance]], len(self._players)
 
         def likeness(voice: int) -> float:
@@ -127,10 +123,10 @@ class Speakers:
         return np.array([(((said == own) & lone).mean(axis=1) > SAME_VOICE).sum() for own in said])
 
     def _speaker(self, utterance: Utterance) -> np.ndarray:
-        """Whose print it is, by each of its accounts."""
+        """Whose print it is, by each of its accounts: the first to speak."""
         if utterance not in self._speakers:
             self._speakers[utterance] = np.array(
-                [self._players.index(a[0].player) if len(a) == 1 else len(self._players) for a in utterance.accounts]
+                [self._players.index(a[0].player) if a else len(self._players) for a in utterance.accounts]
             )
         return self._speakers[utterance]
 
@@ -145,26 +141,5 @@ class Speakers:
 
     def _count(self, utterance: Utterance, sign: int) -> None:
         if utterance in self._chosen:
-            places = np.arange(GAMES), self._speaker(utterance)[self._chosen[utterance]]
-            self._counts[places] += sign
-            self._sums[places] += sign * self._prints[utterance]
-
-    def _weighed(self, counts: np.ndarray, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """How much of each player's expected print is left, the shouts' pull away from it, and the room's shift."""
-        counts, (means, variances, shared) = counts[:, :-1, None], self._expected
-        left = 1 / (1 + counts * variances)
-        pull = (sums[:, :-1] - counts * means) * left
-        unsure = shared / (1 + shared * (counts * left).sum(axis=1, keepdims=True))
-        return left, pull, pull.sum(axis=1, keepdims=True) * unsure, unsure
-
-    def _voices_now(self) -> tuple[np.ndarray, np.ndarray]:
-        """(games, players, size): the mean and variance of each player's next print."""
-        left, pull, shift, unsure = self._weighed(self._counts, self._sums)
-        means, variances, _ = self._expected
-        return means + variances * pull + left * shift, 1 + variances * left + left**2 * unsure
-
-    def _evidence(self, counts: np.ndarray, sums: np.ndarray) -> np.ndarray:
-        """The log probability of each game's prints, but for terms that no exchange of players changes."""
-        left, pull, shift, unsure = self._weighed(counts, sums)
-        each = np.log(left) - pull**2 / left / np.maximum(counts[:, :-1, None], 1) + pull * shift
-        return (each.sum(axis=(1, 2)) + np.log(unsure + 1e-12).sum(axis=(1, 2))) / 2
+            speakers = self._speaker(utterance)[self._chosen[utterance]]
+            self._tally.count(self._prints[utterance], self._words[utterance], speakers, sign)

@@ -5,9 +5,8 @@ samples less, since the prints say some of the same.
 """
 
 import math
-from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, permutations, product
 from typing import NamedTuple
 
@@ -17,8 +16,9 @@ from referee.rules import Figure
 
 from .hearing import Heard
 from .matching import Hypothesis
-from .names import Spelling, fits
-from .spectrum import SILENCE, STEP_S, decibels
+from .names import SHORTEST, Fits, Spelling, fits
+from .phones import spelling
+from .spectrum import SILENCE, STEP_S
 
 
 class Said(NamedTuple):
@@ -48,6 +48,10 @@ class Utterance:
     def named(self) -> float:
         """The log odds that it holds any name."""
         return float(np.logaddexp.reduce(self.odds[1:]))
+
+    def doubted(self, against: float) -> "Utterance | None":
+        """With every name so much less likely. None if it is then surely talk."""
+        return replace(self, odds=np.r_[0, self.odds[1:] - against]) if self.named - against >= TALK else None
 
 
 class Traits(NamedTuple):
@@ -87,23 +91,32 @@ class Sounds(NamedTuple):
     constant: float
     chance: float
     length: float
+    """A long word is less likely to fit by luck."""
+    plain: float
+    """The mean probability of its sounds. A word that is spelt without fault is surer than its length says."""
+    overrun: float
+    """The seconds by which the voice outlasts such a word, as talk does."""
+    wordless: float
+    """Whether no speech sound is heard at all, as in a knock or the last breath of a word."""
     two: float
     """The probability of a second voice, beside which a name fits less well."""
 
 
 TRAITS = Traits(0.08, -0.1, -16, -1.3, -2.0, -3.8, -2.6, 0.3, 0.75)
-SIGNS = Signs(constant=-7.0, strength=1.1, outside=-1.8, missing=-0.35, spelt=0.6)
-SOUNDS = Sounds(constant=-1.0, chance=0.42, length=1.35, two=0.1)
+SIGNS = Signs(constant=-8.2, strength=1.1, outside=-1.8, missing=-0.35, spelt=0.6)
+SOUNDS = Sounds(constant=-1.1, chance=0.34, length=1.1, plain=2.3, overrun=-8.0, wordless=-2.5, two=1.0)
+#: A shouted word may last this long, before its sounds are counted.
+WORD_S = 0.35
+#: Each of its sounds may add this much.
+PHONE_S = 0.07
+#: A second voice may add this much.
+JOINING_S = 0.3
 #: No word accounts for all of a sound, so this is added to the share that lies outside the words.
 OUTSIDE = 0.02
 #: A short word must fit better than a long one, as if it had so many more steps.
 SHRINK_STEPS = 2
-#: The odds fall with this power of how often people have lately talked: one remark divides them by ten.
-TALK_ODDS = 3.3
-#: Earlier talk counts unless it was this much quieter than the burst.
-TALK_WITHIN_DB = 3.0
-#: Earlier talk counts for this long.
-TALK_MEMORY_S = 60.0
+#: The odds of a second voice at a table, against those in the lessons.
+JOINING = 0.6
 #: The probability that a second voice says the same name.
 JOINS = 0.86
 #: The probability that it says another name.
@@ -111,11 +124,11 @@ DIFFERS = 0.1
 #: The probability that it says no name.
 TALKS = 0.04
 #: A second voice is often spelt badly, so no name is less likely than this against talk.
-UNSPELT = 0.3
+UNSPELT = 3.0
 #: The log odds that a short call which fits no word is a name all the same, at most tables.
-MISHEARD = -3.5
+MISHEARD = -1.8
 #: Those log odds at a table with its own words.
-OWN_WORD = 1.5
+OWN_WORD = 3.2
 #: A table has its own words if this share of its answers fit no known one.
 OWN_WORDS = 0.55
 #: The samples mislead about who speaks this often.
@@ -136,68 +149,72 @@ HOPELESS = 8.0
 TALK = -8.0
 
 
-class Weigher:
-    """Takes the bursts of a game in time order."""
+def weigh(
+    heard: Heard, players: Sequence[str], spellings: Sequence[Spelling], unknown: float | None
+) -> Utterance | None:
+    """None if it is surely talk. `unknown` is the share of this table's answers that fit no known word.
 
-    def __init__(self, players: Sequence[str]) -> None:
-        self._players = players
-        self._talk: deque[tuple[float, float]] = deque(maxlen=64)  # When speech held no name, and how loud it was.
+    It is None while the referee speaks, since a sound that fits no word is then its own.
+    """
+    spelt = spelt_odds(heard, spellings)
+    floor = -math.inf
+    if unknown is not None and may_be_name(heard):
+        floor = float(np.interp(unknown, [0, OWN_WORDS], [MISHEARD, OWN_WORD]))
+    names, other = np.logaddexp(spelt, floor - math.log(len(Figure))), None
+    ranked = ranked_readings(heard, spelt)
+    own = float(np.dot(SIGNS, signs(ranked[0][0], heard.power, spelt))) if ranked else -math.inf
+    # The samples tell voices apart best. Speech sounds take over for a word that no sample fits.
+    if own > min(np.logaddexp.reduce(names), 0):
+        other = best.left_at if (best := ranked[0][0]).left_s > OTHER_VOICE_S else None
+        several = sum(math.exp(share) for reading, share in ranked if len(reading.matches) > 1)
+        misled = MISLED + HIDDEN * max(two_voices(heard) - several, 0)
+        odds = {_account(reading): own + share + math.log(1 - misled) for reading, share in ranked}
+        names = np.where([f == best.matches[0].figure for f in Figure], own + math.log(misled), -math.inf)
+    else:
+        odds, own = {}, float(np.logaddexp.reduce(names))
+    if own < TALK:
+        return None
+    for account, value in _accounts(heard, players, names, spellings):
+        odds[account] = float(np.logaddexp(odds.get(account, -math.inf), value))
+    least = max(odds.values()) - HOPELESS
+    kept = {(): 0.0} | {account: value for account, value in odds.items() if value > least}
+    return Utterance(heard, list(kept), np.array(list(kept.values())), other)
 
-    def weigh(
-        self, heard: Heard, spellings: Sequence[Spelling], unknown: float = 0.0, excused: bool = False
-    ) -> Utterance | None:
-        """None if it is surely talk. `unknown` is the share of this table's answers that fit no known word.
 
-        An `excused` burst, such as a round's answer, is not held against later ones as talk.
-        """
-        spelt = spelt_odds(heard, spellings)
-        floor = np.interp(unknown, [0, OWN_WORDS], [MISHEARD, OWN_WORD]) if is_call(heard) else -math.inf
-        names, other = np.logaddexp(spelt, floor - math.log(len(Figure))), None
-        ranked = ranked_readings(heard, spelt)
-        own = float(np.dot(SIGNS, signs(ranked[0][0], heard.power, spelt))) if ranked else -math.inf
-        # The samples tell voices apart best. Speech sounds take over for a word that no sample fits.
-        if own > min(np.logaddexp.reduce(names), 0):
-            other = best.left_at if (best := ranked[0][0]).left_s > OTHER_VOICE_S else None
-            several = sum(math.exp(share) for reading, share in ranked if len(reading.matches) > 1)
-            misled = MISLED + HIDDEN * max(two_voices(heard) - several, 0)
-            odds = {_account(reading): own + share + math.log(1 - misled) for reading, share in ranked}
-            names = np.where([f == best.matches[0].figure for f in Figure], own + math.log(misled), -math.inf)
-        else:
-            odds, own = {}, float(np.logaddexp.reduce(names))
-        if own >= TALK:
-            for account, value in self._accounts(heard, names, spellings):
-                odds[account] = float(np.logaddexp(odds.get(account, -math.inf), value))
-        peak = float(decibels(heard.power.sum(axis=1).max()))
-        talk = sum(heard.time - at < TALK_MEMORY_S and level > peak - TALK_WITHIN_DB for at, level in self._talk)
-        if own < 0 and not excused:
-            self._talk.append((heard.time, peak))
-        if own - (against := TALK_ODDS * math.log(1 + talk)) < TALK:
-            return None
-        least = max(odds.values()) - HOPELESS
-        kept = {(): 0.0} | {account: value - against for account, value in odds.items() if value > least}
-        return Utterance(heard, list(kept), np.array(list(kept.values())), other)
+def _accounts(
+    heard: Heard, players: Sequence[str], names: np.ndarray, spellings: Sequence[Spelling]
+) -> Iterator[tuple[Account, float]]:
+    """Speech sounds say nothing of who speaks, so every player has an equal share."""
+    two, count, figures = two_voices(heard), len(players), list(Figure)
+    seconds = _second_shares(heard, spellings) + UNSPELT
+    # However badly both are spelt, a second voice that sounds like the first says the same.
+    first = spelling(heard.speech.first)
+    same = _second_shares(heard, [Spelling(figures[0], first)])[0] if len(first) >= SHORTEST else 0
+    joined_at = max(heard.speech.joined_at, heard.start + 1)
+    for index in np.flatnonzero(names > names.max() - HOPELESS):
+        figure = figures[index]
+        shares = seconds * DIFFERS / (len(Figure) - 1)
+        shares[index] = max(seconds[index], same) * JOINS
+        shares *= two / (shares.sum() + TALKS)
+        for player in players:
+            said = Said(player, figure, heard.start, heard.end)
+            yield (said,), names[index] + math.log((1 - shares.sum()) / count)
+        for (one, other), second in product(permutations(players, 2), range(len(Figure))):
+            both = (
+                Said(one, figure, heard.start, heard.end),
+                Said(other, figures[second], joined_at, heard.end, True),
+            )
+            yield both, names[index] + math.log(shares[second] / count / (count - 1))
 
-    def _accounts(
-        self, heard: Heard, names: np.ndarray, spellings: Sequence[Spelling]
-    ) -> Iterator[tuple[Account, float]]:
-        """Speech sounds say nothing of who speaks, so every player has an equal share."""
-        two, count, figures = two_voices(heard), len(self._players), list(Figure)
-        seconds = fits(heard.speech.second, spellings).by_figure(SOUNDS.chance, SOUNDS.length)
-        seconds = np.exp(SOUNDS.constant + SOUNDS.two + seconds) * len(Figure) + UNSPELT
-        joined_at = max(heard.speech.joined_at, heard.start + 1)
-        for index in np.flatnonzero(names > names.max() - HOPELESS):
-            figure = figures[index]
-            shares = seconds * np.where(np.arange(len(Figure)) == index, JOINS, DIFFERS / (len(Figure) - 1))
-            shares *= two / (shares.sum() + TALKS)
-            for player in self._players:
-                said = Said(player, figure, heard.start, heard.end)
-                yield (said,), names[index] + math.log((1 - shares.sum()) / count)
-            for (one, other), second in product(permutations(self._players, 2), range(len(Figure))):
-                both = (
-                    Said(one, figure, heard.start, heard.end),
-                    Said(other, figures[second], joined_at, heard.end, True),
-                )
-                yield both, names[index] + math.log(shares[second] / count / (count - 1))
+
+def has_words(heard: Heard) -> bool:
+    """Whether it could be speech, and not just a knock or the last breath of a word."""
+    return bool(spelling(heard.speech.first)) or not is_call(heard)
+
+
+def may_be_name(heard: Heard) -> bool:
+    """Whether it could be a name, even if it fits no word."""
+    return is_call(heard) and has_words(heard)
 
 
 def is_call(heard: Heard) -> bool:
@@ -207,13 +224,31 @@ def is_call(heard: Heard) -> bool:
 
 def two_voices(heard: Heard) -> float:
     """The probability that a second voice joins in."""
-    return float(np.clip(heard.speech.two, 1e-3, 1 - 1e-3))
+    two = heard.speech.two
+    return float(np.clip(JOINING * two / (JOINING * two + 1 - two), 1e-3, 1 - 1e-3))
 
 
 def spelt_odds(heard: Heard, spellings: Sequence[Spelling]) -> np.ndarray:
     """The log odds that the first voice names each figure, by its speech sounds."""
-    odds = fits(heard.speech.first, spellings).by_figure(SOUNDS.chance, SOUNDS.length)
-    return odds + SOUNDS.constant + SOUNDS.two * two_voices(heard)
+    fit = fits(heard.speech.first, spellings)
+    return fit.by_figure(first_sounds(fit, heard) @ SOUNDS)
+
+
+def first_sounds(fit: Fits, heard: Heard) -> np.ndarray:
+    """(spellings, Sounds) of the first voice."""
+    return _sounds(fit, (heard.end - heard.start) * STEP_S, not has_words(heard), two_voices(heard))
+
+
+def _sounds(fit: Fits, seconds: float, wordless: bool, two: float) -> np.ndarray:
+    overrun = np.maximum(seconds - WORD_S - PHONE_S * fit.lengths - JOINING_S * two, 0)
+    plain = np.exp(fit.chances / fit.lengths)
+    return np.transpose(np.broadcast_arrays(1, fit.chances, fit.lengths, plain, overrun, wordless, two))
+
+
+def _second_shares(heard: Heard, spellings: Sequence[Spelling]) -> np.ndarray:
+    """How much likelier than talk it is that a second voice names each figure."""
+    fit = fits(heard.speech.second, spellings)
+    return np.exp(fit.by_figure(_sounds(fit, 0, False, 1) @ SOUNDS)) * len(Figure)
 
 
 def ranked_readings(heard: Heard, spelt: np.ndarray) -> list[tuple[Hypothesis, float]]:

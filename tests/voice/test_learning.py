@@ -1,5 +1,6 @@
 """Games with no samples, spoken by espeak-ng in voices that nothing was fitted on."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,10 +9,13 @@ import pytest
 from referee.media import Block
 from referee.pipeline.watching import unvouched
 from referee.record import Record
-from referee.rules import Figure, Flip, Grab, Settings, Shout, View, play
+from referee.rules import Cause, Figure, Flip, Grab, Settings, Shout, View, play
+from referee.voice.calling import call
 from referee.voice.hearing import Hearing
 from referee.voice.interpreting import Interpreter
 from referee.voice.names import NAMES, everyday
+from referee.voice.talk import Talk
+from referee.voice.weighing import Said, Utterance
 from tests.rules.table import card
 from tests.voice.speech import RATE, room, spoken, voice
 
@@ -113,6 +117,30 @@ def test_remarks_are_no_faults():
     heard = bursts(*((text, "en+m3") for text in ("Whose turn is it", "Wait", "That was close", "Again", "Oh come on")))
     grabs = [Grab(EVERY_S * index + 3, "Ana", BOTTLE) for index in range(5)]
     assert rulings(heard, [*flips(*[TO_GRAB_THE_BOTTLE] * 5), *grabs]) == [("Ana",)] * 5
+
+
+def test_later_talk_counts_against_a_sound_unless_it_is_far_off_or_much_quieter():
+    first, *later = bursts(*((text, "en+m3") for text in ("Again", "Whose turn is it", "That was close", "Oh come on")))
+    talk = Talk()
+    for heard in first, *later:
+        talk.note(heard, -5)
+    assert talk.against(first) > talk.against(replace(first, time=100)) == 0
+    assert talk.against(replace(first, power=first.power * 10)) == 0
+
+
+def test_the_first_voice_of_a_chorus_is_known_by_the_other_shouts():
+    said = (1.5, spoken("bottle", "en+f2")), (1.75, spoken("bottle", "en+m3"))
+    heard = [*game("Ana", "Ben", "Ben", "Ana", "Ana"), *Hearing({}).feed(Block(20, room(4, *said), RATE))]
+    seen = [*flips(*DIRECT.values(), DIRECT[BOTTLE]), *fetches("Ana", "Ben", "Ben", "Ana", "Ana", None)]
+    assert rulings(heard, seen)[5] == ("Ana",)
+
+
+@pytest.mark.parametrize(("wrong", "cause"), [((), Cause.WHICH_WORD), ((GHOST,), Cause.WHICH_WORD), (Figure, None)])
+def test_which_name_was_said_is_asked_only_if_one_would_be_right(wrong, cause):
+    accounts = [(), *((Said("Ana", figure, 8, 30),) for figure in (GHOST, MOUSE))]
+    utterance = Utterance(game("Ana", "Ben", "Ben", "Ana", "Ana")[0], accounts, np.zeros(3))
+    (event,) = call(utterance, np.array([0, 0.4, 0.6]), lambda: 0, wrong)
+    assert (event.figure, event.doubt and event.doubt.cause) == (MOUSE, cause)
 
 
 def test_two_channels_tell_twins_apart():

@@ -1,0 +1,39 @@
+"""How much people talk at this table. The more they do, the better a word must fit to count as a name."""
+
+import math
+from collections import deque
+
+from .hearing import Heard
+from .spectrum import decibels
+
+#: The odds fall with this power of how often people talk: one remark divides them by ten.
+TALK_ODDS = 3.3
+#: Talk counts unless it is this much quieter than the burst.
+WITHIN_DB = 5.0
+#: Talk counts if it is this near in time. In a film, later talk counts too.
+NEAR_S = 60.0
+#: A burst whose log odds of a name are above this is no sign of talk.
+NAMED = 2.0
+
+
+class Talk:
+    """It remembers the `most` latest remarks, or all."""
+
+    def __init__(self, most: int | None = None) -> None:
+        self._remarks: deque[tuple[float, float, float]] = deque(maxlen=most)
+
+    def note(self, heard: Heard, named: float) -> None:
+        """Count a burst as far as it is talk, by the log odds that it holds a name."""
+        if named < NAMED:
+            self._remarks.append((heard.time, _peak(heard), 1 / (1 + math.exp(named))))
+
+    def against(self, heard: Heard) -> float:
+        """What the other remarks take from the log odds that this burst holds a name."""
+        least = _peak(heard) - WITHIN_DB
+        louder = [(at - heard.time, share) for at, peak, share in self._remarks if peak > least]
+        sides = (sum(share for gap, share in louder if 0 < side * gap < NEAR_S) for side in (-1, 1))
+        return TALK_ODDS * math.log(1 + max(sides))
+
+
+def _peak(heard: Heard) -> float:
+    return float(decibels(heard.power.sum(axis=1).max()))
