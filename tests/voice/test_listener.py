@@ -150,11 +150,11 @@ def test_the_referees_own_talk_does_not_drown_the_next_shout():
 def test_a_remark_does_not_stop_an_answer_from_being_learnt():
     players = ("Ana", "Ben", "Chloé", "Dan")
     listening, answers = Listener({}, Settings(players, "2")), {0.2: GivenRuling("Dan")}
-    listening.notice([Flip(0.2, card("grey mouse, blue chair")), Flip(3.2, card("green bottle, red mouse"))], {})
+    listening.notice([Flip(0.2, card("grey mouse, blue chair")), Flip(3.2, card("grey mouse, red book"))], {})
     listening.feed(Block(0, room(4, (1.5, spoken("mouse", "en+m3"))), RATE))
     listening.notice([], answers)
     listening.feed(Block(4, room(3, (0.5, spoken("Whose turn is it", "en+m3") / 2)), RATE))
     for _ in range(60):
         listening.notice([], answers)
-    (event,) = listening.feed(Block(7, room(3, (0.5, spoken("bottle", "en+m3"))), RATE))
+    (event,) = listening.feed(Block(7, room(3, (0.5, spoken("mouse", "en+m3"))), RATE))
     assert (event.player, event.evidence["chance"] > 0.85) == ("Dan", True)
