@@ -27,6 +27,8 @@ from .weighing import OWN_WORDS, Utterance, has_words, may_be_name, spelt_odds, 
 MOST_ACCOUNTS = 3000
 #: How far the prints are trusted in each pass over a film. Slow cooling keeps two voices from being caught as one.
 COOLING = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1, 1)
+#: A sample's word has these log odds against a name, where some have no samples and only its spelling can find it.
+SAMPLED_ODDS = 1.6
 #: A word that the game taught has these log odds against a name: at a table that uses the names, and at another.
 TAUGHT_ODDS = (-2.0, 0.5)
 #: So many of the latest are kept for each figure.
@@ -67,8 +69,9 @@ class Interpreter:
     ) -> None:
         self._settings, self._onlooker, self._talk = settings, Onlooker(settings), Talk(MOST_REMARKS)
         own, prints = sampled(voices)
-        self._spellings = [*(everyday(None) if spellings is None else spellings), *own]
         self._all_sampled = set(settings.players) <= set(voices)
+        own = own if self._all_sampled else [word._replace(odds=SAMPLED_ODDS) for word in own]
+        self._spellings = [*(everyday(None) if spellings is None else spellings), *own]
         self._earlier: dict[Heard, Figure] = {}
         if learnt and not self._all_sampled:
             for player in settings.players:
