@@ -38,7 +38,7 @@ def sound():
 
 @cache
 def spoken_game():
-    return room(8, (2, spoken("mouse", "en+m3")), (5, spoken("bottle", "en+m3")))
+    return room(8, (2, spoken("mouse", "en+m3")), (5, spoken("mouse", "en+m3")))
 
 
 def known(*players):
