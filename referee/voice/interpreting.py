@@ -95,7 +95,8 @@ class Interpreter:
 
     def hear(self, heard: Heard, own: bool = False) -> list[Shout | Doubt]:
         """Call a burst at once, by the game so far. One that may be the referee's `own` voice teaches nothing."""
-        self._calls = [*self._calls, *[heard] * (self._may_teach(heard) and not own)][-MOST_KEPT:]
+        if may_be_name(heard) and not own and not self._all_sampled:
+            self._calls = [*self._calls, heard][-MOST_KEPT:]
         if not (utterance := self._take(self._weigh(heard, own))):
             return []
         group = next(group for group in self._grouped(self._onlooker.rounds()) if utterance in group.members)
@@ -128,7 +129,7 @@ class Interpreter:
     ) -> list[Shout | Doubt]:
         """Call every burst of a whole game, whose events have all been noticed."""
         self._answers = answers or {}
-        self._calls = [heard for heard in bursts if self._may_teach(heard)]
+        self._calls = [heard for heard in bursts if may_be_name(heard)]
         self._learn_words(rounds := self._onlooker.rounds(ended=True))
         self._talk = Talk()
         weighed = [self._weigh(heard) for heard in bursts]
@@ -178,9 +179,6 @@ class Interpreter:
         played = next((played for played, members in self._groups if utterance in members), None)
         wrong = played.wrong_names(self._settings) if played else ()
         return call(utterance, chances, lambda: self._speakers.voice(utterance), wrong)
-
-    def _may_teach(self, heard: Heard) -> bool:
-        return not self._all_sampled and may_be_name(heard)
 
     def _learn_words(self, rounds: Sequence[RoundContext]) -> None:
         """A round's answer is a call that sounds like it, or else the last before the card is fetched."""

@@ -44,6 +44,8 @@ MISTAKEN_IN_CHORUS = 0.025
 FETCHES = 0.96
 #: How often the winner is the one seen to flip the next, at a usual table.
 FLIPS = 0.87
+#: How often a card that nobody has won is put away by the one who flipped it.
+PUTS_AWAY = 0.7
 #: The usual shares weigh as much as so many rounds of this table's own.
 CUSTOM_ROUNDS = 2
 #: The log odds of a ruling that a person has denied.
@@ -113,7 +115,8 @@ class RoundContext:
             return count * (kept if player == expected else (1 - kept) / (count - 1))
 
         def likelihood(winner: str | None, flipper: str | None) -> float:
-            return seen(fetcher, winner, self.customs[0]) * seen(self.next_flipper, flipper, self.customs[1])
+            fetched = seen(fetcher, winner, self.customs[0]) if winner else seen(fetcher, self.flipper, PUTS_AWAY)
+            return fetched * seen(self.next_flipper, flipper, self.customs[1])
 
         anybody = sum(likelihood(player, player) for player in players) / count
         own = likelihood(verdict.winner, right.player if right else self.flipper)
