@@ -8,8 +8,8 @@ import numpy as np
 from referee.rules import Figure
 
 from .phones import spreads
+from .print_sums import Expected, Print
 from .spectrum import decibels
-from .tally import Expected, Print
 from .weighing import Utterance, two_voices
 
 #: These are fitted on the tuning voices of calibration/measuring/voice_trial.py. Fitting overrates the numbers of a

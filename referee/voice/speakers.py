@@ -12,7 +12,7 @@ import numpy as np
 
 from referee.rules import Figure
 
-from .tally import Expected, Print, Tally
+from .print_sums import Expected, Print, PrintSums
 from .weighing import Utterance
 
 GAMES = 256
@@ -41,7 +41,7 @@ class Speakers:
 
     def __init__(self, players: Sequence[str], expected: Expected, prints: Mapping[Utterance, Print]) -> None:
         self._players, self._prints = players, prints
-        self._tally, self._rng = Tally(GAMES, expected), np.random.default_rng(0)
+        self._sums, self._rng = PrintSums(GAMES, expected), np.random.default_rng(0)
         self._words: dict[Utterance, int] = {}
         self._chosen: dict[Utterance, np.ndarray] = {}
         self._speakers: dict[Utterance, np.ndarray] = {}
@@ -56,7 +56,7 @@ class Speakers:
         for axis, member in enumerate(group.members):
             if member not in self._words:
                 self._words[member] = group.word(axis)
-            fits = trust * self._tally.fits(self._prints[member], self._words[member])
+            fits = trust * self._sums.fits(self._prints[member], self._words[member])
             shares = np.exp(fits - fits.max(axis=1, keepdims=True))
             likeness = np.log((1 - STRAY) * shares / shares.mean(axis=1, keepdims=True) + STRAY)
             each = np.pad(likeness, ((0, 0), (0, 1)))[:, self._speaker(member)]
@@ -82,16 +82,16 @@ class Speakers:
         The groups hold every utterance that has been drawn.
         """
         order = np.arange(len(self._players) + 1)
-        unchanged = self._tally.evidence(order)
+        unchanged = self._sums.evidence(order)
         order[[one, other]] = other, one
-        gain = self._tally.evidence(order) - unchanged
+        gain = self._sums.evidence(order) - unchanged
         swapped = {member: self._swap(member, one, other)[chosen] for member, chosen in self._chosen.items()}
         for group in groups:
             before, after = (tuple(state[member] for member in group.members) for state in (self._chosen, swapped))
             gain += np.where(np.min(after, axis=0) < 0, -np.inf, group.odds[after]) - group.odds[before]
         taken = gain > self._rng.logistic(size=GAMES)
         self._chosen = {member: np.where(taken, swapped[member], chosen) for member, chosen in self._chosen.items()}
-        self._tally.reorder(order, taken)
+        self._sums.reorder(order, taken)
 
     def forget(self, utterance: Utterance) -> None:
         self._count(utterance, -1)
@@ -142,4 +142,4 @@ class Speakers:
     def _count(self, utterance: Utterance, sign: int) -> None:
         if utterance in self._chosen:
             speakers = self._speaker(utterance)[self._chosen[utterance]]
-            self._tally.count(self._prints[utterance], self._words[utterance], speakers, sign)
+            self._sums.count(self._prints[utterance], self._words[utterance], speakers, sign)

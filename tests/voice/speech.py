@@ -10,7 +10,7 @@ import numpy as np
 
 from referee.media import Block
 from referee.media.block import resampled
-from referee.media.files.track import read_recording
+from referee.media.files.waveform import read_recording
 from referee.rules import Figure, Settings
 from referee.voice import Listener, enrol
 

@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 from referee.errors import InputError
 from referee.media.block import Block, resampled
 from referee.media.files.joining import Joined, join
-from referee.media.files.track import read_track
 from referee.media.files.video_file import ROUNDING_SECONDS, VideoFile, check_length
+from referee.media.files.waveform import read_track
 from referee.media.frame import Frame
 from referee.media.prefetch import Prefetch
 from referee.media.slow_motion import SlowMotion, Stated, even_parts, read_slow_motion, real_seconds

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from referee.voice.tally import Expected, Print, Tally
+from referee.voice.print_sums import Expected, Print, PrintSums
 
 RNG = np.random.default_rng(0)
 EXPECTED = Expected(RNG.normal(size=(3, 2)), RNG.uniform(0.5, 3, (3, 2)), np.array([2.0, 0.3]), np.array([0.7, 0.0]))
@@ -25,22 +25,22 @@ def density(speakers):
 
 
 @pytest.fixture
-def tally():
-    made = Tally(len(GAMES), EXPECTED)
+def sums():
+    made = PrintSums(len(GAMES), EXPECTED)
     for own, word, speakers in zip(PRINTS, WORDS, GAMES.T, strict=False):
         made.count(own, word, speakers, 1)
     return made
 
 
-def test_a_further_print_fits_each_player_as_the_whole_would(tally):
+def test_a_further_print_fits_each_player_as_the_whole_would(sums):
     whole = np.array([[density(np.r_[game, player]) - density(game) for player in range(3)] for game in GAMES])
-    assert tally.fits(PRINTS[4], WORDS[4]) == pytest.approx(whole, abs=1e-3)
+    assert sums.fits(PRINTS[4], WORDS[4]) == pytest.approx(whole, abs=1e-3)
 
 
-def test_players_who_exchange_voices_gain_what_the_whole_would(tally):
+def test_players_who_exchange_voices_gain_what_the_whole_would(sums):
     same, order = np.arange(4), np.array([2, 1, 0, 3])
     gains = [density(order[game]) - density(game) for game in GAMES]
-    before = tally.evidence(same)
-    assert tally.evidence(order) - before == pytest.approx(gains, abs=1e-3)
-    tally.reorder(order, np.array([False, True]))
-    assert tally.evidence(same) - before == pytest.approx([0, gains[1]], abs=1e-3)
+    before = sums.evidence(same)
+    assert sums.evidence(order) - before == pytest.approx(gains, abs=1e-3)
+    sums.reorder(order, np.array([False, True]))
+    assert sums.evidence(same) - before == pytest.approx([0, gains[1]], abs=1e-3)

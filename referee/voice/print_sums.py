@@ -33,7 +33,7 @@ class Expected(NamedTuple):
     words: np.ndarray
 
 
-class Tally:
+class PrintSums:
     """The prints that each of so many `games` gives to each player, by word. One more player stands for nobody."""
 
     def __init__(self, games: int, expected: Expected) -> None:
