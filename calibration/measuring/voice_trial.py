@@ -69,7 +69,7 @@ def judged(made: ShoutedGame, way: str, shift: float = 0.0) -> list[Event]:
             for ruled, true in zip(rounds_of(events), truth, strict=True):
                 if ruled.doubts and ruled.revealed_at < event.at:
                     answers[ruled.revealed_at] = GivenRuling(true.winner, frozenset(true.faults))
-            list(interpreter.reflect(answers))
+            events += filter(None, interpreter.reflect(answers))
     return events
 
 

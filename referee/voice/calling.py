@@ -19,6 +19,8 @@ LIKELY = 0.85
 SURE = 0.93
 #: Players are asked if the accounts that disagree have this chance together.
 DOUBTFUL = 0.055
+#: A shout that was called without a question is asked about after all if hindsight leaves it less than this.
+STANDS = 0.8
 #: Whether somebody else joined in matters only for a wrong shout, and two players seldom make the same mistake.
 JOINED = 0.3
 #: Two accounts mean the same shout if their starts are this close.
@@ -73,6 +75,18 @@ def call(
     if utterance.other is not None:
         events.append(Doubt(_at(time, utterance.other), Reason(Cause.OTHER_VOICE)))
     return sorted(events, key=lambda event: event.at)
+
+
+def second_thought(shout: Shout, utterance: Utterance, chances: np.ndarray) -> Doubt | None:
+    """The question about a burst's first shout, if its accounts have since come to favour another player too."""
+    players = defaultdict[str, float](float)
+    for account, chance in zip(utterance.accounts[1:], chances[1:].tolist(), strict=True):
+        players[account[0].player] += chance
+    total, own = sum(players.values()), players.pop(shout.player, 0)
+    if own >= STANDS * total:
+        return None
+    suspects = [shout.player, max(players, key=players.__getitem__)]
+    return Doubt(shout.at, Reason(Cause.WHO_SHOUTED_FIRST, figure=shout.figure, players=suspects))
 
 
 def _ranked(rivals: Sequence[tuple[Account, float]], wrong: Collection[Figure]) -> list[tuple[Account, float]]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from referee.rules import Doubt, Event, Figure, Settings, Shout
 
-from .calling import call
+from .calling import call, second_thought
 from .hearing import Heard, heard_again
 from .keeping import first_call
 from .names import Spelling, everyday
@@ -81,6 +81,7 @@ class Interpreter:
         self._prints = Prints(settings.players, prints)
         self._speakers = Speakers(settings.players, self._prints.expected(), self._prints.of)
         self._utterances: list[Utterance] = []
+        self._stated: dict[Utterance, Shout] = {}
         self._calls: list[Heard] = []
         self._known: dict[Heard, np.ndarray] = {}
         self._taught: dict[Heard, Spelling] = {}
@@ -102,16 +103,20 @@ class Interpreter:
         group = next(group for group in self._grouped(self._onlooker.rounds()) if utterance in group.members)
         chances = self._speakers.draw(group)[group.members.index(utterance)]
         events = self._called(utterance, chances)
+        if events and isinstance(first := events[0], Shout) and not first.doubt:
+            self._stated[utterance] = first
         if (talk := own or chances[0] > SURELY_TALK) or len(self._utterances) > MOST_KEPT:
             self._speakers.forget(dropped := self._utterances.pop(-1 if talk else 0))
             del self._prints.of[dropped]
+            self._stated.pop(dropped, None)
             self._groups = {key: group for key, group in self._groups.items() if dropped not in group.members}
         return events
 
-    def reflect(self, answers: Mapping[float, GivenRuling], ended: bool = False) -> Iterator[None]:
+    def reflect(self, answers: Mapping[float, GivenRuling], ended: bool = False) -> Iterator[Doubt | None]:
         """Learn from a live game's past rounds, and from the `answers` by the times of their flips.
 
-        It yields every few milliseconds, so that no frame waits for it. Begin anew after `hear`.
+        It yields every few milliseconds, so that no frame waits for it, and at last its doubts about earlier calls.
+        Begin anew after `hear`.
         """
         self._answers = answers
         self._learn_words(rounds := self._onlooker.rounds(ended))
@@ -119,10 +124,15 @@ class Interpreter:
         for _ in range(REFLECTIONS if groups else 0):
             for pair in self._speakers.pairs():
                 self._speakers.exchange(groups, *pair)
-                yield
+                yield None
             for group in reversed(groups):
                 self._speakers.draw(group)
-                yield
+                yield None
+        for (played, members), group in self._groups.items():
+            if played and played.over and self._stated.keys() & members:
+                for member, chances in zip(members, self._speakers.draw(group), strict=True):
+                    if (shout := self._stated.pop(member, None)) and not played.answer:
+                        yield second_thought(shout, member, chances)
 
     def recall(
         self, bursts: Sequence[Heard], seats: Mapping[str, float], answers: Mapping[float, GivenRuling] | None = None

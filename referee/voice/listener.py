@@ -29,7 +29,8 @@ class Listener:
         self._hearing = Hearing(voices if set(settings.players) <= set(voices) else {})
         self._interpreter = Interpreter(settings, voices, learnt=learnt)
         self._answers: Mapping[float, GivenRuling] = {}
-        self._reflecting: Iterator[None] | None = None
+        self._reflecting: Iterator[Doubt | None] | None = None
+        self._second_thoughts: list[Doubt] = []
         self._speeches: list[tuple[float, float]] = []
 
     @property
@@ -51,7 +52,7 @@ class Listener:
             self._answers, self._reflecting = answers, self._interpreter.reflect(answers)
         if self._reflecting:
             try:
-                next(self._reflecting)
+                self._second_thoughts += filter(None, [next(self._reflecting)])
             except StopIteration:
                 self._reflecting = None
 
@@ -70,7 +71,8 @@ class Listener:
         return self._interpreter.learnt(answers)
 
     def _called(self, found: Iterable[Heard | Doubt]) -> list[Shout | Doubt]:
-        events: list[Shout | Doubt] = []
+        events: list[Shout | Doubt] = [*self._second_thoughts]
+        self._second_thoughts = []
         for heard in found:
             if isinstance(heard, Doubt):
                 events.append(heard)

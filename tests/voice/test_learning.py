@@ -9,8 +9,9 @@ import pytest
 from referee.media import Block
 from referee.pipeline.watching import unvouched
 from referee.record import Record
-from referee.rules import Cause, Figure, Flip, Grab, Settings, Shout, View, play
-from referee.voice.calling import call
+from referee.rules import Cause, Doubt, Figure, Flip, Grab, Reason, Settings, Shout, View, play
+from referee.voice import GivenRuling, Listener
+from referee.voice.calling import call, second_thought
 from referee.voice.hearing import Hearing
 from referee.voice.interpreting import Interpreter
 from referee.voice.names import NAMES, everyday
@@ -153,3 +154,25 @@ def test_samples_in_other_words_do_not_hide_the_names():
     voices = {player: voice(player) for player in SEATS}
     events = shouts(game(*["Ben"] * 5), flips(*DIRECT.values()), voices=voices)
     assert [event.figure for event in events if isinstance(event, Shout)] == list(Figure)
+
+
+@pytest.mark.parametrize(
+    ("later", "asked"), [((0.02, 0.98, 0), None), ((0.5, 0.48, 0.02), None), ((0, 0.6, 0.4), "Ben")]
+)
+def test_a_call_becomes_a_question_if_hindsight_favours_another_player_too(later, asked):
+    accounts = [(), *((Said(player, MOUSE, 8, 30),) for player in ("Ana", "Ben"))]
+    utterance = Utterance(game("Ana", "Ben", "Ben", "Ana", "Ana")[0], accounts, np.zeros(3))
+    doubt = second_thought(Shout(1.5, "Ana", MOUSE), utterance, np.array(later))
+    assert doubt == (asked and Doubt(1.5, Reason(Cause.WHO_SHOUTED_FIRST, figure=MOUSE, players=["Ana", asked])))
+
+
+@pytest.mark.parametrize(("corrected", "doubts"), [("Ben", []), ("Ana", [Cause.WHO_SHOUTED_FIRST])])
+def test_a_live_call_is_asked_about_once_if_its_voice_proves_to_be_another_players(corrected, doubts):
+    listening, events = Listener({}, SETTINGS), []
+    for index, flip in enumerate(flips(*[DIRECT[MOUSE]] * 4)):
+        for news in [[flip], *[[]] * 40]:
+            listening.notice(news, {0.2: GivenRuling("Ben" if index < 2 else corrected)})
+        said = [(1.5, spoken("mouse", "en+m3"))] * (index < 2)
+        events += listening.feed(Block(EVERY_S * index, room(EVERY_S, *said), RATE))
+    assert (events[1].player, events[1].doubt) == ("Ben", None)
+    assert [event.reason.cause for event in events[2:]] == doubts
