@@ -40,6 +40,14 @@ HANGING_S = 0.3
 LONGEST_HANGING_S = 1.0
 #: A hand takes about this long to be seen to leave.
 LEAVING_S = 0.1
+#: A figure that is taken travels with its taker from the first to the last of these times after the grab.
+CARRIED_S = (0.15, 1.2)
+#: It has gone away from them if the signs that it went their way add up to less than this, over those looks.
+ADRIFT = -2.0
+#: It has not been seen in their hand if the signs of that add up to less than this.
+EMPTY_HANDED = 1.5
+#: The network overlooks both. In rendered games, 10 of 27 wrong figures of which they held had been knocked away.
+KNOCKED = 0.37
 #: A rival reaches for the figure within this time of the grab.
 RACE_S = 0.6
 
@@ -132,10 +140,20 @@ def read(figure: Figure, signals: Signals) -> Readings:
         shares = chances[:, row].astype(float) + 1e-30
         at, uncertainty = _unhurried(signals, row, *_timed(when[:, row], spreads[:, row], shares))
         at, uncertainty = _unveiled(signals, at, uncertainty)
-        takes.append(Take(figure, seat, at, uncertainty, float(shares.sum())))
+        knocked = KNOCKED * _is_adrift(signals, row, at) * float(shares.sum())
+        untaken = untaken + knocked
+        takes.append(Take(figure, seat, at, uncertainty, float(shares.sum()) - knocked))
     takes.sort(key=lambda take: -take.chance)
     tidying, unsettled = float(sigmoid(whole[:, 2]).mean()), (1 - FIRST_KEEPS) * float(tugged.mean())
     return Readings(figure, float(untaken.mean()), unsettled, tuple(takes), tidying, _arrivals(signals, takes[0].at))
+
+
+def _is_adrift(signals: Signals, row: int, at: float) -> bool:
+    """Whether a figure that no card asks for goes away from a player, and never shows in their hand."""
+    values = signals.values[row, (at + CARRIED_S[0] < signals.times) & (signals.times < at + CARRIED_S[1])]
+    sums = dict(zip(NAMES, values.sum(0).tolist(), strict=True))
+    towards = sums["glimpse_towards"] + sums["stain_towards"]
+    return not sums["wanted"] and towards < ADRIFT and sums["any_holds"] < EMPTY_HANDED
 
 
 def _unhurried(signals: Signals, row: int, at: float, uncertainty: float) -> tuple[float, float]:

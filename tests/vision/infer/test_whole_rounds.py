@@ -61,3 +61,26 @@ def test_a_grab_may_have_been_at_any_moment_while_the_hand_hung_still(near_s, sp
     distances = np.where((near_s[0] < times) & (times < near_s[1]), 15.0, 150)[None]
     at, uncertainty = grabs._unhurried(Signals([0], times, np.zeros(0), distances), 0, 1.5, 0.05)
     assert (at - uncertainty, at + uncertainty) == pytest.approx(span)
+
+
+@pytest.mark.parametrize(
+    ("signs", "doubted"),
+    [
+        ({"glimpse_towards": -0.5}, True),
+        ({"stain_towards": -0.5}, True),
+        ({"glimpse_towards": 0.5}, False),
+        ({}, False),
+        ({"glimpse_towards": -0.5, "any_holds": 0.5}, False),
+        ({"glimpse_towards": -0.5, "wanted": 1}, False),
+    ],
+)
+def test_a_wrong_figure_that_leaves_an_empty_hand_behind_may_have_been_knocked_away(monkeypatch, signs, doubted):
+    def sure_of_a_take(_, weights, values, real):
+        each = np.zeros((1, *values.shape[:3], 4))
+        each[:, :, :, 5, 0] = 20
+        return each, np.zeros((1, 1, 1)), np.array([[[-20.0, -20, 0]]])
+
+    monkeypatch.setattr(grabs, "network", sure_of_a_take)
+    values = np.tile([signs.get(name, 0.0) for name in NAMES], (1, 30, 1))
+    read = grabs.read(Figure.BOOK, Signals([0], np.arange(30) / 15, values, np.full((1, 30), np.inf)))
+    assert (read.untaken > 0.1, read.untaken + read.takes[0].chance) == (doubted, pytest.approx(1))
