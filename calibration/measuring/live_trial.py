@@ -1,6 +1,6 @@
 """Measures `referee live`. Run it on a quiet machine.
 
-    python -m calibration.measuring.live_trial clips ../shared/footage      # rulings, lag and verdict latency
+    python -m calibration.measuring.live_trial clips FOLDER      # rulings, lag and verdict latency
     python -m calibration.measuring.live_trial memory sample_videos/game.mp4  # an hour of play, faster than real time
 
 Each clip has its truth beside it, from which only the seats, the variant and the voice samples are taken.

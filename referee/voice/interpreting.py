@@ -35,7 +35,7 @@ TAUGHT_ODDS = (-2.0, 0.5)
 MOST_TAUGHT = 8
 #: A live game keeps so many of its latest utterances.
 MOST_KEPT = 120
-#: It keeps so many of its latest remarks, which is more than a minute holds.
+#: It keeps so many of its latest remarks, which is about a minute of talk.
 MOST_REMARKS = 64
 #: It passes over them so many times after each flip or answer.
 REFLECTIONS = 3
@@ -115,8 +115,8 @@ class Interpreter:
     def reflect(self, answers: Mapping[float, GivenRuling], ended: bool = False) -> Iterator[Doubt | None]:
         """Learn from a live game's past rounds, and from the `answers` by the times of their flips.
 
-        It yields every few milliseconds, so that no frame waits for it, and at last its doubts about earlier calls.
-        Begin anew after `hear`.
+        It yields every few milliseconds, so that no frame waits for it, with any doubt about an earlier call.
+        The latest rounds come first, since a long game never gets through all. Begin anew after `hear`.
         """
         self._answers = answers
         self._learn_words(rounds := self._onlooker.rounds(ended))
@@ -125,14 +125,8 @@ class Interpreter:
             for pair in self._speakers.pairs():
                 self._speakers.exchange(groups, *pair)
                 yield None
-            for group in reversed(groups):
-                self._speakers.draw(group)
-                yield None
-        for (played, members), group in self._groups.items():
-            if played and played.over and self._stated.keys() & members:
-                for member, chances in zip(members, self._speakers.draw(group), strict=True):
-                    if (shout := self._stated.pop(member, None)) and not played.answer:
-                        yield second_thought(shout, member, chances)
+            for (played, _), group in reversed(self._groups.items()):
+                yield self._redraw(played, group)
 
     def recall(
         self, bursts: Sequence[Heard], seats: Mapping[str, float], answers: Mapping[float, GivenRuling] | None = None
@@ -169,11 +163,20 @@ class Interpreter:
                     voices.setdefault(found[0], {})[card.answer] = found[1]
         return dict(voices)
 
+    def _redraw(self, played: RoundContext | None, group: Group) -> Doubt | None:
+        """A shout that was stated as sure is asked about once at most, when its round is over."""
+        for member, chances in zip(group.members, self._speakers.draw(group), strict=True):
+            shout = self._stated.get(member) if played and played.over and not played.answer else None
+            if shout and (doubt := second_thought(shout, member, chances)):
+                del self._stated[member]
+                return doubt
+        return None
+
     def _weigh(self, heard: Heard, own: bool = False) -> Utterance | None:
         taught = [word for source, word in self._taught.items() if source is not heard]
         latest = [word for figure in Figure for word in [w for w in taught if w.figure == figure][-MOST_TAUGHT:]]
         utterance = weigh(heard, self._settings.players, [*self._spellings, *latest], None if own else self._unknown)
-        # Neither the referee's own voice nor a round's answer is held against other bursts as talk.
+        # Neither the referee's own voice nor, in a film, a round's answer is held against other bursts as talk.
         if has_words(heard) and not own and heard not in self._taught:
             self._talk.note(heard, utterance.named if utterance else -math.inf)
         return utterance

@@ -80,8 +80,8 @@ class RoundContext:
         return judge(settings, Turn(self.flip, self.until, self.removed_at), [*self.grabs, *shouts])
 
     def wrong_names(self, settings: Settings) -> set[Figure]:
-        """Those that it is a fault to shout. None are known if the card is not."""
-        if not (card := self.flip.card):
+        """Those that it is a fault to shout. None are known if the card is in doubt."""
+        if self.flip.doubt or not (card := self.flip.card):
             return set()
         return {figure for figure in Figure if figure != card.answer or settings.variant.action(card) == "grab"}
 

@@ -15,6 +15,7 @@ from referee.voice.calling import call, second_thought
 from referee.voice.hearing import Hearing
 from referee.voice.interpreting import Interpreter
 from referee.voice.names import NAMES, everyday
+from referee.voice.round_context import RoundContext
 from referee.voice.talk import Talk
 from referee.voice.weighing import Said, Utterance
 from tests.rules.table import card
@@ -176,3 +177,10 @@ def test_a_live_call_is_asked_about_once_if_its_voice_proves_to_be_another_playe
         events += listening.feed(Block(EVERY_S * index, room(EVERY_S, *said), RATE))
     assert (events[1].player, events[1].doubt) == ("Ben", None)
     assert [event.reason.cause for event in events[2:]] == doubts
+
+
+def test_no_name_is_known_to_be_wrong_while_the_card_is_in_doubt():
+    sure = Flip(0.2, DIRECT[CHAIR])
+    doubted = replace(sure, doubt=Reason(Cause.CARD_HARD_TO_READ))
+    wrong = [RoundContext(flip, EVERY_S, True).wrong_names(SETTINGS) for flip in (sure, doubted)]
+    assert wrong == [{GHOST, BOTTLE, MOUSE, BOOK}, set()]

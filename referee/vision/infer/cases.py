@@ -126,11 +126,11 @@ class Docket:
         if case.contest and readings:
             case.contest.admit(spell, readings)
 
-    def due(self, now: float) -> list[Case]:
-        return [case for case in self.cases if case.contest and not case.settled and self._is_due(case, now)]
+    def settle(self, now: float) -> list[Case]:
+        """Settle the cases that can be. Returns those, and the ones that are ready for an early call."""
+        return [case for case in self.cases if case.contest and not case.settled and self._settle(case, now)]
 
-    def _is_due(self, case: Case, now: float) -> bool:
-        """Whether a call can be made: the last, which settles the case, or an early one for those who wait."""
+    def _settle(self, case: Case, now: float) -> bool:
         spell, contest = case.spell, case.contest
         assert contest
         call = contest.calls()[spell]

@@ -176,7 +176,7 @@ class Contest:
         for spell in self.put_down.keys() & self.published.keys():
             if (at := self.put_down.pop(spell)) and (take := self.published[spell].take):
                 yield Release(round(at, 3), self.bench.seats.name(take.seat), spell.figure)
-                own = (call.take for call in self.published.values() if call.take and call.take.seat == take.seat)
+                own = (call.take for call in self.calls().values() if call.take and call.take.seat == take.seat)
                 if any(take.at < one.at <= self.closes_at and 0 < at - one.at < LET_GO_WITHIN_S for one in own):
                     yield Doubt(min(at, self.closes_at), Reason(Cause.WHICH_ORDER))
 

@@ -115,7 +115,7 @@ class Inference:
 
     def _call(self, last: bool) -> Iterator[Event]:
         now = self._now
-        due = self._docket.due(now)
+        due = self._docket.settle(now)
         self._docket.retire(last)
         for index, contest in enumerate(self.contests):
             yield from self._close(contest, now, last)

@@ -1,6 +1,7 @@
 """Which faces begin a round, and when. The fitted models are replaced, so that only the logic around them is tested."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -116,6 +117,18 @@ def test_a_wrong_figure_that_is_put_down_just_as_the_right_one_is_taken_is_a_que
     events = watched([(asking_for(Figure.GHOST), LEFT, 1, 13)], [(Figure.BOOK, 2, book_back), (Figure.GHOST, 4, 6)])
     [played] = play(Settings(("Ana", "Ben")), events).rounds
     assert (played.winner, played.status) == (winner, status)
+
+
+def test_that_is_a_question_with_a_camera_too_while_the_second_grab_is_not_yet_sure(watched, monkeypatch):
+    def less_sure(figure, signals, read=grabs.read):
+        sure = read(figure, signals)
+        unsure = replace(sure, untaken=0.07, takes=(replace(sure.takes[0], chance=0.93),))
+        return unsure if figure is Figure.GHOST else sure
+
+    monkeypatch.setattr(grabs, "read", less_sure)
+    away = [(Figure.BOOK, 2, 4.05), (Figure.GHOST, 4, 6)]
+    events = watched([(asking_for(Figure.GHOST), LEFT, 1, 13)], away, hindsight=False)
+    assert [played.status for played in play(Settings(("Ana", "Ben")), events).rounds] == ["review"]
 
 
 @pytest.mark.parametrize(("rests_at", "opens"), [(-200, False), (-90, True)], ids=["set aside", "put back"])
