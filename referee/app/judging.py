@@ -61,7 +61,7 @@ def judge(
     `players` is "Ana@6,Ben@12" or {"Ana": 6, "Ben": 12}. Without it, players are found and named by position.
     `starting_scores` are cards that players held before the first flip, and those who are `exempt` never pay.
     `profile` is a file saved by `referee calibrate`; `players` overrides its seats.
-    `voices` gives players' sound files of the five names, in any words. Advice names them in `language`.
+    `voices` gives players' sound files of the five names, in any words. `language` is the likeliest to be heard.
     `progress` is called with the seconds judged so far and the seconds to judge, if that is known.
     `warn` is called with each warning that is known before the pictures are watched.
     """

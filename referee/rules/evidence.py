@@ -34,7 +34,7 @@ class ShoutEvidence(TypedDict, total=False):
     until: float
     """When the word ended."""
     chance: float
-    """The share of the rival readings of the sound that agree on this player, word and order."""
+    """The share of the rival readings that agree on this player, word and order. Wrong names count as one word."""
     faint: bool
     """Whether it could be talk."""
     anyone: bool
