@@ -1,6 +1,7 @@
 """Follows one figure: where it rests, what only looks like it, and each spell in which it is hidden or away."""
 
 import math
+from collections import deque
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -38,6 +39,14 @@ PLAINLY_LET_GO_S = 0.25
 SETTLED_S = 2.0
 #: Scores that differ by this are no accident.
 PLAINLY_BETTER = 0.15
+#: Scores that differ by less than this are as good as each other. Another figure that is put down scores lower.
+AS_GOOD = 0.06
+#: A spot's merit is this much lower once it has proved to be fixed to the table.
+FIXED = 0.25
+#: One look in this time is kept, to tell a thing that was put on the table from one that was always there.
+PAST_EVERY_S = 1.0
+#: So many are kept, which outlasts a hand that hangs over what it has put down.
+PAST_LOOKS = 8
 #: A spot whose running score has sunk below this is forgotten.
 FORGOTTEN = 0.07
 
@@ -56,6 +65,8 @@ class Spot:
     """How much like the figure it looked while the figure stood elsewhere."""
     looked: Observation | None = None
     """The last plain look at it, once it is taken for the figure."""
+    fixed: bool = False
+    """Whether it has stayed while a thing as like the figure was put down elsewhere."""
 
     @property
     def pixel(self) -> list[int]:
@@ -66,8 +77,8 @@ class Spot:
 
     @property
     def merit(self) -> float:
-        """A score that is lower the further the spot is from the other figures."""
-        return self.score - PLAINLY_BETTER * (abs(self.at) / AMONG_MM) ** 2
+        """A score that is lower the further the spot is from the other figures, and if it is fixed."""
+        return self.score - PLAINLY_BETTER * (abs(self.at) / AMONG_MM) ** 2 - FIXED * self.fixed
 
 
 @dataclass(eq=False)
@@ -109,6 +120,7 @@ class FigureTrack:
         self.disturbance: Disturbance | None = None
         self.glimpse: Detection | None = None
         self._spots: list[Spot] = []
+        self._past: deque[Observation] = deque(maxlen=PAST_LOOKS)
         self._looked_at = -math.inf
 
     @property
@@ -124,6 +136,8 @@ class FigureTrack:
     def update(self, seen: Observation) -> Disturbance | None:
         """Returns the disturbance that begins with this look, if one does."""
         before, self._looked_at = self._looked_at, seen.time
+        if not self._past or seen.time - self._past[-1].time >= PAST_EVERY_S:
+            self._past.append(seen)
         found = self._follow_spots(seen)
         if self.place is None:
             plain = (s for s in self._spots if s.merit > CLEAR > s.last.held or _rests(s, seen, expected=True))
@@ -197,14 +211,28 @@ class FigureTrack:
             self._move_to(rest, seen)
 
     def _weigh_decoys(self, place: Spot, seen: Observation) -> None:
-        """Whatever shows while the figure stands free is not the figure, unless it goes on looking plainly better."""
+        """Whatever shows while the figure stands free is not the figure, unless it goes on looking plainly better.
+
+        Figures come and go and look-alikes stay, so one that has just been put down need only look about as good.
+        """
         for spot in self._spots:
             if spot is not place and spot.seen_at == seen.time:
                 spot.decoy += 0.3 * (spot.last.score - spot.decoy)
         lasting = (spot for spot in self._spots if spot.seen_at - spot.since > DOUBTFUL_S and _rests(spot, seen, False))
-        if (best := max(lasting, key=_merit, default=place)).merit > place.merit + PLAINLY_BETTER:
-            place.decoy = place.score
+        close = (spot for spot in lasting if spot is not place and spot.merit > place.merit - PLAINLY_BETTER)
+        better = (s for s in close if s.merit > place.merit + PLAINLY_BETTER or self._was_put_down(s, place, seen))
+        if best := max(better, key=_merit, default=None):
+            place.decoy, place.fixed = place.score, place.fixed or self._was_put_down(best, place, seen)
             self._move_to(best, seen)
+
+    def _was_put_down(self, spot: Spot, place: Spot, seen: Observation) -> bool:
+        """Whether a thing that looks as good as the figure's place has lately been put at a spot."""
+        plain = seen.cover(spot.at, IN_PLACE_MM) < UNCOVERED
+        if not (plain and spot.since > place.since and spot.score > place.score - AS_GOOD):
+            return False
+        earlier = (look for look in reversed(self._past) if look.time < spot.since)
+        before = next((look for look in earlier if look.cover(spot.at, IN_PLACE_MM) < UNCOVERED), None)
+        return before is not None and before.likeness(seen.patch(spot.at), spot.at) < CHANGED
 
     def _move_to(self, spot: Spot, seen: Observation) -> None:
         if spot is not self.place:

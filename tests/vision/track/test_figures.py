@@ -54,6 +54,23 @@ def test_a_look_alike_is_given_up_when_the_figure_shows():
     assert (track.place.at, spells) == (0, [])
 
 
+@pytest.mark.parametrize(
+    ("score", "there_before", "place"),
+    [(0.6, False, 90), (0.6, True, 0), (0.5, False, 0)],
+    ids=["put down", "only overlooked", "fainter"],
+)
+def test_a_look_alike_that_never_moves_gives_way_to_a_figure_that_is_put_down(score, there_before, place):
+    decoy, other = ghost(score=0.6), ghost(90, score=score)
+    track, _ = followed((3, lambda time: look(time, decoy, unseen=[other] * there_before)), (3, [decoy, other]))
+    assert track.place.at == place
+
+
+def test_that_look_alike_is_not_returned_to_when_the_figure_grows_fainter():
+    decoy = ghost(score=0.6)
+    track, _ = followed((3, [decoy]), (2, [decoy, ghost(90, score=0.6)]), (5, [decoy, ghost(90, score=0.4)]))
+    assert track.place.at == 90
+
+
 def test_a_figure_that_is_put_down_under_a_hovering_hand_is_soon_at_rest():
     _, (spell, *_) = followed(STANDING, (1, [hand(250, 3)]), (1, [ghost(90j), hand(90j + 45, 3)]))
     assert spell.until == pytest.approx(2.3, abs=0.1)
