@@ -42,12 +42,12 @@ LONGEST_HANGING_S = 1.0
 LEAVING_S = 0.1
 #: A figure that is taken travels with its taker from the first to the last of these times after the grab.
 CARRIED_S = (0.15, 1.2)
-#: It has gone away from them if the signs that it went their way add up to less than this, over those looks.
-ADRIFT = -2.0
+#: It has gone away from them if its shape's and its colour's signs of going their way each add up to less than this.
+ADRIFT = -1.0
 #: It has not been seen in their hand if the signs of that add up to less than this.
 EMPTY_HANDED = 1.5
-#: The network overlooks both. In rendered games, 10 of 27 wrong figures of which they held had been knocked away.
-KNOCKED = 0.37
+#: The network overlooks both. In rendered games, this share of such wrong figures had not been taken by that player.
+KNOCKED = 0.45
 #: A rival reaches for the figure within this time of the grab.
 RACE_S = 0.6
 
@@ -152,7 +152,7 @@ def _is_adrift(signals: Signals, row: int, at: float) -> bool:
     """Whether a figure that no card asks for goes away from a player, and never shows in their hand."""
     values = signals.values[row, (at + CARRIED_S[0] < signals.times) & (signals.times < at + CARRIED_S[1])]
     sums = dict(zip(NAMES, values.sum(0).tolist(), strict=True))
-    towards = sums["glimpse_towards"] + sums["stain_towards"]
+    towards = max(sums["glimpse_towards"], sums["stain_towards"])
     return not sums["wanted"] and towards < ADRIFT and sums["any_holds"] < EMPTY_HANDED
 
 

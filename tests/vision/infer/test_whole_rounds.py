@@ -9,6 +9,7 @@ from referee.vision.infer.grabs import Readings, Take
 from referee.vision.infer.signals import NAMES, OF_PLAYER, Signals
 
 FLIP = Flip(1.0, Card(Item(Figure.GHOST, Colour.WHITE), Item(Figure.MOUSE, Colour.RED)))
+AWAY = {"glimpse_towards": -0.5, "stain_towards": -0.5}
 
 
 def readings(figure, at, *chances, tugged=0.0):
@@ -66,12 +67,12 @@ def test_a_grab_may_have_been_at_any_moment_while_the_hand_hung_still(near_s, sp
 @pytest.mark.parametrize(
     ("signs", "doubted"),
     [
-        ({"glimpse_towards": -0.5}, True),
-        ({"stain_towards": -0.5}, True),
-        ({"glimpse_towards": 0.5}, False),
+        (AWAY, True),
+        (AWAY | {"glimpse_towards": 0}, False),
+        (AWAY | {"stain_towards": 0.5}, False),
         ({}, False),
-        ({"glimpse_towards": -0.5, "any_holds": 0.5}, False),
-        ({"glimpse_towards": -0.5, "wanted": 1}, False),
+        (AWAY | {"any_holds": 0.5}, False),
+        (AWAY | {"wanted": 1}, False),
     ],
 )
 def test_a_wrong_figure_that_leaves_an_empty_hand_behind_may_have_been_knocked_away(monkeypatch, signs, doubted):
