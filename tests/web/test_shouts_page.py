@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from referee.live.remembered import remembered_table
 from referee.record import Record, identify_video, write_record
-from referee.rules import Doubt, Settings
+from referee.rules import Doubt, Removal, Settings
 from tests.live.rig import rigged, wait_for
 from tests.live.test_shouts import SEATS, SEEN, TABLE, known, sound
 from tests.live.test_verdicts import calls
@@ -81,9 +81,10 @@ def test_keeping_the_voices_is_offered_with_shouts_and_is_off_at_first(page, air
 def test_it_asks_who_shouted_with_the_sound_ready_to_play(page, air, tmp_path):
     # The sound comes faster than the clock, so the referee's own speech would fall over one shout or another by chance.
     page.route("**/api/speaking", lambda route: route.fulfill(json={}))
-    with rigged(tmp_path / "live.jsonl", SEEN, table=TABLE) as rig:
+    # If Ana is guessed to have shouted, her grab is a second try, and round 2 lasts until its card goes.
+    with rigged(tmp_path / "live.jsonl", [*SEEN, Removal(6.3)], table=TABLE) as rig:
         page.goto(rig.url)
-        air.sounds(room(8, (2, 2 * spoken("mouse", "en+m3")), (5, spoken("bottle", "en+m3"))))
+        air.sounds(room(8, (2, 2 * spoken("mouse", "en+m3")), (5, spoken("mouse", "en+m3"))))
         rig.run_to(3.9)
         expect(page.locator(".ask b")).to_have_text("Who shouted first in round 1?")
         assert listen(page) == pytest.approx(1.7, abs=0.1)
