@@ -71,8 +71,7 @@ def _later(event: Event, seconds: float) -> Event:
     if isinstance(event, Grab | Doubt) and event.until is not None:
         event = replace(event, until=event.until + seconds)
     evidence = dict(getattr(event, "evidence", {}))
-    if "read_at" in evidence:
-        evidence["read_at"] += seconds
+    evidence |= {key: evidence[key] + seconds for key in ("read_at", "arrived") if key in evidence}
     if "rivals" in evidence:
         evidence["rivals"] = {name: at + seconds for name, at in evidence["rivals"].items()}
     changes: dict = {"evidence": evidence} if evidence else {}
