@@ -20,12 +20,6 @@ RECORD = Path(__file__).parent / "fixtures" / "record-format-1.jsonl"
 FIRST, SECOND = TRUTH["rounds"][:2]
 
 
-@pytest.fixture(autouse=True)
-def no_hand_model(monkeypatch, tmp_path):
-    """Loading it would take most of these tests' time."""
-    monkeypatch.setenv("REFEREE_HAND_MODEL", str(tmp_path / "absent.task"))
-
-
 def fed(table, end):
     """The events until `end`, from one array that is filled again for each frame, as a camera's loop may do."""
     picture = np.empty((720, 1280, 3), np.uint8)

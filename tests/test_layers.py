@@ -19,7 +19,7 @@ MAY_IMPORT = {
     "languages": {"rules"},
     "media": {"parsing", "storage"},
     "record": {"parsing", "rules", "storage"},
-    "vision": {"media", "rules", "storage"},
+    "vision": {"media", "rules"},
     "voice": {"media", "rules"},
     "pipeline": {"media", "parsing", "record", "rules", "storage", "vision", "voice"},
     "replay": {"languages", "media", "pipeline", "record", "rules", "storage", "vision"},
@@ -38,7 +38,7 @@ MAY_NOT_IMPORT = {
 }
 #: The only places that know these libraries.
 KEPT_TO = {
-    "mediapipe": {"vision"},
+    "mediapipe": {"replay"},
     "sounddevice": {"media"},
     "filelock": {"storage"},
     "rich": {"cli"},
@@ -48,7 +48,7 @@ KEPT_TO = {
     "starlette": {"web"},
     "uvicorn": {"web"},
     "urllib": {"web"},
-    "subprocess": {"vision", "app", "web"},
+    "subprocess": {"replay", "app", "web"},
 }
 
 

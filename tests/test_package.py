@@ -1,12 +1,12 @@
 """What an installed referee holds, and that it keeps to this computer."""
 
 import json
+import os
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
-from referee.vision.detect.hand_model import hand_model
 from tests.samples import GAME, PLAYERS, TRUTH
 from tests.voice.files import dubbed
 from tests.voice.speech import RATE, recital, room, saved
@@ -19,6 +19,8 @@ WATCHED = """
 import glob, os, sys, threading, time
 
 def audit(event, arguments):
+    if event == "import" and arguments[0].startswith("mediapipe"):
+        print("MEDIAPIPE", file=sys.stderr)
     if event.startswith(("socket.", "subprocess.", "os.system", "os.exec", "os.posix_spawn", "webbrowser.")):
         print("OUTSIDE", event, arguments, file=sys.stderr)
         raise PermissionError(event)
@@ -45,11 +47,11 @@ def test_every_file_of_the_package_is_installed():
     assert others == listed
 
 
-def test_judging_pictures_and_sound_opens_no_connection(tmp_path):
-    hand_model()  # The first run's download.
+def test_judging_pictures_and_sound_opens_no_connection_and_needs_no_mediapipe(tmp_path):
     video = dubbed(tmp_path / "game.mp4", GAME, room(5)[: 5 * RATE], seconds=5)
     voice = f"--voice=Ana={saved(tmp_path / 'ana.wav', recital('Ana'))}"
     command = [sys.executable, "-c", WATCHED, "judge", video, "--players", PLAYERS, "--variant=2", voice, "--json"]
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"XDG_CACHE_HOME": str(tmp_path)})
     assert "OUTSIDE" not in done.stderr
+    assert "MEDIAPIPE" not in done.stderr
     assert json.loads(done.stdout)["rounds"][0]["card"] == TRUTH["rounds"][0]["card"]

@@ -15,6 +15,7 @@ from sample_videos.simulator.arm_rig import SKIN_TONES
 from sample_videos.simulator.drawn_deck import PAINTS
 from sample_videos.simulator.surfaces import any_colour, printed, surface
 
+from .card_printings import in_other_inks
 from .card_reflections import Reflection
 from .card_surroundings import Surroundings
 from .training import filmed
@@ -24,6 +25,8 @@ OVERSAMPLE = 2
 CANVAS_WH = (WINDOW_WH[0] * OVERSAMPLE, WINDOW_WH[1] * OVERSAMPLE)
 #: Printed cards are kept and used several times, since printing one costs more than viewing it.
 STOCK = 400
+#: The share of cards that are printed in other inks than the photos show.
+OTHER_PRINTINGS = 0.7
 #: The share of views under a reflection. The rest keep the reader as sure of a plain card as it should be.
 SHINING = 0.6
 #: The share of views with no card of ours: enough that a search of a whole room finds none.
@@ -149,22 +152,30 @@ class Viewer:
     def _ours(self) -> tuple[np.ndarray, int, tuple[int, int]]:
         index = self._any_drawing()
         face, colours = self.drawings[index].recoloured(self.rng)
-        return self._printed(face), index + 1, colours
+        if self.rng.random() > OTHER_PRINTINGS:
+            return self._printed(face), index + 1, colours
+        return (
+            self._printed(in_other_inks(face, self.drawings[index].shares, colours, self.rng), 0.5),
+            index + 1,
+            colours,
+        )
 
-    def _printed(self, face: np.ndarray) -> np.ndarray:
-        return decks.bordered(decks.reprinted(face, self.rng, self.rng.uniform(0, 1.3)), int(self.rng.integers(1, 17)))
+    def _printed(self, face: np.ndarray, strength: float = 1.3) -> np.ndarray:
+        face = decks.reprinted(face, self.rng, self.rng.uniform(0, strength))
+        return decks.bordered(face, int(self.rng.integers(1, 17)))
 
     def _other(self) -> np.ndarray:
         rng, kind = self.rng, self.rng.random()
         drawing = self.drawings[rng.integers(len(PAIRS))]
-        face = drawing.recoloured(rng)[0]
+        face, colours = drawing.recoloured(rng)
+        face = in_other_inks(face, drawing.shares, colours, rng) if rng.random() < OTHER_PRINTINGS else face
         if kind < 0.05:
             face = decks.back(rng)
         elif kind < 0.14:
             side = rng.integers(60, 400)
             face = decks.framed(self._pick(self.prints if rng.random() < 0.7 else self.surfaces)[-side:, :side])
         elif kind < 0.4:  # The reader tries each card mirrored too, and must tell which way is the printed one.
-            face = cv2.flip(self.drawings[self._any_drawing()].recoloured(rng)[0], 1)
+            return cv2.flip(self._ours()[0], 1)
         elif kind < 0.45:
             face = cv2.resize(cv2.rotate(face, int(rng.choice([0, 2]))), decks.FACE_WH)
         else:  # Another edition: the same panel, perhaps one familiar object, and strange ones.
@@ -176,7 +187,7 @@ class Viewer:
                 panel = cv2.blendLinear(face, panel, share, 1 - share)
             for _ in range(rng.integers(1, 3)):
                 _doodle(panel, rng, rng.normal((78, 125), (16, 40)), rng.uniform(22, 62))
-            face = panel
+            face = in_other_inks(panel, drawing.shares, colours, rng) if rng.random() < 0.5 else panel
         return self._printed(face)
 
     def view(self) -> CardExample:

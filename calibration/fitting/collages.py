@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from referee.replay.landmarks import HandPose
 from referee.vision.detect import channels
-from referee.vision.detect.landmarks import HandPose
 from sample_videos.simulator.meshes import unit
 from sample_videos.simulator.surfaces import checks, plain, surface
 

@@ -16,7 +16,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from referee.vision.detect.landmarks import HandPose, Landmarker, distinct
+from referee.replay.landmarks import HandPose, Landmarker, distinct
 
 CLIP_SUFFIXES = {".avi", ".mov", ".mp4", ".webm"}
 ROOM_PX = 960

@@ -1,47 +1,66 @@
-"""Score the judge on folders of games with their truth, and tabulate its probabilities against the outcome.
+"""Score `judge` on folders of games with their truth, and tabulate its probabilities against the outcome.
 
-python -m calibration.measuring.accuracy FOLDER_OR_VIDEO... [--seen SEEN] [--truth hands] [--live] [--jobs 2]
+python -m calibration.measuring.accuracy FOLDER_OR_VIDEO... [--no-seats] [--live] [--jobs 2]
 """
 
 import json
-import math
 import statistics
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Annotated, Any
 
+import cv2
+import numpy as np
 import typer
 
-from referee.pipeline.watching import unvouched
+from referee import Referee, judge
+from referee.app.judging import Judgement
+from referee.errors import InputError
+from referee.media import Video
 from referee.record import Record, report
-from referee.rules import Correction, Event, Round, SetFaults, Settings, SetWinner, Void, play
-from referee.vision.detect.detector import FRAME_RATE, RACING_S
-from referee.vision.detect.observation import Observation
-from referee.vision.infer.contests import Contest
-from referee.vision.infer.inference import THRESHOLD, Inference
-from referee.vision.track.seats import Seats
-from referee.vision.track.tracker import Tracker
+from referee.record.renaming import renamed_event
+from referee.rules import Correction, Game, Round, SetFaults, Settings, SetWinner, Void, play
+from referee.vision.decide.calls import CALIBRATION
+from referee.vision.detect.detector import FRAME_RATE
+from referee.vision.geometry import degrees_between, from_hour
 
-from .observations import LabelledGame, games
-from .oracle import EngineStage, TrueOwners, with_truth
-
+VIDEOS = (".mp4", ".mov", ".mkv", ".webm")
 #: A reported round is a true one if their flips are this close.
 SAME_ROUND_S = 1.0
 #: Grabs this far apart must come in the right order.
 ORDERED_S = 0.1
-#: A live verdict is prompt within this time of the close, which leaves 50 ms of 300 for showing it.
-PROMPT_S = 0.25
+#: A live verdict is prompt within this time of the close, by the frames' clock, which leaves 100 ms of 300 for the
+#: network and the page.
+PROMPT_S = 0.2
 #: A game of so many rounds is also counted as a whole.
 WHOLE_ROUNDS = 50
 #: Rounds are grouped by their stated probability, between these.
 BANDS = (0.0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 1.001)
 
 Report = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class LabelledGame:
+    """A video with its truth beside it."""
+
+    video: Path
+
+    @cached_property
+    def truth(self) -> Report:
+        return json.loads(self.video.with_suffix(".json").read_text(encoding="utf-8"))
+
+
+def games(paths: Iterable[Path]) -> list[LabelledGame]:
+    """The games of variant 1 among files and folders."""
+    videos = [video for path in paths for video in (sorted(path.iterdir()) if path.is_dir() else [path])]
+    found = (LabelledGame(one) for one in videos if one.suffix in VIDEOS and one.with_suffix(".json").exists())
+    return [game for game in found if game.truth["variant"] == 1]
 
 
 @dataclass
@@ -101,45 +120,45 @@ def _outcome(true: Report, got: Report | None) -> str:
     return "right" if got and _ruling(got) == _ruling(true) else "wrong"
 
 
-def group_of(game: LabelledGame) -> str | None:
-    """How a simulated game's table was set up."""
+def groups_of(game: LabelledGame) -> list[str]:
+    """How a simulated game was played and set up."""
     if not (conditions := game.truth.get("conditions")):
-        return None
+        return []
+    kind = " and ".join(name for name in ("hard", "lively") if conditions[name]) or "easy"
     if conditions["tilt_degrees"] > 45:
-        return "camera lower than 45°"
-    return "2 to 4 players" if conditions["players"] <= 4 else "5 to 8 players"
+        return [kind, "camera lower than 45°"]
+    return [kind, "2 to 4 players" if conditions["players"] <= 4 else "5 to 8 players"]
 
 
-def judged(
-    game: LabelledGame, truths: Sequence[EngineStage] = (), live: bool = False, threshold: float = THRESHOLD
-) -> Report:
-    """The report on a game, with each round's `probability`, and with the truth in place of some stages.
+def with_probabilities(game: Game) -> Report:
+    """The report, with the `probability` that the judge gave each ruling. A round without a grab has none."""
+    said = report(game)
+    for entry, played in zip(said["rounds"], game.rounds, strict=True):
+        entry["probability"] = played.attempts[-1].evidence.get("ruling", 0) if played.attempts else 0
+    return said
 
-    `live` adds how long after its close each round could be announced, and whether that call was then `withdrawn`.
+
+def judged(game: LabelledGame, seated: bool = True, live: bool = False) -> Report:
+    """The report of `judge`, or if `live` that of a `Referee`. Players who were found take the nearest seat's name.
+
+    `live` adds how long after its close each round was announced, and whether that call was then `withdrawn`.
     """
-    seats, settings = Seats(game.truth["seats"]), Settings(tuple(game.truth["seats"]))
-    tracker, inference = Tracker(seats), Inference(seats, settings, not live, threshold)
-    if EngineStage.OWNERS in truths:
-        tracker.arms.owners = TrueOwners(seats, game)
-    events: list[Event] = []
-    contests: dict[float, Contest] = {}
+    seats = game.truth["seats"]
     announced: dict[float, tuple[float, Round]] = {}
-    rounds: Sequence[Round] = ()
-    for now, seen in _frames(game.observations()):
-        seen = with_truth(game, seen, truths) if seen and truths else seen
-        events += (new := list(inference.update(tracker.update(seen)) if seen else inference.wait(now)))
-        contests |= {contest.flip.at: contest for contest in inference.contests}
-        rounds = play(settings, events).rounds if live and new else rounds
-        for one in rounds[-2:]:
-            if one.right and one.closed_at and one.closed_at <= min(now, inference.pending_since):
-                announced.setdefault(one.revealed_at, (now - one.closed_at, one))
-    events += inference.finish()
-    contests |= {contest.flip.at: contest for contest in inference.contests}
-    events += unvouched(Record(settings, tuple(events)))
-    said = report(final := play(settings, events))
+    try:
+        given = seats if seated else None
+        record = (_fed(game.video, given, announced) if live else judge(game.video, given)).record
+    except InputError:
+        record = Record(Settings(()), ())
+    names = {
+        found: min(seats, key=lambda name: degrees_between(from_hour(seats[name]), from_hour(hour)))
+        for found, hour in record.seats.items()
+    }
+    settings, events = Settings(tuple(seats)), [*filter(None, (renamed_event(event, names) for event in record.events))]
+    said = with_probabilities(final := play(settings, events))
+    said["seats_found"] = len(names)
     said["scores_once_answered"] = dict(play(settings, [*events, *answers(game.truth, final.rounds)]).scores)
-    for played, one in zip(said["rounds"], final.rounds, strict=True):
-        played["probability"] = round(float(contests[one.revealed_at].confidence), 4)
+    for played, one in zip(said["rounds"], play(record.settings, record.events).rounds, strict=True):
         if one.revealed_at in announced:
             played["delay"], first = announced[one.revealed_at]
             changed = (first.winner, first.faults, first.status) != (one.winner, one.faults, one.status)
@@ -147,12 +166,26 @@ def judged(
     return said
 
 
-def _frames(looks: Sequence[Observation]) -> Iterator[tuple[float, Observation | None]]:
-    """The looks, and between them the times of the frames in which the detector saw nothing move at a figure."""
-    for seen, following in pairwise([*looks, *looks[-1:]]):
-        yield seen.time, seen
-        frames = range(math.ceil(RACING_S * FRAME_RATE), round((following.time - seen.time) * FRAME_RATE))
-        yield from ((seen.time + frame / FRAME_RATE, None) for frame in frames)
+def _fed(path: Path, seats: dict[str, float] | None, announced: dict[float, tuple[float, Round]]) -> Judgement:
+    with Video(path) as video, Referee(seats) as table:
+        for frame in video.frames(max_rate=FRAME_RATE):
+            table.feed(frame.picture(), frame.time)
+            for one in table.game.rounds[-2:]:
+                if one.right and one.closed_at:
+                    announced.setdefault(one.revealed_at, (frame.time - one.closed_at, one))
+        return table.finish()
+
+
+def platt(stated: Sequence[tuple[float, bool]]) -> tuple[float, float]:
+    """The `CALIBRATION` that fits these outcomes best, by logistic regression on the probabilities that were stated."""
+    chances, right = np.array([pair for pair in stated if 0 < pair[0] < 1], float).reshape(-1, 2).T
+    raw = (np.log(chances / (1 - chances)) - CALIBRATION[1]) / CALIBRATION[0]
+    features, weights = np.column_stack([raw, np.ones_like(raw)]), np.zeros(2)
+    for _ in range(30):  # Newton's method, with a slight ridge.
+        said = 1 / (1 + np.exp(-features @ weights))
+        curvature = features.T * (said * (1 - said)) @ features + 0.1 * np.eye(2)
+        weights += np.linalg.solve(curvature, features.T @ (right - said) - 0.1 * weights)
+    return round(float(weights[0]), 2), round(float(weights[1]), 2)
 
 
 def answers(truth: Report, rounds: Sequence[Round]) -> Iterator[Correction]:
@@ -184,39 +217,41 @@ def promptness(reports: Sequence[Report]) -> dict[str, int]:
 
 def main(
     paths: list[Path],
-    seen: Annotated[Path | None, typer.Option(help="Keep the observations in this folder, and use them again.")] = None,
-    truth: Annotated[
-        list[EngineStage] | None, typer.Option(help="Put the simulator's truth in place of a stage.")
-    ] = None,
-    live: Annotated[bool, typer.Option(help="Call each grab as soon as it is certain, as for a camera.")] = False,
-    threshold: float = THRESHOLD,
+    seats: Annotated[bool, typer.Option(help="Give the judge the players' seats.")] = True,
+    live: Annotated[bool, typer.Option(help="Feed the frames one by one, as from a camera.")] = False,
     jobs: int = 1,
 ) -> None:
     """Print each miss, the totals, and how often each stated probability was right."""
-    all_games = games(paths, seen)
-    with ProcessPoolExecutor(jobs) as pool:
-        reports = list(pool.map(partial(judged, truths=truth or (), live=live, threshold=threshold), all_games))
+    all_games = games(paths)
+    with ProcessPoolExecutor(jobs, initializer=cv2.setNumThreads, initargs=(1,)) as pool:
+        reports = list(pool.map(partial(judged, seated=seats, live=live), all_games))
 
     def tally(group: str | None = None) -> Tally:
         total = Tally()
         for game, said in zip(all_games, reports, strict=True):
-            if group in (None, group_of(game)):
+            if group in (None, *groups_of(game)):
                 total.add(game.video.stem, game.truth, said)
         return total
 
     total = tally()
     print(*total.notes, json.dumps(total.summary()), sep="\n")
+    if not seats:
+        counts = [
+            (said["seats_found"], len(game.truth["seats"])) for game, said in zip(all_games, reports, strict=True)
+        ]
+        print(f"as many seats as players in {sum(found == true for found, true in counts)} of {len(counts)} games")
     if live:
         print(json.dumps(promptness(reports)))
     for game, said in zip(all_games, reports, strict=True):
         if len(game.truth["rounds"]) >= WHOLE_ROUNDS:
             print(game.video.stem, json.dumps(whole_game(game.truth, said)))
-    for group in sorted(filter(None, set(map(group_of, all_games)))):
+    for group in sorted({group for game in all_games for group in groups_of(game)}):
         print(group, json.dumps(tally(group).summary()))
     for low, high in pairwise(BANDS):
         if band := [pair for pair in total.stated if low <= pair[0] < high]:
             stated, right = map(statistics.fmean, zip(*band, strict=True))
             print(f"from {low}: {len(band)} rounds, stated {stated:.1%}, right {right:.1%}")
+    print("the calibration that fits these games:", platt(total.stated))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,6 @@ from referee.media import Frame, Video
 from referee.vision.detect.detector import FRAME_RATE, LONGEST_GAP_S, SPANS_MM
 from referee.vision.detect.survey import Survey, survey
 from referee.vision.freezes import Freezes
-from referee.vision.geometry import Similarity
 
 #: Freezes from and to so many seconds after a grab.
 FREEZES_S = (-0.36, 0.64), (-0.2, 0.2), (-0.7, 0.1), (-0.05, 0.5)
@@ -30,8 +29,7 @@ SIDE_PX = 320
 def gaps(frames: list[Frame], shown: np.ndarray, table: Survey, shrink: float) -> Iterator[tuple[float, float]]:
     """The gaps that are found when, at the time of each frame, the one at that index of `shown` is shown."""
     freezes, used_at = Freezes(), frames[0].time
-    to_pixels = Similarity(table.px_per_mm * shrink)
-    freezes.place({figure: found.at / table.px_per_mm for figure, found in table.figures.items()}, to_pixels)
+    freezes.place([found.at * shrink for found in table.figures.values()], table.px_per_mm * shrink)
     for frame, index in zip(frames, shown, strict=True):
         repeat = copy(frames[index])
         repeat.time = frame.time

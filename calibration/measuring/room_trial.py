@@ -15,12 +15,13 @@ import typer
 
 from calibration.fitting.photos import Photo
 from referee.media import Frame, read_picture
+from referee.replay.landmarks import HandPose
 from referee.vision.detect.finder import exposure, look
-from referee.vision.detect.landmarks import HandPose
 from referee.vision.detect.observation import CLEAR, HAND
 from referee.vision.detect.still import examine
-from referee.vision.track.arms import LEAST_SCORE
 
+#: A fainter hand is mostly an elbow.
+LEAST_SCORE = 0.2
 #: A detection this near a labelled grip has found that hand.
 FOUND_MM = 70
 #: A cell this far from any labelled arm shows none.

@@ -23,9 +23,8 @@ import typer
 from referee.media import Video
 from referee.vision.detect.detector import FRAME_RATE
 
-from .accuracy import Report, Tally
+from .accuracy import LabelledGame, Report, Tally, games
 from .live_trial import LAG_WINDOW_S, options_for, referee, rounds_of
-from .observations import LabelledGame, games
 
 #: The first frame is shown for this long, while the referee starts.
 LEAD_S = 6.0

@@ -1,5 +1,6 @@
 """The referee for a program that owns the frame loop."""
 
+import logging
 import math
 from collections.abc import Mapping, Sequence, Set
 from contextlib import ExitStack
@@ -21,6 +22,9 @@ from referee.vision.detect.detector import FRAME_RATE
 from referee.vision.engine import open_engine
 
 from .arguments import checked, frame_of
+from .slips import Slips
+
+log = logging.getLogger("referee")
 
 #: Frames closer together than this are passed over. It keeps all those of a camera at FRAME_RATE, which jitters.
 CLOSEST_S = 0.7 / FRAME_RATE
@@ -30,7 +34,7 @@ class Referee:
     """Feed it a table's frames in order, and it returns the events that it sees. Then call `finish`.
 
     The arguments are those of `judge`, but players who are named need their seats. Use it in a `with` block, or
-    `finish` it, to free the hand model.
+    `finish` it.
     """
 
     game: Game
@@ -56,8 +60,9 @@ class Referee:
         handicaps = starting_scores or {}, frozenset([exempt] if isinstance(exempt, str) else exempt)
         self._settings = Settings(tuple(seats), variant_of(variant), close_after, one_try, deck_size, *handicaps)
         self._warnings: list[str] = []
+        self._slips = Slips()
         self._open = ExitStack()
-        self._engine = self._open.enter_context(open_engine(seats, table.paints, self._warnings, self._settings))
+        self._engine = self._open.enter_context(open_engine(seats, table.paints, self._settings))
         self._seats, self._finished = seats, False
         self._events: list[Event] = []
         self._views: list[View] = []
@@ -96,6 +101,9 @@ class Referee:
         if time - self._looked_at < CLOSEST_S:
             return []
         self._looked_at = time
+        for warning in self._slips.feed(frame):
+            self._warnings.append(warning)
+            log.warning("%s", warning)
         return self._take(self._engine.feed(frame), min(time, self._engine.pending_since))
 
     @checked
@@ -126,6 +134,7 @@ class Referee:
         self._views += (event for event in found if isinstance(event, View))
         events: list[Event] = [event for event in found if not isinstance(event, View)]
         if events:
+            self._slips.colours_known |= any(isinstance(event, Flip) and event.card for event in events)
             self._events += events
             self._rule()
         told = len(self.game.rounds)

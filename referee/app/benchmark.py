@@ -12,7 +12,7 @@ import numpy as np
 from referee.errors import InputError
 from referee.media import Video
 from referee.media.files.container import open_container
-from referee.vision.detect.landmarks import Landmarker
+from referee.replay.landmarks import Landmarker
 
 
 def measure(path: Path, players: str | None, runs: int, landmarks: bool) -> dict[str, Any]:

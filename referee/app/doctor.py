@@ -95,8 +95,8 @@ def _installed(name: str) -> bool:
 
 
 def _hand_model() -> str:
-    from referee.vision.detect.hand_model import hand_model
-    from referee.vision.detect.landmarks import Landmarker
+    from referee.replay.hand_model import hand_model
+    from referee.replay.landmarks import Landmarker
 
     with Landmarker():
         return f"MediaPipe {metadata.version('mediapipe')} runs {hand_model()}"

@@ -32,7 +32,7 @@ class Excerpts:
     settings: Settings
     progress: Callable[[float, float | None], None] | None = None
     language: str = "en"
-    beliefs: bool = True
+    heed_answers: bool = True
 
     def whole(self) -> Record:
         return self._watch(0, math.inf)
@@ -76,7 +76,14 @@ class Excerpts:
 
     def _watch(self, start: float, end: float) -> Record:
         record = watching.watch(
-            self.video, self.table, self.settings, self.progress, start, end, self.language, beliefs=self.beliefs
+            self.video,
+            self.table,
+            self.settings,
+            self.progress,
+            start,
+            end,
+            self.language,
+            heed_answers=self.heed_answers,
         )
         return replace(record, events=(*record.events, *watching.unvouched(record)))
 

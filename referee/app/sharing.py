@@ -68,7 +68,7 @@ class FilmedGame:
             if record is None:
                 if unchosen and (video.duration or 0) > ONE_ROUND_S:
                     raise InputError(f"{video} is longer than one round. {WHICH_ROUND}")
-                excerpts = replace(self._excerpts(video, progress), beliefs=False)
+                excerpts = replace(self._excerpts(video, progress), heed_answers=False)
                 record, counted = (excerpts.through(number or 1), True) if time is None else excerpts.around(time)
             story = tell(video, record, self.language, counted)
             if unchosen and len(story.chapters) > 1:

@@ -8,13 +8,13 @@ from referee.media import Frame
 from referee.rules import Figure, Reason
 from referee.rules.reasons import explained
 from referee.vision.detect.detector import SPANS_MM
+from referee.vision.detect.hands import bearing
 from referee.vision.detect.observation import HAND, PLAIN_HAND
 from referee.vision.detect.paint import Paint
 from referee.vision.detect.survey import survey
 from referee.vision.detect.table import Table
 from referee.vision.geometry import degrees_between, to_hour
 from referee.vision.setup import PLAIN_SCORE, Setup
-from referee.vision.track.seats import RIGHT_HANDED_HOURS, bearing
 
 #: The whole picture is searched this often.
 SURVEY_S = 1.0
@@ -26,6 +26,8 @@ REACHING_MM = 190
 STEADY_DEGREES = 18
 #: It takes a seat once it has been steady for this many looks.
 STEADY_LOOKS = 3
+#: Most people reach from the right shoulder, which is a little anticlockwise of their seat.
+RIGHT_HANDED_HOURS = 0.2
 
 
 class Lobby:

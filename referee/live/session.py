@@ -39,7 +39,7 @@ Witnesses = Callable[[Plan, list[str]], Sequence[AbstractContextManager[Witness]
 
 
 def camera_alone(plan: Plan, warnings: list[str]) -> Sequence[AbstractContextManager[Witness]]:
-    return [open_engine(plan.seats, plan.paints, warnings, plan.settings)]
+    return [open_engine(plan.seats, plan.paints, plan.settings)]
 
 
 class Session:

@@ -28,8 +28,8 @@ class Witness(Protocol):
     def hurry(self, behind_s: float) -> None:
         """The camera is so far ahead of the frames that are fed."""
 
-    def learn(self, flipped_at: float, winner: str | None, overturned: bool) -> None:
-        """A person has confirmed a round, or `overturned` its call."""
+    def learn(self, flipped_at: float, winner: str | None) -> None:
+        """A person has confirmed or corrected a round."""
 
     def finish(self) -> Iterable[Event]: ...
 
@@ -72,9 +72,7 @@ class Watch:
         for witness in self._witnesses:
             witness.hurry(behind_s)
             for played in answered:
-                called = played.camera_call or played
-                overturned = (called.winner, called.faults) != (played.winner, played.faults)
-                witness.learn(played.revealed_at, played.winner, overturned)
+                witness.learn(played.revealed_at, played.winner)
         events: list[Event] = []
         if self._away_since is not None:
             events.append(Doubt(self._away_since, Reason(Cause.NOT_WATCHING), frame.time))

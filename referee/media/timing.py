@@ -1,7 +1,7 @@
 """Make a video's timestamps usable."""
 
 # A step back of more than this is a new clock, as where two recordings were joined. A smaller one is jitter.
-RESTART_SECONDS = 1.0
+RESTART_SECONDS = 0.15
 # So is a step forward of more than this, which no pause in a game explains.
 LEAP_SECONDS = 3000.0
 

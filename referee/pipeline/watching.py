@@ -8,16 +8,21 @@ from referee.errors import InputError, Notice
 from referee.media import Video, minutes
 from referee.record import Record
 from referee.record.renaming import renamed_event
-from referee.rules import Cause, Doubt, Event, Flip, Reason, Round, Settings, Shout, Variant, play
+from referee.rules import Cause, Doubt, Event, Figure, Flip, Grab, Reason, Round, Settings, Shout, Variant, play
 from referee.vision.detect.detector import FRAME_RATE
 from referee.vision.engine import open_engine
+from referee.vision.pace import slow_stretches
 from referee.voice.recordings import Recording
 
 from .profile import Profile
 from .videos import identify
 
-NO_FIGURES = "the five figures are not in view, or too small. Film the table from above and close by, in good light"
-NO_FLIP = "the figures are there, but no card is flipped. Keep the pile and the flipped card in view"
+NO_GAME = {
+    "no_figures": "the five figures are not in view, or too small. Film the table from above, close by, in good light",
+    "no_flip": "the figures are there, but no card is flipped. Keep the pile and the flipped card in view",
+    "no_colour": "it is black and white, and the game is played by colour. Use no filter or night mode",
+}
+GREY = "The video is black and white, in part or whole, so those rounds are for review. Use no filter or night mode."
 SLOW_REMEDY = (
     "Say how many times slower it plays, as in --slow-motion 4 (filmed at 120 frames a second) or 8 (at 240). "
     "If only a part is slow, add its times, as in --slow-motion 8@0:03-0:41. If none is, give --slow-motion 1."
@@ -36,16 +41,16 @@ def watch(
     end: float | None = None,
     language: str = "en",
     warn: Callable[[str], None] | None = None,
-    beliefs: bool = True,
+    heed_answers: bool = True,
 ) -> Record:
-    """Everything that was seen and heard in a video, or in a part of it. A dispute heeds no player's `beliefs`."""
+    """Everything that was seen and heard in a video, or in a part of it. A dispute does not `heed_answers`."""
     stated = {name: hour for name, hour in table.players.items() if hour is not None}
     events: list[Event] = []
     sound = None
     warnings = list(video.warnings)
     seen_until = start
     length = min(filter(None, (end, video.duration)), default=None)
-    with open_engine(stated, table.paints, warnings, settings, hindsight=True, beliefs=beliefs) as engine:
+    with open_engine(stated, table.paints, settings, hindsight=True, heed_answers=heed_answers) as engine:
         if settings.variant is not Variant.ONE:
             sound = Recording(video, table.players_voices, list(table.players), start, end, table.players_learnt)
             warnings += sound.warnings
@@ -61,11 +66,14 @@ def watch(
     seen_until = min(seen_until, engine.frozen_since)
     warnings += [warning for warning in video.warnings if warning not in warnings]
     if not any(isinstance(event, Flip) for event in events):
-        cause = NO_FLIP if engine.figures_found else NO_FIGURES
+        cause = "no_colour" if engine.saw_grey else "no_flip" if engine.found_table else "no_figures"
         part = f" from {minutes(start)} to {minutes(length) if length else 'its end'}" if start or end else ""
-        check = f"{video} shows no game{part}: {cause}, and check the picture with `referee calibrate`."
-        raise InputError(" ".join([check, *video.warnings]), cause="no_flip" if engine.figures_found else "no_figures")
-    events = _paced(events, video, warnings)
+        check = f"{video} shows no game{part}: {NO_GAME[cause]}, and check the picture with `referee calibrate`."
+        raise InputError(" ".join([check, *video.warnings]), cause=cause)
+    if engine.saw_grey:
+        warnings.append(Notice(GREY, cause="no_colour"))
+    warnings += _never_in_view(events) if not engine.saw_grey else ()
+    events += _slow_motion(events, seen_until, video, warnings)
     seats = engine.seats.hours
     if not stated:
         names = _names_for(seats, list(table.players), warnings)
@@ -90,17 +98,23 @@ def watch(
     return Record(settings, tuple(events), identify(video, start, end), tuple(warnings), stated or seats)
 
 
-def _paced(events: list[Event], video: Video, warnings: list[str]) -> list[Event]:
-    """Warn of what looks like slow motion, unless a person has said that it is none."""
-    slow = [e for e in events if isinstance(e, Doubt) and getattr(e.reason, "cause", None) is Cause.SLOW_MOTION]
-    if any(part.factor == 1 for part in video.slow_motion):
-        return [event for event in events if event not in slow]
+def _never_in_view(events: list[Event]) -> list[Reason]:
+    """The figures that were missing at most flips."""
+    flips = [event for event in events if isinstance(event, Flip)]
+    lost = (figure for figure in Figure if 2 * sum(figure in flip.missing for flip in flips) > len(flips))
+    taken = {event.figure for event in events if isinstance(event, Grab)}
+    return [Reason(Cause.NOT_IN_VIEW, figure=figure) for figure in lost if figure not in taken]
+
+
+def _slow_motion(events: list[Event], until: float, video: Video, warnings: list[str]) -> list[Doubt]:
+    """Doubt and warn of what looks like slow motion, unless a person has said that it is none."""
+    slow = [] if any(part.factor == 1 for part in video.slow_motion) else list(slow_stretches(events, until))
     if slow:
         where = " and ".join(f"from {minutes(doubt.at)} to {minutes(doubt.until or doubt.at)}" for doubt in slow)
         looks = "still looks" if video.slow_motion else "looks"
         said = f"The video {looks} like slow motion {where}, so those rounds are for review. {SLOW_REMEDY}"
         warnings.append(Notice(said, cause="looks_slow"))
-    return events
+    return slow
 
 
 def _seated(settings: Settings, players: tuple[str, ...], warnings: list[str]) -> Settings:

@@ -12,8 +12,8 @@ from referee.rules.verdict import deed, mistake_in
 
 log = logging.getLogger("referee.calls")
 
-#: Evidence that only says where to draw.
-FOR_DRAWING = ("corners", "place", "read_at")
+#: Evidence that has no part in a ruling.
+NOT_WEIGHED = ("corners", "place", "read_at", "speed")
 
 
 def log_rounds(game: Game, events: Iterable[Event], rounds: Sequence[Round] | None = None) -> None:
@@ -66,6 +66,6 @@ def _weight(attempt: Attempt, played: Round, settings: Settings) -> str:
 
 def _noted(evidence: Mapping[str, Any]) -> str:
     """A record keeps whatever was typed as evidence, so the values are shown as JSON and not read."""
-    shown = {name: value for name, value in evidence.items() if name not in FOR_DRAWING and value != {}}
+    shown = {name: value for name, value in evidence.items() if name not in NOT_WEIGHED and value != {}}
     notes = ", ".join(f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in shown.items())
     return f" ({notes})" if notes else ""

@@ -11,6 +11,7 @@ from referee.rules import Card, Figure, Round
 from referee.vision.detect.reader import brightened, straighten
 
 from .calls import needs_sound
+from .fingers import Draw, finger_drawer
 from .icons import CARD_SHAPE, card_icon, figure_icon
 from .lanes import Peaks, draw_timeline
 from .marks import Lens, Marks, square_around
@@ -69,11 +70,12 @@ def draw_sheet(
     played, words = chapter.played, story.words
     blocks = [*_verdict(story, chapter), _rule(), _card(played, words, filmed), _space(24)]
     blocks += [_figures(played.card, words)] if played.card else []
-    for moment in moments:
-        blocks += [_rule(), _heading(moment, played, words)]
-        shown = zip(moment.times, moment.captions, strict=False)
-        if frames := [(stills.frames[time], caption) for time, caption in shown if time in stills.frames]:
-            blocks += [_space(GAP), _strip(moment, played, frames, marks, words)]
+    with finger_drawer() as with_fingers:
+        for moment in moments:
+            blocks += [_rule(), _heading(moment, played, words)]
+            shown = zip(moment.times, moment.captions, strict=False)
+            if frames := [(stills.frames[time], caption) for time, caption in shown if time in stills.frames]:
+                blocks += [_space(GAP), _strip(moment, played, frames, marks, words, with_fingers)]
     if played.attempts or peaks:
         timeline = draw_timeline(story, chapter, stills.times, interval, peaks, INNER)
         notes = [words.say("frames_apart", ms=round(interval * 1000))]
@@ -162,7 +164,7 @@ def _heading(moment: Moment, played: Round, words: Words) -> Image.Image:
 
 
 def _strip(
-    moment: Moment, played: Round, frames: Sequence[tuple[Frame, str]], marks: Marks, words: Words
+    moment: Moment, played: Round, frames: Sequence[tuple[Frame, str]], marks: Marks, words: Words, with_fingers: Draw
 ) -> Image.Image:
     """Up to three frames side by side, each with its caption and its own time."""
     place, (width, height) = marks.positions.place(moment.grab) if moment.grab else None, marks.frame_wh
@@ -173,7 +175,7 @@ def _strip(
     block = _space(lens.size_wh[1] + 48)
     crops = lit(np.stack([frame.crop(lens.box, lens.size_wh) for frame, _ in frames]))
     for index, ((frame, caption), crop) in enumerate(zip(frames, crops, strict=True)):
-        tile, seen = from_bgr(crop), marks.positions.at(frame.time)
+        tile, seen = from_bgr(crop if place is None else with_fingers(crop)), marks.positions.at(frame.time)
         ring = [marks.ring(place, seen, lens, moment.colour)] if place is not None else []
         for sticker, left, top in (*ring, *marks.names(seen, lens, {})):
             mark = from_bgr(sticker.bgra)

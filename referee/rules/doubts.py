@@ -34,7 +34,7 @@ def _close_call(settings: Settings, turn: Turn, verdict: Verdict) -> Reason | No
     for attempts in _other_timings(settings, turn):
         other = judge(settings, turn, attempts)
         if other.winner != verdict.winner or other.faults.keys() != verdict.faults.keys():
-            return _difference(verdict, other)
+            return question_between(verdict, other)
     return None
 
 
@@ -66,7 +66,7 @@ def _contenders(settings: Settings, turn: Turn) -> Iterator[int]:
                 yield index
 
 
-def _difference(one: Verdict, other: Verdict) -> Reason:
+def question_between(one: Verdict, other: Verdict) -> Reason:
     """The question on which two verdicts that differ turn."""
     here, there = ({(a.player, a.action, a.figure): a for a in verdict.attempts} for verdict in (one, other))
     if one.right and other.right and one.right.player != other.right.player:

@@ -22,6 +22,10 @@ class FlipEvidence(TypedDict, total=False):
 class GrabEvidence(TypedDict, total=False):
     confidence: float
     """The probability that this player took this figure."""
+    ruling: float
+    """The probability that the ruling on its round is right."""
+    speed: float
+    """The millimetres a second of the quickest hand around it."""
     place: Point
     """Where the figure stood."""
     arrived: float

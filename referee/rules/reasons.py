@@ -16,6 +16,7 @@ class Cause(StrEnum):
     LOST_TABLE = auto()
     NOT_WATCHING = auto()
     SLOW_MOTION = auto()
+    NO_COLOUR = auto()
     # Cards
     CARD_UNREAD = auto()
     CARD_HARD_TO_READ = auto()
@@ -78,6 +79,7 @@ SENTENCES = {
     Cause.LOST_TABLE: "The camera lost sight of the table.",
     Cause.NOT_WATCHING: "The camera was not watching for a while.",
     Cause.SLOW_MOTION: "This round looks like slow motion, so its times may be wrong.",
+    Cause.NO_COLOUR: "The picture is black and white, so the cards and figures cannot be told apart. Film in colour.",
     Cause.CARD_UNREAD: "The card could not be read.",
     Cause.CARD_HARD_TO_READ: "The card is hard to read.",
     Cause.CARD_UNSEEN: "A figure was taken, but no card was seen. Flip cards where they show.",

@@ -1,61 +1,77 @@
 """The streaming engine: timestamped frames in, events out. It sees each frame once, in order."""
 
+import math
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from contextlib import contextmanager
 
 import cv2
 
-from referee.errors import InputError
 from referee.media import Frame
-from referee.rules import Event, Figure, Settings, View
-from referee.rules.evidence import Point, ViewEvidence
+from referee.rules import Cause, Doubt, Event, Reason, Settings
 
-from .detect.detector import Detector, FindHands
+from .blindness import Blindness, is_grey
+from .decide.calls import PATIENCE_S, Context
+from .decide.rounds import Rounds
+from .decide.seats import Seats
+from .detect.detector import FRAME_RATE, Detector
 from .detect.finder import Paints
-from .detect.hand_model import hand_model
-from .detect.landmarks import Landmarker
-from .detect.observation import PLAIN_HAND, Observation
 from .freezes import Freezes
-from .geometry import as_json
-from .infer.inference import Inference
-from .pace import Pace
-from .track.seats import Seats
-from .track.tracker import Scene, Tracker
+from .spot.outputs import LENGTH, RATE
+from .spot.spotter import Spotter
+from .spot.window import Window
 
-#: A hand is named in a view from this probability of its owner up.
-NAMED = 0.8
-#: If the true winner is less likely than this to own any hand at the figure, their arm was not seen.
-CONCEIVABLE = 0.02
+#: The detector looks at the table this often while something moves, and this often while nothing does.
+LOOK_S, IDLE_S = 0.18, 0.75
+#: With hindsight, a whole clip is read once it has so many new ticks. Each tick is then well inside some clip.
+FILE_TICKS = 40
+#: With a camera, a clip of the first of these many ticks is read once it has the second, or a call is due.
+CAMERA_LENGTH, CAMERA_TICKS = 24, 4
+#: A grip shows this long after it, so a camera's call goes no further than this before its latest tick.
+SHOWS_S = 0.1
+#: For each of so many seconds that a camera's reader is behind, looks and clips are spaced by their usual wait more.
+BEHIND_S = 0.3
+#: They are spaced to no more than this many times their usual wait.
+MOST_SPACING = 3
 
 
 class Engine:
     """Feed it frames, then call `finish`. Events come as soon as they are known, so not always in time order.
 
-    `seats` gives each player's clock position; without it, players are found and named by position. `settings` say
-    which readings of a round give the same ruling. With `hindsight`, as for a file, no call is hurried, and unless
-    `beliefs` is false, a doubt may be settled by whom the players gave the card to.
+    `seats` gives each player's clock position; without it, players are found and named by position. With `hindsight`,
+    as for a file, no call is hurried. With `heed_answers`, a doubt may be settled by the players' going for the answer.
     """
 
     def __init__(
         self,
         seats: Mapping[str, float] | None = None,
         paints: Paints | None = None,
-        find_hands: FindHands | None = None,
         settings: Settings | None = None,
         hindsight: bool = False,
-        beliefs: bool = True,
+        heed_answers: bool = True,
     ) -> None:
-        self.seats = Seats(seats)
-        self.figures_found: set[Figure] = set()
-        self._detector, self._tracker = Detector(paints or {}, find_hands), Tracker(self.seats)
-        self._inference = Inference(self.seats, settings or Settings(()), hindsight, beliefs=beliefs)
-        self._freezes, self._pace = Freezes(), Pace() if hindsight else None
+        self.seats, self._hindsight, self._paints = Seats(seats), hindsight, paints or {}
+        self._detector, self._spotter = Detector(self._paints), Spotter()
+        context = Context(settings or Settings(()), self.seats, self._spotter.ticks, hindsight, heed_answers)
+        self._rounds, self._freezes, self._blindness = Rounds(context), Freezes(), Blindness()
+        self._window: Window | None = None
+        self._frame: Frame | None = None
+        self._tick_due = self._looked_at = self._read_at = -math.inf
+        self._spacing = 1.0
+
+    @property
+    def found_table(self) -> bool:
+        return self._window is not None
+
+    @property
+    def saw_grey(self) -> bool:
+        """Whether any of the video was black and white."""
+        return self._blindness.grey
 
     @property
     def pending_since(self) -> float:
-        """The earliest time of a grab that is still being weighed, or infinity. Rulings before it will stand."""
-        return min(self._inference.pending_since, self.frozen_since)
+        """The earliest time of a grab that may still be published, or infinity. Rulings before it will stand."""
+        unread = self._read_at - SHOWS_S if self._window and not self._at_rest else math.inf
+        return min(unread, self._rounds.pending_since, self.frozen_since, self._blindness.lost_since)
 
     @property
     def frozen_since(self) -> float:
@@ -64,82 +80,79 @@ class Engine:
 
     def feed(self, frame: Frame) -> list[Event]:
         is_evidence, doubts = self._freezes.feed(frame)
-        events = self._take(self._detector.feed(frame)) if is_evidence else []
-        if is_evidence and self._detector.calm:
-            events += self._inference.wait(frame.time)
-        return [*doubts, *map(self._freezes.widened, events)]
+        events: list[Event] = [*doubts]
+        if is_evidence:
+            self._frame = frame
+            events += self._blindness.frame(frame.time) if self._window else ()
+            if frame.time >= self._tick_due - 0.51 / FRAME_RATE:
+                self._tick_due = max(self._tick_due + 1 / RATE, frame.time + 1 / FRAME_RATE)
+                events += self._tick(frame)
+        return [*map(self._freezes.widened, events)]
 
     def hurry(self, behind_s: float) -> None:
         """A camera is so far ahead of the frames that are fed. The further, the less often they are looked at."""
-        self._detector.behind_s = behind_s
+        self._spacing = min(1 + behind_s / BEHIND_S, MOST_SPACING)
 
-    def learn(self, flipped_at: float, winner: str | None, overturned: bool) -> None:
-        """Take to heart what a person says of a round. It may be given again as it changes."""
-        experience = self._inference.bench.experience
-        experience.answer(flipped_at, overturned)
-        names, hands = list(map(self.seats.known, range(len(self.seats)))), experience.hands.get(flipped_at)
-        if hands and winner and winner in names:
-            seat = names.index(winner)
-            hand = max(hands, key=lambda hand: hand.owners[seat])
-            if hand.owners[seat] > CONCEIVABLE:
-                self._tracker.arms.owners.tell(flipped_at, hand.arm.trail, seat)
+    def learn(self, flipped_at: float, winner: str | None) -> None:
+        """Learn whose arm took a round's answer from a person's word on its winner. It may be given again."""
+        self._rounds.learn(flipped_at, winner)
 
     def finish(self) -> list[Event]:
-        events = [*self._take(self._detector.finish()), *(last := list(self._inference.finish()))]
-        if self._pace:  # Only a file can be in slow motion.
-            self._pace.note(last)
-            events += self._pace.doubts()
-        return [*map(self._freezes.widened, events)]
-
-    def _take(self, seen: Observation | None) -> list[Event]:
-        if seen is None:
+        if self._frame is None:
             return []
-        scene = self._tracker.update(seen)
-        self.figures_found |= scene.standing.keys()
+        events = list(self._look(self._frame)) if self._frame.time > self._looked_at else []
+        events += self._blindness.finish(self._frame.time)
+        self._spotter.read(LENGTH if self._hindsight else CAMERA_LENGTH)
+        return [*map(self._freezes.widened, [*events, *self._rounds.finish()])]
+
+    @property
+    def _at_rest(self) -> bool:
+        return self._spotter.still and not self._spotter.unread
+
+    def _tick(self, frame: Frame) -> Iterator[Event]:
+        spotter, now = self._spotter, frame.time
+        if looks := now - self._looked_at > (IDLE_S if spotter.still else LOOK_S * self._spacing):
+            yield from self._look(frame)
+        if self._window is None:
+            return
+        spotter.add(frame, self._window)
+        if self._hindsight:
+            if spotter.unread >= (FILE_TICKS if spotter.ticks else LENGTH):
+                spotter.read()
+                yield from self._update(now, spotter.ticks[FILE_TICKS - LENGTH].time)
+            return
+        due = self._read_at < self._rounds.due_at + SHOWS_S <= now
+        if spotter.unread >= CAMERA_TICKS * self._spacing or due or (spotter.still and (spotter.unread or looks)):
+            spotter.read(CAMERA_LENGTH)
+            self._read_at = now
+            yield from self._update(now, now if self._at_rest else now - PATIENCE_S)
+
+    def _update(self, now: float, settled: float) -> Iterator[Event]:
+        return self._rounds.update(min(now, self._blindness.lost_since), min(settled, self._blindness.lost_since))
+
+    def _look(self, frame: Frame) -> Iterator[Event]:
+        last, self._looked_at = self._looked_at, frame.time
+        if grey := is_grey(frame):
+            self._blindness.grey = True
+            yield Doubt(max(last, frame.time - IDLE_S, 0), Reason(Cause.NO_COLOUR), frame.time)
+        if (seen := self._detector.look(frame, grey)) is None or self._detector.table is None:
+            return
+        yield from self._blindness.look(frame.time, seen.steady)
         if seen.steady:
-            self._freezes.place({figure: standing.at for figure, standing in scene.standing.items()}, seen.to_pixels)
-        events = list(self._inference.update(scene))
-        if self._pace:
-            self._pace.update(scene)
-            self._pace.note(events)
-        return [*events, self._view(scene)] if seen.steady else events
-
-    def _view(self, scene: Scene) -> View:
-        def pixel(point: complex) -> Point:
-            return [*as_json(scene.seen.to_pixels(point))]
-
-        hands = [hand for hand in scene.hands if hand.seen.score >= PLAIN_HAND and hand.owners.max() > NAMED]
-        grips = [(self.seats.known(int(hand.owners.argmax())), scene.seen.to_pixels(hand.seen.at)) for hand in hands]
-        track = self._inference.contests[-1].track if self._inference.contests else None
-        evidence = ViewEvidence(
-            px_per_mm=round(abs(scene.seen.to_pixels.factor), 2),
-            figures={figure: pixel(standing.at) for figure, standing in scene.standing.items()},
-            hands=[[name, *as_json(at)] for name, at in grips if name],
-            card=[pixel(corner) for corner in track.face.corners] if track and track.gone_at > scene.time else None,
-        )
-        return View(round(scene.time, 3), evidence)
+            self._rounds.look(seen)
+            self._freezes.place(self._detector.table.figures, self._detector.table.px_per_mm)
+            window = Window.on(self._detector.table, self._paints)
+            self._window = self._window if self._window and self._window.fits(window) else window
 
 
 @contextmanager
 def open_engine(
-    seats: Mapping[str, float],
-    paints: Paints,
-    warnings: list[str],
-    settings: Settings,
-    hindsight: bool = False,
-    beliefs: bool = True,
+    seats: Mapping[str, float], paints: Paints, settings: Settings, hindsight: bool = False, heed_answers: bool = True
 ) -> Iterator[Engine]:
-    """An engine with the hand model, or without it and a line added to `warnings`."""
-    with ExitStack() as stack:
-        # Loading takes most of a second, which a file may never need to spend and a camera cannot spare in play.
-        landmarker = cache(lambda: stack.enter_context(Landmarker(max_hands=2)))
-        find_hands: FindHands | None = None
-        try:
-            hand_model() if hindsight else landmarker()
-            find_hands = lambda picture: landmarker().find(picture)  # noqa: E731
-        except InputError as error:
-            warnings.append(f"{error} Until then, hands are followed without landmarks.")
-        # The pictures are small and the decoder has the other cores, so more threads would only wait on each other.
-        stack.callback(cv2.setNumThreads, cv2.getNumThreads())
-        cv2.setNumThreads(min(cv2.getNumThreads(), 2))
-        yield Engine(seats, paints, find_hands, settings, hindsight, beliefs)
+    """An engine on at most two threads. The pictures are small and the decoder needs a core, so more only wait."""
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(min(threads, 2))
+    try:
+        yield Engine(seats, paints, settings, hindsight, heed_answers)
+    finally:
+        cv2.setNumThreads(threads)

@@ -6,17 +6,16 @@ leap: a change that no motion to or from rest explains.
 
 import math
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from referee.media import Frame
-from referee.rules import Cause, Doubt, Event, Figure, Grab, Reason
+from referee.rules import Cause, Doubt, Event, Grab, Reason
 
 from .detect.detector import LONGEST_GAP_S
-from .geometry import Similarity
 
 #: A thumbnail's pixel has changed if it differs by this many levels.
 CHANGED_LEVELS = 12
@@ -54,23 +53,22 @@ class Freezes:
         self._last_at, self._leapt = -math.inf, False
         self._steps: deque[float] = deque(maxlen=STEPS_KEPT)
         self._gaps: deque[tuple[float, float]] = deque(maxlen=GAPS_KEPT)
-        self._to_pixels: Similarity | None = None
-        self._figures: dict[Figure, complex] = {}
+        self._px_per_mm = 0.0
+        self._figures: Sequence[complex] = ()
 
     @property
     def since(self) -> float:
         """When the picture stopped dead, if it has not moved since. Otherwise infinity."""
         return self._first.time if self._first and self._leapt and self._first.time < self._last_at else math.inf
 
-    def place(self, figures: Mapping[Figure, complex], to_pixels: Similarity) -> None:
-        """A figure that is left out keeps its last place."""
-        self._figures |= figures
-        self._to_pixels = to_pixels
+    def place(self, figures: Sequence[complex], px_per_mm: float) -> None:
+        """The figures' places are pixels."""
+        self._figures, self._px_per_mm = figures, px_per_mm
 
     def feed(self, frame: Frame) -> tuple[bool, list[Doubt]]:
         """Whether the frame is evidence, and a doubt if it shows that the ones before it were not."""
         first, interval, self._last_at = self._first, frame.time - self._last_at, frame.time
-        if first is None or first.size_wh != frame.size_wh or self._to_pixels is None:
+        if first is None or first.size_wh != frame.size_wh or not self._px_per_mm:
             self._first, self._leapt = frame, False
             return True, []
         period, held = max(interval, self._period), frame.time - first.time
@@ -78,8 +76,8 @@ class Freezes:
         if (changed := np.count_nonzero(cv2.absdiff(old, new) > CHANGED_LEVELS)) < REPEAT_PIXELS:
             padding = interval * JITTER < period and held < min(period * JITTER, LONGEST_GAP_S)
             return not (self._leapt or padding), []
-        to_thumbnail = self._to_pixels.then(Similarity(new.shape[1] / frame.size_wh[0]))
-        px_per_mm, withheld = abs(to_thumbnail.factor), self._leapt or held == interval
+        shrink = new.shape[1] / frame.size_wh[0]
+        px_per_mm, withheld = shrink * self._px_per_mm, self._leapt or held == interval
         self._first, self._leapt = frame, held <= LONGEST_GAP_S and _leaps(old, new, px_per_mm, period).size > 0
         if held <= LONGEST_GAP_S:
             self._steps.extend([held] if changed >= STEP_PIXELS else [])
@@ -87,7 +85,7 @@ class Freezes:
         if not withheld:  # In grey, a figure may look just like the table.
             old, new = (one.crop((0, 0, *one.size_wh), (new.shape[1], new.shape[0])) for one in (first, frame))
             leaps = _leaps(_evened(old, new), new, px_per_mm, period)
-            places = map(to_thumbnail, self._figures.values())
+            places = (shrink * place for place in self._figures)
             if not any((abs(leaps - at) < AT_FIGURE_MM * px_per_mm).any() for at in places):
                 return True, []
         self._gaps.append((first.time, frame.time))

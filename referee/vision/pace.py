@@ -5,19 +5,14 @@ several at once, and round after round.
 """
 
 import math
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from referee.rules import Cause, Doubt, Event, Flip, Grab, Reason, Release
 
-from .track.tracker import Scene
-
 #: Around a rendered grab, the quickest hand reaches 520 to 2000 mm a second. Four times slower, with jitter, up to 660.
 QUICK_MM_PER_S = 750
-#: That hand is sought this long before and after the grab.
-AROUND_S = 1.0
 #: The quickest answers take 0.8 s, and four times that is more than this.
 LATE_ANSWER_S = 3.0
 #: An answer that takes this long counts as two signs.
@@ -55,53 +50,33 @@ class Tempo:
         return not self.lifelike and sum(signs) >= 2
 
 
-class Pace:
-    """Show it each scene with its events, and ask at the end."""
+def slow_stretches(events: Iterable[Event], until: float) -> Iterator[Doubt]:
+    """A doubt for each stretch that looks slow, from the last round that was lifelike to the next."""
+    tempos = list(_tempos(sorted((e for e in events if isinstance(e, Flip | Grab | Release)), key=lambda e: e.at)))
+    for lifelike, group in groupby(enumerate(tempos), lambda numbered: numbered[1].lifelike):
+        run = list(group)
+        slow = [tempo for _, tempo in run if tempo.slow]
+        if lifelike or not slow:
+            continue
+        # A late grab is a fault at one speed and none at the other, so its round is asked about by itself.
+        if len(slow) >= min(RUN_ROUNDS, RUN_SHARE * len(tempos)) or any(tempo.late_grab for tempo in slow):
+            before, after = tempos[: run[0][0]], tempos[run[-1][0] + 1 :]
+            start = min(before[-1].grabbed_at + CLOSED_S, run[0][1].flipped_at) if before else 0.0
+            end = after[0].flipped_at - 1e-3 if after else until
+            yield Doubt(round(start, 3), Reason(Cause.SLOW_MOTION), round(end, 3))
 
-    def __init__(self) -> None:
-        self._scenes: deque[Scene] = deque(maxlen=3)
-        self._quick_at: list[float] = []
-        self._events: list[Event] = []
 
-    def update(self, scene: Scene) -> None:
-        self._scenes.append(scene)
-        for hand in scene.hands:
-            # Two steps the same way, since a grip that is once found in the wrong place jumps there and back.
-            looks = [one for seen in self._scenes for one in seen.hands if one.arm is hand.arm]
-            steps = [one.velocity for one in looks[1:]]
-            if len(steps) == 2 and min(*map(abs, steps), abs(sum(steps)) / 2) > QUICK_MM_PER_S:
-                self._quick_at.append(scene.time)
-
-    def note(self, events: Iterable[Event]) -> None:
-        self._events += (event for event in events if isinstance(event, Flip | Grab | Release))
-
-    def doubts(self) -> Iterator[Doubt]:
-        """One for each stretch that looks slow, from the last round that was lifelike to the next."""
-        tempos = list(self._tempos())
-        for lifelike, group in groupby(enumerate(tempos), lambda numbered: numbered[1].lifelike):
-            run = list(group)
-            slow = [tempo for _, tempo in run if tempo.slow]
-            if lifelike or not slow:
-                continue
-            # A late grab is a fault at one speed and none at the other, so its round is asked about by itself.
-            if len(slow) >= min(RUN_ROUNDS, RUN_SHARE * len(tempos)) or any(tempo.late_grab for tempo in slow):
-                before, after = tempos[: run[0][0]], tempos[run[-1][0] + 1 :]
-                start = min(before[-1].grabbed_at + CLOSED_S, run[0][1].flipped_at) if before else 0.0
-                end = after[0].flipped_at - 1e-3 if after else self._scenes[-1].time
-                yield Doubt(round(start, 3), Reason(Cause.SLOW_MOTION), round(end, 3))
-
-    def _tempos(self) -> Iterator[Tempo]:
-        events = sorted(self._events, key=lambda event: event.at)
-        flips = [event.at for event in events if isinstance(event, Flip)]
-        for flipped_at, next_at in pairwise([*flips, math.inf]):
-            grabs = [event for event in events if isinstance(event, Grab) and flipped_at <= event.at < next_at]
-            if grabs:
-                first, *others = grabs
-                releases = (e.at - first.at for e in events if isinstance(e, Release) and e.figure is first.figure)
-                yield Tempo(
-                    flipped_at,
-                    first.at,
-                    any(abs(at - first.at) < AROUND_S for at in self._quick_at),
-                    next((held for held in releases if held > 0), None),
-                    any(LATE_GRAB_S[0] < other.at - first.at < LATE_GRAB_S[1] for other in others),
-                )
+def _tempos(events: list[Flip | Grab | Release]) -> Iterator[Tempo]:
+    flips = [event.at for event in events if isinstance(event, Flip)]
+    for flipped_at, next_at in pairwise([*flips, math.inf]):
+        grabs = [event for event in events if isinstance(event, Grab) and flipped_at <= event.at < next_at]
+        if grabs:
+            first, *others = grabs
+            releases = (e.at - first.at for e in events if isinstance(e, Release) and e.figure is first.figure)
+            yield Tempo(
+                flipped_at,
+                first.at,
+                first.evidence.get("speed", 0) > QUICK_MM_PER_S,
+                next((held for held in releases if held > 0), None),
+                any(LATE_GRAB_S[0] < other.at - first.at < LATE_GRAB_S[1] for other in others),
+            )

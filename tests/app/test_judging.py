@@ -1,7 +1,6 @@
 """Several rounds from a file. media/test_same_rulings.py has one round in every kind of file."""
 
 import os
-import socket
 
 import av
 import pytest
@@ -87,11 +86,3 @@ def test_names_without_seats_go_clockwise_from_the_bottom():
 def test_rounds_that_call_for_a_shout_are_referred():
     rounds = referee.judge(GAME, PLAYERS, variant="2", end=TRUTH["rounds"][2]["revealed_at"] - 1).game.rounds
     assert [(played.card.direct, played.status) for played in rounds] == [(True, "review"), (False, "decided")]
-
-
-def test_without_the_hand_model_it_warns_and_goes_on(monkeypatch, tmp_path):
-    monkeypatch.setenv("REFEREE_HAND_MODEL", str(tmp_path / "absent.task"))
-    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("judging opened a connection"))
-    judged = referee.judge(GAME, PLAYERS)
-    assert rulings(report(judged.game)) == rulings(TRUTH)
-    assert "without landmarks" in judged.warnings[0]

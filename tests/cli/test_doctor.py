@@ -41,8 +41,8 @@ def run(monkeypatch, tmp_path, capsys):
     """Runs the command on a computer that lacks only a camera."""
     monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data" / "referee")
     monkeypatch.setattr("av.enumerate_input_devices", lambda _: [])
-    monkeypatch.setattr("referee.vision.detect.landmarks.Landmarker", nullcontext)
-    monkeypatch.setattr("referee.vision.detect.hand_model.hand_model", lambda: "hands.task")
+    monkeypatch.setattr("referee.replay.landmarks.Landmarker", nullcontext)
+    monkeypatch.setattr("referee.replay.hand_model.hand_model", lambda: "hands.task")
     monkeypatch.setattr(doctor, "WATCH_S", 0.2)
     hearing(monkeypatch, None)
     judging_30_seconds_in(monkeypatch, 6)
@@ -93,7 +93,7 @@ def test_a_silent_microphone_is_told(run, monkeypatch):
 
 
 def test_a_missing_hand_model_only_limits(run, monkeypatch):
-    monkeypatch.setattr("referee.vision.detect.landmarks.Landmarker", raising(InputError("Connect and try again.")))
+    monkeypatch.setattr("referee.replay.landmarks.Landmarker", raising(InputError("Connect and try again.")))
     assert finding(run, "Hand model") == "limited: Connect and try again."
 
 

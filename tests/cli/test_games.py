@@ -4,7 +4,6 @@ import av
 import pytest
 
 from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
-from referee.vision.detect.hand_model import hand_model
 from tests.cli.running import apart, referee, referee_json, refusal
 from tests.samples import GAME, PLAYERS, TRUTH, opening, rulings
 from tests.voice.files import dubbed
@@ -13,7 +12,6 @@ from tests.voice.speech import RATE, recital, room, saved, shout
 
 def test_the_demo_is_the_sample_game():
     assert (SAMPLE.read_bytes(), SAMPLE_PLAYERS) == (GAME.read_bytes(), PLAYERS)
-    hand_model()  # The first run's download, which says so.
     done = apart("demo")
     ranked = sorted(TRUTH["scores"].items(), key=lambda score: -score[1])
     assert done.stdout.endswith("Standings: " + ", ".join(f"{name} {cards}" for name, cards in ranked) + "\n")

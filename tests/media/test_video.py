@@ -71,6 +71,7 @@ def test_variable_rate_keeps_its_times_whatever_the_origin(tmp_path, name, origi
         ([100, 100.2, 100.1, 100.3], [0, 0.2, 0.25, 0.3]),
         ([100, 99999, 100.2, 100.3], [0, 0.1, 0.2, 0.3]),
         ([100, 100.1, 7, 7.3], [0, 0.1, 0.2, 0.5]),
+        ([100, 100.1, 100.6, 100.7, 100.3, 100.4], [0, 0.1, 0.6, 0.7, 0.8, 0.9]),
     ],
 )
 def test_bad_timestamps_are_repaired(stamps, times):

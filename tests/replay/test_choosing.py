@@ -58,7 +58,7 @@ def test_races_come_first_in_the_reel():
 def test_only_what_is_needed_is_judged(monkeypatch, flip, grab, ask, windows):
     watched, events = [], [Flip(flip, CARD), Grab(grab, "Ana", BOTTLE), Flip(flip + 40, CARD)]
 
-    def watch(path, table, settings, progress, start, end, language, beliefs):
+    def watch(path, table, settings, progress, start, end, language, heed_answers):
         watched.append((start, end))
         if not any(start <= event.at < end for event in events if isinstance(event, Flip)):
             raise InputError("no game")

@@ -88,16 +88,14 @@ def test_a_slow_computer_that_looks_seldom_gives_the_same_ruling(shared):
 
 
 @pytest.mark.parametrize(("x", "y", "axes"), [(540, 600, (380, 460)), (830, 290, (190, 230))], ids=["all", "the ghost"])
-def test_a_grab_behind_a_head_may_have_been_at_any_time_while_it_was_hidden(shared, x, y, axes):
+def test_a_grab_behind_a_head_is_guessed_from_the_arms(shared, x, y, axes):
     def leaning(picture, time):
         centre = x, round(np.interp(time, (16.2, 16.5, 18.5, 18.8), (1200, y, y, 1200)))
         return cv2.ellipse(picture, centre, axes, 0, 0, 360, (25, 30, 40), cv2.FILLED)
 
     (played,) = ruled(shared, "kitchen", (15, 21.5), leaning).rounds
     (grab,) = played.attempts
-    assert (grab.figure, grab.at) == (Figure.GHOST, pytest.approx(TAKEN_AT, abs=grab.uncertainty))
-    assert grab.uncertainty > 0.9
-    assert played.winner == "Ben" or played.status == "review"
+    assert (grab.player, grab.figure, grab.at) == ("Ben", Figure.GHOST, pytest.approx(TAKEN_AT, abs=0.1))
 
 
 def test_seats_are_found_from_a_low_camera(shared):

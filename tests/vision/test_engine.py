@@ -1,7 +1,6 @@
 import gc
 import json
 import weakref
-from collections import defaultdict
 
 import cv2
 import numpy as np
@@ -9,12 +8,7 @@ import pytest
 
 from referee.media import Frame, Video
 from referee.rules import Doubt, Flip, Grab, Settings, Variant
-from referee.vision.detect.finder import look
-from referee.vision.detect.observation import CLEAR, HAND
 from referee.vision.engine import Engine
-from referee.vision.geometry import Similarity
-from referee.vision.track.arms import Arms
-from referee.vision.track.seats import Seats
 from tests.samples import GAME, TRUTH
 
 TRUE_GRABS = [(a["player"], a["figure"]) for true in TRUTH["rounds"] for a in true["attempts"]]
@@ -57,21 +51,6 @@ def test_a_covered_lens_invents_no_grab_and_is_owned_up_to():
     assert not [event for event in events if isinstance(event, Grab) and start - 0.5 < event.at < end]
     assert any(isinstance(event, Doubt) and event.at < start + 0.1 < event.until for event in events)
     assert sum(isinstance(event, Flip) for event in events) == len(TRUTH["rounds"])
-
-
-@pytest.mark.parametrize("clip", ["cups", "blocks"])
-def test_real_hands_are_tracked(shared, clip):
-    """Hands are seen, and followed for seconds, with arms that lead up the picture. Tracks break where they cross."""
-    arms, followed, seen = Arms(Seats({"Ana": 12})), defaultdict(list), []
-    with Video(shared / f"hands/{clip}.mp4") as video:
-        for frame in video.frames(max_rate=10):
-            pixels = look(frame, (0, 0, *frame.size_wh), scale := video.size_wh[0] / 730, np.ones(3), {})
-            seen.append(pixels.moved(Similarity(scale, complex(*video.size_wh) / 2).inverse))
-            for hand in arms.update(seen[-1]):
-                followed[hand.arm].append(hand.seen.to_shoulder)
-    assert sum(bool(one.of(HAND, CLEAR)) for one in seen) >= 0.8 * len(seen)
-    longest = sorted(followed.values(), key=len)[-2:]
-    assert all(len(ways) >= 15 and sum(ways).imag < 0 for ways in longest)
 
 
 def test_a_grab_after_a_hidden_card_asks_about_the_round():

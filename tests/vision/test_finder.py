@@ -4,9 +4,10 @@ import pytest
 from referee.media import Frame, Video
 from referee.rules import Figure
 from referee.vision.detect.finder import exposed, exposure
+from referee.vision.detect.observation import Observation
 from referee.vision.detect.survey import survey
+from referee.vision.geometry import Similarity
 from tests.samples import GAME
-from tests.vision.looks import look
 
 
 @pytest.mark.parametrize("tint", [(0.7, 0.85, 1), (1, 0.7, 1), (0.4, 0.55, 0.4)], ids=["warm", "pink", "dim green"])
@@ -27,4 +28,5 @@ def test_a_picture_with_no_white_keeps_its_colour():
 
 @pytest.mark.parametrize(("at", "radius", "cover"), [(300, 10, 0), (300, 50, 1), (400, 0, 1)])
 def test_what_is_beyond_the_picture_is_hidden(at, radius, cover):
-    assert look(0).cover(at, radius) == cover
+    bare, to_cells = np.zeros((48, 48)), Similarity(1 / 14, 24 + 24j)
+    assert Observation(0, (), bare, bare, bare, to_cells, Similarity()).cover(at, radius) == cover

@@ -53,19 +53,18 @@ def look(
     px_per_mm: float,
     gains: np.ndarray,
     paints: Paints,
-    detail: float = 1.0,
     earlier: Patchwork | None = None,
 ) -> Observation:
-    """Search a box of the frame, or a little more, for things at about that scale, enlarged by `detail`.
+    """Search a box of the frame, or a little more, for things at about that scale.
 
     The observation is in pixels. What has not changed since the `earlier` looks is not searched again.
     """
-    zoom = detail * channels.PX_PER_MM / px_per_mm
+    zoom = channels.PX_PER_MM / px_per_mm
     picture, beyond, corner = _window(frame, box_xyxy, zoom, gains)
     maps = (earlier or Patchwork()).maps(picture)
     arms = sigmoid(maps[channels.ARM])
     ways = arms * (maps[channels.TO_SHOULDER.start] + 1j * maps[channels.TO_SHOULDER.start + 1])
-    shrink = KEPT_PX_PER_MM / channels.PX_PER_MM / detail
+    shrink = KEPT_PX_PER_MM / channels.PX_PER_MM
     kept = cv2.resize(picture, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
     peaks = _peaks(maps[channels.HEAT], math.log(LEAST_SCORE / (1 - LEAST_SCORE)))
     found = [_thing(maps, *peak) for peak in peaks if peak[0] not in channels.OF_HAND]
@@ -74,9 +73,8 @@ def look(
     outshone = {fainter for better, fainter in pairs if _outshines(found[better], found[fainter])}
     found = [one for index, one in enumerate(found) if index not in outshone]
     rows, columns = np.nonzero(arms > PLAINLY_AN_ARM)
-    colours = to_lab(cv2.resize(kept, arms.shape[::-1], interpolation=cv2.INTER_LINEAR))[rows, columns]
-    cells = columns + 0.5 + 1j * (rows + 0.5), ways[rows, columns], colours
-    cells_per_mm = detail * channels.PX_PER_MM / channels.STRIDE
+    cells = columns + 0.5 + 1j * (rows + 0.5), ways[rows, columns]
+    cells_per_mm = channels.PX_PER_MM / channels.STRIDE
     hands = hands_at(maps, [peak for peak in peaks if peak[0] in channels.OF_HAND], cells_per_mm)
     found += [with_arm(hand, *cells, cells_per_mm) for hand in hands]
     if paints:

@@ -10,7 +10,6 @@ from referee.vision.geometry import degrees_between, unit
 
 from . import channels
 from .observation import HAND, Detection
-from .runtime import sigmoid
 
 #: An arm's pixels agree on where its shoulder is to within this; a crossing arm's do not.
 ONE_ARM_DEGREES = 22
@@ -20,14 +19,14 @@ ONE_HAND_DEGREES = 40
 ONE_HAND_MM = 75
 #: Two grips, or two wrists, must agree this many times better to be one hand's.
 TWICE = 1.5
-#: Where both show, the wrist says this much less than the fingers of where they are and what they hold.
+#: Where both show, the wrist says this much less than the fingers of where they are.
 AFAR = 0.4
-#: How far behind its grip a hand lies.
-HAND_MM = (20, 110)
-#: How far behind its grip a forearm lies.
-FOREARM_MM = (150, 340)
+#: A forearm ends this far behind its grip.
+FOREARM_MM = 340
 #: An arm lies within this of the line from its grip to its shoulder.
 ARM_WIDTH_MM = 50
+#: Shoulders are this far from the middle of the figures, and at least this far from their hands.
+SHOULDERS_MM, LEAST_REACH_MM = 620, 200
 
 
 def hands_at(maps: np.ndarray, peaks: Sequence[tuple[int, ...]], cells_per_mm: float) -> list[Detection]:
@@ -49,15 +48,11 @@ def hands_at(maps: np.ndarray, peaks: Sequence[tuple[int, ...]], cells_per_mm: f
 
 def _described(said: np.ndarray, part: int, cell: complex) -> Detection:
     values = said[channels.OF_HAND[part]]
-    chances = sigmoid(values).tolist()
     return Detection(
         HAND,
         cell + channels.REACH * complex(*values[channels.TO_GRIP]),
         1 / (1 + math.exp(-said[part])),
         to_shoulder=unit(complex(*values[channels.WAY])),
-        holds=tuple(chances[channels.HOLDS]),
-        closed=chances[channels.CLOSED],
-        covered=chances[channels.COVERED],
     )
 
 
@@ -71,7 +66,7 @@ def _on_forearm(hand: Detection, fainter: Detection, cells_per_mm: float) -> boo
     """A cuff or an elbow can look like a wrist."""
     behind = (fainter.at - hand.at) * hand.to_shoulder.conjugate() / cells_per_mm
     along = degrees_between(hand.to_shoulder, fainter.to_shoulder) < ONE_HAND_DEGREES
-    return along and 0 < behind.real < FOREARM_MM[1] and abs(behind.imag) < ARM_WIDTH_MM
+    return along and 0 < behind.real < FOREARM_MM and abs(behind.imag) < ARM_WIDTH_MM
 
 
 def _joined(parts: dict[int, Detection]) -> Detection:
@@ -84,24 +79,26 @@ def _joined(parts: dict[int, Detection]) -> Detection:
         grip.at + AFAR * share * (wrist.at - grip.at),
         1 - (1 - grip.score) * (1 - wrist.score),
         to_shoulder=unit(grip.to_shoulder + share * (wrist.to_shoulder - grip.to_shoulder)),
-        holds=tuple(one + AFAR * share * (two - one) for one, two in zip(grip.holds, wrist.holds, strict=True)),
-        closed=grip.closed + share * (wrist.closed - grip.closed),
-        covered=grip.covered + share * (wrist.covered - grip.covered),
     )
 
 
-def with_arm(hand: Detection, at: np.ndarray, ways: np.ndarray, colours: np.ndarray, cells_per_mm: float) -> Detection:
-    """A hand with its colours, and with the way to the shoulder averaged along its arm, since a wrist can bend.
+def with_arm(hand: Detection, at: np.ndarray, ways: np.ndarray, cells_per_mm: float) -> Detection:
+    """A hand with the way to the shoulder averaged along its arm, since a wrist can bend.
 
-    `at`, `ways` and `colours` describe the cells that show any arm.
+    `at` and `ways` describe the cells that show any arm.
     """
     turn = hand.to_shoulder.conjugate()
     behind, turned = (at - hand.at) * (turn / cells_per_mm), ways * turn
     agreeing = abs(turned.imag) < turned.real * math.tan(math.radians(ONE_ARM_DEGREES))
     own = agreeing & (abs(behind.imag) < ARM_WIDTH_MM) & (behind.real > 0)
-    behind, colours = behind.real[own], colours[own]
-    looks: list[float] = []
-    for near, far in (HAND_MM, FOREARM_MM):
-        part = colours[(behind > near) & (behind < far)]
-        looks += (part.sum(0) / len(part)).tolist() if len(part) > 3 else [math.nan] * 3
-    return replace(hand, to_shoulder=unit(complex(ways[own].sum()) + 10 * hand.to_shoulder), colours=tuple(looks))
+    return replace(hand, to_shoulder=unit(complex(ways[own].sum()) + 10 * hand.to_shoulder))
+
+
+def bearing(hand: Detection, squash: float) -> complex:
+    """The direction, from the middle of the figures, of the shoulder that a hand in millimetres belongs to."""
+    at, way = (complex(point.real, point.imag / squash) for point in (hand.at, hand.to_shoulder))
+    along = (at * unit(way).conjugate()).real
+    reach = max(math.sqrt(max(along**2 + SHOULDERS_MM**2 - abs(at) ** 2, 0)) - along, LEAST_REACH_MM)
+    # From a low camera, people name a seat by the picture or by the table. Halfway between serves both.
+    shoulder = at + reach * unit(way)
+    return unit(complex(shoulder.real, math.sqrt(squash) * shoulder.imag))

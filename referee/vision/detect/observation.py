@@ -1,4 +1,4 @@
-"""What one look at a picture shows. It is all that the later stages know of the pixels."""
+"""What one look at a picture shows."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -28,12 +28,6 @@ UNCOVERED = 0.3
 KEPT_PX_PER_MM = channels.PX_PER_MM / 2
 #: A patch of that picture this wide holds a figure and little else.
 PATCH_PX = 9
-#: A shadow changes the log of a pixel's brightness by less than this.
-SHADED = 0.7
-#: It changes the log of the ratio between two of its colours by less than this.
-TINTED = 0.2
-#: Levels below this are mostly noise.
-DARK = np.float32(12)
 
 
 @dataclass(slots=True, eq=False)
@@ -51,14 +45,6 @@ class Detection:
     reading: Reading | None = None
     """The latest reading of a face that has not changed since."""
     to_shoulder: complex = 0j
-    holds: tuple[float, ...] = (0.0,) * len(Figure)
-    """The probability that each figure shows in a hand."""
-    colours: tuple[float, ...] = (np.nan,) * 6
-    """CIE Lab of a hand and of its forearm or sleeve; NaN where that is out of sight."""
-    closed: float = 0.5
-    """How far a hand is closed, from 0 to 1."""
-    covered: float = 0.0
-    """The share of a hand that other arms hide."""
 
     @property
     def corners(self) -> list[complex]:
@@ -69,13 +55,12 @@ class Detection:
     def moved(self, by: Similarity) -> "Detection":
         factor, (long, short) = by.factor, self.axes
         placed = by(self.at), self.score, self.scale * abs(factor), self.held, (long * factor, short * factor)
-        of_hand = self.to_shoulder * unit(factor), self.holds, self.colours, self.closed, self.covered
-        return Detection(self.kind, *placed, self.reading, *of_hand)
+        return Detection(self.kind, *placed, self.reading, self.to_shoulder * unit(factor))
 
 
 @dataclass(frozen=True)
 class Observation:
-    """Detections, best first, in pixels or in the table's millimetres. It holds no frame, so it can be pickled."""
+    """Detections, best first, in pixels or in the table's millimetres."""
 
     time: float
     detections: tuple[Detection, ...]
@@ -91,8 +76,6 @@ class Observation:
     """How much shorter the table looks up the picture than across it: the cosine of the camera's tilt."""
     steady: bool = True
     """False if the table is not where it was: the camera is shaking, covered or turned away."""
-    unfilmed: float = 0.0
-    """For so many seconds just before this look, there were no frames."""
 
     def of(self, kind: Kind, least: float = FAINT) -> list[Detection]:
         return [found for found in self._by_kind.get(kind, ()) if found.score >= least]
@@ -141,12 +124,6 @@ class Observation:
     def likeness(self, patch: np.ndarray, point: complex) -> float:
         """How well the table at a point correlates with an earlier patch, however bright: 1 if unchanged."""
         return float(cv2.matchTemplate(self.patch(point, len(patch) + 2), patch, cv2.TM_CCOEFF_NORMED).max())
-
-    def veiled(self, patch: np.ndarray, point: complex) -> float:
-        """The share of an earlier patch around a point that now shows something else, and not just a shadow."""
-        blue, green, red = cv2.split(cv2.log((self.patch(point, len(patch)) + DARK) / (patch + DARK)))
-        tinted = cv2.max(abs(blue - green), abs(red - green)) > TINTED
-        return np.count_nonzero(tinted | (abs(green) > SHADED)) / green.size
 
     def moved(self, by: Similarity) -> "Observation":
         detections, back = tuple(found.moved(by) for found in self.detections), by.inverse

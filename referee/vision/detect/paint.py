@@ -15,6 +15,8 @@ LAB_WEIGHTS = np.array([0.45, 1, 1], np.float32)
 SIZES_MM = (10.0, 45.0)
 #: Paint is sampled this near a point.
 SAMPLE_MM = 6.0
+#: Whatever has more than one over this of a paint's likeness is repainted in full, which takes in its shaded side.
+REPAINTED = 8
 #: A likeness is kept above this log, since sums of numbers that are almost zero are slow.
 LEAST_LOG = -20.0
 
@@ -49,6 +51,13 @@ class Paint:
         inner, own, wide = (2 * round(self.size_mm * px_per_mm * share) + 1 for share in (0.3, 0.8, 1.3))
         sums = [cv2.boxFilter(like, -1, (side, side), normalize=False) for side in (inner, own, wide)]
         return np.clip(1.25 * sums[0] / inner**2 - 5 * (sums[2] - sums[1]) / (wide**2 - own**2), 0, 0.9)
+
+    def repainted(self, picture: np.ndarray, lab: tuple[float, float, float]) -> np.ndarray:
+        """A BGR picture in which this paint has another colour, with the same shading."""
+        colours = to_lab(picture)
+        share = np.minimum(REPAINTED * _likeness(colours, np.array(self.lab, np.float32)), 1)
+        colours += share[..., None] * np.subtract(lab, self.lab, dtype=np.float32)
+        return cv2.convertScaleAbs(cv2.cvtColor(colours, cv2.COLOR_Lab2BGR), alpha=255)
 
 
 def to_lab(picture: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 from referee.media import Frame
 from referee.rules import ALL_CARDS, Card, Colour, Figure
 
-from .runtime import MODELS, gain, run
+from .runtime import MODELS, gain, run, softmax
 
 CARD_MM = (57.0, 87.0)
 #: The reader sees a window of this size, in which the card's corners should lie at CORNERS, clockwise from top left.
@@ -109,11 +109,6 @@ def brightened(window: np.ndarray) -> np.ndarray:
     return cv2.convertScaleAbs(window, alpha=gain(window, share_white=0.04))
 
 
-def _softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max())
-    return odds / odds.sum()
-
-
 def _glance(frame: Frame, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The network's output for the card near `corners`, and truer corners that start at the card's top left."""
     window = brightened(straighten(frame, corners, CORNERS, WINDOW_WH))
@@ -137,7 +132,7 @@ def _odds(frame: Frame, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     inverted, _ = _glance(frame, np.roll(corners, 2, axis=0))
     said = (upright + inverted).astype(float) / 2
     drawing = np.exp(said[DRAWING][1:] - said[DRAWING][0])
-    odds = np.einsum("d,a,b->dab", drawing, _softmax(said[COLOURS[0]]), _softmax(said[COLOURS[1]]))
+    odds = np.einsum("d,a,b->dab", drawing, softmax(said[COLOURS[0]]), softmax(said[COLOURS[1]]))
     return odds * np.where(_printed(), 1, STRANGE_COLOURING), corners
 
 

@@ -1,4 +1,4 @@
-"""Runs the small networks that ship with the package."""
+"""Runs the networks that ship with the package."""
 
 import threading
 from pathlib import Path
@@ -17,17 +17,32 @@ _LEVELS = np.linspace(-1, 1, 256, dtype=np.float32)
 _loaded = threading.local()
 
 
+def load(name: str) -> cv2.dnn.Net:
+    return cv2.dnn.readNetFromONNX(np.fromfile(MODELS / f"{name}.onnx", np.uint8))
+
+
+def as_input(picture: np.ndarray) -> np.ndarray:
+    """A BGR picture as (1, 3, h, w) float32, from -1 to 1."""
+    return cv2.LUT(np.array(cv2.split(picture)).reshape(1, -1), _LEVELS).reshape(1, 3, *picture.shape[:2])
+
+
 def run(name: str, picture: np.ndarray) -> np.ndarray:
     """The output of models/NAME.onnx for one BGR picture."""
     if not hasattr(_loaded, name):
-        setattr(_loaded, name, cv2.dnn.readNetFromONNX(np.fromfile(MODELS / f"{name}.onnx", np.uint8)))
+        setattr(_loaded, name, load(name))
     network = getattr(_loaded, name)
-    network.setInput(cv2.LUT(np.array(cv2.split(picture)).reshape(1, -1), _LEVELS).reshape(1, 3, *picture.shape[:2]))
+    network.setInput(as_input(picture))
     return network.forward()[0]
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    """Along the last axis."""
+    odds = np.exp(logits - logits.max(-1, keepdims=True))
+    return odds / odds.sum(-1, keepdims=True)
 
 
 def gain(picture: np.ndarray, share_white: float) -> float:

@@ -16,7 +16,7 @@ from referee.vision.geometry import Similarity, as_json
 
 from .finder import Paints, exposure, look
 from .observation import CLEAR, HAND, UNCOVERED, Detection, Observation
-from .survey import SPANS_MM, Survey, agreed, alike, survey, survey_afar
+from .survey import APART_MM, SPANS_MM, Survey, agreed, alike, survey, survey_afar
 
 Figures = dict[Figure, Detection]
 
@@ -38,8 +38,6 @@ SEEN_SHARE = 0.3
 GHOST_SCORE = 0.55
 #: Any must score this much in its best two looks.
 LEAST_SCORE = 0.48
-#: Two things are this far apart at least.
-APART_MM = 22
 #: A figure is within this of its nearest neighbour.
 BESIDE_MM = 200
 #: Fingertips reach this far from a hand's grip.

@@ -10,7 +10,7 @@ from referee.rules import Figure
 from referee.vision.geometry import mean
 
 from .finder import Paints, exposure, look
-from .observation import BACK, FACE, HAND, Detection, Observation
+from .observation import BACK, CLEAR, FACE, HAND, Detection, Observation
 
 #: The widths of table that a picture's longer side may show, from one figure alone to a whole dining table.
 SPANS_MM = (55, 2200)
@@ -28,6 +28,8 @@ LEAST_SCORE = 0.45
 SCALE_SPREAD = 1.7
 #: The figures of one game stand within this of each other.
 TOGETHER_MM = 420
+#: Two figures stand at least this far apart.
+APART_MM = 22
 #: So many plain figures together are a set. A room's odds and ends pass for one or two.
 A_SET = 3
 #: A figure that scores this much is plain.
@@ -68,7 +70,8 @@ def at_every_scale(frame: Frame, spans_mm: tuple[float, float], paints: Paints) 
 
 def agreed(looks: Iterable[Observation]) -> list[Detection]:
     """One thing for each place where looks agree, scored by its best two: a real thing shows at two scales."""
-    found = sorted((thing for seen in looks for thing in seen.detections), key=lambda thing: -thing.score)
+    found = [thing for seen in looks for thing in seen.detections if not _is_fingertip(thing, seen)]
+    found.sort(key=lambda thing: -thing.score)
     places: list[list[Detection]] = []
     for thing in found:
         for place in places:
@@ -79,6 +82,10 @@ def agreed(looks: Iterable[Observation]) -> list[Detection]:
         else:
             places.append([thing])
     return [replace(p[0], at=mean([one.at for one in p]), score=sum(one.score for one in p[:2]) / 2) for p in places]
+
+
+def _is_fingertip(thing: Detection, seen: Observation) -> bool:
+    return isinstance(thing.kind, Figure) and thing.score < PLAIN and seen.cover(thing.at) > CLEAR
 
 
 def alike(scale: float, other: float) -> bool:
@@ -92,9 +99,16 @@ def _is_part(thing: Detection, whole: Detection) -> bool:
     return larger and abs(thing.at - whole.at) < reach * whole.scale
 
 
+def _is_double(thing: Detection, other: Detection) -> bool:
+    """Whether a thing is only a worse name for the figure that stands there, as a grey mouse is for a shaded ghost."""
+    figures = isinstance(thing.kind, Figure) and isinstance(other.kind, Figure) and alike(thing.scale, other.scale)
+    return figures and other.score > thing.score and abs(thing.at - other.at) < APART_MM * other.scale
+
+
 def survey(frame: Frame, paints: Paints, spans_mm: tuple[float, float] = SPANS_MM) -> Survey:
     """The likeliest set of figures that could stand on one table."""
     things = [thing for thing in agreed(at_every_scale(frame, spans_mm, paints)) if thing.score >= LEAST_SCORE]
+    things = [thing for thing in things if not any(_is_double(thing, other) for other in things)]
     # A patch of a plain cloth can pass for one huge figure, but not with most of a set standing on it.
     cards = [thing for thing in things if thing.kind in (FACE, BACK)]
     found = _likeliest([thing for thing in things if not any(_is_part(thing, card) for card in cards)])

@@ -12,12 +12,12 @@ from referee.rules import Figure
 from referee.vision.geometry import Similarity, degrees_between, mean, unit
 
 from .finder import Paints, exposure, look
-from .observation import BACK, CLEAR, FACE, HAND, UNCOVERED, Detection, Observation
+from .observation import BACK, CLEAR, FACE, HAND, UNCOVERED, Detection, Kind, Observation
 from .patchwork import Patchwork
 from .reader import CARD_MM
-from .survey import Survey
+from .survey import A_SET, Survey
 
-#: So much table is watched around each figure: a hand that takes it, and enough of its arm to tell the seat.
+#: So much table is watched around each figure, for the cards that are flipped there.
 AROUND_FIGURE_MM = 205
 #: So much is watched around the pile, for the cards that are flipped beside it.
 AROUND_PILE_MM = 150
@@ -37,44 +37,63 @@ JITTER_MM = 1.8
 JITTER_DEGREES = 1.2
 #: The light is measured this often.
 METER_S = 1.0
-#: A figure whose running score is below this is faint, and all looks are then enlarged.
-WEAK = 0.48
-#: That enlargement halves the share of faint figures, and takes the finder 70% longer.
-DETAIL = 1.3
+#: The table's middle and scale are the medians of so many looks, which outlasts a figure's being held.
+SMOOTHED_LOOKS = 25
 
 
 class Table:
     """Millimetres are measured in the picture's plane from the middle of the figures, at the scale there.
 
     `anchors` are the figures and cards that were last seen at rest. If they all move, the camera has.
-    `figures` is where each figure last stood.
     """
 
     def __init__(self, found: Survey, paints: Paints) -> None:
         self._paints = paints
         self.to_mm = Similarity(1 / found.px_per_mm, -found.middle / found.px_per_mm)
         self.anchors = [one.moved(self.to_mm) for one in (*found.figures.values(), *found.cards) if _rests(one)]
-        self.figures = {figure: self.to_mm(one.at) for figure, one in found.figures.items()}
-        self._radius = min(max(map(abs, self.figures.values())), AMONG_MM)
+        self._figures: dict[Kind, complex] = {figure: self.to_mm(one.at) for figure, one in found.figures.items()}
+        self._radius = min(max(map(abs, self._figures.values())), AMONG_MM)
         self._pile: complex | None = None
         self._before: list[Detection] = []
-        self._scores = {figure: found.figures[figure].score if figure in found.figures else 0 for figure in Figure}
-        self._detail, self._earlier = 1.0, Patchwork()
-        self._metered, self._gains = -np.inf, np.ones(3)
+        self._earlier, self._metered = Patchwork(), -np.inf
+        self._gains: deque[np.ndarray] = deque(maxlen=3)
+        self._layouts = deque([(0.0, 0.0, 1.0)] * 3, maxlen=SMOOTHED_LOOKS)  # The figures' middle, and their scale.
         self._squashes: deque[float] = deque([1.0], maxlen=201)
+
+    @property
+    def middle(self) -> complex:
+        """The middle of the figures as they have lately stood, in pixels."""
+        return self.to_mm.inverse(complex(*np.median(self._layouts, axis=0)[:2]))
+
+    @property
+    def px_per_mm(self) -> float:
+        """The scale at which the figures have lately been seen. It follows a slow zoom."""
+        return statistics.median(scale for *_, scale in self._layouts) / abs(self.to_mm.factor)
+
+    @property
+    def figures(self) -> list[complex]:
+        """Where each last stood, in pixels."""
+        return [self.to_mm.inverse(place) for place in self._figures.values()]
+
+    @property
+    def squash(self) -> float:
+        return statistics.median(self._squashes)
+
+    @property
+    def gains(self) -> np.ndarray:
+        return np.median(self._gains, axis=0)
 
     def holds(self, found: Survey) -> bool:
         """Whether a survey's figures stand about where this table has its middle, and at about its scale."""
         zoom = found.px_per_mm * abs(self.to_mm.factor)
         return abs(self.to_mm(found.middle)) < AMONG_MM / 2 and max(zoom, 1 / zoom) < SAME_SCALE
 
-    def watch(self, frame: Frame, closely: bool = True) -> Observation:
-        """Unless it looks `closely`, a faint figure does not enlarge the picture."""
+    def watch(self, frame: Frame) -> Observation:
         if frame.time - self._metered >= METER_S:
-            self._metered, self._gains = frame.time, exposure(frame)
-        squash, px_per_mm = statistics.median(self._squashes), 1 / abs(self.to_mm.factor)
-        box, detail = self._box(frame, squash), self._detail if closely else 1
-        pixels = look(frame, box, px_per_mm, self._gains, self._paints, detail, self._earlier)
+            self._metered = frame.time
+            self._gains.append(exposure(frame))
+        squash, px_per_mm = self.squash, 1 / abs(self.to_mm.factor)
+        pixels = look(frame, self._box(frame, squash), px_per_mm, self._gains[-1], self._paints, self._earlier)
         seen = replace(pixels.moved(self.to_mm), squash=squash)
         if (motion := _camera_motion(seen, self.anchors)) is None:
             return replace(seen, steady=False)
@@ -100,15 +119,11 @@ class Table:
         self._squashes += [squash_of(one) for one in still if one.kind in (FACE, BACK)]
         if piles := [one.at for one in self.anchors if one.kind == BACK]:
             self._pile = min(piles, key=abs)
-        for figure in Figure:
-            best = next((one for one in seen.of(figure) if abs(one.at) < AMONG_MM and one.held < CLEAR), None)
-            if best and (best in still or best.score < CLEAR):
-                self.figures[figure] = best.at
-            # A figure is hidden or away for a few seconds of every round, so its score falls only slowly.
-            step = (best.score if best else 0) - self._scores[figure]
-            self._scores[figure] += step * (0.3 if step > 0 else 0.003)
-        weakest = min(self._scores.values())
-        self._detail = DETAIL if weakest < (WEAK if self._detail == 1 else 1.45 * WEAK) else 1.0
+        standing = {one.kind: one for one in reversed(still) if one.kind in set(Figure) and abs(one.at) < AMONG_MM}
+        self._figures |= {figure: one.at for figure, one in standing.items()}
+        if len(standing) >= A_SET:
+            middle = mean([*self._figures.values()])
+            self._layouts.append((middle.real, middle.imag, statistics.median(one.scale for one in standing.values())))
 
 
 def squash_of(card: Detection) -> float:

@@ -49,6 +49,7 @@ export function words(t, language) {
       empty_part: () => t("The part to judge is empty. Put its end after its start.", "Le passage à arbitrer est vide. Mettez sa fin après son début.", "Der Abschnitt ist leer. Setzt sein Ende hinter den Anfang."),
       part_after_end: () => t("The video ends before that part begins. Give an earlier time.", "La vidéo s’arrête avant ce passage. Donnez un moment plus tôt.", "Das Video endet vor diesem Abschnitt. Gebt eine frühere Zeit an."),
       no_figures: () => t("The video shows no game: the five figures are not in view. Film the table from above, in good light.", "La vidéo ne montre pas de partie : les cinq objets ne sont pas en vue. Filmez la table d’en haut, bien éclairée.", "Das Video zeigt kein Spiel: Die fünf Figuren sind nicht im Bild. Filmt den Tisch von oben, bei gutem Licht."),
+      no_colour: () => t("The video is black and white, and the game is played by colour. Film in colour, with no filter or night mode.", "La vidéo est en noir et blanc, or le jeu repose sur les couleurs. Filmez en couleur, sans filtre ni mode nuit.", "Das Video ist schwarz-weiß, gespielt wird aber nach Farben. Filmt in Farbe, ohne Filter oder Nachtmodus."),
       no_flip: () => t("The figures are there, but no card is flipped. Keep the pile and the flipped card in view.", "Les objets sont là, mais aucune carte n’est retournée. Gardez la pioche et la carte en vue.", "Die Figuren sind da, aber keine Karte wird aufgedeckt. Stapel und Karte müssen im Bild sein."),
     },
   };

@@ -1,0 +1,1 @@
+"""The recipe for the event spotter: made-up games, a rasteriser, the network, its training and its export."""

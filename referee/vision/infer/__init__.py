@@ -1,1 +1,0 @@
-"""From tracks to the rival readings of each round, their probabilities, and events. Knows no scores."""
