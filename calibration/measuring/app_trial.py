@@ -219,7 +219,7 @@ def library(folder: Path, games: int) -> None:
             with running(folder) as (url, _):
                 page.goto(url)
                 print(f"Home, at the {start} start: {_shown_after(page, '#games li', ''):.2f} s.")
-                page.goto(f"{url}league/")
+                page.goto(url.replace("/?", "/league/?"))
                 print(f"The league: {_shown_after(page, '.plot', ''):.2f} s.")
                 print(f"With every game counted: {_shown_after(page, '.totals', f'{games} games'):.2f} s.")
 

@@ -72,9 +72,9 @@ def play(game: LabelledGame, record: Path) -> Report:
         command = ["taskset", "--cpu-list", str(core), *referee("live", *options)]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as live:
             assert live.stdout
-            page = re.findall(r"http://[^/\s]+", live.stdout.readline())[0]
+            page = re.findall(r"http://\S+", live.stdout.readline())[0]
             while filming.is_alive():
-                lags.append(json.load(urlopen(f"{page}/api/clock"))["lag"])
+                lags.append(json.load(urlopen(page.replace("/?", "/api/clock?")))["lag"])
                 filming.join(1)
             live.send_signal(signal.SIGINT)
             live.communicate()

@@ -70,6 +70,10 @@ class Uploads:
         self._drafts[ticket] = draft
         return ticket
 
+    def check(self, ticket: str) -> None:
+        """Refuse an unknown ticket, before a part is read."""
+        self._draft(ticket)
+
     def add(self, ticket: str, offset: int, part: bytes) -> None:
         draft = self._draft(ticket)
         with _writing(draft), draft.path.open("r+b") as file:

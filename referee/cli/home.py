@@ -43,7 +43,7 @@ def app(
         if phone:
             console().print(phone.announcement, soft_wrap=True)
         if guests.url:
-            console().print(f"Phones join by the QR code on that page, or at {guests.url}", soft_wrap=True)
+            console().print(f"Phones watch by the QR code on that page, or at {guests.url}", soft_wrap=True)
         console().print(f"Games are kept in {data_folder()}", soft_wrap=True)
         if not no_browser:
             open_page(server.url)

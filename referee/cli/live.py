@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -98,6 +98,7 @@ def live(
     from referee.live.plan import holds_a_game
     from referee.live.session import Session
     from referee.media.devices.cameras import is_phone
+    from referee.web.guests import Guests
     from referee.web.invitations import invite
     from referee.web.live_routes import live_routes, scoreboard_routes
     from referee.web.phone_camera import InvitedPhone
@@ -116,7 +117,7 @@ def live(
     say = _printer(as_json)
     with ExitStack() as stack:
         server = stack.enter_context(Server(port))
-        guests = stack.enter_context(Server(None, invite(phones_at))) if phones or phones_at else None
+        guests = stack.enter_context(closing(Guests(invite(phones_at).address))) if phones or phones_at else None
         at_once = bool(resumed or (players and plan.seated))
         phone = InvitedPhone(phones_at) if is_phone(camera) else None
         source = phone or first_source(camera, at_once, complain)
@@ -138,15 +139,17 @@ def live(
                 )
             session.start(plan)
         about = {"language": language, "speech": speech}
-        server.routes = live_routes(session, about, guests.url if guests else None, phones_at=phones_at)
+        if guests:
+            guests.routes = scoreboard_routes(session, {"language": language})
+            guests.open()
+        table = live_routes(session, about, guests.url if guests else None, phones_at=phones_at)
+        server.routes = {**table, **(guests.host_routes() if guests else {})}
         stack.enter_context(server.in_background())
         say("verdict", f"The scoreboard is at {server.url} and Ctrl+C stops it.")
         if phone:
             say("verdict", phone.announcement)
         if guests:
-            guests.routes = scoreboard_routes(session, {"language": language})
-            stack.enter_context(guests.in_background())
-            say("note", f"Phones join by the QR code on that page, or at {guests.url}")
+            say("note", f"Phones watch by the QR code on that page, or at {guests.url}")
         if not no_browser:
             open_page(server.url)
         _run(session)

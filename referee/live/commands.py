@@ -9,7 +9,7 @@ from referee.errors import InputError
 
 
 def _stopped() -> InputError:
-    return InputError("referee has stopped. Start it again, then reload this page.", cause="stopped")
+    return InputError("referee has stopped. Start it again, then open its link.", cause="stopped")
 
 
 class Commands:

@@ -1,6 +1,7 @@
-"""The app's server for phones. It listens only once somebody at the computer has asked for it."""
+"""The server for phones. It listens only once somebody at the computer has asked for it."""
 
 import threading
+from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
 
@@ -9,46 +10,53 @@ from referee.record import fields
 
 from .addresses import home_addresses
 from .invitations import invite, qr_code
-from .routes import Reply, Routes, command
+from .routes import Reply, Routes, command, read_only
 from .server import Server
 
 
 class Guests:
-    """Set `routes` before it is opened, and close it after use. Its `address` holds until another is chosen."""
+    """Set `routes` before it is opened, and close it after use. Its `address` holds until another is chosen.
+
+    The `url` leads to the routes that only read. All of them are at `editor_url`, once that has been asked for.
+    """
 
     def __init__(self, address: str | None = None) -> None:
         self.routes: Routes = {}
         self.address, self._lock = address, threading.RLock()
         self._server: Server | None = None
         self._serving = ExitStack()
+        self.editor_url: str | None = None
 
     @property
     def url(self) -> str | None:
         return self._server.url if self._server else None
 
-    def open(self, address: str | None = None) -> None:
+    def open(self, address: str | None = None, edit: bool = False) -> None:
         with self._lock:
-            if self._server and address in (None, self._server.host):
-                return
-            server = Server(None, invite(address or self.address))
-            self.close()
-            server.routes, self._server = self.routes, self._serving.enter_context(server)
-            self._serving.enter_context(server.in_background())
+            if not (self._server and address in (None, self._server.host)):
+                server = Server(None, invite(address or self.address))
+                self.close()
+                server.routes, self._server = read_only(self.routes), self._serving.enter_context(server)
+                self._serving.enter_context(server.in_background())
+            if edit and not self.editor_url:
+                self.editor_url = self._server.grant(self.routes)
 
     def close(self) -> None:
         with self._lock:
-            self._server = None
+            self._server = self.editor_url = None
             self._serving.close()
 
     def host_routes(self) -> Routes:
         """Let phones in, show them the way, and shut them out."""
 
         def let_in(body: Any) -> Reply:
-            self.open(fields.read_object(body, {}, {"address": fields.text}).get("address"))
-            return Reply.json({"url": self.url, "addresses": home_addresses()})
+            asked = fields.read_object(body, {}, {"address": fields.text, "edit": fields.flag})
+            self.open(**asked)
+            url = self.editor_url if asked.get("edit") else self.url
+            return Reply.json({"url": url, "addresses": home_addresses()})
 
-        def code(_: Any) -> Reply:
-            if not (url := self.url):
+        def code(query: Mapping[str, str]) -> Reply:
+            if not (url := self.editor_url if "edit" in query else self.url):
                 raise InputError("No phone is invited. Invite them on the home page.")
             return Reply(qr_code(url), "image/svg+xml")
 

@@ -31,12 +31,9 @@ OPEN_GAMES = 4
 
 
 def app_routes(evening: Evening, guests: Guests) -> Routes:
-    """For this computer. The `guests` get the same, but for the live camera and the power to invite others."""
+    """For this computer. The `guests` get neither the live camera, nor the power to remove or to invite."""
     reviews = _Reviews(evening)
-    shared = _home_routes(evening) | {
-        (BELOW, "/games/{id}"): reviews.routes,
-        ("POST", "/api/games/remove"): command(reviews.remove, "id"),
-    }
+    shared = _home_routes(evening) | {(BELOW, "/games/{id}"): reviews.routes}
     scoreboard = scoreboard_routes(evening.session, {})
     guests.routes = {
         **shared,
@@ -51,6 +48,9 @@ def app_routes(evening: Evening, guests: Guests) -> Routes:
     return {
         **shared,
         **guests.host_routes(),
+        ("POST", "/api/play"): command(evening.play, optional="id"),
+        ("POST", "/api/games/remove"): command(reviews.remove, "id"),
+        ("POST", "/api/videos/remove"): command(evening.remove_video, "id"),
         (BELOW, "/play"): lambda _: table(guests.url),
         ("GET", "/api/about"): lambda _: Reply.json({"host": True}),
     }
@@ -78,9 +78,7 @@ def _home_routes(evening: Evening) -> dict[tuple[str, str], Any]:
         ("GET", "/"): page("home.html"),
         ("GET", "/api/home"): lambda _: Reply.json(evening.state()),
         ("GET", "/api/games"): games,
-        ("POST", "/api/play"): command(evening.play, optional="id"),
         ("GET", "/api/videos"): lambda _: Reply.json({"videos": evening.videos(), "max_bytes": MAX_BYTES}),
-        ("POST", "/api/videos/remove"): command(evening.remove_video, "id"),
         ("POST", "/api/jobs"): judge,
         ("POST", "/api/jobs/dismiss"): command(evening.jobs.dismiss, "id"),
         ("POST", "/api/jobs/split"): split,

@@ -80,8 +80,10 @@ def filming_routes(phone: Phone) -> Routes:
         return answer(partial(phone.leave, given["page"], given["take"], given["why"]))
 
     async def parcel(request: Request) -> Reply:
-        key, body = request.query_params.get("page", ""), await body_of(request, MOST_BYTES)
-        return await run_in_threadpool(answer, partial(phone.receive, key, body))
+        key = request.query_params.get("page", "")
+        if (checked := answer(partial(phone.check, key))).status_code != HTTPStatus.OK:
+            return checked
+        return await run_in_threadpool(answer, partial(phone.receive, key, await body_of(request, MOST_BYTES)))
 
     return {
         ("GET", "/"): page("filming.html"),

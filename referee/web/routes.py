@@ -1,5 +1,6 @@
 """Tables of routes, and how Starlette answers from them. No address ever names a file."""
 
+import asyncio
 import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -23,6 +24,8 @@ from referee.record.text import parse_line
 
 #: A correction takes a few hundred bytes.
 MAX_BODY_BYTES = 16 * 1024
+#: A request whose body stands still for this long is given up.
+STALLED_S = 20.0
 STATIC = Path(__file__).parent / "static"
 TYPES = {
     ".html": "text/html",
@@ -80,11 +83,14 @@ async def body_of(request: Request, most_bytes: int) -> bytes:
     too_long = InputError(f"A request may hold {most_bytes} bytes at most. Send less at a time.")
     if int(request.headers.get("Content-Length", 0)) > most_bytes:
         raise too_long
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > most_bytes:
-            raise too_long
+    body, chunks = bytearray(), request.stream()
+    try:
+        while chunk := await asyncio.wait_for(anext(chunks), STALLED_S):
+            body += chunk
+            if len(body) > most_bytes:
+                raise too_long
+    except TimeoutError:
+        raise HTTPException(HTTPStatus.REQUEST_TIMEOUT, "The request stalled. Send it again.") from None
     return bytes(body)
 
 
@@ -98,6 +104,26 @@ def static_routes() -> Routes:
     """The scripts, styles, icons and catalogues."""
     files = [*STATIC.iterdir(), *languages.FOLDER.iterdir()]
     return {("GET", f"/static/{file.name}"): page(file) for file in files if file.suffix in TYPES}
+
+
+def access_routes(edit: bool) -> Routes:
+    """Tells the pages whether to offer changes."""
+    return {("GET", "/api/access"): lambda _: Reply.json({"edit": edit})}
+
+
+def read_only(routes: Routes) -> Routes:
+    """The same routes, with every POST refused, below them too."""
+
+    def refuse(_: Any) -> Reply:
+        message = "This link only watches. To correct or upload, ask for the second QR code on the laptop."
+        return Reply.error(message, HTTPStatus.FORBIDDEN, cause="watch_only")
+
+    def guarded(method: str, route: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        if method == BELOW:
+            return lambda found: read_only(route(found))
+        return route if method == "GET" else refuse
+
+    return {key: guarded(key[0], route) for key, route in routes.items()} | dict(access_routes(edit=False))
 
 
 def router(routes: Routes) -> Router:

@@ -19,10 +19,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from referee.errors import InputError, told_to_page
 
-from .guard import Guard, Invitation
-from .routes import Reply, Routes, router, static_routes
+from .guard import LOOPBACK, Guard, Invitation, new_token
+from .listener import ACCEPTS_PER_TURN, Listener
+from .routes import Reply, Routes, access_routes, router, static_routes
 
-LOOPBACK = "127.0.0.1"
 #: The same port every time, if it is free, so that links to rounds keep working.
 USUAL_PORT = 8642
 #: On stopping, answers that are under way get this long.
@@ -34,16 +34,17 @@ CONNECTIONS_A_COLLECTION = 64
 class Server:
     """Takes its port at once, so that a busy one is reported before any long work. Set `routes`, then serve.
 
-    With an `invitation`, it listens at that address instead, and only to those who have its token.
+    It answers only those who have the token in its `url`. With an `invitation`, it has that address and token.
     With `tls`, it speaks HTTPS. Any number of servers may run at once.
     """
 
     def __init__(
         self, port: int | None = None, invitation: Invitation | None = None, tls: ssl.SSLContext | None = None
     ) -> None:
-        self.invitation, self._tls = invitation, tls
+        self.invitation, self._tls = invitation or Invitation(LOOPBACK), tls
+        self._apps: dict[str, ASGIApp] = {}
         self.routes = {}
-        self.socket = _listen(invitation.address if invitation else LOOPBACK, port)
+        self.socket = Listener(_listen(self.invitation.address, port))
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)  # Or each small answer waits 40 ms.
         self.host, self.port = self.socket.getsockname()
 
@@ -61,22 +62,28 @@ class Server:
     @routes.setter
     def routes(self, routes: Routes) -> None:
         self._routes = routes
-        self._app = Starlette(
-            routes=router({**routes, **static_routes()}).routes,
-            exception_handlers=dict.fromkeys((InputError, HTTPException, ClientDisconnect, Exception), _explain),
-        )
+        self._apps[self.invitation.token] = _application(routes)
 
     @property
     def url(self) -> str:
-        query = f"?token={self.invitation.token}" if self.invitation else ""
-        return f"http{'s' if self._tls else ''}://{self.host}:{self.port}/{query}"
+        return self._link(self.invitation.token)
+
+    def grant(self, routes: Routes) -> str:
+        """A link with a new token, which leads to these routes in place of the server's own."""
+        self._apps[token := new_token()] = _application(routes)
+        return self._link(token)
 
     @contextmanager
     def in_background(self) -> Iterator[None]:
         """Serve for the length of a `with` block, once."""
-        tls, guard = self._tls, Guard(self._answer, self.invitation)
+        tls, guard = self._tls, Guard(self._apps, self.host, self.socket.admit)
         config = uvicorn.Config(
             _collecting(guard) if tls else guard,
+            # Windows' default loop closes the listening socket when one client resets its connection (CPython 93821).
+            loop="asyncio:SelectorEventLoop",
+            backlog=ACCEPTS_PER_TURN,
+            callback_notify=self._expire,
+            timeout_notify=0,
             ws="none",
             lifespan="off",
             log_config=None,
@@ -101,8 +108,18 @@ class Server:
             while True:
                 time.sleep(1)  # Windows does not interrupt a wait for a thread.
 
-    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._app(scope, receive, send)
+    def _link(self, token: str) -> str:
+        return f"http{'s' if self._tls else ''}://{self.host}:{self.port}/?token={token}"
+
+    async def _expire(self) -> None:
+        self.socket.expire()
+
+
+def _application(routes: Routes) -> ASGIApp:
+    return Starlette(
+        routes=router({**access_routes(edit=True), **routes, **static_routes()}).routes,
+        exception_handlers=dict.fromkeys((InputError, HTTPException, ClientDisconnect, Exception), _explain),
+    )
 
 
 def _collecting(app: ASGIApp) -> ASGIApp:

@@ -19,8 +19,9 @@ def upload_routes(uploads: Uploads) -> Routes:
         return Reply.json({"ticket": uploads.begin(**given), "part_bytes": PART_BYTES})
 
     async def add(request: Request) -> Reply:
-        query, part = request.query_params, await body_of(request, PART_BYTES)
-        await run_in_threadpool(uploads.add, query.get("ticket", ""), _size(query.get("offset")), part)
+        ticket, offset = request.query_params.get("ticket", ""), _size(request.query_params.get("offset"))
+        uploads.check(ticket)
+        await run_in_threadpool(uploads.add, ticket, offset, await body_of(request, PART_BYTES))
         return Reply.json({})
 
     return {

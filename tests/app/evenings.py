@@ -9,13 +9,20 @@ from referee.app import judging
 from referee.app.evening import Evening
 from referee.media import Video
 from referee.pipeline.videos import identify
-from referee.record import Record
+from referee.record import Record, write_record
 from referee.rules import Settings
+from referee.storage.outputs import games_folder
 from referee.web.guests import Guests
 from referee.web.home_routes import app_routes
 from referee.web.server import Server
 from tests.live.rig import GAME, SEATS, Crank, Rig, Script, wait_for
 from tests.web.games import fetch, get
+
+
+def keep(name, events=GAME, **more):
+    """Put a typed game in the library."""
+    games_folder().mkdir(parents=True, exist_ok=True)
+    write_record(games_folder() / f"{name}.jsonl", Record(Settings(tuple(SEATS)), events, seats=SEATS, **more))
 
 
 class Judge:

@@ -16,13 +16,12 @@ from referee.app import evening, judging, library
 from referee.app.uploads import kept_videos
 from referee.errors import InputError
 from referee.live.no_camera import NoCamera
-from referee.record import Record, read_record, write_record
-from referee.rules import Settings
+from referee.record import read_record
 from referee.storage.outputs import games_folder
-from tests.app.evenings import Judge, opened
+from tests.app.evenings import Judge, keep, opened
 from tests.app.test_second_game import DECK, rounds
 from tests.cli.running import raising
-from tests.live.rig import BOLD, GAME, SEATS, plan, wait_for
+from tests.live.rig import BOLD, GAME, plan, wait_for
 from tests.media.clips import write_clip
 from tests.web.games import fetch, get
 
@@ -43,10 +42,6 @@ def clip(tmp_path):
 def app():
     with opened() as running:
         yield running
-
-
-def keep(name, events=GAME, **more):
-    write_record(games_folder() / f"{name}.jsonl", Record(Settings(tuple(SEATS)), events, seats=SEATS, **more))
 
 
 def test_an_upload_is_judged_into_a_dated_game_that_is_reviewed_and_removed(app, clip, monkeypatch):
@@ -224,12 +219,12 @@ def test_a_file_that_ends_leaves_the_page_alive_and_the_camera_is_off_when_no_pa
 def test_phones_are_let_in_only_on_request_and_get_no_camera(app, clip):
     assert app.guests.url is None
     url = app.post("phones")["url"]
-    token = {"Cookie": url.partition("?")[2]}
-    assert [fetch(url, path)[0] for path in ("/", "/api/games", "/play/api/live", "/games/x/")] == [403] * 4
-    assert fetch(url, "/api/upload/part", b"x", Content_Type="application/octet-stream")[0] == 403
-    assert [fetch(url, path, **token)[0] for path in ("/", "/api/videos", "/play/api/live")] == [200] * 3
-    assert [fetch(url, path, **token)[0] for path in ("/play/api/picture", "/api/phones.svg")] == [404] * 2
-    assert [fetch(url, path, {}, **token)[0] for path in ("/play/api/camera/wake", "/api/phones")] == [404] * 2
+    assert [fetch(url, path, Cookie="")[0] for path in ("/", "/api/games", "/play/api/live", "/games/x/")] == [403] * 4
+    assert fetch(url, "/api/upload/part", b"x", Content_Type="application/octet-stream", Cookie="")[0] == 403
+    for link in (url, app.post("phones", edit=True)["url"]):
+        assert [fetch(link, path)[0] for path in ("/", "/api/videos", "/play/api/live")] == [200] * 3
+        assert [fetch(link, path)[0] for path in ("/play/api/picture", "/api/phones.svg")] == [404] * 2
+        assert [fetch(link, path, {})[0] for path in ("/play/api/camera/wake", "/api/phones")] == [404] * 2
     app.post("phones/close")
     assert app.post("phones")["url"] != url
 

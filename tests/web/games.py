@@ -56,8 +56,22 @@ def serving(record, video=None):
         yield server.url
 
 
+def cookie_of(url):
+    address = urlsplit(url)
+    return address.query.replace("token", f"token-{address.port}", 1)
+
+
+def page_at(url, path):
+    """The link to another page of that server."""
+    return url.replace("/?", f"/{path}?")
+
+
 def fetch(url, path, body=None, **headers):
-    """The status, the body and the headers of the answer. A `body` is posted, as JSON unless it is bytes."""
+    """The status, the body and the headers of the answer. A `body` is posted, as JSON unless it is bytes.
+
+    The token in `url` is shown as its cookie, unless a `Cookie` is given.
+    """
+    headers = {"Cookie": cookie_of(url)} | headers
     if body is not None:
         headers = {"Content_Type": "application/json"} | headers
         body = body if isinstance(body, bytes) else json.dumps(body).encode()

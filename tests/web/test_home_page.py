@@ -16,7 +16,7 @@ from tests.app.evenings import Judge, opened
 from tests.live.rig import BOLD, BOTTLE, GAME, MOUSE, plan
 from tests.media.clips import write_clip
 from tests.web.browsing import LAPTOP, PHONE, visiting
-from tests.web.games import fetch
+from tests.web.games import fetch, page_at
 from tests.web.test_live_page import VOICES
 
 LONG_NAMES = [f"{name} Wilhelmina-Konstanze"[:24] for name in ("Al", "Bea", "Cy", "Di", "Ed", "Flo", "Gus", "Hal")]
@@ -136,7 +136,7 @@ def test_eight_long_names_can_be_read_on_the_narrowest_phone_in_german(browser):
         fetch(app.url, "/play/api/setup", {})
         readable(".form input")
         page.get_by_role("textbox", name="Name").nth(1).fill(first.upper())
-        page.goto(f"{app.url}games/live-2020-03-01-2000/")
+        page.goto(page_at(app.url, "games/live-2020-03-01-2000/"))
         readable("#list a")
         press("Verpasste Runde")
         page.get_by_label("Wann wurde").fill("bald")
@@ -171,7 +171,7 @@ def test_a_phone_that_loses_the_wifi_says_no_more_than_it_knows(browser):
     with opened() as app, visiting(browser, **PHONE) as page:
         app.plug_in()
         fetch(app.url, "/play/api/start", plan().form())
-        page.goto(f"{app.url}play/")
+        page.goto(page_at(app.url, "play/"))
         app.run_to(9)
         page.route("**/api/corrections", lambda route: (route.fetch(), route.abort()))
         presser(page, True)("Ana", within=".ask")
@@ -202,7 +202,7 @@ def test_safari_gets_its_voice_from_any_tap_and_no_joke_voice(browser):
         page.add_init_script(VOICES + SAFARI)
         app.plug_in()
         fetch(app.url, "/play/api/start", plan().form())
-        page.goto(f"{app.url}play/")
+        page.goto(page_at(app.url, "play/"))
         expect(page.get_by_role("button", name="Turn on the voice")).to_be_visible()
         page.locator("#standings").tap()
         expect(page.get_by_role("button", name="Turn on the voice")).to_have_count(0)

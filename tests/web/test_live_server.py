@@ -13,7 +13,7 @@ from referee.web.server import Server
 from tests.live.rig import GAME, rigged, wait_for
 from tests.live.streams import phone
 from tests.media.clips import number_of, numbered
-from tests.web.games import fetch, get
+from tests.web.games import cookie_of, fetch, get
 
 
 @contextmanager
@@ -33,9 +33,9 @@ def rig(tmp_path):
 def test_without_the_token_nothing_is_shown_or_changed(rig):
     with guests(rig) as server:
         for method, path in server.routes:
-            for query, cookie in [("", ""), ("?token=", "token="), ("?token=%C3%A9", f"token={'x' * 22}")]:
+            for query, cookie in [("", ""), ("?token=", "token="), ("?token=%C3%A9", cookie_of(server.url)[:-1])]:
                 status, body, headers = fetch(server.url, path + query, {} if method == "POST" else None, Cookie=cookie)
-                assert (status, b"Scan the QR code" in body, headers["Set-Cookie"]) == (403, True, None)
+                assert (status, b"scan the QR code" in body, headers["Set-Cookie"]) == (403, True, None)
     assert rig.state["phase"] == "play"
 
 

@@ -70,7 +70,7 @@ def test_a_link_from_elsewhere_opens_a_page_that_is_kept_to_itself(url):
 def test_a_correction_is_appended_and_the_camera_call_stays(url, record):
     before = record.read_text()
     line = {"type": "set_winner", "at": TIMES[10], "player": BOLD}
-    status, game = correct(url, line, Origin=url.rstrip("/"))
+    status, game = correct(url, line, Origin=url.partition("/?")[0])
     assert (status, game["scores"]) == (200, {"Ana": 0, BOLD: 2, FORMULA: 1})
     assert game["rounds"][0]["camera_call"]["winner"] == "Ana"
     assert record.read_text() == before + json.dumps(line) + "\n"

@@ -14,7 +14,7 @@ from referee.web.review_routes import review_routes
 from referee.web.server import Server
 from tests.record.test_league import won_by
 from tests.web.browsing import PHONE, visiting
-from tests.web.games import BOLD, FORMULA
+from tests.web.games import BOLD, FORMULA, page_at
 
 SMALLEST = PHONE | {"viewport": {"width": 320, "height": 568}}
 FITS = "[document.documentElement, ...document.querySelectorAll('dialog')].every((e) => e.scrollWidth <= e.clientWidth)"
@@ -58,7 +58,7 @@ def test_the_league_ranks_plots_and_leads_home(browser):
         write_record(games_folder() / f"{days}.jsonl", won_by(*players, date=now - timedelta(20 * days)))
     with Server(0) as server, server.in_background(), visiting(browser, **SMALLEST, locale="de") as page:
         server.routes = league_routes()
-        page.goto(f"{server.url}league/")
+        page.goto(page_at(server.url, "league/"))
         wins = page.locator("table").first.locator("tbody tr")
         expect(wins).to_have_text([f"{long}242", f"{BOLD}131"])
         expect(page.get_by_text("Von der Form getäuscht4")).to_be_visible()

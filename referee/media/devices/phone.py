@@ -111,6 +111,10 @@ class Phone:
             self._page = _Page(phone, self._clock())
             return self._page.key
 
+    def check(self, key: str) -> None:
+        """Refuse a page that is not the camera, before its parcel is read."""
+        self._filming(key)
+
     def receive(self, key: str, body: bytes) -> None:
         """A parcel that came before is passed over, and one that is early waits for its turn."""
         with self._lock:

@@ -4,6 +4,7 @@ import { spendTap } from "./dom.js";
 import { explain, text } from "./strings.js";
 
 const FOLLOW_MS = 1000;
+const TIMED_OUT = 408;
 
 export const ROUNDING_S = 0.001; // Records round times to the millisecond.
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -22,8 +23,10 @@ export async function request(path, body, more) {
   };
   const response = await fetch(path, { ...options, ...more }).catch(lost);
   dispatchEvent(new Event("answered"));
-  if (!response.ok) throw new Error(explain(await response.json().catch(lost)));
-  return response;
+  if (response.ok) return response;
+  if (response.status === TIMED_OUT) lost();
+  const refusal = await response.json().catch(lost);
+  throw Object.assign(new Error(explain(refusal)), { refusal });
 }
 
 export const json = async (...asked) => (await request(...asked)).json().catch(lost);

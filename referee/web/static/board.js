@@ -162,7 +162,7 @@ function ending({ game, record, ran_out, in_play, filmed }, actions, host, inApp
   );
 }
 
-/** The middle of the page. Without `actions`, the server has gone. An empty `.aim` is for the live picture. */
+/** The middle of the page. Without `actions`, the server has gone or the page only watches. An empty `.aim` is for the live picture. */
 export function stage(state, actions, host, inApp) {
   const { phase, game, in_play } = state;
   const scene = (kind, picture, ...words) =>

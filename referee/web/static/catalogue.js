@@ -127,8 +127,15 @@ export function catalogue(language) {
     speeches: { short: t("Short", "Brève", "Kurz"), long: t("Long", "Détaillée", "Ausführlich"), off: t("Silent", "Muette", "Stumm") },
     noVoice: t("This browser has no offline English voice, so it stays silent. Install one in the system's speech settings.", "Ce navigateur n’a pas de voix française hors ligne et reste muet. Installez-en une dans les réglages du système.", "Dieser Browser hat keine deutsche Offline-Stimme und bleibt stumm. Installiert eine in den Systemeinstellungen."),
     wakeVoice: t("Turn on the voice", "Activer la voix", "Stimme einschalten"),
-    joinPhones: t("Scan to use a phone as a scoreboard. It gets no pictures.", "Scannez pour afficher les scores sur un téléphone. Il ne reçoit aucune image.", "Scannen, um den Spielstand auf dem Handy zu sehen. Es erhält keine Bilder."),
-    joinApp: t("Scan to use referee on a phone, as a scoreboard too.", "Scannez pour ouvrir referee sur un téléphone, avec les scores.", "Scannen, um referee samt Spielstand auf dem Handy zu nutzen."),
+    usePhone: t("Use a phone", "Sur un téléphone", "Handy verbinden"),
+    otherAddress: t("If the phone finds nothing, try another address", "Si le téléphone ne trouve rien, essayez une autre adresse", "Findet das Handy nichts, versucht eine andere Adresse"),
+    shutPhonesOut: t("Disconnect all phones", "Déconnecter les téléphones", "Alle Handys trennen"),
+    phoneRoles: { watch: t("Watch", "Regarder", "Zuschauen"), edit: t("Correct too", "Corriger aussi", "Auch korrigieren") },
+    phoneNotes: {
+      watch: t("Scan this on the same Wi-Fi to follow the scores. It changes nothing, and gets no live picture.", "Scannez ce code sur le même Wi-Fi pour suivre les scores. Il ne modifie rien et ne reçoit pas l’image en direct.", "Im selben WLAN scannen, um den Spielstand zu verfolgen. Das Handy ändert nichts und erhält kein Livebild."),
+      edit: t("Whoever scans this can correct, pause and end games, and in the app send videos. Only this computer can remove them.", "Ce code permet de corriger, suspendre et terminer les parties, et dans l’appli d’envoyer des vidéos. Seul cet ordinateur peut en supprimer.", "Wer dies scannt, kann Spiele korrigieren, pausieren und beenden und in der App Videos senden. Löschen kann nur dieser Computer."),
+    },
+    letPhoneCorrect: t("Let a phone correct", "Laisser un téléphone corriger", "Ein Handy korrigieren lassen"),
     setUpElsewhere: t("The table is being set up on the laptop.", "La table se prépare sur l’ordinateur.", "Der Tisch wird am Laptop eingerichtet."),
     troubles: {
       camera: t("The camera is away. Reconnecting…", "La caméra ne répond plus. Reconnexion…", "Die Kamera ist weg. Neuer Versuch…"),

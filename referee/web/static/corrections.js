@@ -1,10 +1,12 @@
 // The controls that correct a round. Each sends one line for the record, and the server rules again.
 
+import { mayEdit } from "./access.js";
 import { button, html, icon, playerName } from "./dom.js";
 import { askForCard } from "./picker.js";
 import { text } from "./strings.js";
 
 export function correctionControls(game, round, cards) {
+  if (!mayEdit) return null;
   const { players } = game.state;
   const correct = (type, fields) => game.correct({ type, at: round.revealed_at, ...fields });
   // `disabled` would drop the keyboard's focus while a correction is being saved.

@@ -129,7 +129,7 @@ export class Post {
   async #deliver(parcel) {
     for (let refusals = 0; ; await pause(RETRY_MS)) {
       const answer = await send(`api/parcels?page=${this.#page}`, parcel);
-      const passing = [0, 429].includes(answer.status) || answer.status >= 500;
+      const passing = [0, 408, 429].includes(answer.status) || answer.status >= 500;
       if (!passing && (answer.status !== 400 || ++refusals === MOST_REFUSALS)) return answer;
     }
   }

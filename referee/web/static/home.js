@@ -1,5 +1,6 @@
 // The home page: the ways in, what is going on, and the games that were played.
 
+import { mayEdit } from "./access.js";
 import { json, pause } from "./api.js";
 import { LANGUAGES } from "./catalogue.js";
 import { button, dialogHeading, html, icon, openDialog, refresh, segments } from "./dom.js";
@@ -47,7 +48,7 @@ async function openGame({ id, game, dispute_at }) {
   location.assign(`/games/${game}/${dispute_at === null ? "" : `#at=${dispute_at}&dispute`}`);
 }
 
-const begin = (files) => openVideo((job) => ((awaited = job.id), look()), files);
+const begin = (files) => openVideo((job) => ((awaited = job.id), look()), about.host, files);
 const act = (command, id) => () => json(`api/jobs/${command}`, { id }).then(look);
 
 const card = (id, kind, picture, title, detail, ...controls) =>
@@ -56,7 +57,7 @@ const card = (id, kind, picture, title, detail, ...controls) =>
     { class: kind, "data-id": id }, // Two that look the same still differ in what their buttons do.
     icon(picture),
     html("div", {}, html("b", {}, title), detail),
-    html("div", { class: "controls" }, controls),
+    html("div", { class: "controls" }, mayEdit && controls),
   );
 
 function jobCard(job) {
@@ -93,7 +94,7 @@ function doors() {
     playing
       ? door("primary", "play", text.backToGame, scoreChips(Object.keys(playing.scores), playing.scores), () => play())
       : door("primary", "play", text.playNow, about.host ? text.playNote : text.followNote, () => play()),
-    door("", "film", text.openVideo, text.videoNote, () => begin()),
+    mayEdit && door("", "film", text.openVideo, text.videoNote, () => begin()),
   ];
 }
 
@@ -111,7 +112,7 @@ function tools() {
   const label = (picture, words) => [icon(picture), html("span", {}, words)];
   return [
     html("a", { class: "button", href: "/league/" }, label("cup", text.leagueLink)),
-    about.host && button({ "aria-label": text.usePhone, onclick: () => invitePhones() }, label("phone", text.usePhone)),
+    about.host && button({ "aria-label": text.usePhone, onclick: () => invitePhones({ managing: true }) }, label("phone", text.usePhone)),
     button({ "aria-label": text.language, onclick: chooseLanguage }, label("globe", LANGUAGES[language])),
   ];
 }
@@ -127,7 +128,7 @@ function draw() {
     const bar = part("activity").querySelector(`[data-job="${id}"]`);
     if (bar && share !== null) bar.value = share;
   }
-  refresh(part("games"), pastGames(kept, { carryOn: about.host && !now.playing && play, more, reload: loadGames }));
+  refresh(part("games"), pastGames(kept, { host: about.host, carryOn: about.host && !now.playing && play, more, reload: loadGames }));
 }
 
 addEventListener("dragover", (event) => event.preventDefault());
@@ -135,7 +136,7 @@ addEventListener("drop", (event) => {
   event.preventDefault();
   const [files, dialog] = [[...event.dataTransfer.files], document.querySelector("dialog")];
   if (dialog) dialog.dispatchEvent(new CustomEvent("dropped", { detail: files }));
-  else if (files.length) begin(files);
+  else if (files.length && mayEdit) begin(files);
 });
 addEventListener("pageshow", ({ persisted }) => persisted && loadGames());
 document.addEventListener("visibilitychange", () => document.hidden || loadGames().catch(() => {}));

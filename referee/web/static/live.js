@@ -1,5 +1,6 @@
 // The live page: follows the server's state, and puts the parts together.
 
+import { mayEdit } from "./access.js";
 import { Game, json, pause } from "./api.js";
 import { progress, question, reminder, stage, standings, troubles } from "./board.js";
 import { challenge } from "./challenge.js";
@@ -24,7 +25,8 @@ const preview = about.host && new Preview();
 const voice = new Voice(draw);
 const choices = {
   language: about.language ?? language,
-  speech: about.speech ?? localStorage.speech ?? (about.host ? "short" : "off"),
+  // A page that speaks must be able to tell the referee, or its words could pass for shouts.
+  speech: mayEdit ? (about.speech ?? localStorage.speech ?? (about.host ? "short" : "off")) : "off",
 };
 let state, setup;
 /** Why the server is not heard, as troubles. */
@@ -79,7 +81,7 @@ function tools() {
   return [
     voice.blocked && tool("sound", text.wakeVoice, () => voice.wake(), { class: "primary" }),
     state.game && game.rounds.length > 0 && tool("replay", text.challenge, challengeLast, { class: "challenge" }),
-    state.phase === "play" && tool("pause", text.pause, () => actions.send("pause")),
+    mayEdit && state.phase === "play" && tool("pause", text.pause, () => actions.send("pause")),
     tool("more", text.menu, menu),
   ];
 }
@@ -93,13 +95,13 @@ function draw() {
   update("tools", running && tools());
   update("progress", state.game && progress(state));
   update("standings", state.game && standings(state));
-  update("asks", running && [state.game && reminder(state), asked()]);
+  update("asks", running && [state.game && reminder(state), mayEdit && asked()]);
   if (state.phase === "setup" && about.host) {
     if (!setup) redraw(part("stage"), (setup = new Setup(state.setup, preview)).element);
     setup.show(state.setup);
   } else {
     setup = null;
-    update("stage", stage(state, running && actions, about.host, inApp));
+    update("stage", stage(state, running && mayEdit && actions, about.host, inApp));
     if (preview) part("stage").querySelector(".aim:empty")?.append(preview.canvas);
   }
 }

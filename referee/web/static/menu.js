@@ -1,9 +1,10 @@
 // The dialog of things that are seldom needed: the language, the voice, phones, and the end of the game.
 
+import { mayEdit } from "./access.js";
 import { LANGUAGES } from "./catalogue.js";
 import { button, dialogHeading, html, icon, openDialog, redraw, segments } from "./dom.js";
+import { invitePhones } from "./inviting.js";
 import { text } from "./strings.js";
-import { inApp } from "./way-home.js";
 
 export function openMenu({ about, choices, voice, actions, state }) {
   const body = html("div", { class: "sheet" });
@@ -13,21 +14,23 @@ export function openMenu({ about, choices, voice, actions, state }) {
 
   function draw() {
     const { phase } = state();
+    const playing = ["play", "paused"].includes(phase);
     redraw(
       body,
       dialogHeading(text.menu, text.dismiss),
       segments(text.language, LANGUAGES, choices.language, choose("language")),
-      segments(text.voice, text.speeches, choices.speech, choose("speech")),
+      mayEdit && segments(text.voice, text.speeches, choices.speech, choose("speech")),
       choices.speech !== "off" && !voice.speaker && html("p", { class: "hint" }, text.noVoice),
       about.phones &&
         html(
           "figure",
           { class: "qr" },
           html("img", { src: "api/phones.svg", alt: about.phones }),
-          html("figcaption", { class: "hint" }, inApp ? text.joinApp : text.joinPhones),
+          html("figcaption", { class: "hint" }, text.phoneNotes.watch),
         ),
-      phase !== "setup" && button({ onclick: closing(actions.addRound) }, icon("add"), text.addRound),
-      ["play", "paused"].includes(phase) && button({ onclick: closing(() => actions.send("end")) }, text.endGame),
+      about.phones && button({ onclick: closing(() => invitePhones({ edit: true })) }, icon("phone"), text.letPhoneCorrect),
+      mayEdit && phase !== "setup" && button({ onclick: closing(actions.addRound) }, icon("add"), text.addRound),
+      mayEdit && playing && button({ onclick: closing(() => actions.send("end")) }, text.endGame),
     );
   }
   draw();

@@ -31,8 +31,8 @@ class Chosen {
   }
 }
 
-/** `started` is called with the job. `files` are those that were dropped on the page. */
-export async function openVideo(started, files = []) {
+/** `started` is called with the job. Only the `host` removes videos. `files` were dropped on the page. */
+export async function openVideo(started, host, files = []) {
   let { videos: kept, max_bytes } = await json("api/videos");
   // With no variant or option chosen, a video that has been judged before opens as it was left.
   let [chosen, sending, variant, asked] = [[], Promise.resolve(), null, false];
@@ -107,7 +107,7 @@ export async function openVideo(started, files = []) {
       "div",
       {},
       button({ onclick: () => (chosen.push(new Chosen(video)), draw()) }, icon("film"), named(video)),
-      video.used === false && tool("bin", text.removeFile(video.name), () => forget(video)),
+      host && video.used === false && tool("bin", text.removeFile(video.name), () => forget(video)),
     );
 
   function draw() {

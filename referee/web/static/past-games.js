@@ -65,8 +65,8 @@ function result({ players, scores, leaders, rounds, over, unfinished, for_review
   ];
 }
 
-/** Without `carryOn`, no game can be carried on from here. */
-export function pastGames({ games, total }, { carryOn, more, reload }) {
+/** Without `carryOn`, no game can be carried on from here. Only the `host` removes games. */
+export function pastGames({ games, total }, { host, carryOn, more, reload }) {
   const row = (game) =>
     html(
       "li",
@@ -78,10 +78,11 @@ export function pastGames({ games, total }, { carryOn, more, reload }) {
         html("div", {}, game.damaged ? html("span", { class: "badge review" }, text.damaged) : result(game)),
       ),
       game.unfinished && carryOn && button({ onclick: () => carryOn(game.id) }, text.carryOnShort),
-      button(
-        { class: "quiet", "aria-label": text.removeGame, title: text.removeGame, onclick: () => askToRemove(game, reload) },
-        icon("bin"),
-      ),
+      host &&
+        button(
+          { class: "quiet", "aria-label": text.removeGame, title: text.removeGame, onclick: () => askToRemove(game, reload) },
+          icon("bin"),
+        ),
     );
   return [
     html("h2", {}, text.pastGames),

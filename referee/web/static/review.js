@@ -1,5 +1,6 @@
 // The review page: puts the parts together, and keeps track of the round in view.
 
+import { mayEdit } from "./access.js";
 import { Game, json, request } from "./api.js";
 import { addRound, correctionControls } from "./corrections.js";
 import { button, html, icon, redraw } from "./dom.js";
@@ -99,7 +100,7 @@ function roundPanel(round) {
       {},
       roundHeading(round),
       screen && tool("replay", text.replay, () => watch(() => screen.replay(round))),
-      screen && tool("share", text.shareRound, share),
+      screen && mayEdit && tool("share", text.shareRound, share),
       navigator.clipboard && tool("link", text.copyLink, () => copyLink(round)),
     ),
     roundStory(round, screen && ((time) => watch(() => screen.show(time)))),
@@ -175,9 +176,8 @@ redraw(
   part("warnings"),
   [...new Set(about.causes.map(warning))].map((words) => html("p", { class: "doubt" }, words)),
 );
-part("rounds").append(
-  button({ class: "add", "aria-label": text.addRound, onclick: add }, icon("add"), html("span", {}, text.addRound)),
-);
+const adder = button({ class: "add", "aria-label": text.addRound, onclick: add }, icon("add"), html("span", {}, text.addRound));
+if (mayEdit) part("rounds").append(adder);
 part("screen").append(
   screen
     ? html(
@@ -188,11 +188,11 @@ part("screen").append(
     : html("p", { class: "blank hint" }, text.noVideo),
 );
 // On a phone the scores fill the top of the page, so these go below them.
-const deeds = html("div", { class: "deeds" }, playersButton(game), screen && shareButton(share));
+const deeds = html("div", { class: "deeds" }, mayEdit && [playersButton(game), screen && shareButton(share)]);
 const roomy = matchMedia("(width >= 1000px)");
 (roomy.onchange = () => (roomy.matches ? part("top").append(deeds) : part("warnings").before(deeds)))();
 const disputed = new URLSearchParams(location.hash.slice(1)).has("dispute");
 draw();
 followLink();
-if (disputed && screen && selected()) share(true);
+if (disputed && mayEdit && screen && selected()) share(true);
 game.follow();

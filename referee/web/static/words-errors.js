@@ -7,8 +7,9 @@ export function words(t, language) {
     failed: t("That did not work.", "Cela n’a pas marché. Le détail, en anglais :", "Das hat nicht geklappt. Näheres auf Englisch:"),
     errors: {
       fault: () => t(null, "referee a un défaut ici. Les détails sont dans son terminal.", "referee hat hier einen Fehler. Näheres steht im Terminal."),
-      stopped: () => t(null, "referee est arrêté. Relancez-le, puis rechargez cette page.", "referee ist beendet. Startet es neu und ladet dann diese Seite."),
-      not_invited: () => t(null, "Scannez le code QR sur la page de l’ordinateur. Il change à chaque lancement de referee.", "Scannt den QR-Code auf der Seite des Computers. Er ändert sich bei jedem Start von referee."),
+      stopped: () => t(null, "referee est arrêté. Relancez-le, puis ouvrez son lien.", "referee ist beendet. Startet es neu und öffnet dann seinen Link."),
+      not_invited: () => t(null, "Ouvrez le lien affiché par referee, ou sur un téléphone scannez le code QR de l’ordinateur. Ils changent à chaque lancement.", "Öffnet den Link, den referee ausgegeben hat, oder scannt am Handy den QR-Code des Computers. Beide ändern sich bei jedem Start."),
+      watch_only: () => t(null, "Ce lien permet seulement de regarder. Pour corriger ou envoyer une vidéo, demandez le second code QR sur l’ordinateur.", "Mit diesem Link kann man nur zuschauen. Lasst euch zum Korrigieren oder Senden am Computer den zweiten QR-Code zeigen."),
       no_room: () => t(null, "Le disque de l’ordinateur est plein, donc ceci n’est pas enregistré. Libérez de l’espace, puis recommencez.", "Der Speicher des Computers ist voll, darum ist dies nicht gespeichert. Schafft Platz und wiederholt es dann."),
       no_such_game: () => t(null, "Cette partie n’existe plus. Choisissez-en une autre à l’accueil.", "Dieses Spiel gibt es nicht mehr. Wählt auf der Startseite ein anderes."),
       unreadable_game: () => t(null, "Cette partie est illisible. Pour le détail, passez la page d’accueil en anglais.", "Dieses Spiel ist nicht lesbar. Näheres steht hier, wenn die Startseite auf Englisch gestellt ist."),

@@ -14,10 +14,6 @@ export function words(t, language) {
     openVideo: t("Open a video", "Ouvrir une vidéo", "Video öffnen"),
     videoNote: t("A whole game, or just the round that you disagree on.", "Une partie entière, ou juste la manche qui vous divise.", "Ein ganzes Spiel oder nur die Runde, über die ihr streitet."),
     leagueLink: t("League", "Classement", "Liga"),
-    usePhone: t("Use a phone", "Sur un téléphone", "Handy verbinden"),
-    phoneNote: t("Scan this on the same Wi-Fi. The phone can then send videos, see and change every game, and show the scores.", "Scannez ce code sur le même Wi-Fi. Le téléphone pourra envoyer des vidéos, voir et modifier chaque partie, et afficher les scores.", "Im selben WLAN scannen. Das Handy kann dann Videos senden, alle Spiele sehen und ändern und den Spielstand zeigen."),
-    otherAddress: t("If the phone finds nothing, try another address", "Si le téléphone ne trouve rien, essayez une autre adresse", "Findet das Handy nichts, versucht eine andere Adresse"),
-    shutPhonesOut: t("Disconnect all phones", "Déconnecter les téléphones", "Alle Handys trennen"),
 
     pastGames: t("Past games", "Parties passées", "Bisherige Spiele"),
     noGames: t("Your games will be kept here. For a first look, open the sample video.", "Vos parties seront gardées ici. Pour un aperçu, ouvrez la vidéo d’exemple.", "Hier bleiben eure Spiele. Öffnet zum Ausprobieren das Beispielvideo."),
