@@ -18,6 +18,18 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(autouse=True)
+def system_bin(tmp_path_factory, monkeypatch):
+    """Stands in for the user's own. It maps each removed path to where that now lies."""
+    moved = {}
+
+    def send(path):
+        moved[path] = path.rename(tmp_path_factory.mktemp("bin") / path.name)
+
+    monkeypatch.setattr("send2trash.send2trash", send)
+    return moved
+
+
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that no worker is left with one of them at the end."""
     items.sort(key=lambda item: item.path.name not in LONGEST)

@@ -7,19 +7,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from referee.errors import InputError, explaining, writing
+from referee.errors import InputError, writing
 from referee.live.no_camera import NoCamera
 from referee.live.plan import video_beside
 from referee.live.remembered import remembered_table, table_path
 from referee.live.session import Session
-from referee.live.unfinished import Unfinished, end_mark, may_go_on, unfinished_games
-from referee.record import Record
-from referee.rules import Game, Variant
+from referee.live.unfinished import Unfinished, end_mark, ended_this_evening, may_go_on, unfinished_games
+from referee.rules import Variant
 from referee.storage.locks import claim
+from referee.storage.outputs import data_folder, games_folder, sweep_drafts
+from referee.storage.trash import trash
 
 from .camera_switch import Cameras
+from .eligibility import exclusions, with_rivals
 from .jobs import Job, Jobs
-from .library import digests, kept_games, record_of
+from .library import all_records, kept_game, kept_games, record_of
 from .playing import new_plan, table_voices
 from .reviewing import JudgingOptions
 from .sample import SAMPLE_PLAYERS
@@ -35,6 +37,7 @@ class Evening:
     """The camera stays off until a page asks for it. `run` blocks until the session is stopped."""
 
     def __init__(self, camera: str = "0", microphone: str | None = None, **options: Any) -> None:
+        _sweep()
         plan, voices = new_plan(None, None, {}, lambda _: None), table_voices({}, None, (), remembered=True)
         self.session = Session(NoCamera(camera), plan, voices=voices, microphone=microphone, lasting=True, **options)
         self.cameras, self.uploads, self.jobs = Cameras(self.session), Uploads(), Jobs()
@@ -51,16 +54,29 @@ class Evening:
             playing = {"id": match.book.path.stem, "scores": live["game"]["scores"], "pile": live["game"]["pile"]}
         return {"playing": playing, "jobs": [job.state() for job in self.jobs.listed]}
 
+    def in_play(self) -> Path | None:
+        """The record of the game at the table, until it has a result."""
+        match = self.session.match
+        return match.book.path if match and (match.phase != "end" or not match.book.told.rounds) else None
+
     def games(self, count: int = PAGE_GAMES) -> dict[str, Any]:
         """The latest games, how many there are in all, and those of this evening that were cut off."""
-        match = self.session.match
+        match, hidden = self.session.match, self.in_play()
         own = match and match.book.path
-        hidden = own if match and (match.phase != "end" or not match.book.told.rounds) else None
         kept = [game for game in kept_games() if game.path != hidden]
-        shown = []
-        for game, summary in zip(kept, digests("summaries", _summary, kept[:count]), strict=False):
+        digested = with_rivals(kept[:count], kept)
+        excluded, shown = exclusions(digested), []
+        for game in kept[:count]:
+            summary = digest["summary"] if (digest := digested[game.id][1]) else None
             open_ended = bool(summary and summary["rounds"] and not summary["over"] and game.path != own)
-            known = {"id": game.id, "date": game.date.isoformat(), "unfinished": open_ended and may_go_on(game.path)}
+            known = {
+                "id": game.id,
+                "date": game.date.isoformat(),
+                "video": next((file.path.name for file in game.files[:1] if not file.mark), None),
+                "unfinished": open_ended and may_go_on(game.path),
+                "resumable": open_ended and (may_go_on(game.path) or ended_this_evening(game.path)),
+                "excluded": excluded.get(game.id),
+            }
             shown.append(known | (summary or {"damaged": True}))
         unfinished = [game.state() for game in unfinished_games() if game.path != own]
         return {"games": shown, "count": count, "total": len(kept), "unfinished": unfinished}
@@ -100,14 +116,13 @@ class Evening:
         return self.jobs.submit([video_of(id) for id in dict.fromkeys(ids)], wishes)
 
     def remove_game(self, id: str) -> None:
-        """With its recording, and the copies of its video that no other game needs."""
+        """To the system's bin, with its recording, and the copies of its video that no other game needs."""
         path = record_of(id)
         self.put_away(path)
-        videos = [video for game in kept_games() if game.path == path for video in game.videos]
         with writing(path), claim(path):
-            for file in (video_beside(path), end_mark(path), path):
-                with explaining(f"{file} cannot be removed"):
-                    file.unlink(missing_ok=True)
+            videos = kept_game(path).uploads
+            for file in (path, video_beside(path), end_mark(path)):
+                trash(file)
         for job in self.jobs.listed:
             if job.record == path:
                 self.jobs.dismiss(job.id)
@@ -122,7 +137,7 @@ class Evening:
     def _used_videos(self) -> set[str]:
         open_now = [video for job in self.jobs.listed if job.active for video in job.videos]
         open_now += filter(None, [self.session.source.path])
-        return {video for game in kept_games() for video in game.videos} | {path.parent.name for path in open_now}
+        return {video for game in all_records() for video in game.uploads} | {path.parent.name for path in open_now}
 
     @contextmanager
     def _resting(self) -> Iterator[None]:
@@ -139,13 +154,10 @@ class Evening:
             over.set()
 
 
-def _summary(record: Record, game: Game) -> dict[str, Any]:
-    return {
-        "players": game.settings.players,
-        "scores": dict(game.scores),
-        "leaders": game.leaders,
-        "rounds": len(game.rounds),
-        "over": game.over,
-        "for_review": sum(bool(played.doubts) for played in game.rounds),
-        "video": record.video.path.name if record.video and not record.video.mark else None,
-    }
+def _sweep() -> None:
+    """Delete what a killed referee has left half written. An empty record is a name that it had only reserved."""
+    sweep_drafts(data_folder())
+    for path in list(games_folder().glob("*.jsonl")):
+        with suppress(OSError):
+            if not path.stat().st_size:
+                path.unlink()

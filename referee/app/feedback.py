@@ -67,7 +67,8 @@ def pack_report(
         folder = Path(name).resolve()
         start = _cut(video, folder / CLIP, played.revealed_at, end, holds_sound(record, sound))
         events = tuple(_excerpt(record, start, end))
-        write_record(folder / RECORD, replace(record, events=events, video=identify_video(folder / CLIP)))
+        clip = identify_video(folder / CLIP)
+        write_record(folder / RECORD, replace(record, events=events, video=clip, warnings=(), date=None))
         if profile:
             playing = replace(profile, players=dict.fromkeys(record.settings.players))
             profile = replace(profile, voices=playing.players_voices, learnt=playing.players_learnt)

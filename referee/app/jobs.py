@@ -1,26 +1,30 @@
 """Videos that are judged in the background, one after the other, into the library."""
 
+import json
 import secrets
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from referee.errors import InputError, told_to_page
 from referee.record import read_record
 from referee.replay.margin import closeness, margin_of
-from referee.rules import Game, Round, play
+from referee.rules import Game, Round, Variant, play
+from referee.storage.outputs import data_folder, make_folder, write_output
+from referee.storage.trash import trash
 from referee.vision.detect.detector import FRAME_RATE
 
+from .eligibility import CLIP_ROUNDS, amend_entry
+from .library import kept_game
 from .reviewing import JudgingOptions, record_for
-from .sample import SAMPLE
-from .second_game import second_game_at, second_game_warning
+from .second_game import second_game_at
 from .tasks import Cancelled
 
-#: A video with no more rounds than this was cut out to settle one of them.
-CLIP_ROUNDS = 2
+CUT_OFF = InputError("referee was stopped before this video was judged. Judge it again.", cause="cut_off")
 
 
 @dataclass
@@ -30,10 +34,14 @@ class Job:
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     stage: Literal["waiting", "judging", "done", "failed"] = "waiting"
     dismissed: bool = False
+    progressed: bool = False
+    """False for a video whose record was there already."""
     share: float | None = None
     """How much is judged, from 0 to 1, if the video's length is known."""
     record: Path | None = None
     outcome: dict[str, Any] = field(default_factory=dict)
+    stamp: str | None = None
+    """That of the record as this job wrote it."""
 
     @property
     def active(self) -> bool:
@@ -52,16 +60,18 @@ class Job:
     def progress(self, seconds: float, length: float | None) -> None:
         if self.dismissed:
             raise Cancelled
+        self.progressed = True
         self.share = round(min(seconds / length, 1), 3) if length else None
 
 
 class Jobs:
-    """A job stays listed until it is dismissed, so its outcome waits for a page that was closed. Close it after use."""
+    """A job stays listed until it is dismissed, through restarts too. Close it after use."""
 
     def __init__(self) -> None:
-        self._jobs: dict[str, Job] = {}
+        self._store, self._saving = data_folder() / "jobs.json", threading.Lock()
+        self._jobs = {job.id: job for job in _read_jobs(self._store)}
         self._worker = ThreadPoolExecutor(1, "judge")
-        #: What the judge said of each game that it made.
+        #: What was said as each game was opened, and is not in its record.
         self.warnings: dict[Path, list[str]] = {}
 
     @property
@@ -77,6 +87,7 @@ class Jobs:
             return same
         job = Job(videos, wishes)
         self._jobs[job.id] = job
+        self._save()
         self._worker.submit(self._run, job)
         return job
 
@@ -84,47 +95,67 @@ class Jobs:
         """Cancel it, if it is under way."""
         if job := self._jobs.pop(id, None):
             job.dismissed = True
+            self._save()
+
+    def retry(self, id: str) -> Job:
+        """Begin again one that was cut off."""
+        if not (job := self._jobs.get(id)):
+            raise InputError("This video is no longer kept. Choose its file again.", cause="no_such_video")
+        again = self.submit(job.videos, job.wishes)
+        if again is not job:
+            self.dismiss(id)
+        return again
 
     def split(self, id: str) -> list[Job]:
-        """Judge apart the two games that a job has found. Their joint record goes, unless it has been corrected."""
+        """Judge apart the two games that a job has found. Their joint record is kept if a person has changed it."""
         job = self._jobs.get(id)
-        if not (job and job.record and job.outcome.get("second_game_at")):
+        if not (job and job.record and job.record.exists() and job.outcome.get("second_game_at")):
             raise InputError("This video is no longer kept. Choose its file again.", cause="no_such_video")
-        cut, game = str(job.outcome["second_game_at"]), _game_in(job.record)
+        if kept_game(job.record).stamp == job.stamp:
+            trash(job.record)
+        else:
+            amend_entry(job.record, league=False)
+        cut = str(job.outcome["second_game_at"])
         parts = [
-            self.submit(job.videos, replace(job.wishes, end=cut)),
-            self.submit(job.videos, replace(job.wishes, start=cut)),
+            self.submit(job.videos, part) for part in (replace(job.wishes, end=cut), replace(job.wishes, start=cut))
         ]
-        if not any(played.corrections for played in game.every_round):
-            job.record.unlink(missing_ok=True)
         self.dismiss(id)
         return parts
 
     def close(self) -> None:
+        """Those under way are cancelled, and are listed as cut off at the next start."""
         for job in self.listed:
-            self.dismiss(job.id)
+            job.dismissed = True
         self._worker.shutdown()
+
+    def _save(self) -> None:
+        with self._saving, suppress(InputError):  # On a full disk, the job itself will say so.
+            make_folder(self._store.parent)
+            write_output(self._store, json.dumps([asdict(job) for job in self.listed], default=str).encode())
 
     def _run(self, job: Job) -> None:
         if job.dismissed:
             return
         job.stage, early = "judging", list[str]()
         try:
-            job.record, warnings = record_for(job.videos, job.wishes, None, job.progress, early.append, _date_of(job))
+            job.record, _ = record_for(job.videos, job.wishes, None, job.progress, early.append)
+            job.stamp = kept_game(job.record).stamp if job.progressed else None
             game = _game_in(job.record)
         except Cancelled:
             return
         except Exception as error:
             job.outcome, job.stage = _explained(error, job.videos), "failed"
+            self._save()
             return
         second, disputed = second_game_at(game), _disputed(game)
-        self.warnings[job.record] = [said for said in (*early, *warnings) if said not in second_game_warning(game)]
+        self.warnings[job.record] = early
         job.outcome = {
             "game": job.record.stem,
             "second_game_at": second,
             "dispute_at": disputed and disputed.revealed_at,
         }
         job.stage = "done"
+        self._save()
 
 
 def _game_in(path: Path) -> Game:
@@ -132,10 +163,18 @@ def _game_in(path: Path) -> Game:
     return play(record.settings, record.events)
 
 
-def _date_of(job: Job) -> str:
-    """A file is last changed when its filming ends. The second game in it is dated that much later than the first."""
-    filmed = datetime.now().timestamp() if job.videos[0] == SAMPLE else job.videos[0].stat().st_mtime
-    return datetime.fromtimestamp(filmed + job.wishes.part[0]).isoformat(timespec="seconds")
+def _read_jobs(store: Path) -> list[Job]:
+    """Those that were under way have failed. A damaged store loses only the list, since videos and games are apart."""
+    jobs = []
+    with suppress(OSError, KeyError, RecursionError, TypeError, ValueError):
+        for saved in json.loads(store.read_bytes()):
+            wishes = JudgingOptions(**saved["wishes"])
+            variant, profile = wishes.variant and Variant(wishes.variant), wishes.profile and Path(wishes.profile)
+            job = Job([*map(Path, saved["videos"])], replace(wishes, variant=variant, profile=profile), saved["id"])
+            job.stage, job.outcome, job.stamp = saved["stage"], saved["outcome"], saved["stamp"]
+            job.record = saved["record"] and Path(saved["record"])
+            jobs.append(replace(job, stage="failed", outcome=CUT_OFF.explained()) if job.active else job)
+    return jobs
 
 
 def _disputed(game: Game) -> Round | None:

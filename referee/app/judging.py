@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 from referee.errors import InputError
 from referee.media import Video, minutes
+from referee.media.files.container import filmed_at
 from referee.media.files.game_video import Paths
 from referee.media.slow_motion import Stated
 from referee.parsing.players import read_players
@@ -14,6 +16,7 @@ from referee.pipeline.profile import Profile, read_profile
 from referee.pipeline.watching import unvouched, watch
 from referee.record import Record
 from referee.record.explaining import log_rounds
+from referee.record.model import Transient
 from referee.rules import Game, Settings, Variant, play
 from referee.voice import NAMES
 
@@ -74,10 +77,17 @@ def judge(
         warn(UNUSED_VOICES)
     with Video(video, slow_motion) as opened:
         record = watch(opened, table, settings, progress, *part_of(opened, start, end), language, warn)
+        date = date_of_video(opened.path, record.video.start if record.video else 0)
     record = replace(record, events=(*record.events, *unvouched(record)))
     game = play(record.settings, record.events)
     log_rounds(game, record.events)
-    return Judgement(game, replace(record, warnings=(*unused, *record.warnings, *second_game_warning(game))))
+    warnings = *map(Transient, unused), *record.warnings, *map(Transient, second_game_warning(game))
+    return Judgement(game, replace(record, warnings=warnings, date=date))
+
+
+def date_of_video(path: Path, start: float = 0.0) -> str:
+    """In ISO 8601 and local time, for the game that begins `start` seconds into the video."""
+    return datetime.fromtimestamp(filmed_at(path) + start).isoformat(timespec="seconds")
 
 
 def table_of(players: str | Mapping[str, float | None] | None, profile: str | Path | None) -> Profile:

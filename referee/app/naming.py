@@ -16,6 +16,8 @@ from referee.rules.settings import plain_name
 from referee.storage.locks import take_turn
 
 EXAMPLE = '"6 o\'clock=Ana"'
+#: The judge's warnings that a person settles by checking the players.
+UNSEATED = ("seats_guessed", "seats_unmatched")
 
 
 class Change(NamedTuple):
@@ -105,7 +107,8 @@ def _planned(record: Record, changes: Sequence[Change]) -> tuple[dict[str, str],
     check_seats(seats, moved)
     players = (*merged.players, *added)
     seats = {player: seats[player] for player in players if player in seats}
-    return names, replace(record, settings=replace(merged, players=players), seats=seats)
+    header = replace(record, settings=replace(merged, players=players), seats=seats)
+    return names, replace(header, warnings=tuple(w for w in record.warnings if getattr(w, "cause", "") not in UNSEATED))
 
 
 def _least_first(record: Record) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from referee.errors import InputError, Notice
+from referee.errors import InputError, Notice, writing
 from referee.media.slow_motion import read_slow_motion
 from referee.parsing.players import parse_players
 from referee.parsing.times import parse_time
@@ -58,7 +58,6 @@ def record_for(
     path: Path | None = None,
     progress: Callable[[float, float | None], None] | None = None,
     warn: Callable[[str], None] = lambda _: None,
-    date: str | None = None,
 ) -> tuple[Path, list[str]]:
     """Where the record is, which is at `path` or else in the library, and the judge's warnings if it had to be made."""
     asked = replace(wishes, start=None, end=None) != JudgingOptions()
@@ -66,7 +65,10 @@ def record_for(
         name = name_of(videos, *wishes.part)
         kept = kept_records(name)
         path = kept[0] if kept and not asked else place_for(name, wishes.options)
-        if kept and not path.exists():
+        if path in kept[1:]:
+            with writing(path):
+                path.touch()  # The library lists and counts the one that was changed last.
+        elif kept and not path.exists():
             said = f"This video was reviewed with other options, and is judged anew. That record stays in {kept[0]}"
             warn(Notice(said, cause="judged_before"))
     elif wishes != JudgingOptions() and path.exists():
@@ -87,5 +89,5 @@ def record_for(
         progress=progress,
         **wishes.more,
     )
-    write_record(path, replace(judged.record, date=date))
+    write_record(path, judged.record)
     return path, list(judged.warnings)

@@ -1,20 +1,23 @@
 """Videos that come from a browser, in parts, and are kept in the user's data folder."""
 
 import errno
+import filecmp
 import os
 import re
 import secrets
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from referee.errors import InputError, remedy
 from referee.media import Video, is_picture
 from referee.media.files.container import open_container
+from referee.storage.locks import claim, sweep
 from referee.storage.outputs import data_folder
+from referee.storage.trash import trash
 
 from .library import DIGITS, name_of
 from .sample import SAMPLE
@@ -40,6 +43,7 @@ class _Draft:
     size: int
     filmed_at: float | None
     kept_as: str | None = None
+    claim: ExitStack = field(default_factory=ExitStack)
 
 
 class Uploads:
@@ -47,6 +51,7 @@ class Uploads:
 
     def __init__(self) -> None:
         self._drafts: dict[str, _Draft] = {}
+        sweep(_folder().glob("*.part"))
 
     def begin(self, name: str, size: int, filmed_at: float | None = None) -> str:
         """The ticket for the parts."""
@@ -62,8 +67,9 @@ class Uploads:
             )
         ticket = secrets.token_hex(8)
         draft = _Draft(_folder() / f"{ticket}.part" / name, size, filmed_at)
-        _sweep()
+        self._drop_given_up()
         with _writing(draft):
+            draft.claim = claim(draft.path.parent)
             draft.path.parent.mkdir(parents=True)
             _check_room(draft.path.parent, size)
             draft.path.touch()
@@ -100,7 +106,7 @@ class Uploads:
                 Video(draft.path).close()
             if draft.filmed_at:
                 os.utime(draft.path, (time.time(), draft.filmed_at))
-            if (id := name_of([draft.path])) not in kept_videos():
+            if (id := _id_of(draft.path)) not in kept_videos():
                 (_folder() / id).mkdir(exist_ok=True)
                 draft.path.rename(_folder() / id / draft.path.name)
         _discard(draft)
@@ -114,6 +120,12 @@ class Uploads:
     def close(self) -> None:
         for ticket in list(self._drafts):
             self.cancel(ticket)
+
+    def _drop_given_up(self) -> None:
+        for ticket, draft in list(self._drafts.items()):
+            with suppress(OSError):
+                if time.time() - draft.path.stat().st_mtime > GIVEN_UP_S:
+                    self.cancel(ticket)
 
     def _draft(self, ticket: str) -> _Draft:
         if ticket not in self._drafts:
@@ -138,23 +150,23 @@ def video_of(id: str) -> Path:
 
 def remove_video(id: str) -> None:
     if path := kept_videos().get(id):
-        shutil.rmtree(path.parent, ignore_errors=True)
+        trash(path.parent)
 
 
 def _folder() -> Path:
     return data_folder() / "videos"
 
 
-def _sweep() -> None:
-    """Remove what a closed page or a crash has left."""
-    for path in list(_folder().glob("*.part/*")):
-        with suppress(OSError):
-            if time.time() - path.stat().st_mtime > GIVEN_UP_S:
-                shutil.rmtree(path.parent)
+def _id_of(path: Path) -> str:
+    """That of a kept video with the very same bytes, or else a free one. A fingerprint samples only some of them."""
+    kept, name = kept_videos(), name_of([path])
+    same = (id for id, other in kept.items() if filecmp.cmp(path, other, shallow=False))
+    return next(same, secrets.token_hex(DIGITS // 2) if name in kept else name)
 
 
 def _discard(draft: _Draft) -> None:
     shutil.rmtree(draft.path.parent, ignore_errors=True)
+    draft.claim.close()
 
 
 def _check_room(folder: Path, size: int) -> None:

@@ -74,7 +74,7 @@ def review(
         with progress_bar("Judging") as progress:
             path, warnings = (source, []) if is_record else record_for(sources, wishes, record, progress, complain)
         ledger = stack.enter_context(closing(Ledger(path)))
-        warnings += ledger.record.warnings
+        warnings = [said for said in warnings if said not in ledger.record.warnings]
         if keep_in and ledger.record.settings.variant is Variant.ONE:
             complain(kept_voices.NO_SHOUTS)
             keep_in = None
@@ -85,7 +85,7 @@ def review(
             film = None
             warnings.append(f"{error} To name it: referee review VIDEO --record RECORD. Until then, no pictures.")
         server.routes = review_routes(ledger, film, list(dict.fromkeys(warnings)), table)
-        for warning in dict.fromkeys(warnings):
+        for warning in dict.fromkeys([*ledger.record.warnings, *warnings]):
             complain(warning)
         with suppress(KeyboardInterrupt):
             console().print(f"Corrections are saved at once in {path}", soft_wrap=True)

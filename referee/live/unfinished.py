@@ -53,6 +53,13 @@ def may_go_on(record: Path) -> bool:
     return record.name.startswith("live-") and not end_mark(record).exists()
 
 
+def ended_this_evening(record: Path) -> bool:
+    """Whether it is the record of a live game that its players ended lately, and may yet go on with."""
+    with suppress(OSError):
+        return time.time() - end_mark(record).stat().st_mtime < SAME_EVENING_S
+    return False
+
+
 def mark_ended(record: Path, ended: bool) -> None:
     with suppress(OSError):
         if ended and record.parent.samefile(games_folder()):

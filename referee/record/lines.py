@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from referee import rules
-from referee.errors import InputError
+from referee.errors import InputError, Notice
 from referee.record import fields
 from referee.record.fields import Reader, shown
-from referee.record.model import Record
+from referee.record.model import Record, Transient
 from referee.record.video_fields import decode_video, encode_video
 from referee.rules import MAX_PLAYERS, MIN_PLAYERS, Card, Cause, Event, Reason, Settings, Variant
 from referee.rules.reasons import cause_of
@@ -51,6 +51,10 @@ def encode_header(record: Record, folder: Path) -> dict[str, Any]:
     line = {"type": "game", "format": FORMAT, **dataclasses.asdict(record.settings), "seats": record.seats}
     if record.date:
         line["date"] = record.date
+    if record.league is not None:
+        line["league"] = record.league
+    if warnings := [_encode_warning(said) for said in record.warnings if not isinstance(said, Transient)]:
+        line["warnings"] = warnings
     if record.video:
         line["video"] = encode_video(record.video, folder)
     return _plain(line)
@@ -83,8 +87,14 @@ def decode_header(line: Any, folder: Path) -> Record:
     # A camera always writes the seats, and may have found fewer players than a game needs.
     if seats is None and len(settings.players) < MIN_PLAYERS:
         raise InputError(f"{shown(settings.players)} is too few players. List {MIN_PLAYERS} to {MAX_PLAYERS}.")
-    date = line["date"] if isinstance(line.get("date"), str) else None  # Typed records have had any under this name.
-    return Record(settings, video=video, seats={settings.player(p): at for p, at in (seats or {}).items()}, date=date)
+    seats = {settings.player(player): at for player, at in (seats or {}).items()}
+    # Typed records have had any value under these names, so one of another type is passed over.
+    kinds = {"date": str, "league": bool, "warnings": list}
+    notes: dict[str, Any] = {
+        name: item for key, item in line.items() if isinstance(item, kinds.get(name := fields.word(key), ()))
+    }
+    warnings = tuple(filter(None, map(_decode_warning, notes.pop("warnings", ()))))
+    return Record(settings, video=video, warnings=warnings, seats=seats, **notes)
 
 
 def encode_event(event: Event) -> dict[str, Any]:
@@ -119,6 +129,18 @@ def decode_event(line: Any, settings: Settings) -> Event:
 def encode_card(card: Card | None) -> list[dict[str, str]] | None:
     """A card as it appears in records and reports."""
     return [{"shape": item.shape.value, "colour": item.colour.value} for item in card] if card else None
+
+
+def _encode_warning(said: str) -> dict[str, Any]:
+    text = said.encode(errors="replace").decode()  # It may name a file whose name is not valid Unicode.
+    return {"text": text} | ({"cause": said.cause, "details": said.details} if isinstance(said, Notice) else {})
+
+
+def _decode_warning(value: Any) -> str | None:
+    with suppress(InputError, TypeError):
+        said = fields.read_object(value, {"text": fields.text}, {"cause": fields.text, "details": fields.mapping})
+        return Notice(said["text"], said["cause"], **said.get("details", {})) if "cause" in said else said["text"]
+    return None
 
 
 def _readers(kind: type[Event], settings: Settings) -> dict[str, Reader]:

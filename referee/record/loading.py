@@ -14,6 +14,8 @@ from referee.rules import AddRound, Correction, Event, Flip, Settings, find_roun
 
 Lines = Sequence[tuple[int, str]]
 VIEW_START = '{"type": "view", '
+#: Most headers end within this many bytes.
+HEAD_BYTES = 4096
 
 
 def read_record(path: Path | str, views: bool = True) -> Record:
@@ -25,7 +27,14 @@ def read_record(path: Path | str, views: bool = True) -> Record:
     text = read_text(path)
     lines = [line for line in text.lines() if views or not line[1].startswith(VIEW_START)]
     header = parse_header(path, lines)
-    return replace(header, events=parse_events(path, lines[1:], header.settings), warnings=text.warnings)
+    warnings = *header.warnings, *text.warnings
+    return replace(header, events=parse_events(path, lines[1:], header.settings), warnings=warnings)
+
+
+def read_header(path: Path) -> Record:
+    """As `read_record`, but with no events, and quickly."""
+    lines = read_text(path, HEAD_BYTES).lines()
+    return parse_header(path, lines if lines[1:] else read_text(path).lines())
 
 
 def parse_header(path: Path, lines: Lines) -> Record:

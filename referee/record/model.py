@@ -33,6 +33,10 @@ class VideoIdentity:
         return self, *self.chapters
 
 
+class Transient(str):
+    """A warning about one run, such as damage that reading survived. It is never written into a record."""
+
+
 @dataclass(frozen=True)
 class Record:
     """A game's settings and events, ready for `play`."""
@@ -41,8 +45,10 @@ class Record:
     events: Sequence[Event] = ()
     video: VideoIdentity | None = None
     warnings: tuple[str, ...] = ()
-    """Damage that reading survived. Warnings are never written."""
+    """What the judge warned of, and the damage that reading survived."""
     seats: Mapping[str, float] = field(default_factory=dict)
     """Each player's clock position around the figures."""
     date: str | None = None
     """When the game was played, in ISO 8601, if that is known."""
+    league: bool | None = None
+    """Whether a person has put the game in the league, or left it out."""

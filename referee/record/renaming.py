@@ -11,7 +11,7 @@ from typing import Any
 from referee.errors import writing
 from referee.record.fields import word
 from referee.record.lines import decode_event, encode_event, encode_header
-from referee.record.loading import read_record
+from referee.record.loading import read_header, read_record
 from referee.record.model import Record
 from referee.record.text import format_line, parse_line, read_text
 from referee.rules import Cause, Doubt, Event, Reason, Settings
@@ -62,9 +62,17 @@ def rewrite(path: Path, names: Names, header: Record) -> None:
         lines = [_changed(first, encode_header(old, folder), encode_header(header, folder))]
         for line in others:
             event = decode_event(parse_line(line), old.settings)
-            if new := renamed_event(event, names):
+            if new := renamed_event(event, names) if names else event:
                 lines.append(_changed(line, encode_event(event), encode_event(new)))
         overwrite(path, "".join(f"{line}\n" for line in lines).encode())
+
+
+def amend_header(path: Path, **changes: Any) -> None:
+    """Change those fields of the `Record`, and nothing else in the file."""
+    with take_turn(path):
+        header = read_header(path)
+        if (amended := replace(header, **changes)) != header:
+            rewrite(path, {}, amended)
 
 
 def overwrite(path: Path, content: bytes) -> None:

@@ -82,7 +82,7 @@ class SharedRecord:
         lines = text.lines()
         hashes = [hash(line) for _, line in lines]
         header = parse_header(self.path, lines)
-        if self._one_game and self._lines and header != replace(self.header, warnings=()):
+        if self._one_game and self._lines and replace(header, warnings=()) != replace(self.header, warnings=()):
             raise InputError(f"{self.path} now holds another game, or other settings. Put back its first line.")
         if hashes != self._lines:
             known = len(self._lines) if hashes[: len(self._lines)] == self._lines else 0
@@ -91,7 +91,7 @@ class SharedRecord:
             self.events = [*earlier, *filter(self._kept, added)]
             self._lines, self._flip_times = hashes, flip_times(self.events)
             self.version += 1
-        self.header, self._encoding = replace(header, warnings=text.warnings), text.encoding
+        self.header, self._encoding = replace(header, warnings=(*header.warnings, *text.warnings)), text.encoding
         self._size, self._line_is_open = len(text.intact.encode(text.encoding)), not text.intact.endswith("\n")
         self._torn = text.size > self._size
 

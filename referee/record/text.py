@@ -9,9 +9,14 @@ from typing import Any
 
 from referee.errors import InputError, remedy
 from referee.record.fields import shown
+from referee.record.model import Transient
 
 # Hundreds of games with all their evidence. Anything larger is some other file.
 MAX_BYTES = 128 * 1024 * 1024
+# Twelve hours of play have half as many lines, and as many values. Parsed, a value takes up to 70 bytes.
+MAX_LINES, MAX_VALUES = 500_000, 10_000_000
+# The longest real line is the header of a video in 100 chapters, with a fiftieth of this.
+MAX_LINE_CHARACTERS = 1_000_000
 # Far more than evidence needs, and far less than Python's recursion limit.
 MAX_DEPTH = 32
 LEGACY_ENCODING = "cp1252"
@@ -34,11 +39,11 @@ class Text:
         return [(number, line) for number, line in enumerate(lines, 1) if line]
 
 
-def read_text(path: Path) -> Text:
-    """Read a file as any common editor may have saved it."""
+def read_text(path: Path, most_bytes: int = MAX_BYTES + 1) -> Text:
+    """Read a file, or its first bytes, as any common editor may have saved it."""
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(most_bytes)
     except IsADirectoryError:
         raise InputError(f"{path} is a folder. Give the path of a game record.") from None
     except OSError as error:
@@ -49,11 +54,11 @@ def read_text(path: Path) -> Text:
     warnings = []
     if encoding == LEGACY_ENCODING:
         warnings.append(f"{path} is not UTF-8 and was read as Windows-1252. Save it as UTF-8 if a name looks wrong.")
-    *complete, last = _split(content)
+    *complete, last = _split_within_limits(content, path)
     if _torn(last.lstrip(BOM).strip()):
         warnings.append(f"{path}, line {len(complete) + 1}: the last line is cut short and was left out.")
         content = content.removesuffix(last)
-    return Text(content, encoding, tuple(warnings), len(data))
+    return Text(content, encoding, tuple(map(Transient, warnings)), len(data))
 
 
 def parse_line(line: str) -> Any:
@@ -112,6 +117,18 @@ def _decode(data: bytes, path: Path) -> tuple[str, str]:
 def _split(content: str) -> list[str]:
     # `splitlines` would also break at U+2028 inside a string.
     return content.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def _split_within_limits(content: str, path: Path) -> list[str]:
+    remedy = "too many for a game record. Give the .jsonl file of one game"
+    if content.count("\n") + content.count("\r") - content.count("\r\n") > MAX_LINES:
+        raise InputError(f"{path} has over {MAX_LINES:,} lines, {remedy}.")
+    if sum(map(content.count, ",[{")) > MAX_VALUES:
+        raise InputError(f"{path} has over {MAX_VALUES:,} values, {remedy}.")
+    lines = _split(content)
+    if max(map(len, lines)) > MAX_LINE_CHARACTERS:
+        raise InputError(f"{path} has a line of over {MAX_LINE_CHARACTERS:,} characters, {remedy}.")
+    return lines
 
 
 def _torn(line: str) -> bool:

@@ -6,7 +6,9 @@ The libraries are imported only when a lock is taken: reading a record needs non
 
 import hashlib
 import os
+import shutil
 import tempfile
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 
@@ -28,7 +30,7 @@ def take_turn(path: Path, patience: float = PATIENCE_S) -> AbstractContextManage
 
 
 def claim(path: Path) -> ExitStack:
-    """Be the one referee who records a game in this file, until the result is closed. Others may still correct it."""
+    """Be the one referee who fills this file or folder, until the result is closed. Others may still correct a game."""
     from filelock import FileLock, Timeout
 
     held = ExitStack()
@@ -38,6 +40,13 @@ def claim(path: Path) -> ExitStack:
         message = f"Another referee is writing {path}. Stop that one, or choose another record."
         raise InputError(message, cause="playing") from None
     return held
+
+
+def sweep(folders: Iterable[Path]) -> None:
+    """Delete the working folders that nobody claims, as a killed program leaves them."""
+    for folder in list(folders):
+        with suppress(InputError, OSError), claim(folder):
+            shutil.rmtree(folder)
 
 
 def _lock_file(path: Path, kind: str) -> Path:

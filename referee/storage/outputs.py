@@ -69,6 +69,13 @@ def drafting(path: Path, guard: AbstractContextManager[object] | None = None) ->
             draft.replace(path)
 
 
+def sweep_drafts(folder: Path) -> None:
+    """Delete the drafts that a killed program has left in a folder and below it."""
+    for draft in list(folder.rglob(".*.part")):
+        with suppress(OSError):
+            draft.unlink()
+
+
 def _same(path: Path, source: Path) -> bool:
     with suppress(OSError):  # What is wrong with an input is said when it is read.
         return path.samefile(source)

@@ -2,14 +2,15 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from referee.app.eligibility import amend_entry, league_entry
 from referee.app.evening import PAGE_GAMES, Evening
 from referee.app.ledger import Ledger
-from referee.app.library import kept_games, record_of
+from referee.app.library import kept_game, record_of
 from referee.app.reviewing import JudgingOptions
 from referee.app.uploads import MAX_BYTES
 from referee.errors import InputError, Notice
@@ -81,9 +82,10 @@ def _home_routes(evening: Evening) -> dict[tuple[str, str], Any]:
         ("GET", "/api/videos"): lambda _: Reply.json({"videos": evening.videos(), "max_bytes": MAX_BYTES}),
         ("POST", "/api/jobs"): judge,
         ("POST", "/api/jobs/dismiss"): command(evening.jobs.dismiss, "id"),
+        ("POST", "/api/jobs/retry"): lambda body: Reply.json(evening.jobs.retry(text_in(body, "id")).state()),
         ("POST", "/api/jobs/split"): split,
         **upload_routes(evening.uploads),
-        **league_routes(),
+        **league_routes(evening.in_play),
     }
 
 
@@ -130,19 +132,26 @@ class _Reviews:
 
     def _review(self, path: Path) -> tuple[Routes, Film | None]:
         ledger, film = Ledger(path), None
-        warnings = [*self._evening.jobs.warnings.get(path, ()), *ledger.record.warnings]
+        warnings = list(self._evening.jobs.warnings.get(path, ()))
         if ledger.record.video:
             try:
                 film = Film(open_video(path, ledger.record))
                 warnings += film.video.warnings
             except InputError as error:
                 warnings.append(Notice(str(error), cause="video_lost"))
-        date = next((game.date.isoformat() for game in kept_games() if game.path == path), None)
-        routes = dict(review_routes(ledger, film, list(dict.fromkeys(warnings)), date=date))
-        rename = routes["POST", "/api/players"]
+        routes = dict(review_routes(ledger, film, warnings, date=lambda: kept_game(path).date.isoformat()))
 
-        def rename_put_away(body: Any) -> Reply:
-            self._evening.put_away(path)
-            return rename(body)
+        def amend(body: Any) -> Reply:
+            amend_entry(path, **fields.read_object(body, {}, {"date": fields.text, "league": fields.flag}))
+            return Reply.json(league_entry(path))
 
-        return routes | {("POST", "/api/players"): rename_put_away}, film
+        def off_the_table(route: Callable[[Any], Reply]) -> Callable[[Any], Reply]:
+            def rewrite(body: Any) -> Reply:
+                self._evening.put_away(path)
+                return route(body)
+
+            return rewrite
+
+        routes |= {("GET", "/api/league"): lambda _: Reply.json(league_entry(path)), ("POST", "/api/league"): amend}
+        rewriting = [("POST", f"/api/{name}") for name in ("league", "players", "players/undo")]
+        return routes | {key: off_the_table(routes[key]) for key in rewriting}, film

@@ -1,6 +1,6 @@
 """What the review page can ask of the server."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from referee.app.feedback import pack_report
@@ -68,23 +68,27 @@ def review_routes(
     film: Film | None,
     warnings: Sequence[str] = (),
     profile: Profile | None = None,
-    date: str | None = None,
+    date: Callable[[], str | None] = lambda: None,
 ) -> Routes:
-    """The whole review page. With no `film`, it has no pictures."""
-    about = {
-        "title": (film.video.path if film else ledger.path).name,
-        "date": date,
-        "warnings": list(warnings),
-        "causes": [
-            {"text": said, "cause": getattr(said, "cause", None), "details": getattr(said, "details", {})}
-            for said in warnings
-        ],
-        "film": film and film.describe() | {"sound_s": wav.STRETCH_S if film.video.has_sound else None},
-    }
+    """The whole review page. With no `film`, it has no pictures. It shows the record's warnings after `warnings`."""
+
+    def about(_: Any) -> Reply:
+        said = list(dict.fromkeys([*warnings, *ledger.record.warnings]))
+        causes = [{"text": s, "cause": getattr(s, "cause", None), "details": getattr(s, "details", {})} for s in said]
+        return Reply.json(
+            {
+                "title": (film.video.path if film else ledger.path).name,
+                "date": date(),
+                "warnings": said,
+                "causes": causes,
+                "film": film and film.describe() | {"sound_s": wav.STRETCH_S if film.video.has_sound else None},
+            }
+        )
+
     return {
         ("GET", "/"): page("review.html"),
         **game_routes(ledger, film.video.duration if film else None),
         **(film_routes(ledger, film, profile) if film else {}),
         **naming_routes(ledger, film.video if film else None),
-        ("GET", "/api/about"): lambda _: Reply.json(about),
+        ("GET", "/api/about"): about,
     }

@@ -3,6 +3,7 @@
 import json
 import threading
 from contextlib import ExitStack, closing, contextmanager, nullcontext
+from dataclasses import replace
 from types import SimpleNamespace
 
 from referee.app import judging
@@ -43,6 +44,7 @@ class Judge:
             first, last = float(start or 0), end and float(end)
             seen = [event for event in self.events if first <= event.at < (last or 1e9)]
             record = Record(Settings(tuple(SEATS)), seen, identify(video, first, last), seats=SEATS)
+            record = replace(record, date=judging.date_of_video(video.path, first), warnings=tuple(video.warnings))
         return SimpleNamespace(record=record, warnings=())
 
 
@@ -72,6 +74,14 @@ class App(Rig):
             if "error" not in answer:
                 answer = self.part(begun["ticket"], offset, content[offset : offset + begun["part_bytes"]])
         return answer if "error" in answer else self.post("upload/finish", ticket=begun["ticket"])
+
+    def judged(self, *videos, **wishes):
+        """The id of the game."""
+        self.post("jobs", videos=videos, **wishes)
+        return self.outcomes()[-1]["game"]
+
+    def league(self):
+        return get(self.url, "/league/api/league?more=1")
 
     def outcomes(self):
         wait_for(lambda: not any(job.active for job in self.evening.jobs.listed))

@@ -22,26 +22,9 @@ from tests.app.evenings import Judge, keep, opened
 from tests.app.test_second_game import DECK, rounds
 from tests.cli.running import raising
 from tests.live.rig import BOLD, GAME, plan, wait_for
-from tests.media.clips import write_clip
 from tests.web.games import fetch, get
 
-
-@pytest.fixture(autouse=True)
-def data_folder(monkeypatch, tmp_path):
-    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data")
-    games_folder().mkdir(parents=True)
-
-
-@pytest.fixture
-def clip(tmp_path):
-    write_clip(tmp_path / "game.mp4", 12)
-    return tmp_path / "game.mp4"
-
-
-@pytest.fixture
-def app():
-    with opened() as running:
-        yield running
+pytestmark = pytest.mark.usefixtures("library_folder")
 
 
 def test_an_upload_is_judged_into_a_dated_game_that_is_reviewed_and_removed(app, clip, monkeypatch):
@@ -66,7 +49,7 @@ def test_an_upload_is_judged_into_a_dated_game_that_is_reviewed_and_removed(app,
 def test_a_game_on_a_read_only_disk_says_why_it_stays(app, monkeypatch):
     keep("friday")
     with monkeypatch.context() as patched:
-        patched.setattr("pathlib.Path.unlink", raising(OSError(errno.EROFS, "Refused")))
+        patched.setattr("send2trash.send2trash", raising(OSError(errno.EROFS, "Refused")))
         assert "read-only" in app.post("games/remove", id="friday")["error"]
     assert app.get("games")["total"] == 1
 

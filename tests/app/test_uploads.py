@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from referee.app import uploads
+from referee.app.library import name_of
 from referee.app.uploads import Uploads, kept_videos
 from referee.errors import InputError
+from referee.record import identify_video
 from referee.storage.outputs import data_folder
 from tests.media.clips import write_clip
 
@@ -113,12 +115,25 @@ def test_a_gap_an_excess_or_an_early_finish_ends_the_upload(offset, size):
     assert (cause, files()) == ("upload_broke_off", [])
 
 
-def test_what_is_cancelled_or_was_left_by_a_crash_is_removed():
+def test_what_is_cancelled_given_up_or_left_by_a_kill_is_removed():
+    (data_folder() / "videos" / "0123.part").mkdir(parents=True)
+    (data_folder() / "videos" / "0123.part" / "killed.mp4").touch()
     desk = Uploads()
     desk.cancel(desk.begin("cancelled.mp4", 1))
-    Uploads().begin("crashed.mp4", 1)
+    desk.begin("given up.mp4", 1)
     os.utime(*files(), (0, 0))
     desk.begin("open.mp4", 1)
+    Uploads()  # Another referee starts.
     assert [path.name for path in files()] == ["open.mp4"]
     desk.close()
     assert files() == []
+
+
+def test_a_good_copy_is_told_from_a_damaged_one_with_the_same_fingerprint(clip, monkeypatch):
+    monkeypatch.setattr("referee.record.video.SAMPLE_BYTES", 1)
+    at = clip.index(b"x264")
+    damaged, good = send(clip[:at] + b"y" + clip[at + 1 :]), send(clip)
+    first, second = (kept_videos()[id] for id in (damaged, good))
+    assert identify_video(first).fingerprint == identify_video(second).fingerprint
+    assert (second.read_bytes(), send(clip)) == (clip, good)
+    assert name_of([first]) != name_of([second])

@@ -2,7 +2,9 @@
 
 import math
 import re
+import time
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 import av
@@ -20,6 +22,12 @@ SOUND_FORMATS = "wav,w64,mp3,aac,ac3,flac,aiff,caf,amr"
 LOCAL_ONLY = {"protocol_whitelist": "file", "format_whitelist": f"{VIDEO_FORMATS},{SOUND_FORMATS}"}
 #: A track that begins to sound this much later than another is not taken for silent.
 FADE_IN_SECONDS = 10.0
+#: Apple's tag outlives trimming and sharing, which set the other one anew.
+DATE_TAGS = ("com.apple.quicktime.creationdate", "creation_time")
+#: A camera whose clock was never set states 1904, 1970 or 2000. This is in 2001, as a Unix time.
+EARLIEST_DATE = 1e9
+#: One in another time zone is up to this far ahead.
+DAY_SECONDS = 86400
 REMEDY = "Give a recording of the game, such as an MP4, MOV, MKV, WebM or AVI file."
 
 
@@ -38,6 +46,34 @@ def open_container(path: Path) -> InputContainer:
             ) from None
         cause = "a text file, not a video" if is_text(head) else "not a video, or is too damaged to open"
         raise InputError(f"{path} is {cause}. {REMEDY}") from None
+
+
+def filmed_at(path: Path) -> float:
+    """The Unix time that the video states, or else that of the file's last change, which may be a copy's."""
+    with open_container(path) as container:
+        for tag in DATE_TAGS:
+            with suppress(KeyError, OSError, OverflowError, ValueError):
+                stated = datetime.fromisoformat(container.metadata[tag]).timestamp()
+                if EARLIEST_DATE < stated < time.time() + DAY_SECONDS:
+                    return stated
+    return path.stat().st_mtime
+
+
+def ends_in_a_fragment(path: Path) -> bool:
+    """Whether it is a fragmented MP4 that was cut off. FFmpeg takes what is left for the whole."""
+    if not MP4_SIGNATURE.match(read_head(path)):
+        return False
+    size, position, kinds = path.stat().st_size, 0, list[bytes]()
+    with path.open("rb") as file:
+        while position < size:
+            file.seek(position)
+            box = file.read(16)
+            length = int.from_bytes(box[8:] if box[:4] == b"\0\0\0\1" else box[:4])
+            kinds.append(box[4:8])
+            if len(box) >= 8 and length < 8:  # It runs to the end, or is no box.
+                return False
+            position += max(length, 8)
+    return b"moof" in kinds and (position > size or kinds[-1] == b"moof")
 
 
 def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:

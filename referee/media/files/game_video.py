@@ -6,8 +6,9 @@ from contextlib import closing
 from os import PathLike
 from typing import NamedTuple, Self
 
-from referee.errors import InputError
+from referee.errors import InputError, Notice
 from referee.media.block import Block, resampled
+from referee.media.files.container import ends_in_a_fragment
 from referee.media.files.joining import Joined, join
 from referee.media.files.video_file import ROUNDING_SECONDS, VideoFile, check_length
 from referee.media.files.waveform import read_track
@@ -57,6 +58,9 @@ class Video:
         joined = Joined(self.files, list(starts)) if starts else join(self.files)
         self.files, self.starts = joined.files, joined.starts
         self.warnings += joined.warnings
+        for path in (file.path for file in self.files if ends_in_a_fragment(file.path)):
+            said = f"{path.name if given[1:] else 'The video'} breaks off: its last fragment is incomplete."
+            self.warnings.append(Notice(said, cause="video_damaged", name=path.name))
         self.paths = [file.path for file in self.files]
         self.path, self.size_wh = self.paths[0], self.files[0].size_wh
         self.has_sound = any(file.has_sound for file in self.files)

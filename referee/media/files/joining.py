@@ -29,6 +29,8 @@ MOTION_SECONDS = 0.2
 OVERLAP_SECONDS = 10.0
 #: An overlap is checked at this many of its moments.
 PROBES = 5
+#: Of two cuts that both fit, one is no cut at all if this many times more pixels change at it.
+PLAINLY_WORSE = 2
 
 Sketches = list[tuple[float, np.ndarray]]
 
@@ -76,10 +78,13 @@ def join(files: Sequence[VideoFile]) -> Joined:
     given = [Ends(file) for file in files]
     for one, other in combinations(given, 2):
         _check_pair(one, other)
-    chapters, starts, breaks = _in_order(given), [0.0], []
+    (chapters, sure), starts, breaks = _opened_loop(_in_order(given)), [0.0], []
     warnings: list[str] = []
-    if chapters != given:
-        order = ", ".join(chapter.file.path.name for chapter in chapters)
+    order = ", ".join(chapter.file.path.name for chapter in chapters)
+    if not sure:
+        said = f"The pictures fit more than one order. Is this the right one: {order}? If not, judge again in order."
+        warnings.append(Notice(said, cause="chapters_unsure", order=order))
+    elif chapters != given:
         said = f"The files were put in the order in which their pictures carry on: {order}."
         warnings.append(Notice(said, cause="chapters_sorted", order=order))
     for one, other in pairwise(chapters):
@@ -125,6 +130,19 @@ def _in_order(given: list[Ends]) -> list[Ends]:
             before += after
             runs.remove(after)
     return [chapter for run in sorted(runs, key=lambda run: min(map(given.index, run))) for chapter in run]
+
+
+def _opened_loop(chapters: list[Ends]) -> tuple[list[Ends], bool]:
+    """If the last chapter also seems to lead to the first, the game begins at the worst cut. False if none is."""
+    cuts = list(pairwise([chapters[-1], *chapters]))
+    if any(one.step_to(other) > 1 for one, other in cuts):
+        return chapters, True
+    changes = [_changed(one.last, other.first) for one, other in cuts]
+    *_, second, worst = sorted(changes)
+    if worst <= PLAINLY_WORSE * second + NOISE_PIXELS:
+        return chapters, False
+    first = changes.index(worst)
+    return chapters[first:] + chapters[:first], True
 
 
 def _overlap(one: Ends, other: Ends) -> float | None:

@@ -189,6 +189,7 @@ export function catalogue(language) {
     cancel: t("Cancel", "Annuler", "Abbrechen"),
 
     // Statistics
+    notInLeague: t("Not in the league", "Hors classement", "Nicht in der Liga"),
     statistics: t("Statistics", "Statistiques", "Statistik"),
     csv: t("Download CSV", "Télécharger le CSV", "CSV herunterladen"),
     scoreOverTime: t("Score after each round", "Score après chaque manche", "Stand nach jeder Runde"),

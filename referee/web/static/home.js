@@ -65,7 +65,8 @@ function jobCard(job) {
   const span = start || end ? ` (${clock(start, 0)} – ${end ? clock(end, 0) : "…"})` : "";
   const [title, note] = [names.join(" + ") + span, (words) => html("p", {}, words)];
   const dismiss = (label) => button({ onclick: act("dismiss", id) }, label);
-  if (stage === "failed") return card(id, "failed", "void", title, note(explain(job)), dismiss(text.dismiss));
+  const retry = job.cause === "cut_off" && button({ class: "primary", onclick: act("retry", id) }, text.judgeAgain);
+  if (stage === "failed") return card(id, "failed", "void", title, note(explain(job)), retry, dismiss(text.dismiss));
   if (stage !== "done") {
     const bar = html("progress", { "data-job": id, "aria-label": text.stages[stage] });
     return card(id, "busy", "film", title, [note(text.stages[stage]), stage === "judging" && bar], dismiss(text.cancel));

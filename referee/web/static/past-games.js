@@ -50,7 +50,7 @@ function askToRemove(game, removed) {
   );
 }
 
-function result({ players, scores, leaders, rounds, over, unfinished, for_review, video }) {
+function result({ players, scores, leaders, rounds, over, unfinished, for_review, video, excluded }) {
   const decided = rounds > 0 && leaders.length > 0 && !unfinished;
   const facts = [decided && (over ? text.wins : text.led)(leaders), text.roundCount(rounds), video];
   return [
@@ -61,6 +61,7 @@ function result({ players, scores, leaders, rounds, over, unfinished, for_review
       html("span", { class: "hint" }, facts.filter(Boolean).join(" · ")),
       for_review > 0 && html("span", { class: "badge review" }, text.toCheck(for_review)),
       unfinished && html("span", { class: "badge void" }, text.unfinished),
+      excluded && html("span", { class: "badge void" }, text.notInLeague),
     ),
   ];
 }
@@ -77,7 +78,7 @@ export function pastGames({ games, total }, { host, carryOn, more, reload }) {
         when(new Date(game.date)),
         html("div", {}, game.damaged ? html("span", { class: "badge review" }, text.damaged) : result(game)),
       ),
-      game.unfinished && carryOn && button({ onclick: () => carryOn(game.id) }, text.carryOnShort),
+      game.resumable && carryOn && button({ onclick: () => carryOn(game.id) }, text.carryOnShort),
       host &&
         button(
           { class: "quiet", "aria-label": text.removeGame, title: text.removeGame, onclick: () => askToRemove(game, reload) },

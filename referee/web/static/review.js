@@ -4,6 +4,7 @@ import { mayEdit } from "./access.js";
 import { Game, json, request } from "./api.js";
 import { addRound, correctionControls } from "./corrections.js";
 import { button, html, icon, redraw } from "./dom.js";
+import { leagueLine } from "./league-entry.js";
 import { listenButton } from "./listen.js";
 import { notify } from "./notice.js";
 import { playersButton } from "./players.js";
@@ -12,7 +13,7 @@ import { Screen } from "./screen.js";
 import { openShare, shareButton } from "./share.js";
 import { statistics } from "./statistics.js";
 import { addWords, language, text } from "./strings.js";
-import "./way-home.js";
+import { inApp } from "./way-home.js";
 import { words } from "./words-review.js";
 
 const LEAD_S = 1; // Stepping back by less than this before a flip stays with its round.
@@ -176,6 +177,7 @@ redraw(
   part("warnings"),
   [...new Set(about.causes.map(warning))].map((words) => html("p", { class: "doubt" }, words)),
 );
+if (inApp) json("api/league").then((entry) => part("statistics").before(leagueLine(entry, mayEdit)));
 const adder = button({ class: "add", "aria-label": text.addRound, onclick: add }, icon("add"), html("span", {}, text.addRound));
 if (mayEdit) part("rounds").append(adder);
 part("screen").append(

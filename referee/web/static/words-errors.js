@@ -44,6 +44,8 @@ export function words(t, language) {
       not_a_video: ({ name }) => t(null, `${name} n’est pas une vidéo lisible. Choisissez un enregistrement complet, par exemple un fichier MP4 ou MOV.`, `${name} ist kein lesbares Video. Wählt eine vollständige Aufnahme, etwa eine MP4- oder MOV-Datei.`),
       upload_broke_off: () => t(null, "L’envoi s’est interrompu. Choisissez le fichier à nouveau.", "Das Senden ist abgebrochen. Wählt die Datei noch einmal."),
       no_such_video: () => t(null, "Cette vidéo n’existe plus. Choisissez son fichier à nouveau.", "Dieses Video gibt es nicht mehr. Wählt seine Datei noch einmal."),
+      cut_off: () => t(null, "referee a été arrêté avant d’avoir arbitré cette vidéo.", "referee wurde beendet, bevor dieses Video ausgewertet war."),
+      bad_date: () => t("That is not a possible date. Choose another.", "Cette date est impossible. Choisissez-en une autre.", "Dieses Datum ist nicht möglich. Wählt ein anderes."),
       same_chapter: () => t(null, "Deux de ces fichiers sont la même vidéo. Choisissez chacun une seule fois.", "Zwei dieser Dateien sind dasselbe Video. Wählt jede nur einmal."),
       turned_chapter: () => t(null, "Un fichier est filmé en hauteur et un autre en largeur. Ouvrez-les séparément.", "Eine Datei ist hochkant gefilmt und eine andere quer. Öffnet sie einzeln."),
       bad_slow_motion: () => t(null, "Écrivez combien de fois la vidéo est ralentie, par exemple 4, ou avec le passage ralenti, par exemple 8@0:03-0:41.", "Schreibt, wievielfach das Video verlangsamt ist, etwa 4, oder mit dem langsamen Abschnitt, etwa 8@0:03-0:41."),

@@ -27,7 +27,7 @@ export function words(t, language) {
     cutOff: t("A game was cut off", "Une partie a été interrompue", "Ein Spiel wurde unterbrochen"),
     carryOnShort: t("Carry on", "Reprendre", "Fortsetzen"),
     removeGame: t("Remove this game", "Supprimer cette partie", "Dieses Spiel löschen"),
-    removeNote: t("Its rounds, its corrections and referee's own copy of its video are deleted for good.", "Ses manches, ses corrections et la copie de sa vidéo faite par referee seront effacées pour de bon.", "Seine Runden, die Korrekturen und die Kopie des Videos in referee werden endgültig gelöscht."),
+    removeNote: t("Its rounds, its corrections and referee's own copy of its video go to this computer's bin.", "Ses manches, ses corrections et la copie de sa vidéo faite par referee iront à la corbeille de cet ordinateur.", "Seine Runden, die Korrekturen und die Kopie des Videos in referee kommen in den Papierkorb dieses Computers."),
     remove: t("Remove", "Supprimer", "Löschen"),
 
     bytes,
@@ -43,6 +43,7 @@ export function words(t, language) {
     timesSlower: t("Slow motion: times slower", "Ralenti : combien de fois", "Zeitlupe: wievielfach"),
     judge: t("Judge", "Arbitrer", "Auswerten"),
     stages: { waiting: t("Waiting for its turn", "En attente", "Wartet"), judging: t("Judging…", "Arbitrage…", "Wird ausgewertet…"), done: t("Judged", "Arbitrée", "Ausgewertet") },
+    judgeAgain: t("Judge again", "Arbitrer à nouveau", "Neu auswerten"),
     open: t("Open", "Ouvrir", "Öffnen"),
     secondGame: (time) => t(`A second game seems to begin at ${time}.`, `Une deuxième partie semble commencer à ${time}.`, `Bei ${time} scheint ein zweites Spiel zu beginnen.`),
     judgeApart: t("Judge them apart", "Les arbitrer séparément", "Getrennt auswerten"),
