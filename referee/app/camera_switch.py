@@ -1,6 +1,7 @@
 """Changes what a session looks at, and keeps the camera off while nobody needs it."""
 
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -63,16 +64,17 @@ class Cameras:
             camera = off.wanted if isinstance(off, NoCamera) else self._opened and self._opened[1]
             self._use(Playback(path, FRAME_RATE), camera or FIRST_CAMERA)
 
-    def carry_on(self, id: str | None) -> None:
+    def carry_on(self, id: str | None, seats: Mapping[str, float] | None = None, sure: bool = False) -> None:
         """Play on in that game, or else in the last one that was cut off. One that was a file's gets its file back."""
         session = self._session
         if not (id or session.unfinished):
             raise InputError("There is no unfinished game to continue. Start a new one.")
-        game = Unfinished.read(record_of(id) if id else session.unfinished[0].path)
+        offered = (game.path for game in session.unfinished if id in (None, game.path.stem))
+        game = Unfinished.read(next(offered, None) or record_of(id or ""))
         if game.record.video and game.record.video.fingerprint and not session.match:
             with suppress(InputError):  # Then it goes on at the table.
                 self.use_file(find_video(game.path, game.record))
-        session.do(lambda: session.continue_with(game))
+        session.do(lambda: session.continue_with(game, seats, sure))
 
     def rest(self) -> None:
         """Turn the camera off if no game is being played and no page is open."""

@@ -9,19 +9,21 @@ from typing import Any
 
 from referee.errors import InputError, writing
 from referee.live.no_camera import NoCamera
-from referee.live.plan import video_beside
+from referee.live.plan import rounds_beside, video_beside
 from referee.live.remembered import remembered_table, table_path
 from referee.live.session import Session
 from referee.live.unfinished import Unfinished, end_mark, ended_this_evening, may_go_on, unfinished_games
 from referee.rules import Variant
 from referee.storage.locks import claim
-from referee.storage.outputs import data_folder, games_folder, sweep_drafts
 from referee.storage.trash import trash
 
 from .camera_switch import Cameras
 from .eligibility import exclusions, with_rivals
+from .exports import exports_of
 from .jobs import Job, Jobs
+from .leftovers import sweep_leftovers
 from .library import all_records, kept_game, kept_games, record_of
+from .naming_history import history_of
 from .playing import new_plan, table_voices
 from .reviewing import JudgingOptions
 from .sample import SAMPLE_PLAYERS
@@ -37,7 +39,7 @@ class Evening:
     """The camera stays off until a page asks for it. `run` blocks until the session is stopped."""
 
     def __init__(self, camera: str = "0", microphone: str | None = None, **options: Any) -> None:
-        _sweep()
+        sweep_leftovers()
         plan, voices = new_plan(None, None, {}, lambda _: None), table_voices({}, None, (), remembered=True)
         self.session = Session(NoCamera(camera), plan, voices=voices, microphone=microphone, lasting=True, **options)
         self.cameras, self.uploads, self.jobs = Cameras(self.session), Uploads(), Jobs()
@@ -120,8 +122,9 @@ class Evening:
         path = record_of(id)
         self.put_away(path)
         with writing(path), claim(path):
+            exports_of(path).clear()
             videos = kept_game(path).uploads
-            for file in (path, video_beside(path), end_mark(path)):
+            for file in (path, video_beside(path), rounds_beside(path), end_mark(path), history_of(path)):
                 trash(file)
         for job in self.jobs.listed:
             if job.record == path:
@@ -152,12 +155,3 @@ class Evening:
             yield
         finally:
             over.set()
-
-
-def _sweep() -> None:
-    """Delete what a killed referee has left half written. An empty record is a name that it had only reserved."""
-    sweep_drafts(data_folder())
-    for path in list(games_folder().glob("*.jsonl")):
-        with suppress(OSError):
-            if not path.stat().st_size:
-                path.unlink()

@@ -1,29 +1,32 @@
-"""Sheets, slow motion, highlights and replays that are made for a page, and kept until the browser has saved them."""
+"""Sheets, slow motion, highlights and replays that are made for a page, and kept with their game while referee runs."""
 
 import secrets
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from referee.errors import InputError
+from referee.errors import InputError, writing
 from referee.languages import catalogue
-from referee.live.kept_video import KeptVideo
+from referee.live.kept_video import KeptVideo, open_footage
 from referee.media import Video
 from referee.parsing.players import is_seat
-from referee.record import Record
+from referee.record import Record, read_record
 from referee.record.renaming import renamed_event, renamed_settings
 from referee.replay.annotating import Progress, write_replay
 from referee.replay.choosing import closest
 from referee.replay.dispute import settle
 from referee.replay.story import Story, chapter_cuts, whole_cut
 from referee.replay.subtitles import webvtt
+from referee.rules import Game, play
 from referee.rules.finding import round_flipped
-from referee.storage.outputs import write_output
+from referee.storage.locks import claim
+from referee.storage.outputs import exports_folder, make_folder, write_output
 
+from .library import kept_game
 from .sharing import tell
 from .tasks import Task
 
@@ -51,11 +54,21 @@ class Order:
 
 
 class Export:
-    def __init__(self, order: Order, edition: object, video: Video, record: Record) -> None:
+    """It is made from the record at `path`, whose rulings are `edition`. Close it after use."""
+
+    def __init__(self, order: Order, edition: Game, path: Path, videos: Sequence[Path]) -> None:
         self.order, self.edition, self.id = order, edition, secrets.token_hex(8)
-        self._folder = TemporaryDirectory(prefix="referee-", ignore_cleanup_errors=True)
-        folder = self.folder = Path(self._folder.name)
-        self.task = Task(lambda progress: _make(order, video, record, folder, progress))
+        make_folder(exports_folder())
+        with writing(exports_folder()):
+            self._folder = TemporaryDirectory(dir=exports_folder(), ignore_cleanup_errors=True)
+        self.folder = Path(self._folder.name)
+        self._claim = claim(self.folder)
+
+        def make(progress: Progress) -> None:
+            record = read_record(path)
+            _make(order, open_footage(path, record, videos), record, self.folder, progress)
+
+        self.task = Task(make)
 
     @property
     def files(self) -> list[Path]:
@@ -70,38 +83,41 @@ class Export:
     def close(self) -> None:
         self.task.cancel()
         self._folder.cleanup()
+        self._claim.close()
 
 
 class Exports:
-    """`source` gives a game's video, to be closed after use, and its record. `edition` changes with its rulings.
+    """Those of the game at `path`. What a correction has outdated is made again, and is never handed out."""
 
-    What was made of another edition is thrown away, so that no sheet shows a call that has since been corrected.
-    """
-
-    def __init__(self, source: Callable[[], tuple[Video, Record]], edition: Callable[[], object]) -> None:
-        self._source, self._edition = source, edition
+    def __init__(self, path: Path) -> None:
+        self._path, self._lock = path, threading.Lock()
         self._made: list[Export] = []
-        self._lock = threading.Lock()
+        self._videos: Sequence[Path] = ()
+        self._ruled: tuple[str, Game] | None = None
 
     def state(self) -> list[dict[str, Any]]:
-        edition = self._edition()
         with self._lock:
-            self._drop(lambda export: export.edition != edition)
+            self._renew()
             return [export.state() for export in self._made]
 
-    def start(self, order: Order) -> None:
-        """What is under way or ready is not made again."""
+    def start(self, order: Order, videos: Sequence[Path] = ()) -> None:
+        """What is under way or ready is not made again. Without `videos`, they are sought."""
         catalogue(order.language)
-        edition = self._edition()
         with self._lock:
-            self._drop(lambda made: made.edition != edition or (made.order == order and made.task.stage == "failed"))
+            self._videos = videos
+            self._drop(lambda made: made.order == order and made.task.stage == "failed")
+            self._renew()
             if any(export.order == order for export in self._made):
                 return
             finished = [export for export in self._made if export.task.stage != "working"]
             if len(self._made) - len(finished) >= MOST_WORKING:
                 raise InputError("Several files are being made already. Wait for one of them.", cause="busy_sharing")
             self._drop(lambda export: len(self._made) >= MOST_KEPT and export is finished[0])
-            self._made.append(Export(order, edition, *self._source()))
+            self._made.append(Export(order, self._edition(), self._path, videos))
+
+    def clear(self) -> None:
+        with self._lock:
+            self._drop(lambda _: True)
 
     def cancel(self, id: str) -> None:
         with self._lock:
@@ -109,15 +125,38 @@ class Exports:
 
     def file(self, id: str, name: str) -> Path:
         with self._lock:
+            self._renew()
             for file in (file for export in self._made if export.id == id for file in export.files):
                 if file.name == name:
                     return file
         raise InputError("This file is no longer kept. Make it again.", cause="no_such_export")
 
+    def _edition(self) -> Game:
+        with writing(self._path):
+            stamp = kept_game(self._path).stamp
+        if not self._ruled or self._ruled[0] != stamp:
+            record = read_record(self._path, views=False)
+            self._ruled = stamp, play(record.settings, record.events)
+        return self._ruled[1]
+
+    def _renew(self) -> None:
+        for index, export in enumerate(self._made):
+            if export.edition != (edition := self._edition()):
+                self._made[index] = Export(export.order, edition, self._path, self._videos)
+                export.close()
+
     def _drop(self, unwanted: Callable[[Export], bool]) -> None:
         for export in list(filter(unwanted, self._made)):
             self._made.remove(export)
             export.close()
+
+
+_by_record: dict[Path, Exports] = {}
+
+
+def exports_of(path: Path) -> Exports:
+    """Every page of a game gets the same, so leaving one page drops nothing."""
+    return _by_record.setdefault(path.resolve(), Exports(path))
 
 
 def _make(order: Order, video: Video, record: Record, folder: Path, progress: Progress) -> None:

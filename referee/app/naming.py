@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from referee.errors import InputError, writing
 from referee.parsing.players import check_seats, parse_hour, typed_name, unquoted
 from referee.record import Record, read_record
-from referee.record.renaming import overwrite, renamed_settings, rewrite
+from referee.record.renaming import renamed_settings, rewrite
 from referee.rules import Grab
 from referee.rules.settings import plain_name
 from referee.storage.locks import take_turn
@@ -44,35 +44,14 @@ def parse_change(text: str, record: Record) -> Change:
     return Change(player, name, parse_hour(name, seat) if at else None)
 
 
-@dataclass(frozen=True)
-class Renaming:
-    """A record's bytes `before` and `after`. Merged players could not be told apart again without them."""
-
-    path: Path
-    before: bytes
-    after: bytes
-
-    @property
-    def undoable(self) -> bool:
-        """Only while nothing else has been written, which undoing would lose."""
-        with writing(self.path):
-            return self.before != self.after == self.path.read_bytes()
-
-    def undo(self) -> None:
-        with take_turn(self.path):
-            if not self.undoable:
-                raise InputError("The game has been changed since, so that cannot be undone.", cause="too_late_to_undo")
-            overwrite(self.path, self.before)
-
-
-def rename(path: Path, changes: Sequence[Change]) -> Renaming:
-    """Rewrite the record, with all the changes at once, so two players can swap names."""
+def rename(path: Path, changes: Sequence[Change]) -> dict[str, str]:
+    """Rewrite the record, with all the changes at once, so two players can swap names. Returns each one's new name."""
     with take_turn(path), writing(path):
-        record, before = read_record(path), path.read_bytes()
+        record = read_record(path)
         names, header = _planned(record, changes)
         if header != record or any(old != new for old, new in names.items()):
             rewrite(path, names, header)
-        return Renaming(path, before, path.read_bytes())
+        return names
 
 
 def _player(text: str, record: Record) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any
 from referee.errors import InputError
 from referee.live.no_camera import NoCamera
 from referee.live.plan import Plan
-from referee.live.remembered import remembered_table
+from referee.live.remembered import remembered_rules, remembered_table
 from referee.live.voices import Voices
 from referee.media.devices.capture import Source, open_source
 from referee.parsing.players import EXAMPLE, parse_players
@@ -31,6 +31,8 @@ def new_plan(players: str | None, profile: Path | None, rules: dict[str, Any], w
     seats = {name: hour for name, hour in chosen.items() if hour is not None}
     if named and len(seats) < len(named):
         warn(f"Not every player has a seat, so set-up comes first. To skip it, give seats as in {EXAMPLE}.")
+    if named is None and not profile:  # Then set-up comes first, and shows them.
+        rules = remembered_rules(chosen) | rules
     return Plan(Settings(tuple(chosen), **rules), seats, table.paints)
 
 

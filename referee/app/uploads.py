@@ -15,7 +15,7 @@ from pathlib import Path
 from referee.errors import InputError, remedy
 from referee.media import Video, is_picture
 from referee.media.files.container import open_container
-from referee.storage.locks import claim, sweep
+from referee.storage.locks import claim
 from referee.storage.outputs import data_folder
 from referee.storage.trash import trash
 
@@ -51,7 +51,6 @@ class Uploads:
 
     def __init__(self) -> None:
         self._drafts: dict[str, _Draft] = {}
-        sweep(_folder().glob("*.part"))
 
     def begin(self, name: str, size: int, filmed_at: float | None = None) -> str:
         """The ticket for the parts."""

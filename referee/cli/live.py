@@ -94,6 +94,7 @@ def live(
 ) -> None:
     """Referee a table: a scoreboard in the browser, a voice, and a record of every round."""
     from referee.app.judging import UNUSED_VOICES
+    from referee.app.leftovers import sweep_leftovers
     from referee.app.playing import first_source, new_plan, resumed_plan, table_voices
     from referee.live.plan import holds_a_game
     from referee.live.session import Session
@@ -114,6 +115,7 @@ def live(
     asked = players, profile, rules, complain
     plan = resumed_plan(resumed, *asked) if resumed else new_plan(*asked)
     plan = replace(plan, save_video=save_video, keep_voices=keep_voices)
+    sweep_leftovers()
     say = _printer(as_json)
     with ExitStack() as stack:
         server = stack.enter_context(Server(port))

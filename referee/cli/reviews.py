@@ -48,7 +48,9 @@ def review(
     from referee.app import kept_voices
     from referee.app.feedback import is_report, open_report
     from referee.app.ledger import Ledger
+    from referee.app.leftovers import sweep_leftovers
     from referee.app.reviewing import JudgingOptions, record_for
+    from referee.live.kept_video import open_footage
     from referee.media.files.signatures import read_head
     from referee.pipeline.profile import read_profile
     from referee.pipeline.videos import open_video
@@ -69,6 +71,7 @@ def review(
         )
     table = read_profile(profile) if profile else None
     keep_in = kept_voices.check_keeping(profile) if keep_voices else None
+    sweep_leftovers()
     with ExitStack() as stack:
         server = stack.enter_context(Server(port))
         with progress_bar("Judging") as progress:
@@ -79,7 +82,7 @@ def review(
             complain(kept_voices.NO_SHOUTS)
             keep_in = None
         try:
-            film = stack.enter_context(closing(Film(open_video(path, ledger.record, [] if is_record else sources))))
+            film = stack.enter_context(closing(Film(open_footage(path, ledger.record, [] if is_record else sources))))
             warnings += film.video.warnings
         except InputError as error:
             film = None

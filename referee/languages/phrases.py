@@ -8,7 +8,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,8 @@ FOLDER = Path(__file__).parent
 #: After a name that runs from right to left, this keeps a number or a sign from being drawn in front of it.
 LEFT_TO_RIGHT_MARK = "\u200e"
 _BLANK = re.compile(r"\{(\w+)(?:\.(\w+))?\}")
+#: French drops the last letter of these words before a vowel.
+_ELIDED = re.compile(r"\b(d|qu)e (\{\w+\})")
 
 
 class Catalogue:
@@ -27,6 +29,7 @@ class Catalogue:
 
     def __init__(self, language: str) -> None:
         self._entries = json.loads((FOLDER / f"{language}.json").read_bytes())
+        self._elides = language == "fr"
 
     def __call__(self, key: str, /, **values: Any) -> str:
         return self._filled(self._entries["words"][key], values)
@@ -65,7 +68,12 @@ class Catalogue:
                 return self.listed(value, "or")
             return self.number(f"{value:.1f}") if isinstance(value, float) else isolated(str(value))
 
-        return _BLANK.sub(fill, phrase)
+        def elide(found: re.Match[str]) -> str:
+            vowel = unicodedata.normalize("NFD", fill_all(found[2])).lower().startswith(tuple("aeiouœæ"))
+            return f"{found[1]}\u2019{found[2]}" if vowel else found[0]
+
+        fill_all = partial(_BLANK.sub, fill)
+        return fill_all(_ELIDED.sub(elide, phrase) if self._elides else phrase)
 
 
 @cache

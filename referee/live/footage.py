@@ -1,17 +1,20 @@
-"""Keeps a game's pictures and sound, on a thread of its own: the last rounds in memory, and on request all on disk."""
+"""Keeps a game's pictures and sound, on a thread of its own: the last rounds in memory, and on disk all or excerpts."""
 
+import math
 import queue
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from referee.errors import InputError
 from referee.media import Block, Frame
 from referee.media.devices.capture import is_idle
 from referee.media.files.recorder import Recorder
-from referee.media.jpegs import to_jpeg
+from referee.media.jpegs import from_jpeg, to_jpeg
 from referee.record import VideoIdentity
 from referee.rules import Round
 
@@ -82,15 +85,20 @@ class _Shelf(Generic[Item]):
 
 
 class Footage:
-    """`trouble` says why the video is no longer saved. Close it after use."""
+    """Saves the whole `video`, or else each round's seconds in `excerpts`. Close it after use.
 
-    def __init__(self, video: VideoIdentity | None, with_sound: bool = False) -> None:
+    `trouble` says why nothing more is saved.
+    """
+
+    def __init__(self, video: VideoIdentity | None, with_sound: bool = False, excerpts: Path | None = None) -> None:
         self.trouble: str | None = None
         self.pictures = _Shelf[Picture](span_of, KEPT_BYTES)
         self.sound = _Shelf[Block](sound_span_of, KEPT_SOUND_BYTES)
         self._recorder = Recorder(video.path, with_sound, video.mark or "") if video else None
+        self._excerpts, self._with_sound, self._saved_flip = excerpts, with_sound, -math.inf
         self._rounds: Sequence[Round] = ()
-        self._frames: queue.Queue[tuple[Frame, Sequence[Block]] | None] = queue.Queue(QUEUED_FRAMES)
+        self._last: Frame | None = None
+        self._jobs: queue.Queue[Callable[[], None] | None] = queue.Queue(QUEUED_FRAMES)
         self._thread = threading.Thread(target=self._work, name="footage", daemon=True)
         self._thread.start()
 
@@ -99,22 +107,49 @@ class Footage:
         for block in sound:
             self.sound.put(block, latest_rounds)
         with suppress(queue.Full):
-            self._frames.put_nowait((frame, sound))
+            self._jobs.put_nowait(partial(self._take, frame, sound))
+
+    def save(self, told: Sequence[Round], now: float = math.inf) -> None:
+        """Add to the excerpts those of these rounds whose seconds have passed."""
+        for played in (played for played in told if self._excerpts and played.revealed_at > self._saved_flip):
+            if span_of(played)[1] > now:
+                return
+            self._saved_flip = played.revealed_at
+            self._jobs.put(partial(self._save, played))
+
+    def wait(self) -> None:
+        """Until what has been added is on the disk."""
+        self._jobs.join()
 
     def close(self) -> None:
-        self._frames.put(None)
+        self._jobs.put(None)
         self._thread.join()
         if self._recorder:
             self._recorder.close()
 
     def _work(self) -> None:
-        last = None
-        for frame, sound in iter(self._frames.get, None):
-            if not (last and is_idle(frame, last)):
-                last = frame
-                self.pictures.put((frame.time, to_jpeg(frame, LONG_SIDE_PX, JPEG_QUALITY)), self._rounds)
-            if self._recorder and not self.trouble:
-                try:
-                    self._recorder.write(frame, sound)
-                except InputError as error:
-                    self.trouble = str(error)
+        for job in iter(self._jobs.get, None):
+            try:
+                job()
+            except InputError as error:
+                self.trouble = str(error)
+            finally:
+                self._jobs.task_done()
+        self._jobs.task_done()
+
+    def _take(self, frame: Frame, sound: Sequence[Block]) -> None:
+        if not (self._last and is_idle(frame, self._last)):
+            self._last = frame
+            self.pictures.put((frame.time, to_jpeg(frame, LONG_SIDE_PX, JPEG_QUALITY)), self._rounds)
+        if self._recorder and not self._excerpts and not self.trouble:
+            self._recorder.write(frame, sound)
+
+    def _save(self, played: Round) -> None:
+        """At the camera's own size, which the record's positions refer to."""
+        pictures, sound = self.pictures.of(played), deque(self.sound.of(played))
+        if not (pictures and self._last and self._excerpts) or self.trouble:
+            return
+        self._recorder = self._recorder or Recorder(self._excerpts, self._with_sound)
+        for time, jpeg in pictures:
+            due = [sound.popleft() for block in list(sound) if block.time <= time or time == pictures[-1][0]]
+            self._recorder.write(from_jpeg(jpeg, self._last.size_wh, time), due)

@@ -1,6 +1,7 @@
 """One game at the table, from its first frame to its last: in play, paused, or at its end."""
 
 import copy
+import math
 import secrets
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
@@ -13,13 +14,13 @@ from referee.media import Frame
 from referee.media.files.recorder import recorded_seconds
 from referee.pipeline.videos import identify
 from referee.record import Record, RecordWriter, VideoIdentity, find_video, identify_video
-from referee.rules import Game
+from referee.rules import Game, Round, SetShouter
 from referee.storage.outputs import check_output
 
 from .ears import Ears
 from .footage import Footage
 from .page_report import page_report
-from .plan import Plan, holds_a_game, video_beside
+from .plan import Plan, holds_a_game, rounds_beside, video_beside
 from .prompts import Prompts, asks_who_shouted
 from .scorebook import Scorebook
 from .watch import Watch, WitnessFactory
@@ -43,6 +44,7 @@ def start_record(path: Path, plan: Plan, file: Path | None, overwrite: bool = Fa
     RecordWriter(path, plan.settings, video, overwrite or not holds_a_game(path), plan.seats).close()
     if video and not file:
         video.path.unlink(missing_ok=True)
+    rounds_beside(path).unlink(missing_ok=True)
 
 
 class Match:
@@ -60,6 +62,7 @@ class Match:
                 stack.callback(ears.close)
             self._hears = ears is not None and not ears.sound.absent
             self.book = book = stack.enter_context(closing(Scorebook(path, ears.sound.skew if ears else 0.0)))
+            book.set_ended(False)
             self.video = None if file else _video_to_save(book.header, path, plan.save_video)
             until = max(book.resumed_at, recorded_seconds(self.video.path) if self.video else 0)
             if file and book.header.video and book.header.video.fingerprint == identify_video(file).fingerprint:
@@ -71,7 +74,8 @@ class Match:
                 away_since = book.resumed_at + ROUNDING_S if book.game.rounds else None
                 self._watch = Watch(book, open_witnesses, ears, away_since)
             stack.callback(self._watch.close)
-            self.footage = stack.enter_context(closing(Footage(self.video, self._hears)))
+            excerpts = None if self.video or book.header.video else rounds_beside(path)
+            self.footage = stack.enter_context(closing(Footage(self.video, self._hears, excerpts)))
             self._stack = stack.pop_all()
         self._offset: float | None = None
 
@@ -99,23 +103,30 @@ class Match:
             self.prompts.notice(self._watch.feed(frame, behind_s), self.book.game)
             self.footage.add(frame, self.book.game.rounds[-RECENT_ROUNDS:], self.ears.heard if self.ears else ())
             self._overtime &= self.book.told.over
+            self.footage.save(self.book.told.rounds, self.now if self.phase == "play" else math.inf)
 
     def interrupt(self) -> None:
         self._watch.interrupt()
+        self.footage.save(self.book.told.rounds)
 
     def end(self) -> None:
         """The players say that the game is over. They may yet play on, so a round with no answer stays hidden."""
-        self.interrupt()
-        self.book.finish(unanswered=False)
-        self._ended = True
+        self._conclude(unanswered=False)
+        self.book.set_ended(True)
 
     def finish(self) -> None:
-        """Nothing more will be seen of this game."""
-        self.end()
-        self.book.finish()
+        """Nothing more will be seen of this game. Unless its players had ended it, a round with no answer counts."""
+        self._conclude(unanswered=not self.book.ended)
+
+    def _conclude(self, unanswered: bool) -> None:
+        self._watch.interrupt()
+        self.book.finish(unanswered)
+        self.footage.save(self.book.told.rounds)
+        self._ended = True
 
     def resume(self) -> None:
         """Play on after a pause, or after an end that came too soon."""
+        self.book.set_ended(False)
         self._overtime = self.book.told.over
         self.paused = self._ended = False
 
@@ -129,7 +140,7 @@ class Match:
 
     def close(self) -> None:
         with self._stack:
-            self.finish()
+            self.end()
 
     @property
     def questions(self) -> list[dict[str, Any]]:
@@ -138,7 +149,7 @@ class Match:
             {
                 "at": round(played.revealed_at, 3),
                 "carrier": self.prompts.strayed(played),
-                "shouter": asks_who_shouted(played, self.plan.settings.variant),
+                "shouter": None if _names_the_shouter(played) else asks_who_shouted(played, self.plan.settings.variant),
             }
             for played in self.book.told.rounds
             if played.doubts or self.prompts.strayed(played)
@@ -151,6 +162,7 @@ class Match:
             "match": self.id,
             "record": str(self.book.path),
             "filmed": self.book.header.video is not None,
+            "from_file": self._from_file,
             "game": self._game(),
             "in_play": in_play and {"number": in_play.number, "checking": self.book.checking},
             "missing": [] if in_play or self.phase != "play" else self.prompts.missing,
@@ -163,6 +175,10 @@ class Match:
         if self._report[0] is not told:
             self._report = told, page_report(told) | {"revision": self.book.revision}
         return self._report[1]
+
+
+def _names_the_shouter(played: Round) -> bool:
+    return any(isinstance(correction, SetShouter) for correction in played.corrections)
 
 
 def _video_to_save(header: Record, path: Path, asked: bool) -> VideoIdentity | None:

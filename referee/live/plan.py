@@ -66,6 +66,11 @@ def video_beside(record: Path) -> Path:
     return record.with_name(record.name.removesuffix(".jsonl") + SUFFIX)
 
 
+def rounds_beside(record: Path) -> Path:
+    """Where a game that is not filmed whole keeps the seconds around each round."""
+    return video_beside(record).with_suffix(f".rounds{SUFFIX}")
+
+
 def holds_a_game(record: Path) -> bool:
     try:
         return record.is_file() and record.stat().st_size > 0
@@ -80,4 +85,4 @@ def new_record(named: Path | None) -> Path:
         with suppress(OSError):
             named.parent.mkdir(parents=True, exist_ok=True)
     paths = (named.with_stem(f"{named.stem}-{number}") if number > 1 else named for number in count(1))
-    return next(path for path in paths if not path.exists() and not video_beside(path).exists())
+    return next(path for path in paths if not any(map(Path.exists, (path, video_beside(path), rounds_beside(path)))))

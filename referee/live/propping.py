@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
@@ -11,7 +12,7 @@ from referee.media import Frame
 from referee.media.devices.capture import Source
 from referee.media.devices.phone import REMEDIES, Phone, Trouble
 from referee.media.devices.takes import PhoneTake
-from referee.rules import Figure, View
+from referee.rules import Event, Figure, View
 
 from .lobby import SURVEY_S, Lobby
 from .match import Match
@@ -43,6 +44,22 @@ def turn_between(before: Layout, after: Layout, count: int = FEWEST_FIGURES) -> 
     shared = [figure for figure in before if figure in after]
     best = max(map(fit, combinations(shared, count)), key=abs, default=0j)
     return math.degrees(cmath.phase(best)) if abs(best) >= LIKENESS else None
+
+
+def layout_in(lobby: Lobby, frame: Frame) -> Layout:
+    width, height = frame.size_wh
+    return {figure: complex(x * width, y * height) for figure, (x, y) in lobby.state()["figures"].items()}
+
+
+def turn_since(events: Sequence[Event], now: Layout) -> float:
+    """By how many degrees the picture has turned since a record last saw every figure, or 0 if the seats still fit."""
+    for view in (event for event in reversed(events) if isinstance(event, View)):
+        with suppress(AttributeError, KeyError, TypeError, ValueError):  # Evidence may be typed.
+            stood = {Figure(name): complex(*at) for name, at in view.evidence["figures"].items()}
+            if len(stood) == len(Figure):
+                degrees = turn_between(stood, now) or 0.0
+                return degrees if abs(degrees) > SLACK_DEGREES else 0.0
+    return 0.0
 
 
 class Propping:
@@ -118,8 +135,7 @@ class Propping:
         return False
 
     def _compare(self, frame: Frame, match: Match, posture: object) -> None:
-        width, height = frame.size_wh
-        found = {figure: complex(x * width, y * height) for figure, (x, y) in self._lobby.state()["figures"].items()}
+        found = layout_in(self._lobby, frame)
         if self._fitted is None or (degrees := turn_between(self._stood, found)) is None:
             return
         quarters = round(degrees / 90)

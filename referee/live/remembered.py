@@ -1,13 +1,20 @@
-"""The table profile in which an evening's players, figures and voices are kept for the next."""
+"""The table profile in which an evening's players, figures and voices are kept for the next, and its rules."""
 
+import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from referee.errors import InputError
 from referee.pipeline.profile import Profile, read_profile, write_profile
-from referee.storage.outputs import data_folder, make_folder
+from referee.record.lines import encode_header
+from referee.record.loading import read_header
+from referee.record.model import Record
+from referee.rules import Settings
+from referee.storage.outputs import data_folder, make_folder, write_output
 
 
 def table_path() -> Path:
@@ -19,6 +26,21 @@ def remembered_table() -> Profile:
         return read_profile(table_path())
     except InputError:
         return Profile()
+
+
+def remember_rules(settings: Settings) -> None:
+    """As the header of a record."""
+    make_folder(data_folder())
+    write_output(data_folder() / "rules.json", json.dumps(encode_header(Record(settings), Path())).encode())
+
+
+def remembered_rules(players: Iterable[str]) -> dict[str, Any]:
+    """The fields of `Settings` that the set-up page shows, but for the starting scores."""
+    with suppress(InputError):
+        last = read_header(data_folder() / "rules.json").settings
+        exempt = last.exempt.intersection(players)
+        return {"variant": last.variant, "one_try": last.one_try, "deck_size": last.deck_size, "exempt": exempt}
+    return {}
 
 
 class TableFile:

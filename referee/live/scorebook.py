@@ -17,6 +17,7 @@ from referee.record.explaining import log_rounds
 from referee.record.shared import SharedRecord
 from referee.rules import AddRound, Announcement, Event, Game, Round, View, play
 from referee.rules.finding import round_flipped
+from referee.rules.game import was_ended
 from referee.storage.locks import PATIENCE_S, claim
 
 from .ears import out_of_step
@@ -54,7 +55,7 @@ class Scorebook:
         self.checking = False
         self._unsaved: deque[Event] = deque()
         self._now = self.resumed_at
-        self._ruled_on = self._events
+        self._ruled_on = self._seen
         self.game = play(record.settings, self._ruled_on)
         until = max((event.at for event in self._events if isinstance(event, Announcement)), default=-math.inf)
         self._announced = {r.revealed_at for r in self.game.every_round if _closed_by(r, until)}
@@ -74,6 +75,15 @@ class Scorebook:
     @property
     def _events(self) -> list[Event]:
         return [*self._file.events, *self._unsaved]
+
+    @property
+    def _seen(self) -> list[Event]:
+        return [event for event in self._events if not isinstance(event, Announcement)]
+
+    @property
+    def ended(self) -> bool:
+        """Whether the record says that the round in play does not count."""
+        return was_ended(self._events)
 
     def follow(self) -> None:
         """Take in what others have written to the record."""
@@ -101,6 +111,12 @@ class Scorebook:
         """Play has ended, and with it a round that was still open, even an `unanswered` one."""
         untold = self.game.rounds[len(self.told.rounds) :]
         self._announce([played for played in untold if unanswered or played.closed_at is not None])
+
+    def set_ended(self, ended: bool) -> None:
+        """Tell every reader of the record that the players have stopped in mid-round, or that they play on."""
+        if ended != self.ended and (not ended or (self.in_play and self.in_play.closed_at is None)):
+            self._unsaved.append(Announcement(self._now, ended))
+            self._save()
 
     def correct(self, line: Any, revision: str, now: float = math.inf) -> None:
         """Append a correction, given as a line of the record. It is on the disk when this returns."""
@@ -144,7 +160,7 @@ class Scorebook:
             return
         ends = [self._now if played.closed_at is None else played.closed_at for played in rounds]
         # Playing the whole game again would make the last verdicts of an evening later than the first.
-        events = [event for event in self._events if event.at >= rounds[0].revealed_at - LEAD_S]
+        events = [event for event in self._seen if event.at >= rounds[0].revealed_at - LEAD_S]
         doubts = [*unvouched(replace(self.header, events=events)), *out_of_step(self.game.settings, events, self._skew)]
         self.add([*(d for d in doubts if rounds[0].revealed_at <= d.at <= ends[-1]), Announcement(ends[-1])])
         if not self._unsaved:
@@ -153,8 +169,7 @@ class Scorebook:
             log_rounds(self.game, events, self.game.rounds[rounds[0].number - 1 : rounds[-1].number])
 
     def _rule(self) -> None:
-        events: list[Event] = [event for event in self._events if not isinstance(event, Announcement)]
-        if events != self._ruled_on:
+        if (events := self._seen) != self._ruled_on:
             self.game, self._ruled_on = play(self.game.settings, events), events
             self._tell()
 

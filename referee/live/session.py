@@ -2,14 +2,18 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError
-from referee.media.devices.capture import Source
+from referee.media.devices.capture import Playback, Source
+from referee.parsing.players import check_players
+from referee.record import read_record
+from referee.record.loading import read_header
+from referee.record.renaming import amend_header
 from referee.rules import Game
 from referee.vision.engine import open_engine
 
@@ -20,7 +24,8 @@ from .lobby import Lobby
 from .match import Match, start_record
 from .no_camera import NoCamera
 from .plan import Plan, new_record
-from .propping import Propping
+from .propping import Propping, layout_in, turn_since
+from .remembered import remember_rules
 from .sounds import open_sound
 from .studio import Studio
 from .troubles import is_late, troubles_of
@@ -72,6 +77,8 @@ class Session:
         self.unfinished = [] if record else unfinished_games()
         self._earlier: deque[Match] = deque(maxlen=EARLIER_GAMES)
         self._plan, self._record, self._overwrite = plan, record, overwrite
+        #: The figures' colours at the real table, which those in a file never replace.
+        self._paints = plan.paints
         self._show, self._witnesses = show, witnesses
         self._lobby, self._propping = Lobby(plan.paints), Propping()
         self._warnings: list[str] = []
@@ -134,29 +141,48 @@ class Session:
             self._notes = {"voices": " ".join(self.voices.too_alike(players))} if sound and not sound.absent else {}
             self._notes |= {"table": self.voices.trouble} if self.voices.trouble else {}
             self._warnings.clear()
+            self._paints = self._paints if self.source.path else plan.paints
             self.games += 1
             self.source.rewind(match.judged_until)
 
     def start_from(self, form: Any) -> None:
         self._expect(playing=False)
-        plan, table = Plan.from_form(form, self._lobby.paints), self.voices.table
+        plan = Plan.from_form(form, self._lobby.paints)
         self.start(plan)
-        try:
-            table.change(plan.remembered_in)
-        except InputError as error:  # No reason to hold up the game.
-            self._notes["table"] = str(error)
-        if table.set_aside:
-            self._notes["set_aside"], table.set_aside = str(table.set_aside), None
+        self._remember(plan)
 
     def offer(self, game: Unfinished) -> None:
+        """Set-up shows its players, so that their seats can be checked."""
         self._expect(playing=False)
         self.unfinished = [game, *(other for other in self.unfinished if other.path != game.path)]
+        self._plan = replace(self._plan, settings=game.record.settings, seats=game.record.seats).afresh()
 
-    def continue_with(self, game: Unfinished) -> None:
+    def continue_with(self, game: Unfinished, seats: Mapping[str, float] | None = None, sure: bool = False) -> None:
+        """With these `seats` from now on. Unless the players are `sure`, the old ones are refused in a turned view."""
         self._expect(playing=False)
-        plan = Plan(game.record.settings, game.record.seats, self._lobby.paints, keep_voices=self._plan.keep_voices)
+        self._expect_pictures()
+        settings, old = game.record.settings, game.record.seats
+        seats = old if seats is None or self.source.path else {settings.player(p): hour for p, hour in seats.items()}
+        if seats != old:
+            if None in check_players({player: seats.get(player) for player in settings.players}).values():
+                raise InputError("Nobody has a seat. Give each player one.", cause="no_seat")
+            amend_header(game.path, seats=seats)
+        elif not (sure or self.source.path) and (frame := self.source.latest):
+            _refuse_if_turned(turn_since(read_record(game.path).events, layout_in(self._lobby, frame)), old)
+        plan = Plan(settings, seats, self._lobby.paints, keep_voices=self._plan.keep_voices)
         self.carry_on(game.path, plan)
         mark_ended(game.path, False)
+        if seats != old:
+            self._remember(plan)
+
+    def suspend(self) -> None:
+        """Go back to set-up, to choose another camera or other seats, and then carry on."""
+        path, plan = self.playing().book.path, self._plan
+        self.set_up()
+        self._plan = plan
+        if self.result and self.result.rounds:
+            mark_ended(path, False)
+            self.offer(Unfinished.read(path))
 
     def rematch(self) -> None:
         if self.playing().phase != "end":
@@ -165,19 +191,21 @@ class Session:
 
     def set_up(self) -> None:
         """Close the game, and go back to choosing players and rules."""
-        self._plan, self._lobby = self._plan.afresh(), Lobby(self._plan.paints)
+        self._plan, self._lobby = self._plan.afresh(), Lobby(self._paints)
         self._keep_voices()
         self._close_match()
         self.unfinished = [] if self._record else unfinished_games()
 
     def pause(self) -> None:
         self.playing().paused = True
-        self.playing().interrupt()
+        if not isinstance(self.source, Playback):  # A file waits, so nothing is missed.
+            self.playing().interrupt()
 
     def switch(self, source: Source) -> None:
-        """Use another camera. The caller closes the one that is left over."""
-        self._expect(playing=False)
-        self.source, self._lobby, self._time, self._lasting = source, Lobby(self._plan.paints), 0.0, True
+        """Use another camera, which suspends a game. The caller closes the one that is left over."""
+        if self.match:
+            self.suspend()
+        self.source, self._lobby, self._time, self._lasting = source, Lobby(self._paints), 0.0, True
         self._studio.switch(source)
 
     def studio(self) -> Studio:
@@ -212,6 +240,10 @@ class Session:
         if self.source.ended:
             if self.match:
                 self.match.finish()
+            time.sleep(PATIENCE_S)
+            return
+        if self.match and self.match.phase == "paused" and isinstance(self.source, Playback):
+            self.source.hold()
             time.sleep(PATIENCE_S)
             return
         if self.match:
@@ -261,6 +293,19 @@ class Session:
             "form": self._plan.form(),
         }
 
+    def _remember(self, plan: Plan) -> None:
+        """A file shows another table."""
+        if self.source.path:
+            return
+        table = self.voices.table
+        try:
+            table.change(plan.remembered_in)
+            remember_rules(plan.settings)
+        except InputError as error:  # No reason to hold up the game.
+            self._notes["table"] = str(error)
+        if table.set_aside:
+            self._notes["set_aside"], table.set_aside = str(table.set_aside), None
+
     def _keep_voices(self) -> None:
         """Only as a game is left, so that the answers given at its end count too."""
         match = self.match
@@ -273,13 +318,20 @@ class Session:
             try:
                 match.close()
             finally:
-                self.result = match.book.game
+                self.result = match.book.told if match.book.ended else match.book.game
             if self._record or self.result.rounds or self.result.voided or match.video:
                 self._earlier.append(match)
+                self._keep_warnings(match.book.path)
             else:
                 mark_ended(match.book.path, False)
                 with suppress(OSError):  # Nobody asked for this record, and it holds no round.
                     match.book.path.unlink()
+
+    def _keep_warnings(self, path: Path) -> None:
+        """Those on a damaged file, which are known only once it has been played."""
+        with suppress(InputError):
+            if self.source.warnings:
+                amend_header(path, warnings=tuple(dict.fromkeys([*read_header(path).warnings, *self.source.warnings])))
 
     def _shut(self) -> None:
         self._commands.close()
@@ -294,3 +346,10 @@ class Session:
             self.source.close()
             self._studio.close()
             self._close_match()
+
+
+def _refuse_if_turned(degrees: float, seats: Mapping[str, float]) -> None:
+    if degrees:
+        turned = {player: round((hour + degrees / 30) % 12, 1) or 12 for player, hour in seats.items()}
+        message = "The picture has turned since that game, so its seats no longer fit. Check them, then carry on."
+        raise InputError(message, cause="view_turned", seats=turned)

@@ -32,7 +32,8 @@ class Unfinished:
         return cls(path, record, play(record.settings, record.events))
 
     def state(self) -> dict[str, Any]:
-        return {"id": self.path.stem, "players": list(self.record.settings.players), "rounds": len(self.game.rounds)}
+        players, seats = list(self.record.settings.players), dict(self.record.seats)
+        return {"id": self.path.stem, "players": players, "seats": seats, "rounds": len(self.game.rounds)}
 
 
 def unfinished_games() -> list[Unfinished]:

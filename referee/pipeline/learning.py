@@ -5,7 +5,7 @@ from dataclasses import replace
 from referee.media import Video
 from referee.parsing.players import is_seat
 from referee.record import Record
-from referee.rules import Confirm, Event, Flip, Game, SetFaults, SetWinner, Variant, play
+from referee.rules import Confirm, Event, Flip, Game, SetFaults, SetShouter, SetWinner, Variant, play
 from referee.voice import GivenRuling, Voice
 from referee.voice.recordings import Recording
 
@@ -16,7 +16,9 @@ def given_rulings(game: Game) -> dict[float, GivenRuling]:
     """What people have said of its rounds, by the times of their flips."""
     answers = {}
     for played in game.rounds:
-        if kinds := {type(correction) for correction in played.corrections} & {Confirm, SetWinner, SetFaults}:
+        kinds = {type(correction) for correction in played.corrections}
+        # Who shouted first is a ruling only if that has left no doubt.
+        if kinds := kinds & {Confirm, SetWinner, SetFaults, *[SetShouter] * (not played.doubts)}:
             faults = None if kinds == {SetWinner} else frozenset(played.faults)
             answers[played.revealed_at] = GivenRuling(played.winner, faults, kinds != {SetFaults})
     return answers

@@ -107,6 +107,10 @@ def hour(value: Any) -> float:
     return value
 
 
+def seats(value: Any) -> dict[str, float]:
+    return {player: hour(at) for player, at in mapping(value).items()}
+
+
 def choice(kind: type[Choice], value: Any) -> Choice:
     try:
         return kind(word(value) if isinstance(value, str) else shown(value).removesuffix(".0"))

@@ -32,6 +32,7 @@ EVENT_TYPES: dict[str, type[Event]] = {
     "confirm": rules.Confirm,
     "set_card": rules.SetCard,
     "set_winner": rules.SetWinner,
+    "set_shouter": rules.SetShouter,
     "set_faults": rules.SetFaults,
     "void": rules.Void,
     "add_round": rules.AddRound,
@@ -78,7 +79,7 @@ def decode_header(line: Any, folder: Path) -> Record:
             "deck_size": fields.count,
             "starting_scores": lambda value: {p: fields.count(n) for p, n in fields.mapping(value).items()},
             "exempt": fields.list_of(fields.text),
-            "seats": lambda value: {p: fields.hour(at) for p, at in fields.mapping(value).items()},
+            "seats": fields.seats,
             "video": lambda value: decode_video(value, folder),
         },
     )
@@ -153,7 +154,7 @@ def _readers(kind: type[Event], settings: Settings) -> dict[str, Reader]:
         "seen_until": fields.seconds,
         "uncertainty": fields.seconds,
         "card": fields.card if kind is rules.SetCard else fields.nullable(fields.card),
-        "player": fields.nullable(player) if kind is rules.SetWinner else player,
+        "player": fields.nullable(player) if kind in (rules.SetWinner, rules.SetShouter) else player,
         "players": fields.list_of(player),
         "figure": fields.figure,
         "missing": lambda value: frozenset(fields.list_of(fields.figure)(value)),
@@ -161,6 +162,7 @@ def _readers(kind: type[Event], settings: Settings) -> dict[str, Reader]:
         "reason": fields.text,
         "evidence": fields.mapping,
         "flip_seen": fields.flag,
+        "ended": fields.flag,
         "voice": fields.count,
     }
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean, median
 from typing import Any
 
-from referee.rules import Game, Round, SetWinner, Variant
+from referee.rules import Game, Round, SetShouter, SetWinner, Variant
 
 KINDS = ("direct", "exclusion")
 
@@ -32,9 +32,9 @@ def reaction_time(played: Round, player: str, variant: Variant) -> float | None:
     """Seconds from the flip to the player's first right answer, if they gave one and its time can be trusted.
 
     It cannot be while the round is for review, nor once a person has taken the win from the player who was seen
-    first, nor if the card was lying there before the camera looked.
+    first or has said who shouted, nor if the card was lying there before the camera looked.
     """
-    if not played.flip.flip_seen:
+    if not played.flip.flip_seen or any(isinstance(correction, SetShouter) for correction in played.corrections):
         return None
     named_winner = any(isinstance(correction, SetWinner) for correction in played.corrections)
     if not played.card or not played.right or played.doubts or (named_winner and played.winner != played.right.player):

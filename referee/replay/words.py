@@ -10,6 +10,7 @@ from referee.rules import (
     Round,
     SetCard,
     SetFaults,
+    SetShouter,
     Settings,
     SetWinner,
     Shout,
@@ -133,6 +134,8 @@ class Words:
                 return self.say("set_card", card=", ".join(map(self.say.item, card)))
             case SetWinner(player=player):
                 return self.say("set_winner" if player else "set_no_winner", player=player)
+            case SetShouter(player=player):
+                return self.say("set_shouter" if player else "set_no_shouter", player=player)
             case SetFaults(players=players):
                 return self.say("set_faults", names=self.say.listed(players)) if players else self.say("set_no_faults")
             case AddRound():

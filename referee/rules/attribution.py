@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
-from referee.rules.events import Attempt, Confirm, Correction, SetFaults, SetWinner, Shout
+from referee.rules.events import Attempt, Confirm, Correction, SetFaults, SetShouter, SetWinner, Shout
 from referee.rules.reasons import Cause, Reason
 from referee.rules.settings import Settings
+from referee.rules.shouters import with_shouter
 from referee.rules.timeline import Turn
 from referee.rules.verdict import judge
 
@@ -28,13 +29,18 @@ def name_voices(
     answers = {
         at: answered
         for at, corrections in standing.items()
-        if (answered := [c for c in corrections if isinstance(c, Confirm | SetWinner | SetFaults)])
+        if (answered := [c for c in corrections if isinstance(c, Confirm | SetShouter | SetWinner | SetFaults)])
     }
     owners: dict[int, list[str]] = {}
     settled: dict[float, Turn] = {}
     for turn in sorted((t for t in turns if t.flip.at in answers), key=lambda t: order[id(answers[t.flip.at][0])]):
         shown = _named(turn, owners)
-        taught = dict(_taught(settings, shown, answers[turn.flip.at]))
+        said = [c.player for c in answers[turn.flip.at] if isinstance(c, SetShouter)]
+        shown = with_shouter(settings, shown, said[-1]) if said else shown
+        rulings = [c for c in answers[turn.flip.at] if not isinstance(c, SetShouter)]
+        taught = dict(_taught(settings, shown, rulings)) if rulings else {}
+        if said and (first := next((a for a in shown.attempts if isinstance(a, Shout)), None)):
+            taught |= {} if first.voice is None else {first.voice: first.player}
         settled[turn.flip.at] = _named(shown, {voice: [player] for voice, player in taught.items()})
         for voice, player in taught.items():
             owners.setdefault(voice, []).append(player)

@@ -98,9 +98,13 @@ class View:
 
 @dataclass(frozen=True)
 class Announcement:
-    """The players were told the ruling on every round that had closed by `at`. The rules pass over it."""
+    """The players were told the ruling on every round that had closed by `at`.
+
+    If they `ended` the game then, a round that is still open does not count, until another announcement follows.
+    """
 
     at: float
+    ended: bool = False
 
 
 @dataclass(frozen=True)
@@ -125,6 +129,13 @@ class SetCard(Correction):
 @dataclass(frozen=True)
 class SetWinner(Correction):
     """This player won the round, or nobody did."""
+
+    player: str | None
+
+
+@dataclass(frozen=True)
+class SetShouter(Correction):
+    """This player shouted first, or nobody shouted, so the attempts are judged again."""
 
     player: str | None
 

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from referee.rules.attribution import name_voices
 from referee.rules.corrections import corrected_flips, standing_corrections
-from referee.rules.events import Correction, Event, Flip, Void
+from referee.rules.events import Announcement, Correction, Event, Flip, Void
 from referee.rules.reasons import Cause, Reason
 from referee.rules.rounds import Round, rule_round
 from referee.rules.settings import Settings
@@ -64,6 +64,17 @@ def play(settings: Settings, events: Iterable[Event]) -> Game:
     Raises `InputError` if an attempt or a correction names somebody who is not playing.
     """
     events = list(events)
+    game = _play(settings, events)
+    last = game.rounds[-1] if game.rounds and was_ended(events) else None
+    return game.before(last.number) if last and last.closed_at is None and not last.corrections else game
+
+
+def was_ended(events: Sequence[Event]) -> bool:
+    """Whether the players have ended the game in mid-round, and have not played on."""
+    return next((event.ended for event in reversed(events) if isinstance(event, Announcement)), False)
+
+
+def _play(settings: Settings, events: Sequence[Event]) -> Game:
     flips = sorted((event for event in events if isinstance(event, Flip)), key=attrgetter("at"))
     seen = _play_turns(settings, split_turns(settings, flips, events), {}, {})
     made = [event for event in events if isinstance(event, Correction)]

@@ -20,6 +20,10 @@ def games_folder() -> Path:
     return data_folder() / "games"
 
 
+def exports_folder() -> Path:
+    return data_folder() / "exports"
+
+
 def check_output(path: Path, overwrite: bool, source: Path | None = None) -> None:
     """Refuse now a path that could not be written after the long work, or that holds something precious."""
     with writing(path):
@@ -67,13 +71,6 @@ def drafting(path: Path, guard: AbstractContextManager[object] | None = None) ->
             os.fsync(file.fileno())  # Or a power cut could leave an empty file in place of the older one.
         with guard or nullcontext():
             draft.replace(path)
-
-
-def sweep_drafts(folder: Path) -> None:
-    """Delete the drafts that a killed program has left in a folder and below it."""
-    for draft in list(folder.rglob(".*.part")):
-        with suppress(OSError):
-            draft.unlink()
 
 
 def _same(path: Path, source: Path) -> bool:

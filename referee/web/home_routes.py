@@ -14,8 +14,8 @@ from referee.app.library import kept_game, record_of
 from referee.app.reviewing import JudgingOptions
 from referee.app.uploads import MAX_BYTES
 from referee.errors import InputError, Notice
-from referee.live.plan import video_beside
-from referee.pipeline.videos import open_video
+from referee.live.kept_video import has_footage, open_footage
+from referee.live.plan import rounds_beside, video_beside
 from referee.record import fields
 from referee.rules import Variant
 
@@ -121,7 +121,7 @@ class _Reviews:
 
     def _routes(self, path: Path) -> Routes:
         # A live game's recording grows when the game is carried on.
-        key = path, video_beside(path).exists() and video_beside(path).stat().st_size
+        key = path, sum(file.stat().st_size for file in (video_beside(path), rounds_beside(path)) if file.exists())
         with self._lock:
             if key not in self._open:
                 self._open[key] = self._review(path)
@@ -133,9 +133,9 @@ class _Reviews:
     def _review(self, path: Path) -> tuple[Routes, Film | None]:
         ledger, film = Ledger(path), None
         warnings = list(self._evening.jobs.warnings.get(path, ()))
-        if ledger.record.video:
+        if has_footage(path, ledger.record):
             try:
-                film = Film(open_video(path, ledger.record))
+                film = Film(open_footage(path, ledger.record))
                 warnings += film.video.warnings
             except InputError as error:
                 warnings.append(Notice(str(error), cause="video_lost"))

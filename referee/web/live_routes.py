@@ -110,6 +110,7 @@ def live_routes(
         **live_sharing_routes(session),
         **upload_routes(uploads or Uploads()),
         ("POST", "/api/start"): lambda form: _obeyed(session, lambda: session.start_from(form)),
+        ("POST", "/api/suspend"): lambda _: _obeyed(session, session.suspend),
         ("POST", "/api/setup"): lambda _: _obeyed(session, session.set_up),
         **({("GET", "/api/phones.svg"): lambda _: Reply(qr_code(phones_url), "image/svg+xml")} if phones_url else {}),
     }
@@ -117,12 +118,18 @@ def live_routes(
 
 def _camera_routes(cameras: Cameras) -> Routes:
     """Choose what the referee looks at."""
+
+    def carry_on(body: Any) -> Reply:
+        given = fields.read_object(body, {}, {"id": fields.text, "seats": fields.seats, "sure": fields.flag})
+        cameras.carry_on(given.pop("id", None), **given)
+        return Reply.json({})
+
     return {
         ("GET", "/api/cameras"): lambda _: Reply.json([camera.name for camera in list_cameras()]),
         ("POST", "/api/camera"): command(cameras.use_camera, "camera"),
         ("POST", "/api/camera/wake"): lambda _: Reply.json({"refusal": cameras.wake()}),
         ("POST", "/api/camera/video"): command(lambda video: cameras.use_file(video_of(video)), "video"),
-        ("POST", "/api/continue"): command(cameras.carry_on, optional="id"),
+        ("POST", "/api/continue"): carry_on,
     }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
-from referee.app import naming
+from referee.app import naming, naming_history
 from referee.app.ledger import Ledger
 from referee.app.rejudging import judge_again
 from referee.app.standings import kept_league
@@ -22,10 +22,11 @@ from .routes import Reply, Routes, number_in
 
 
 class _Players:
-    def __init__(self, ledger: Ledger, video: Video | None) -> None:
+    def __init__(self, ledger: Ledger, video: Video | None, whole: bool) -> None:
         self._ledger, self._video, self._lock = ledger, video, threading.Lock()
         self._judging: Task | None = None
-        self._last: naming.Renaming | None = None
+        #: Only a whole video can be judged again.
+        self._whole = video if whole else None
 
     def state(self, _: Any) -> Reply:
         record, game = self._ledger.record, self._ledger.game
@@ -39,7 +40,8 @@ class _Players:
                 "players": players,
                 "most": MAX_PLAYERS,
                 "filmed": self._video is not None,
-                "undoable": bool(self._last and self._last.undoable),
+                "rejudgeable": self._whole is not None,
+                "undoable": naming_history.is_undoable(self._ledger.path),
                 "judging": self._judging and self._judging.state(),
             }
         )
@@ -60,17 +62,16 @@ class _Players:
             if given["id"] != self._ledger.state()["id"]:
                 raise InputError("The players were changed meanwhile. Look again.", cause="stale_players")
             self._stop()
-            self._last = naming.rename(self._ledger.path, given["changes"])
-            if given.get("judge") and self._video:
-                paths = self._video.paths
+            naming_history.rename_undoably(self._ledger.path, given["changes"])
+            if given.get("judge") and self._whole:
+                paths = self._whole.paths
                 self._judging = Task(lambda progress: judge_again(self._ledger.path, progress, paths))
         return self.state(None)
 
     def undo(self, _: Any) -> Reply:
         with self._lock:
             self._stop()
-            if self._last:
-                self._last.undo()
+            naming_history.undo(self._ledger.path)
         return self.state(None)
 
     def dismiss(self, _: Any) -> Reply:
@@ -84,8 +85,8 @@ class _Players:
         self._judging = None
 
 
-def naming_routes(ledger: Ledger, video: Video | None) -> Routes:
-    players = _Players(ledger, video)
+def naming_routes(ledger: Ledger, video: Video | None, whole: bool) -> Routes:
+    players = _Players(ledger, video, whole)
     return {
         ("GET", "/api/players"): players.state,
         ("GET", "/api/players/picture"): players.picture,

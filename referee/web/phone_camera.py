@@ -25,7 +25,12 @@ from .server import Server
 
 #: The same every time, if it is free: a browser remembers its permissions by the port too.
 CAMERA_PORT = 8643
-STATUSES = {"occupied": HTTPStatus.CONFLICT, "out_of_turn": HTTPStatus.GONE, "too_fast": HTTPStatus.TOO_MANY_REQUESTS}
+STATUSES = {
+    "dismissed": HTTPStatus.LOCKED,
+    "occupied": HTTPStatus.CONFLICT,
+    "out_of_turn": HTTPStatus.GONE,
+    "too_fast": HTTPStatus.TOO_MANY_REQUESTS,
+}
 
 
 class InvitedPhone(Phone):
@@ -57,6 +62,7 @@ class InvitedPhone(Phone):
         self.address, self.url = invitation.address, server.url
 
     def close(self) -> None:
+        self.dismiss()
         self._serving.close()
         super().close()
 

@@ -7,6 +7,7 @@ from referee.app.feedback import pack_report
 from referee.app.ledger import Ledger, legal_cards
 from referee.errors import InputError
 from referee.live.footage import sound_span_of
+from referee.live.kept_video import KeptVideo
 from referee.pipeline.profile import Profile
 from referee.record import fields
 from referee.record.spreadsheet import game_csv
@@ -58,7 +59,7 @@ def film_routes(ledger: Ledger, film: Film, profile: Profile | None = None) -> R
         ("GET", "/api/reel"): lambda query: Reply(film.reel(int(number_in(query, "number")))),
         ("GET", "/api/overlays"): lambda _: Reply.json(overlays(ledger.record.events)),
         ("GET", "/api/report.zip"): wrong_call,
-        **sharing_routes(ledger, film.video),
+        **sharing_routes(ledger.path, film.video.paths),
         **({("GET", "/api/sound"): hear, ("GET", "/api/shouts"): shouts} if film.video.has_sound else {}),
     }
 
@@ -71,6 +72,7 @@ def review_routes(
     date: Callable[[], str | None] = lambda: None,
 ) -> Routes:
     """The whole review page. With no `film`, it has no pictures. It shows the record's warnings after `warnings`."""
+    whole = not (film and isinstance(film.video, KeptVideo))
 
     def about(_: Any) -> Reply:
         said = list(dict.fromkeys([*warnings, *ledger.record.warnings]))
@@ -82,13 +84,14 @@ def review_routes(
                 "warnings": said,
                 "causes": causes,
                 "film": film and film.describe() | {"sound_s": wav.STRETCH_S if film.video.has_sound else None},
+                "whole": whole,
             }
         )
 
     return {
         ("GET", "/"): page("review.html"),
-        **game_routes(ledger, film.video.duration if film else None),
+        **game_routes(ledger, film.video.duration if film and whole else None),
         **(film_routes(ledger, film, profile) if film else {}),
-        **naming_routes(ledger, film.video if film else None),
+        **naming_routes(ledger, film.video if film else None, whole),
         ("GET", "/api/about"): about,
     }

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from referee.app import uploads
+from referee.app.leftovers import sweep_leftovers
 from referee.app.library import name_of
 from referee.app.uploads import Uploads, kept_videos
 from referee.errors import InputError
@@ -118,12 +119,13 @@ def test_a_gap_an_excess_or_an_early_finish_ends_the_upload(offset, size):
 def test_what_is_cancelled_given_up_or_left_by_a_kill_is_removed():
     (data_folder() / "videos" / "0123.part").mkdir(parents=True)
     (data_folder() / "videos" / "0123.part" / "killed.mp4").touch()
+    sweep_leftovers()
     desk = Uploads()
     desk.cancel(desk.begin("cancelled.mp4", 1))
     desk.begin("given up.mp4", 1)
     os.utime(*files(), (0, 0))
     desk.begin("open.mp4", 1)
-    Uploads()  # Another referee starts.
+    sweep_leftovers()  # Another referee starts.
     assert [path.name for path in files()] == ["open.mp4"]
     desk.close()
     assert files() == []

@@ -11,7 +11,7 @@ from referee.pipeline.profile import Profile, read_profile, write_profile
 from referee.record import read_record
 from referee.rules import play
 from tests.live.rig import GAME, SEATS, plan, rigged, wait_for
-from tests.live.test_verdicts import calls
+from tests.live.test_verdicts import calls, recorded
 from tests.web.games import fetch
 
 
@@ -29,7 +29,7 @@ def test_ending_or_stopping_in_an_open_round_does_not_give_away_its_answer(recor
         assert rig.run_to(6)["game"]["rounds"][1]["winner"] == "Ana"
         rig.run_to(7.5)
     assert "ghost" not in [played["answer"] for played in rig.session.board.state["game"]["rounds"]]
-    assert len(rig.session.result.rounds) == 3
+    assert len(rig.session.result.rounds) == len(recorded(record)) == 2
 
 
 def test_ending_just_after_the_right_answer_counts_it(record):

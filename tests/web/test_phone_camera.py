@@ -179,6 +179,14 @@ def test_the_set_up_page_explains_the_warning_and_puts_the_code_away(browser, tm
             expect(page.locator("#advice")).to_contain_text("Stand the figures in a circle")
 
 
+def test_a_phone_is_told_that_it_is_no_longer_the_camera(browser, phone):
+    with scanning(browser, phone.url) as page:
+        wait_for(lambda: phone.trouble is None)
+        phone.close()
+        expect(page.get_by_role("alert")).to_contain_text("no longer the camera")
+        assert page.evaluate("document.querySelector('video').srcObject") is None
+
+
 def ask(phone, path, body=None, token=None, **headers):
     """The status and the body, from a client that trusts only the kept certificate."""
     address, trusting = urlsplit(phone.url), ssl.create_default_context(cafile=data_folder() / "phone-camera.pem")

@@ -259,6 +259,10 @@ class Playback:
         self.latest, self._ahead = frame, next(self._frames, None)
         return frame
 
+    def hold(self) -> None:
+        """Stop its clock until the next frame is asked for."""
+        self._began = None
+
     def rewind(self, hurry_until: float = 0.0) -> None:
         self._video.close()
         self._frames = self._video.frames(max_rate=self._max_rate)

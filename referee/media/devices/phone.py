@@ -99,6 +99,7 @@ class Phone:
         self._clock, self._rate = clock, FrameRate(max_rate)
         self._reel, self._decoded, self._lock = Reel(), deque[Frame](), threading.Lock()
         self._page: _Page | None = None
+        self._dismissed, self._knows = False, threading.Event()
         self._epoch = self._charged = clock()
         self._credit = BURST_BYTES
         self._newest, self._gap_at = -BETWEEN_TAKES_S, -math.inf
@@ -106,6 +107,7 @@ class Phone:
     def join(self, phone: str, insist: bool = False) -> str:
         """The key of a page that may now film. Another phone that is filming gives way only if this one insists."""
         with self._lock:
+            self._refuse_if_dismissed()
             if self._page and self._page.phone != phone and not insist and self.trouble in (None, Trouble.GAP):
                 raise InputError("Another phone is filming.", cause="occupied")
             self._page = _Page(phone, self._clock())
@@ -193,7 +195,19 @@ class Phone:
     def close(self) -> None:
         self._page = None
 
+    def dismiss(self) -> None:
+        """Wait until a page that is filming has been told that it is no longer the camera."""
+        self._dismissed = True
+        if self.trouble in (None, Trouble.GAP):
+            self._knows.wait(SILENT_S)
+
+    def _refuse_if_dismissed(self) -> None:
+        if self._dismissed:
+            self._knows.set()
+            raise InputError("This phone is no longer the camera.", cause="dismissed")
+
     def _filming(self, key: str) -> _Page:
+        self._refuse_if_dismissed()
         if self._page is None or self._page.key != key:
             raise InputError("Another phone, or another tab, is filming now.", cause="occupied")
         return self._page

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.video.frame import PictureType
 
 from referee.errors import InputError, remedy
 from referee.media.block import Block
@@ -30,6 +31,8 @@ SAMPLE_RATE, SOUND_BITS_PER_SECOND = 48_000, 96_000
 FIRST_SOUND_S = 0.05
 #: A microphone's blocks overlap by less than this while its clock is being corrected.
 OVERLAP_S = 0.005
+#: The picture after a longer gap is a key frame, so that a reader can begin there.
+GAP_S = 0.5
 #: The video stops short of filling the disk, which leaves room for every game record of the evening.
 RESERVE_BYTES = 200 * 1024 * 1024
 
@@ -99,6 +102,8 @@ class Recorder:
     def _encode(self, canvas: Canvas, time: float) -> None:
         picture = av.VideoFrame.from_numpy_buffer(canvas.yuv, format="yuv420p")
         picture.pts, picture.time_base = round(time * TICKS_PER_SECOND), Fraction(1, TICKS_PER_SECOND)
+        if time - (self._last or 0.0) > GAP_S:
+            picture.pict_type = PictureType.I
         self._container.mux(self._stream.encode(picture))
         self._last = time
 

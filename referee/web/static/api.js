@@ -47,6 +47,11 @@ export class Game extends EventTarget {
     this.match = match;
   }
 
+  /** This live game as it stands, which goes on being meant after a rematch. */
+  pinned(match) {
+    return Object.assign(new Game(match), { state: this.state });
+  }
+
   /** The address of something of this game. */
   address(name, query = {}) {
     const asked = `${new URLSearchParams({ ...query, ...(this.match && { match: this.match }) })}`;
@@ -82,11 +87,10 @@ export class Game extends EventTarget {
     if (JSON.stringify(state) !== JSON.stringify(this.state)) this.#set(state, this.saving);
   }
 
-  /** `correction` is a line of the game record. */
-  async correct(correction) {
-    if (this.saving) return;
+  /** `correction` is a line of the game record, and is meant for that `revision`. Resolves to whether it was sent. */
+  async correct(correction, revision = this.state.revision) {
+    if (this.saving) return false;
     let state = this.state;
-    const { revision } = state;
     this.#set(state, true);
     try {
       state = await json("api/corrections", { correction, revision, match: this.match });
@@ -97,6 +101,7 @@ export class Game extends EventTarget {
     } finally {
       this.#set(state, false);
     }
+    return true;
   }
 
   #set(state, saving) {

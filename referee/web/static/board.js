@@ -1,7 +1,6 @@
 // The scoreboard, to be read from across the table. It draws what the server sent, which holds no open round's card.
 
-import { button, figure, html, icon, playerColour, playerName } from "./dom.js";
-import { listenButton } from "./listen.js";
+import { button, figure, html, icon, playerColour } from "./dom.js";
 import { phoneTrouble } from "./phone-camera.js";
 import { face } from "./rounds.js";
 import { openShare, shareButton } from "./share.js";
@@ -19,7 +18,7 @@ const headline = (words, attributes = {}) => html("h2", { "--letters": [...words
 const PARTICULAR = ["record", "video", "microphone", "engine", "table"];
 
 function trouble([kind, message]) {
-  const translated = ["set_aside", "refused"].includes(kind);
+  const translated = ["set_aside", "refused", "finished"].includes(kind);
   const detail = message && (translated || language === "en" || PARTICULAR.includes(kind));
   return html(
     "p",
@@ -57,53 +56,6 @@ export function standings({ game, in_play, phase }) {
 export const reminder = ({ missing }) =>
   missing.length > 0 && html("p", { class: "reminder", role: "status" }, missing.map(figure), text.putBack(missing));
 
-/** The latest call that is in doubt. One tap answers it, and the game does not wait. `whose` names its game. */
-export function question({ game, questions, match }, actions, hears, whose) {
-  if (!questions.length) return null;
-  const { at, carrier, shouter } = questions.at(-1);
-  const round = game.rounds.find(({ revealed_at }) => revealed_at === at);
-  // On a card that calls for a grab, a shout can only be a fault.
-  const instead = shouter === "instead";
-  const guess = instead ? (round.attempts.find(({ action }) => action === "shout")?.player ?? null) : round.winner;
-  const misgrabbed = round.attempts.filter(({ action, figure }) => action === "grab" && figure !== round.answer);
-  function correction(player) {
-    if (player === guess) return { type: "confirm" };
-    if (!instead) return { type: "set_winner", player };
-    const guilty = (name) => name === player || misgrabbed.some((attempt) => attempt.player === name);
-    return { type: "set_faults", players: game.players.filter(guilty) };
-  }
-  const asked = (instead ? text.whoShouted : shouter ? text.whoShoutedFirst : text.whoWon)(round.number);
-  const answer = (player) =>
-    button(
-      { class: player === guess && "guess", onclick: () => actions.correct({ at, ...correction(player) }) },
-      player === null ? text.nobody : playerName(game.players, player),
-    );
-  const reasons = [
-    carrier ? text.carried(carrier) : text.reason(round.causes[0]),
-    ...round.faults.map((name) => text.penalty(round, name)),
-  ];
-  return html(
-    "section",
-    { class: "ask", "data-at": at, "data-match": match, "aria-label": asked },
-    face(round.card),
-    html(
-      "p",
-      {},
-      whose && html("small", {}, whose),
-      html("b", {}, asked),
-      html("span", {}, reasons.join(" ")),
-      questions.length > 1 && html("small", {}, text.moreQuestions(questions.length - 1)),
-    ),
-    html(
-      "div",
-      {},
-      [...game.players, null].map(answer),
-      hears && !carrier && listenButton(actions.game, round, "look"),
-      button({ class: "look", onclick: () => actions.challenge(round) }, icon("replay"), text.watch),
-    ),
-  );
-}
-
 function margin({ margin, attempts, answer, winner, revealed_at, flip_seen = true }) {
   if (margin?.race && margin.player === winner) {
     return margin.clear && margin.seconds > 0 ? text.ahead(margin) : text.photoFinish(margin);
@@ -128,7 +80,7 @@ function verdict({ players, next_flipper }, round) {
     html(
       "div",
       { class: "outcome" },
-      headline(`${round.winner ?? text.nobody}${doubted ? "?" : ""}`, { "--colour": colour }),
+      headline(`${round.winner ?? text.nobody}${doubted ? text.questionMark : ""}`, { "--colour": colour }),
       html("p", { class: "margin" }, !doubted && (round.winner ? margin(round) : text.underPile)),
       round.faults.map((name) => html("p", { class: "penalty" }, text.penalty(round, name))),
       html("p", { class: "flipper" }, icon("card"), text.flips(next_flipper)),
@@ -136,7 +88,7 @@ function verdict({ players, next_flipper }, round) {
   );
 }
 
-function ending({ game, record, ran_out, in_play, filmed }, actions, host, inApp) {
+function ending({ game, match, record, ran_out, in_play, filmed }, actions, host, inApp) {
   const id = record.split(/[/\\]/).at(-1).replace(/\.jsonl$/, "");
   const act = (command, label, kind) => button({ class: kind, onclick: () => actions.send(command) }, label);
   const colour = game.leaders.length === 1 ? playerColour(game.players, game.leaders[0]) : "var(--accent)";
@@ -155,7 +107,7 @@ function ending({ game, record, ran_out, in_play, filmed }, actions, host, inApp
         act("rematch", text.rematch, "primary"),
         host && act("setup", text.newTable),
         !ran_out && act("resume", text.resume),
-        host && last && shareButton(() => openShare(actions.game, last, { whole: filmed })),
+        host && last && shareButton(() => openShare(actions.game.pinned(match), last, { whole: filmed })),
         inApp && last && html("a", { class: "button", href: `/games/${encodeURIComponent(id)}/` }, text.lookBack),
       ),
     html("div", { class: "panel statistics" }, statistics(game)),

@@ -10,7 +10,7 @@ export class CameraPanel {
   /** While there is no camera: whether it is being tried, and in which language the choices are drawn. */
   #without = null;
 
-  show({ figures, causes, camera, no_camera }) {
+  show({ figures, causes, camera, no_camera, frozen }) {
     if (no_camera) return this.#showChoices();
     this.#without = null;
     const tick = (shape) =>
@@ -21,7 +21,7 @@ export class CameraPanel {
         html("span", {}, text.figure(shape)),
         icon("check"),
       );
-    const lines = Object.keys(figures).length ? causes.map(text.reason) : [text.aim];
+    const lines = Object.keys(figures).length ? causes.map(text.reason) : [frozen ? text.noPicture : text.aim];
     const good = html("p", { class: "good" }, icon("check"), text.ready);
     refresh(this.element, [
       html("ul", {}, Object.keys(text.figures).map(tick)),

@@ -9,10 +9,20 @@ const SHARED = Object.fromEntries(await Promise.all(Object.keys(LANGUAGES).map(l
 const capital = (words) => `${words[0].toUpperCase()}${words.slice(1)}`;
 export const sentence = (clause) => `${capital(clause)}${/[.?!…][\s"”»“)]*$/.test(clause) ? "" : "."}`;
 
+/** French sets a space inside these signs, at which no line may break. */
+const spaced = (words) => words.replace(/ (?=[:;?!»])|(?<=«) /g, "\u00a0");
+
+/** `t(english, french, german)`, which gives the one of that language. */
+export const chooser = (language) => (english, french, german) =>
+  ({ en: english, fr: typeof french === "string" ? spaced(french) : french, de: german })[language];
+
+/** The French "de" or "que" before a name. It loses its last letter before a vowel. */
+export const elided = (word, name) => (/^[aeiouœæ]/i.test(name.normalize("NFD")) ? `${word.slice(0, -1)}’${name}` : `${word} ${name}`);
+
 // prettier-ignore
 export function catalogue(language) {
-  const column = Object.keys(LANGUAGES).indexOf(language);
-  const t = (...words) => words[column];
+  const t = chooser(language);
+  const questionMark = t("?", " ?", "?");
   const colon = t(":", "\u00a0:", ":");
   const listed = (names) => new Intl.ListFormat(language).format(names);
   const decimal = (value) => value.toLocaleString(language, { minimumFractionDigits: 2, maximumFractionDigits: 2 });
@@ -35,12 +45,15 @@ export function catalogue(language) {
   const tenths = (value) => value.toLocaleString(language, { maximumFractionDigits: 1 });
 
   /** A phrase of the server's catalogue, with its blanks filled in as `referee.languages` does. */
-  const filled = (phrase, details) => phrase.replace(/\{(\w+)(?:\.(\w+))?\}/g, (_, key, form = "name") => {
-    const value = details[key];
-    if (!key.endsWith("figure")) return Array.isArray(value) ? either(value) : typeof value === "number" ? tenths(value) : value;
+  const filled = (phrase, details) => t(phrase, phrase, phrase).replace(/(?:\b(de|que) )?\{(\w+)(?:\.(\w+))?\}/g, (_, word, key, form = "name") => {
+    const words = blank(key, form, details[key]);
+    return word ? t(`${word} ${words}`, elided(word, words), `${word} ${words}`) : words;
+  });
+  function blank(key, form, value) {
+    if (!key.endsWith("figure")) return Array.isArray(value) ? either(value) : typeof value === "number" ? tenths(value) : `${value}`;
     const words = SHARED[language].figures[value][form.toLowerCase()];
     return form === capital(form) ? capital(words) : words;
-  });
+  }
 
   const why = ({ card, answer }) => sentence(card.some(({ shape }) => shape === answer)
     ? t(`the ${answer} is in its own colour`, `${the(answer)} a sa vraie couleur`, `${the(answer)} hat die richtige Farbe`)
@@ -52,7 +65,7 @@ export function catalogue(language) {
     const { to } = payments.find(({ from }) => from === name) ?? {};
     if (to) return t(`${name} pays ${to} a card.`, `${name} donne une carte à ${to}.`, `${name} gibt ${to} eine Karte.`);
     if (to === null) return t(`${name} puts a card under the pile.`, `${name} met une carte sous la pioche.`, `${name} legt eine Karte unter den Stapel.`);
-    return t(`${name} is at fault, but pays nothing.`, `Faute de ${name}, qui ne paie rien.`, `Fehler von ${name}, aber keine Strafe.`);
+    return t(`${name} is at fault, but pays nothing.`, `Faute ${elided("de", name)}, qui ne paie rien.`, `Fehler von ${name}, aber keine Strafe.`);
   }
   const ruling = (round) => [winsCard(round.winner), ...round.faults.map((name) => penalty(round, name)), ...(round.cut_short ? [SHARED[language].words.cut_short] : [])].join(" ");
   const flips = (name) => t(`${name} flips`, `${name} retourne`, `${name} deckt auf`);
@@ -64,7 +77,8 @@ export function catalogue(language) {
     home: t("Home", "Accueil", "Startseite"),
     dismiss: t("Dismiss", "Fermer", "Schließen"),
     seconds: (value) => `${decimal(value)} s`,
-    figures, colours, item, card, nobody, penalty, flips,
+    figures, colours, item, card, nobody, penalty, flips, colon, questionMark,
+    briefRuling: ruling,
     briefWhy: why,
     why: (round) => (language === "en" ? sentence(round.answer_reason) : why(round)),
     figure: (shape) => capital(figures[shape]),
@@ -86,7 +100,7 @@ export function catalogue(language) {
     reason: ({ text, cause, details }) => (SHARED[language].causes[cause] ? filled(SHARED[language].causes[cause], details) : sentence(text)),
     cameraCall: ({ card: items, winner, faults }) => t(
       `The camera's call: ${card(items)}; ${winner ?? "nobody"} wins; ${faults.length ? `${listed(faults)} at fault` : "no faults"}.`,
-      `Selon la caméra : ${card(items)} ; ${winner ?? "personne ne"} gagne ; ${faults.length ? `faute de ${listed(faults)}` : "aucune faute"}.`,
+      `Selon la caméra : ${card(items)} ; ${winner ?? "personne ne"} gagne ; ${faults.length ? `faute ${elided("de", listed(faults))}` : "aucune faute"}.`,
       `Laut Kamera: ${card(items)}; ${winner ?? "niemand"} gewinnt; ${faults.length ? `Fehler von ${listed(faults)}` : "keine Fehler"}.`,
     ),
     addedByHand: t("The camera saw no round here.", "La caméra n’a pas vu cette manche.", "Die Kamera hat hier keine Runde gesehen."),
@@ -105,6 +119,7 @@ export function catalogue(language) {
     whoWon: (number) => t(`Who won round ${number}?`, `Qui a gagné la manche ${number} ?`, `Wer hat Runde ${number} gewonnen?`),
     whoShoutedFirst: (number) => t(`Who shouted first in round ${number}?`, `Qui a crié en premier à la manche ${number} ?`, `Wer hat in Runde ${number} zuerst gerufen?`),
     whoShouted: (number) => t(`Who shouted in round ${number}?`, `Qui a crié à la manche ${number} ?`, `Wer hat in Runde ${number} gerufen?`),
+    shoutedFirst: (name) => (name ? t(`${name} shouted first.`, `${name} a crié en premier.`, `${name} hat zuerst gerufen.`) : t("Nobody shouted.", "Personne n’a crié.", "Niemand hat gerufen.")),
     listen: t("Listen", "Écouter", "Anhören"),
     noSound: t("No sound of this round is kept.", "Le son de cette manche n’est pas en mémoire.", "Von dieser Runde ist kein Ton gespeichert."),
     carried: (name) => t(`${name} took the card away.`, `${name} a emporté la carte.`, `${name} hat die Karte genommen.`),
@@ -149,6 +164,7 @@ export function catalogue(language) {
       set_aside: t("The saved table could not be read. It is set aside, with its voices, as:", "La table enregistrée était illisible. Elle est mise de côté, avec ses voix, sous :", "Der gespeicherte Tisch war nicht lesbar. Er liegt nun samt Stimmen unter:"),
       unreachable: t("No connection to referee. Trying again…", "Pas de connexion à referee. Nouvel essai…", "Keine Verbindung zu referee. Neuer Versuch…"),
       refused: t("This page is not connected.", "Cette page n’est pas connectée.", "Diese Seite ist nicht verbunden."),
+      finished: t("The video is over, and referee has stopped. To look back, correct or share, run:", "La vidéo est finie, et referee est arrêté. Pour revoir, corriger ou partager, lancez :", "Das Video ist zu Ende, und referee ist beendet. Zum Ansehen, Korrigieren oder Teilen:"),
       stopped: t("referee has stopped. Start it again to play on.", "referee est arrêté. Relancez-le pour continuer.", "referee ist beendet. Startet es neu, um weiterzuspielen."),
     },
 
@@ -176,9 +192,9 @@ export function catalogue(language) {
     faults: t("At fault", "En faute", "Fehler"),
     confirm: t("Confirm", "Confirmer", "Bestätigen"),
     changeCard: t("Change card", "Changer la carte", "Karte ändern"),
-    void: t("Void", "Annuler la manche", "Streichen"),
-    undo: t("Undo", "Rétablir", "Rückgängig"),
-    undoes: (type) => t(`Undo ${{ confirm: "confirmation", set_card: "card", set_winner: "winner", set_faults: "faults", void: "void", add_round: "added round" }[type]}`, "Rétablir", "Rückgängig"),
+    void: t("Void", "Invalider", "Streichen"),
+    undo: t("Undo", "Annuler", "Rückgängig"),
+    undoes: (type) => t(`Undo ${{ confirm: "confirmation", set_card: "card", set_winner: "winner", set_shouter: "shout", set_faults: "faults", void: "void", add_round: "added round" }[type]}`, "Annuler", "Rückgängig"),
     addRound: t("Add a missed round", "Ajouter une manche manquée", "Verpasste Runde nachtragen"),
     flipTime: t("When was the card flipped? (such as 1:23)", "Quand la carte a-t-elle été retournée ? (par exemple 1:23)", "Wann wurde die Karte aufgedeckt? (zum Beispiel 1:23)"),
     pickCard: t("Which two objects are on the card?", "Quels sont les deux objets de la carte ?", "Welche zwei Dinge zeigt die Karte?"),
@@ -206,6 +222,9 @@ export function catalogue(language) {
     aim: t("Stand the figures in a circle, and point the camera at them from above.", "Placez les objets en cercle, et visez-les d’en haut avec la caméra.", "Stellt die Figuren im Kreis auf und richtet die Kamera von oben darauf."),
     ready: t("The table is ready.", "La table est prête.", "Der Tisch ist bereit."),
     changeCamera: t("Change camera", "Changer de caméra", "Kamera wechseln"),
+    changeCameraOrSeats: t("Change camera or seats", "Changer de caméra ou de places", "Kamera oder Plätze ändern"),
+    noPicture: t("No picture is coming from the camera.", "La caméra n’envoie pas d’image.", "Von der Kamera kommt kein Bild."),
+    checkSeats: t("These are that game's players. Check their seats, then press Carry on again.", "Voici les joueurs de cette partie. Vérifiez leurs places, puis reprenez-la.", "Das sind die Spieler dieses Spiels. Prüft ihre Plätze und setzt es dann fort."),
     streamAddress: t("Or the address that a phone's camera app shows", "Ou l’adresse qu’affiche l’appli caméra d’un téléphone", "Oder die Adresse aus der Kamera-App eines Handys"),
     wakingCamera: t("Turning on the camera…", "Allumage de la caméra…", "Die Kamera wird eingeschaltet…"),
     noCamera: t("What should the referee look at?", "Que doit regarder l’arbitre ?", "Was soll der Schiedsrichter sehen?"),
@@ -222,8 +241,8 @@ export function catalogue(language) {
     removePlayer: (name) => t(`Remove ${name}`, `Retirer ${name}`, `${name} entfernen`),
     moveFirst: (name) => t(`Let ${name} flip first`, `Laisser ${name} commencer`, `${name} anfangen lassen`),
     seat: (hour) => (hour ? t(`${hour} o'clock`, `${hour} h`, `${hour} Uhr`) : t("Seat", "Place", "Platz")),
-    takeSeat: (name) => t(`${name}, put a hand among the figures, or click where you sit.`, `${name}, posez une main parmi les objets, ou cliquez sur votre place.`, `${name}, leg eine Hand zwischen die Figuren oder klick auf deinen Platz.`),
-    seatTaken: (name) => t(`That is ${name}'s seat.`, `C’est la place de ${name}.`, `Da sitzt schon ${name}.`),
+    takeSeat: (name) => t(`${name}, put a hand among the figures, or choose where you sit.`, `${name}, posez une main parmi les objets, ou choisissez votre place.`, `${name}, leg eine Hand zwischen die Figuren oder wähle deinen Platz.`),
+    seatTaken: (name) => t(`That is ${name}'s seat.`, `C’est la place ${elided("de", name)}.`, `Da sitzt schon ${name}.`),
     variant: t("Variant", "Variante", "Variante"),
     variants: { 1: t("Grab", "Attraper", "Greifen"), 2: t("Grab or shout", "Attraper ou crier", "Greifen oder rufen"), book: t("Book", "Livre", "Buch") },
     variantNotes: {
@@ -235,8 +254,8 @@ export function catalogue(language) {
     voicesNote: t("You can just play: the referee knows the five names, and learns your voices in the first rounds. Record them to spare those questions, or to use words of your own. They stay on this computer.", "Vous pouvez jouer tout de suite : l’arbitre connaît les cinq noms et apprend vos voix dans les premières manches. Enregistrez-les pour éviter ces questions ou pour utiliser vos propres mots. Elles restent sur cet ordinateur.", "Ihr könnt gleich spielen: Der Schiedsrichter kennt die fünf Namen und lernt eure Stimmen in den ersten Runden. Nehmt sie auf, um diese Fragen zu sparen oder eigene Wörter zu nutzen. Sie bleiben auf diesem Computer."),
     record: t("Record", "Enregistrer", "Aufnehmen"),
     recordAgain: t("Again", "Refaire", "Noch mal"),
-    recordVoice: (name) => t(`Record ${name}'s voice`, `Enregistrer la voix de ${name}`, `Stimme von ${name} aufnehmen`),
-    deleteVoice: (name) => t(`Delete ${name}'s voice`, `Effacer la voix de ${name}`, `Stimme von ${name} löschen`),
+    recordVoice: (name) => t(`Record ${name}'s voice`, `Enregistrer la voix ${elided("de", name)}`, `Stimme von ${name} aufnehmen`),
+    deleteVoice: (name) => t(`Delete ${name}'s voice`, `Effacer la voix ${elided("de", name)}`, `Stimme von ${name} löschen`),
     sayWord: (name) => t(`${name}, from your seat, call out:`, `${name}, depuis votre place, dites bien fort :`, `${name}, ruf von deinem Platz aus:`),
     anyWord: t("Or whatever you call it in the game. Everybody else keeps quiet.", "Ou le mot que vous employez en jouant. Les autres se taisent.", "Oder wie du es im Spiel nennst. Alle anderen sind still."),
     sayAgain: t("Once more, please.", "Encore une fois.", "Bitte noch einmal."),
@@ -254,6 +273,6 @@ export function catalogue(language) {
     thisPlayer: t("this player", "ce joueur", "diesen Spieler"),
     afterRound: (number) => t(`after round ${number}`, `après la manche ${number}`, `nach Runde ${number}`),
     needFigures: t("Waiting for the figures to be in view.", "Les objets ne sont pas encore en vue.", "Die Figuren sind noch nicht im Bild."),
-    carryOn: (names) => t(`Carry on the game of ${listed(names)}`, `Reprendre la partie de ${listed(names)}`, `Spiel von ${listed(names)} fortsetzen`),
+    carryOn: (names) => t(`Carry on the game of ${listed(names)}`, `Reprendre la partie ${elided("de", listed(names))}`, `Spiel von ${listed(names)} fortsetzen`),
   };
 }

@@ -86,12 +86,12 @@ export class Post {
     if (age(this.#waiting[0]) > SAVED_UP_S) this.#drop();
   }
 
-  /** Asks to be the camera, and resolves to why not, if so: "occupied", "uninvited" or "stalled". */
+  /** Asks to be the camera, and resolves to why not, if so: "occupied", "uninvited", "dismissed" or "unanswered". */
   async join(phone, insist) {
     const answer = await send("api/join", { phone, insist });
     this.#drop();
     [this.#page, this.told] = [answer.page, answer];
-    return answer.status === 200 ? null : this.#refusal(answer) || "stalled";
+    return answer.status === 200 ? null : this.#refusal(answer) || "unanswered";
   }
 
   /** Says why the camera has stopped. The browser sends this even if the page is gone. */
@@ -135,7 +135,7 @@ export class Post {
   }
 
   #refusal({ status }) {
-    return { 403: "uninvited", 409: "occupied" }[status] ?? null;
+    return { 403: "uninvited", 409: "occupied", 423: "dismissed" }[status] ?? null;
   }
 
   #drop() {

@@ -10,6 +10,7 @@ import { words } from "./words-filming.js";
 
 const [CHECK_MS, RETRY_MS] = [200, 1000];
 const FROZEN_S = 4; // A camera that gives no frame for this long is opened again.
+const FINAL = ["uninvited", "dismissed"]; // Only a new link helps.
 const PICTURE = { facingMode: "environment", width: 1280, height: 720, frameRate: 60 };
 // These three are made for calls, and would flatten or swallow a shout.
 const SOUND = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
@@ -91,7 +92,7 @@ async function wake() {
 
 function draw() {
   const { phase, seen, listen, troubles = [] } = take ? post.told : {};
-  const own = refusal ?? trouble ?? (post.stalled ? "stalled" : null);
+  const own = refusal ?? trouble ?? (post.stalled ? "unanswered" : null);
   const causes = own ? [`phone_${own}`] : troubles.filter((cause) => ["phone_gap", "phone_turned"].includes(cause));
   if (!own && listen && !video.srcObject?.getAudioTracks().length) causes.push("phone_deaf");
   const sleepy = take && (wakeLock?.released ?? true);
@@ -103,7 +104,7 @@ function draw() {
       figure(shape),
       icon("check"),
     );
-  const advice = seen && (Object.keys(found).length ? seen.causes.map(text.reason) : [text.aim]);
+  const advice = seen && !own && (Object.keys(found).length ? seen.causes.map(text.reason) : [text.aim]);
 
   if (video.videoWidth) part("view").style.setProperty("--aspect", video.videoWidth / video.videoHeight);
   refresh(part("status"), own ? "referee" : (text.filming[phase] ?? text.allowCamera));
@@ -137,7 +138,7 @@ addEventListener("click", wake);
 setInterval(() => (check(), draw()), CHECK_MS);
 
 const phone = capable && phoneName();
-for (let insisting = false; capable && refusal !== "uninvited";) {
+for (let insisting = false; capable && !FINAL.includes(refusal);) {
   refusal = await post.join(phone, insisting);
   if (!refusal) {
     [joined, insisting] = [true, false];
@@ -146,7 +147,7 @@ for (let insisting = false; capable && refusal !== "uninvited";) {
     joined = false;
     stop(null);
   }
-  if (refusal === "occupied" || refusal === "uninvited") release();
+  if (refusal === "occupied" || FINAL.includes(refusal)) release();
   if (refusal === "occupied") insisting = await new Promise((resolve) => (insist = () => resolve(true)));
   else await pause(RETRY_MS);
 }

@@ -2,7 +2,7 @@
 
 import { mayEdit } from "./access.js";
 import { Game, json, pause } from "./api.js";
-import { progress, question, reminder, stage, standings, troubles } from "./board.js";
+import { progress, reminder, stage, standings, troubles } from "./board.js";
 import { challenge } from "./challenge.js";
 import { addRound } from "./corrections.js";
 import { button, html, icon, redraw, refresh } from "./dom.js";
@@ -10,6 +10,7 @@ import { openMenu } from "./menu.js";
 import "./notice.js";
 import { followPhone } from "./phone-camera.js";
 import { Preview } from "./preview.js";
+import { Newness, question } from "./question.js";
 import { Setup } from "./setup.js";
 import { language, setLanguage, text } from "./strings.js";
 import { Voice } from "./voice.js";
@@ -23,6 +24,7 @@ const [about, cards] = await Promise.all([json("api/about"), json("api/cards")])
 const game = new Game();
 const preview = about.host && new Preview();
 const voice = new Voice(draw);
+const newness = new Newness(draw);
 const choices = {
   language: about.language ?? language,
   // A page that speaks must be able to tell the referee, or its words could pass for shouts.
@@ -40,7 +42,6 @@ const hears = () => about.host && state.hears;
 const actions = {
   game,
   send: (command) => json(`api/${command}`, {}),
-  correct: (correction) => game.correct(correction),
   challenge: (round) => challenge(game, cards, round.revealed_at, about.host, hears()),
   async addRound() {
     const at = await addRound(game, cards, (await json("api/clock")).missed_at);
@@ -56,17 +57,19 @@ const actions = {
 
 /** This game's latest question, or else one that an earlier game has left. */
 function asked() {
-  const earlier = state.earlier.at(-1);
-  if (state.questions?.length || !earlier) return state.game && question(state, actions, hears());
-  const old = earlierGames.get(earlier.match);
-  const sound = about.host && earlier.hears;
-  const own = {
-    correct: (correction) => old.correct(correction),
-    challenge: (round) => challenge(old, cards, round.revealed_at, about.host, sound),
-    game: old,
-  };
-  return question(earlier, own, sound, text.lastGame);
+  const match = [state, state.earlier.at(-1)].find((one) => one?.questions?.length);
+  if (!match) return void newness.of(null);
+  const [own, hears] = [match === state ? game : earlierGames.get(match.match), about.host && match.hears];
+  const look = (round) => challenge(own, cards, round.revealed_at, about.host, hears);
+  return question(match, { game: own, challenge: look, hears, whose: match !== state && text.lastGame, newness });
 }
+
+/** What a referee that has stopped leaves to do. */
+const farewell = ({ ran_out, record }) => (ran_out ? { finished: `referee review "${record}"` } : { stopped: "" });
+
+/** Whether the picture on the set-up page is an old one. */
+const frozen = () =>
+  Boolean(apart || state.stopped) || Object.keys(state.troubles).some((kind) => /^(camera|phone_)/.test(kind));
 
 function applyChoices() {
   setLanguage(choices.language);
@@ -90,15 +93,15 @@ function draw() {
   if (!state) return;
   const update = (id, content) => refresh(part(id), content);
   const running = !apart && !state.stopped;
-  document.body.className = state.phase;
-  update("troubles", troubles(state.stopped ? { stopped: "" } : (apart ?? state.troubles)));
+  document.body.className = `${state.phase} ${running ? "" : "apart"}`.trim();
+  update("troubles", troubles(state.stopped ? farewell(state) : (apart ?? state.troubles)));
   update("tools", running && tools());
   update("progress", state.game && progress(state));
   update("standings", state.game && standings(state));
   update("asks", running && [state.game && reminder(state), mayEdit && asked()]);
   if (state.phase === "setup" && about.host) {
     if (!setup) redraw(part("stage"), (setup = new Setup(state.setup, preview)).element);
-    setup.show(state.setup);
+    setup.show(frozen() ? { ...state.setup, figures: {}, hand: null, frozen: true } : state.setup);
   } else {
     setup = null;
     update("stage", stage(state, running && mayEdit && actions, about.host, inApp));
@@ -127,7 +130,7 @@ for (;;) {
     if (!earlierGames.has(match)) earlierGames.set(match, new Game(match));
     earlierGames.get(match).update(report);
   }
-  if (before?.match !== state?.match) document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+  if (before?.match !== state?.match) document.querySelectorAll("dialog:not(.share)").forEach((dialog) => dialog.close());
   if (about.host && state) followPhone(before, state);
   draw();
   if (!apart) voice.follow(before, state);

@@ -13,7 +13,7 @@ export function openMenu({ about, choices, voice, actions, state }) {
   const choose = (name) => (value) => (actions.choose(name, value), draw());
 
   function draw() {
-    const { phase } = state();
+    const { phase, from_file } = state();
     const playing = ["play", "paused"].includes(phase);
     redraw(
       body,
@@ -30,6 +30,7 @@ export function openMenu({ about, choices, voice, actions, state }) {
         ),
       about.phones && button({ onclick: closing(() => invitePhones({ edit: true })) }, icon("phone"), text.letPhoneCorrect),
       mayEdit && phase !== "setup" && button({ onclick: closing(actions.addRound) }, icon("add"), text.addRound),
+      about.host && playing && !from_file && button({ onclick: closing(() => actions.send("suspend")) }, icon("camera"), text.changeCameraOrSeats),
       mayEdit && playing && button({ onclick: closing(() => actions.send("end")) }, text.endGame),
     );
   }

@@ -3,7 +3,7 @@
 import { button, html, icon, redraw } from "./dom.js";
 import { text } from "./strings.js";
 
-const NOTICE_MS = 3000;
+const LASTS_MS = { note: 3000, receipt: 8000 };
 
 let shown = null;
 
@@ -15,7 +15,13 @@ export function notify(message, kind = "note", unreachable = false) {
   shown = { notice, kind, unreachable };
   // An open dialog would cover the page's own line.
   redraw([...document.querySelectorAll("dialog[open] > .notice")].at(-1) ?? document.getElementById("notice"), notice);
-  if (kind === "note") setTimeout(() => notice.remove(), NOTICE_MS);
+  if (kind in LASTS_MS) setTimeout(() => notice.remove(), LASTS_MS[kind]);
+}
+
+/** A notice with a button, which takes it away. */
+export function offerAction(message, kind, label, action) {
+  const onclick = ({ target }) => (target.closest("p").remove(), action());
+  notify([html("span", {}, message), button({ onclick }, label)], kind);
 }
 
 function failed(event, error) {

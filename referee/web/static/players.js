@@ -63,7 +63,7 @@ function merges(changes) {
 }
 
 async function openPlayers(game) {
-  const { players, most, filmed, undoable } = await json("api/players");
+  const { players, most, filmed, rejudgeable, undoable } = await json("api/players");
   const { id } = game.state;
   const lines = players.map((player) => line(player, playerColour(game.state.players, player.name), filmed));
   const list = html("ul", {}, lines.map(({ element }) => element)); // prettier-ignore
@@ -75,7 +75,7 @@ async function openPlayers(game) {
 
   function update() {
     const seated = lines.every((one) => one.seated() || !one.change().new);
-    againLabel.hidden = !(filmed && seated && changes().some(({ seat }) => seat !== null));
+    againLabel.hidden = !(rejudgeable && seated && changes().some(({ seat }) => seat !== null));
     adder.hidden = lines.length >= most;
     refresh(notes, merges(changes()));
   }

@@ -77,7 +77,7 @@ async function add() {
 
 function share(now) {
   screen.player.pause();
-  return openShare(game, selected(), { now: now === true });
+  return openShare(game, selected(), { now: now === true, whole: about.whole });
 }
 
 async function copyLink(round) {

@@ -12,6 +12,7 @@ const [FEWEST_PLAYERS, MOST_PLAYERS] = [2, 8];
 const MOST_CARDS = 999;
 const FEWEST_FIGURES = 3; // With fewer, the judge finds no table.
 const SAME_SEAT_HOURS = 0.75; // A hand or a click this near a seat is that player's.
+const HOURS = Array.from({ length: 12 }, (_, index) => index + 1);
 const RIM = 0.06; // Names are drawn this far inside the picture's edge.
 const LETTER_PX = 10; // Names that would not fit along the picture's top and bottom are drawn as initials.
 
@@ -34,6 +35,8 @@ export class Setup {
   #rulesOpen = false;
   /** The player who is being seated again. Otherwise it is the first with a name and no seat. */
   #moving = null;
+  /** The game whose turned view has been pointed out. */
+  #warned = null;
   element = html("div", { class: "lobby" }, html("div", {}, this.#offers, this.#view, this.#camera.element), this.#form);
 
   constructor(seen, preview) {
@@ -102,8 +105,38 @@ export class Setup {
     const [box, [x, y]] = [this.#view.getBoundingClientRect(), this.#middle];
     const angle = Math.atan2(clientX - box.left - x * box.width, box.top + y * box.height - clientY);
     const hour = ((angle * 6) / Math.PI + 12) % 12;
-    if (this.#sitterAt(hour)) notify(text.seatTaken(this.#sitterAt(hour).name));
-    else this.#seat(hour);
+    this.#choose(hour);
+  }
+
+  /** Two players who both have a seat swap them. */
+  #choose(hour) {
+    const [sitter, own] = [this.#sitterAt(hour), this.#seating.seat];
+    if (sitter && !own) return notify(text.seatTaken(sitter.name));
+    if (sitter) [hour, sitter.seat] = [sitter.seat, own];
+    this.#seat(hour);
+  }
+
+  /** With the seats on the screen. If they are other people's, or the view has turned, they are shown first. */
+  async #carryOn({ id, players, seats }) {
+    const shown = formOf(this.#named, this.rules).seats;
+    const theirs = players.every((name) => Object.hasOwn(shown, name) && shown[name]);
+    if (!theirs && !this.seen.is_file && !this.seen.no_camera) return this.#propose(players, seats, text.checkSeats);
+    try {
+      const own = theirs ? Object.fromEntries(players.map((name) => [name, shown[name]])) : null;
+      await json("api/continue", { id, seats: own, sure: this.#warned === id });
+      dropDraft();
+    } catch (error) {
+      if (error.refusal?.cause !== "view_turned") throw error;
+      this.#warned = id;
+      this.#propose(players, error.refusal.details.seats, error.message);
+    }
+  }
+
+  #propose(names, seats, why) {
+    this.players = names.map((name) => ({ name, seat: Object.hasOwn(seats, name) ? seats[name] : null }));
+    this.#keep();
+    this.relabel();
+    notify(why, "news");
   }
 
   /** Where a line from the middle of the figures to that hour meets the picture's rim. */
@@ -119,6 +152,7 @@ export class Setup {
     const [seating, count] = [this.#seating, Object.keys(figures).length];
     const mark = (attributes, [x, y], ...children) => html("span", { "--x": x, "--y": y, ...attributes }, children);
     this.#view.hidden = Boolean(no_camera);
+    this.#view.classList.toggle("frozen", Boolean(this.seen.frozen));
     const letters = Math.max(...this.#named.map(({ name }) => name.length)) * this.#named.length;
     const shown = letters * LETTER_PX > 2 * (this.#view.offsetWidth || innerWidth) ? initials : String;
     const label = ({ name, seat }, index) =>
@@ -147,11 +181,20 @@ export class Setup {
       (this.#named.length < FEWEST_PLAYERS && text.needPlayers) ||
       (count < FEWEST_FIGURES && text.needFigures);
     const prompt = seating && !no_camera;
+    const seatAt = (hour) =>
+      button({ "data-key": hour, "aria-label": text.seat(hour), onclick: () => this.#choose(hour) }, hour);
     refresh(this.#foot, [
       wait && html("p", { class: prompt ? "prompt" : "hint", role: "status" }, prompt && icon("hand"), wait),
+      prompt && html("div", { class: "hours" }, HOURS.map(seatAt)),
       button({ class: "primary", disabled: Boolean(wait), onclick: () => this.#start() }, text.start),
     ]);
-    refresh(this.#offers, resumable.map(offer));
+    refresh(this.#offers, resumable.map((game) => offer(game, () => this.#carryOn(game))));
+  }
+
+  #move(player, { detail: byPointer }) {
+    this.#moving = player;
+    this.#drawTable();
+    if (!byPointer) this.#foot.querySelector(".hours button")?.focus();
   }
 
   #row(player, index) {
@@ -163,7 +206,7 @@ export class Setup {
       { "--colour": colour(index) },
       html("input", { value: player.name, placeholder: text.name, "aria-label": text.name, maxlength: 24, oninput }),
       button(
-        { class: "seat", onclick: () => ((this.#moving = player), this.#drawTable()) },
+        { class: "seat", onclick: (event) => this.#move(player, event) },
         icon("hand"),
         html("span"),
       ),
@@ -233,9 +276,8 @@ export class Setup {
 }
 
 /** A game that was cut off. The one that the home page's link names stands out. */
-function offer({ id, players, rounds }) {
+function offer({ id, players, rounds }, onclick) {
   const asked = new URLSearchParams(location.hash.slice(1)).get("game") === id;
-  const onclick = () => json("api/continue", { id });
   return button(
     { class: asked && "primary", "data-key": id, onclick },
     icon("play"),

@@ -1,6 +1,6 @@
 // Everything that the pages say, in the chosen language.
 
-import { catalogue, LANGUAGES } from "./catalogue.js";
+import { catalogue, chooser, LANGUAGES } from "./catalogue.js";
 import { words as errors } from "./words-errors.js";
 
 export { sentence } from "./catalogue.js";
@@ -12,9 +12,7 @@ export let language;
 
 export function setLanguage(chosen) {
   document.documentElement.lang = language = chosen;
-  // French sets a space before these signs, at which no line may break.
-  const t = (english, french, german) =>
-    ({ en: english, fr: french?.replace?.(/ (?=[:;?!»])/g, "\u00a0") ?? french, de: german })[language];
+  const t = chooser(language);
   Object.assign(text, catalogue(language), { errors: {} });
   for (const words of additions) {
     const { errors, ...added } = words(t, language);

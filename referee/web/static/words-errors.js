@@ -21,6 +21,7 @@ export function words(t, language) {
       not_a_stream: () => t(null, "Ce n’est pas l’adresse d’un flux. Copiez-la depuis l’appli caméra, avec son http:// ou rtsp://.", "Das ist keine Stream-Adresse. Übernehmt sie aus der Kamera-App, mit http:// oder rtsp://."),
       no_pictures: ({ camera }) => t(null, `${camera} n’envoie pas d’image. Vérifiez son câble, ou son appli et le Wi-Fi, et fermez les autres programmes qui s’en servent.`, `${camera} sendet kein Bild. Prüft das Kabel oder die App und das WLAN, und schließt andere Programme, die sie nutzen.`),
       no_network: () => t(null, "Cet ordinateur n’est sur aucun réseau domestique. Connectez-le au Wi-Fi du téléphone.", "Dieser Computer ist in keinem Heimnetz. Verbindet ihn mit dem WLAN des Handys."),
+      view_turned: () => t("The picture has turned since that game, and the seats have been turned with it. Check them, then press Carry on again.", "L’image a tourné depuis cette partie, et les places avec elle. Vérifiez-les, puis reprenez la partie.", "Das Bild hat sich seit dem Spiel gedreht, und die Plätze mit ihm. Prüft sie und setzt das Spiel dann fort."),
       same_name: ({ name }) => t(`Two players are called ${name}. Give each a different name.`, `Deux joueurs s’appellent ${name}. Donnez à chacun un nom différent.`, `Zwei Spieler heißen ${name}. Gebt jedem einen eigenen Namen.`),
       blank_name: () => t("A name is empty, or cannot be printed. Type it again.", "Un nom est vide ou illisible. Tapez-le à nouveau.", "Ein Name ist leer oder nicht darstellbar. Tippt ihn neu."),
       player_count: () => t("A game has 2 to 8 players.", "Une partie se joue de 2 à 8.", "Ein Spiel hat 2 bis 8 Spieler."),
@@ -36,7 +37,7 @@ export function words(t, language) {
       bad_time: ({ typed }) => t(null, `« ${typed} » n’est pas un temps. Écrivez par exemple 1:23 ou 83.`, `„${typed}“ ist keine Zeit. Schreibt zum Beispiel 1:23 oder 83.`),
       round_exists: () => t(null, "Il y a déjà une manche à ce moment. Corrigez-la, ou choisissez un autre moment.", "Zu dieser Zeit gibt es schon eine Runde. Korrigiert sie oder wählt eine andere Zeit."),
       after_the_game: () => t(null, "La partie ne va pas jusque-là. Choisissez un moment plus tôt.", "So weit geht das Spiel nicht. Wählt eine frühere Zeit."),
-      nothing_to_undo: () => t(null, "Cette manche n’a pas de correction à rétablir.", "In dieser Runde gibt es nichts rückgängig zu machen."),
+      nothing_to_undo: () => t(null, "Cette manche n’a pas de correction à annuler.", "In dieser Runde gibt es nichts rückgängig zu machen."),
 
       // Opening a video
       too_large: (file) => t(null, `${file.name} fait ${gb(file.gb)}, et la limite est de ${gb(file.limit_gb)}. Coupez la vidéo, ou filmez en plus basse résolution.`, `${file.name} hat ${gb(file.gb)}, erlaubt sind ${gb(file.limit_gb)}. Kürzt das Video oder filmt mit weniger Auflösung.`),

@@ -12,11 +12,11 @@ export function words(t, language) {
       highlights: [t("Highlights", "Temps forts", "Höhepunkte"), t("The closest rounds, each again in slow motion.", "Les manches les plus serrées, revues au ralenti.", "Die knappsten Runden, jede noch einmal in Zeitlupe.")],
       replay: [t("The whole game", "Toute la partie", "Das ganze Spiel"), t("The video, with names, calls and scores drawn in.", "La vidéo, avec les noms, les verdicts et les scores.", "Das Video mit Namen, Urteilen und Spielstand.")],
     },
-    onlyKept: t("The video was not saved, so only the deciding seconds of the last dozen rounds or so can be shown.", "La vidéo n’a pas été enregistrée : il ne reste que les secondes décisives de la dernière douzaine de manches.", "Das Video wurde nicht gespeichert. Es gibt nur die entscheidenden Sekunden des letzten Dutzends Runden."),
+    onlyKept: t("The video was not saved, so only the deciding seconds of each round can be shown.", "La vidéo n’a pas été enregistrée : il ne reste que les secondes décisives de chaque manche.", "Das Video wurde nicht gespeichert. Es gibt nur die entscheidenden Sekunden jeder Runde."),
     whichRound: t("Round", "Manche", "Runde"),
     make: t("Make it", "Créer", "Erstellen"),
     making: t("You can close this and carry on meanwhile.", "Vous pouvez fermer et continuer en attendant.", "Ihr könnt das schließen und inzwischen weitermachen."),
-    made: (title) => t(`${title}: ready to save, under Share.`, `${title} : à enregistrer dans Partager.`, `${title}: fertig, zu speichern unter Teilen.`),
+    made: (title) => t(`${title}: ready to save.`, `${title} : prêt à enregistrer.`, `${title}: fertig zum Speichern.`),
     saveFile: {
       png: t("Save the sheet", "Enregistrer la fiche", "Blatt speichern"),
       mp4: t("Save the video", "Enregistrer la vidéo", "Video speichern"),
