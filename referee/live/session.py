@@ -10,6 +10,7 @@ from typing import Any
 
 from referee.errors import InputError
 from referee.media.devices.capture import Playback, Source
+from referee.media.devices.listing import refresh_devices
 from referee.parsing.players import check_players
 from referee.record import read_record
 from referee.record.loading import read_header
@@ -100,6 +101,7 @@ class Session:
                     self.source.rewind()
                 if self.source.ended and not self._lasting:
                     break
+                refresh_devices()
                 self._step()
                 self._post()
                 self._commands.obey(self._post)

@@ -70,7 +70,15 @@ def drafting(path: Path, guard: AbstractContextManager[object] | None = None) ->
         with draft.open("r+b") as file:
             os.fsync(file.fileno())  # Or a power cut could leave an empty file in place of the older one.
         with guard or nullcontext():
-            draft.replace(path)
+            try:
+                draft.replace(path)
+            except PermissionError:  # Windows replaces no file that a program has open.
+                if path.is_relative_to(data_folder()):  # The library would list the second copy.
+                    raise
+                kept = draft.rename(path.with_stem(f"{path.stem}-{secrets.token_hex(2)}"))
+                raise InputError(
+                    f"{path} cannot be replaced, as when another program has it open. The new file is {kept}."
+                ) from None
 
 
 def _same(path: Path, source: Path) -> bool:

@@ -32,7 +32,10 @@ def read(tmp_path_factory):
 def test_format_1_always_opens(tmp_path):
     record = read_record(FIXTURE)
     game = play(record.settings, record.events)
-    assert {type(event) for event in record.events} == set(EVENT_TYPES.values())
+    later = read_record(Path(__file__).parents[1] / "fixtures" / "record-format-1-shouter.jsonl")
+    assert {type(event) for event in (*record.events, *later.events)} == set(EVENT_TYPES.values())
+    assert [played.winner for played in play(later.settings, later.events).rounds] == ["Ben"]
+    assert (later.league, later.warnings[0].cause) == (False, "video_damaged")
     assert [(r.winner, r.faults) for r in game.rounds] == [("Ana", ("Chloé",)), ("Chloé", ()), ("Ana", ())]
     assert (game.scores, record.seats, record.warnings) == ({"Ana": 3, "Chloé": 2}, {"Ana": 6, "Chloé": 12}, ())
     (tmp_path / "renamed.mp4").write_bytes(b"video")

@@ -15,10 +15,10 @@ from referee.media.devices.capture import Playback
 from referee.record import read_record
 from referee.rules import Cause, Figure, Flip, Grab, Reason, View
 from tests.app.evenings import keep, opened
-from tests.live.rig import BOLD, BOTTLE, GAME, PATIENCE_S, plan, rigged
+from tests.live.rig import BOLD, BOTTLE, GAME, PATIENCE_S, plan, rigged, wait_for
 from tests.media.clips import SIZE, write_clip
 from tests.web.browsing import LAPTOP, PHONE, visiting
-from tests.web.games import TIMES, correct, fetch, get, page_at
+from tests.web.games import TIMES, correct, fetch, get, page_at, serving, write_game
 from tests.web.test_live_page import press, sees
 
 UNSURE = [replace(event, doubt="Whose hand?") if isinstance(event, Grab) else event for event in GAME]
@@ -141,6 +141,7 @@ def test_a_game_that_is_ended_in_mid_round_is_the_same_everywhere(page):
 
 def test_a_paused_file_waits_is_no_real_table_and_its_end_leads_on(page, tmp_path):
     film = Playback(write_clip(tmp_path / "game.mp4", 20, rate=10), 30)
+    film.warnings.append("The video breaks off.")
     script = [replace(event, at=event.at / 2) for event in GAME[:2]]
     with rigged(tmp_path / "live.jsonl", script, camera=film, begin="setup") as rig:
         rig.session.board.after("")  # A file that nobody watches would end the command.
@@ -151,7 +152,7 @@ def test_a_paused_file_waits_is_no_real_table_and_its_end_leads_on(page, tmp_pat
         press(page, "Play on")
         expect(page.locator("#troubles")).to_contain_text(f'referee review "{tmp_path / "live.jsonl"}"')
         expect(page.get_by_role("link", name="Download CSV")).to_have_count(0)
-    assert remembered_table().players == {}
+    assert (remembered_table().players, read_record(tmp_path / "live.jsonl").warnings) == ({}, tuple(film.warnings))
 
 
 def test_an_open_dialog_replaces_a_sheet_that_a_correction_has_outdated(page, url):
@@ -205,3 +206,16 @@ def test_french_elides_keeps_its_spaces_and_calls_undo_annuler(browser, url):
         }""")
     assert said[:3] == ["C\u2019est la place d\u2019Ana.", "Qui a gagné la manche 2\u00a0?", "Annuler"]
     assert said[3] == catalogue("fr").reason(alike)
+
+
+def test_sound_is_first_played_within_the_tap_as_ios_demands(page, tmp_path):
+    page.add_init_script("""
+      addEventListener("click", () => { window.tapping = true }, true);
+      addEventListener("click", () => { window.tapping = false });
+      const { play } = HTMLMediaElement.prototype;
+      HTMLMediaElement.prototype.play = function () { window.firstInTap ??= tapping; return play.call(this) };
+    """)
+    with serving(record := write_game(tmp_path, sound=3), record.with_suffix(".mp4")) as url:
+        page.goto(url)
+        press(page, "Play")
+        assert wait_for(lambda: page.evaluate("window.firstInTap !== undefined")) and page.evaluate("firstInTap")

@@ -187,6 +187,36 @@ def test_a_phone_is_told_that_it_is_no_longer_the_camera(browser, phone):
         assert page.evaluate("document.querySelector('video').srcObject") is None
 
 
+def test_android_films_with_its_main_lens_and_offers_the_others(browser, phone):
+    android = """
+    const labels = ["camera2 1, facing front", "camera2 2, facing back", "camera2 0, facing back"];
+    navigator.mediaDevices.enumerateDevices = async () =>
+      labels.map((label) => ({ kind: "videoinput", label, deviceId: label[8] }));
+    const ask = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+    navigator.mediaDevices.getUserMedia = ({ video: { deviceId, ...video }, audio }) =>
+      ((window.lens = deviceId?.exact), ask({ video, audio }));
+    """
+    with scanning(browser, phone.url, android) as page:
+        new_take(phone)
+        assert page.evaluate("lens") == "0"
+        page.get_by_role("button", name="Change lens (1 of 2)").tap()
+        new_take(phone)
+        assert page.evaluate("lens") == "2"
+
+
+def test_apples_stamps_are_moved_back_from_delivery_to_capture(browser, phone):
+    safari = 'Object.defineProperty(navigator, "vendor", { value: "Apple Computer, Inc." }); delete window.VideoEncoder'
+    with scanning(browser, phone.url, safari) as page:
+        stamp = page.evaluate("""async () => {
+          const { watchFrames } = await import("/static/filming-frames.js");
+          const shown = (call) => setTimeout(() => call(2010, { captureTime: 2000, presentationTime: 2005 }));
+          const stop = new AbortController();
+          const video = { requestVideoFrameCallback: shown };
+          return new Promise((resolve) => watchFrames(video, stop.signal, (at) => (stop.abort(), resolve(at))));
+        }""")
+    assert stamp == pytest.approx(1.95)
+
+
 def ask(phone, path, body=None, token=None, **headers):
     """The status and the body, from a client that trusts only the kept certificate."""
     address, trusting = urlsplit(phone.url), ssl.create_default_context(cafile=data_folder() / "phone-camera.pem")

@@ -4,6 +4,7 @@ import errno
 import re
 import sys
 import threading
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -27,6 +28,12 @@ MODES = tuple(
     {"video_size": size, "framerate": rate}
     for size, rate in (("1280x720", "60"), ("1920x1080", "30"), ("1280x720", "30"), ("640x480", "30"))
 )
+#: A mode that gives fewer frames a second is not the one that was asked for. Dim light halves a rate at most.
+SLOWEST_RATE = 12.0
+#: A mode's rate is measured over this many frames.
+MEASURED_FRAMES = 6
+#: AVFoundation does not wait for a frame, so it is asked again after this long.
+POLL_S = 0.002
 SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "tcp", "udp")
 #: A stream's address as people type it: a host that no file is named like, or any host with a port.
 BARE_ADDRESS = re.compile(
@@ -63,6 +70,8 @@ class Backend:
     spelling: str
     modes: tuple[Mapping[str, str], ...]
     permission: str
+    measured: bool = False
+    """Whether it may accept a mode that it does not deliver."""
 
 
 BACKENDS = {
@@ -79,6 +88,7 @@ BACKENDS = {
         "{}:none",
         tuple({"pixel_format": "nv12", **mode} for mode in (*MODES, {"framerate": "30"})),
         "Allow your terminal in System Settings > Privacy & Security > Camera",
+        measured=True,
     ),
     # Its default buffer holds one HD frame, and drops those that come while that one waits.
     "win32": Backend(
@@ -134,9 +144,14 @@ class Camera:
         absent = InputError(f"{self.name} is not connected. Plug it in, {OTHER_SOURCES}.")
         if self.listed and not (address := {name: at for at, name in list_devices(system.format)}.get(self.name, "")):
             raise absent
+        rates: dict[float, Mapping[str, str]] = {}
         for mode in system.modes:
             try:
-                return _open(system.spelling.format(address), system.format, mode)
+                container = _open(system.spelling.format(address), system.format, mode)
+                if not system.measured or (rate := _delivered_rate(container)) >= SLOWEST_RATE:
+                    return container
+                container.close()
+                rates.setdefault(rate, mode)
             except av.FFmpegError as error:
                 if error.errno in (errno.EACCES, errno.EPERM):
                     raise InputError(f"Permission to use {self.name} is denied. {system.permission}.") from None
@@ -144,6 +159,9 @@ class Camera:
                     raise InputError(f"{self.name} is busy. {BUSY}.") from None
                 if error.errno in (errno.ENOENT, errno.ENODEV, errno.ENXIO):
                     raise absent from None
+        with suppress(av.FFmpegError):
+            if rates:
+                return _open(system.spelling.format(address), system.format, rates[max(rates)])
         # macOS and Windows give the same error for every cause.
         raise InputError(f"{self.name} cannot be opened: it is busy, or not allowed. {BUSY}. {system.permission}.")
 
@@ -197,6 +215,21 @@ def find_camera(wanted: str) -> Camera | None:
     if sys.platform == "linux" and (device := Path(f"/dev/video{int(wanted)}")).exists():
         return Camera(str(device), str(device))
     raise InputError(f"No camera was found. Plug one in, {OTHER_SOURCES}.")
+
+
+def _delivered_rate(container: InputContainer) -> float:
+    """In frames a second, by their timestamps, or 0 if they do not come."""
+    stamps, deadline = list[float](), time.monotonic() + READ_TIMEOUT_S
+    while len(stamps) < MEASURED_FRAMES and time.monotonic() < deadline:
+        try:
+            packet = next(container.demux(container.streams.video))
+        except av.BlockingIOError:
+            time.sleep(POLL_S)
+        except (av.FFmpegError, StopIteration):
+            break
+        else:
+            stamps += [float(packet.pts * packet.time_base)] if packet.pts is not None and packet.time_base else []
+    return (len(stamps) - 1) / span if stamps and (span := stamps[-1] - stamps[0]) > 0 else 0.0
 
 
 def _open(address: str, format: str | None, options: Mapping[str, str]) -> InputContainer:

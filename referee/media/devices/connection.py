@@ -15,12 +15,10 @@ import av
 from av.container import InputContainer
 
 from referee.errors import InputError
-from referee.media.devices.cameras import EXAMPLE_URL, READ_TIMEOUT_S, STUCK_S, Camera
+from referee.media.devices.cameras import EXAMPLE_URL, POLL_S, READ_TIMEOUT_S, STUCK_S, Camera
 
 #: Packets wait here, so that a slow decoder does not change when they seem to arrive.
 QUEUED_PACKETS = 240
-#: AVFoundation does not wait for a frame, so it is asked again after this long.
-POLL_S = 0.002
 #: A driver that works lets go within this long.
 CLOSING_S = 1.0
 

@@ -1,10 +1,12 @@
 """This computer's cameras, without what FFmpeg lists besides them."""
 
+import ctypes
 import os
 import re
 import struct
 import sys
 from collections import Counter
+from functools import cache
 from typing import NamedTuple
 
 import av
@@ -15,6 +17,7 @@ CAPABILITY, VIDIOC_QUERYCAP = struct.Struct("84xII12x"), 0x80685600
 VIDEO_CAPTURE, HAS_DEVICE_CAPS = 0x1, 0x80000000
 #: In DirectShow's log, each device has its name and its kinds on one line, and its address on the next.
 LOGGED_DEVICE = re.compile(r'^"(.*)" \((.*)\)\n +Alternative name "(.*)"$', re.MULTILINE)
+CORE_FOUNDATION = "/System/Library/Frameworks/CoreFoundation.framework/CoreFoundation"
 
 
 class Device(NamedTuple):
@@ -41,6 +44,19 @@ def list_devices(format: str) -> list[Device]:
         Device(address, f"{name} #{names[: place + 1].count(name)}" if alike[name] > 1 else name)
         for place, (address, name) in enumerate(found)
     ]
+
+
+def refresh_devices() -> None:
+    """Call this often on the main thread. macOS learns of cameras that come and go only in that thread's run loop."""
+    if sys.platform == "darwin":
+        library, mode = _core_foundation()
+        library.CFRunLoopRunInMode(mode, ctypes.c_double(0), ctypes.c_bool(False))
+
+
+@cache
+def _core_foundation() -> tuple[ctypes.CDLL, ctypes.c_void_p]:
+    library = ctypes.CDLL(CORE_FOUNDATION)
+    return library, ctypes.c_void_p.in_dll(library, "kCFRunLoopDefaultMode")
 
 
 def _gives_pictures(device: Device) -> bool:

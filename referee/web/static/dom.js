@@ -56,6 +56,13 @@ export function refresh(parent, ...children) {
   drawn.set(parent, looks);
 }
 
+/** iOS lets an audio element play later only if it was first told to within a tap. */
+export function unlock(audio) {
+  if (audio.src) return;
+  audio.play().catch(() => {});
+  audio.pause();
+}
+
 const DOUBLE_TAP_MS = 500;
 const DOUBLE_TAP_PX = 24;
 let lastTap = null;

@@ -3,6 +3,8 @@
 const BUFFERED_FRAMES = 8;
 const DELAY_FRAMES = 10; // These tell how long a frame takes to come from the camera.
 const SAME_CLOCK_MS = 1000; // A browser's capture time that is further from now is on some other clock.
+// Apple's browsers give the time of delivery as `captureTime`. This is a camera's typical delay, not a measured one.
+const DELIVERY_MS = navigator.vendor.startsWith("Apple") ? 50 : 0;
 
 /** Chromium hands over the camera's own frames. That is half the work of drawing them, and a busy page misses none. */
 const direct = () => window.VideoEncoder && window.MediaStreamTrackProcessor && "rotation" in VideoFrame.prototype;
@@ -17,7 +19,7 @@ export async function watchFrames(video, signal, each) {
     if (!isDirect || ++count < DELAY_FRAMES) video.requestVideoFrameCallback(shown);
     const taken = [captureTime, presentationTime].find((time) => Math.abs(now - time) < SAME_CLOCK_MS) ?? now;
     delay = Math.min(delay ?? Infinity, Math.max(presentationTime - taken, 0));
-    if (!isDirect) each(taken / 1000, video);
+    if (!isDirect) each((taken - DELIVERY_MS) / 1000, video);
   }
   video.requestVideoFrameCallback(shown);
   if (!isDirect) return;

@@ -1,6 +1,7 @@
 // The page of a phone that films the table: keeps the camera running through the evening, and shows what is found.
 
 import { pause } from "./api.js";
+import { backLenses } from "./filming-lenses.js";
 import { Post } from "./filming-post.js";
 import { Ear } from "./filming-sound.js";
 import { Take } from "./filming-take.js";
@@ -24,6 +25,8 @@ const ear = capable && new Ear((seconds, samples) => post.told.listen && take?.h
 /** Why the laptop does not take this page's pictures, and why the camera gives none. */
 let [refusal, trouble] = [capable ? null : "old", null];
 let [joined, opening, take, lastTake, wakeLock, insist] = [false, false, null, 0, null, null];
+/** The ids of the back cameras, if there is a choice, and which of them films. */
+let [lenses, lens] = [[], 0];
 
 /** Tells a reload of this phone from a second phone. Without storage, each load is another phone. */
 function phoneName() {
@@ -46,16 +49,34 @@ function release() {
   video.srcObject = null;
 }
 
+function askForCamera() {
+  const picture = { ...PICTURE, ...(lenses.length > 1 && { deviceId: { exact: lenses[lens] } }) };
+  const ask = (audio) => navigator.mediaDevices.getUserMedia({ video: picture, audio });
+  return ask(SOUND).catch(() => ask(false)); // Grabs need no microphone.
+}
+
+function nextLens() {
+  if (opening) return;
+  lens = (lens + 1) % lenses.length;
+  stop(null);
+  openCamera();
+}
+
 async function openCamera() {
   opening = true;
   release();
   try {
-    const ask = (audio) => navigator.mediaDevices.getUserMedia({ video: PICTURE, audio });
-    video.srcObject = await ask(SOUND).catch(() => ask(false)); // Grabs need no microphone.
+    const known = lenses.length > 0;
+    video.srcObject = await askForCamera();
+    if (!known && (lenses = await backLenses()).length > 1) {
+      release();
+      video.srcObject = await askForCamera();
+    }
     await ear.listenTo(video.srcObject);
     wake();
   } catch ({ name }) {
     release();
+    lens = 0; // Some lenses that are listed cannot be opened.
     stop(name === "NotAllowedError" || name === "NotFoundError" ? "refused" : "interrupted");
     await pause(RETRY_MS);
   }
@@ -114,6 +135,7 @@ function draw() {
   );
   refresh(part("actions"), [
     refusal === "occupied" && button({ onclick: () => insist?.() }, text.filmInstead),
+    lenses.length > 1 && video.srcObject && button({ onclick: nextLens }, text.otherLens(lens + 1, lenses.length)),
     trouble === "refused" && button({ onclick: () => location.reload() }, text.askAgain),
     video.srcObject &&
       (video.paused || ear.asleep || (sleepy && navigator.wakeLock)) &&

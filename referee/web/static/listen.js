@@ -1,13 +1,14 @@
 // A round's sound, ready to play: a shout can only be reviewed by ear.
 
 import { request } from "./api.js";
-import { button, icon } from "./dom.js";
+import { button, icon, unlock } from "./dom.js";
 import { notify } from "./notice.js";
 import { text } from "./strings.js";
 
 export const audio = new Audio();
 
 async function listen(game, round) {
+  unlock(audio);
   const wav = await (await request(game.address("shouts", { at: round.revealed_at }))).blob();
   if (!wav.size) return notify(text.noSound);
   audio.pause();

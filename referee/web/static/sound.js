@@ -1,6 +1,7 @@
 // Plays the video's sound along with a player, which keeps the time.
 
 import { request } from "./api.js";
+import { unlock } from "./dom.js";
 
 const DRIFT_S = 0.2; // Correcting less than this would stutter.
 const SLOWEST_RATE = 0.5; // Speech that is slower than this is only noise.
@@ -23,6 +24,7 @@ export class Sound {
 
   #follow() {
     const { playing, busy, rate, frame } = this.player;
+    if (playing) unlock(this.#audio);
     if (!this.#on || !playing || busy || !frame || rate < SLOWEST_RATE) return this.#audio.pause();
     const number = Math.floor(frame.time / this.stretchSeconds);
     if (number !== this.#wanted) this.#load(number);

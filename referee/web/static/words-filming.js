@@ -9,6 +9,7 @@ export const words = (t) => ({
     end: t("The game is over", "La partie est finie", "Das Spiel ist aus"),
   },
   allowCamera: t("Allow the camera and the microphone", "Autorisez la caméra et le micro", "Erlaubt Kamera und Mikrofon"),
+  otherLens: (number, count) => t(`Change lens (${number} of ${count})`, `Changer d’objectif (${number} sur ${count})`, `Objektiv wechseln (${number} von ${count})`),
   askAgain: t("Ask again", "Redemander", "Noch einmal fragen"),
   filmInstead: t("Film with this phone instead", "Filmer plutôt avec ce téléphone", "Stattdessen mit diesem Handy filmen"),
   tapToStayAwake: t("Tap to keep filming", "Touchez pour continuer à filmer", "Tippen, um weiterzufilmen"),

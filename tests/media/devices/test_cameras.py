@@ -33,6 +33,7 @@ def system(monkeypatch):
         monkeypatch.setattr("sys.platform", platform)
         monkeypatch.setattr(av, "enumerate_input_devices", listed)
         monkeypatch.setattr(av, "open", open_device)
+        monkeypatch.setattr("referee.media.devices.cameras._delivered_rate", lambda _: 30)
         return tries
 
     return pretend

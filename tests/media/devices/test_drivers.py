@@ -7,16 +7,18 @@ import threading
 from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
+from types import SimpleNamespace
 
 import av
 import numpy as np
 import pytest
 
 from referee.errors import InputError
+from referee.media.devices import cameras, listing
 from referee.media.devices.cameras import Camera, list_cameras
 from referee.media.devices.capture import open_source
 from referee.media.devices.stream import Stream
-from tests.live.rig import wait_for
+from tests.live.rig import rigged, wait_for
 from tests.live.streams import phone
 from tests.media.clips import PATCHES, chart, number_of, numbered, patches_of, write_clip
 
@@ -108,3 +110,22 @@ def test_a_streams_own_sound_is_on_the_clock_of_its_pictures(tmp_path):
         frames = [wait_for(lambda: source.next(0.05)) for _ in range(30)]
         (click,) = (block for block in source.sound.read() if block.samples.any())
     assert (number_of(frames[15]), click.time) == (15, pytest.approx(frames[15].time, abs=0.002))
+
+
+@pytest.mark.parametrize(("rates", "chosen"), [([5, 5, 30, 30, 30], 30), ([5, 10, 5, 5, 5], 10)])
+def test_macos_passes_over_a_mode_that_it_accepts_and_does_not_deliver(tmp_path, monkeypatch, rates, chosen):
+    clips = {rate: write_clip(tmp_path / f"{rate}.nut", 8, "rawvideo", rate=rate) for rate in set(rates)}
+    modes = cameras.BACKENDS["darwin"].modes
+    monkeypatch.setattr(cameras, "backend", lambda: cameras.BACKENDS["darwin"])
+    monkeypatch.setattr(cameras, "_open", lambda _, __, mode: av.open(clips[rates[modes.index(mode)]]))
+    with WEBCAM.open() as container:
+        assert container.streams.video[0].guessed_rate == chosen
+
+
+def test_macos_runs_its_run_loop_while_a_session_does(monkeypatch):
+    turns = []
+    library = SimpleNamespace(CFRunLoopRunInMode=lambda mode, seconds, _: turns.append((mode, seconds.value)))
+    monkeypatch.setattr(listing, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(listing, "_core_foundation", lambda: (library, "default mode"))
+    with rigged(None, [], begin="setup"):
+        assert wait_for(lambda: turns)[0] == ("default mode", 0)
