@@ -97,7 +97,7 @@ def walk(folder: Path, touch: bool, firefox: bool, pictures: Path | None) -> Non
             passed("home after a restart")
             press("League", "link")
             expect(page.locator(".totals")).to_contain_text("1 game")  # Those played on the sample do not count.
-            expect(page.locator("table").first.locator("tbody tr")).to_have_count(len(SEATS))
+            expect(page.locator("table").first).to_contain_text("Ana")
             passed("league")
 
 

@@ -91,7 +91,9 @@ def test_seats_are_swapped_by_keyboard_and_carry_on_uses_them(page, table):
 
 def test_set_up_is_not_ready_over_a_frozen_picture_and_remembers_the_rules(page, table):
     with opened([]) as app:
-        start(app, page, 0, deck_size=30, one_try=True, exempt={"Ben"}, starting_scores={"Ana": 2})
+        app.plug_in()
+        chosen = plan(deck_size=30, one_try=True, exempt={"Ben"}, starting_scores={"Ana": 2})
+        fetch(app.url, "/play/api/start", chosen.form())
     with opened([]) as app:
         form = app.state["setup"]["form"]
         assert [form[rule] for rule in ("deck_size", "one_try", "exempt", "starting_scores")] == [30, True, ["Ben"], {}]
