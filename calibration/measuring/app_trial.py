@@ -96,8 +96,8 @@ def walk(folder: Path, touch: bool, firefox: bool, pictures: Path | None) -> Non
             expect(page.locator("#games li")).to_have_count(3)
             passed("home after a restart")
             press("League", "link")
-            expect(page.locator(".totals")).to_contain_text("3 games")
-            expect(page.locator("table").first.locator("tbody tr")).to_have_count(len(SEATS))
+            expect(page.locator(".totals")).to_contain_text("1 game")  # Those played on the sample do not count.
+            expect(page.locator("table").first).to_contain_text("Ana")
             passed("league")
 
 
@@ -219,7 +219,7 @@ def library(folder: Path, games: int) -> None:
             with running(folder) as (url, _):
                 page.goto(url)
                 print(f"Home, at the {start} start: {_shown_after(page, '#games li', ''):.2f} s.")
-                page.goto(f"{url}league/")
+                page.goto(url.replace("/?", "/league/?"))
                 print(f"The league: {_shown_after(page, '.plot', ''):.2f} s.")
                 print(f"With every game counted: {_shown_after(page, '.totals', f'{games} games'):.2f} s.")
 

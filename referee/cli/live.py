@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -94,10 +94,12 @@ def live(
 ) -> None:
     """Referee a table: a scoreboard in the browser, a voice, and a record of every round."""
     from referee.app.judging import UNUSED_VOICES
+    from referee.app.leftovers import sweep_leftovers
     from referee.app.playing import first_source, new_plan, resumed_plan, table_voices
     from referee.live.plan import holds_a_game
     from referee.live.session import Session
     from referee.media.devices.cameras import is_phone
+    from referee.web.guests import Guests
     from referee.web.invitations import invite
     from referee.web.live_routes import live_routes, scoreboard_routes
     from referee.web.phone_camera import InvitedPhone
@@ -113,10 +115,11 @@ def live(
     asked = players, profile, rules, complain
     plan = resumed_plan(resumed, *asked) if resumed else new_plan(*asked)
     plan = replace(plan, save_video=save_video, keep_voices=keep_voices)
+    sweep_leftovers()
     say = _printer(as_json)
     with ExitStack() as stack:
         server = stack.enter_context(Server(port))
-        guests = stack.enter_context(Server(None, invite(phones_at))) if phones or phones_at else None
+        guests = stack.enter_context(closing(Guests(invite(phones_at).address))) if phones or phones_at else None
         at_once = bool(resumed or (players and plan.seated))
         phone = InvitedPhone(phones_at) if is_phone(camera) else None
         source = phone or first_source(camera, at_once, complain)
@@ -138,15 +141,17 @@ def live(
                 )
             session.start(plan)
         about = {"language": language, "speech": speech}
-        server.routes = live_routes(session, about, guests.url if guests else None, phones_at=phones_at)
+        if guests:
+            guests.routes = scoreboard_routes(session, {"language": language})
+            guests.open()
+        table = live_routes(session, about, guests.url if guests else None, phones_at=phones_at)
+        server.routes = {**table, **(guests.host_routes() if guests else {})}
         stack.enter_context(server.in_background())
         say("verdict", f"The scoreboard is at {server.url} and Ctrl+C stops it.")
         if phone:
             say("verdict", phone.announcement)
         if guests:
-            guests.routes = scoreboard_routes(session, {"language": language})
-            stack.enter_context(guests.in_background())
-            say("note", f"Phones join by the QR code on that page, or at {guests.url}")
+            say("note", f"Phones watch by the QR code on that page, or at {guests.url}")
         if not no_browser:
             open_page(server.url)
         _run(session)

@@ -32,7 +32,8 @@ class Unfinished:
         return cls(path, record, play(record.settings, record.events))
 
     def state(self) -> dict[str, Any]:
-        return {"id": self.path.stem, "players": list(self.record.settings.players), "rounds": len(self.game.rounds)}
+        players, seats = list(self.record.settings.players), dict(self.record.seats)
+        return {"id": self.path.stem, "players": players, "seats": seats, "rounds": len(self.game.rounds)}
 
 
 def unfinished_games() -> list[Unfinished]:
@@ -51,6 +52,13 @@ def unfinished_games() -> list[Unfinished]:
 def may_go_on(record: Path) -> bool:
     """Whether it is the record of a live game that its players did not end."""
     return record.name.startswith("live-") and not end_mark(record).exists()
+
+
+def ended_this_evening(record: Path) -> bool:
+    """Whether it is the record of a live game that its players ended lately, and may yet go on with."""
+    with suppress(OSError):
+        return time.time() - end_mark(record).stat().st_mtime < SAME_EVENING_S
+    return False
 
 
 def mark_ended(record: Path, ended: bool) -> None:

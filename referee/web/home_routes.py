@@ -2,19 +2,20 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from referee.app.eligibility import amend_entry, league_entry
 from referee.app.evening import PAGE_GAMES, Evening
 from referee.app.ledger import Ledger
-from referee.app.library import kept_games, record_of
+from referee.app.library import kept_game, record_of
 from referee.app.reviewing import JudgingOptions
 from referee.app.uploads import MAX_BYTES
 from referee.errors import InputError, Notice
-from referee.live.plan import video_beside
-from referee.pipeline.videos import open_video
+from referee.live.kept_video import has_footage, open_footage
+from referee.live.plan import rounds_beside, video_beside
 from referee.record import fields
 from referee.rules import Variant
 
@@ -31,12 +32,9 @@ OPEN_GAMES = 4
 
 
 def app_routes(evening: Evening, guests: Guests) -> Routes:
-    """For this computer. The `guests` get the same, but for the live camera and the power to invite others."""
+    """For this computer. The `guests` get neither the live camera, nor the power to remove or to invite."""
     reviews = _Reviews(evening)
-    shared = _home_routes(evening) | {
-        (BELOW, "/games/{id}"): reviews.routes,
-        ("POST", "/api/games/remove"): command(reviews.remove, "id"),
-    }
+    shared = _home_routes(evening) | {(BELOW, "/games/{id}"): reviews.routes}
     scoreboard = scoreboard_routes(evening.session, {})
     guests.routes = {
         **shared,
@@ -51,6 +49,9 @@ def app_routes(evening: Evening, guests: Guests) -> Routes:
     return {
         **shared,
         **guests.host_routes(),
+        ("POST", "/api/play"): command(evening.play, optional="id"),
+        ("POST", "/api/games/remove"): command(reviews.remove, "id"),
+        ("POST", "/api/videos/remove"): command(evening.remove_video, "id"),
         (BELOW, "/play"): lambda _: table(guests.url),
         ("GET", "/api/about"): lambda _: Reply.json({"host": True}),
     }
@@ -78,14 +79,13 @@ def _home_routes(evening: Evening) -> dict[tuple[str, str], Any]:
         ("GET", "/"): page("home.html"),
         ("GET", "/api/home"): lambda _: Reply.json(evening.state()),
         ("GET", "/api/games"): games,
-        ("POST", "/api/play"): command(evening.play, optional="id"),
         ("GET", "/api/videos"): lambda _: Reply.json({"videos": evening.videos(), "max_bytes": MAX_BYTES}),
-        ("POST", "/api/videos/remove"): command(evening.remove_video, "id"),
         ("POST", "/api/jobs"): judge,
         ("POST", "/api/jobs/dismiss"): command(evening.jobs.dismiss, "id"),
+        ("POST", "/api/jobs/retry"): lambda body: Reply.json(evening.jobs.retry(text_in(body, "id")).state()),
         ("POST", "/api/jobs/split"): split,
         **upload_routes(evening.uploads),
-        **league_routes(),
+        **league_routes(evening.in_play),
     }
 
 
@@ -121,7 +121,7 @@ class _Reviews:
 
     def _routes(self, path: Path) -> Routes:
         # A live game's recording grows when the game is carried on.
-        key = path, video_beside(path).exists() and video_beside(path).stat().st_size
+        key = path, sum(file.stat().st_size for file in (video_beside(path), rounds_beside(path)) if file.exists())
         with self._lock:
             if key not in self._open:
                 self._open[key] = self._review(path)
@@ -132,19 +132,26 @@ class _Reviews:
 
     def _review(self, path: Path) -> tuple[Routes, Film | None]:
         ledger, film = Ledger(path), None
-        warnings = [*self._evening.jobs.warnings.get(path, ()), *ledger.record.warnings]
-        if ledger.record.video:
+        warnings = list(self._evening.jobs.warnings.get(path, ()))
+        if has_footage(path, ledger.record):
             try:
-                film = Film(open_video(path, ledger.record))
+                film = Film(open_footage(path, ledger.record))
                 warnings += film.video.warnings
             except InputError as error:
                 warnings.append(Notice(str(error), cause="video_lost"))
-        date = next((game.date.isoformat() for game in kept_games() if game.path == path), None)
-        routes = dict(review_routes(ledger, film, list(dict.fromkeys(warnings)), date=date))
-        rename = routes["POST", "/api/players"]
+        routes = dict(review_routes(ledger, film, warnings, date=lambda: kept_game(path).date.isoformat()))
 
-        def rename_put_away(body: Any) -> Reply:
-            self._evening.put_away(path)
-            return rename(body)
+        def amend(body: Any) -> Reply:
+            amend_entry(path, **fields.read_object(body, {}, {"date": fields.text, "league": fields.flag}))
+            return Reply.json(league_entry(path))
 
-        return routes | {("POST", "/api/players"): rename_put_away}, film
+        def off_the_table(route: Callable[[Any], Reply]) -> Callable[[Any], Reply]:
+            def rewrite(body: Any) -> Reply:
+                self._evening.put_away(path)
+                return route(body)
+
+            return rewrite
+
+        routes |= {("GET", "/api/league"): lambda _: Reply.json(league_entry(path)), ("POST", "/api/league"): amend}
+        rewriting = [("POST", f"/api/{name}") for name in ("league", "players", "players/undo")]
+        return routes | {key: off_the_table(routes[key]) for key in rewriting}, film

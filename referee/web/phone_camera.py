@@ -25,7 +25,12 @@ from .server import Server
 
 #: The same every time, if it is free: a browser remembers its permissions by the port too.
 CAMERA_PORT = 8643
-STATUSES = {"occupied": HTTPStatus.CONFLICT, "out_of_turn": HTTPStatus.GONE, "too_fast": HTTPStatus.TOO_MANY_REQUESTS}
+STATUSES = {
+    "dismissed": HTTPStatus.LOCKED,
+    "occupied": HTTPStatus.CONFLICT,
+    "out_of_turn": HTTPStatus.GONE,
+    "too_fast": HTTPStatus.TOO_MANY_REQUESTS,
+}
 
 
 class InvitedPhone(Phone):
@@ -57,6 +62,7 @@ class InvitedPhone(Phone):
         self.address, self.url = invitation.address, server.url
 
     def close(self) -> None:
+        self.dismiss()
         self._serving.close()
         super().close()
 
@@ -80,8 +86,10 @@ def filming_routes(phone: Phone) -> Routes:
         return answer(partial(phone.leave, given["page"], given["take"], given["why"]))
 
     async def parcel(request: Request) -> Reply:
-        key, body = request.query_params.get("page", ""), await body_of(request, MOST_BYTES)
-        return await run_in_threadpool(answer, partial(phone.receive, key, body))
+        key = request.query_params.get("page", "")
+        if (checked := answer(partial(phone.check, key))).status_code != HTTPStatus.OK:
+            return checked
+        return await run_in_threadpool(answer, partial(phone.receive, key, await body_of(request, MOST_BYTES)))
 
     return {
         ("GET", "/"): page("filming.html"),

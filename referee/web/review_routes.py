@@ -1,12 +1,13 @@
 """What the review page can ask of the server."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from referee.app.feedback import pack_report
 from referee.app.ledger import Ledger, legal_cards
 from referee.errors import InputError
 from referee.live.footage import sound_span_of
+from referee.live.kept_video import KeptVideo
 from referee.pipeline.profile import Profile
 from referee.record import fields
 from referee.record.spreadsheet import game_csv
@@ -58,7 +59,7 @@ def film_routes(ledger: Ledger, film: Film, profile: Profile | None = None) -> R
         ("GET", "/api/reel"): lambda query: Reply(film.reel(int(number_in(query, "number")))),
         ("GET", "/api/overlays"): lambda _: Reply.json(overlays(ledger.record.events)),
         ("GET", "/api/report.zip"): wrong_call,
-        **sharing_routes(ledger, film.video),
+        **sharing_routes(ledger.path, film.video.paths),
         **({("GET", "/api/sound"): hear, ("GET", "/api/shouts"): shouts} if film.video.has_sound else {}),
     }
 
@@ -68,23 +69,29 @@ def review_routes(
     film: Film | None,
     warnings: Sequence[str] = (),
     profile: Profile | None = None,
-    date: str | None = None,
+    date: Callable[[], str | None] = lambda: None,
 ) -> Routes:
-    """The whole review page. With no `film`, it has no pictures."""
-    about = {
-        "title": (film.video.path if film else ledger.path).name,
-        "date": date,
-        "warnings": list(warnings),
-        "causes": [
-            {"text": said, "cause": getattr(said, "cause", None), "details": getattr(said, "details", {})}
-            for said in warnings
-        ],
-        "film": film and film.describe() | {"sound_s": wav.STRETCH_S if film.video.has_sound else None},
-    }
+    """The whole review page. With no `film`, it has no pictures. It shows the record's warnings after `warnings`."""
+    whole = not (film and isinstance(film.video, KeptVideo))
+
+    def about(_: Any) -> Reply:
+        said = list(dict.fromkeys([*warnings, *ledger.record.warnings]))
+        causes = [{"text": s, "cause": getattr(s, "cause", None), "details": getattr(s, "details", {})} for s in said]
+        return Reply.json(
+            {
+                "title": (film.video.path if film else ledger.path).name,
+                "date": date(),
+                "warnings": said,
+                "causes": causes,
+                "film": film and film.describe() | {"sound_s": wav.STRETCH_S if film.video.has_sound else None},
+                "whole": whole,
+            }
+        )
+
     return {
         ("GET", "/"): page("review.html"),
-        **game_routes(ledger, film.video.duration if film else None),
+        **game_routes(ledger, film.video.duration if film and whole else None),
         **(film_routes(ledger, film, profile) if film else {}),
-        **naming_routes(ledger, film.video if film else None),
-        ("GET", "/api/about"): lambda _: Reply.json(about),
+        **naming_routes(ledger, film.video if film else None, whole),
+        ("GET", "/api/about"): about,
     }

@@ -3,19 +3,27 @@
 import json
 import threading
 from contextlib import ExitStack, closing, contextmanager, nullcontext
+from dataclasses import replace
 from types import SimpleNamespace
 
 from referee.app import judging
 from referee.app.evening import Evening
 from referee.media import Video
 from referee.pipeline.videos import identify
-from referee.record import Record
+from referee.record import Record, write_record
 from referee.rules import Settings
+from referee.storage.outputs import games_folder
 from referee.web.guests import Guests
 from referee.web.home_routes import app_routes
 from referee.web.server import Server
 from tests.live.rig import GAME, SEATS, Crank, Rig, Script, wait_for
 from tests.web.games import fetch, get
+
+
+def keep(name, events=GAME, **more):
+    """Put a typed game in the library."""
+    games_folder().mkdir(parents=True, exist_ok=True)
+    write_record(games_folder() / f"{name}.jsonl", Record(Settings(tuple(SEATS)), events, seats=SEATS, **more))
 
 
 class Judge:
@@ -36,6 +44,7 @@ class Judge:
             first, last = float(start or 0), end and float(end)
             seen = [event for event in self.events if first <= event.at < (last or 1e9)]
             record = Record(Settings(tuple(SEATS)), seen, identify(video, first, last), seats=SEATS)
+            record = replace(record, date=judging.date_of_video(video.path, first), warnings=tuple(video.warnings))
         return SimpleNamespace(record=record, warnings=())
 
 
@@ -65,6 +74,14 @@ class App(Rig):
             if "error" not in answer:
                 answer = self.part(begun["ticket"], offset, content[offset : offset + begun["part_bytes"]])
         return answer if "error" in answer else self.post("upload/finish", ticket=begun["ticket"])
+
+    def judged(self, *videos, **wishes):
+        """The id of the game."""
+        self.post("jobs", videos=videos, **wishes)
+        return self.outcomes()[-1]["game"]
+
+    def league(self):
+        return get(self.url, "/league/api/league?more=1")
 
     def outcomes(self):
         wait_for(lambda: not any(job.active for job in self.evening.jobs.listed))

@@ -16,37 +16,15 @@ from referee.app import evening, judging, library
 from referee.app.uploads import kept_videos
 from referee.errors import InputError
 from referee.live.no_camera import NoCamera
-from referee.record import Record, read_record, write_record
-from referee.rules import Settings
+from referee.record import read_record
 from referee.storage.outputs import games_folder
-from tests.app.evenings import Judge, opened
+from tests.app.evenings import Judge, keep, opened
 from tests.app.test_second_game import DECK, rounds
 from tests.cli.running import raising
-from tests.live.rig import BOLD, GAME, SEATS, plan, wait_for
-from tests.media.clips import write_clip
+from tests.live.rig import BOLD, GAME, plan, wait_for
 from tests.web.games import fetch, get
 
-
-@pytest.fixture(autouse=True)
-def data_folder(monkeypatch, tmp_path):
-    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data")
-    games_folder().mkdir(parents=True)
-
-
-@pytest.fixture
-def clip(tmp_path):
-    write_clip(tmp_path / "game.mp4", 12)
-    return tmp_path / "game.mp4"
-
-
-@pytest.fixture
-def app():
-    with opened() as running:
-        yield running
-
-
-def keep(name, events=GAME, **more):
-    write_record(games_folder() / f"{name}.jsonl", Record(Settings(tuple(SEATS)), events, seats=SEATS, **more))
+pytestmark = pytest.mark.usefixtures("library_folder")
 
 
 def test_an_upload_is_judged_into_a_dated_game_that_is_reviewed_and_removed(app, clip, monkeypatch):
@@ -71,7 +49,7 @@ def test_an_upload_is_judged_into_a_dated_game_that_is_reviewed_and_removed(app,
 def test_a_game_on_a_read_only_disk_says_why_it_stays(app, monkeypatch):
     keep("friday")
     with monkeypatch.context() as patched:
-        patched.setattr("pathlib.Path.unlink", raising(OSError(errno.EROFS, "Refused")))
+        patched.setattr("send2trash.send2trash", raising(OSError(errno.EROFS, "Refused")))
         assert "read-only" in app.post("games/remove", id="friday")["error"]
     assert app.get("games")["total"] == 1
 
@@ -224,12 +202,12 @@ def test_a_file_that_ends_leaves_the_page_alive_and_the_camera_is_off_when_no_pa
 def test_phones_are_let_in_only_on_request_and_get_no_camera(app, clip):
     assert app.guests.url is None
     url = app.post("phones")["url"]
-    token = {"Cookie": url.partition("?")[2]}
-    assert [fetch(url, path)[0] for path in ("/", "/api/games", "/play/api/live", "/games/x/")] == [403] * 4
-    assert fetch(url, "/api/upload/part", b"x", Content_Type="application/octet-stream")[0] == 403
-    assert [fetch(url, path, **token)[0] for path in ("/", "/api/videos", "/play/api/live")] == [200] * 3
-    assert [fetch(url, path, **token)[0] for path in ("/play/api/picture", "/api/phones.svg")] == [404] * 2
-    assert [fetch(url, path, {}, **token)[0] for path in ("/play/api/camera/wake", "/api/phones")] == [404] * 2
+    assert [fetch(url, path, Cookie="")[0] for path in ("/", "/api/games", "/play/api/live", "/games/x/")] == [403] * 4
+    assert fetch(url, "/api/upload/part", b"x", Content_Type="application/octet-stream", Cookie="")[0] == 403
+    for link in (url, app.post("phones", edit=True)["url"]):
+        assert [fetch(link, path)[0] for path in ("/", "/api/videos", "/play/api/live")] == [200] * 3
+        assert [fetch(link, path)[0] for path in ("/play/api/picture", "/api/phones.svg")] == [404] * 2
+        assert [fetch(link, path, {})[0] for path in ("/play/api/camera/wake", "/api/phones")] == [404] * 2
     app.post("phones/close")
     assert app.post("phones")["url"] != url
 

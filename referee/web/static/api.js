@@ -4,6 +4,7 @@ import { spendTap } from "./dom.js";
 import { explain, text } from "./strings.js";
 
 const FOLLOW_MS = 1000;
+const TIMED_OUT = 408;
 
 export const ROUNDING_S = 0.001; // Records round times to the millisecond.
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -22,8 +23,10 @@ export async function request(path, body, more) {
   };
   const response = await fetch(path, { ...options, ...more }).catch(lost);
   dispatchEvent(new Event("answered"));
-  if (!response.ok) throw new Error(explain(await response.json().catch(lost)));
-  return response;
+  if (response.ok) return response;
+  if (response.status === TIMED_OUT) lost();
+  const refusal = await response.json().catch(lost);
+  throw Object.assign(new Error(explain(refusal)), { refusal });
 }
 
 export const json = async (...asked) => (await request(...asked)).json().catch(lost);
@@ -42,6 +45,11 @@ export class Game extends EventTarget {
   constructor(match) {
     super();
     this.match = match;
+  }
+
+  /** This live game as it stands, which goes on being meant after a rematch. */
+  pinned(match) {
+    return Object.assign(new Game(match), { state: this.state });
   }
 
   /** The address of something of this game. */
@@ -79,11 +87,10 @@ export class Game extends EventTarget {
     if (JSON.stringify(state) !== JSON.stringify(this.state)) this.#set(state, this.saving);
   }
 
-  /** `correction` is a line of the game record. */
-  async correct(correction) {
-    if (this.saving) return;
+  /** `correction` is a line of the game record, and is meant for that `revision`. Resolves to whether it was sent. */
+  async correct(correction, revision = this.state.revision) {
+    if (this.saving) return false;
     let state = this.state;
-    const { revision } = state;
     this.#set(state, true);
     try {
       state = await json("api/corrections", { correction, revision, match: this.match });
@@ -94,6 +101,7 @@ export class Game extends EventTarget {
     } finally {
       this.#set(state, false);
     }
+    return true;
   }
 
   #set(state, saving) {

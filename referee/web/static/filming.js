@@ -1,6 +1,7 @@
 // The page of a phone that films the table: keeps the camera running through the evening, and shows what is found.
 
 import { pause } from "./api.js";
+import { backLenses } from "./filming-lenses.js";
 import { Post } from "./filming-post.js";
 import { Ear } from "./filming-sound.js";
 import { Take } from "./filming-take.js";
@@ -10,6 +11,7 @@ import { words } from "./words-filming.js";
 
 const [CHECK_MS, RETRY_MS] = [200, 1000];
 const FROZEN_S = 4; // A camera that gives no frame for this long is opened again.
+const FINAL = ["uninvited", "dismissed"]; // Only a new link helps.
 const PICTURE = { facingMode: "environment", width: 1280, height: 720, frameRate: 60 };
 // These three are made for calls, and would flatten or swallow a shout.
 const SOUND = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
@@ -23,6 +25,8 @@ const ear = capable && new Ear((seconds, samples) => post.told.listen && take?.h
 /** Why the laptop does not take this page's pictures, and why the camera gives none. */
 let [refusal, trouble] = [capable ? null : "old", null];
 let [joined, opening, take, lastTake, wakeLock, insist] = [false, false, null, 0, null, null];
+/** The ids of the back cameras, if there is a choice, and which of them films. */
+let [lenses, lens] = [[], 0];
 
 /** Tells a reload of this phone from a second phone. Without storage, each load is another phone. */
 function phoneName() {
@@ -45,16 +49,34 @@ function release() {
   video.srcObject = null;
 }
 
+function askForCamera() {
+  const picture = { ...PICTURE, ...(lenses.length > 1 && { deviceId: { exact: lenses[lens] } }) };
+  const ask = (audio) => navigator.mediaDevices.getUserMedia({ video: picture, audio });
+  return ask(SOUND).catch(() => ask(false)); // Grabs need no microphone.
+}
+
+function nextLens() {
+  if (opening) return;
+  lens = (lens + 1) % lenses.length;
+  stop(null);
+  openCamera();
+}
+
 async function openCamera() {
   opening = true;
   release();
   try {
-    const ask = (audio) => navigator.mediaDevices.getUserMedia({ video: PICTURE, audio });
-    video.srcObject = await ask(SOUND).catch(() => ask(false)); // Grabs need no microphone.
+    const known = lenses.length > 0;
+    video.srcObject = await askForCamera();
+    if (!known && (lenses = await backLenses()).length > 1) {
+      release();
+      video.srcObject = await askForCamera();
+    }
     await ear.listenTo(video.srcObject);
     wake();
   } catch ({ name }) {
     release();
+    lens = 0; // Some lenses that are listed cannot be opened.
     stop(name === "NotAllowedError" || name === "NotFoundError" ? "refused" : "interrupted");
     await pause(RETRY_MS);
   }
@@ -91,7 +113,7 @@ async function wake() {
 
 function draw() {
   const { phase, seen, listen, troubles = [] } = take ? post.told : {};
-  const own = refusal ?? trouble ?? (post.stalled ? "stalled" : null);
+  const own = refusal ?? trouble ?? (post.stalled ? "unanswered" : null);
   const causes = own ? [`phone_${own}`] : troubles.filter((cause) => ["phone_gap", "phone_turned"].includes(cause));
   if (!own && listen && !video.srcObject?.getAudioTracks().length) causes.push("phone_deaf");
   const sleepy = take && (wakeLock?.released ?? true);
@@ -103,7 +125,7 @@ function draw() {
       figure(shape),
       icon("check"),
     );
-  const advice = seen && (Object.keys(found).length ? seen.causes.map(text.reason) : [text.aim]);
+  const advice = seen && !own && (Object.keys(found).length ? seen.causes.map(text.reason) : [text.aim]);
 
   if (video.videoWidth) part("view").style.setProperty("--aspect", video.videoWidth / video.videoHeight);
   refresh(part("status"), own ? "referee" : (text.filming[phase] ?? text.allowCamera));
@@ -113,6 +135,7 @@ function draw() {
   );
   refresh(part("actions"), [
     refusal === "occupied" && button({ onclick: () => insist?.() }, text.filmInstead),
+    lenses.length > 1 && video.srcObject && button({ onclick: nextLens }, text.otherLens(lens + 1, lenses.length)),
     trouble === "refused" && button({ onclick: () => location.reload() }, text.askAgain),
     video.srcObject &&
       (video.paused || ear.asleep || (sleepy && navigator.wakeLock)) &&
@@ -137,7 +160,7 @@ addEventListener("click", wake);
 setInterval(() => (check(), draw()), CHECK_MS);
 
 const phone = capable && phoneName();
-for (let insisting = false; capable && refusal !== "uninvited";) {
+for (let insisting = false; capable && !FINAL.includes(refusal);) {
   refusal = await post.join(phone, insisting);
   if (!refusal) {
     [joined, insisting] = [true, false];
@@ -146,7 +169,7 @@ for (let insisting = false; capable && refusal !== "uninvited";) {
     joined = false;
     stop(null);
   }
-  if (refusal === "occupied" || refusal === "uninvited") release();
+  if (refusal === "occupied" || FINAL.includes(refusal)) release();
   if (refusal === "occupied") insisting = await new Promise((resolve) => (insist = () => resolve(true)));
   else await pause(RETRY_MS);
 }

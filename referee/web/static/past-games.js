@@ -50,7 +50,7 @@ function askToRemove(game, removed) {
   );
 }
 
-function result({ players, scores, leaders, rounds, over, unfinished, for_review, video }) {
+function result({ players, scores, leaders, rounds, over, unfinished, for_review, video, excluded }) {
   const decided = rounds > 0 && leaders.length > 0 && !unfinished;
   const facts = [decided && (over ? text.wins : text.led)(leaders), text.roundCount(rounds), video];
   return [
@@ -61,12 +61,13 @@ function result({ players, scores, leaders, rounds, over, unfinished, for_review
       html("span", { class: "hint" }, facts.filter(Boolean).join(" · ")),
       for_review > 0 && html("span", { class: "badge review" }, text.toCheck(for_review)),
       unfinished && html("span", { class: "badge void" }, text.unfinished),
+      excluded && html("span", { class: "badge void" }, text.notInLeague),
     ),
   ];
 }
 
-/** Without `carryOn`, no game can be carried on from here. */
-export function pastGames({ games, total }, { carryOn, more, reload }) {
+/** Without `carryOn`, no game can be carried on from here. Only the `host` removes games. */
+export function pastGames({ games, total }, { host, carryOn, more, reload }) {
   const row = (game) =>
     html(
       "li",
@@ -77,11 +78,12 @@ export function pastGames({ games, total }, { carryOn, more, reload }) {
         when(new Date(game.date)),
         html("div", {}, game.damaged ? html("span", { class: "badge review" }, text.damaged) : result(game)),
       ),
-      game.unfinished && carryOn && button({ onclick: () => carryOn(game.id) }, text.carryOnShort),
-      button(
-        { class: "quiet", "aria-label": text.removeGame, title: text.removeGame, onclick: () => askToRemove(game, reload) },
-        icon("bin"),
-      ),
+      game.resumable && carryOn && button({ onclick: () => carryOn(game.id) }, text.carryOnShort),
+      host &&
+        button(
+          { class: "quiet", "aria-label": text.removeGame, title: text.removeGame, onclick: () => askToRemove(game, reload) },
+          icon("bin"),
+        ),
     );
   return [
     html("h2", {}, text.pastGames),

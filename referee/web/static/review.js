@@ -1,8 +1,10 @@
 // The review page: puts the parts together, and keeps track of the round in view.
 
+import { mayEdit } from "./access.js";
 import { Game, json, request } from "./api.js";
 import { addRound, correctionControls } from "./corrections.js";
 import { button, html, icon, redraw } from "./dom.js";
+import { leagueLine } from "./league-entry.js";
 import { listenButton } from "./listen.js";
 import { notify } from "./notice.js";
 import { playersButton } from "./players.js";
@@ -11,7 +13,7 @@ import { Screen } from "./screen.js";
 import { openShare, shareButton } from "./share.js";
 import { statistics } from "./statistics.js";
 import { addWords, language, text } from "./strings.js";
-import "./way-home.js";
+import { inApp } from "./way-home.js";
 import { words } from "./words-review.js";
 
 const LEAD_S = 1; // Stepping back by less than this before a flip stays with its round.
@@ -75,7 +77,7 @@ async function add() {
 
 function share(now) {
   screen.player.pause();
-  return openShare(game, selected(), { now: now === true });
+  return openShare(game, selected(), { now: now === true, whole: about.whole });
 }
 
 async function copyLink(round) {
@@ -99,7 +101,7 @@ function roundPanel(round) {
       {},
       roundHeading(round),
       screen && tool("replay", text.replay, () => watch(() => screen.replay(round))),
-      screen && tool("share", text.shareRound, share),
+      screen && mayEdit && tool("share", text.shareRound, share),
       navigator.clipboard && tool("link", text.copyLink, () => copyLink(round)),
     ),
     roundStory(round, screen && ((time) => watch(() => screen.show(time)))),
@@ -175,9 +177,9 @@ redraw(
   part("warnings"),
   [...new Set(about.causes.map(warning))].map((words) => html("p", { class: "doubt" }, words)),
 );
-part("rounds").append(
-  button({ class: "add", "aria-label": text.addRound, onclick: add }, icon("add"), html("span", {}, text.addRound)),
-);
+if (inApp) json("api/league").then((entry) => part("statistics").before(leagueLine(entry, mayEdit)));
+const adder = button({ class: "add", "aria-label": text.addRound, onclick: add }, icon("add"), html("span", {}, text.addRound));
+if (mayEdit) part("rounds").append(adder);
 part("screen").append(
   screen
     ? html(
@@ -188,11 +190,11 @@ part("screen").append(
     : html("p", { class: "blank hint" }, text.noVideo),
 );
 // On a phone the scores fill the top of the page, so these go below them.
-const deeds = html("div", { class: "deeds" }, playersButton(game), screen && shareButton(share));
+const deeds = html("div", { class: "deeds" }, mayEdit && [playersButton(game), screen && shareButton(share)]);
 const roomy = matchMedia("(width >= 1000px)");
 (roomy.onchange = () => (roomy.matches ? part("top").append(deeds) : part("warnings").before(deeds)))();
 const disputed = new URLSearchParams(location.hash.slice(1)).has("dispute");
 draw();
 followLink();
-if (disputed && screen && selected()) share(true);
+if (disputed && mayEdit && screen && selected()) share(true);
 game.follow();

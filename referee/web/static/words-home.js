@@ -14,10 +14,6 @@ export function words(t, language) {
     openVideo: t("Open a video", "Ouvrir une vidéo", "Video öffnen"),
     videoNote: t("A whole game, or just the round that you disagree on.", "Une partie entière, ou juste la manche qui vous divise.", "Ein ganzes Spiel oder nur die Runde, über die ihr streitet."),
     leagueLink: t("League", "Classement", "Liga"),
-    usePhone: t("Use a phone", "Sur un téléphone", "Handy verbinden"),
-    phoneNote: t("Scan this on the same Wi-Fi. The phone can then send videos, see and change every game, and show the scores.", "Scannez ce code sur le même Wi-Fi. Le téléphone pourra envoyer des vidéos, voir et modifier chaque partie, et afficher les scores.", "Im selben WLAN scannen. Das Handy kann dann Videos senden, alle Spiele sehen und ändern und den Spielstand zeigen."),
-    otherAddress: t("If the phone finds nothing, try another address", "Si le téléphone ne trouve rien, essayez une autre adresse", "Findet das Handy nichts, versucht eine andere Adresse"),
-    shutPhonesOut: t("Disconnect all phones", "Déconnecter les téléphones", "Alle Handys trennen"),
 
     pastGames: t("Past games", "Parties passées", "Bisherige Spiele"),
     noGames: t("Your games will be kept here. For a first look, open the sample video.", "Vos parties seront gardées ici. Pour un aperçu, ouvrez la vidéo d’exemple.", "Hier bleiben eure Spiele. Öffnet zum Ausprobieren das Beispielvideo."),
@@ -31,7 +27,7 @@ export function words(t, language) {
     cutOff: t("A game was cut off", "Une partie a été interrompue", "Ein Spiel wurde unterbrochen"),
     carryOnShort: t("Carry on", "Reprendre", "Fortsetzen"),
     removeGame: t("Remove this game", "Supprimer cette partie", "Dieses Spiel löschen"),
-    removeNote: t("Its rounds, its corrections and referee's own copy of its video are deleted for good.", "Ses manches, ses corrections et la copie de sa vidéo faite par referee seront effacées pour de bon.", "Seine Runden, die Korrekturen und die Kopie des Videos in referee werden endgültig gelöscht."),
+    removeNote: t("Its rounds, its corrections and referee's own copy of its video go to this computer's bin.", "Ses manches, ses corrections et la copie de sa vidéo faite par referee iront à la corbeille de cet ordinateur.", "Seine Runden, die Korrekturen und die Kopie des Videos in referee kommen in den Papierkorb dieses Computers."),
     remove: t("Remove", "Supprimer", "Löschen"),
 
     bytes,
@@ -47,6 +43,7 @@ export function words(t, language) {
     timesSlower: t("Slow motion: times slower", "Ralenti : combien de fois", "Zeitlupe: wievielfach"),
     judge: t("Judge", "Arbitrer", "Auswerten"),
     stages: { waiting: t("Waiting for its turn", "En attente", "Wartet"), judging: t("Judging…", "Arbitrage…", "Wird ausgewertet…"), done: t("Judged", "Arbitrée", "Ausgewertet") },
+    judgeAgain: t("Judge again", "Arbitrer à nouveau", "Neu auswerten"),
     open: t("Open", "Ouvrir", "Öffnen"),
     secondGame: (time) => t(`A second game seems to begin at ${time}.`, `Une deuxième partie semble commencer à ${time}.`, `Bei ${time} scheint ein zweites Spiel zu beginnen.`),
     judgeApart: t("Judge them apart", "Les arbitrer séparément", "Getrennt auswerten"),
