@@ -10,6 +10,7 @@ import pytest
 from calibration.measuring.accuracy import Tally, games, judged, whole_game
 from sample_videos.simulator.drawn_deck import drawn_deck
 from sample_videos.simulator.filming import simulate
+from sample_videos.simulator.situations import off
 from tests.samples import FOLDER
 
 BASELINE = json.loads(Path(__file__).with_name("baseline.json").read_text())
@@ -43,9 +44,17 @@ def test_lively_games(shared):
     check("lively", games([shared / "lively"]))
 
 
-def test_a_game_fresh_from_the_simulator(tmp_path):
-    simulate(tmp_path / "fresh.mp4", 7, drawn_deck(), rounds=3, size_wh=(848, 480))
+def test_lively_games_fresh_from_the_simulator(tmp_path):
+    for seed in (95000, 95001, 95002):
+        simulate(tmp_path / f"{seed}.mp4", seed, drawn_deck(), lively=True, rate=15, height=480, preset="ultrafast")
     check("fresh", games([tmp_path]))
+
+
+def test_a_figure_that_is_knocked_off_the_table_is_no_grab(tmp_path):
+    simulate(tmp_path / "off.mp4", 95003, drawn_deck(), [(off, "")] * 3, rate=15, height=480, preset="ultrafast")
+    (game,) = games([tmp_path])
+    grabbed = [[attempt["figure"] for attempt in played["attempts"]] for played in judged(game)["rounds"]]
+    assert grabbed == [[true["answer"]] for true in game.truth["rounds"]]
 
 
 ROUND = {

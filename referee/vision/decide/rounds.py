@@ -28,8 +28,8 @@ SAME_PLACE_MM = 30
 GONE_S = 0.7
 #: One that nobody has answered is given this long, since the players may see it where the camera does not.
 UNANSWERED_S = 4.0
-#: An empty hand this near the answer as the recording ends may be about to take it.
-REACHING_MM = 120
+#: A hand may be about to take the answer if it is this near, or will be after this long at its present speed.
+REACHING_MM, REACHING_S = 65, 0.4
 #: So many rounds can still be learnt from.
 REMEMBERED = 100
 
@@ -91,11 +91,19 @@ class Rounds:
     def finish(self) -> Iterator[Event]:
         yield from self.update(math.inf, math.inf)
         if self._calls and not (call := self._calls[-1]).answer and call.turn.removed_at == math.inf:
-            scene, card = self.scenes[-1], call.turn.flip.card
-            if card and (place := scene.standing.get(card.answer)) is not None:
-                near = (hand for hand in scene.hands if scene.mm(hand.grip - place) < REACHING_MM)
-                if any(hand.holding < 0.5 for hand in near):
-                    yield Doubt(scene.time, Reason(Cause.ENDS_AT_FIGURE, figure=card.answer))
+            card = call.turn.flip.card
+            if card and self._is_reached_for(card.answer):
+                yield Doubt(self.scenes[-1].time, Reason(Cause.ENDS_AT_FIGURE, figure=card.answer))
+
+    def _is_reached_for(self, figure: Figure) -> bool:
+        last = self.scenes[-1]
+        if (place := last.standing.get(figure)) is None or not last.hands:
+            return False
+        earlier = min(self.scenes, key=lambda scene: abs(last.time - REACHING_S - scene.time))
+        before, now = (
+            min((scene.mm(hand.grip - place) for hand in scene.hands), default=math.inf) for scene in (earlier, last)
+        )
+        return now - max(before - now, 0) < REACHING_MM
 
     def _add_scenes(self, until: float) -> None:
         ticks = self._context.ticks
