@@ -41,7 +41,7 @@ def hands_in(frame: Frame, photo: Photo) -> Counter[str]:
                 cv2.distanceTransform(np.asarray(photo.pixels[1] == 0, np.uint8), cv2.DIST_L2, 3) > CLEAR_OF_MM * scale
             )
             points = np.argwhere(bare[::12, ::12]) * 12 @ (1j, 1)
-            counts.update(bare=len(points), marked=sum(abs(seen.arm_at(point, 0)) > CLEAR for point in points.tolist()))
+            counts.update(bare=len(points), marked=sum(CLEAR < seen.cover(point) < 1 for point in points.tolist()))
     return counts
 
 

@@ -11,9 +11,9 @@ from referee.record.renaming import renamed_event
 from referee.rules import Cause, Doubt, Event, Figure, Flip, Grab, Reason, Round, Settings, Shout, Variant, play
 from referee.vision.detect.detector import FRAME_RATE
 from referee.vision.engine import open_engine
-from referee.vision.pace import slow_stretches
 from referee.voice.recordings import Recording
 
+from .pace import slow_stretches
 from .profile import Profile
 from .videos import identify
 

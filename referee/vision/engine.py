@@ -21,9 +21,9 @@ from .spot.spotter import Spotter
 from .spot.window import Window
 
 #: The detector looks at the table this often while something moves, and this often while nothing does.
-LOOK_S, IDLE_S = 0.18, 0.75
+LOOK_S, IDLE_S = 0.24, 0.75
 #: With hindsight, a whole clip is read once it has so many new ticks. Each tick is then well inside some clip.
-FILE_TICKS = 40
+FILE_TICKS = 48
 #: With a camera, a clip of the first of these many ticks is read once it has the second, or a call is due.
 CAMERA_LENGTH, CAMERA_TICKS = 24, 4
 #: A grip shows this long after it, so a camera's call goes no further than this before its latest tick.
@@ -117,9 +117,10 @@ class Engine:
             return
         spotter.add(frame, self._window)
         if self._hindsight:
-            if spotter.unread >= (FILE_TICKS if spotter.ticks else LENGTH):
-                spotter.read()
-                yield from self._update(now, spotter.ticks[FILE_TICKS - LENGTH].time)
+            if spotter.unread >= FILE_TICKS and spotter.has_a_clip:
+                spotter.begin()  # The clip before it is decided on meanwhile.
+                if spotter.ticks:
+                    yield from self._update(now, spotter.ticks[FILE_TICKS - LENGTH].time)
             return
         due = self._read_at < self._rounds.due_at + SHOWS_S <= now
         if spotter.unread >= CAMERA_TICKS * self._spacing or due or (spotter.still and (spotter.unread or looks)):
@@ -140,7 +141,7 @@ class Engine:
         yield from self._blindness.look(frame.time, seen.steady)
         if seen.steady:
             self._rounds.look(seen)
-            self._freezes.place(self._detector.table.figures, self._detector.table.px_per_mm)
+            self._freezes.place([*self._detector.table.figures.values()], self._detector.table.px_per_mm)
             window = Window.on(self._detector.table, self._paints)
             self._window = self._window if self._window and self._window.fits(window) else window
 
@@ -149,9 +150,9 @@ class Engine:
 def open_engine(
     seats: Mapping[str, float], paints: Paints, settings: Settings, hindsight: bool = False, heed_answers: bool = True
 ) -> Iterator[Engine]:
-    """An engine on at most two threads. The pictures are small and the decoder needs a core, so more only wait."""
+    """The networks are small and run side by side, so more than two threads for each would only wait."""
     threads = cv2.getNumThreads()
-    cv2.setNumThreads(min(threads, 2))
+    cv2.setNumThreads(min(threads, 2) if not hindsight or threads > 2 else 1)
     try:
         yield Engine(seats, paints, settings, hindsight, heed_answers)
     finally:

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 THRESHOLD = 0.9
 #: Platt scaling: the slope and the bias that turn the log odds of the draws into those of being right.
 #: `calibration.measuring.accuracy` prints them.
-CALIBRATION = (1.0, 0.0)
+CALIBRATION = (0.96, 0.27)
 #: With a camera, a call this sure is made at once.
 SURE = 0.95
 #: Any other waits this long for the ticks after it, and an early one is then checked.

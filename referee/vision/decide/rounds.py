@@ -8,7 +8,7 @@ from referee.rules import Cause, Doubt, Event, Figure, Flip, Reason, Removal, Vi
 from referee.rules.evidence import FlipEvidence, ViewEvidence
 from referee.vision.detect.observation import Detection, Observation
 from referee.vision.geometry import as_json
-from referee.vision.spot.outputs import ASIDE_TICKS, LENGTH
+from referee.vision.spot.outputs import ASIDE_TICKS, HELD, LENGTH
 from referee.vision.spot.peaks import Grip, Peak, events_in
 
 from .calls import PATIENCE_S, THRESHOLD, Call, Context
@@ -151,13 +151,20 @@ class Rounds:
             doubt = Reason(Cause.CARD_SEEN_LATE if reading else Cause.CARD_UNSEEN)
         elif reading and min(opening.chance, opening.confidence) < THRESHOLD:
             doubt = Reason(Cause.MAYBE_NOT_FLIPPED if opening.chance < opening.confidence else Cause.CARD_HARD_TO_READ)
-        around = [scene for scene in self.scenes if -MISSING_S / 2 < scene.time - at < MISSING_S]
-        missing = frozenset(f for f in Figure if around and not any(f in scene.standing for scene in around))
+        missing = frozenset(figure for figure in Figure if self._was_missing(figure, at))
         flip = Flip(at, opening.card, missing, doubt, evidence, flip_seen=source is not Source.LYING)
         self._calls.append(Call(flip, opening, self._flips, self._context))
         self._card = complex(*reading.corners.mean(0)) if reading else opening.candidate.place
         self._card_seen_at = at
         yield flip
+
+    def _was_missing(self, figure: Figure, at: float) -> bool:
+        """A figure that is too faint to show was still there if it is then taken, and no hand has brought it."""
+        around = [scene for scene in self.scenes if -MISSING_S / 2 < scene.time - at < MISSING_S]
+        taken = next((g.peak.at for g in self._grips if g.figure is figure and g.chance > SURE and g.peak.at > at), at)
+        ticks = (tick for tick in self._context.ticks if at < tick.time + MISSING_S / 2 < taken)
+        stood = taken > at and all(tick.logits[list(Figure).index(figure), HELD] < 0 for tick in ticks)
+        return bool(around) and not stood and not any(figure in scene.standing for scene in around)
 
     def _shows_a_face(self, opening: Opening) -> bool:
         place, scenes = opening.candidate.place, (one for one in self.scenes if one.time > opening.at)

@@ -3,12 +3,11 @@
 import math
 
 from referee.media import Frame
-from referee.rules import Figure
 
 from .faces import FaceReader
 from .finder import Paints
 from .observation import Observation
-from .survey import A_SET, PLAIN, survey, survey_afar
+from .survey import PLAIN, survey, survey_afar
 from .table import Table
 
 #: Faster video should be thinned to about this rate.
@@ -30,7 +29,7 @@ CLEARED_S = 5.0
 
 
 class Detector:
-    """`table` is None until it has been found. It is replaced if it turns up in another place or at another scale."""
+    """`table` is None until it has been found. It is replaced if it turns up at another scale."""
 
     def __init__(self, paints: Paints) -> None:
         self.table: Table | None = None
@@ -49,7 +48,7 @@ class Detector:
         if not seen.steady:
             self._lost_at = min(self._lost_at, frame.time + LOST_S)
             return seen
-        if len({one.kind for one in self.table.anchors} & set(Figure)) >= A_SET:
+        if self.table.set_at == frame.time:
             self._lost_at = frame.time + CLEARED_S
         return self._faces.read(seen, frame)
 
@@ -60,7 +59,7 @@ class Detector:
         self._surveyed, found = frame.time, survey(frame, self._paints, SPANS_MM)
         if frame.time - self._surveyed_afar >= SURVEY_AFAR_S:
             self._surveyed_afar, found = frame.time, survey_afar(frame, self._paints, found, SPANS_MM[1])
-        if found.is_set and self.table and self.table.holds(found):
-            self.table.anchors = []
+        if found.is_set and self.table and self.table.has_scale_of(found):
+            self.table.place(found)
         elif found.is_set or (grey and not self.table and sum(one.score > PLAIN for one in found.figures.values()) > 1):
             self.table = Table(found, self._paints)

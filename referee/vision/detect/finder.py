@@ -17,8 +17,7 @@ from . import channels
 from .hands import hands_at, with_arm
 from .observation import BACK, CLEAR, FACE, FAINT, KEPT_PX_PER_MM, KINDS, PATCH_PX, Detection, Observation
 from .paint import Paint, to_lab
-from .patchwork import Patchwork
-from .runtime import gain, sigmoid
+from .runtime import gain, run, sigmoid
 
 Paints = Mapping[Figure, Paint]
 
@@ -47,21 +46,11 @@ def exposed(picture: np.ndarray, gains: np.ndarray) -> np.ndarray:
     return cv2.transform(picture, np.diag(gains))
 
 
-def look(
-    frame: Frame,
-    box_xyxy: tuple[float, ...],
-    px_per_mm: float,
-    gains: np.ndarray,
-    paints: Paints,
-    earlier: Patchwork | None = None,
-) -> Observation:
-    """Search a box of the frame, or a little more, for things at about that scale.
-
-    The observation is in pixels. What has not changed since the `earlier` looks is not searched again.
-    """
+def look(frame: Frame, box_xyxy: tuple[float, ...], px_per_mm: float, gains: np.ndarray, paints: Paints) -> Observation:
+    """Search a box of the frame, or a little more, for things at about that scale. The observation is in pixels."""
     zoom = channels.PX_PER_MM / px_per_mm
     picture, beyond, corner = _window(frame, box_xyxy, zoom, gains)
-    maps = (earlier or Patchwork()).maps(picture)
+    maps = run("finder", picture)
     arms = sigmoid(maps[channels.ARM])
     ways = arms * (maps[channels.TO_SHOULDER.start] + 1j * maps[channels.TO_SHOULDER.start + 1])
     shrink = KEPT_PX_PER_MM / channels.PX_PER_MM
@@ -81,7 +70,7 @@ def look(
         found = _with_paints(found, to_lab(kept), arms, paints, cells_per_mm)
     from_cells = Similarity(channels.STRIDE / zoom, corner)
     detections = tuple(one.moved(from_cells) for one in sorted(found, key=lambda one: -one.score))
-    return Observation(frame.time, detections, kept, np.maximum(arms, beyond), ways, from_cells.inverse, Similarity())
+    return Observation(frame.time, detections, kept, np.maximum(arms, beyond), from_cells.inverse, Similarity())
 
 
 def _window(

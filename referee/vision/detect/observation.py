@@ -1,7 +1,6 @@
 """What one look at a picture shows."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -68,8 +67,6 @@ class Observation:
     """(h, w, 3) BGR at KEPT_PX_PER_MM, over the same ground as the cells."""
     hidden: np.ndarray
     """(rows, columns): the probability that a cell is under an arm, or beyond the picture's edge."""
-    to_shoulder: np.ndarray
-    """(rows, columns), complex: the way along the arm in each cell, times the probability that there is one."""
     to_cells: Similarity
     to_pixels: Similarity
     squash: float = 1.0
@@ -78,40 +75,18 @@ class Observation:
     """False if the table is not where it was: the camera is shaking, covered or turned away."""
 
     def of(self, kind: Kind, least: float = FAINT) -> list[Detection]:
-        return [found for found in self._by_kind.get(kind, ()) if found.score >= least]
-
-    @cached_property
-    def _by_kind(self) -> dict[Kind, list[Detection]]:
-        by_kind: dict[Kind, list[Detection]] = {}
-        for found in self.detections:
-            by_kind.setdefault(found.kind, []).append(found)
-        return by_kind
-
-    @cached_property
-    def _hidden_rows(self) -> list[list[float]]:
-        """A few cells are read far more quickly from lists than from an array."""
-        return self.hidden.tolist()
+        return [found for found in self.detections if found.kind == kind and found.score >= least]
 
     def near(self, kind: Kind, point: complex, radius: float, least: float = FAINT) -> Detection | None:
         return next((found for found in self.of(kind, least) if abs(found.at - point) <= radius), None)
 
     def cover(self, point: complex, radius: float = 0) -> float:
         """How surely something within `radius` of a point is hidden: by an arm, or by being out of sight."""
-        cells = self._cells(point, radius)
-        return max([max(row[cells[1]]) for row in self._hidden_rows[cells[0]]]) if cells else 1.0
-
-    def arm_at(self, point: complex, radius: float) -> complex:
-        """The way to the shoulder of whatever covers the table there. It is 1 long where one arm covers it all."""
-        cells = self._cells(point, radius)
-        return complex(self.to_shoulder[cells].mean()) if cells else 0j
-
-    def _cells(self, point: complex, radius: float) -> tuple[slice, slice] | None:
         cell, reach = self.to_cells(point), radius * abs(self.to_cells.factor)
-        rows, columns = self.hidden.shape
-        if not (reach <= cell.real < columns - reach and reach <= cell.imag < rows - reach):
-            return None
-        x, y = cell.real, cell.imag
-        return slice(int(y - reach), int(y + reach) + 1), slice(int(x - reach), int(x + reach) + 1)
+        (rows, columns), x, y = self.hidden.shape, cell.real, cell.imag
+        if not (reach <= x < columns - reach and reach <= y < rows - reach):
+            return 1.0
+        return float(self.hidden[int(y - reach) : int(y + reach) + 1, int(x - reach) : int(x + reach) + 1].max())
 
     def in_picture(self, point: complex) -> complex:
         return self.to_cells(point) * self.picture.shape[1] / self.hidden.shape[1]

@@ -2,6 +2,8 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import cv2
@@ -33,7 +35,7 @@ class Tick:
     time: float
     window: Window
     picture: np.ndarray
-    classes: np.ndarray
+    classes: np.ndarray = field(init=False)
     """(CLASSES, CELLS, CELLS) logits."""
     logits: np.ndarray = field(default_factory=lambda: np.zeros((TOKENS, SEAT.stop), np.float32))
     places: np.ndarray = field(default_factory=lambda: np.zeros((TOKENS, 2), complex))
@@ -50,14 +52,16 @@ class Tick:
 
 
 class Spotter:
-    """`ticks` are those that have been read. `unread` counts the later ones."""
+    """`ticks` are those that have been read. `unread` counts the later ones. The network has its own thread."""
 
     def __init__(self) -> None:
         bits = 8 if any(map(cv2.checkHardwareSupport, VNNI)) else 16
         self._frames, self._clip = load(f"spotter-frames-{bits}"), load(f"spotter-clip-{bits}")
         self.ticks: deque[Tick] = deque(maxlen=KEPT_TICKS)
         self.unread = 0
-        self._latest: deque[tuple[Tick, np.ndarray]] = deque(maxlen=LENGTH)
+        self._latest: deque[tuple[Tick, Future[np.ndarray]]] = deque(maxlen=LENGTH)
+        self._thread = ThreadPoolExecutor(1, "spotter")
+        self._begun: tuple[Sequence[Tick], int, Future[Sequence[np.ndarray]]] | None = None
         self._input = np.zeros((1, 8, SIDE, SIDE), np.float32)  # The picture and its change, each padded to 4 channels.
         self._last: tuple[Frame, Window] | None = None
         self._moved: np.ndarray | None = None
@@ -66,6 +70,10 @@ class Spotter:
     @property
     def still(self) -> bool:
         return self._still_ticks > STILL_TICKS
+
+    @property
+    def has_a_clip(self) -> bool:
+        return len(self._latest) == LENGTH
 
     def add(self, frame: Frame, window: Window) -> None:
         """Make a tick of a frame, unless the table has been at rest for a while."""
@@ -76,22 +84,42 @@ class Spotter:
             self._moved, self._still_ticks = blocks, 0
         if self.still:
             return
-        levels, self._last = as_input(picture), (frame, window)
-        before = self._input[:, :3] if window is last_window else as_input(window.crop(last_frame))
-        np.subtract(levels, before, out=self._input[:, 4:7])
-        self._input[:, :3] = levels
-        self._frames.setInput(self._input)
-        features, classes = self._frames.forward(["features", "pieces"])
-        self._latest.append((Tick(frame.time, window, picture, classes[0].copy()), features.copy()))
+        tick, self._last = Tick(frame.time, window, picture), (frame, window)
+        before = self._latest[-1][0].picture if window is last_window else window.crop(last_frame)
+        self._latest.append((tick, self._thread.submit(self._features, tick, before)))
         self.unread += 1
 
     def read(self, length: int = LENGTH) -> None:
-        """Run the network on the latest ticks."""
-        if not self.unread:
+        """Read the latest ticks, and wait for it."""
+        self.begin(length)
+        self._collect()
+
+    def begin(self, length: int = LENGTH) -> None:
+        """Begin to read the latest ticks. They are in `ticks` after the next call."""
+        begun = None
+        if self.unread:
+            ticks, features = zip(*list(self._latest)[-max(length, self.unread) :], strict=True)
+            begun = ticks, self.unread, self._thread.submit(self._outputs, features)
+        self._collect()
+        self._begun, self.unread = begun, 0
+
+    def _features(self, tick: Tick, before: np.ndarray) -> np.ndarray:
+        self._input[:, :3] = as_input(tick.picture)
+        np.subtract(self._input[:, :3], as_input(before), out=self._input[:, 4:7])
+        self._frames.setInput(self._input)
+        features, classes = self._frames.forward(["features", "pieces"])
+        tick.classes = classes[0].copy()
+        return features.copy()
+
+    def _outputs(self, features: Sequence[Future[np.ndarray]]) -> Sequence[np.ndarray]:
+        self._clip.setInput(np.concatenate([one.result() for one in features]))
+        return [output.copy() for output in self._clip.forward(["logits", "places", "arms"])]
+
+    def _collect(self) -> None:
+        if self._begun is None:
             return
-        ticks, features = zip(*list(self._latest)[-max(length, self.unread) :], strict=True)
-        self._clip.setInput(np.concatenate(features))
-        logits, places, arms = self._clip.forward(["logits", "places", "arms"])
+        (ticks, new, outputs), self._begun = self._begun, None
+        logits, places, arms = outputs.result()
         for index, tick in enumerate(ticks):
             weight = math.prod(min(side, CONTEXT_TICKS) for side in (index + 1, len(ticks) - index)) ** 2
             tick.weight += weight
@@ -99,5 +127,4 @@ class Spotter:
             tick.logits += share * (logits[index] - tick.logits)
             if share > 1 / 3:
                 tick.places, tick.arms = places[index] @ (1, 1j), arms[index].copy()
-        self.ticks += ticks[-self.unread :]
-        self.unread = 0
+        self.ticks += ticks[-new:]
