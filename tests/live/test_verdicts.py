@@ -137,5 +137,5 @@ def test_the_witnesses_hear_of_each_answer_once_and_of_how_far_behind_they_are(r
         rig.correct(type="set_winner", at=4.0, player="Ben")
         monkeypatch.setattr(Workload, "work", lambda *_: 1.0)
         rig.run_to(6)
-    assert witness.learnt == [(4.0, "Ben", True)]
+    assert witness.learnt == [(4.0, "Ben")]
     assert witness.behind_s == 1.0
