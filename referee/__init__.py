@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError
 
 if TYPE_CHECKING:
-    from .api import CardReading, Dispute, Judgement, Referee, dispute, judge, read_card, statistics
+    from .api import CardReading, Dispute, Judgement, Referee, attempts, dispute, judge, read_card, statistics
 
 __all__ = [
     "CardReading",
@@ -13,6 +13,7 @@ __all__ = [
     "InputError",
     "Judgement",
     "Referee",
+    "attempts",
     "dispute",
     "judge",
     "read_card",

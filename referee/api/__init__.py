@@ -3,6 +3,6 @@
 from referee.app.judging import Judgement
 
 from .feeding import Referee
-from .functions import CardReading, Dispute, dispute, judge, read_card, statistics
+from .functions import CardReading, Dispute, attempts, dispute, judge, read_card, statistics
 
-__all__ = ["CardReading", "Dispute", "Judgement", "Referee", "dispute", "judge", "read_card", "statistics"]
+__all__ = ["CardReading", "Dispute", "Judgement", "Referee", "attempts", "dispute", "judge", "read_card", "statistics"]

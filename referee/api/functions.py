@@ -1,6 +1,6 @@
 """The jobs that take one call: judge a video, read a card, settle a dispute, and count up games."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from os import PathLike
@@ -18,6 +18,7 @@ from referee.media import read_picture
 from referee.media.files.game_video import Paths
 from referee.media.slow_motion import Stated
 from referee.record.league import league_report
+from referee.record.spreadsheet import attempt_rows
 from referee.replay.dispute import Dispute
 from referee.rules import Card, Figure, Game, Variant
 from referee.vision.detect.prominent import prominent_card
@@ -88,10 +89,19 @@ def dispute(
 @checked
 def statistics(*games: Game | Judgement | str | Path) -> dict[str, Any]:
     """What `referee stats --json` prints, of games or of records' files. A game with no file is taken to be today's."""
+    return league_report([(date, game) for _, date, game in _named_and_dated(games)])
+
+
+@checked
+def attempts(*games: Game | Judgement | str | Path) -> list[dict[str, Any]]:
+    """The rows of `referee stats --attempts`. A game with no file is named by its place among the arguments."""
+    return list(attempt_rows(_named_and_dated(games)))
+
+
+def _named_and_dated(games: Sequence[Game | Judgement | str | Path]) -> list[tuple[str, datetime, Game]]:
     if not games:
         raise InputError("No game is given. Give one or more games, or the paths of their records.")
     saved = read_games([Path(game) for game in games if isinstance(game, str | Path)])
-    dated = [(date, game) for _, date, _, game in saved]
-    ruled = (game.game if isinstance(game, Judgement) else game for game in games)
-    dated += [(datetime.now(), game) for game in ruled if isinstance(game, Game)]
-    return league_report(dated)
+    ruled = enumerate((game.game if isinstance(game, Judgement) else game for game in games), 1)
+    unsaved = [(str(place), datetime.now(), game) for place, game in ruled if isinstance(game, Game)]
+    return [(path.stem, date, game) for path, date, _, game in saved] + unsaved

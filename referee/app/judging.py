@@ -23,6 +23,7 @@ from referee.voice import NAMES
 from .second_game import second_game_warning
 
 UNUSED_VOICES = "Nobody shouts in variant 1, so the voices are not used. For a game with shouts, add --variant 2."
+ALONE = "One player is named, so this is practice, and every hand counts as theirs. For a game, name everybody."
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ def judge(
     deck_size: int = 60,
     starting_scores: Mapping[str, int] | None = None,
     exempt: Sequence[str] | Set[str] = (),
+    waits: Mapping[str, float] | None = None,
     start: float | str | None = None,
     end: float | str | None = None,
     slow_motion: Stated | None = None,
@@ -63,25 +65,28 @@ def judge(
     "8@0:03-0:41" for a part, or a list of parts.
     `players` is "Ana@6,Ben@12" or {"Ana": 6, "Ben": 12}. Without it, players are found and named by position.
     `starting_scores` are cards that players held before the first flip, and those who are `exempt` never pay.
+    `waits` are the seconds after each flip before which those players may not answer.
     `profile` is a file saved by `referee calibrate`; `players` overrides its seats.
     `voices` gives players' sound files of the five names, in any words. `language` is the likeliest to be heard.
     `progress` is called with the seconds judged so far and the seconds to judge, if that is known.
     `warn` is called with each warning that is known before the pictures are watched.
     """
     language, table = language_of(language), table_of(players, profile)
-    handicaps = starting_scores or {}, frozenset([exempt] if isinstance(exempt, str) else exempt)
+    handicaps = starting_scores or {}, frozenset([exempt] if isinstance(exempt, str) else exempt), waits or {}
     settings = Settings(tuple(table.players), variant_of(variant), close_after, one_try, deck_size, *handicaps)
     table = table.with_voices(voices or {})
-    unused = (UNUSED_VOICES,) if voices and settings.variant is Variant.ONE else ()
-    if unused and warn:
-        warn(UNUSED_VOICES)
+    notes = [UNUSED_VOICES] if voices and settings.variant is Variant.ONE else []
+    notes += [ALONE] * settings.practice
+    if warn:
+        for note in notes:
+            warn(note)
     with Video(video, slow_motion) as opened:
         record = watch(opened, table, settings, progress, *part_of(opened, start, end), language, warn)
         date = date_of_video(opened.path, record.video.start if record.video else 0)
     record = replace(record, events=(*record.events, *unvouched(record)))
     game = play(record.settings, record.events)
     log_rounds(game, record.events)
-    warnings = *map(Transient, unused), *record.warnings, *map(Transient, second_game_warning(game))
+    warnings = *map(Transient, notes), *record.warnings, *map(Transient, second_game_warning(game))
     return Judgement(game, replace(record, warnings=warnings, date=date))
 
 

@@ -26,6 +26,7 @@ def correct(
     winner: str | None = None,
     faults: Sequence[str] | None = None,
     then: str | None = None,
+    note: str | None = None,
 ) -> tuple[Round | None, int]:
     """Correct the round with that number or at that time, or `add` one flipped at that time.
 
@@ -46,7 +47,9 @@ def correct(
             lines.append({"type": "set_winner", "player": _player(winner, settings)})
         made: list[Correction] = []
         latest = max((e.seen_until for e in file.events if isinstance(e, Flip) and e.seen_until), default=math.inf)
-        for line in [*lines, *[{"type": then}] * bool(then)]:
+        lines += [{"type": then}] * bool(then)
+        lines[-1]["note"] = note
+        for line in lines:
             if correction := read_correction(line | {"at": at}, play(settings, [*file.events, *made]), latest):
                 made.append(correction)
         for correction in made:

@@ -54,6 +54,7 @@ def correct(
     void: Annotated[bool, typer.Option("--void", help="The round does not count.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Take back the round's last correction.")] = False,
     add: Annotated[bool, typer.Option("--add", help="A card that the camera missed was flipped --at.")] = False,
+    note: Annotated[str | None, typer.Option(metavar="TEXT", help="Why. The round's sheet shows it.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Correct one round of a record, as the review page does."""
@@ -69,7 +70,7 @@ def correct(
         raise InputError(f"--{verdicts[-1]} cannot go with another correction. Make them one after the other.")
     time, then = None if at is None else parse_time(at), next(iter(verdicts), None)
     played, count = typed_corrections.correct(
-        record, number, time, add=add, card=card, winner=winner, faults=faults or None, then=then
+        record, number, time, add=add, card=card, winner=winner, faults=faults or None, then=then, note=note
     )
     if as_json:
         print_json(round_report(played) if played else None)

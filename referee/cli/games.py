@@ -29,6 +29,7 @@ from .options import (
     To,
     VideoFiles,
     Voices,
+    Waits,
     house_rules,
     voice_files,
 )
@@ -57,6 +58,7 @@ def judge(
     scores: Scores = None,
     no_penalties: NoPenalties = None,
     close_after: CloseAfter = None,
+    waits: Waits = None,
     start: From = None,
     end: To = None,
     slow_motion: SlowMotion = None,
@@ -95,7 +97,7 @@ def judge(
             language=language,
             progress=progress,
             warn=warn,
-            **house_rules(one_try, cards, scores, no_penalties, close_after),
+            **house_rules(one_try, cards, scores, no_penalties, close_after, waits),
         )
     print_game(judged.game, judged.warnings, as_json, said)
     if record:

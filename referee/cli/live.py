@@ -34,6 +34,7 @@ from .options import (
     ProfileFile,
     Scores,
     Voices,
+    Waits,
     house_rules,
     option,
     voice_files,
@@ -85,6 +86,7 @@ def live(
     scores: Scores = None,
     no_penalties: NoPenalties = None,
     close_after: CloseAfter = None,
+    waits: Waits = None,
     language: Annotated[Language | None, option(PAGE, "Of the page and its voice; the browser's if left out.")] = None,
     speech: Annotated[Speaking | None, option(PAGE, "How much the voice says; short if left out.")] = None,
     port: Port = None,
@@ -108,7 +110,9 @@ def live(
     if list_cameras:
         _print_cameras(as_json)
         return
-    rules = house_rules(one_try, cards, scores, no_penalties, close_after) | ({"variant": variant} if variant else {})
+    rules = house_rules(one_try, cards, scores, no_penalties, close_after, waits) | (
+        {"variant": variant} if variant else {}
+    )
     resumed = record if record and holds_a_game(record) and not overwrite else None
     if record:
         check_writable(record, overwrite=True, video=Path(camera) if camera and "://" not in camera else None)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from referee.errors import InputError
-from referee.parsing.players import parse_scores
+from referee.parsing.players import parse_scores, parse_waits
 
 
 class Language(StrEnum):
@@ -76,6 +76,10 @@ OneTry = Annotated[bool, option(RULES, "Forbid second tries in variant 1.", "--o
 Cards = Annotated[int | None, option(RULES, "Cards in the game; 60 if left out.", metavar="N")]
 Scores = Annotated[str | None, option(RULES, "Cards already won.", metavar='"Ana=3,Ben=1"')]
 NoPenalties = Annotated[list[str] | None, option(RULES, "A player who never pays.", metavar="NAME")]
+Waits = Annotated[
+    list[str] | None,
+    option(RULES, "Seconds after the flip before which that player may not answer.", "--wait", metavar="NAME=SECONDS"),
+]
 CloseAfter = Annotated[
     float | None, option(RULES, "How long after the right answer a fault counts; 0.5.", metavar="SECONDS")
 ]
@@ -86,7 +90,12 @@ PhonesAt = Annotated[str | None, option(PAGE, "As --phones, at this address of t
 
 
 def house_rules(
-    one_try: bool, cards: int | None, scores: str | None, no_penalties: list[str] | None, close_after: float | None
+    one_try: bool,
+    cards: int | None,
+    scores: str | None,
+    no_penalties: list[str] | None,
+    close_after: float | None,
+    waits: list[str] | None,
 ) -> dict[str, Any]:
     """Those that were given, as keyword arguments of `Settings` and of `judge`."""
     asked = {
@@ -95,6 +104,7 @@ def house_rules(
         "starting_scores": parse_scores(scores) if scores else None,
         "exempt": no_penalties or None,
         "close_after": close_after,
+        "waits": parse_waits(waits) if waits else None,
     }
     return {name: value for name, value in asked.items() if value is not None}
 

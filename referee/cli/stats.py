@@ -1,5 +1,6 @@
 """The command that counts up one game or many."""
 
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,8 +9,9 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from referee.errors import InputError
 from referee.record.league import league_report
-from referee.record.spreadsheet import game_csv, games_csv
+from referee.record.spreadsheet import attempts_csv, game_csv, games_csv
 from referee.storage.outputs import check_output, write_output
 
 from .options import AsJson, Overwrite
@@ -22,6 +24,7 @@ MISTAKES = {
     "stray": "another wrong figure",
     "means": "grab and shout mixed up",
     "two_figures": "two figures at once",
+    "early": "before the wait was over",
     "unseen": "by a correction",
 }
 
@@ -30,6 +33,9 @@ def stats(
     records: Annotated[list[Path], typer.Argument(metavar="RECORD...", help="Game records.", readable=False)],
     csv: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a row for each player in each round.", readable=False)
+    ] = None,
+    attempts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a row for each attempt.", readable=False)
     ] = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
@@ -41,9 +47,13 @@ def stats(
     for warning in (warning for _, _, record, _ in games for warning in record.warnings):
         complain(warning)
     only = None if games[1:] else games[0][-1]
+    if csv and attempts and csv.resolve() == attempts.resolve():
+        raise InputError(f"{csv} is asked for twice. Give each file a name of its own.")
+    for output, record in product(filter(None, (csv, attempts)), records):
+        check_output(output, overwrite, record)
+    if attempts:
+        write_output(attempts, attempts_csv((path.stem, date, game) for path, date, _, game in games))
     if csv:
-        for record in records:
-            check_output(csv, overwrite, record)
         write_output(csv, game_csv(only) if only else games_csv([(path.stem, game) for path, *_, game in games]))
     (print_json if as_json else _print)(league_report([(date, game) for _, date, _, game in games]))
 

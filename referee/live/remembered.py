@@ -39,7 +39,8 @@ def remembered_rules(players: Iterable[str]) -> dict[str, Any]:
     with suppress(InputError):
         last = read_header(data_folder() / "rules.json").settings
         exempt = last.exempt.intersection(players)
-        return {"variant": last.variant, "one_try": last.one_try, "deck_size": last.deck_size, "exempt": exempt}
+        handicaps = {"exempt": exempt, "waits": {name: last.waits[name] for name in last.waits.keys() & players}}
+        return {"variant": last.variant, "one_try": last.one_try, "deck_size": last.deck_size, **handicaps}
     return {}
 
 

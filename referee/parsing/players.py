@@ -3,10 +3,11 @@
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from referee.errors import InputError
-from referee.rules import MAX_PLAYERS, MIN_PLAYERS, Settings
+from referee.rules import MAX_PLAYERS, Settings
+from referee.rules.settings import plain_name
 
 EXAMPLE = '"Ana@6,Ben@12"'
 #: Seats closer than this, in hours, cannot be told apart by the direction of an arm.
@@ -53,11 +54,9 @@ def parse_players(text: str) -> Players:
 
 def check_players(players: Players) -> Players:
     Settings(tuple(players))
-    if len(players) < MIN_PLAYERS:
-        raise InputError(
-            f"A game has {MIN_PLAYERS} to {MAX_PLAYERS} players. Name them with commas, as in {EXAMPLE}.",
-            cause="player_count",
-        )
+    if not players:
+        said = f"A game has 1 to {MAX_PLAYERS} players. Name them with commas, as in {EXAMPLE}."
+        raise InputError(said, cause="player_count")
     seated = {name: hour for name, hour in players.items() if hour is not None}
     if seated and (unseated := [name for name in players if name not in seated]):
         raise InputError(
@@ -113,6 +112,18 @@ def parse_scores(text: str) -> dict[str, int]:
     if not all(name.strip() and cards.strip().isdecimal() and len(cards) < 9 for name, _, cards in entries):
         raise InputError(f'{text!r} is not a list of scores. Write it as in "Ana=3,Ben=1".')
     return {name.strip(): int(cards.strip()) for name, _, cards in entries}
+
+
+def parse_waits(texts: Iterable[str]) -> dict[str, float]:
+    """Each name with its seconds, from texts such as "Ben=1.5" or "Ana=1, Ben=1,5 s"."""
+    waits: dict[str, float] = {}
+    for entry in (entry for text in texts for entry in re.split(r"[,;](?=[^,;]*=)", unquoted(text))):
+        if not (match := re.fullmatch(r"\s*(\S.*?)\s*=\s*(\d+[.,]?\d*|[.,]\d+)\s*s?\s*", entry)):
+            raise InputError(f"{entry!r} is not a player's wait. Write it in seconds, as in --wait Ben=1.5.")
+        if plain_name(match[1]) in map(plain_name, waits):
+            raise InputError(f"{match[1]} is given two waits. Give each player one.")
+        waits[match[1]] = float(match[2].replace(",", "."))
+    return waits
 
 
 def parse_hour(name: str, text: str) -> float:

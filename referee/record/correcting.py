@@ -52,6 +52,8 @@ def read_correction(line: Any, game: Game, latest: float = math.inf) -> Correcti
 
 def _stands_already(correction: Correction, played: Round) -> bool:
     """If it were recorded all the same, it would hold the round against later corrections, and need undoing."""
+    if correction.note and correction.note not in (made.note for made in played.corrections):
+        return False
     match correction:
         case SetWinner(player=player):
             return player == played.winner and not played.doubts

@@ -61,6 +61,8 @@ def _weight(attempt: Attempt, played: Round, settings: Settings) -> str:
         return "after the close, so it does not count"
     if played.right and same(attempt) == same(played.right) and settings.player(attempt.player) == played.right.player:
         return "the first right answer"
+    if settings.player(attempt.player) in played.early:
+        return "a fault, by a player who did not wait"
     return "a fault" if mistake_in(attempt, played.card, settings) else "no fault, but not the first right answer"
 
 

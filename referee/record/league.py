@@ -37,17 +37,22 @@ PERIODS: dict[str, Callable[[datetime], datetime]] = {
 
 
 def tally(game: Game) -> dict[str, Any]:
-    """All that a league needs of one game, as JSON data. It is won by the leaders, unless nobody has a card."""
+    """All that a league needs of one game, as JSON data. It is won by the leaders, unless nobody has a card.
+
+    Nobody wins a practice.
+    """
     faults = [fault for played in game.rounds for fault in faults_of(played, game.settings)]
     players = [
         player_tally(game, name)
         | {
-            "won": name in game.leaders and game.scores[name] > 0,
+            "won": name in game.leaders and game.scores[name] > 0 and not game.settings.practice,
+            "wait": game.settings.waits.get(name, 0),
             "mistakes": Counter(fault.mistake.value for fault in faults if fault.player == name),
         }
         for name in game.settings.players
     ]
-    return {"rounds": len(game.rounds), "for_review": sum(bool(r.doubts) for r in game.rounds), "players": players}
+    counts = {"rounds": len(game.rounds), "for_review": sum(bool(played.doubts) for played in game.rounds)}
+    return counts | {"players": players, "practice": game.settings.practice}
 
 
 def league(results: Iterable[Result]) -> dict[str, Any]:
@@ -71,8 +76,10 @@ def league(results: Iterable[Result]) -> dict[str, Any]:
 
 def league_report(games: Sequence[tuple[datetime, Game]]) -> dict[str, Any]:
     """The league of games with their dates. One game alone has its `timeline` too."""
-    figures = league(Result(date, tally(game)) for date, game in games)
-    return figures | {"timeline": statistics(games[0][1])["timeline"]} if len(games) == 1 else figures
+    if games[1:]:
+        return league(Result(date, tally(game)) for date, game in games)
+    [(date, game)] = games
+    return league([Result(date, tally(game) | {"practice": False})]) | {"timeline": statistics(game)["timeline"]}
 
 
 def _periods(results: Sequence[Result]) -> tuple[str, list[tuple[datetime, list[Result]]]]:
@@ -88,15 +95,16 @@ def _periods(results: Sequence[Result]) -> tuple[str, list[tuple[datetime, list[
 
 
 def _players(results: Sequence[Result], spelling: dict[str, str]) -> list[dict[str, Any]]:
-    """In the order in which they first played."""
+    """In the order in which they first played. Practice adds times and mistakes, but no games, cards or wins."""
     games = defaultdict(list)
     for result in results:
         for player in result.tally["players"]:
-            games[spelling[player["name"]]].append((result.tally["rounds"], player))
+            counted = {"games": 0, "score": 0, "wins": 0} if result.tally.get("practice") else {"games": 1}
+            games[spelling[player["name"]]].append((result.tally["rounds"], player | counted))
     return [
         {
             "name": name,
-            "games": len(own),
+            "games": sum(player["games"] for _, player in own),
             "games_won": sum(player["won"] for _, player in own),
             "rounds": sum(rounds for rounds, _ in own),
             **{count: sum(player[count] for _, player in own) for count in COUNTS},

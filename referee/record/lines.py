@@ -13,7 +13,7 @@ from referee.record import fields
 from referee.record.fields import Reader, shown
 from referee.record.model import Record, Transient
 from referee.record.video_fields import decode_video, encode_video
-from referee.rules import MAX_PLAYERS, MIN_PLAYERS, Card, Cause, Event, Reason, Settings, Variant
+from referee.rules import MAX_PLAYERS, Card, Cause, Event, Reason, Settings, Variant
 from referee.rules.reasons import cause_of
 
 FORMAT = 1
@@ -50,6 +50,8 @@ DETAILS: dict[str, Reader] = {
 def encode_header(record: Record, folder: Path) -> dict[str, Any]:
     """The first line of a record that is kept in `folder`."""
     line = {"type": "game", "format": FORMAT, **dataclasses.asdict(record.settings), "seats": record.seats}
+    if not record.settings.waits:
+        del line["waits"]
     if record.date:
         line["date"] = record.date
     if record.league is not None:
@@ -79,15 +81,16 @@ def decode_header(line: Any, folder: Path) -> Record:
             "deck_size": fields.count,
             "starting_scores": lambda value: {p: fields.count(n) for p, n in fields.mapping(value).items()},
             "exempt": fields.list_of(fields.text),
+            "waits": lambda value: {p: fields.seconds(wait) for p, wait in fields.mapping(value).items()},
             "seats": fields.seats,
             "video": lambda value: decode_video(value, folder),
         },
     )
     seats, video = values.pop("seats", None), values.pop("video", None)
     settings = Settings(**values)
-    # A camera always writes the seats, and may have found fewer players than a game needs.
-    if seats is None and len(settings.players) < MIN_PLAYERS:
-        raise InputError(f"{shown(settings.players)} is too few players. List {MIN_PLAYERS} to {MAX_PLAYERS}.")
+    # A camera always writes the seats, and may have found nobody.
+    if seats is None and not settings.players:
+        raise InputError(f"{shown(settings.players)} is too few players. List 1 to {MAX_PLAYERS}.")
     seats = {settings.player(player): at for player, at in (seats or {}).items()}
     # Typed records have had any value under these names, so one of another type is passed over.
     kinds = {"date": str, "league": bool, "warnings": list}
@@ -118,8 +121,11 @@ def decode_event(line: Any, settings: Settings) -> Event:
     kind = EVENT_TYPES[name]
     readers = _readers(kind, settings)
     required = {field.name: readers[field.name] for field in dataclasses.fields(kind) if _required(field)}
-    optional = {field.name: readers[field.name] for field in dataclasses.fields(kind) if not _required(field)}
+    optional = {f.name: readers[f.name] for f in dataclasses.fields(kind) if not (_required(f) or f.name == "note")}
     values = fields.read_object(line, required, optional)
+    if issubclass(kind, rules.Correction):
+        with suppress(InputError):  # Typed records have had any value under this name, and under names like it.
+            values["note"] = fields.text(line.get("note"))
     if values.get("until", values["at"]) < values["at"]:
         raise InputError(f'"until" ({values["until"]}) is before "at" ({values["at"]}). Count both from the start.')
     for sentence in values.keys() & {"doubt", "reason"}:

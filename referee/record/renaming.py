@@ -29,12 +29,16 @@ SHORTEST_NAME = 3
 
 
 def renamed_settings(settings: Settings, names: Names) -> Settings:
-    """Players who become one take the first one's turn, the cards of all, and the exemption of any."""
+    """Players who become one take the first one's turn, the cards of all, any exemption and the longest wait."""
     scores: Counter[str] = Counter()
     for player, cards in settings.starting_scores.items():
         scores[names.get(player, player)] += cards
     players, exempt = _each(settings.players, names), frozenset(_each(settings.exempt, names))
-    return replace(settings, players=players, starting_scores=dict(scores), exempt=exempt)
+    waits = {
+        names.get(player, player): settings.waits[player]
+        for player in sorted(settings.waits, key=settings.waits.__getitem__)
+    }
+    return replace(settings, players=players, starting_scores=dict(scores), exempt=exempt, waits=waits)
 
 
 def renamed_event(event: Event, names: Names) -> Event | None:

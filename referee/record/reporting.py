@@ -12,6 +12,7 @@ def report(game: Game) -> dict[str, Any]:
     return {
         "players": list(game.settings.players),
         "variant": game.settings.variant.value,
+        "waits": dict(game.settings.waits),
         "rounds": [round_report(played) for played in game.rounds],
         "voided": [round_report(played) for played in game.voided],
         "scores": dict(game.scores),
@@ -45,6 +46,7 @@ def round_report(played: Round) -> dict[str, Any]:
         "corrections": [encode_event(correction) | {"at": _time(correction.at)} for correction in played.corrections],
         "camera_call": round_report(played.camera_call) if played.camera_call else None,
         **({} if played.flip.flip_seen else {"flip_seen": False}),
+        **({"early": [player for player in played.faults if player in played.early]} if played.early else {}),
         **({"cut_short": True} if played.cut_short else {}),
     }
 

@@ -28,13 +28,18 @@ def card_kind(played: Round) -> str | None:
     return None if played.card is None else "direct" if played.card.direct else "exclusion"
 
 
+def is_timed(played: Round) -> bool:
+    """Whether the flip and the attempts have times of their own."""
+    return played.flip.flip_seen and not any(isinstance(made, SetShouter) for made in played.corrections)
+
+
 def reaction_time(played: Round, player: str, variant: Variant) -> float | None:
     """Seconds from the flip to the player's first right answer, if they gave one and its time can be trusted.
 
     It cannot be while the round is for review, nor once a person has taken the win from the player who was seen
     first or has said who shouted, nor if the card was lying there before the camera looked.
     """
-    if not played.flip.flip_seen or any(isinstance(correction, SetShouter) for correction in played.corrections):
+    if not is_timed(played) or player in played.early:
         return None
     named_winner = any(isinstance(correction, SetWinner) for correction in played.corrections)
     if not played.card or not played.right or played.doubts or (named_winner and played.winner != played.right.player):

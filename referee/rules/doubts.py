@@ -1,5 +1,6 @@
 """Find the doubts that could change a verdict."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,6 +14,8 @@ from referee.rules.verdict import ROUNDING_S, Verdict, judge, mistake_in
 
 # A player's first right answer may fall before the flip, and then the second decides. Later ones add only work.
 CONTENDERS_PER_PLAYER = 2
+# The camera times a flip to within this, which adds to the uncertainty of an attempt that it has timed from there.
+FLIP_ERROR_S = 0.04
 
 
 def find_doubts(settings: Settings, turn: Turn, verdict: Verdict) -> tuple[str, ...]:
@@ -26,8 +29,23 @@ def find_doubts(settings: Settings, turn: Turn, verdict: Verdict) -> tuple[str, 
     close = verdict.closed_at + ROUNDING_S
     doubts += [a.doubt for a in turn.attempts if a.at - a.uncertainty <= close or a in verdict.attempts]
     doubts += [unseen.reason for unseen in turn.doubts if unseen.at <= verdict.closed_at]
-    doubts.append(_close_call(settings, turn, verdict))
+    doubts += [*_close_waits(settings, turn, verdict), _close_call(settings, turn, verdict)]
     return tuple(dict.fromkeys(filter(None, doubts)))
+
+
+def reaction_error(attempt: Attempt) -> float:
+    """The ± seconds on the time from the flip to an attempt. A typed time has none."""
+    return attempt.uncertainty and math.hypot(attempt.uncertainty, FLIP_ERROR_S)
+
+
+def _close_waits(settings: Settings, turn: Turn, verdict: Verdict) -> Iterator[Reason]:
+    for player, wait in settings.waits.items():
+        if first := next((attempt for attempt in verdict.attempts if attempt.player == player), None):
+            spare = first.at - turn.flip.at - wait
+            if abs(spare) < reaction_error(first) or (spare < 0 and not turn.flip.flip_seen):
+                other = judge(settings, turn, turn.attempts, verdict.early ^ {player})
+                if other.winner != verdict.winner or other.faults.keys() != verdict.faults.keys():
+                    yield Reason(Cause.MAYBE_EARLY, player=player)
 
 
 def _close_call(settings: Settings, turn: Turn, verdict: Verdict) -> Reason | None:
@@ -69,6 +87,9 @@ def _contenders(settings: Settings, turn: Turn) -> Iterator[int]:
 def question_between(one: Verdict, other: Verdict) -> Reason:
     """The question on which two verdicts that differ turn."""
     here, there = ({(a.player, a.action, a.figure): a for a in verdict.attempts} for verdict in (one, other))
+    both = {attempt.player for attempt in one.attempts} & {attempt.player for attempt in other.attempts}
+    if hasty := (one.early ^ other.early) & both:
+        return Reason(Cause.MAYBE_EARLY, player=min(hasty))
     if one.right and other.right and one.right.player != other.right.player:
         return Reason(Cause.WHO_WAS_FIRST, players=[one.right.player, other.right.player])
     affected = {one.winner, other.winner} if one.winner != other.winner else one.faults.keys() ^ other.faults.keys()

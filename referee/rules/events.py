@@ -112,6 +112,8 @@ class Correction:
     """A person's word on the round flipped at `at`. Corrections apply in the order in which they were made."""
 
     at: float
+    note: str | None = field(default=None, kw_only=True)
+    """Why, in their own words."""
 
 
 @dataclass(frozen=True)

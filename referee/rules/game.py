@@ -113,7 +113,7 @@ def _play_turns(
             ruled = replace(ruled, camera_call=camera_calls.get(turn.flip.at))
         if any(isinstance(correction, Void) for correction in corrections):
             ruled = replace(ruled, number=0, winner=None, faults=(), payments=(), reason=VOID, doubts=())
-            voided.append(replace(ruled, scores=scores, next_flipper=flipper))
+            voided.append(replace(ruled, early=frozenset(), scores=scores, next_flipper=flipper))
             continue
         if sum(scores.values()) == decks * settings.deck_size:
             decks += 1

@@ -20,6 +20,8 @@ class Mistake(StrEnum):
     MEANS = auto()
     """A grab in place of a shout, or a shout in place of a grab."""
     TWO_FIGURES = auto()
+    EARLY = auto()
+    """Any attempt before the player's wait was over."""
     UNSEEN = auto()
     """A fault that a person added."""
 
@@ -36,7 +38,9 @@ def faults_of(played: Round, settings: Settings) -> list[Fault]:
     for player in played.faults:
         own = [attempt for attempt in played.attempts if attempt.player == player]
         wrong = next((attempt for attempt in own if mistake_in(attempt, played.card, settings)), None)
-        if wrong and played.card:
+        if player in played.early:
+            faults.append(Fault(player, Mistake.EARLY, own[0]))
+        elif wrong and played.card:
             faults.append(Fault(player, _kind(wrong, played.card, settings), wrong))
         else:
             faults.append(Fault(player, Mistake.TWO_FIGURES if holding_two(own) else Mistake.UNSEEN))

@@ -39,6 +39,7 @@ class Cause(StrEnum):
     WHICH_ORDER = auto()
     GRAB_MAYBE_OUTSIDE = auto()
     SHOUT_MAYBE_OUTSIDE = auto()
+    MAYBE_EARLY = auto()
     # Shouts
     NO_SHOUT = auto()
     MAYBE_SHOUTED = auto()
@@ -99,6 +100,7 @@ SENTENCES = {
     Cause.WHICH_ORDER: "It is too close to tell in which order the attempts came.",
     Cause.GRAB_MAYBE_OUTSIDE: "It is too close to tell whether {player} took the {figure} while the round was open.",
     Cause.SHOUT_MAYBE_OUTSIDE: 'It is too close to tell whether {player} shouted "{figure}" while the round was open.',
+    Cause.MAYBE_EARLY: "It is too close to tell whether {player} waited long enough.",
     Cause.NO_SHOUT: "This card calls for a shout, and no right one was heard. Who shouted?",
     Cause.MAYBE_SHOUTED: 'Did {player} shout "{figure}"?',
     Cause.WHICH_WORD: 'Did {player} shout "{figure}" or "{other_figure}"?',

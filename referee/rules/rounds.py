@@ -53,6 +53,8 @@ class Round:
     """This round in the game without any correction. Set on a corrected round that the camera saw."""
     cut_short: bool = False
     """Whether the footage ends between the right answer and the close, so that late faults could not be seen."""
+    early: frozenset[str] = frozenset()
+    """Those of the `faults` who did not wait as long as they had to."""
 
     @property
     def revealed_at(self) -> float:
@@ -86,7 +88,10 @@ def rule_round(
     doubts = () if settled else find_doubts(settings, turn, verdict)
 
     if named := [c.players for c in corrections if isinstance(c, SetFaults)]:
-        players = map(settings.player, named[-1])
+        players = set(map(settings.player, named[-1]))
+        # To clear a player who has a wait is to say that they waited, and to accuse one for no other fault the reverse.
+        if (early := players & (verdict.early | (settings.waits.keys() - verdict.faults))) != verdict.early:
+            verdict = judge(settings, turn, turn.attempts, early)
         verdict = replace(verdict, faults={p: verdict.faults.get(p, "is at fault by a correction") for p in players})
     winner, outcome = verdict.winner, _outcome(verdict, turn.flip.card)
     next_flipper = verdict.right.player if verdict.right else flipper
@@ -121,6 +126,7 @@ def rule_round(
         doubts=doubts,
         corrections=tuple(corrections),
         cut_short=cut_short,
+        early=frozenset(verdict.early),
     )
 
 

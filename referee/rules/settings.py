@@ -9,8 +9,10 @@ from enum import StrEnum
 from referee.errors import InputError
 from referee.rules.cards import Card, Figure
 
-# The numbers on the box. A clip may show fewer players, so only the upper one is enforced here.
+# The numbers on the box. One player may practise, and a clip may show none, so only the upper one is enforced here.
 MIN_PLAYERS, MAX_PLAYERS = 2, 8
+# The slowest players answer within ten seconds. A much longer wait was meant in milliseconds.
+LONGEST_WAIT_S = 30
 
 
 class Variant(StrEnum):
@@ -42,6 +44,8 @@ class Settings:
     """Cards held before the first flip. They come out of the deck."""
     exempt: frozenset[str] = frozenset()
     """Players who never pay for a fault."""
+    waits: Mapping[str, float] = field(default_factory=dict, hash=False)
+    """Seconds after the flip before which an attempt by that player is a fault, and bars them from the round."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "players", tuple(self.players))
@@ -50,7 +54,13 @@ class Settings:
         self._check_names()
         object.__setattr__(self, "exempt", frozenset(map(self.player, self.exempt)))
         object.__setattr__(self, "starting_scores", {self.player(p): n for p, n in self.starting_scores.items()})
+        object.__setattr__(self, "waits", {self.player(p): wait for p, wait in self.waits.items() if wait})
         self._check_numbers()
+
+    @property
+    def practice(self) -> bool:
+        """Whether one player plays alone."""
+        return len(self.players) == 1
 
     def player(self, name: str) -> str:
         """The player of that name, whatever its case, spacing or Unicode form."""
@@ -82,6 +92,10 @@ class Settings:
             raise InputError(f"A round cannot close {self.close_after} s after the answer. Give 0 or more seconds.")
         if self.deck_size < 1:
             raise InputError(f"A deck cannot have {self.deck_size} cards. Give a deck size of 1 or more.")
+        for player, wait in self.waits.items():
+            if not 0 <= wait <= LONGEST_WAIT_S:
+                said = f"{player} cannot wait {wait:g} s. Give 0 to {LONGEST_WAIT_S} seconds."
+                raise InputError(said, cause="bad_wait", most=LONGEST_WAIT_S)
         scores = self.starting_scores.values()
         if min(scores, default=0) < 0 or sum(scores) >= self.deck_size:
             raise InputError(

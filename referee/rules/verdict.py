@@ -1,12 +1,12 @@
 """Who answered right in one turn, and who was at fault."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from operator import attrgetter, itemgetter
 
 from referee.rules.cards import Card
-from referee.rules.events import Attempt, Grab
+from referee.rules.events import Attempt, Flip, Grab
 from referee.rules.settings import Settings, Variant
 from referee.rules.timeline import Turn
 
@@ -28,6 +28,8 @@ class Verdict:
     """What each player at fault did, such as "took the book"."""
     fault_forfeits: bool
     """Whether a fault costs the right player the flipped card too."""
+    early: Set[str] = frozenset()
+    """The players who did not wait as long as they had to."""
 
     @property
     def winner(self) -> str | None:
@@ -36,24 +38,37 @@ class Verdict:
         return self.right.player
 
 
-def judge(settings: Settings, turn: Turn, attempts: Iterable[Attempt]) -> Verdict:
-    """Rule on `attempts`, which are the turn's own or another reading of their times."""
+def judge(settings: Settings, turn: Turn, attempts: Iterable[Attempt], early: Set[str] | None = None) -> Verdict:
+    """Rule on `attempts`, which are the turn's own or another reading of their times.
+
+    `early` says who did not wait, in place of the clock.
+    """
     card = turn.flip.card
     one_try = settings.one_try or settings.variant is not Variant.ONE
     tries = sorted((a for a in attempts if turn.flip.at <= a.at < turn.next_flip_at), key=attrgetter("at"))
+    if early is None:
+        early = {attempt.player for attempt in tries if is_early(attempt, turn.flip, settings)}
     begun = [(_begun_at(attempt, tries), attempt) for attempt in tries]
     in_time = sorted(((at, attempt) for at, attempt in begun if at <= turn.removed_at), key=itemgetter(0))
-    right_at, right = _first_right(settings, card, in_time, one_try)
+    right_at, right = _first_right(settings, card, [one for one in in_time if one[1].player not in early], one_try)
     closed_at = min(right_at + settings.close_after if right else turn.removed_at, turn.next_flip_at)
     counted = tuple(attempt for at, attempt in begun if at <= closed_at + ROUNDING_S)
 
     faults: dict[str, str] = {}
     for attempt in counted:
-        if mistake := mistake_in(attempt, card, settings):
+        if attempt.player in early:
+            faults.setdefault(attempt.player, f"{deed(attempt)} before their wait was over")
+        elif mistake := mistake_in(attempt, card, settings):
             faults.setdefault(attempt.player, mistake)
     two_handed = holding_two(counted)
     faults |= dict.fromkeys(two_handed, "held two figures at once")
-    return Verdict(counted, closed_at, right, faults, one_try or (right is not None and right.player in two_handed))
+    forfeits = one_try or (right is not None and right.player in two_handed)
+    return Verdict(counted, closed_at, right, faults, forfeits, early & faults.keys())
+
+
+def is_early(attempt: Attempt, flip: Flip, settings: Settings) -> bool:
+    """Whether it came before its player's wait was over. That cannot be shown if the flip was not seen."""
+    return flip.flip_seen and attempt.at - flip.at + ROUNDING_S < settings.waits.get(attempt.player, 0)
 
 
 def mistake_in(attempt: Attempt, card: Card | None, settings: Settings) -> str | None:
