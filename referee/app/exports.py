@@ -19,7 +19,7 @@ from referee.record.renaming import renamed_event, renamed_settings
 from referee.replay.annotating import Progress, write_replay
 from referee.replay.choosing import closest
 from referee.replay.dispute import settle
-from referee.replay.story import Story, chapter_cuts, whole_cut
+from referee.replay.story import Story, whole_cut
 from referee.replay.subtitles import webvtt
 from referee.rules import Game, play
 from referee.rules.finding import round_flipped
@@ -27,7 +27,7 @@ from referee.storage.locks import claim
 from referee.storage.outputs import exports_folder, make_folder, write_output
 
 from .library import kept_game
-from .sharing import tell
+from .sharing import show_highlights, tell
 from .tasks import Task
 
 #: About a minute, which a chat app takes and a grandparent watches.
@@ -186,12 +186,12 @@ def _round(order: Order, video: Video, record: Record, story: Story, folder: Pat
 def _replay(order: Order, video: Video, record: Record, story: Story, folder: Path, progress: Progress) -> None:
     kept = video if isinstance(video, KeptVideo) else None
     chapters = [c for c in story.chapters if (kept.narrowed([c.cut]) if kept else _filmed(c.cut.start, video))]
+    path = folder / f"{order.kind}.mp4"
     if order.kind is Kind.HIGHLIGHTS:
-        cuts = chapter_cuts(closest(chapters, HIGHLIGHTS), again_slowly=True)
+        cuts = show_highlights(path, video, record, story, closest(chapters, HIGHLIGHTS), progress)
     else:
-        cuts = chapter_cuts(chapters, again_slowly=False) if kept else [whole_cut(record)]
-    cuts = kept.narrowed(cuts) if kept else cuts
-    write_replay(folder / f"{order.kind}.mp4", video, record, story, cuts, progress)
+        cuts = kept.narrowed(chapter.cut for chapter in chapters) if kept else [whole_cut(record)]
+        write_replay(path, video, record, story, cuts, progress)
     write_output(folder / f"{order.kind}.vtt", webvtt(story, cuts).encode())
 
 

@@ -6,17 +6,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from referee.errors import InputError
-from referee.media import Video, minutes
+from referee.media import Cut, Video, minutes
 from referee.media.slow_motion import Stated
 from referee.parsing.players import read_players
 from referee.parsing.times import parse_time
 from referee.pipeline.videos import open_video
 from referee.record import Record, read_record
 from referee.record.explaining import log_rounds
-from referee.replay.annotating import Progress, write_replay
+from referee.replay.annotating import Progress, write_highlights, write_replay
+from referee.replay.calls import needs_sound
 from referee.replay.choosing import closest, parse_rounds
 from referee.replay.dispute import Dispute, settle
-from referee.replay.story import Story, chapter_cuts, whole_cut
+from referee.replay.marks import Marks
+from referee.replay.story import Chapter, Story, highlight_of, whole_cut
 from referee.replay.subtitles import webvtt
 from referee.rules import Settings, Variant, play
 from referee.rules.finding import choose_round
@@ -103,9 +105,12 @@ class FilmedGame:
                 problems = [f"{video} ends before the round at {minutes(late[0].revealed_at)} of the record."]
                 if numbers or highlights:
                     raise InputError(f"{problems[0]} Check that the record belongs to this video, or choose others.")
-            cuts = chapter_cuts(chapters, bool(highlights)) if numbers or highlights else [whole_cut(record)]
             log_rounds(story.game, record.events, [chapter.played for chapter in chapters])
-            write_replay(output, video, record, story, cuts, progress("Drawing"))
+            if highlights:
+                cuts = show_highlights(output, video, record, story, chapters, progress("Drawing"))
+            else:
+                cuts = [chapter.cut for chapter in chapters] if numbers else [whole_cut(record)]
+                write_replay(output, video, record, story, cuts, progress("Drawing"))
             if subtitles:
                 write_output(subtitles, webvtt(story, cuts).encode())
             return [*problems, *_warnings(record, video)]
@@ -148,6 +153,17 @@ class FilmedGame:
         table = table_of(self.players, self.profile)
         settings = Settings(tuple(table.players), self.variant or Variant.ONE)
         return Excerpts(video, table.with_voices(self.voices), settings, progress, self.language)
+
+
+def show_highlights(
+    path: Path, video: Video, record: Record, story: Story, chapters: Sequence[Chapter], progress: Progress | None
+) -> list[Cut]:
+    """Write these rounds with the table's sound. Returns the cuts, for subtitles."""
+    highlights = [
+        (one, highlight_of(one, video.has_sound and needs_sound(one.played, story.settings))) for one in chapters
+    ]
+    write_highlights(path, video, story, Marks(record, video.size_wh, story.words), highlights, True, progress)
+    return [cut for _, cuts in highlights for cut in cuts]
 
 
 def tell(video: Video, record: Record, language: str, numbered: bool = True) -> Story:

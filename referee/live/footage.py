@@ -23,7 +23,7 @@ LONG_SIDE_PX, JPEG_QUALITY = 960, 75
 #: Everything is kept this long, by when it is known whether it belongs to a round.
 RECENT_S = 20.0
 #: The rounds before that: about a dozen in pictures, and more in sound.
-KEPT_BYTES, KEPT_SOUND_BYTES = 48 * 1024 * 1024, 16 * 1024 * 1024
+KEPT_BYTES, KEPT_SOUND_BYTES = 64 * 1024 * 1024, 16 * 1024 * 1024
 #: A round's slow motion shows the reach before its first attempt, and the hand leaving after its last.
 MARGIN_S = 0.7
 #: With no attempt seen, it shows this long after the flip. It never shows more than this.
@@ -44,6 +44,12 @@ def span_of(played: Round) -> Span:
         return played.revealed_at, played.revealed_at + LONGEST_S
     end = played.attempts[-1].at + MARGIN_S
     return max(played.attempts[0].at - MARGIN_S, end - LONGEST_S), end
+
+
+def kept_span_of(played: Round) -> Span:
+    """Those, and the flip before them."""
+    start, end = span_of(played)
+    return max(min(start, played.revealed_at - MARGIN_S), end - LONGEST_SOUND_S, 0), end
 
 
 def sound_span_of(played: Round) -> Span:
@@ -77,9 +83,9 @@ class _Shelf(Generic[Item]):
             while self._free < 0:
                 self._free += _bytes(self._kept.popleft())
 
-    def of(self, played: Round) -> list[Item]:
-        """What is left of that round."""
-        start, end = self._span(played)
+    def of(self, played: Round, span: Span | None = None) -> list[Item]:
+        """What is left of that round, or of this part of it."""
+        start, end = span or self._span(played)
         with self._lock:
             return [item for item in self._kept + self._recent if start <= item[0] <= end]
 
@@ -92,7 +98,7 @@ class Footage:
 
     def __init__(self, video: VideoIdentity | None, with_sound: bool = False, excerpts: Path | None = None) -> None:
         self.trouble: str | None = None
-        self.pictures = _Shelf[Picture](span_of, KEPT_BYTES)
+        self.pictures = _Shelf[Picture](kept_span_of, KEPT_BYTES)
         self.sound = _Shelf[Block](sound_span_of, KEPT_SOUND_BYTES)
         self._recorder = Recorder(video.path, with_sound, video.mark or "") if video else None
         self._excerpts, self._with_sound, self._saved_flip = excerpts, with_sound, -math.inf
@@ -101,6 +107,14 @@ class Footage:
         self._jobs: queue.Queue[Callable[[], None] | None] = queue.Queue(QUEUED_FRAMES)
         self._thread = threading.Thread(target=self._work, name="footage", daemon=True)
         self._thread.start()
+
+    @property
+    def frame_wh(self) -> tuple[int, int] | None:
+        return self._last and self._last.size_wh
+
+    def take_over(self, earlier: "Footage") -> None:
+        """Keep what was filmed of the same game until now."""
+        self.pictures, self.sound, self._saved_flip = earlier.pictures, earlier.sound, earlier._saved_flip
 
     def add(self, frame: Frame, latest_rounds: Sequence[Round], sound: Sequence[Block] = ()) -> None:
         self._rounds = latest_rounds

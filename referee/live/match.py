@@ -14,6 +14,7 @@ from referee.media import Frame
 from referee.media.files.recorder import recorded_seconds
 from referee.pipeline.videos import identify
 from referee.record import Record, RecordWriter, VideoIdentity, find_video, identify_video
+from referee.replay.hand_model import no_fetching
 from referee.rules import Game, Round, SetShouter
 from referee.storage.outputs import check_output
 
@@ -21,7 +22,7 @@ from .ears import Ears
 from .footage import Footage
 from .page_report import page_report
 from .plan import Plan, holds_a_game, rounds_beside, video_beside
-from .prompts import Prompts, asks_who_shouted
+from .prompts import Prompts, asks_of_a_fault, asks_who_shouted
 from .scorebook import Scorebook
 from .watch import Watch, WitnessFactory
 
@@ -58,6 +59,7 @@ class Match:
         self.prompts, self.id = Prompts(), secrets.token_hex(8)
         self._report: tuple[Game | None, dict[str, Any]] = None, {}
         with ExitStack() as stack:
+            stack.enter_context(no_fetching())
             if ears:
                 stack.callback(ears.close)
             self._hears = ears is not None and not ears.sound.absent
@@ -150,6 +152,7 @@ class Match:
                 "at": round(played.revealed_at, 3),
                 "carrier": self.prompts.strayed(played),
                 "shouter": None if _names_the_shouter(played) else asks_who_shouted(played, self.plan.settings.variant),
+                **({"fault": fault} if (fault := asks_of_a_fault(played, self.plan.settings)) else {}),
             }
             for played in self.book.told.rounds
             if played.doubts or self.prompts.strayed(played)
@@ -164,7 +167,9 @@ class Match:
             "filmed": self.book.header.video is not None,
             "from_file": self._from_file,
             "game": self._game(),
+            "seats": dict(self.plan.seats),
             "in_play": in_play and {"number": in_play.number, "checking": self.book.checking},
+            "timed": in_play and in_play.flip.flip_seen and {"since": in_play.revealed_at, "early": _early(in_play)},
             "missing": [] if in_play or self.phase != "play" else self.prompts.missing,
             "questions": self.questions,
             "hears": self._hears,
@@ -175,6 +180,11 @@ class Match:
         if self._report[0] is not told:
             self._report = told, page_report(told) | {"revision": self.book.revision}
         return self._report[1]
+
+
+def _early(played: Round) -> list[str]:
+    """Those who surely did not wait. They are told at once, since the others can still win the card."""
+    return [] if played.doubts else sorted(played.early)
 
 
 def _names_the_shouter(played: Round) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from referee.errors import InputError
 from referee.media.files.recorder import SUFFIX
-from referee.parsing.players import Players, check_players, typed_name
+from referee.parsing.players import Players, check_players, check_seats, typed_name
 from referee.pipeline.profile import Profile
 from referee.record import Record
 from referee.record.lines import decode_header, encode_header
@@ -39,6 +39,12 @@ class Plan:
         """For the next game, which nobody begins with cards."""
         return replace(self, settings=replace(self.settings, starting_scores={}))
 
+    def joined_by(self, name: str, seat: float, wait: float = 0) -> "Plan":
+        players = *self.settings.players, typed_name(name)
+        settings = replace(self.settings, players=players, waits={**self.settings.waits, players[-1]: wait})
+        check_seats(self.seats, {players[-1]: seat})
+        return replace(self, settings=settings, seats={**self.seats, players[-1]: seat})
+
     def remembered_in(self, table: Profile) -> Profile:
         players: Players = {name: self.seats[name] for name in self.settings.players}
         return replace(table, players=players, paints=table.paints | dict(self.paints))
@@ -46,7 +52,7 @@ class Plan:
     def form(self) -> dict[str, Any]:
         """What the set-up page fills in: a record's header, `save_video` and `keep_voices`."""
         header = encode_header(Record(self.settings, seats=self.seats), Path())
-        return header | {"save_video": self.save_video, "keep_voices": self.keep_voices}
+        return {"waits": {}} | header | {"save_video": self.save_video, "keep_voices": self.keep_voices}
 
     @classmethod
     def from_form(cls, form: Any, paints: Mapping[Figure, Paint]) -> "Plan":

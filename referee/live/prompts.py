@@ -3,8 +3,11 @@
 import math
 from collections import deque
 from collections.abc import Iterable
+from typing import Any
 
-from referee.rules import Cause, Event, Figure, Game, Reason, Round, Shout, Variant, View
+from referee.replay.calls import InDoubt, in_doubt
+from referee.rules import Cause, Event, Figure, Game, Reason, Round, Settings, Shout, Variant, View
+from referee.rules.mistakes import faults_of
 
 #: A figure is usually back within three seconds. Asking any sooner would nag.
 MISSING_S = 4.0
@@ -49,6 +52,20 @@ def asks_who_shouted(played: Round, variant: Variant) -> str | None:
     if variant.action(played.card) == "shout":
         return "first"
     return "instead" if len(shouts) <= 1 and all(shout.doubt for shout in shouts) else None
+
+
+def asks_of_a_fault(played: Round, settings: Settings) -> dict[str, Any] | None:
+    """What one tap would settle, if it is a fault: a `player`'s wait, or who took a `figure`. The `others` stand."""
+    reasons = [doubt for doubt in played.doubts if isinstance(doubt, Reason)]
+    if len(reasons) == len(played.doubts) == 1 and reasons[0].cause is Cause.MAYBE_EARLY:
+        player = reasons[0].details["player"]
+        return {"player": player, "others": [name for name in played.faults if name != player]}
+    figures = {reason.details.get("figure") for reason in reasons}
+    if in_doubt(played, settings) in (InDoubt.FAULT, InDoubt.PENALTY) and len(figures) == 1:
+        faults = faults_of(played, settings)
+        others = [player for player, _, attempt in faults if not attempt or attempt.figure not in figures]
+        return {"figure": figures.pop(), "others": others}
+    return None
 
 
 class Prompts:

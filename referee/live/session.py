@@ -78,6 +78,8 @@ class Session:
         self.unfinished = [] if record else unfinished_games()
         self._earlier: deque[Match] = deque(maxlen=EARLIER_GAMES)
         self._plan, self._record, self._overwrite = plan, record, overwrite
+        #: What set-up showed before one player began to practise, and shows again afterwards.
+        self._before_practice: Plan | None = None
         #: The figures' colours at the real table, which those in a file never replace.
         self._paints = plan.paints
         self._show, self._witnesses = show, witnesses
@@ -149,9 +151,28 @@ class Session:
 
     def start_from(self, form: Any) -> None:
         self._expect(playing=False)
-        plan = Plan.from_form(form, self._lobby.paints)
+        plan, before = Plan.from_form(form, self._lobby.paints), self._plan
         self.start(plan)
-        self._remember(plan)
+        if plan.settings.practice:
+            self._before_practice = before
+        else:
+            self._remember(plan)
+
+    def join(self, name: str, seat: float, wait: float = 0) -> None:
+        """Add a player to the game in play, with no cards."""
+        old = self.playing()
+        if old.phase == "end":
+            raise InputError("This game is over. Change the players for the next one.", cause="not_playing")
+        path, plan = old.book.path, self._plan.joined_by(name, seat, wait)
+        self._keep_voices()
+        self._close_match()
+        if path.exists():
+            amend_header(path, settings=plan.settings, seats=plan.seats)
+            self.carry_on(path, plan)
+            self.playing().footage.take_over(old.footage)
+        else:  # It had no round yet, and was not kept.
+            self.start(plan)
+        self.playing().paused = old.paused
 
     def offer(self, game: Unfinished) -> None:
         """Set-up shows its players, so that their seats can be checked."""
@@ -193,7 +214,8 @@ class Session:
 
     def set_up(self) -> None:
         """Close the game, and go back to choosing players and rules."""
-        self._plan, self._lobby = self._plan.afresh(), Lobby(self._paints)
+        self._plan, self._lobby = (self._before_practice or self._plan).afresh(), Lobby(self._paints)
+        self._before_practice = None
         self._keep_voices()
         self._close_match()
         self.unfinished = [] if self._record else unfinished_games()

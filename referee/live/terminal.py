@@ -32,6 +32,8 @@ def news(before: State, now: State) -> Iterator[tuple[str, str]]:
     for question in now["questions"]:
         if question["carrier"] and question not in before["questions"]:
             yield "ask", f"{question['carrier']} took a card that was called for somebody else. Check it on the page."
+    early, told = ((state["timed"] or {}).get("early", []) for state in (now, before))
+    yield from (("ask", f"{name} did not wait. The others play on.") for name in early if name not in told)
     yield from (("ask", f"Put the {figure} back.") for figure in now["missing"] if figure not in before["missing"])
     if now["phase"] != before["phase"]:
         yield ("verdict", _result(game)) if now["phase"] == "end" else ("note", _PHASES[now["phase"]])
@@ -50,7 +52,8 @@ def _rounds(before: State, game: State) -> Iterator[tuple[str, str]]:
         card = ", ".join(f"{item['colour']} {item['shape']}" for item in played["card"] or [])
         asked = f"{card}: the {played['answer']}" if card else "card unread"
         again = ", revised" if played["revealed_at"] in known else ""
-        yield "verdict", f"Round {played['number']}{again}, {asked}. {played['reason']}"
+        timed = f" {played['reaction']:.2f} s." if played["reaction"] and not game["players"][1:] else ""
+        yield "verdict", f"Round {played['number']}{again}, {asked}. {played['reason']}{timed}"
         if played["doubts"]:
             yield "ask", f"  For review: {' '.join(played['doubts'])}"
     if voided := len(game["voided"]) > len(before["voided"]):

@@ -34,7 +34,7 @@ def games_csv(games: Iterable[tuple[str, Game]]) -> bytes:
 def attempt_rows(games: Iterable[tuple[str, datetime, Game]]) -> Iterator[dict[str, Any]]:
     """Every attempt that counted in these games, each of which has a name and a date. What is unknown is None."""
     for name, date, game in games:
-        for played, attempt in ((played, attempt) for played in game.rounds for attempt in played.attempts):
+        for played, attempt in ((one, attempt) for one in game.rounds for attempt in one.attempts):
             card, timed, player = played.card, is_timed(played), attempt.player
             values = (
                 *(name, date.isoformat(timespec="minutes"), played.number),

@@ -1,7 +1,6 @@
 """Put the evidence on one round into a sheet and a slow-motion clip."""
 
 import io
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -22,14 +21,14 @@ from referee.vision.detect.reader import read_card
 from referee.vision.detect.survey import survey
 from referee.vision.geometry import as_array, as_json
 
-from .annotating import Progress, SoundClip, write_slow_motion
+from .annotating import Progress, write_highlights
 from .calls import needs_sound
 from .marks import Marks
 from .moments import moments_of
 from .positions import card_of
 from .sheet import draw_sheet
 from .stills import Stills
-from .story import ANSWER_S, Chapter, Story, deciding_times, slowed
+from .story import Chapter, Story, deciding_times, highlight_of
 from .words import Words
 
 #: These depend on earlier rounds, so they are null for a round that was judged without them.
@@ -40,8 +39,6 @@ READING_S = 30.0
 UNCOVERED_S = (0.4, 0.6, 0.8, 1.0)
 #: A hand whose grip is this far from a card's middle covers none of it.
 CLEAR_MM = 120
-#: A shout has died away this long after it began.
-ECHO_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,7 @@ def settle(
     needed = deciding_times(played, None) or [played.revealed_at]
     shown = [time for moment in moments for time in (moment.at, *moment.times)]
     timeline_end = played.closed_at if played.right and played.closed_at else played.revealed_at
-    stills = Stills.of(video, [*needed, *shown, read_at, uncovered_at, timeline_end])
+    stills = Stills.of(video, [*needed, *shown, played.revealed_at, read_at, uncovered_at, timeline_end])
     if missing := [time for time in needed if time not in stills.frames]:
         raise InputError(
             f"{video} has no picture at {minutes(missing[0])}, when this round is played. "
@@ -97,19 +94,12 @@ def settle(
     def peaks(cut: Cut, count: int) -> np.ndarray:
         return Sound(video, [cut]).peaks(count)
 
-    def frames(cut: Cut) -> Iterator[Frame]:
-        for frame in video.frames(cut.start, cut.end):
-            if progress:
-                progress(frame.time - cut.start, cut.end - cut.start)
-            yield frame
-
     png, audible = io.BytesIO(), video.has_sound and needs_sound(played, story.settings)
     drawn = draw_sheet(story, chapter, moments, marks, stills, filmed, interval, peaks if audible else None)
     drawn.save(png, "PNG", compress_level=3)
     make_folder(sheet.parent)
-    cut = slowed(deciding_times(played, chapter.margin) or moments[0].times)
-    heard = _heard(video, chapter) if audible else None
-    write_slow_motion(clip, frames(cut), video.frame_rate, story, chapter, marks, heard)
+    cuts = highlight_of(chapter, audible, moments[0].times)
+    write_highlights(clip, video, story, marks, [(chapter, cuts)], audible, progress)
     try:
         write_output(sheet, png.getvalue())
     except BaseException:
@@ -138,14 +128,6 @@ def _look(frame: Frame) -> tuple[View, list[np.ndarray]]:
     return view, [as_array(face.corners) for face in found.cards if face.kind == FACE]
 
 
-def _heard(video: Video, chapter: Chapter) -> SoundClip:
-    """From the flip until every word has been said, as far as the video goes."""
-    played = chapter.played
-    end = (played.attempts[-1].at if played.attempts else played.revealed_at + ANSWER_S) + ECHO_S
-    cut = Cut(played.revealed_at, min(end, video.duration or end))
-    return SoundClip(video.frames(cut.start, cut.end), Sound(video, [cut]))
-
-
 def _report(story: Story, chapter: Chapter, interval: float) -> dict[str, Any]:
     """JSON is in English, whatever the story's language."""
     played, margin, words = chapter.played, chapter.margin, Words(story.settings)
@@ -162,6 +144,7 @@ def _verdict(story: Story, chapter: Chapter) -> list[str]:
         f"{story.title(played)}, {words.flipped(played)}. {words.task(played)}.",
         *(words.timed(attempt, played) for attempt in played.attempts),
         *([words.margin(played, margin)] if margin else []),
+        *([words.say("grab_rule")] if margin and margin.left_empty else []),
         f"{words.outcome(played)}.",
         *words.faults(played),
         *(words.payments(played) if story.numbered else []),

@@ -157,7 +157,13 @@ def _deferred(name: str) -> ModuleType:
 
 @contextmanager
 def _native_log_hidden() -> Iterator[None]:
-    """Discard what is written to the standard error descriptor. MediaPipe's native log has no switch."""
+    """Discard what is written to the standard error descriptor. MediaPipe's native log has no switch.
+
+    A Windows console is left alone: writing to it fails meanwhile, which would end a progress bar's thread.
+    """
+    if sys.platform == "win32" and os.isatty(2):
+        yield
+        return
     with _one_at_a_time, open(os.devnull, "wb") as nowhere:  # noqa: PTH123
         original = os.dup(2)
         os.dup2(nowhere.fileno(), 2)

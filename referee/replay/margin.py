@@ -11,12 +11,14 @@ from referee.languages import Catalogue, catalogue
 from referee.rules import Attempt, Grab, Round, Settings
 from referee.rules.verdict import mistake_in
 
-from .positions import arrival_of, rivals_of
+from .positions import arrival_error_of, arrival_of, rivals_of
 
 #: A hand that reached the figure longer than this before or after the grab was not racing for it.
 RACE_S = 1.0
 #: A hand that takes a figure within this time is only passing over another, on its way out or home.
 PASSING_S = 0.4
+#: Arrivals that are known no better than this were not measured.
+VAGUE_S = 0.25
 #: A word swells for about this long, so its start is known no better.
 ONSET_S = 0.01
 
@@ -42,6 +44,16 @@ class Margin:
         A hand whose arrival is unknown was there by its grab, which gives the least that it can have led by.
         """
         return max(self.rival_at - self.right.at, 0.0) if self.right_at is None else self.rival_at - self.right_at
+
+    @property
+    def measured(self) -> bool:
+        """Whether both times are known. Otherwise `seconds` is only the least that the margin can be."""
+        return self.right_at is not None
+
+    @property
+    def left_empty(self) -> bool:
+        """Whether the rival's hand may have been there first, and so has a claim to answer."""
+        return not self.attempt and not (self.clear and self.seconds > 0)
 
     @property
     def clear(self) -> bool:
@@ -84,6 +96,7 @@ class Margin:
             "uncertainty": round(self.uncertainty, 3),
             "race": self.race,
             "clear": self.clear,
+            "measured": self.measured,
             "text": str(self),
         }
 
@@ -97,9 +110,13 @@ def margin_of(played: Round, settings: Settings, frame_interval: float) -> Margi
     return min(_margins(played, settings, frame_interval), key=closeness, default=None)
 
 
-def closeness(margin: Margin) -> tuple[bool, float]:
-    """Sorts the closest finish first."""
-    return not margin.race, abs(margin.rival_at - (margin.right.at if margin.right_at is None else margin.right_at))
+def closeness(margin: Margin) -> tuple[bool, bool, float, float]:
+    """Sorts the closest finish first: the race whose rival came soonest after the answer, or was there before it.
+
+    The margin itself only breaks a tie, since a winner may have hovered over the figure for long.
+    """
+    behind = margin.rival_at - margin.right.at
+    return not margin.race, not margin.measured, max(behind, 0) if margin.race else abs(behind), abs(margin.seconds)
 
 
 def uncertainty_of(attempt: Attempt, frame_interval: float) -> float:
@@ -115,9 +132,10 @@ def _margins(played: Round, settings: Settings, frame_interval: float) -> Iterat
         if other.player != right.player:
             spread = own + uncertainty_of(other, frame_interval)
             race = other.at >= right.at and not mistake_in(other, played.card, settings)
+            race &= other.player not in played.early
             yield Margin(right, right.at, other.player, other.at, other, spread, race)
     for rival, at in rivals_of(right, settings.players).items():
         busy = any(a.player == rival and abs(at - a.at) < PASSING_S for a in played.attempts if isinstance(a, Grab))
-        if abs(at - right.at) <= RACE_S and not busy:
-            # Both hands were timed from the same frames, so both are as uncertain.
-            yield Margin(right, arrival_of(right), rival, at, None, 2 * own, race=True)
+        if abs(at - right.at) <= RACE_S and not busy and rival not in played.early:
+            spread = arrival_error_of(right) or 2 * own
+            yield Margin(right, arrival_of(right) if spread <= VAGUE_S else None, rival, at, None, spread, race=True)

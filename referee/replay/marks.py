@@ -1,6 +1,6 @@
 """All that is drawn over the table: rings on the figures, the card's outline, names on wrists, and shouted words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,11 +12,11 @@ from referee.languages import isolated
 from referee.media.canvas import Box, Sticker
 from referee.media.resample import Size
 from referee.record import Record
-from referee.rules import Attempt, Grab, Shout
+from referee.rules import Attempt, Grab, Round, Shout
 from referee.vision.geometry import as_array, from_hour
 
 from .calls import Outcome, call_on
-from .positions import PositionLog, Positions, card_of
+from .positions import PositionLog, Positions, card_of, rivals_of
 from .story import Beat
 from .style import AMBER, CALLS, NIGHT, WHITE, Rgb, colour_of, font, pill, shortened, to_sticker
 from .words import Words
@@ -29,12 +29,18 @@ WRIST_MM = 72
 UNSEATED_WAY = 0.5j
 #: Where no view gives the scale, the picture's longer side is taken to show this much table.
 USUAL_SPAN_MM = 900
+#: A close-up shows this much table around the figures that were taken: the hands and their wrists.
+CLOSE_UP_MM = 130
+#: A view of the table shows this much around all the figures, which takes in the card and the waiting hands.
+TABLE_MM = 210
 #: A flip or an attempt is marked for this long.
 MARKED_S = 1.0
 #: A shouted word is this much larger than a name.
 SHOUT_SIZE = 1.3
 #: With no seat to say where it came from, it goes at the bottom.
 UNSEATED_HOUR = 6
+#: It keeps this far from the picture's edges, which clears the clock and the names there.
+CLOCK_EMS = 1 + 2.25j
 #: Longer names are cut short, in widths of a letter "m".
 NAME_EMS = 9
 
@@ -49,6 +55,8 @@ class Lens:
     box: Box
     size_wh: Size
     text_px: int
+    rim: Collection[str] = ()
+    """In a close-up a name would cover fingers. These players are named at the rim instead, where their arms come in."""
 
     @property
     def zoom(self) -> float:
@@ -72,6 +80,22 @@ class Marks:
     def px_per_mm(self, seen: Positions) -> float:
         return seen.px_per_mm or max(self.frame_wh) / USUAL_SPAN_MM
 
+    def table(self, played: Round) -> Box | None:
+        """The square around all the figures, if it is known where any stood."""
+        seen = self.positions.at(played.revealed_at)
+        places = [*seen.figures.values()] or self.places(played.attempts)
+        return square_around(places, TABLE_MM * self.px_per_mm(seen), self.frame_wh) if places else None
+
+    def close_up(self, played: Round, times: Collection[float], seen: Positions | None = None) -> Box | None:
+        """The square around the figures that were taken at those times, at the scale of what was `seen`."""
+        places = self.places([attempt for attempt in played.attempts if attempt.at in times])
+        margin = CLOSE_UP_MM * self.px_per_mm(seen or self.positions.at(played.revealed_at))
+        return square_around(places, margin, self.frame_wh) if places else None
+
+    def places(self, attempts: Collection[Attempt]) -> list[complex]:
+        """Where the figures of these grabs stood."""
+        return [at for grab in attempts if isinstance(grab, Grab) and (at := self.positions.place(grab)) is not None]
+
     def over(self, time: float, beat: Beat, lens: Lens) -> Iterator[Mark]:
         """The marks on the whole table, back to front. Of the figures, only the answer is marked while hands race."""
         seen, played = self.positions.at(time), beat.played
@@ -79,17 +103,18 @@ class Marks:
         calls = {a: call_on(a, played, self._settings) for a in attempts} if played else {}
         # Views show the card only once it has been read, which is a moment after its flip.
         card = seen.card or (card_of(played.flip)[0] if played and time - played.revealed_at < MARKED_S else ())
-        if card and all(map(lens.shows, card)):
+        if card and not lens.rim and all(map(lens.shows, card)):
             yield _outline([lens(corner) for corner in card], lens.text_px)
         answer = played.answer if played and not beat.settled else None
         taken = {grab.figure for grab in attempts if isinstance(grab, Grab)}
         for figure, place in seen.figures.items():
-            if answer in (None, figure) and figure not in taken and lens.shows(place):
+            if (figure is answer or not (answer or lens.rim)) and figure not in taken and lens.shows(place):
                 colour = AMBER if answer else None
                 ring, left, top = self.ring(place, seen, lens, colour)
                 yield ring, left, top
-                label = tag(self._words.say.figure(figure), round(lens.text_px * 0.75), colour)
-                yield _within(label, lens(place) + 0.5j * ring.size_wh[1], lens)
+                if not lens.rim:
+                    label = tag(self._words.say.figure(figure), round(lens.text_px * 0.75), colour)
+                    yield _within(label, lens(place) + 0.5j * ring.size_wh[1], lens)
         for attempt, call in calls.items():
             if isinstance(attempt, Grab) and (stood := self.positions.place(attempt)) is not None and lens.shows(stood):
                 yield self.ring(stood, seen, lens, CALLS[call])
@@ -109,16 +134,23 @@ class Marks:
             if isinstance(shout, Shout):
                 text = f"{_short(shout.player, lens.text_px)}: {self._words.named(shout)} {self._words.call(call)}"
                 sticker = tag(text, round(SHOUT_SIZE * lens.text_px), colour_of(shout.player, self._settings.players))
-                at = _at_edge(sticker, from_hour(self._seats.get(shout.player, UNSEATED_HOUR)), lens)
-                placed.append(_clear_of(placed, sticker, at, lens))
-        for name, grip in seen.hands:
-            if lens.shows(grip):
-                way = from_hour(self._seats[name]) if name in self._seats else UNSEATED_WAY
-                text = _short(name, lens.text_px) + ticks.get(name, "")
-                sticker = tag(text, lens.text_px, colour_of(name, self._settings.players))
-                at = lens(grip + way * WRIST_MM * self.px_per_mm(seen))
-                placed.append(_clear_of(placed, sticker, at, lens))
+                way = from_hour(self._seats.get(shout.player, UNSEATED_HOUR))
+                placed.append(_clear_of(placed, sticker, _at_edge(sticker, way, lens, CLOCK_EMS), lens))
+        hands = [(name, grip) for name, grip in seen.hands if lens.shows(grip)]
+        at_rim = {*lens.rim, *(name for name, _ in hands if lens.rim)} & self._seats.keys()
+        for name, grip in [*((name, None) for name in sorted(at_rim)), *(h for h in hands if h[0] not in at_rim)]:
+            way = from_hour(self._seats[name]) if name in self._seats else UNSEATED_WAY
+            text = _short(name, lens.text_px) + ticks.get(name, "")
+            sticker = tag(text, lens.text_px, colour_of(name, self._settings.players))
+            at = _at_edge(sticker, way, lens) if grip is None else lens(grip + way * WRIST_MM * self.px_per_mm(seen))
+            placed.append(_clear_of(placed, sticker, at, lens))
         return iter(placed)
+
+
+def contenders(played: Round, players: Collection[str]) -> set[str]:
+    """Those who took a figure in this round, or went for one."""
+    grabs = [attempt for attempt in played.attempts if isinstance(attempt, Grab)]
+    return {name for grab in grabs for name in (grab.player, *rivals_of(grab, players))}
 
 
 @lru_cache(maxsize=128)
@@ -172,17 +204,18 @@ def _within(sticker: Sticker, middle: complex, lens: Lens) -> Mark:
     return sticker, max(min(left, right - width), 0), max(min(top, bottom - height), 0)
 
 
-def _at_edge(sticker: Sticker, way: complex, lens: Lens) -> complex:
+def _at_edge(sticker: Sticker, way: complex, lens: Lens, inset_ems: complex = 0.15 + 0.15j) -> complex:
     """The sticker's middle when it is pushed that way from the picture's middle, until it is near the edge."""
-    room = (complex(*lens.size_wh) - complex(*sticker.size_wh)) / 2 - lens.text_px * (1 + 2.25j)  # Clears the clock.
+    room = (complex(*lens.size_wh) - complex(*sticker.size_wh)) / 2 - lens.text_px * inset_ems
     way /= max(abs(way.real), abs(way.imag))
     return complex(*lens.size_wh) / 2 + complex(way.real * room.real, way.imag * room.imag)
 
 
 def _clear_of(placed: list[Mark], sticker: Sticker, middle: complex, lens: Lens) -> Mark:
-    """Moved up or down if need be: two wrists that cross must not hide each other's names."""
-    for step in (0, 1j, -1j, 2j, -2j):
-        mark = _within(sticker, middle + step * sticker.size_wh[1], lens)
+    """Moved aside if need be: two wrists that cross must not hide each other's names."""
+    width, height = sticker.size_wh
+    for step in (0, 1j, -1j, 0.6, -0.6, 1.1, -1.1, 2j, -2j):
+        mark = _within(sticker, middle + complex(step.real * width, step.imag * height), lens)
         if not any(_overlap(mark, other) for other in placed):
             break
     return mark

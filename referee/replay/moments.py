@@ -8,12 +8,14 @@ from referee.rules import Doubt, Event, Grab, Round
 
 from .calls import call_on
 from .margin import Margin
-from .story import ANSWER_S, Chapter, Story
+from .story import ANSWER_S, LEAVING_S, Chapter, Story
 from .style import AMBER, CALLS, WHITE, Rgb
 from .words import Words
 
 #: The frames beside a grab are this far from it: a hand is then clearly on its way in, or out.
 BESIDE_S = 0.15
+#: A hand that left empty is shown at these shares of the time that leaving takes.
+LEAVING = 0.3, 0.65, 1
 #: Frames of more would make the sheet too long to send as a picture. The other attempts get their line.
 MOST_FILMED, MOST_DOUBTS = 8, 2
 
@@ -22,7 +24,7 @@ MOST_FILMED, MOST_DOUBTS = 8, 2
 class Moment:
     """Something that happened `at` a time, with the `times` of its frames (none for a shout), and a caption for each.
 
-    They show the figure of `grab`, or else all the figures.
+    They show the figure of `grab`, or else all the figures. A `wide` one follows the hands away from it.
     """
 
     at: float
@@ -31,6 +33,7 @@ class Moment:
     times: tuple[float, ...] = ()
     captions: tuple[str, ...] = ("", "", "")
     grab: Grab | None = None
+    wide: bool = False
 
 
 def moments_of(story: Story, chapter: Chapter, events: Iterable[Event]) -> list[Moment]:
@@ -65,6 +68,9 @@ def _arrival(margin: Margin, words: Words) -> Iterator[Moment]:
             if margin.clear:  # Otherwise, to name the frames would be to claim an order.
                 times, captions = (*times[:2], then), (captions[0], first, second)
             yield Moment(times[1], words.say("hands_arrive"), WHITE, times, captions, grab)
+    if margin.left_empty:
+        times = tuple(max(margin.right.at, margin.rival_at) + LEAVING_S * share for share in LEAVING)
+        yield Moment(times[0], words.say("leaves_empty", player=margin.rival), WHITE, times, grab=grab, wide=True)
 
 
 def _doubted(played: Round, events: Iterable[Event], words: Words) -> Iterator[Moment]:

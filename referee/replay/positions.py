@@ -114,6 +114,18 @@ def arrival_of(attempt: Attempt) -> float | None:
     return None if arrived is None else min(arrived, attempt.at)
 
 
+def arrival_error_of(attempt: Attempt) -> float | None:
+    """The ± seconds on the time between two arrivals."""
+    error = _number(attempt.evidence.get("arrival_error"))
+    return error if error and error > 0 else None
+
+
+def confidence_of(attempt: Attempt) -> float:
+    """An attempt that a person typed is certain."""
+    confidence = _number(attempt.evidence.get("confidence"))
+    return 1 if confidence is None else confidence
+
+
 def rivals_of(attempt: Attempt, players: Iterable[str]) -> dict[str, float]:
     """When the hands of other players reached the figure."""
     rivals = _mapping(attempt.evidence.get("rivals"))

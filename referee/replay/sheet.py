@@ -1,6 +1,7 @@
 """The dispute sheet: one tall picture, read by scrolling on a phone, with the verdict first and its proof below."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -10,23 +11,24 @@ from referee.media import Frame
 from referee.rules import Card, Figure, Round
 from referee.vision.detect.reader import brightened, straighten
 
-from .calls import needs_sound
+from .calls import InDoubt, in_doubt, is_overruled, needs_sound
 from .fingers import Draw, finger_drawer
 from .icons import CARD_SHAPE, card_icon, figure_icon
 from .lanes import Peaks, draw_timeline
-from .marks import Lens, Marks, square_around
+from .marks import Lens, Mark, Marks, contenders, square_around
 from .moments import Moment
+from .positions import Positions
 from .stills import Stills
-from .story import Chapter, Story, tone_of
+from .story import Chapter, Story
 from .style import (
     AMBER,
+    GREEN,
     LINE,
     LINE_SPACING,
     MUTED,
     NIGHT,
     RED,
     SLATE,
-    TONES,
     WHITE,
     Rgb,
     fitting,
@@ -42,13 +44,19 @@ from .words import Words
 #: A phone shows this width at about 390 points, where the smallest letters, of 30 pixels, are 11 points.
 WIDTH, MARGIN, GAP = 1080, 36, 12
 INNER = WIDTH - 2 * MARGIN
-HEADLINE, HEADING, BODY, SMALL = 72, 44, 38, 30
+HEADLINE, SUBHEADING, HEADING, BODY, SMALL = 72, 52, 44, 38, 30
 CARD_HEIGHT = 380
 TILE = (INNER - 2 * GAP) // 3
-#: A close-up of one figure shows this much table on each side.
-CLOSE_UP_MM = 110
+#: A close-up of one figure shows this much table on each side, or the second of these if it follows the hands away.
+CLOSE_UP_MM, AWAY_MM = 105, 190
+#: Names in it are this small, to keep clear of the fingers.
+TILE_NAME = 24
+#: The picture of the whole table is no taller than this.
+TABLE_HEIGHT = 900
 #: A picture of them all shows this much around them.
 AROUND_ALL_MM = 60
+#: A live game that an older version kept may have no frame this near the flip.
+AT_THE_FLIP_S = 0.2
 #: A longer text is cut short, so that the proof is not pushed out of sight.
 MOST_LINES = 6
 
@@ -70,12 +78,19 @@ def draw_sheet(
     played, words = chapter.played, story.words
     blocks = [*_verdict(story, chapter), _rule(), _card(played, words, filmed), _space(24)]
     blocks += [_figures(played.card, words)] if played.card else []
+    if is_overruled(played):
+        blocks += [_rule(), _text(words.say("camera_saw"), HEADING, AMBER, bold=True)]
+    flipped = stills.frames.get(played.revealed_at)
+    if flipped and played.flip.flip_seen and abs(flipped.time - played.revealed_at) <= AT_THE_FLIP_S:
+        heading = _heading(Moment(flipped.time, words.say("at_the_flip"), WHITE), played, words)
+        blocks += [_rule(), heading, _space(GAP), _table(flipped, marks, story.settings.players)]
+    named = contenders(played, story.settings.players)
     with finger_drawer() as with_fingers:
         for moment in moments:
             blocks += [_rule(), _heading(moment, played, words)]
             shown = zip(moment.times, moment.captions, strict=False)
             if frames := [(stills.frames[time], caption) for time, caption in shown if time in stills.frames]:
-                blocks += [_space(GAP), _strip(moment, played, frames, marks, words, with_fingers)]
+                blocks += [_space(GAP), _strip(moment, played, frames, marks, named, words, with_fingers)]
     if played.attempts or peaks:
         timeline = draw_timeline(story, chapter, stills.times, interval, peaks, INNER)
         notes = [words.say("frames_apart", ms=round(interval * 1000))]
@@ -96,20 +111,26 @@ def _verdict(story: Story, chapter: Chapter) -> Iterator[Image.Image]:
     title = [story.title(played), words.flipped(played), words.standing(played)]
     yield _text(" · ".join(filter(None, title)).upper(), SMALL, MUTED, bold=True)
     yield _space(GAP)
-    if played.doubts:
-        yield _text(words.undecided(played), HEADLINE, AMBER, bold=True)
-        yield _text(f"{words.outcome(played)}.", HEADING, bold=True)
-    else:
-        yield _text(words.outcome(played), HEADLINE, TONES[tone_of(played)], bold=True)
+    (sure, unsure), settled = words.heading(played), in_doubt(played, story.settings) in (None, InDoubt.PENALTY)
+    yield _text(sure, HEADLINE, GREEN if settled and played.winner else WHITE, bold=True)
+    yield _text(unsure, SUBHEADING if sure else HEADLINE, AMBER, bold=True)
+    if not settled:
+        yield _text(f"{words.outcome(played)}.", HEADING)
+    if (call := played.camera_call) and (call.winner, call.faults) != (played.winner, played.faults):
+        yield _text(words.say("players_overruled"), SUBHEADING, AMBER, bold=True)
+    yield from (_text(note, BODY, AMBER) for note in words.corrections(played))
     yield _space(GAP)
     if margin:
-        yield _text(words.margin(played, margin), HEADING, AMBER if margin.race and not margin.clear else WHITE)
+        yield _text(words.margin(played, margin), HEADING, MUTED if is_overruled(played) else WHITE)
+        if margin.left_empty and not is_overruled(played):
+            yield from (_space(GAP), _text(words.say("grab_rule"), BODY, MUTED))
     elif played.right:
-        yield _text(f"{words.done(played.right)}. {words.say('no_rival')}", HEADING)
+        said = f"{words.done(played.right)}. {words.say('no_rival')}"
+        yield _text(words.say("before_correction", margin=said) if is_overruled(played) else said, HEADING)
     else:
         yield _text(words.say("nobody_right" if played.attempts else "no_attempt"), HEADING)
     penalties = words.faults(played) + (words.payments(played) if story.numbered else [])
-    for notes, colour in ((penalties, RED), (words.corrections(played), AMBER), (words.doubts(played), AMBER)):
+    for notes, colour in ((penalties, RED), (words.doubts(played), AMBER)):
         yield _space(GAP * bool(notes))
         yield from (_text(note, BODY, colour) for note in notes)
 
@@ -122,7 +143,7 @@ def _card(played: Round, words: Words, filmed: FilmedCard | None) -> Image.Image
         picture = from_bgr(brightened(straighten(*filmed, upright, (width, CARD_HEIGHT))))
         picture.putalpha(pill(picture.size, WHITE, 20).getchannel("A"))
     left = width + MARGIN
-    lines = [_text(words.task(played), 52, AMBER, True, INNER - left)]
+    lines = [_text(words.task(played), SUBHEADING, AMBER, True, INNER - left)]
     if played.card:
         lines += [_text(words.card(played), BODY, WHITE, True, INNER - left), _space(GAP)]
         lines += [_text(words.why(played), BODY, MUTED, False, INNER - left)]
@@ -163,23 +184,49 @@ def _heading(moment: Moment, played: Round, words: Words) -> Image.Image:
     return block
 
 
+def _table(frame: Frame, marks: Marks, players: Collection[str]) -> Image.Image:
+    """The whole picture, with a name on each hand, or at the seat of a player whose hands are not seen."""
+    (width, height), seen = marks.frame_wh, marks.positions.at(frame.time)
+    zoom = min(INNER / width, TABLE_HEIGHT / height)
+    lens = Lens((0, 0, width, height), (max(round(width * zoom), 1), max(round(height * zoom), 1)), SMALL)
+    away = replace(lens, rim=set(players) - {name for name, _ in seen.hands})
+    picture = from_bgr(lit(frame.crop(lens.box, lens.size_wh)[None])[0])
+    _stick(picture, [*marks.names(Positions(), away, {}), *marks.names(seen, lens, {})])
+    block = _space(picture.height)
+    block.paste(picture, ((INNER - picture.width) // 2, 0), pill(picture.size, WHITE, 16))
+    return block
+
+
+def _stick(picture: Image.Image, marks: Iterable[Mark]) -> None:
+    for sticker, left, top in marks:
+        picture.paste(mark := from_bgr(sticker.bgra), (left, top), mark)
+
+
 def _strip(
-    moment: Moment, played: Round, frames: Sequence[tuple[Frame, str]], marks: Marks, words: Words, with_fingers: Draw
+    moment: Moment,
+    played: Round,
+    frames: Sequence[tuple[Frame, str]],
+    marks: Marks,
+    named: Collection[str],
+    words: Words,
+    with_fingers: Draw,
 ) -> Image.Image:
     """Up to three frames side by side, each with its caption and its own time."""
     place, (width, height) = marks.positions.place(moment.grab) if moment.grab else None, marks.frame_wh
     lens = Lens((0, 0, width, height), (TILE, max(round(TILE * height / width), 1)), SMALL)
     if places := [place] if place is not None else [*marks.positions.at(played.revealed_at).figures.values()]:
-        margin = (CLOSE_UP_MM if len(places) == 1 else AROUND_ALL_MM) * marks.px_per_mm(marks.positions.at(moment.at))
-        lens = Lens(square_around(places, margin, marks.frame_wh), (TILE, TILE), SMALL)
+        margin = AROUND_ALL_MM if places[1:] else AWAY_MM if moment.wide else CLOSE_UP_MM
+        box = square_around(places, margin * marks.px_per_mm(marks.positions.at(moment.at)), marks.frame_wh)
+        lens = Lens(box, (TILE, TILE), TILE_NAME, named)
     block = _space(lens.size_wh[1] + 48)
     crops = lit(np.stack([frame.crop(lens.box, lens.size_wh) for frame, _ in frames]))
     for index, ((frame, caption), crop) in enumerate(zip(frames, crops, strict=True)):
-        tile, seen = from_bgr(crop if place is None else with_fingers(crop)), marks.positions.at(frame.time)
+        tile, seen = (
+            from_bgr(crop if place is None else with_fingers(crop, frame, lens.box)),
+            marks.positions.at(frame.time),
+        )
         ring = [marks.ring(place, seen, lens, moment.colour)] if place is not None else []
-        for sticker, left, top in (*ring, *marks.names(seen, lens, {})):
-            mark = from_bgr(sticker.bgra)
-            tile.paste(mark, (left, top), mark)
+        _stick(tile, [*ring, *marks.names(seen, lens, {})])
         left = index * (TILE + GAP)
         block.paste(tile, (left, 0), pill(tile.size, WHITE, 16))
         when = f"  {words.since_flip(frame.time, played)}"

@@ -21,14 +21,22 @@ LEAD_S = 1.2
 LEAST_VERDICT_S = 1.5
 #: In an excerpt it gets at most this long.
 VERDICT_S = 2.5
-#: Slow motion shows this long before and after the deciding moment: a hurried reach takes about 0.3 s.
-AROUND_S = 0.6
+#: Slow motion shows this long before and after the deciding moment, which is what a hurried reach takes.
+AROUND_S = 0.3
+#: A hand that came too late has begun to leave by this long after the grab.
+LEAVING_S = 0.55
+#: A highlight begins this long before the card lands, and leaves out any thinking after the second of these.
+FLIP_S, THINKING_S = 0.5, 1.5
+#: A shout has died away this long after it began.
+ECHO_S = 1.0
 #: Attempts this near the deciding one belong to the same moment.
 SAME_MOMENT_S = 1.0
 #: Most people answer within this time of the flip.
 ANSWER_S = 2.5
 #: At this, a video of 30 frames a second still looks like motion, and each frame can be made out.
 SLOWDOWN = 5
+#: A cut that is slowed this much is a still picture.
+STILL = 100
 
 
 class Tone(Enum):
@@ -38,7 +46,12 @@ class Tone(Enum):
     UNSURE = auto()
 
 
-CALL_TONES = {Outcome.RIGHT: Tone.GOOD, Outcome.WRONG: Tone.BAD, Outcome.LATE: Tone.PLAIN, Outcome.UNKNOWN: Tone.UNSURE}
+CALL_TONES = {
+    Outcome.RIGHT: Tone.GOOD,
+    Outcome.LATE: Tone.PLAIN,
+    **dict.fromkeys((Outcome.WRONG, Outcome.EARLY), Tone.BAD),
+    **dict.fromkeys((Outcome.UNKNOWN, Outcome.OVERRULED), Tone.UNSURE),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,9 +154,24 @@ def deciding_times(played: Round, margin: Margin | None) -> Sequence[float]:
     return sorted(time for time in times if abs(time - moment) <= SAME_MOMENT_S)
 
 
-def slowed(times: Sequence[float]) -> Cut:
-    """The slow motion that shows these times, which are in order."""
-    return Cut(max(times[0] - AROUND_S, 0), times[-1] + AROUND_S, SLOWDOWN)
+def slow_cut(played: Round, margin: Margin | None, otherwise: Sequence[float] = ()) -> Cut:
+    """The deciding second. A round without attempts has none, so those other times are shown, or else its start."""
+    times = deciding_times(played, margin) or otherwise or (played.revealed_at, played.revealed_at + ANSWER_S)
+    left_at = max(margin.right.at, margin.rival_at) + LEAVING_S if margin and margin.left_empty else 0
+    return Cut(max(times[0] - AROUND_S, 0), max(times[-1] + AROUND_S, left_at), SLOWDOWN)
+
+
+def highlight_of(chapter: Chapter, heard: bool, otherwise: Sequence[float] = ()) -> list[Cut]:
+    """The flip at full speed, the deciding second slowly, and a still for the verdict.
+
+    Slowed words cannot be understood, so a round that must be `heard` plays to its last word first.
+    """
+    played, verdict_at = chapter.played, chapter.beats[-1].at
+    slow, flipped_at = slow_cut(played, chapter.margin, otherwise), played.revealed_at
+    end = max(min(slow.start, flipped_at + THINKING_S), flipped_at)
+    if heard:
+        end = (played.attempts[-1].at if played.attempts else flipped_at + ANSWER_S) + ECHO_S
+    return [Cut(max(flipped_at - FLIP_S, 0), end), slow, Cut(verdict_at, verdict_at + VERDICT_S / STILL, STILL)]
 
 
 def _verdict_time(played: Round, limit: float) -> float:
@@ -156,13 +184,3 @@ def _verdict_time(played: Round, limit: float) -> float:
 def whole_cut(record: Record) -> Cut:
     """As much of its video as was judged."""
     return Cut(record.video.start, record.video.end or math.inf) if record.video else Cut()
-
-
-def chapter_cuts(chapters: Sequence[Chapter], again_slowly: bool) -> list[Cut]:
-    cuts = []
-    for chapter in chapters:
-        cuts.append(chapter.cut)
-        if again_slowly:
-            slow = slowed(deciding_times(chapter.played, chapter.margin))
-            cuts.append(Cut(max(slow.start, chapter.cut.start), min(slow.end, chapter.cut.end), slow.slowdown))
-    return cuts

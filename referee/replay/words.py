@@ -18,10 +18,11 @@ from referee.rules import (
 )
 from referee.rules.mistakes import Fault, Mistake, faults_of
 
-from .calls import Outcome, is_shouted, is_void
+from .calls import InDoubt, Outcome, in_doubt, is_overruled, is_shouted, is_void
 from .margin import Margin, done
 
 SIGNS = {Outcome.RIGHT: "✓", Outcome.WRONG: "✗", Outcome.UNKNOWN: "?"}
+WORDED = {Outcome.LATE: "too_late", Outcome.EARLY: "too_early", Outcome.OVERRULED: "overruled"}
 
 
 class Words:
@@ -32,7 +33,7 @@ class Words:
 
     def call(self, call: Outcome) -> str:
         """What is written after an attempt."""
-        return SIGNS.get(call) or self.say("too_late")
+        return SIGNS.get(call) or self.say(WORDED[call])
 
     def flipped(self, played: Round) -> str:
         time = self.say.number(minutes(played.revealed_at))
@@ -78,10 +79,23 @@ class Words:
         if is_void(played):
             return self.say("does_not_count")
         key = "wins" if played.winner else "nobody_wins"
-        return self.say(f"guess_{key}" if played.doubts else key, player=played.winner)
+        sure = in_doubt(played, self._settings) in (None, InDoubt.PENALTY)
+        return self.say(key if sure else f"guess_{key}", player=played.winner)
 
-    def undecided(self, played: Round) -> str:
-        return self.say("undecided_shout" if is_shouted(played, self._settings) else "undecided_grab")
+    def heading(self, played: Round) -> tuple[str, str]:
+        """What is sure of a round, and then what is not. Either may be empty."""
+        match in_doubt(played, self._settings):
+            case None:
+                return self.outcome(played), ""
+            case InDoubt.CARD:
+                return "", self.say("card_in_doubt")
+            case InDoubt.PENALTY:
+                return self.outcome(played), self.say("penalty_in_doubt")
+            case InDoubt.FAULT if played.right:
+                first = self.say("took_first", player=played.right.player, figure=played.right.figure)
+                return first, self.say("penalty_in_doubt")
+        unsure = "undecided_shout" if is_shouted(played, self._settings) else "undecided_grab"
+        return self.say("answer_is", figure=played.answer), self.say(unsure)
 
     def standing(self, played: Round) -> str:
         """A word or two on a round that is not simply the camera's call."""
@@ -93,8 +107,8 @@ class Words:
 
     def margin(self, played: Round, margin: Margin) -> str:
         """The margin is always the camera's, even where a person has named another winner."""
-        overruled = played.corrections and played.winner != margin.right.player
-        return self.say("before_correction", margin=margin.text(self.say)) if overruled else margin.text(self.say)
+        text = margin.text(self.say)
+        return self.say("before_correction", margin=text) if is_overruled(played) else text
 
     def faults(self, played: Round) -> list[str]:
         """A sentence for each player at fault. Payments are left out, as they depend on earlier rounds."""
@@ -113,19 +127,24 @@ class Words:
         return doubts + [self.say("cut_short")] * played.cut_short
 
     def corrections(self, played: Round) -> list[str]:
-        """What a person changed, and the call that this replaced."""
+        """What the players changed, the call that this replaced, and their note."""
+        own_words = [self.say("note", note=made.note) for made in played.corrections if made.note][-1:]
         if all(isinstance(correction, Confirm) for correction in played.corrections):
-            return []
+            return own_words
         latest = {type(correction): self._change(correction) for correction in played.corrections}
         notes = [self.say("changes", changes=self.say("semicolon").join(filter(None, latest.values())))]
         if (call := played.camera_call) and call.winner != played.winner:
             notes.append(self.say("camera_gave" if call.winner else "camera_gave_nobody", player=call.winner))
-        return notes
+        return notes + own_words
 
     def _mistake(self, fault: Fault) -> str | None:
         if (attempt := fault.attempt) is None:
             return self.say("two_figures") if fault.mistake is Mistake.TWO_FIGURES else None
         deed = self.say(f"did_{attempt.action}", figure=attempt.figure)
+        if fault.mistake is Mistake.EARLY:
+            return self.say(
+                "did_not_wait", deed=deed, seconds=self.say.number(f"{self._settings.waits[fault.player]:g}")
+            )
         return self.say(f"instead_{attempt.action}", deed=deed) if fault.mistake is Mistake.MEANS else deed
 
     def _change(self, correction: Correction) -> str | None:

@@ -31,7 +31,9 @@ class GrabEvidence(TypedDict, total=False):
     arrived: float
     """When this player's hand reached that place."""
     rivals: dict[str, float]
-    """When each other player's hand reached that place."""
+    """When the hand of each other player who went for this figure reached that place."""
+    arrival_error: float
+    """The ± seconds on the time between this player's arrival and a rival's."""
 
 
 class ShoutEvidence(TypedDict, total=False):

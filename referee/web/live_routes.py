@@ -1,4 +1,4 @@
-"""What the live page can ask of the server. Phones get the scoreboard's part, which has no pictures or sound."""
+"""What the live page can ask of the server. Phones get a part, whose only pictures are the close-ups of replays."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -7,7 +7,10 @@ from typing import Any
 
 from referee.app.camera_switch import Cameras
 from referee.app.ledger import legal_cards
+from referee.app.standings import paces
 from referee.app.uploads import Uploads, video_of
+from referee.live.footage import span_of
+from referee.live.instant_replay import instant_replay
 from referee.live.session import Session
 from referee.media.devices.cameras import list_cameras
 from referee.media.jpegs import pack, to_jpeg
@@ -42,6 +45,26 @@ def scoreboard_routes(session: Session, about: Mapping[str, Any]) -> Routes:
         asked = query.get("match")
         return Reply.json(session.find(asked).state()["game"] if asked else session.board.state.get("game"))
 
+    def follow(query: Mapping[str, str]) -> Reply:
+        """`now` is the game's clock, from which a page times the waits."""
+        state, match = session.board.after(query.get("after", "")), session.match
+        return Reply.json(state | {"now": match and match.now + session.lag})
+
+    def replay(query: Mapping[str, str]) -> Reply:
+        match = session.find(query.get("match"))
+        played = round_flipped(match.book.told, number_in(query, "at"))
+        return Reply(instant_replay(match, played) if played else pack([]))
+
+    def pace(query: Mapping[str, str]) -> Reply:
+        match = session.match
+        return Reply.json(
+            paces(query.get("players", "").splitlines()[:MAX_PLAYERS], match.book.path if match else None)
+        )
+
+    def join(body: Any) -> Reply:
+        given = fields.read_object(body, {"name": fields.text, "seat": fields.hour}, {"wait": fields.seconds})
+        return _obeyed(session, lambda: session.join(**given))
+
     def clock(_: Any) -> Reply:
         match = session.playing()
         return Reply.json({"judged": match.now, "lag": session.lag, "missed_at": match.missed_at})
@@ -58,12 +81,15 @@ def scoreboard_routes(session: Session, about: Mapping[str, Any]) -> Routes:
     return {
         ("GET", "/"): page("live.html"),
         ("GET", "/api/about"): lambda _: Reply.json(about),
-        ("GET", "/api/live"): lambda query: Reply.json(session.board.after(query.get("after", ""))),
+        ("GET", "/api/live"): follow,
+        ("GET", "/api/replay"): replay,
+        ("GET", "/api/pace"): pace,
         ("GET", "/api/game"): game,
         ("GET", "/api/game.csv"): lambda _: Reply(game_csv(session.playing().book.told), "text/csv; charset=utf-8"),
         ("GET", "/api/cards"): lambda _: Reply.json(legal_cards()),
         ("GET", "/api/clock"): clock,
         ("POST", "/api/corrections"): correct,
+        ("POST", "/api/join"): join,
         ("POST", "/api/speaking"): speaking,
         ("POST", "/api/pause"): lambda _: _obeyed(session, session.pause),
         ("POST", "/api/resume"): lambda _: _obeyed(session, lambda: session.playing().resume()),
@@ -92,7 +118,7 @@ def live_routes(
     def clip(query: Mapping[str, str]) -> Reply:
         match = session.find(query.get("match"))
         played = round_flipped(match.book.told, number_in(query, "at"))
-        return Reply(pack(match.footage.pictures.of(played) if played else []))
+        return Reply(pack(match.footage.pictures.of(played, span_of(played)) if played else []))
 
     def shouts(query: Mapping[str, str]) -> Reply:
         match = session.find(query.get("match"))

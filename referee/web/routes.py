@@ -18,6 +18,7 @@ from starlette.routing import Mount, Route, Router
 from starlette.types import Receive, Scope, Send
 
 from referee import languages
+from referee.app.ledger import legal_cards
 from referee.errors import InputError
 from referee.record import fields
 from referee.record.text import parse_line
@@ -101,9 +102,13 @@ def page(name: str | Path) -> Callable[[Any], Reply]:
 
 
 def static_routes() -> Routes:
-    """The scripts, styles, icons and catalogues."""
+    """The scripts, styles, icons and catalogues, and the page that teaches the game."""
     files = [*STATIC.iterdir(), *languages.FOLDER.iterdir()]
-    return {("GET", f"/static/{file.name}"): page(file) for file in files if file.suffix in TYPES}
+    return {
+        **{("GET", f"/static/{file.name}"): page(file) for file in files if file.suffix in TYPES},
+        ("GET", "/how-to-play/"): page("how-to-play.html"),
+        ("GET", "/how-to-play/api/cards"): lambda _: Reply.json(legal_cards()),
+    }
 
 
 def access_routes(edit: bool) -> Routes:
