@@ -38,7 +38,8 @@ class JudgingOptions:
 
     def check(self) -> None:
         """Raise now what can be known to be wrong without the video."""
-        Settings(tuple(parse_players(self.players)) if self.players else (), deck_size=self.more.get("deck_size", 1))
+        players = tuple(parse_players(self.players)) if self.players else ()
+        Settings(players, deck_size=self.more.get("deck_size", 1), waits=self.more.get("waits", {}))
         start, end = self.part
         if end is not None and end <= start:
             raise InputError("The part to judge is empty. Put its end after its start.", cause="empty_part")

@@ -1,4 +1,4 @@
-"""A round's deciding second as JPEGs for the scoreboard. They show only the figures and the hands, so phones get them."""
+"""A round's deciding second as JPEGs for the scoreboard. They are close-ups, which phones may have."""
 
 from functools import lru_cache
 

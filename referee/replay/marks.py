@@ -41,6 +41,8 @@ SHOUT_SIZE = 1.3
 UNSEATED_HOUR = 6
 #: It keeps this far from the picture's edges, which clears the clock and the names there.
 CLOCK_EMS = 1 + 2.25j
+#: A name that would reach further in from the side than this share of the picture is turned to lie along the rim.
+RIM_SHARE = 0.22
 #: Longer names are cut short, in widths of a letter "m".
 NAME_EMS = 9
 
@@ -56,7 +58,7 @@ class Lens:
     size_wh: Size
     text_px: int
     rim: Collection[str] = ()
-    """In a close-up a name would cover fingers. These players are named at the rim instead, where their arms come in."""
+    """In a close-up a name would cover fingers. These players are named at the rim, where their arms come in."""
 
     @property
     def zoom(self) -> float:
@@ -142,6 +144,8 @@ class Marks:
             way = from_hour(self._seats[name]) if name in self._seats else UNSEATED_WAY
             text = _short(name, lens.text_px) + ticks.get(name, "")
             sticker = tag(text, lens.text_px, colour_of(name, self._settings.players))
+            if grip is None and abs(way.real) > abs(way.imag) and sticker.size_wh[0] > RIM_SHARE * lens.size_wh[0]:
+                sticker = Sticker(cv2.rotate(sticker.bgra, cv2.ROTATE_90_COUNTERCLOCKWISE))
             at = _at_edge(sticker, way, lens) if grip is None else lens(grip + way * WRIST_MM * self.px_per_mm(seen))
             placed.append(_clear_of(placed, sticker, at, lens))
         return iter(placed)

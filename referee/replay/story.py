@@ -21,8 +21,8 @@ LEAD_S = 1.2
 LEAST_VERDICT_S = 1.5
 #: In an excerpt it gets at most this long.
 VERDICT_S = 2.5
-#: Slow motion shows this long before and after the deciding moment, which is what a hurried reach takes.
-AROUND_S = 0.3
+#: Slow motion shows this long before and after the deciding moment, which is most of a hurried reach.
+AROUND_S = 0.25
 #: A hand that came too late has begun to leave by this long after the grab.
 LEAVING_S = 0.55
 #: A highlight begins this long before the card lands, and leaves out any thinking after the second of these.

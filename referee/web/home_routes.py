@@ -16,6 +16,7 @@ from referee.app.uploads import MAX_BYTES
 from referee.errors import InputError, Notice
 from referee.live.kept_video import has_footage, open_footage
 from referee.live.plan import rounds_beside, video_beside
+from referee.parsing.players import parse_waits
 from referee.record import fields
 from referee.rules import Variant
 
@@ -63,7 +64,8 @@ def _home_routes(evening: Evening) -> dict[tuple[str, str], Any]:
 
     def judge(body: Any) -> Reply:
         texts = dict.fromkeys(("players", "start", "end"), fields.text)
-        more = {"slow_motion": fields.text, "one_try": fields.flag, "deck_size": fields.count}
+        more: dict[str, fields.Reader] = {"slow_motion": fields.text, "one_try": fields.flag, "deck_size": fields.count}
+        more["waits"] = lambda value: parse_waits([fields.text(value)])
         given = fields.read_object(
             body,
             {"videos": fields.list_of(fields.text)},

@@ -63,6 +63,11 @@ export class Game extends EventTarget {
     return [...this.state.rounds, ...this.state.voided].sort((a, b) => a.revealed_at - b.revealed_at);
   }
 
+  /** The round with the closest race, if there was one. */
+  get closest() {
+    return this.state.rounds.find((round) => round.revealed_at === this.state.closest);
+  }
+
   /** The round, void or not, whose card was the last to be flipped by that time. */
   roundAt(time) {
     return this.rounds.findLast((round) => round.revealed_at <= time + ROUNDING_S);

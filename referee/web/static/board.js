@@ -1,11 +1,14 @@
 // The scoreboard, to be read from across the table. It draws what the server sent, which holds no open round's card.
 
 import { button, figure, html, icon, playerColour } from "./dom.js";
+import { replaySlot } from "./instant-replay.js";
 import { phoneTrouble } from "./phone-camera.js";
-import { face } from "./rounds.js";
+import { againstBest, isPractice, practiceHeadline, practiceSummary } from "./practice.js";
+import { face, isClose, race } from "./rounds.js";
 import { openShare, shareButton } from "./share.js";
 import { statistics } from "./statistics.js";
 import { language, text } from "./strings.js";
+import { stopwatch, waitBars } from "./waits.js";
 
 const SHORT_NAME = 9; // So many letters fit a tile at full size.
 
@@ -37,7 +40,7 @@ export function progress({ game, in_play, phase }) {
 }
 
 export function standings({ game, in_play, phase }) {
-  const { players, scores, next_flipper } = game;
+  const { players, scores, next_flipper, waits } = game;
   const tile = (name) =>
     html(
       "li",
@@ -45,7 +48,7 @@ export function standings({ game, in_play, phase }) {
         "--colour": playerColour(players, name),
         class: phase !== "end" && !in_play && name === next_flipper && "next",
       },
-      html("span", {}, name),
+      html("span", {}, name, Object.hasOwn(waits, name) && html("small", {}, text.waitsFor(waits[name]))),
       html("b", {}, scores[name]),
     );
   const longest = Math.max(...players.map((name) => [...name].length));
@@ -56,20 +59,23 @@ export function standings({ game, in_play, phase }) {
 export const reminder = ({ missing }) =>
   missing.length > 0 && html("p", { class: "reminder", role: "status" }, missing.map(figure), text.putBack(missing));
 
-function margin({ margin, attempts, answer, winner, revealed_at, flip_seen = true }) {
-  if (margin?.race && margin.player === winner) {
-    return margin.clear && margin.seconds > 0 ? text.ahead(margin) : text.photoFinish(margin);
-  }
+function margin(round) {
+  const { margin, attempts, answer, winner, revealed_at, flip_seen = true } = round;
+  if (margin?.race && margin.player === winner) return race(round);
   const right = attempts.find(({ player, figure }) => player === winner && figure === answer);
   return right && flip_seen && text.within(right.at - revealed_at);
 }
 
-function verdict({ players, next_flipper }, round) {
-  const doubted = round.status === "review";
+function verdict({ game, match }, round, bests) {
+  const { players, next_flipper } = game;
+  const doubted = round.status === "review" && round.in_doubt !== "penalty";
+  const timed = isPractice(game) && round.reaction !== null;
+  const winner = round.winner ?? (isPractice(game) && round.faults.length ? text.wrong : text.nobody);
   const colour = round.winner ? playerColour(players, round.winner) : "var(--dim)";
   return html(
     "section",
     { class: `verdict ${round.status}`, "data-round": round.number },
+    (round.status === "review" || round.faults.length > 0 || isClose(round)) && replaySlot(round, match),
     html(
       "div",
       { class: "solution" },
@@ -80,23 +86,26 @@ function verdict({ players, next_flipper }, round) {
     html(
       "div",
       { class: "outcome" },
-      headline(`${round.winner ?? text.nobody}${doubted ? text.questionMark : ""}`, { "--colour": colour }),
-      html("p", { class: "margin" }, !doubted && (round.winner ? margin(round) : text.underPile)),
-      round.faults.map((name) => html("p", { class: "penalty" }, text.penalty(round, name))),
-      html("p", { class: "flipper" }, icon("card"), text.flips(next_flipper)),
+      headline(timed ? text.seconds(round.reaction) : `${winner}${doubted ? text.questionMark : ""}`, { "--colour": colour }),
+      html("p", { class: "margin" }, timed ? againstBest(game, round, bests) : !doubted && (round.winner ? margin(round) : text.underPile)),
+      round.in_doubt === "penalty"
+        ? html("p", { class: "unsure" }, text.penaltyInDoubt)
+        : round.faults.map((name) => html("p", { class: "penalty" }, text.penalty(round, name))),
+      !isPractice(game) && html("p", { class: "flipper" }, icon("card"), text.flips(next_flipper)),
     ),
   );
 }
 
-function ending({ game, match, record, ran_out, in_play, filmed }, actions, host, inApp) {
+function ending({ game, match, record, ran_out, in_play, filmed }, actions, host, inApp, bests) {
   const id = record.split(/[/\\]/).at(-1).replace(/\.jsonl$/, "");
   const act = (command, label, kind) => button({ class: kind, onclick: () => actions.send(command) }, label);
   const colour = game.leaders.length === 1 ? playerColour(game.players, game.leaders[0]) : "var(--accent)";
-  const last = game.rounds.at(-1);
+  const [last, alone] = [game.rounds.at(-1), isPractice(game)];
+  const share = () => openShare(actions.game.pinned(match), actions.game.closest ?? last, { whole: filmed });
   return html(
     "section",
     { class: "ending" },
-    headline((game.over ? text.wins : text.leads)(game.leaders), { "--colour": colour }),
+    headline(alone ? practiceHeadline(game) : (game.over ? text.wins : text.leads)(game.leaders), { "--colour": colour }),
     game.statistics.for_review > 0 && html("p", { class: "badge review" }, text.notFinal),
     last && html("p", { class: "last" }, face(last.card), html("b", {}, text.round(last.number)), text.ruling(last)),
     in_play && html("p", { class: "hint" }, text.stillOpen(in_play.number)),
@@ -104,30 +113,31 @@ function ending({ game, match, record, ran_out, in_play, filmed }, actions, host
       html(
         "div",
         { class: "choices" },
-        act("rematch", text.rematch, "primary"),
+        act("rematch", alone ? text.practiseAgain : text.rematch, "primary"),
         host && act("setup", text.newTable),
         !ran_out && act("resume", text.resume),
-        host && last && shareButton(() => openShare(actions.game.pinned(match), last, { whole: filmed })),
+        host && last && shareButton(share),
         inApp && last && html("a", { class: "button", href: `/games/${encodeURIComponent(id)}/` }, text.lookBack),
       ),
-    html("div", { class: "panel statistics" }, statistics(game)),
+    html("div", { class: "panel statistics" }, alone && last ? practiceSummary(game, bests) : statistics(game)),
   );
 }
 
 /** The middle of the page. Without `actions`, the server has gone or the page only watches. An empty `.aim` is for the live picture. */
-export function stage(state, actions, host, inApp) {
+export function stage(state, actions, host, inApp, bests) {
   const { phase, game, in_play } = state;
   const scene = (kind, picture, ...words) =>
     html("section", { class: `scene ${kind}` }, picture, html("div", {}, words));
   const aim = () => (host && actions ? html("div", { class: "aim" }) : logo());
   if (phase === "setup") return scene("waiting", logo(), html("p", {}, text.setUpElsewhere));
-  if (phase === "end") return ending(state, actions, host, inApp);
+  if (phase === "end") return ending(state, actions, host, inApp, bests);
   if (phase === "paused") {
     const resume = button({ class: "primary", onclick: () => actions.send("resume") }, icon("play"), text.resume);
     return scene("paused", aim(), headline(text.paused), actions && resume);
   }
-  if (in_play) return scene("open", logo(), headline(in_play.checking ? text.checking : text.inPlay));
-  if (game.rounds.length) return verdict(game, game.rounds.at(-1));
+  if (in_play?.checking) return scene("open", logo(), headline(text.checking));
+  if (in_play) return scene("open", logo(), state.timed && isPractice(game) ? stopwatch() : headline(text.inPlay), waitBars(state));
+  if (game.rounds.length) return verdict(state, game.rounds.at(-1), bests);
   const colour = playerColour(game.players, game.next_flipper);
   return scene("waiting", aim(), headline(text.flipsFirst(game.next_flipper), { "--colour": colour }));
 }

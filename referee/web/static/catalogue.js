@@ -61,7 +61,8 @@ export function catalogue(language) {
   const winsCard = (name) => name
     ? t(`${name} wins the card.`, `${name} gagne la carte.`, `${name} gewinnt die Karte.`)
     : t("The card goes under the pile.", "La carte va sous la pioche.", "Die Karte kommt unter den Stapel.");
-  function penalty({ payments }, name) {
+  const penalty = (round, name) => `${round.early?.includes(name) ? t("Too early! ", "Trop tôt ! ", "Zu früh! ") : ""}${payment(round, name)}`;
+  function payment({ payments }, name) {
     const { to } = payments.find(({ from }) => from === name) ?? {};
     if (to) return t(`${name} pays ${to} a card.`, `${name} donne une carte à ${to}.`, `${name} gibt ${to} eine Karte.`);
     if (to === null) return t(`${name} puts a card under the pile.`, `${name} met une carte sous la pioche.`, `${name} legt eine Karte unter den Stapel.`);
@@ -70,6 +71,8 @@ export function catalogue(language) {
   const ruling = (round) => [winsCard(round.winner), ...round.faults.map((name) => penalty(round, name)), ...(round.cut_short ? [SHARED[language].words.cut_short] : [])].join(" ");
   const flips = (name) => t(`${name} flips`, `${name} retourne`, `${name} deckt auf`);
   const check = t("Please check.", "À vérifier.", "Bitte prüfen.");
+  const cardKinds = { direct: t("On the card", "Sur la carte", "Auf der Karte"), exclusion: t("Worked out", "À déduire", "Erschlossen") };
+  const waitList = (waits) => sentence(listed(waits.map(([name, wait]) => `${name} ${t("waits", "attend", "wartet")} ${tenths(wait)}\u00a0s`)));
   const voidRound = t("Void round", "Manche annulée", "Ungültige Runde");
 
   return {
@@ -111,7 +114,7 @@ export function catalogue(language) {
     inPlay: t("In play", "En jeu", "Im Spiel"),
     checking: t("Checking…", "Vérification…", "Wird geprüft…"),
     left: (count) => t(`${cards(count)} left`, `Encore ${cards(count)}`, `Noch ${cards(count)}`),
-    ahead: ({ rival, seconds }) => t(`${Math.round(seconds * 1000)} ms ahead of ${rival}`, `${Math.round(seconds * 1000)} ms avant ${rival}`, `${Math.round(seconds * 1000)} ms vor ${rival}`),
+    ahead: ({ rival, seconds, measured }) => `${measured ? "" : t("at least ", "au moins ", "mindestens ")}${Math.round(seconds * 1000)} ms ${t("ahead of", "avant", "vor")} ${rival}`,
     photoFinish: ({ rival }) => t(`Photo finish with ${rival}`, `Photo-finish avec ${rival}`, `Fotofinish mit ${rival}`),
     within: (seconds) => `${t("in", "en", "in")} ${decimal(seconds)} s`,
     underPile: winsCard(null),
@@ -120,6 +123,18 @@ export function catalogue(language) {
     whoShoutedFirst: (number) => t(`Who shouted first in round ${number}?`, `Qui a crié en premier à la manche ${number} ?`, `Wer hat in Runde ${number} zuerst gerufen?`),
     whoShouted: (number) => t(`Who shouted in round ${number}?`, `Qui a crié à la manche ${number} ?`, `Wer hat in Runde ${number} gerufen?`),
     shoutedFirst: (name) => (name ? t(`${name} shouted first.`, `${name} a crié en premier.`, `${name} hat zuerst gerufen.`) : t("Nobody shouted.", "Personne n’a crié.", "Niemand hat gerufen.")),
+    whoTook: (shape, number) => t(`Who took ${theObject(shape)} before round ${number} closed?`, `Qui a pris ${theObject(shape)} avant la fin de la manche ${number} ?`, `Wer nahm ${theObject(shape)}, bevor Runde ${number} vorbei war?`),
+    didWait: (name, number) => t(`Did ${name} wait long enough in round ${number}?`, `Est-ce ${elided("que", name)} a assez attendu à la manche ${number} ?`, `Hat ${name} in Runde ${number} lange genug gewartet?`),
+    yes: t("Yes", "Oui", "Ja"),
+    no: t("No", "Non", "Nein"),
+    penaltyInDoubt: SHARED[language].words.penalty_in_doubt,
+    instantReplay: t("Instant replay", "Ralenti", "Wiederholung"),
+    sounds: t("Sounds", "Sons", "Töne"),
+    soundChoices: { on: t("On", "Activés", "An"), off: t("Off", "Coupés", "Aus") },
+    wakeSounds: t("Turn on the sounds", "Activer les sons", "Töne einschalten"),
+    howToPlay: t("How to play", "Comment jouer", "So wird gespielt"),
+    join: t("Join the game", "Rejoindre la partie", "Mitspielen"),
+    whereSeated: t("Where do they sit?", "Où est sa place ?", "Wo ist der Platz?"),
     listen: t("Listen", "Écouter", "Anhören"),
     noSound: t("No sound of this round is kept.", "Le son de cette manche n’est pas en mémoire.", "Von dieser Runde ist kein Ton gespeichert."),
     carried: (name) => t(`${name} took the card away.`, `${name} a emporté la carte.`, `${name} hat die Karte genommen.`),
@@ -147,7 +162,7 @@ export function catalogue(language) {
     shutPhonesOut: t("Disconnect all phones", "Déconnecter les téléphones", "Alle Handys trennen"),
     phoneRoles: { watch: t("Watch", "Regarder", "Zuschauen"), edit: t("Correct too", "Corriger aussi", "Auch korrigieren") },
     phoneNotes: {
-      watch: t("Scan this on the same Wi-Fi to follow the scores. It changes nothing, and gets no live picture.", "Scannez ce code sur le même Wi-Fi pour suivre les scores. Il ne modifie rien et ne reçoit pas l’image en direct.", "Im selben WLAN scannen, um den Spielstand zu verfolgen. Das Handy ändert nichts und erhält kein Livebild."),
+      watch: t("Scan this on the same Wi-Fi to follow the scores. It changes nothing, and sees only close-up replays.", "Scannez ce code sur le même Wi-Fi pour suivre les scores. Il ne modifie rien et ne voit que les ralentis en gros plan.", "Im selben WLAN scannen, um den Spielstand zu verfolgen. Das Handy ändert nichts und sieht nur Wiederholungen in Nahaufnahme."),
       edit: t("Whoever scans this can correct, pause and end games, and in the app send videos. Only this computer can remove them.", "Ce code permet de corriger, suspendre et terminer les parties, et dans l’appli d’envoyer des vidéos. Seul cet ordinateur peut en supprimer.", "Wer dies scannt, kann Spiele korrigieren, pausieren und beenden und in der App Videos senden. Löschen kann nur dieser Computer."),
     },
     letPhoneCorrect: t("Let a phone correct", "Laisser un téléphone corriger", "Ein Handy korrigieren lassen"),
@@ -168,9 +183,33 @@ export function catalogue(language) {
       stopped: t("referee has stopped. Start it again to play on.", "referee est arrêté. Relancez-le pour continuer.", "referee ist beendet. Startet es neu, um weiterzuspielen."),
     },
 
+    // Waits and practice
+    tenths: (value) => `${value.toLocaleString(language, { minimumFractionDigits: 1, maximumFractionDigits: 1 })} s`,
+    wait: t("Wait…", "Attends…", "Warte…"),
+    go: t("Go!", "Vas-y !", "Los!"),
+    tooEarly: t("Too early! Put it back.", "Trop tôt ! Repose-le.", "Zu früh! Stell es zurück."),
+    waitsFor: (wait) => `${t("waits", "attend", "wartet")} ${tenths(wait)}\u00a0s`,
+    waitsSeconds: t("Waits (seconds)", "Attente (secondes)", "Wartet (Sekunden)"),
+    waitList,
+    suggestWaits: (waits) => `${t("For an even game, by your league's times:", "Pour une partie équilibrée, d’après vos temps :", "Für ein faires Spiel, nach euren Zeiten:")} ${waitList(waits)}`,
+    useWaits: t("Use these waits", "Appliquer", "Übernehmen"),
+    noWaits: t("No waits", "Sans attente", "Ohne Warten"),
+    practise: t("Practise alone", "S’entraîner seul", "Allein üben"),
+    whoPractises: t("Who practises?", "Qui s’entraîne ?", "Wer übt?"),
+    practiseAgain: t("Practise again", "Recommencer", "Noch einmal üben"),
+    cardKinds,
+    wrong: t("Wrong", "Raté", "Falsch"),
+    firstTime: t("Your first time on this kind of card", "Ton premier temps sur ce type de carte", "Deine erste Zeit bei dieser Kartenart"),
+    yourBest: (best) => `${t("Your best on this kind of card:", "Ton record sur ce type de carte :", "Deine Bestzeit bei dieser Kartenart:")} ${decimal(best)}\u00a0s`,
+    newBest: (old) => `${t("A new best! It was", "Nouveau record ! Avant :", "Neue Bestzeit! Vorher:")} ${decimal(old)}\u00a0s`,
+    bestEver: (best) => `${t("ever:", "record :", "bisher:")} ${decimal(best)}\u00a0s`,
+    practised: (right, count, usual) => `${t(`${right} of ${count} right`, `${right} sur ${count}`, `${right} von ${count} richtig`)}${usual === null ? "" : ` · ${decimal(usual)}\u00a0s`}`,
+    practiceColumns: [t("Answer", "Réponse", "Antwort"), t("Cards", "Cartes", "Karten"), t("Wrong", "Ratées", "Falsch"), t("Median", "Médiane", "Median"), t("Best", "Record", "Beste")],
+    toPractise: t("Wrong, or slowest", "Ratées, ou les plus lentes", "Falsch oder am langsamsten"),
+
     // The voice
-    sayShort: ({ answer, winner, payments, status }) => [
-      `${answer ? `${capital(figures[answer])}, ` : ""}${winner ?? nobody.toLowerCase()}${status === "review" ? "?" : "."}`,
+    sayShort: ({ answer, winner, payments, status, in_doubt }) => [
+      `${answer ? `${capital(figures[answer])}, ` : ""}${winner ?? nobody.toLowerCase()}${status === "review" && in_doubt !== "penalty" ? "?" : "."}`,
       status === "review" ? check : payments.length > 0 && `${listed(payments.map(({ from }) => from))} ${payments.length === 1 ? t("pays", "paie", "zahlt") : t("pay", "paient", "zahlen")}.`,
     ].filter(Boolean).join(" "),
     sayLong: (round, flipper) => [
@@ -190,6 +229,7 @@ export function catalogue(language) {
     noPictures: t("The pictures of this round are no longer kept.", "Les images de cette manche ne sont plus en mémoire.", "Die Bilder dieser Runde sind nicht mehr gespeichert."),
     winner: t("Winner", "Gagnant", "Gewinner"),
     faults: t("At fault", "En faute", "Fehler"),
+    note: t("Why? A note for the sheet", "Pourquoi ? Un mot pour la fiche", "Warum? Eine Anmerkung fürs Blatt"),
     confirm: t("Confirm", "Confirmer", "Bestätigen"),
     changeCard: t("Change card", "Changer la carte", "Karte ändern"),
     void: t("Void", "Invalider", "Streichen"),

@@ -52,6 +52,9 @@ export function correctionControls(game, round, cards) {
     disabled: last?.type === "confirm",
     onclick: () => correct("confirm"),
   };
+  const written = round.corrections.findLast((made) => made.note)?.note;
+  const note = html("input", { "data-key": "note", value: written, maxlength: 200, placeholder: text.note, "aria-label": text.note });
+  const saveNote = (event) => (event.preventDefault(), note.value.trim() && correct("confirm", { note: note.value.trim() }));
   return [
     group("winners", text.winner, [...players, null].map(winner)),
     group("faults", text.faults, players.map(fault)),
@@ -63,6 +66,7 @@ export function correctionControls(game, round, cards) {
       control("void", { onclick: () => correct("void") }, icon("void"), text.void),
       undo,
     ),
+    last && round.status !== "review" && html("form", { class: "note", onsubmit: saveNote }, note, html("button", {}, text.save)),
   ];
 }
 

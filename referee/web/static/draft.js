@@ -10,13 +10,14 @@ export function readDraft(form) {
   } catch {
     // There is none.
   }
-  const { players: names, seats, starting_scores, exempt, ...rules } = form;
+  const { players: names, seats, starting_scores, exempt, waits, ...rules } = form;
   const own = (map, name) => (Object.hasOwn(map, name) ? map[name] : null);
   const players = names.map((name) => ({
     name,
     seat: own(seats, name),
     score: own(starting_scores, name),
     exempt: exempt.includes(name),
+    wait: own(waits, name),
   }));
   while (players.length < FEWEST_ROWS) players.push({ name: "" });
   return { players, rules };
@@ -37,6 +38,7 @@ export function formOf(named, rules) {
     players: players.map(({ name }) => name),
     seats: byName("seat"),
     starting_scores: byName("score"),
+    waits: byName("wait"),
     exempt: players.filter(({ exempt }) => exempt).map(({ name }) => name),
   };
 }

@@ -96,6 +96,7 @@ function doors() {
       ? door("primary", "play", text.backToGame, scoreChips(Object.keys(playing.scores), playing.scores), () => play())
       : door("primary", "play", text.playNow, about.host ? text.playNote : text.followNote, () => play()),
     mayEdit && door("", "film", text.openVideo, text.videoNote, () => begin()),
+    html("a", { class: "button learn", href: "/how-to-play/" }, icon("card"), text.howToPlay),
   ];
 }
 

@@ -122,6 +122,7 @@ function draw() {
     html("p", { class: "totals", role: "status" }, games > 0 && text.played(league), unread > 0 && html("small", {}, text.reading(unread))), // prettier-ignore
     unnamed(),
     games ? [wins(), times(), mistakes()] : !unread && html("p", { class: "panel empty" }, icon("cup"), kept ? text.noneThen : text.noGames), // prettier-ignore
+    games > 0 && html("a", { class: "button", href: `api/attempts.csv?span=${chosen.span}`, download: "attempts.csv" }, icon("save"), text.attemptsCsv),
     for_review > 0 && html("p", { class: "hint" }, text.unchecked(for_review)),
   );
 }

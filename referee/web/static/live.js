@@ -4,16 +4,20 @@ import { mayEdit } from "./access.js";
 import { Game, json, pause } from "./api.js";
 import { progress, reminder, stage, standings, troubles } from "./board.js";
 import { challenge } from "./challenge.js";
+import { Chimes } from "./chimes.js";
 import { addRound } from "./corrections.js";
 import { button, html, icon, redraw, refresh } from "./dom.js";
+import { playReplay } from "./instant-replay.js";
 import { openMenu } from "./menu.js";
 import "./notice.js";
 import { followPhone } from "./phone-camera.js";
+import { isPractice } from "./practice.js";
 import { Preview } from "./preview.js";
 import { Newness, question } from "./question.js";
 import { Setup } from "./setup.js";
 import { language, setLanguage, text } from "./strings.js";
 import { Voice } from "./voice.js";
+import { FlipClock } from "./waits.js";
 import { inApp } from "./way-home.js";
 
 const RETRY_MS = 1000;
@@ -24,13 +28,18 @@ const [about, cards] = await Promise.all([json("api/about"), json("api/cards")])
 const game = new Game();
 const preview = about.host && new Preview();
 const voice = new Voice(draw);
+const chimes = new Chimes(() => setTimeout(draw));
+const clock = new FlipClock(() => state.hears || chimes.play("go"));
 const newness = new Newness(draw);
 const choices = {
   language: about.language ?? language,
   // A page that speaks must be able to tell the referee, or its words could pass for shouts.
   speech: mayEdit ? (about.speech ?? localStorage.speech ?? (about.host ? "short" : "off")) : "off",
+  sounds: localStorage.sounds ?? (about.host ? "on" : "off"),
 };
 let state, setup;
+/** The best times in the league of a player who practises. */
+let bests = {};
 /** Why the server is not heard, as troubles. */
 let apart = null;
 /** Earlier games of the evening, by their `match`. */
@@ -61,7 +70,22 @@ function asked() {
   if (!match) return void newness.of(null);
   const [own, hears] = [match === state ? game : earlierGames.get(match.match), about.host && match.hears];
   const look = (round) => challenge(own, cards, round.revealed_at, about.host, hears);
-  return question(match, { game: own, challenge: look, hears, whose: match !== state && text.lastGame, newness });
+  // Nothing moves while a card is in play, and the stage replays the last round itself.
+  const staged = (round) => match === state && state.phase === "play" && round.number === state.game.rounds.length && round.status === "review";
+  const replayed = (round) => !(state.in_play && state.phase === "play") && !staged(round);
+  return question(match, { game: own, challenge: look, hears, whose: match !== state && text.lastGame, newness, replayed });
+}
+
+function playReplays() {
+  for (const slot of document.querySelectorAll(".replay:empty")) {
+    const match = [state, ...state.earlier].find((one) => one.match === slot.dataset.match);
+    playReplay(slot, match === state ? game : earlierGames.get(match.match), match);
+  }
+}
+
+async function loadBests([name]) {
+  bests = (await json(`api/pace?${new URLSearchParams({ players: name })}`)).best[name];
+  draw();
 }
 
 /** What a referee that has stopped leaves to do. */
@@ -74,6 +98,7 @@ const frozen = () =>
 function applyChoices() {
   setLanguage(choices.language);
   Object.assign(voice, choices);
+  chimes.on = choices.sounds === "on";
 }
 
 function tools() {
@@ -83,6 +108,7 @@ function tools() {
   const challengeLast = () => actions.challenge(game.rounds.at(-1));
   return [
     voice.blocked && tool("sound", text.wakeVoice, () => voice.wake(), { class: "primary" }),
+    !voice.blocked && chimes.blocked && tool("sound", text.wakeSounds, () => chimes.play("win"), { class: "primary" }),
     state.game && game.rounds.length > 0 && tool("replay", text.challenge, challengeLast, { class: "challenge" }),
     mayEdit && state.phase === "play" && tool("pause", text.pause, () => actions.send("pause")),
     tool("more", text.menu, menu),
@@ -104,9 +130,11 @@ function draw() {
     setup.show(frozen() ? { ...state.setup, figures: {}, hand: null, frozen: true } : state.setup);
   } else {
     setup = null;
-    update("stage", stage(state, running && mayEdit && actions, about.host, inApp));
+    update("stage", stage(state, running && mayEdit && actions, about.host, inApp, bests));
     if (preview) part("stage").querySelector(".aim:empty")?.append(preview.canvas);
   }
+  playReplays();
+  clock.tick();
 }
 
 /** The screen would otherwise go dark, since nobody touches it. */
@@ -122,6 +150,7 @@ for (;;) {
     const after = apart ? "" : (before?.version ?? "");
     state = await json(`api/live?after=${after}`, null, { signal: AbortSignal.timeout(SILENCE_MS) });
     apart = null;
+    clock.follow(state);
   } catch (error) {
     apart = error.unreachable ? { unreachable: "" } : { refused: error.message };
   }
@@ -131,8 +160,9 @@ for (;;) {
     earlierGames.get(match).update(report);
   }
   if (before?.match !== state?.match) document.querySelectorAll("dialog:not(.share)").forEach((dialog) => dialog.close());
+  if (before?.match !== state?.match && state.game && isPractice(state.game)) loadBests(state.game.players);
   if (about.host && state) followPhone(before, state);
   draw();
-  if (!apart) voice.follow(before, state);
+  if (!apart) [chimes, voice].forEach((speaker) => speaker.follow(before, state));
   if (apart || state.stopped) await pause(RETRY_MS);
 }

@@ -4,6 +4,7 @@ import { mayEdit } from "./access.js";
 import { LANGUAGES } from "./catalogue.js";
 import { button, dialogHeading, html, icon, openDialog, redraw, segments } from "./dom.js";
 import { invitePhones } from "./inviting.js";
+import { askWhoJoins } from "./joining.js";
 import { text } from "./strings.js";
 
 export function openMenu({ about, choices, voice, actions, state }) {
@@ -13,7 +14,7 @@ export function openMenu({ about, choices, voice, actions, state }) {
   const choose = (name) => (value) => (actions.choose(name, value), draw());
 
   function draw() {
-    const { phase, from_file } = state();
+    const { phase, from_file, game } = state();
     const playing = ["play", "paused"].includes(phase);
     redraw(
       body,
@@ -21,6 +22,7 @@ export function openMenu({ about, choices, voice, actions, state }) {
       segments(text.language, LANGUAGES, choices.language, choose("language")),
       mayEdit && segments(text.voice, text.speeches, choices.speech, choose("speech")),
       choices.speech !== "off" && !voice.speaker && html("p", { class: "hint" }, text.noVoice),
+      segments(text.sounds, text.soundChoices, choices.sounds, choose("sounds")),
       about.phones &&
         html(
           "figure",
@@ -30,8 +32,10 @@ export function openMenu({ about, choices, voice, actions, state }) {
         ),
       about.phones && button({ onclick: closing(() => invitePhones({ edit: true })) }, icon("phone"), text.letPhoneCorrect),
       mayEdit && phase !== "setup" && button({ onclick: closing(actions.addRound) }, icon("add"), text.addRound),
+      mayEdit && playing && game.players.length > 1 && button({ onclick: closing(() => askWhoJoins(state())) }, icon("hand"), text.addPlayer),
       about.host && playing && !from_file && button({ onclick: closing(() => actions.send("suspend")) }, icon("camera"), text.changeCameraOrSeats),
       mayEdit && playing && button({ onclick: closing(() => actions.send("end")) }, text.endGame),
+      html("a", { class: "button quiet", href: "/how-to-play/", target: "_blank" }, text.howToPlay),
     );
   }
   draw();

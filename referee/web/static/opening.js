@@ -160,6 +160,7 @@ export async function openVideo(started, host, files = []) {
         field("end", text.to, { placeholder: "12:30" }),
         field("slow_motion", text.timesSlower, { placeholder: "1" }),
         field("deck_size", text.deckSize, { type: "number", min: 1, max: 999, placeholder: "60" }),
+        field("waits", text.waitsSeconds, { placeholder: "Ben=1.5" }),
         html("label", { class: "check" }, html("input", { type: "checkbox", name: "one_try" }), text.oneTry),
       ),
     ),

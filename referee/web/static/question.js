@@ -1,6 +1,7 @@
 // The latest call that is in doubt. One tap answers it, and the game does not wait.
 
 import { button, html, icon, playerName } from "./dom.js";
+import { replaySlot } from "./instant-replay.js";
 import { listenButton } from "./listen.js";
 import { offerAction } from "./notice.js";
 import { face } from "./rounds.js";
@@ -37,22 +38,38 @@ async function answer(game, correction, said) {
   offerAction(receipt, "receipt", text.undo, () => game.correct({ type: "undo", at }, revision));
 }
 
-/** Of the match in `state`, whose `Game` is `game`. `whose` names it, if it is an earlier one. */
-export function question({ game: report, questions, match }, { game, challenge, hears, whose, newness }) {
-  const { at, carrier, shouter } = questions.at(-1);
-  const round = report.rounds.find(({ revealed_at }) => revealed_at === at);
-  const guess = shouter ? (round.attempts.find(({ action }) => action === "shout")?.player ?? null) : round.winner;
-  const asked = ({ instead: text.whoShouted, first: text.whoShoutedFirst }[shouter] ?? text.whoWon)(round.number);
-  const disabled = newness.of(`${match} ${at} ${shouter}`);
-  function choose(player) {
-    if (shouter) return answer(game, { type: "set_shouter", at, player }, text.shoutedFirst(player));
-    return answer(game, player === guess ? { type: "confirm", at } : { type: "set_winner", at, player });
+/** The question, and each answer as its label, whether it is the camera's guess, and the correction that it makes. */
+function choicesFor({ at, shouter, fault }, round, players) {
+  const anybody = (guess, correction) =>
+    [...players, null].map((name) => [name === null ? text.nobody : playerName(players, name), name === guess, correction(name)]);
+  const faults = (name) => ({ type: "set_faults", at, players: [...new Set([...fault.others, name])].filter(Boolean) });
+  if (shouter) {
+    const guess = round.attempts.find(({ action }) => action === "shout")?.player ?? null;
+    const asked = shouter === "first" ? text.whoShoutedFirst : text.whoShouted;
+    return [asked(round.number), anybody(guess, (player) => ({ type: "set_shouter", at, player }))];
   }
-  const choice = (player) =>
-    button(
-      { class: player === guess && "guess", disabled, onclick: () => choose(player) },
-      player === null ? text.nobody : playerName(report.players, player),
-    );
+  if (fault?.player) {
+    const early = round.early?.includes(fault.player) ?? false;
+    return [text.didWait(fault.player, round.number), [[text.yes, !early, faults(null)], [text.no, early, faults(fault.player)]]];
+  }
+  if (fault) {
+    const guess = round.attempts.find(({ figure }) => figure === fault.figure)?.player ?? null;
+    return [text.whoTook(fault.figure, round.number), anybody(guess, faults)];
+  }
+  return [text.whoWon(round.number), anybody(round.winner, (player) => ({ type: "set_winner", at, player }))];
+}
+
+/** Of the match in `state`, whose `Game` is `game`. `whose` names it, if it is an earlier one. */
+export function question({ game: report, questions, match }, { game, challenge, hears, whose, newness, replayed }) {
+  const { at, carrier, shouter, fault } = questions.at(-1);
+  const round = report.rounds.find(({ revealed_at }) => revealed_at === at);
+  const [asked, choices] = choicesFor({ at, shouter, fault: !carrier && fault }, round, report.players);
+  const disabled = newness.of(`${match} ${at} ${shouter}`);
+  function choice([label, guess, correction]) {
+    const said = shouter && text.shoutedFirst(correction.player);
+    const onclick = () => answer(game, guess && !shouter ? { type: "confirm", at } : correction, said);
+    return button({ class: guess && "guess", disabled, onclick }, label);
+  }
   const reasons = [
     carrier ? text.carried(carrier) : text.reason(round.causes[0]),
     ...round.faults.map((name) => text.penalty(round, name)),
@@ -60,6 +77,7 @@ export function question({ game: report, questions, match }, { game, challenge, 
   return html(
     "section",
     { class: "ask", "data-at": at, "data-match": match, "aria-label": asked },
+    replayed(round) && replaySlot(round, match),
     face(round.card),
     html(
       "p",
@@ -71,8 +89,8 @@ export function question({ game: report, questions, match }, { game, challenge, 
     ),
     html(
       "div",
-      {},
-      [...report.players, null].map(choice),
+      { class: "answers" },
+      choices.map(choice),
       hears && !carrier && listenButton(game, round, "look"),
       button({ class: "look", onclick: () => challenge(round) }, icon("replay"), text.watch),
     ),

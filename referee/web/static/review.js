@@ -75,9 +75,9 @@ async function add() {
   open(selected());
 }
 
-function share(now) {
+function share(round, now = false) {
   screen.player.pause();
-  return openShare(game, selected(), { now: now === true, whole: about.whole });
+  return openShare(game, round, { now, whole: about.whole });
 }
 
 async function copyLink(round) {
@@ -101,7 +101,7 @@ function roundPanel(round) {
       {},
       roundHeading(round),
       screen && tool("replay", text.replay, () => watch(() => screen.replay(round))),
-      screen && mayEdit && tool("share", text.shareRound, share),
+      screen && mayEdit && tool("share", text.shareRound, () => share(selected())),
       navigator.clipboard && tool("link", text.copyLink, () => copyLink(round)),
     ),
     roundStory(round, screen && ((time) => watch(() => screen.show(time)))),
@@ -190,11 +190,11 @@ part("screen").append(
     : html("p", { class: "blank hint" }, text.noVideo),
 );
 // On a phone the scores fill the top of the page, so these go below them.
-const deeds = html("div", { class: "deeds" }, mayEdit && [playersButton(game), screen && shareButton(share)]);
+const deeds = html("div", { class: "deeds" }, mayEdit && [playersButton(game), screen && shareButton(() => share(game.closest ?? selected()))]);
 const roomy = matchMedia("(width >= 1000px)");
 (roomy.onchange = () => (roomy.matches ? part("top").append(deeds) : part("warnings").before(deeds)))();
 const disputed = new URLSearchParams(location.hash.slice(1)).has("dispute");
 draw();
 followLink();
-if (disputed && mayEdit && screen && selected()) share(true);
+if (disputed && mayEdit && screen && selected()) share(selected(), true);
 game.follow();

@@ -36,13 +36,17 @@ export function scoreboard(state) {
   ];
 }
 
-/** Who nearly had the round, and by how little, if it was close. */
-function closeFinish({ number, margin, winner }) {
-  if (!number || !margin?.race || (margin.clear && Math.abs(margin.seconds) > CLOSE_S)) return null;
+/** A hand that was there first, and left without the figure, makes a round close whatever the margin. */
+export const isClose = ({ margin }) => Boolean(margin?.race) && !(margin.clear && margin.seconds > CLOSE_S);
+
+/** Who else went for the answer, and how far behind they were. */
+export function race({ margin, winner }) {
+  if (!margin?.race) return null;
   const measured = margin.clear && margin.seconds > 0 && winner === margin.player;
-  const rival = winner === margin.rival ? margin.player : margin.rival;
-  return html("span", { class: "close" }, icon("bolt"), measured ? text.ahead(margin) : text.photoFinish({ rival }));
+  return measured ? text.ahead(margin) : text.photoFinish({ rival: winner === margin.rival ? margin.player : margin.rival });
 }
+
+const closeFinish = (round) => isClose(round) && html("span", { class: "close" }, icon("bolt"), race(round));
 
 export function roundList(state, selected, open) {
   function entry(round) {

@@ -1,7 +1,7 @@
 // Before a game: the live picture with what is found in it, the players and their seats, and the rules.
 
 import { json } from "./api.js";
-import { button, html, icon, redraw, refresh, segments, spendTap } from "./dom.js";
+import { button, dialogHeading, html, icon, openDialog, redraw, refresh, segments, spendTap } from "./dom.js";
 import { dropDraft, formOf, keepDraft, readDraft } from "./draft.js";
 import { notify } from "./notice.js";
 import { Samples } from "./samples.js";
@@ -10,6 +10,7 @@ import { text } from "./strings.js";
 
 const [FEWEST_PLAYERS, MOST_PLAYERS] = [2, 8];
 const MOST_CARDS = 999;
+const LONGEST_WAIT_S = 30;
 const FEWEST_FIGURES = 3; // With fewer, the judge finds no table.
 const SAME_SEAT_HOURS = 0.75; // A hand or a click this near a seat is that player's.
 const HOURS = Array.from({ length: 12 }, (_, index) => index + 1);
@@ -31,6 +32,9 @@ export class Setup {
   #form = html("div", { class: "form panel" });
   #offers = html("div", { class: "offers" });
   #foot = html("div", { class: "foot" });
+  #fair = html("div", { class: "fair" });
+  /** The waits that the league suggests, and the names that it was asked about. */
+  #suggested = { names: null, waits: {} };
   #samples = new Samples();
   #rulesOpen = false;
   /** The player who is being seated again. Otherwise it is the first with a name and no seat. */
@@ -175,6 +179,8 @@ export class Setup {
       first.title = first.ariaLabel = text.moveFirst(player.name.trim() || text.thisPlayer);
       remove.title = remove.ariaLabel = text.removePlayer(player.name.trim() || text.thisPlayer);
     });
+    this.#drawWaits();
+    const unready = no_camera || count < FEWEST_FIGURES || !this.#named.length;
     const wait =
       (no_camera && text.needCamera) ||
       (seating && text.takeSeat(seating.name.trim())) ||
@@ -186,9 +192,44 @@ export class Setup {
     refresh(this.#foot, [
       wait && html("p", { class: prompt ? "prompt" : "hint", role: "status" }, prompt && icon("hand"), wait),
       prompt && html("div", { class: "hours" }, HOURS.map(seatAt)),
-      button({ class: "primary", disabled: Boolean(wait), onclick: () => this.#start() }, text.start),
+      html(
+        "div",
+        { class: "starts" },
+        button({ class: "primary", disabled: Boolean(wait), onclick: () => this.#start() }, text.start),
+        button({ disabled: unready, onclick: () => this.#practise() }, text.practise),
+      ),
     ]);
     refresh(this.#offers, resumable.map((game) => offer(game, () => this.#carryOn(game))));
+  }
+
+  /** The waits that are set, or else those that would give the slowest player an even chance. */
+  #drawWaits() {
+    const names = this.#named.map(({ name }) => name.trim());
+    if (this.#suggested.names !== names.join("\n")) {
+      const asked = (this.#suggested = { names: names.join("\n"), waits: {} });
+      const answered = ({ waits }) => ((asked.waits = waits), this.#drawWaits());
+      if (names.length > 1) json(`api/pace?${new URLSearchParams({ players: asked.names })}`).then(answered, () => {});
+    }
+    const set = this.#named.filter(({ wait }) => wait > 0).map(({ name, wait }) => [name, wait]);
+    const suggested = Object.entries(this.#suggested.waits);
+    const use = (waits) => () => {
+      for (const player of this.#named) player.wait = new Map(waits()).get(player.name.trim()) ?? 0;
+      this.#drawRules();
+      this.#drawWaits();
+    };
+    const offer = (words, label, waits) => [html("p", {}, words), button({ onclick: use(waits) }, label)];
+    refresh(
+      this.#fair,
+      set.length ? offer(text.waitList(set), text.noWaits, () => []) : suggested.length > 0 && offer(text.suggestWaits(suggested), text.useWaits, () => suggested),
+    );
+  }
+
+  /** Every hand is then that player's, so any seat will do. */
+  #practise() {
+    const start = ({ name, seat }) => this.#start([{ name, seat: seat || 6 }]);
+    if (this.#named.length === 1) return start(this.#named[0]);
+    const choices = this.#named.map((player) => button({ onclick: () => start(player) }, player.name));
+    openDialog({ "aria-label": text.practise }, html("div", { class: "sheet" }, dialogHeading(text.whoPractises, text.dismiss), choices));
   }
 
   #move(player, { detail: byPointer }) {
@@ -232,6 +273,7 @@ export class Setup {
         this.players.map((player, index) => this.#row(player, index)),
       ),
       this.players.length < MOST_PLAYERS && button({ class: "add", onclick: add }, icon("add"), text.addPlayer),
+      this.#fair,
       html("p", { class: "hint" }, text.cellar),
       segments(text.variant, text.variants, rules.variant, (variant) => this.#chooseVariant(variant)),
       html("p", { class: "hint" }, text.variantNotes[rules.variant]),
@@ -252,6 +294,7 @@ export class Setup {
         html("b", {}, player.name),
         html("label", {}, text.startsWith, number(player, "score", 0)),
         html("label", {}, checkbox(player, "exempt"), text.noPenalties),
+        html("label", { oninput: () => this.#drawWaits() }, text.waitsSeconds, number(player, "wait", 0, { max: LONGEST_WAIT_S, step: 0.1 })),
       );
     redraw(
       this.#form.querySelector("details > div"),
@@ -265,13 +308,14 @@ export class Setup {
     );
   }
 
-  async #start() {
-    const numbers = [this.rules.deck_size, ...this.#named.map(({ score }) => score)].filter((value) => value != null);
+  async #start(players = this.#named) {
+    const numbers = [this.rules.deck_size, ...players.map(({ score }) => score)].filter((value) => value != null);
     if (this.rules.deck_size === 0 || !numbers.every((value) => Number.isInteger(value) && value >= 0 && value <= MOST_CARDS)) {
       return notify(text.needCounts(MOST_CARDS), "error");
     }
-    await json("api/start", formOf(this.#named, this.rules));
-    dropDraft();
+    if (players.some(({ wait }) => wait < 0)) return notify(text.errors.bad_wait({ most: LONGEST_WAIT_S }), "error");
+    await json("api/start", formOf(players, this.rules));
+    if (players.length > 1) dropDraft(); // After a practice, set-up is as it was left.
   }
 }
 
@@ -292,7 +336,7 @@ const checkbox = (owner, key) =>
     onchange: ({ target }) => (owner[key] = target.checked),
   });
 
-function number(owner, key, min) {
+function number(owner, key, min, more = {}) {
   const oninput = ({ target }) => (owner[key] = target.value === "" ? null : target.valueAsNumber);
-  return html("input", { type: "number", min, max: MOST_CARDS, value: owner[key] ?? min, oninput });
+  return html("input", { type: "number", min, max: MOST_CARDS, value: owner[key] ?? min, oninput, ...more });
 }

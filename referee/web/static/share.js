@@ -4,6 +4,7 @@ import { json, pause } from "./api.js";
 import { LANGUAGES } from "./catalogue.js";
 import { button, dialogHeading, html, icon, openDialog, refresh, segments } from "./dom.js";
 import { offerAction } from "./notice.js";
+import { race } from "./rounds.js";
 import { addWords, explain, language, text } from "./strings.js";
 import { words } from "./words-share.js";
 
@@ -108,8 +109,10 @@ function status(exports, order) {
 }
 
 function roundChoice(game, at, choose) {
-  const option = ({ revealed_at, number, winner }) =>
-    html("option", { value: revealed_at, selected: revealed_at === at }, text.round(number), winner && ` · ${winner}`);
+  const option = (round) => {
+    const label = [text.round(round.number), round.winner, race(round)].filter(Boolean).join(" · ");
+    return html("option", { value: round.revealed_at, selected: round.revealed_at === at }, label);
+  };
   const onchange = ({ target }) => choose(Number(target.value));
   return html("select", { "aria-label": text.whichRound, onchange }, game.rounds.map(option));
 }

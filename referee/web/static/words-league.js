@@ -24,7 +24,7 @@ export function words(t, language) {
     winsPlot: t("Games won so far", "Parties gagnées en tout", "Gewonnene Spiele bisher"),
 
     timesTitle: t("Reaction times", "Temps de réaction", "Reaktionszeiten"),
-    cardKinds: { direct: t("On the card", "Sur la carte", "Auf der Karte"), exclusion: t("Worked out", "À déduire", "Erschlossen") },
+    attemptsCsv: t("Download every attempt (CSV)", "Télécharger tous les essais (CSV)", "Alle Versuche herunterladen (CSV)"),
     fastest: (time) => t(`best ${time}`, `record ${time}`, `beste ${time}`),
     timesPlot: t("Median seconds to the right answer", "Temps médian de la bonne réponse, en secondes", "Sekunden bis zur richtigen Antwort (Median)"),
 
@@ -37,6 +37,7 @@ export function words(t, language) {
       stray: t("Another wrong figure", "Un autre mauvais objet", "Eine andere falsche Figur"),
       means: t("Grab and shout mixed up", "Cri et prise confondus", "Greifen und Rufen verwechselt"),
       two_figures: t("Two figures at once", "Deux objets à la fois", "Zwei Figuren zugleich"),
+      early: t("Did not wait", "N’a pas attendu", "Nicht gewartet"),
       unseen: t("Added by hand", "Ajoutée à la main", "Von Hand nachgetragen"),
     },
     noMistakes: t("Not a single mistake.", "Pas une seule erreur.", "Kein einziger Fehler."),

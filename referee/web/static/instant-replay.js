@@ -1,0 +1,49 @@
+// The deciding second of a round, which plays slowly by itself wherever the page leaves an empty slot for it.
+
+import { pause } from "./api.js";
+import { html, playerColour, redraw } from "./dom.js";
+import { Clip, fetchFrames } from "./film.js";
+import { Player } from "./player.js";
+import { sinceFlip, text } from "./strings.js";
+
+const SLOW = 0.25;
+const BETWEEN_MS = 900;
+const PLAYS = 3; // Then it rests on the deciding frame until it is tapped. That of a question never rests.
+
+export const replaySlot = ({ revealed_at, status }, match) =>
+  html("div", { class: "replay", "data-at": revealed_at, "data-match": match, "data-asked": status === "review" });
+
+/** Each name at the rim, on the side that its player's arm comes from. It says nothing of whose a hand is. */
+function seatLabels(seats, players) {
+  return Object.entries(seats).map(([name, hour]) => {
+    const way = [Math.sin((hour * Math.PI) / 6), -Math.cos((hour * Math.PI) / 6)];
+    const [x, y] = way.map((step) => 0.5 + step / (2 * Math.max(...way.map(Math.abs))));
+    return html("span", { "--x": x, "--y": y, "--colour": playerColour(players, name) }, name);
+  });
+}
+
+/** Fills the slot, for as long as that is on the page. `state` is that of the match whose `Game` is `game`. */
+export async function playReplay(slot, game, state) {
+  const round = game.roundAt(Number(slot.dataset.at));
+  const [canvas, time] = [html("canvas", { role: "img", "aria-label": text.instantReplay }), html("output", { "aria-live": "off" })];
+  const player = new Player(null, canvas);
+  player.setRate(SLOW);
+  player.addEventListener("frame", () => {
+    if (!slot.isConnected) player.pause();
+    time.value = sinceFlip(player.frame.time, round);
+  });
+  slot.append(html("i")); // It is taken.
+  slot.onclick = null;
+  for (let plays = 0; slot.isConnected && (plays < PLAYS || slot.dataset.asked); plays++) {
+    // The verdict comes before the last frames are filmed, so they are asked for twice.
+    const frames = plays < 2 ? await fetchFrames(game.address("replay", { at: round.revealed_at })).catch(() => []) : [];
+    if (frames.length) player.film = new Clip(frames);
+    if (!player.film) return;
+    await player.seek(0);
+    if (!plays) redraw(slot, canvas, seatLabels(state.seats, state.game.players), time);
+    await player.play();
+    await pause(BETWEEN_MS);
+  }
+  await player.seek((round.attempts.find(({ player }) => player === round.winner) ?? round.attempts[0])?.at ?? 0);
+  slot.onclick = () => playReplay(slot, game, state);
+}
