@@ -34,7 +34,7 @@ from referee.record.spreadsheet import game_csv
 from referee.record.statistics import statistics
 from referee.replay.choosing import parse_rounds
 from referee.replay.marks import Marks
-from referee.replay.story import Story, chapter_cuts
+from referee.replay.story import Story, highlight_of
 from referee.replay.subtitles import webvtt
 from referee.rules import play
 
@@ -92,7 +92,7 @@ def _use_record(path: Path) -> None:
     json.dumps([report(game), statistics(game)], allow_nan=False)
     game_csv(game)
     story, marks = Story(game, 1 / 30, None), Marks(record, (1280, 720))
-    webvtt(story, chapter_cuts(story.chapters, again_slowly=False))
+    webvtt(story, [cut for chapter in story.chapters for cut in highlight_of(chapter, heard=False)])
     for event in record.events:
         marks.positions.at(event.at)
 

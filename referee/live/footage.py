@@ -110,11 +110,12 @@ class Footage:
 
     @property
     def frame_wh(self) -> tuple[int, int] | None:
-        return self._last and self._last.size_wh
+        return self._last.size_wh if self._last else None
 
     def take_over(self, earlier: "Footage") -> None:
         """Keep what was filmed of the same game until now."""
-        self.pictures, self.sound, self._saved_flip = earlier.pictures, earlier.sound, earlier._saved_flip
+        self.pictures, self.sound = earlier.pictures, earlier.sound
+        self._last, self._saved_flip = earlier._last, earlier._saved_flip
 
     def add(self, frame: Frame, latest_rounds: Sequence[Round], sound: Sequence[Block] = ()) -> None:
         self._rounds = latest_rounds

@@ -9,8 +9,8 @@ from referee.media.jpegs import from_jpeg, pack
 from referee.media.resample import Size
 from referee.record import Record
 from referee.replay.margin import margin_of
-from referee.replay.marks import TABLE_MM, Marks, square_around
-from referee.replay.story import deciding_times, slow_cut
+from referee.replay.marks import CLOSE_UP_MM, Marks, square_around
+from referee.replay.story import AROUND_S, slow_cut
 from referee.rules import Round
 from referee.vision.detect.detector import FRAME_RATE
 
@@ -25,14 +25,19 @@ def instant_replay(match: Match, played: Round) -> bytes:
     """Packed. It is made on the thread that asks for it, from what the footage has by now."""
     if not (size_wh := match.footage.frame_wh):
         return pack([])
-    settings, views = match.plan.settings, [view] if (view := match.prompts.view) else []
-    margin, marks = margin_of(played, settings, 1 / FRAME_RATE), Marks(Record(settings, views), size_wh)
-    seen, cut = marks.positions.at(view.at if view else 0), slow_cut(played, margin, span_of(played))
-    # A doubt may be about a grab that was not recorded, so a question shows all the figures.
-    box = None if played.doubts else marks.close_up(played, deciding_times(played, margin), seen)
-    places = [*seen.figures.values(), *marks.places(played.attempts)] or [complex(*size_wh) / 2]
-    box = box or square_around(places, TABLE_MM / 2 * marks.px_per_mm(seen), size_wh)
-    return _cropped(tuple(match.footage.pictures.of(played, (cut.start, cut.end))), size_wh, box)
+    settings, view = match.plan.settings, match.prompts.view
+    marks = Marks(Record(settings, [view] if view else []), size_wh)
+    seen, (first, last) = marks.positions.at(view.at if view else 0), span_of(played)
+    cut = slow_cut(played, margin_of(played, settings, 1 / FRAME_RATE))
+    # It goes back to the first fault. A doubt may be about a grab that has no time, since it was not recorded.
+    start = max(min([cut.start, *(attempt.at - AROUND_S for attempt in played.attempts)]), first)
+    unrecorded = {getattr(doubt, "details", {}).get("figure") for doubt in played.doubts} - {None}
+    unrecorded -= {attempt.figure for attempt in played.attempts}
+    span = (first, last) if unrecorded or not played.attempts else (start, cut.end)
+    taken, standing = marks.places(played.attempts), seen.figures
+    places = [*taken, *(at for figure, at in standing.items() if figure in unrecorded or not taken)]
+    box = square_around(places or [complex(*size_wh) / 2], CLOSE_UP_MM * marks.px_per_mm(seen), size_wh)
+    return _cropped(tuple(match.footage.pictures.of(played, span)), size_wh, box)
 
 
 @lru_cache(maxsize=2)  # Every page at the table asks for the same.

@@ -12,7 +12,7 @@ from referee.vision.detect.detector import FRAME_RATE
 
 def page_report(game: Game) -> dict[str, Any]:
     """The report, with the statistics, the flip time of the `closest` race, and more on each round."""
-    document: dict[str, Any] = report(game) | {"statistics": statistics(game)}
+    document: dict[str, Any] = report(game) | {"statistics": statistics(game), "waits": dict(game.settings.waits)}
     settings, races = game.settings, {}
     for entry, played in zip(document["rounds"], game.rounds, strict=True):
         margin = margin_of(played, settings, 1 / FRAME_RATE)

@@ -170,6 +170,7 @@ class Session:
             amend_header(path, settings=plan.settings, seats=plan.seats)
             self.carry_on(path, plan)
             self.playing().footage.take_over(old.footage)
+            self.playing().prompts = old.prompts
         else:  # It had no round yet, and was not kept.
             self.start(plan)
         self.playing().paused = old.paused

@@ -12,7 +12,7 @@ def report(game: Game) -> dict[str, Any]:
     return {
         "players": list(game.settings.players),
         "variant": game.settings.variant.value,
-        "waits": dict(game.settings.waits),
+        **({"waits": dict(game.settings.waits)} if game.settings.waits else {}),
         "rounds": [round_report(played) for played in game.rounds],
         "voided": [round_report(played) for played in game.voided],
         "scores": dict(game.scores),

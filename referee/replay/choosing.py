@@ -23,7 +23,7 @@ def parse_rounds(text: str) -> list[int]:
 
 
 def closest(chapters: Sequence[Chapter], count: int) -> list[Chapter]:
-    """The closest finishes, closest first. Only a game without a race has those in which the rival was wrong."""
+    """The closest finishes, closest first. Races for the answer come before rounds in which the rival was wrong."""
     finishes = [
         (closeness(chapter.margin), chapter) for chapter in chapters if chapter.margin and chapter.played.number
     ]
@@ -31,5 +31,4 @@ def closest(chapters: Sequence[Chapter], count: int) -> list[Chapter]:
         raise InputError(
             "No round had both a right answer and a rival, so none was close. Leave out --closest.", cause="none_close"
         )
-    races = [finish for finish in finishes if finish[1].margin and finish[1].margin.race]
-    return [chapter for _, chapter in sorted(races or finishes, key=lambda finish: finish[0])[:count]]
+    return [chapter for _, chapter in sorted(finishes, key=lambda finish: finish[0])[:count]]

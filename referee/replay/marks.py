@@ -88,10 +88,10 @@ class Marks:
         places = [*seen.figures.values()] or self.places(played.attempts)
         return square_around(places, TABLE_MM * self.px_per_mm(seen), self.frame_wh) if places else None
 
-    def close_up(self, played: Round, times: Collection[float], seen: Positions | None = None) -> Box | None:
-        """The square around the figures that were taken at those times, at the scale of what was `seen`."""
+    def close_up(self, played: Round, times: Collection[float]) -> Box | None:
+        """The square around the figures that were taken at those times."""
         places = self.places([attempt for attempt in played.attempts if attempt.at in times])
-        margin = CLOSE_UP_MM * self.px_per_mm(seen or self.positions.at(played.revealed_at))
+        margin = CLOSE_UP_MM * self.px_per_mm(self.positions.at(played.revealed_at))
         return square_around(places, margin, self.frame_wh) if places else None
 
     def places(self, attempts: Collection[Attempt]) -> list[complex]:

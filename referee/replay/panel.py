@@ -55,10 +55,13 @@ class Panel:
             self._text_width = WIDE - 2 * PAD - width - TEXT_LEFT
         else:
             rows = math.ceil(count / CHIP_COLUMNS)
-            self._columns, tall = math.ceil(count / rows) if rows else 1, rows * (CHIP_HEIGHT * self._type + CHIP_GAP)
+            self._columns, tall = (
+                math.ceil(count / rows) if rows else 1,
+                rows * round(CHIP_HEIGHT * self._type + CHIP_GAP),
+            )
             self._scores_box = PAD, height, NARROW - 2 * PAD + CHIP_GAP, tall
             self._text_width = NARROW - PAD - TEXT_LEFT
-            height += round(tall) + CHIP_GAP * bool(rows)
+            height += tall + CHIP_GAP * bool(rows)
         self.size_wh = picture_wh[0], even(height * self.unit)
 
     def draw(self, beat: Beat) -> Image.Image:

@@ -168,10 +168,15 @@ def highlight_of(chapter: Chapter, heard: bool, otherwise: Sequence[float] = ())
     """
     played, verdict_at = chapter.played, chapter.beats[-1].at
     slow, flipped_at = slow_cut(played, chapter.margin, otherwise), played.revealed_at
-    end = max(min(slow.start, flipped_at + THINKING_S), flipped_at)
+    idle = all(attempt.at >= slow.start for attempt in played.attempts)
+    end = max(min(slow.start, flipped_at + THINKING_S) if idle else slow.start, flipped_at)
     if heard:
         end = (played.attempts[-1].at if played.attempts else flipped_at + ANSWER_S) + ECHO_S
-    return [Cut(max(flipped_at - FLIP_S, 0), end), slow, Cut(verdict_at, verdict_at + VERDICT_S / STILL, STILL)]
+    return [
+        Cut(max(flipped_at - FLIP_S, chapter.cut.start), end),
+        slow,
+        Cut(verdict_at, verdict_at + VERDICT_S / STILL, STILL),
+    ]
 
 
 def _verdict_time(played: Round, limit: float) -> float:

@@ -112,7 +112,7 @@ class Correction:
     """A person's word on the round flipped at `at`. Corrections apply in the order in which they were made."""
 
     at: float
-    note: str | None = field(default=None, kw_only=True)
+    note: str | None = field(default=None, kw_only=True, compare=False)
     """Why, in their own words."""
 
 

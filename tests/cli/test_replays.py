@@ -81,12 +81,12 @@ def test_chosen_rounds_come_with_their_own_sound(referee):
     assert beeps_in("out.mp4") == pytest.approx([2.5 - 1.8], abs=0.01)
 
 
-def test_the_reel_shows_the_closest_finish_and_then_shows_it_slowly(referee):
+def test_the_reel_shows_the_flip_then_the_closest_finish_slowly_and_then_the_verdict(referee):
+    write_record(*GAME[1:])  # With no places to zoom in on, the frames keep their numbers.
     assert referee("replay game.mp4 --record game.jsonl -o out.mp4 --closest 1").status == 0
     times, numbers = shown("out.mp4")
-    assert numbers[0] == TIMES.index(1.8)
-    assert numbers.count(TIMES.index(2.2)) == 2
-    assert times[-1] - times[-2] == pytest.approx(0.5, abs=1e-3)
+    assert [TIMES[number] for number in numbers] == [1.8, 1.9, *(tenths / 10 for tenths in range(20, 26)), 2.3, 2.3]
+    assert np.diff(times)[[0, 3, -1]] == pytest.approx([0.1, 0.5, 2.5], abs=0.08)
 
 
 @pytest.mark.parametrize(
@@ -103,14 +103,14 @@ def test_a_dispute_measures_by_the_frames_of_that_moment(referee, which, name, n
     assert sorted(path.name for path in Path("new/folder").iterdir()) == [f"{name}.mp4", f"{name}.png"]
     with Image.open(said["sheet"]) as sheet, Video(said["clip"]) as clip:
         assert sheet.width == 1080 < sheet.height
-        assert np.median(np.diff([frame.time for frame in clip.frames()])) == pytest.approx(5 * margin["uncertainty"])
+        assert np.diff([frame.time for frame in clip.frames()])[-4] == pytest.approx(5 * margin["uncertainty"])
 
 
 def test_a_shout_is_shown_with_its_waveform_heard_in_the_clip_and_subtitled(referee):
     shout = {"type": "shout", "at": BEEPS[0], "player": "Chloé", "figure": "book"}
     write_record(GAME[1] | {"card": encode_card(SHOUTED)}, shout, header=HEADER | {"variant": 2})
     said = json.loads(referee("dispute game.mp4 --round 1 --record game.jsonl -o . --json").out)
-    assert beeps_in(said["clip"]) == pytest.approx([BEEPS[0] - said["revealed_at"]], abs=0.01)
+    assert beeps_in(said["clip"]) == pytest.approx(BEEPS[:1], abs=0.01)
     with Image.open(said["sheet"]) as sheet:
         tall = (np.abs(np.asarray(sheet, int)[-400:] - MUTED).max(2) < 8).sum(0) > lanes.SOUND_LANE / 2
     # The lane shows 0.8 s from 0.2 s before the beep, which lasts 0.1 s.
@@ -129,7 +129,7 @@ def test_an_interrupted_run_leaves_the_old_files_and_no_other(referee, monkeypat
     before, draw = files(), annotating.Screen.draw
 
     def interrupted(screen, frame, *more):
-        if frame.time > 1:
+        if frame.time > 0.7:
             raise KeyboardInterrupt
         return draw(screen, frame, *more)
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee import InputError
-from referee.parsing.players import parse_players
+from referee.parsing.players import parse_players, parse_waits
 
 
 @pytest.mark.parametrize(
@@ -27,8 +27,7 @@ def test_players_as_people_type_them(text, players):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "2 to 8 players"),
-        ("Ana@6", "2 to 8 players"),
+        ("", "1 to 8 players"),
         ("Ana@6,ana@12", "Two players are called"),
         ("Ana@6,Ana@12", "Two players are called"),
         ("Ana@12,Ben@0", "both sit at"),
@@ -56,7 +55,7 @@ def test_any_text_gives_players_or_a_message(text):
     except InputError as error:
         assert str(error).endswith(".")
     else:
-        assert 2 <= len(players) <= 8
+        assert 1 <= len(players) <= 8
 
 
 @settings(derandomize=True, deadline=None, max_examples=50)
@@ -68,3 +67,14 @@ def test_any_text_gives_players_or_a_message(text):
 def test_any_seating_reads_back_in_its_order(names, hours, comma):
     seated = list(zip(names, hours, strict=False))
     assert list(parse_players(comma.join(f"{name}@{hour}" for name, hour in seated)).items()) == seated
+
+
+@pytest.mark.parametrize("texts", [["Ana=1", "Ben=1.5"], ["Ana = 1, Ben=1,5 s"], ["'Ana=1;Ben=1.5s'"]])
+def test_waits_as_people_type_them(texts):
+    assert parse_waits(texts) == {"Ana": 1, "Ben": 1.5}
+
+
+@pytest.mark.parametrize("texts", [["Ben"], ["=1"], ["Ben=-1"], ["Ben=soon"], ["Ben=1", "ben=2"]])
+def test_mistaken_waits_are_named(texts):
+    with pytest.raises(InputError, match=r"Ben=1\.5|two waits"):
+        parse_waits(texts)

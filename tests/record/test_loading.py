@@ -109,7 +109,7 @@ def test_a_mistake_is_named_with_its_line(read, line, message):
         ("", "holds no game"),
         (GRAB, "starts with its header"),
         ('{"type": "game", "format": 2}', "not format 2. Upgrade referee"),
-        (HEADER.replace(', "Ben"', ""), "too few players"),
+        (HEADER.replace('"Ana", "Ben"', ""), "too few players"),
         (HEADER.replace("Ben", "ana"), "Two players"),
         (HEADER.replace('["Ana", "Ben"]', '"Ana, Ben"'), "not a list"),
         (HEADER.replace("}", ', "variant": 3}'), "Use one of 1, 2, book"),

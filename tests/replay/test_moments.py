@@ -14,7 +14,10 @@ MOVED = "the bottle moved"
             [Grab(2, "Ana", BOTTLE, evidence={"arrived": 1.8, "rivals": {"Ben": 1.9}})],
             {"The hands arrive": (1.65, 1.8, 1.9), "Ana took the bottle ✓": (1.85, 2, 2.15)},
         ),
-        ([Grab(2, "Ana", BOTTLE, evidence={"rivals": {"Ben": 1.9}})], {"Ana took the bottle ✓": (1.85, 2, 2.15)}),
+        (
+            [Grab(2, "Ana", BOTTLE, evidence={"rivals": {"Ben": 1.9}})],
+            {"Ana took the bottle ✓": (1.85, 2, 2.15), "Ben's hand leaves empty": (2.17, 2.36, 2.55)},
+        ),
         (
             [Grab(2, "Ana", BOTTLE, evidence={"rivals": {"Ben": 2.2}})],
             {"Ana took the bottle ✓": (1.85, 2, 2.15), "Ben's hand arrives": (2.05, 2.2, 2.35)},

@@ -1,7 +1,7 @@
 import pytest
 
 from referee.media.cuts import Cut
-from referee.replay.story import chapter_cuts
+from referee.replay.story import highlight_of
 from referee.replay.subtitles import webvtt
 from referee.rules import AddRound, Flip, Grab, SetFaults, SetWinner, Undo, Void
 from tests.replay.games import BOOK, BOTTLE, CARD, story_of
@@ -53,15 +53,16 @@ def test_a_doubt_is_never_told_as_a_win():
 
 def test_subtitles_follow_the_cuts():
     story = story_of(*GAME)
-    cuts = chapter_cuts(story.chapters[1:], again_slowly=True)
+    cuts = highlight_of(story.chapters[1], heard=False)
     assert [(cut.start, cut.end, cut.slowdown) for cut in cuts] == [
-        pytest.approx((7.8, 13.2, 1)),
-        pytest.approx((9.4, 10.8, 5)),
+        pytest.approx((8.5, 9.75, 1)),
+        pytest.approx((9.75, 10.45, 5)),
+        pytest.approx((10.7, 10.725, 100)),
     ]
     cues = webvtt(story, cuts).split("\n\n")
-    assert [cue.splitlines()[0] for cue in cues if "book ✗" in cue] == [
-        "00:00:02.200 --> 00:00:02.400",
-        "00:00:08.400 --> 00:00:09.400",
+    assert [cue.splitlines()[0] for cue in cues if "book ✗" in cue or "wins" in cue] == [
+        "00:00:02.500 --> 00:00:03.500",
+        "00:00:04.750 --> 00:00:07.250",
     ]
 
 

@@ -39,7 +39,7 @@ def test_without_the_token_nothing_is_shown_or_changed(rig):
     assert rig.state["phase"] == "play"
 
 
-def test_with_the_token_a_phone_follows_and_pauses_but_gets_no_picture(rig):
+def test_with_the_token_a_phone_follows_and_pauses_but_gets_no_picture_of_the_room(rig):
     with guests(rig) as server:
         assert len(server.invitation.token) >= 22
         cookie = fetch(server.url, f"/?token={server.invitation.token}")[2]["Set-Cookie"].split(";")[0]

@@ -12,7 +12,7 @@ from tests.web.browsing import LAPTOP, PHONE, visiting
 from tests.web.games import BOLD, EVENTS, FORMULA, TIMES, correct, serving, write_game
 
 FRAME_NUMBER = f"""() => {{
-  const canvas = document.querySelector("canvas");
+  const canvas = document.querySelector("dialog canvas") ?? document.querySelector("canvas");
   const level = (bit) => canvas.getContext("2d").getImageData(canvas.width * (bit + 0.5) / {BITS}, 9, 1, 1).data[1];
   return [...Array({BITS}).keys()].reduce((number, bit) => number + ((level(bit) > 128) << bit), 0);
 }}"""

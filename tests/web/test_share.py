@@ -136,8 +136,8 @@ def test_a_live_game_that_was_not_filmed_is_shared_after_a_restart():
         review = f"/games/{app.get('games')['games'][0]['id']}"
         about, players = (get(app.url, f"{review}/api/{name}") for name in ("about", "players"))
         assert (about["whole"], about["warnings"], players["rejudgeable"]) == (False, [], False)
-        reels = [frame_times(fetch(app.url, f"{review}/api/reel?number={number}")[1]) for number in (7, 10)]
-        assert (reels[0], reels[1][0]) == ([], 5.0)
+        reels = [frame_times(fetch(app.url, f"{review}/api/reel?number={number}")[1]) for number in (6, 10)]
+        assert (reels[0][0], reels[1][0]) == (pytest.approx(3.35, abs=0.06), 5.0)  # From just before the flip at 4 s.
         assert "round-2.png" in made(app.url, review, kind="round", at=4)[1]
         assert seconds_of(made(app.url, review, kind="replay")[1]["replay.mp4"]) > 4
 

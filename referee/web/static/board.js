@@ -1,10 +1,10 @@
 // The scoreboard, to be read from across the table. It draws what the server sent, which holds no open round's card.
 
 import { button, figure, html, icon, playerColour } from "./dom.js";
-import { replaySlot } from "./instant-replay.js";
+import { isReplayed, replaySlot } from "./instant-replay.js";
 import { phoneTrouble } from "./phone-camera.js";
 import { againstBest, isPractice, practiceHeadline, practiceSummary } from "./practice.js";
-import { face, isClose, race } from "./rounds.js";
+import { face, race } from "./rounds.js";
 import { openShare, shareButton } from "./share.js";
 import { statistics } from "./statistics.js";
 import { language, text } from "./strings.js";
@@ -75,7 +75,7 @@ function verdict({ game, match }, round, bests) {
   return html(
     "section",
     { class: `verdict ${round.status}`, "data-round": round.number },
-    (round.status === "review" || round.faults.length > 0 || isClose(round)) && replaySlot(round, match),
+    isReplayed(round) && replaySlot(round, match),
     html(
       "div",
       { class: "solution" },

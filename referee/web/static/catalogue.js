@@ -72,7 +72,8 @@ export function catalogue(language) {
   const flips = (name) => t(`${name} flips`, `${name} retourne`, `${name} deckt auf`);
   const check = t("Please check.", "À vérifier.", "Bitte prüfen.");
   const cardKinds = { direct: t("On the card", "Sur la carte", "Auf der Karte"), exclusion: t("Worked out", "À déduire", "Erschlossen") };
-  const waitList = (waits) => sentence(listed(waits.map(([name, wait]) => `${name} ${t("waits", "attend", "wartet")} ${tenths(wait)}\u00a0s`)));
+  const waitsFor = (wait) => `${t("waits", "attend", "wartet")} ${wait.toLocaleString(language)}\u00a0s`;
+  const waitList = (waits) => sentence(listed(waits.map(([name, wait]) => `${name} ${waitsFor(wait)}`)));
   const voidRound = t("Void round", "Manche annulée", "Ungültige Runde");
 
   return {
@@ -188,9 +189,8 @@ export function catalogue(language) {
     wait: t("Wait…", "Attends…", "Warte…"),
     go: t("Go!", "Vas-y !", "Los!"),
     tooEarly: t("Too early! Put it back.", "Trop tôt ! Repose-le.", "Zu früh! Stell es zurück."),
-    waitsFor: (wait) => `${t("waits", "attend", "wartet")} ${tenths(wait)}\u00a0s`,
     waitsSeconds: t("Waits (seconds)", "Attente (secondes)", "Wartet (Sekunden)"),
-    waitList,
+    waitsFor, waitList,
     suggestWaits: (waits) => `${t("For an even game, by your league's times:", "Pour une partie équilibrée, d’après vos temps :", "Für ein faires Spiel, nach euren Zeiten:")} ${waitList(waits)}`,
     useWaits: t("Use these waits", "Appliquer", "Übernehmen"),
     noWaits: t("No waits", "Sans attente", "Ohne Warten"),

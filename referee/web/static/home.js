@@ -96,7 +96,6 @@ function doors() {
       ? door("primary", "play", text.backToGame, scoreChips(Object.keys(playing.scores), playing.scores), () => play())
       : door("primary", "play", text.playNow, about.host ? text.playNote : text.followNote, () => play()),
     mayEdit && door("", "film", text.openVideo, text.videoNote, () => begin()),
-    html("a", { class: "button learn", href: "/how-to-play/" }, icon("card"), text.howToPlay),
   ];
 }
 
@@ -124,6 +123,7 @@ function draw() {
   refresh(part("tools"), tools());
   refresh(part("connection"), trouble && html("p", { class: "doubt" }, trouble));
   refresh(part("doors"), doors());
+  refresh(part("learn"), icon("book"), text.howToPlay);
   refresh(part("activity"), [about.host && !now.playing && kept.unfinished.map(resumeCard), now.jobs.map(jobCard)]);
   // The bars move in place, so that no tap on Cancel is lost.
   for (const { id, share } of now.jobs) {

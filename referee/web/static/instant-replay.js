@@ -4,11 +4,15 @@ import { pause } from "./api.js";
 import { html, playerColour, redraw } from "./dom.js";
 import { Clip, fetchFrames } from "./film.js";
 import { Player } from "./player.js";
+import { isClose } from "./rounds.js";
 import { sinceFlip, text } from "./strings.js";
 
 const SLOW = 0.25;
 const BETWEEN_MS = 900;
 const PLAYS = 3; // Then it rests on the deciding frame until it is tapped. That of a question never rests.
+
+/** Whether the verdict on a round, if there is one, comes with its replay. */
+export const isReplayed = (round) => Boolean(round) && (round.status === "review" || round.faults.length > 0 || isClose(round));
 
 export const replaySlot = ({ revealed_at, status }, match) =>
   html("div", { class: "replay", "data-at": revealed_at, "data-match": match, "data-asked": status === "review" });

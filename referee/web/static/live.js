@@ -7,7 +7,7 @@ import { challenge } from "./challenge.js";
 import { Chimes } from "./chimes.js";
 import { addRound } from "./corrections.js";
 import { button, html, icon, redraw, refresh } from "./dom.js";
-import { playReplay } from "./instant-replay.js";
+import { isReplayed, playReplay } from "./instant-replay.js";
 import { openMenu } from "./menu.js";
 import "./notice.js";
 import { followPhone } from "./phone-camera.js";
@@ -70,9 +70,8 @@ function asked() {
   if (!match) return void newness.of(null);
   const [own, hears] = [match === state ? game : earlierGames.get(match.match), about.host && match.hears];
   const look = (round) => challenge(own, cards, round.revealed_at, about.host, hears);
-  // Nothing moves while a card is in play, and the stage replays the last round itself.
-  const staged = (round) => match === state && state.phase === "play" && round.number === state.game.rounds.length && round.status === "review";
-  const replayed = (round) => !(state.in_play && state.phase === "play") && !staged(round);
+  // Nothing moves while a card is in play, and there is one replay at a time.
+  const replayed = state.phase !== "play" || !(state.in_play || isReplayed(state.game.rounds.at(-1)));
   return question(match, { game: own, challenge: look, hears, whose: match !== state && text.lastGame, newness, replayed });
 }
 

@@ -52,7 +52,7 @@ function askToRemove(game, removed) {
 
 function result({ players, scores, leaders, rounds, over, unfinished, for_review, video, excluded }) {
   const decided = rounds > 0 && leaders.length > 0 && !unfinished;
-  const facts = [decided && (over ? text.wins : text.led)(leaders), text.roundCount(rounds), video];
+  const facts = [players.length === 1 ? text.practice : decided && (over ? text.wins : text.led)(leaders), text.roundCount(rounds), video];
   return [
     scoreChips(players, scores, decided ? leaders : []),
     html(

@@ -77,7 +77,7 @@ export function question({ game: report, questions, match }, { game, challenge, 
   return html(
     "section",
     { class: "ask", "data-at": at, "data-match": match, "aria-label": asked },
-    replayed(round) && replaySlot(round, match),
+    replayed && replaySlot(round, match),
     face(round.card),
     html(
       "p",

@@ -22,6 +22,7 @@ export function words(t, language) {
     gameOf: (names, count) => [listed(names), rounds(count)].filter(Boolean).join(" · "),
     led: (names) => `${listed(names)} ${t("ahead", "en tête", "vorn")}`,
     toCheck: (count) => t(`${count} to check`, `${count} à vérifier`, `${count} zu prüfen`),
+    practice: t("Practice", "Entraînement", "Übung"),
     unfinished: t("Unfinished", "Inachevée", "Nicht beendet"),
     damaged: t("This record cannot be read", "Cette partie est illisible", "Dieses Spiel ist nicht lesbar"),
     cutOff: t("A game was cut off", "Une partie a été interrompue", "Ein Spiel wurde unterbrochen"),

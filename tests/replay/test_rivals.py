@@ -1,0 +1,59 @@
+"""Rivals and arrivals, from hands that move as people's do."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from referee.rules import Figure
+from referee.vision.decide.reaches import evidence_on
+from referee.vision.decide.seats import Seats
+from referee.vision.detect.observation import HAND, Detection
+from referee.vision.geometry import from_hour
+from referee.vision.spot.outputs import CELLS, SIDE
+from referee.vision.spot.spotter import Tick
+from referee.vision.spot.window import Window
+
+SEATS = {"Ana": 6, "Ben": 12}
+WINDOW = Window(0j, 1.0, 1.0, np.ones(3), {})
+#: The ghost is taken from the middle, at 2 s.
+PLACES = np.array([0, 90, -90, 70j, -70j, 0])
+
+
+def reach(to, ends_at, stays=0.4):
+    """From 250 mm away in 0.3 s, at minimum jerk, and back."""
+
+    def place(time, way):
+        share = np.clip(min(time - ends_at + 0.3, ends_at + stays + 0.3 - time) / 0.3, 0, 1)
+        return to + 250 * way * (1 - share**3 * (10 - 15 * share + 6 * share**2))
+
+    return place
+
+
+def evidence(ben, first_tick=0.0):
+    ticks = []
+    for time in np.arange(first_tick, 3, 1 / 15):
+        ticks.append(tick := Tick(float(time), WINDOW, np.zeros((SIDE, SIDE, 3)), np.zeros((1, CELLS, CELLS))))
+        tick.places = np.tile(np.array([WINDOW.fraction(place) for place in PLACES])[:, None], 2)
+        hands = [(move(time, from_hour(SEATS[name])), name) for name, move in (("Ana", reach(0, 1.95)), ("Ben", ben))]
+        found = [Detection(HAND, at, 0.9, to_shoulder=from_hour(SEATS[name])) for at, name in hands if abs(at) < 195]
+        tick.hands_at[Figure.GHOST] = found
+    grip = SimpleNamespace(figure=Figure.GHOST, peak=SimpleNamespace(at=2.0, tick=ticks[30]))
+    return evidence_on(grip, "Ana", ticks, Seats(SEATS))
+
+
+@pytest.mark.parametrize("first_tick", [0, 1 / 60, 1 / 30, 1 / 20])
+@pytest.mark.parametrize("margin", [-0.3, 0.05, 0.25])
+def test_a_margin_is_the_true_one_wherever_the_clip_was_cut(first_tick, margin):
+    said = evidence(reach(-20j, 1.95 + margin), first_tick)
+    assert said["rivals"]["Ben"] - said["arrived"] == pytest.approx(margin, abs=0.015)
+    assert 0.05 < said["arrival_error"] < 0.1
+
+
+@pytest.mark.parametrize(
+    "ben",
+    [reach(70j, 2.1), reach(-90j, 2.1), reach(75, 2.1), lambda time, way: 20 * way],
+    ids=["passing over", "for the figure before it", "for the one beside it", "hovering"],
+)
+def test_a_hand_that_did_not_go_for_the_figure_is_no_rival(ben):
+    assert evidence(ben)["rivals"] == {}
