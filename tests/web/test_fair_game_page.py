@@ -45,21 +45,21 @@ def test_close_calls_replay_by_themselves_and_a_question_takes_one_tap(browser, 
         page.locator("#stage").click()
         rig.run_to(3)
         for one in (page, phone):
-            expect(one.locator(".verdict .replay output")).to_have_text("+1.30 s")
+            expect(one.locator(".verdict .instant output")).to_have_text("+1.30 s")
         rig.run_to(4.2)
         sees(page, "In play", 0, 1, 0)
-        assert page.locator(".replay").count() == 0
+        assert page.locator(".instant").count() == 0
         rig.run_to(6)
         sees(phone, "Ana", 2, 0, 0)
         expect(phone.locator(".verdict")).to_contain_text("A penalty is in doubt")
-        expect(phone.locator(".replay canvas")).to_be_in_viewport(ratio=1)
+        expect(phone.locator(".instant canvas")).to_be_in_viewport(ratio=1)
         expect(phone.locator(".ask")).to_contain_text("Who took the book before round 2 closed?")
         sees(page, "Ana", 2, 0, 0)
         rig.run_to(9)
-        expect(phone.locator(".ask .replay canvas")).to_be_visible()
+        expect(phone.locator(".ask .instant canvas")).to_be_visible()
         phone.locator(".ask").get_by_role("button", name="Nobody").tap()
         sees(page, "Ana", 2, 1, 0)
-        assert (page.locator(".replay").count(), page.evaluate("tones")) == (0, WIN + QUESTION + WIN)
+        assert (page.locator(".instant").count(), page.evaluate("tones")) == (0, WIN + QUESTION + WIN)
 
 
 def test_a_game_with_a_wait_that_somebody_joins(page, live):

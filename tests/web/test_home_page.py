@@ -83,7 +83,7 @@ def test_an_evening_of_a_game_a_rematch_and_a_video(browser, tmp_path, monkeypat
             press("Judge")
             expect(page.locator("#activity progress")).to_have_attribute("value", "0.5")
             judge.held = False
-            expect(page.locator("#list .close")).to_have_text("130 ms ahead of Ana")
+            expect(page.locator("#list .close")).to_have_text("at least 130 ms ahead of Ana")
             press("Ben", within=".winners")
             expect(page.locator("#round .badge")).to_have_text("Corrected")
             press("Home", "link")

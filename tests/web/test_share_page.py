@@ -67,4 +67,8 @@ def test_the_league_ranks_plots_and_leads_home(browser):
         assert page.locator(".plot polyline").count() == 2
         page.get_by_role("button", name="30 Tage").tap()
         expect(wins).to_have_text([f"{BOLD}111", f"{long}020"])
-        assert [link.get_attribute("href") for link in page.get_by_role("link").all()] == ["/", "/games/1/"]
+        links = [link.get_attribute("href") for link in page.get_by_role("link").all()]
+        assert links == ["/", "/games/1/", "api/attempts.csv?span=month"]
+        with page.expect_download() as saving:
+            page.get_by_role("link").last.tap()
+        assert saving.value.path().read_text(encoding="utf-8-sig").startswith("game,date,round,")

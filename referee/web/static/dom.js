@@ -40,6 +40,11 @@ export const playerColour = (players, name) => `var(--player-${players.indexOf(n
 export const playerName = (players, name) =>
   html("span", { class: "player", "--colour": playerColour(players, name) }, name);
 
+export function initials(name) {
+  const words = name.match(/[^\s-]+/g) ?? [name];
+  return (words.length > 1 ? words.map(([first]) => first) : [...name].slice(0, 3)).join("");
+}
+
 /** Replaces the children. The keyboard's focus stays with the control of the same `data-key`. */
 export function redraw(parent, ...children) {
   drawn.delete(parent);

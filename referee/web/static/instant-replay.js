@@ -1,13 +1,14 @@
 // The deciding second of a round, which plays slowly by itself wherever the page leaves an empty slot for it.
 
 import { pause } from "./api.js";
-import { html, playerColour, redraw } from "./dom.js";
+import { html, initials, playerColour, redraw } from "./dom.js";
 import { Clip, fetchFrames } from "./film.js";
 import { Player } from "./player.js";
 import { isClose } from "./rounds.js";
 import { sinceFlip, text } from "./strings.js";
 
 const SLOW = 0.25;
+const SHORT_NAME = 7; // A longer one would cover the hands.
 const BETWEEN_MS = 900;
 const PLAYS = 3; // Then it rests on the deciding frame until it is tapped. That of a question never rests.
 
@@ -15,14 +16,15 @@ const PLAYS = 3; // Then it rests on the deciding frame until it is tapped. That
 export const isReplayed = (round) => Boolean(round) && (round.status === "review" || round.faults.length > 0 || isClose(round));
 
 export const replaySlot = ({ revealed_at, status }, match) =>
-  html("div", { class: "replay", "data-at": revealed_at, "data-match": match, "data-asked": status === "review" });
+  html("div", { class: "instant", "data-at": revealed_at, "data-match": match, "data-asked": status === "review" });
 
 /** Each name at the rim, on the side that its player's arm comes from. It says nothing of whose a hand is. */
 function seatLabels(seats, players) {
   return Object.entries(seats).map(([name, hour]) => {
     const way = [Math.sin((hour * Math.PI) / 6), -Math.cos((hour * Math.PI) / 6)];
     const [x, y] = way.map((step) => 0.5 + step / (2 * Math.max(...way.map(Math.abs))));
-    return html("span", { "--x": x, "--y": y, "--colour": playerColour(players, name) }, name);
+    const shown = [...name].length > SHORT_NAME ? initials(name) : name;
+    return html("span", { "--x": x, "--y": y, "--colour": playerColour(players, name) }, shown);
   });
 }
 

@@ -76,7 +76,7 @@ function asked() {
 }
 
 function playReplays() {
-  for (const slot of document.querySelectorAll(".replay:empty")) {
+  for (const slot of document.querySelectorAll(".instant:empty")) {
     const match = [state, ...state.earlier].find((one) => one.match === slot.dataset.match);
     playReplay(slot, match === state ? game : earlierGames.get(match.match), match);
   }

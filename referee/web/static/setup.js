@@ -1,7 +1,7 @@
 // Before a game: the live picture with what is found in it, the players and their seats, and the rules.
 
 import { json } from "./api.js";
-import { button, dialogHeading, html, icon, openDialog, redraw, refresh, segments, spendTap } from "./dom.js";
+import { button, dialogHeading, html, icon, initials, openDialog, redraw, refresh, segments, spendTap } from "./dom.js";
 import { dropDraft, formOf, keepDraft, readDraft } from "./draft.js";
 import { notify } from "./notice.js";
 import { Samples } from "./samples.js";
@@ -16,11 +16,6 @@ const SAME_SEAT_HOURS = 0.75; // A hand or a click this near a seat is that play
 const HOURS = Array.from({ length: 12 }, (_, index) => index + 1);
 const RIM = 0.06; // Names are drawn this far inside the picture's edge.
 const LETTER_PX = 10; // Names that would not fit along the picture's top and bottom are drawn as initials.
-
-function initials(name) {
-  const words = name.match(/[^\s-]+/g) ?? [name];
-  return (words.length > 1 ? words.map(([first]) => first) : [...name].slice(0, 3)).join("");
-}
 
 const hoursApart = (a, b) => Math.abs(((a - b + 18) % 12) - 6);
 const colour = (index) => `var(--player-${index})`;
