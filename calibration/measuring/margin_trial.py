@@ -93,8 +93,10 @@ def score(truth: Report, reaches: list[list[Reach]], game: Game) -> Counter[str]
         if not (played and (right := played.right) and right.figure == true["answer"]):
             continue
         rivals = rivals_of(right, game.settings.players)
-        counts.update(["rivals named"] * len(rivals) + ["false rivals"] * len(rivals.keys() - arrivals.keys()))
+        counts.update(["rivals recorded"] * len(rivals) + ["recorded falsely"] * len(rivals.keys() - arrivals.keys()))
         margin = margin_of(played, game.settings, 1 / truth["conditions"]["rate"])
+        if margin and margin.race:
+            counts.update(["rivals named", *["named falsely"] * (margin.rival not in arrivals)])
         if raced and margin and margin.race and margin.measured:
             error = arrivals.get(margin.rival, np.inf) - arrivals.get(right.player, -np.inf) - margin.seconds
             counts.update(["races with a margin", *["true margin within it"] * bool(abs(error) <= margin.uncertainty)])

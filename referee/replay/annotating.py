@@ -23,8 +23,8 @@ LEAST_SIDE = 640
 NAME_SIZE, HIGHLIGHT_NAME_SIZE = 22, 30
 #: A highlight is this many pixels wide.
 HIGHLIGHT_WIDTH = 720
-#: Its still is of this long after the right answer, when the figure is seen to move with its hand.
-LIFTED_S = 0.12
+#: Its still is the last frame until this long after the right answer. In a later one, a rival may hide the grip.
+GRIPPED_S = 0.04
 
 Progress = Callable[[float, float | None], None]
 """Is told the seconds done, and the total if that is known."""
@@ -49,7 +49,7 @@ class Screen:
         if slowdown > 1 and beat.played:
             speed = "" if slowdown == STILL else f"{self._words.say('speed', slowdown=slowdown)}   "
             clock = tag(speed + self._words.since_flip(frame.time, beat.played), round(0.8 * lens.text_px))
-            canvas.stick(clock, lens.text_px // 3, lens.text_px // 3)
+            canvas.stick(*self._marks.in_a_corner(clock, lens))
         if self._drawn != (beat, canvas.matrix):  # The panel stays on the canvas until it changes.
             self._drawn = beat, canvas.matrix
             canvas.stick(to_sticker(self._panel.draw(beat)), 0, lens.size_wh[1])
@@ -117,7 +117,7 @@ def write_highlights(
                     writer.write_canvas(
                         screen.draw(frame, beat, close if cut.slowdown > 1 else wide, cut.slowdown), time
                     )
-                    deciding = frame if deciding is None or frame.time <= decided_at + LIFTED_S else deciding
+                    deciding = frame if deciding is None or frame.time <= decided_at + GRIPPED_S else deciding
                     begun = True
                     if progress:
                         progress(time, total)

@@ -43,7 +43,8 @@ class Margin:
 
         A hand whose arrival is unknown was there by its grab, which gives the least that it can have led by.
         """
-        return max(self.rival_at - self.right.at, 0.0) if self.right_at is None else self.rival_at - self.right_at
+        seconds = max(self.rival_at - self.right.at, 0.0) if self.right_at is None else self.rival_at - self.right_at
+        return seconds if self.attempt else round(seconds, 2)  # No arrival is known to a millisecond.
 
     @property
     def measured(self) -> bool:

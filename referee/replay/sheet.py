@@ -127,9 +127,10 @@ def _verdict(story: Story, chapter: Chapter) -> Iterator[Image.Image]:
     elif played.right:
         said = f"{words.done(played.right)}. {words.say('no_rival')}"
         yield _text(words.say("before_correction", margin=said) if is_overruled(played) else said, HEADING)
-    else:
+    elif not played.early:
         yield _text(words.say("nobody_right" if played.attempts else "no_attempt"), HEADING)
     penalties = words.faults(played) + (words.payments(played) if story.numbered else [])
+    penalties = [words.say("guess", said=" ".join(penalties))] if penalties and played.doubts else penalties
     for notes, colour in ((penalties, RED), (words.doubts(played), AMBER)):
         yield _space(GAP * bool(notes))
         yield from (_text(note, BODY, colour) for note in notes)

@@ -142,6 +142,8 @@ def _scores_after(before: Mapping[str, int], winner: str | None, payments: Seque
 
 
 def _outcome(verdict: Verdict, card: Card | None) -> str:
+    if verdict.right is None and verdict.early:
+        return "No right answer counts, so the card goes under the pile."
     if verdict.right is None:
         return f"Nobody {'was right' if verdict.attempts else 'answered'}, so the card goes under the pile."
     first = f"{verdict.right.player} {deed(verdict.right)} first"

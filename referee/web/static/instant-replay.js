@@ -18,20 +18,28 @@ export const isReplayed = (round) => Boolean(round) && (round.status === "review
 export const replaySlot = ({ revealed_at, status }, match) =>
   html("div", { class: "instant", "data-at": revealed_at, "data-match": match, "data-asked": status === "review" });
 
-/** Each name at the rim, on the side that its player's arm comes from. It says nothing of whose a hand is. */
-function seatLabels(seats, players) {
-  return Object.entries(seats).map(([name, hour]) => {
-    const way = [Math.sin((hour * Math.PI) / 6), -Math.cos((hour * Math.PI) / 6)];
-    const [x, y] = way.map((step) => 0.5 + step / (2 * Math.max(...way.map(Math.abs))));
-    const shown = [...name].length > SHORT_NAME ? initials(name) : name;
-    return html("span", { "--x": x, "--y": y, "--colour": playerColour(players, name) }, shown);
-  });
+function atRim(hour) {
+  const way = [Math.sin((hour * Math.PI) / 6), -Math.cos((hour * Math.PI) / 6)];
+  const [x, y] = way.map((step) => 0.5 + step / (2 * Math.max(...way.map(Math.abs))));
+  return { "--x": x, "--y": y };
+}
+
+/** Each name on the side that its player's arm comes from. It says nothing of whose a hand is. */
+const seatLabels = (seats, players) =>
+  Object.entries(seats).map(([name, hour]) =>
+    html("span", { ...atRim(hour), "--colour": playerColour(players, name) }, [...name].length > SHORT_NAME ? initials(name) : name),
+  );
+
+function freeCorner(seats) {
+  const room = (corner) => Math.min(...Object.values(seats).map((hour) => Math.abs(((hour - corner + 18) % 12) - 6)));
+  return atRim([10.5, 1.5, 7.5, 4.5].sort((a, b) => room(b) - room(a))[0]);
 }
 
 /** Fills the slot, for as long as that is on the page. `state` is that of the match whose `Game` is `game`. */
 export async function playReplay(slot, game, state) {
   const round = game.roundAt(Number(slot.dataset.at));
-  const [canvas, time] = [html("canvas", { role: "img", "aria-label": text.instantReplay }), html("output", { "aria-live": "off" })];
+  const canvas = html("canvas", { role: "img", "aria-label": text.instantReplay });
+  const time = html("output", { "aria-live": "off", ...freeCorner(state.seats) });
   const player = new Player(null, canvas);
   player.setRate(SLOW);
   player.addEventListener("frame", () => {
