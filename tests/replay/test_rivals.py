@@ -47,7 +47,7 @@ def evidence(ben, first_tick=0.0):
 def test_a_margin_is_the_true_one_wherever_the_clip_was_cut(first_tick, margin):
     said = evidence(reach(-20j, 1.95 + margin), first_tick)
     assert said["rivals"]["Ben"] - said["arrived"] == pytest.approx(margin, abs=0.015)
-    assert 0.05 < said["arrival_error"] < 0.1
+    assert 0.09 < said["arrival_error"] < 0.13
 
 
 @pytest.mark.parametrize(

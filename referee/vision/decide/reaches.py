@@ -51,7 +51,7 @@ SHORT_MM, ABOVE_MM = 20, 25
 #: It went for the figure if it was aimed within the first of these of it, and the second nearer than to any other.
 AIMED_MM, NEARER_MM = 85, 10
 #: An arrival is out by about this, by the time that the hand takes for this distance, and by a tick that missed it.
-ERROR_S, ERROR_MM = 0.055, 15
+ERROR_S, ERROR_MM = 0.07, 15
 
 
 class Sighting(NamedTuple):
