@@ -126,7 +126,7 @@ class Marks:
         """In the one that is furthest from any seat, and so from any name."""
         seats = [from_hour(hour) for hour in self._seats.values()]
         corner = max((-1 - 1j, 1 - 1j, -1 + 1j, 1 + 1j), key=lambda at: min((abs(at - s) for s in seats), default=0))
-        return _within(sticker, _at_edge(sticker, corner, lens), lens)
+        return _within(sticker, _at_edge(sticker, corner, lens, 0.4 + 0.4j), lens)
 
     def ring(self, place: complex, seen: Positions, lens: Lens, colour: Rgb | None) -> Mark:
         radius = min(RING_MM * self.px_per_mm(seen) * lens.zoom, min(lens.size_wh) / 2)
