@@ -123,6 +123,7 @@ function draw() {
   refresh(part("tools"), tools());
   refresh(part("connection"), trouble && html("p", { class: "doubt" }, trouble));
   refresh(part("doors"), doors());
+  refresh(part("learn"), icon("book"), text.howToPlay);
   refresh(part("activity"), [about.host && !now.playing && kept.unfinished.map(resumeCard), now.jobs.map(jobCard)]);
   // The bars move in place, so that no tap on Cancel is lost.
   for (const { id, share } of now.jobs) {
