@@ -52,12 +52,13 @@ class Referee:
         deck_size: int = 60,
         starting_scores: Mapping[str, int] | None = None,
         exempt: Sequence[str] | Set[str] = (),
+        waits: Mapping[str, float] | None = None,
     ) -> None:
         table = table_of(players, profile)
         seats = {name: hour for name, hour in table.players.items() if hour is not None}
         if table.players and not seats:
             raise InputError('The players have no seats. Give each a clock position, as in "Ana@6,Ben@12".')
-        handicaps = starting_scores or {}, frozenset([exempt] if isinstance(exempt, str) else exempt)
+        handicaps = starting_scores or {}, frozenset([exempt] if isinstance(exempt, str) else exempt), waits or {}
         self._settings = Settings(tuple(seats), variant_of(variant), close_after, one_try, deck_size, *handicaps)
         self._warnings: list[str] = []
         self._slips = Slips()

@@ -120,10 +120,11 @@ def _slow_motion(events: list[Event], until: float, video: Video, warnings: list
 def _seated(settings: Settings, players: tuple[str, ...], warnings: list[str]) -> Settings:
     """The rules for the players who were found. A handicap needs its player's name."""
     scores = {name: cards for name, cards in settings.starting_scores.items() if name in players}
-    found = replace(settings, players=players, starting_scores=scores, exempt=settings.exempt.intersection(players))
-    if (scores, found.exempt) != (settings.starting_scores, settings.exempt):
-        warnings.append("The starting scores and exemptions are left out, because their players were not found.")
-    return found
+    waits = {name: wait for name, wait in settings.waits.items() if name in players}
+    exempt = settings.exempt.intersection(players)
+    if (scores, exempt, waits) != (settings.starting_scores, settings.exempt, settings.waits):
+        warnings.append("The starting scores, exemptions and waits are left out, because their players were not found.")
+    return replace(settings, players=players, starting_scores=scores, exempt=exempt, waits=waits)
 
 
 def _names_for(seats: Mapping[str, float], names: list[str], warnings: list[str]) -> dict[str, str]:

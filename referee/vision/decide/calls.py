@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -57,6 +57,12 @@ class Context:
     ticks: Sequence[Tick]
     hindsight: bool
     heed_answers: bool
+
+    @property
+    def settings_by_seat(self) -> Settings:
+        """The rules for draws, whose players are named by their seats' numbers."""
+        waits = {str(seat): self.settings.waits.get(name, 0) for seat, name in enumerate(self.seats.hours)}
+        return replace(self.settings, players=tuple(waits), starting_scores={}, exempt=frozenset(), waits=waits)
 
 
 def calibrated(chance: float) -> float:
@@ -129,7 +135,7 @@ class Call:
 
     def _call(self, until: float, final: bool) -> list[Event] | None:
         """The events that are new until that time, or None if the ruling is unsure and later ticks may settle it."""
-        settings, seats, turn = self._context.settings, self._context.seats, self.turn
+        settings, seats, turn = self._context.settings_by_seat, self._context.seats, self.turn
         for grip in (grip for grip in self._grips if grip.chance > LIKELY):
             seats.expect(grip.bearings)
         closes = self._likely().closed_at <= until  # Then a grip that seems to come later may still be in time.
