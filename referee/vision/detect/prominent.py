@@ -10,7 +10,7 @@ from referee.rules import ALL_CARDS, Figure
 from referee.vision.geometry import as_array, mean
 
 from .observation import BACK, FACE, Detection
-from .reader import CARD_MM, PLAUSIBLE, Reading, read_card
+from .reader import CARD_MM, PLAUSIBLE, SURE, Reading, read_card
 from .survey import LEAST_SCORE, SPANS_MM, agreed, alike, at_every_scale
 
 #: The least width of table that a picture may show: one card's length.
@@ -38,8 +38,10 @@ def prominent_card(frame: Frame) -> Reading | None:
     # A scan or a tight crop has no table around the card: the picture itself is the card.
     outlines = [np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)]
     outlines += [as_array(face.corners) for look in looks for face in look.of(FACE)]
-    cards = _cards([read_card(frame, outline, np.roll(outline, 1, axis=0)) for outline in outlines])
-    if not cards:
+    views = [read_card(frame, outline, np.roll(outline, 1, axis=0)) for outline in outlines]
+    # A still has no later frames to pool, so a doubtful view is read again within the corners that it found.
+    views = [read_card(frame, view.corners) if PLAUSIBLE < view.confidence < SURE else view for view in views]
+    if not (cards := _cards(views)):
         return None
     largest = max(cards, key=lambda card: card.width_px * card.probabilities.sum() ** SAY)
     chosen = _flipped(cards, [thing for thing in agreed(looks) if thing.score >= LEAST_SCORE], largest)

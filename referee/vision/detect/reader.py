@@ -129,7 +129,8 @@ def _odds(frame: Frame, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The odds of each (drawing, first colour, second colour) against none of ours, and truer corners."""
     # The card is read both ways up. A real one looks the same; the network's mistakes seldom do.
     upright, corners = _glance(frame, corners)
-    inverted, _ = _glance(frame, np.roll(corners, 2, axis=0))
+    inverted, again = _glance(frame, np.roll(corners, 2, axis=0))
+    corners = (corners + again) / 2 if inverted[UPSIDE_DOWN] > 0 else corners
     said = (upright + inverted).astype(float) / 2
     drawing = np.exp(said[DRAWING][1:] - said[DRAWING][0])
     odds = np.einsum("d,a,b->dab", drawing, softmax(said[COLOURS[0]]), softmax(said[COLOURS[1]]))
