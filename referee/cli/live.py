@@ -137,7 +137,7 @@ def live(
         voices = table_voices(voice_files(voice), profile, named, remembered=not (source.path and at_once))
         session = Session(source, plan, record, overwrite, _reporter(say), voices=voices, microphone=microphone)
         if resumed:
-            session.carry_on(resumed, plan)
+            session.resume(resumed, plan)
         elif at_once:
             if session.unfinished and not source.path:
                 complain(

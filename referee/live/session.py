@@ -15,7 +15,7 @@ from referee.parsing.players import check_players
 from referee.record import read_record
 from referee.record.loading import read_header
 from referee.record.renaming import amend_header
-from referee.rules import Game
+from referee.rules import Event, Game
 from referee.vision.engine import open_engine
 
 from .board import Board
@@ -25,7 +25,7 @@ from .lobby import Lobby
 from .match import Match, start_record
 from .no_camera import NoCamera
 from .plan import Plan, new_record
-from .propping import Propping, layout_in, turn_since
+from .propping import FEWEST_FIGURES, Propping, layout_in, turn_since
 from .remembered import remember_rules
 from .sounds import open_sound
 from .studio import Studio
@@ -84,6 +84,8 @@ class Session:
         self._paints = plan.paints
         self._show, self._witnesses = show, witnesses
         self._lobby, self._propping = Lobby(plan.paints), Propping()
+        #: The events of a game that was resumed with its old seats, until the picture is known to fit them.
+        self._resumed: Sequence[Event] = ()
         self._warnings: list[str] = []
         self._notes: dict[str, str] = {}
         self._workload = Workload()
@@ -148,6 +150,12 @@ class Session:
             self._paints = self._paints if self.source.path else plan.paints
             self.games += 1
             self.source.rewind(match.judged_until)
+
+    def resume(self, path: Path, plan: Plan) -> None:
+        """Carry on with no set-up. If the record's own seats are kept and the picture has turned, `run` raises."""
+        record = read_record(path)
+        self.carry_on(path, plan)
+        self._resumed = record.events if plan.seats == record.seats and not self.source.path else ()
 
     def start_from(self, form: Any) -> None:
         self._expect(playing=False)
@@ -216,7 +224,7 @@ class Session:
     def set_up(self) -> None:
         """Close the game, and go back to choosing players and rules."""
         self._plan, self._lobby = (self._before_practice or self._plan).afresh(), Lobby(self._paints)
-        self._before_practice = None
+        self._before_practice, self._resumed = None, ()
         self._keep_voices()
         self._close_match()
         self.unfinished = [] if self._record else unfinished_games()
@@ -281,6 +289,11 @@ class Session:
                 self.match.interrupt()
             return
         frame = self._propping.feed(self.source, frame, self.match)
+        if self._resumed and self.match:
+            self._lobby.feed(frame, self.source.frame_rate)
+            if len(layout := layout_in(self._lobby, frame)) >= FEWEST_FIGURES:
+                degrees, self._resumed = turn_since(self._resumed, layout), ()
+                _refuse_if_turned(degrees, self._plan.seats)
         if self.match:
             behind_s = self._workload.work(max(frame.time - self._time, 0))
             # A file waits for its reader, and so gets the same rulings on any computer.
@@ -376,5 +389,7 @@ class Session:
 def _refuse_if_turned(degrees: float, seats: Mapping[str, float]) -> None:
     if degrees:
         turned = {player: round((hour + degrees / 30) % 12, 1) or 12 for player, hour in seats.items()}
-        message = "The picture has turned since that game, so its seats no longer fit. Check them, then carry on."
+        seating = ",".join(f"{player}@{hour:g}" for player, hour in turned.items())
+        remedy = f'If the camera was moved, check --players "{seating}". If the figures were, put them back.'
+        message = f"The picture has turned since that game, so its seats may no longer fit. {remedy}"
         raise InputError(message, cause="view_turned", seats=turned)

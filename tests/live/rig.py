@@ -141,7 +141,7 @@ def rigged(record, *scripts, table=None, begin="start", phones=None, camera=None
     if begin == "start":
         session.start(table)
     elif begin == "resume":
-        session.carry_on(record, table)
+        session.resume(record, table)
     with ExitStack() as stack:
         server = stack.enter_context(Server(0))
         server.routes = live_routes(session, {}, phones)

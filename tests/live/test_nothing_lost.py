@@ -5,13 +5,17 @@ from dataclasses import replace
 import pytest
 
 from referee.app.camera_switch import Cameras
+from referee.errors import InputError
 from referee.live.remembered import remembered_table, table_path
+from referee.live.session import Session
 from referee.live.voices import Voices
+from referee.media import Frame
 from referee.pipeline.profile import Profile, read_profile, write_profile
 from referee.record import read_record
-from referee.rules import play
-from tests.live.rig import GAME, SEATS, plan, rigged, wait_for
+from referee.rules import Figure, View, play
+from tests.live.rig import GAME, SEATS, Crank, plan, rigged, wait_for
 from tests.live.test_verdicts import calls, recorded
+from tests.media.clips import numbered
 from tests.web.games import fetch
 
 
@@ -83,3 +87,16 @@ def test_a_damaged_table_is_set_aside_and_the_page_says_so_until_the_first_card(
             assert rig.run_to(1)["troubles"] == {}
         assert (aside.read_text(), remembered_table().players) == (damaged, SEATS)
     assert len(list(aside.parent.glob("table-damaged-*"))) == 2
+
+
+def test_a_command_that_resumes_a_game_in_a_turned_picture_stops_and_names_the_seats(record, monkeypatch):
+    stood = dict(zip(Figure, [(48, 12), (67, 26), (60, 48), (36, 48), (29, 26)], strict=True))
+    with rigged(record, [View(0.5, {"px_per_mm": 1.0, "figures": stood, "hands": [], "card": None}), *GAME]) as rig:
+        rig.run_to(3)
+    monkeypatch.setattr("referee.live.session.layout_in", lambda *_: {f: -complex(*at) for f, at in stood.items()})
+    session = Session(Crank(), plan(), record, witnesses=lambda *_: [])
+    session.resume(record, plan())
+    session.source.frames.put(Frame.from_picture(numbered(0), 0.0))
+    with pytest.raises(InputError, match='--players "Ana@12,Ben@6,'):
+        session.run()
+    assert len(read_record(record).events) >= 2
