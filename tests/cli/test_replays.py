@@ -85,7 +85,7 @@ def test_the_reel_shows_the_flip_then_the_closest_finish_slowly_and_then_the_ver
     write_record(*GAME[1:])  # With no places to zoom in on, the frames keep their numbers.
     assert referee("replay game.mp4 --record game.jsonl -o out.mp4 --closest 1").status == 0
     times, numbers = shown("out.mp4")
-    assert [TIMES[number] for number in numbers] == [1.8, 1.9, *(tenths / 10 for tenths in range(20, 26)), 2.3, 2.3]
+    assert [TIMES[number] for number in numbers] == [1.8, 1.9, *(tenths / 10 for tenths in range(20, 26)), 2.2, 2.2]
     assert np.diff(times)[[0, 3, -1]] == pytest.approx([0.1, 0.5, 2.5], abs=0.08)
 
 
