@@ -11,7 +11,7 @@ from referee.rules import Cause, Doubt, Event, Reason, Settings
 
 from .blindness import Blindness, is_grey
 from .decide.calls import PATIENCE_S, Context
-from .decide.rounds import Rounds
+from .decide.rounds import STEP_S, Rounds
 from .decide.seats import Seats
 from .detect.detector import FRAME_RATE, Detector
 from .detect.finder import Paints
@@ -121,6 +121,9 @@ class Engine:
                 spotter.begin()  # The clip before it is decided on meanwhile.
                 if spotter.ticks:
                     yield from self._update(now, spotter.ticks[FILE_TICKS - LENGTH].time)
+            elif looks and now - spotter.latest_at > STEP_S:
+                spotter.read()
+                yield from self._update(now, now)
             return
         due = self._read_at < self._rounds.due_at + SHOWS_S <= now
         if spotter.unread >= CAMERA_TICKS * self._spacing or due or (spotter.still and (spotter.unread or looks)):

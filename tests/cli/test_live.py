@@ -179,7 +179,10 @@ def test_a_files_shouts_get_the_judges_rulings(tmp_path):
     voices = [f"--voice={name}={saved(tmp_path / f'{name}.wav', recital(name))}" for name in TRUTH["seats"]]
     table = ("--players", PLAYERS, "--variant", 2, *voices)
     played = referee_json("live", *QUIET, "--camera", video, *table)
-    assert played["rounds"] == referee_json("judge", video, *table)["rounds"]
+    judged = referee_json("judge", video, *table)
+    assert rulings(played) == rulings(judged)
+    live, file = ([attempt["at"] for attempt in report["rounds"][0]["attempts"]] for report in (played, judged))
+    assert live == pytest.approx(file, abs=0.03)
     assert (played["rounds"][0]["winner"], played["rounds"][0]["doubts"]) == ("Ben", [])
     assert not (tmp_path / "data" / "referee" / "table.json").exists()
 

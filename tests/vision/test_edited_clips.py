@@ -102,6 +102,13 @@ def test_a_flip_just_before_the_end_is_listed_unanswered(tmp_path):
     assert (last.answer, last.winner, last.attempts) == (ROUNDS[1]["answer"], None, ())
 
 
+def test_a_round_just_before_a_long_pause_is_kept(tmp_path):
+    first, second = pictures(0, 4.6), pictures(4.6, 9.5)
+    times = [*np.arange(len(first)) / 15, *np.arange(4.8, 45, 0.25), *45 + np.arange(len(second)) / 15]
+    frames = [*first, *first[-1:] * (len(times) - len(first) - len(second)), *second]
+    assert rulings(judge(write_clip(tmp_path / "a.mp4", frames, times=times, options=QUICK), PLAYERS)) == truly(1, 2)
+
+
 @pytest.mark.parametrize(
     ("degrees", "scale", "shift"),
     [(3, 1, (70, -40)), (0, 1.35, (0, 0)), (-8, 0.7, (-200, 60))],

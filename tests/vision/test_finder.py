@@ -29,4 +29,4 @@ def test_a_picture_with_no_white_keeps_its_colour():
 @pytest.mark.parametrize(("at", "radius", "cover"), [(300, 10, 0), (300, 50, 1), (400, 0, 1)])
 def test_what_is_beyond_the_picture_is_hidden(at, radius, cover):
     bare, to_cells = np.zeros((48, 48)), Similarity(1 / 14, 24 + 24j)
-    assert Observation(0, (), bare, bare, bare, to_cells, Similarity()).cover(at, radius) == cover
+    assert Observation(0, (), bare, bare, to_cells, Similarity()).cover(at, radius) == cover

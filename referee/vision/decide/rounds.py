@@ -18,6 +18,8 @@ from .scenes import Scene, scene_of
 
 #: Scenes, flips and grips are kept this long: the slowest answer, and what follows it.
 KEPT_S = 2 * THINKING_S
+#: A file is decided in steps of at most this, so that nothing is forgotten undecided when a clip spans a pause.
+STEP_S = 5.0
 #: With a camera, a flip this sure is published at once.
 SURE = 0.98
 #: A figure that is on the table at no look within this of a flip was missing.
@@ -47,7 +49,7 @@ class Rounds:
         self._calls: deque[Call] = deque(maxlen=2)
         self._answers: dict[float, tuple] = {}
         self._opening_at = math.inf
-        self._viewed_until = self._card_seen_at = -math.inf
+        self._settled = self._viewed_until = self._card_seen_at = -math.inf
         self._card: complex | None = None
 
     @property
@@ -68,6 +70,14 @@ class Rounds:
 
     def update(self, now: float, settled: float) -> Iterator[Event]:
         """Ticks until `now` have been read, and those until `settled` will not change."""
+        while self._context.hindsight and self._looks and self._context.ticks:
+            if (step := max(self._settled + STEP_S, self._looks[0].time - 1e-3)) >= settled:
+                break
+            yield from self._update(now, step)
+        yield from self._update(now, settled)
+
+    def _update(self, now: float, settled: float) -> Iterator[Event]:
+        self._settled = settled
         self._add_scenes(settled if self._context.hindsight else now)
         if not self.scenes:
             return

@@ -40,7 +40,8 @@ def prominent_card(frame: Frame) -> Reading | None:
     outlines += [as_array(face.corners) for look in looks for face in look.of(FACE)]
     views = [read_card(frame, outline, np.roll(outline, 1, axis=0)) for outline in outlines]
     # A still has no later frames to pool, so a doubtful view is read again within the corners that it found.
-    views = [read_card(frame, view.corners) if PLAUSIBLE < view.confidence < SURE else view for view in views]
+    for _ in range(2):
+        views = [read_card(frame, view.corners) if PLAUSIBLE < view.confidence < SURE else view for view in views]
     if not (cards := _cards(views)):
         return None
     largest = max(cards, key=lambda card: card.width_px * card.probabilities.sum() ** SAY)

@@ -72,6 +72,10 @@ class Spotter:
         return self._still_ticks > STILL_TICKS
 
     @property
+    def latest_at(self) -> float:
+        return self._latest[-1][0].time
+
+    @property
     def has_a_clip(self) -> bool:
         return len(self._latest) == LENGTH
 
