@@ -18,6 +18,8 @@ from referee.errors import InputError
 from referee.media.files.waveform import read_recording
 from referee.voice.spectrum import BANDS, HOP, RATE, decibels, resampled, spectra
 
+from . import voice_recordings
+
 PACKAGES = (
     *(f"asterisk-core-sounds-{language}-wav" for language in ("en", "es", "fr", "it", "ru")),
     *("asterisk-moh-opsound-wav", "klettres-data", "ktuberling-data", "tuxpaint-stamps-default"),
@@ -43,11 +45,8 @@ Word = list[np.ndarray]
 
 
 @dataclass
-class Corpus:
+class Corpus(voice_recordings.Corpus):
     words: dict[str, list[Word]] = field(default_factory=dict)
-    talk: dict[str, list[np.ndarray]] = field(default_factory=dict)
-    music: list[np.ndarray] = field(default_factory=list)
-    noises: list[np.ndarray] = field(default_factory=list)
 
 
 def load(folder: Path, part: str) -> Corpus:

@@ -13,16 +13,17 @@ from pathlib import Path
 import numpy as np
 
 from calibration.measuring.voice_games import game
-from calibration.measuring.voice_trial import KINDS
+from calibration.measuring.voice_trial import KINDS, heard_in
 from referee.rules import Figure, Shout
 from referee.voice import weighing
 from referee.voice.calling import ALONE_S
+from referee.voice.hearing import Heard
 from referee.voice.interpreting import sampled
 from referee.voice.matching import Hypothesis
 from referee.voice.names import fits
 from referee.voice.weighing import Signs, Sounds, Traits, ranked_readings, signs, spelt_odds, traits
 
-from .voice_speakers import load
+from .voice_recordings import load
 
 #: So many tables of each kind play each scene.
 TABLES = {"plain": 2, "shouted": 3, "10 dB": 3, "two at once": 2, "remarks": 2, "talk": 1}
@@ -69,9 +70,11 @@ def main(folder: Path) -> None:
         weighing.SIGNS: [],
     }
     for kind, scene in product(KINDS["tuning"], TABLES):
-        for made in (game(folder, "tuning", kind, scene, number, sounds) for number in range(TABLES[scene])):
+        for number in range(TABLES[scene]):
+            made = game(folder, "tuning", kind, scene, number, sounds)
+            bursts = heard_in(made, folder / "heard" / f"tuning {kind} {scene} {number}.pickle")
             spellings = [*made.spellings, *sampled(made.voices)[0]]
-            for heard in made.heard:
+            for heard in (one for one in bursts if isinstance(one, Heard)):
                 until = heard.time + heard.end * weighing.STEP_S
                 shouts = [e for e in made.truth if isinstance(e, Shout) and heard.time - 0.1 < e.at < until]
                 fit = fits(heard.speech.first, made.spellings)

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
-from referee.voice.spectrum import RATE, resampled
+from referee.voice.spectrum import RATE
 
-from .voice_corpus import Corpus, trimmed
+from .voice_recordings import Corpus, trimmed
 
 GRAIN, SEARCH = 240, 45
 _SIZE, _STEP = 256, 64
@@ -103,7 +103,12 @@ def unit(samples: np.ndarray) -> np.ndarray:
 def espeak(text: str, voice: str, speed: float, pitch: float) -> np.ndarray:
     command = ["espeak-ng", "--stdout", "-v", voice, "-s", f"{speed:.0f}", "-p", f"{pitch:.0f}", text]
     wav = subprocess.run(command, capture_output=True, check=True).stdout
-    return unit(trimmed(resampled(np.frombuffer(wav[44:], "<i2") / np.float32(1 << 15), 22050)))
+    return unit(trimmed(np.frombuffer(wav[44:], "<i2") / np.float32(1 << 15), 22050))
+
+
+def laugh(rng: Generator) -> np.ndarray:
+    sounds = rng.choice(["ha ha ha ha", "hi hi hi", "ho ho ho", "he he he he he"])
+    return espeak(sounds, f"en+{rng.choice(['m3', 'f2'])}", rng.uniform(220, 320), rng.uniform(60, 99))
 
 
 def gain(decibels: float) -> float:

@@ -1,27 +1,24 @@
-"""The games of voice_trial: what happens in them, what a camera would make of it, and what is heard."""
+"""The games of voice_trial: what happens in them, what a camera would make of it, and how they sound."""
 
 import pickle
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
 
-from calibration.fitting.voice_corpus import Corpus
+from calibration.fitting.voice_recordings import Corpus
 from calibration.fitting.voice_scenes import NOISES, gain, noise
-from calibration.fitting.voice_speakers import Speakers
-from referee.media import Block
 from referee.rules import Card, Event, Figure, Flip, Grab, Item, Release, Settings, Shout, Variant, View, play
 from referee.voice import Voice
-from referee.voice.delay import Knocks
-from referee.voice.hearing import Heard, Hearing
 from referee.voice.names import Spelling
 from referee.voice.spectrum import RATE
 
-from .voice_rooms import NOISY, PLAIN, SHOUTED, chatter, played, remarks
-from .voice_tables import PLAYERS, flite, piper, recorded, synthetic
+from .voice_rooms import NOISY, PLAIN, SHOUTED, chatter, played, remarks, roll_call
+from .voice_tables import PLAYERS, flite, recorded, synthetic
 
 SETTINGS, SEATS = Settings(PLAYERS, Variant.TWO, deck_size=200), dict(zip(PLAYERS, (4, 8, 12), strict=True))
 #: In each round: its length, and how long after the flip people answer, put a figure back, and fetch the card.
@@ -43,8 +40,7 @@ class ShoutedGame:
     views: list[Event]
     voices: dict[str, Voice]
     spellings: list[Spelling]
-    heard: list[Heard]
-    knocks: np.ndarray
+    sound: np.ndarray
 
 
 def card(answer: Figure, direct: bool = True) -> Card:
@@ -118,15 +114,15 @@ def watched(truth: Sequence[Event], rng: Generator, flawless: bool = False) -> I
         flipper = believed
 
 
-def game(folder: Path, part: str, kind: str, scene: str, number: int, given: tuple[Speakers, Corpus]) -> ShoutedGame:
-    """It is kept in the folder, since making and hearing it costs far more than judging it."""
+def game(folder: Path, part: str, kind: str, scene: str, number: int, corpus: Corpus) -> ShoutedGame:
+    """It is kept in the folder, since it is slow to make."""
     if (path := folder / "games" / f"{part} {kind} {scene} {number}.pickle").exists():
         return pickle.loads(path.read_bytes())
-    rng, corpus = np.random.default_rng(zlib.crc32(path.name.encode())), given[1]
+    rng = np.random.default_rng(zlib.crc32(path.name.encode()))
     if kind in ("espeak", "flite"):
         table = synthetic(part, rng) if kind == "espeak" else flite(rng)
     else:
-        table = piper(given[0], rng) if kind == "piper" else recorded(kind, *given, rng)
+        table = recorded(kind, corpus, rng)
     plots, every_s = plotted(scene, rng), TALK_ROUND_S if scene == "talk" else ROUND_S
     truth, room, seconds = list(timed(plots, every_s, rng)), ROOMS.get(scene, SHOUTED), int(len(plots) * every_s) + 1
     if scene in ("talk", "amid talk"):
@@ -137,12 +133,15 @@ def game(folder: Path, part: str, kind: str, scene: str, number: int, given: tup
         )
     if scene == "remarks":
         behind = remarks(table, [flip.at + 0.5 for flip in truth if isinstance(flip, Flip)][1::2], behind, rng)
-    sound = played(table, truth, room, behind, rng, SEATS if scene == "two channels" else None)
-    hearing, knocks = Hearing(table.voices), Knocks()
-    knocks.feed(Block(0, sound, RATE))
-    found = [one for at in range(seconds) for one in hearing.feed(Block(at, sound[at * RATE :][:RATE], RATE))]
-    heard = [one for one in (*found, *hearing.finish()) if isinstance(one, Heard)]
-    made = ShoutedGame(truth, list(watched(truth, rng)), table.voices, table.spellings, heard, knocks.times())
+    if scene == "roll call":  # It comes after the game in the sound, so that the room and the microphone are the same.
+        names = enumerate([*product(PLAYERS, Figure)] * 3)
+        called = [Shout(seconds + 1 + 2 * index, player, figure) for index, (player, figure) in names]
+        quiet = noise("pink", (2 * len(called) + 2) * RATE, corpus, rng) * gain(-30)
+        sound = played(table, [*truth, *called], room, np.r_[behind, quiet], rng)
+        table.voices, sound = roll_call(sound, called), sound[: seconds * RATE]
+    else:
+        sound = played(table, truth, room, behind, rng, SEATS if scene == "two channels" else None)
+    made = ShoutedGame(truth, list(watched(truth, rng)), table.voices, table.spellings, sound)
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(pickle.dumps(made))
     return made

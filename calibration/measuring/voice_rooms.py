@@ -1,17 +1,20 @@
 """The rooms of voice_trial, and what is heard in them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from calibration.fitting.voice_corpus import Corpus
-from calibration.fitting.voice_scenes import add, echoed, gain, noise, slam, unit, wander
-from referee.rules import Event, Release, Shout
+from calibration.fitting.voice_recordings import Corpus
+from calibration.fitting.voice_scenes import add, echoed, gain, laugh, noise, slam, unit, wander
+from referee.errors import InputError
+from referee.rules import Event, Figure, Release, Shout
+from referee.voice import Voice, Word, enrol_word
 from referee.voice.spectrum import RATE
 
-from .voice_tables import SpeakerGroup, laugh
+from .voice_tables import SpeakerGroup
 
 #: Shouts are this much louder than talk.
 OVER_TALK_DB = 6.0
@@ -63,6 +66,16 @@ def played(
             add(channel, echoed(np.fft.irfft(turned)[: len(part)], rng, *echo), int(event.at * RATE))
     colour = np.fft.fftshift(np.fft.irfft(10 ** (wander(rng, 17, 6, room.microphone_db) / 20)))
     return np.squeeze([np.convolve(channel, colour, "same") / 30 for channel in sound]).T.astype(np.float32)
+
+
+def roll_call(sound: np.ndarray, shouts: Sequence[Shout]) -> dict[str, Voice]:
+    """The samples that these shouts give. A word that is refused is said again, and the first that is taken is kept."""
+    voices: dict[str, dict[Figure, Word]] = {}
+    for shout in shouts:
+        if shout.figure not in (own := voices.setdefault(shout.player, {})):
+            with suppress(InputError):
+                own[shout.figure] = enrol_word(sound[int((shout.at - 0.5) * RATE) :][: 2 * RATE], RATE)
+    return dict(voices)
 
 
 def chatter(table: SpeakerGroup, seconds: int, corpus: Corpus, rng: Generator) -> np.ndarray:

@@ -9,14 +9,13 @@ from functools import cache
 import numpy as np
 from numpy.random import Generator
 
-from calibration.fitting.voice_corpus import Corpus, trimmed
+from calibration.fitting.voice_recordings import ARABIC_TRIED, COMMANDS, DIGITS, Corpus, trimmed
 from calibration.fitting.voice_scenes import Throat, echoed, espeak, gain, retake, unit
-from calibration.fitting.voice_speakers import COMMANDS, DIGITS, TRIED, Speakers, spelt
 from referee.errors import InputError
 from referee.rules import Figure
 from referee.voice import NAMES, Voice, enrol
 from referee.voice.names import Spelling, everyday
-from referee.voice.spectrum import RATE, resampled
+from referee.voice.spectrum import RATE
 
 PLAYERS = ("Ana", "Ben", "Cleo")
 #: espeak-ng's variants, none of which the network of speech sounds was fitted on, and the voices of Flite.
@@ -31,8 +30,7 @@ CHAT = {
     "|Du gewinnst immer.|Nochmal.|Wie viele Karten hast du?|Aua, mein Finger!|Schade!|Gibt es noch Tee?",
 }
 #: What each source of real people says in place of the names.
-STAND_INS = {"arabic": tuple(TRIED.values()), "digits": DIGITS, "crowd": COMMANDS}
-LAUGHS = ("ha ha ha ha", "hi hi hi", "ho ho ho", "he he he he he")
+STAND_INS = {"arabic": tuple(ARABIC_TRIED.values()), "digits": DIGITS, "crowd": COMMANDS}
 
 
 @dataclass
@@ -50,10 +48,6 @@ def enrolled(words: list[np.ndarray], rng: Generator) -> Voice:
     joined = np.concatenate([np.pad(unit(word), RATE * 2 // 5) for word in words])
     sound = echoed(joined, rng, 0.4, 12)
     return enrol(sound + gain(-30) * rng.standard_normal(len(sound)), RATE)
-
-
-def laugh(rng: Generator) -> np.ndarray:
-    return espeak(rng.choice(LAUGHS), f"en+{rng.choice(['m3', 'f2'])}", rng.uniform(220, 320), rng.uniform(60, 99))
 
 
 def synthetic(part: str, rng: Generator) -> SpeakerGroup:
@@ -77,7 +71,7 @@ def synthetic(part: str, rng: Generator) -> SpeakerGroup:
 @cache
 def _flite(text: str, voice: str) -> np.ndarray:
     wav = subprocess.run(["flite", "-voice", voice, "-t", text, "-o", "/dev/stdout"], capture_output=True).stdout
-    return unit(trimmed(resampled(np.frombuffer(wav[44:], "<i2") / np.float32(1 << 15), 16000)))
+    return unit(trimmed(np.frombuffer(wav[44:], "<i2") / np.float32(1 << 15), 16000))
 
 
 def flite(rng: Generator) -> SpeakerGroup:
@@ -89,15 +83,6 @@ def flite(rng: Generator) -> SpeakerGroup:
         lambda player, figure, effort: retake(_flite(figure, own[player]), Throat(), effort, rng, 0.6)[0],
         lambda: _flite(rng.choice(CHAT["en"].split("|")), own[PLAYERS[rng.integers(3)]]),
     )
-
-
-def piper(speakers: Speakers, rng: Generator) -> SpeakerGroup:
-    """Three voices of a neural synthesiser that nothing was fitted or tuned on, saying the English names."""
-    own = dict(zip(PLAYERS, (takes for name, takes in speakers.items() if name.startswith("piper")), strict=True))
-    ways = {figure: {spelt([figure], accent)[0] for accent in ("en", "en-us")} for figure in Figure}
-    takes = {(p, f): [take.samples for take in own[p] if take.phones in ways[f]] for p in own for f in Figure}
-    voices = {player: enrolled([takes[player, figure][0] for figure in Figure], rng) for player in own}
-    return SpeakerGroup(voices, list(everyday("en")), _shouter(takes, rng), flite(rng).chat)
 
 
 def _shouter(
@@ -112,11 +97,12 @@ def _shouter(
     return shout
 
 
-def recorded(source: str, speakers: Speakers, corpus: Corpus, rng: Generator) -> SpeakerGroup:
+def recorded(source: str, corpus: Corpus, rng: Generator) -> SpeakerGroup:
     """Three real people of a source. Five of their words stand for the names, and are spelt as those are.
 
     The sample and each shout are different recordings. Their other words and telephone prompts are the talk.
     """
+    speakers = corpus.speakers
     sentences = [sentence for talk in corpus.talk.values() for sentence in talk]
     words: Mapping[Figure, str]
     while True:

@@ -29,6 +29,10 @@ SAME_S = 0.16
 ALONE_S = 0.04
 #: How well the start of a word that overlaps another is known.
 OVERLAPPED_S = 0.05
+#: Voices that start closer together than this are too often taken for each other.
+APART_S = 0.23
+#: From this probability of a second voice on, a burst in which only one was understood is asked about.
+SECOND_VOICE = 0.05
 
 
 def call(
@@ -72,6 +76,9 @@ def call(
     asked = any(isinstance(event, Shout) and event.doubt for event in events)
     if not asked and sum(chance for _, chance in missed) > DOUBTFUL:
         events.append(Doubt(_at(time, missed[0][0].start), _question(missed[0][0], [])))
+    close = len(best) > 1 and (best[1].start - best[0].start) * STEP_S < APART_S
+    if not asked and (close or (len(best) == 1 and utterance.heard.speech.two > SECOND_VOICE)):
+        events.append(Doubt(_at(time, best[0].start), Reason(Cause.TOO_NOISY if close else Cause.OTHER_VOICE)))
     if utterance.other is not None:
         events.append(Doubt(_at(time, utterance.other), Reason(Cause.OTHER_VOICE)))
     return sorted(events, key=lambda event: event.at)

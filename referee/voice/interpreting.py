@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from referee.rules import Doubt, Event, Figure, Settings, Shout
+from referee.rules import Cause, Doubt, Event, Figure, Reason, Settings, Shout
 
 from .calling import call, second_thought
 from .hearing import Heard, heard_again
@@ -20,7 +20,7 @@ from .round_context import GivenRuling, Onlooker, RoundContext
 from .samples import Voice, Word
 from .speakers import Group, Speakers
 from .spectrum import STEP_S
-from .talk import Talk
+from .talk import NOISY_S, Talk
 from .weighing import OWN_WORDS, Utterance, has_words, may_be_name, spelt_odds, two_voices, weigh
 
 #: The utterances of a round are weighed together up to so many joint accounts. The least like a name are left out.
@@ -98,8 +98,9 @@ class Interpreter:
         """Call a burst at once, by the game so far. One that may be the referee's `own` voice teaches nothing."""
         if may_be_name(heard) and not own and not self._all_sampled:
             self._calls = [*self._calls, heard][-MOST_KEPT:]
-        if not (utterance := self._take(self._weigh(heard, own))):
-            return []
+        utterance, noisy = self._take(self._weigh(heard, own)), [] if own else self._too_noisy([heard])
+        if not utterance:
+            return noisy
         group = next(group for group in self._grouped(self._onlooker.rounds()) if utterance in group.members)
         chances = self._speakers.draw(group)[group.members.index(utterance)]
         events = self._called(utterance, chances)
@@ -110,7 +111,7 @@ class Interpreter:
             del self._prints.of[dropped]
             self._stated.pop(dropped, None)
             self._groups = {key: group for key, group in self._groups.items() if dropped not in group.members}
-        return events
+        return [*events, *noisy]
 
     def reflect(self, answers: Mapping[float, GivenRuling], ended: bool = False) -> Iterator[Doubt | None]:
         """Learn from a live game's past rounds, and from the `answers` by the times of their flips.
@@ -137,8 +138,9 @@ class Interpreter:
         self._learn_words(rounds := self._onlooker.rounds(ended=True))
         self._talk = Talk()
         weighed = [self._weigh(heard) for heard in bursts]
+        noisy = self._too_noisy(bursts)
         if not [utterance for utterance in weighed if self._take(utterance)]:
-            return []
+            return noisy
         self._prints.locate(seats)
         speakers = self._speakers = Speakers(self._settings.players, self._prints.expected(), self._prints.of)
         groups, chances = self._grouped(rounds), dict[Utterance, np.ndarray]()
@@ -149,7 +151,8 @@ class Interpreter:
                 speakers.exchange(groups, *pair)
         # The plainest shouts of each voice come first, so that the others are measured against them.
         ordered = [self._utterances[index] for index in np.argsort(-speakers.company(self._utterances), kind="stable")]
-        return sorted((e for one in ordered for e in self._called(one, chances[one])), key=lambda event: event.at)
+        events = [event for one in ordered for event in self._called(one, chances[one])]
+        return sorted([*events, *noisy], key=lambda event: event.at)
 
     def learnt(self, answers: Mapping[float, GivenRuling]) -> dict[str, Voice]:
         """What a game that has ended is sure of: each player's latest shout of each name."""
@@ -162,6 +165,10 @@ class Interpreter:
                 if found := first_call(card.answer, chances):
                     voices.setdefault(found[0], {})[card.answer] = found[1]
         return dict(voices)
+
+    def _too_noisy(self, bursts: Sequence[Heard]) -> list[Shout | Doubt]:
+        drowned = filter(self._talk.drowns, bursts)
+        return [Doubt(max(one.at, 0), Reason(Cause.TOO_NOISY), one.at + NOISY_S) for one in drowned]
 
     def _redraw(self, played: RoundContext | None, group: Group) -> Doubt | None:
         """A shout that was stated as sure is asked about once at most, when its round is over."""

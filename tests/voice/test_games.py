@@ -42,6 +42,7 @@ def judge(monkeypatch, tmp_path):
     def open_engine(seats, *_, **__):
         yield SimpleNamespace(
             frozen_since=math.inf,
+            saw_grey=False,
             feed=lambda _: [],
             finish=lambda: SEEN,
             figures_found=set(Figure),
