@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from referee.live.plan import Plan
 from referee.live.remembered import remembered_table
 from referee.record import Record, identify_video, write_record
 from referee.rules import Doubt, Removal, Settings
@@ -64,6 +65,45 @@ def test_voices_are_recorded_compared_and_deleted(page, air):
         assert (list(remembered_table().voices), air.opened) == (["Ana"], 1)
         press(page, "Grab")
         wait_for(lambda: page.evaluate("1") and not air.opened)
+
+
+def test_a_game_with_shouts_starts_with_a_roll_call_of_those_whose_voices_are_not_known(page, air):
+    seats = SEATS | {"Chloé": 3, "Dan": 9}
+    with rigged(None, [], table=Plan(Settings(tuple(seats), "2"), seats), begin="setup", voices=known("Ben")) as rig:
+        page.goto(rig.url)
+        press(page, "Start")
+        expect(page.locator("dialog")).to_contain_text("Ana, from your seat")
+        for figure, word in WORDS.items():
+            expect(page.locator("dialog h2")).to_have_text(figure.capitalize())
+            air.sounds(recital("Ana", [word]))
+        for name in "Chloé", "Dan":
+            expect(page.locator("dialog")).to_contain_text(f"{name}, from your seat")
+            page.wait_for_timeout(500)  # Any sooner, the same spot would make a double tap.
+            press(page, "Skip this player")
+        sees(page, "Ana flips first", 0, 0, 0, 0)
+        assert sorted(rig.session.voices.names) == ["Ana", "Ben"]
+
+
+def test_a_roll_call_can_be_cancelled_or_skipped(page, air):
+    with rigged(None, [], table=TABLE, begin="setup") as rig:
+        page.goto(rig.url)
+        press(page, "Start")
+        press(page, "Cancel")
+        wait_for(lambda: page.evaluate("1") and rig.state["setup"]["recording"] is None)
+        press(page, "Start")
+        press(page, "Start without a roll call")
+        sees(page, "Ana flips first", 0, 0)
+        expect(page.locator("dialog")).to_have_count(0)
+
+
+@pytest.mark.parametrize("refusal", [None, "No microphone was found."], ids=["voices known", "no microphone"])
+def test_a_roll_call_that_can_add_nothing_is_left_out(page, air, refusal):
+    air.refusal = refusal
+    with rigged(None, [], table=TABLE, begin="setup", voices=None if refusal else known()) as rig:
+        page.goto(rig.url)
+        expect(page.locator(".voices")).to_contain_text(refusal or "Again")
+        press(page, "Start")
+        sees(page, "Ana flips first", 0, 0)
 
 
 def test_keeping_the_voices_is_offered_with_shouts_and_is_off_at_first(page, air):

@@ -1,12 +1,13 @@
-// The players' voice samples, on the set-up page. The server records them, by the microphone that will hear the game.
+// The players' voice samples, and the roll call. The server records them, by the microphone that will hear the game.
 
 import { json } from "./api.js";
-import { button, figure, html, icon, openDialog, playerName, refresh } from "./dom.js";
+import { button, figure, html, icon, openDialog, playerName, refresh, spendTap } from "./dom.js";
 import { text } from "./strings.js";
 
 const METER_STEPS = 8;
 
 const plain = (name) => name.trim().normalize().toLowerCase();
+const isIn = (names, name) => names.some((other) => plain(other) === plain(name));
 const record = (player) => json("api/voices/record", { player });
 
 export class Samples {
@@ -15,14 +16,17 @@ export class Samples {
   #compared = "";
   #alike = [];
   #latest;
+  /** During a roll call: the `player` whose turn it is, and `end`, which takes how that turn ended. */
+  #turn = null;
 
   /** `players` are the names so far, or null in a variant without shouts. */
   show(players, seen) {
-    this.#prompt(seen.recording);
     this.#latest = [players, seen];
+    this.#follow(seen);
+    this.#prompt(seen.recording);
     if (!players) return refresh(this.element);
-    const has = (name) => seen.voices.some((known) => plain(known) === plain(name));
-    const absent = seen.voices.filter((known) => !players.some((name) => plain(known) === plain(name)));
+    const has = (name) => isIn(seen.voices, name);
+    const absent = seen.voices.filter((known) => !isIn(players, known));
     if (!seen.recording) this.#compare(players.filter(has));
 
     const forget = (player) =>
@@ -58,6 +62,39 @@ export class Samples {
     ]);
   }
 
+  /** Records in turn each player whose voice is not known. Resolves to whether the game should start. */
+  async rollCall() {
+    const [players, { voices, microphone, is_file }] = this.#latest;
+    if (this.#turn) return false;
+    if (!players || microphone || is_file) return true;
+    let ending = "next";
+    try {
+      for (const player of players.filter((name) => !isIn(voices, name))) {
+        ending = await new Promise((end, fail) => {
+          this.#turn = { player, end, begun: false };
+          record(player).catch(fail);
+        });
+        if (ending !== "next") break;
+      }
+    } finally {
+      if (this.#turn) {
+        this.#turn = null;
+        this.#prompt(null);
+        await record();
+      }
+    }
+    return ending !== "cancel";
+  }
+
+  /** A turn ends when the voice is known. If the recording stops sooner, as with another camera, so does the roll call. */
+  #follow({ voices, recording }) {
+    const turn = this.#turn;
+    if (!turn) return;
+    if (isIn(voices, turn.player)) turn.end("next");
+    else if (recording?.player === turn.player) turn.begun = true;
+    else if (turn.begun) turn.end("cancel");
+  }
+
   async #compare(players) {
     const key = JSON.stringify(players);
     if (key === this.#compared) return;
@@ -70,6 +107,7 @@ export class Samples {
 
   /** Asks for one word after the other, for as long as the server is recording. */
   #prompt(recording) {
+    if (!recording && this.#turn) return;
     if (!recording) {
       const dialog = this.#dialog;
       this.#dialog = null;
@@ -78,9 +116,11 @@ export class Samples {
     this.#compared = "";
     if (!this.#dialog) {
       const cancel = button({ onclick: () => dialog.close() }, text.cancel);
-      const parts = [html("div", { role: "status" }), html("div", { class: "meter" }), cancel];
+      const skip = (ending, label) => button({ onclick: () => (spendTap(), this.#turn?.end(ending)) }, label);
+      const skips = [skip("next", text.skipPlayer), skip("start", text.skipRollCall)];
+      const parts = [html("div", { role: "status" }), html("div", { class: "meter" }), this.#turn && skips, cancel];
       const dialog = openDialog({ "aria-label": text.voices }, html("div", { class: "sheet studio" }, parts));
-      dialog.addEventListener("close", () => this.#dialog === dialog && record());
+      dialog.addEventListener("close", () => this.#dialog === dialog && (this.#turn ? this.#turn.end("cancel") : record()));
       this.#dialog = dialog;
     }
     const { player, said, level, fault } = recording;
@@ -88,6 +128,7 @@ export class Samples {
     const step = (shape, index) => html("li", { class: index < said ? "said" : index === said && "now" }, figure(shape));
     this.#dialog.querySelector(".meter").style.setProperty("--level", level / METER_STEPS);
     refresh(this.#dialog.querySelector("[role=status]"), [
+      this.#turn && html("p", { class: "hint" }, text.rollCall),
       html("ol", {}, shapes.map(step)),
       html("p", {}, text.sayWord(player)),
       html("h2", {}, text.figure(shapes[said])),
