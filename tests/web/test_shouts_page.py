@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from referee.live.plan import Plan
 from referee.live.remembered import remembered_table
+from referee.media import Video
 from referee.record import Record, identify_video, write_record
 from referee.rules import Doubt, Removal, Settings
 from tests.live.rig import rigged, wait_for
@@ -67,10 +68,18 @@ def test_voices_are_recorded_compared_and_deleted(page, air):
         wait_for(lambda: page.evaluate("1") and not air.opened)
 
 
+def set_up(page, rig):
+    """Opens the set-up page, with the figures in view."""
+    page.goto(rig.url)
+    with Video(GAME) as video:
+        rig.send(next(video.frames()))
+    expect(page.locator(".findings .found")).to_have_count(5)
+
+
 def test_a_game_with_shouts_starts_with_a_roll_call_of_those_whose_voices_are_not_known(page, air):
     seats = SEATS | {"Chloé": 3, "Dan": 9}
     with rigged(None, [], table=Plan(Settings(tuple(seats), "2"), seats), begin="setup", voices=known("Ben")) as rig:
-        page.goto(rig.url)
+        set_up(page, rig)
         press(page, "Start")
         expect(page.locator("dialog")).to_contain_text("Ana, from your seat")
         for figure, word in WORDS.items():
@@ -86,10 +95,11 @@ def test_a_game_with_shouts_starts_with_a_roll_call_of_those_whose_voices_are_no
 
 def test_a_roll_call_can_be_cancelled_or_skipped(page, air):
     with rigged(None, [], table=TABLE, begin="setup") as rig:
-        page.goto(rig.url)
+        set_up(page, rig)
         press(page, "Start")
         press(page, "Cancel")
         wait_for(lambda: page.evaluate("1") and rig.state["setup"]["recording"] is None)
+        page.wait_for_timeout(500)
         press(page, "Start")
         press(page, "Start without a roll call")
         sees(page, "Ana flips first", 0, 0)
@@ -100,7 +110,7 @@ def test_a_roll_call_can_be_cancelled_or_skipped(page, air):
 def test_a_roll_call_that_can_add_nothing_is_left_out(page, air, refusal):
     air.refusal = refusal
     with rigged(None, [], table=TABLE, begin="setup", voices=None if refusal else known()) as rig:
-        page.goto(rig.url)
+        set_up(page, rig)
         expect(page.locator(".voices")).to_contain_text(refusal or "Again")
         press(page, "Start")
         sees(page, "Ana flips first", 0, 0)
