@@ -13,6 +13,8 @@ from referee.voice.spectrum import RATE
 from .voice_recordings import Corpus, trimmed
 
 GRAIN, SEARCH = 240, 45
+#: A word starts when it first comes this near to its peak.
+AUDIBLE_DB = 18
 _SIZE, _STEP = 256, 64
 _HERTZ = np.fft.rfftfreq(_SIZE, 1 / RATE)
 _TAPER = np.hanning(_SIZE + 1)[:-1].astype(np.float32)
@@ -98,6 +100,13 @@ def _stretched(samples: np.ndarray, places: np.ndarray) -> np.ndarray:
 def unit(samples: np.ndarray) -> np.ndarray:
     """At a power of 1."""
     return (samples / (np.sqrt(np.mean(samples**2)) + 1e-9)).astype(np.float32)
+
+
+def lead(samples: np.ndarray) -> int:
+    """The samples before a word can be heard across a table, which is when it counts as starting."""
+    power = np.square(samples[: len(samples) // _STEP * _STEP]).reshape(-1, _STEP).mean(axis=1)
+    power = np.convolve(power, np.ones(3), "same")
+    return int(np.argmax(power > power.max() * gain(-AUDIBLE_DB) ** 2)) * _STEP
 
 
 def espeak(text: str, voice: str, speed: float, pitch: float) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Real people who say known words, for voice_lessons and voice_trial. docs/voice.md credits them.
+"""Real people who say known words, for voice_lessons and voice_names. docs/voice.md credits them.
 
 python -m calibration.fitting.voice_speakers FOLDER
 
@@ -26,41 +26,13 @@ from referee.voice.phones import PHONES
 from referee.voice.spectrum import RATE, resampled
 
 from .voice_corpus import Corpus, trimmed
+from .voice_recordings import ARABIC_TRAINED, ARABIC_TRIED, COMMANDS, PARTS, TUNING_CROWD
 
-#: The Arabic Speech Commands, by their folders. Those that the trials use are never fitted on.
-TRIED = {
-    "zero": "sifr",
-    "one": "wahid",
-    "five": "xamsa",
-    "right": "jamin",
-    "down": "asfal",
-    "forward": "amam",
-    "digit": "rakm",
-    "rotate": "tadwir",
-    "left": "jasar",
-    "start": "ibda",
-}
-FITTED = dict(
-    re.findall(
-        r"(\w+):(\w+)",
-        """
-    two:iθnan three:θalaθa four:arbaa six:sita seven:saba eight:θamanija nine:tisa up:ala backward:xalf yes:naam no:la
-    stop:tawakaf enable:tafil disable:tatil ok:muwafik cancel:ilʁa open:fath close:iʁlak previous:asabik next:atali
-    send:irsal receive:istikbal move:tahrik record:tasʒil enter:idxal direction:itiʒah options:xijarat undo:taraʒu
-""",
-    )
-)
-#: Its 30 speakers go to these parts in turn.
-PARTS = ("fitting", "trial", "tuning", "fitting", "trial")
-DIGITS = ("ziɹou", "wan", "tu", "θɹi", "fɔɹ", "faɪv", "sɪks", "sɛvən", "eɪt", "naɪn")
-COMMANDS = ("daʊn", "gou", "lɛft", "nou", "ɔf", "ɔn", "ɹaɪt", "stap", "ap", "jɛs")
 #: GCompris's languages whose words are written down, with espeak-ng's name for each and how many are taken.
 WORD_LISTS = {"en": ("en-us", 560), "fr": ("fr", 1000), "de": ("de", 1000), "es": ("es", 350), "ro": ("ro", 350)}
 WORD_LISTS |= {"ca": ("ca", 200), "pt_BR": ("pt-br", 200)}
 #: No real person is fitted on saying these, so that their few recordings can be measured.
 NAMED = {figure.value: figure for figure in Figure} | {"armchair": Figure.CHAIR}
-#: So many people of Speech Commands are tuned on, who say every word three times or more.
-TUNING_CROWD = 10
 SECONDS = (0.15, 1.25)
 
 _MERGED = {"ɑ̃": "ã", "ɛ̃": "ã", "œ̃": "ã", "ɔ̃": "õ", "oʊ": "ou", "əʊ": "ou", "ɚ": "əɹ", "ɜː": "ø", "ɲ": "nj", "ʎ": "j"}
@@ -159,7 +131,7 @@ def _kept(folder: Path) -> Iterator[tuple[str, str, str, dict[Path, str]]]:
     """What `keep` has left: a part, a name, a language, and what each file says."""
     for own in sorted(folder.glob("words/*")):
         files = {path: path.stem.split("_")[2] for path in own.iterdir()}
-        tried = own.name.startswith("piper") or (own.name.startswith("ocean") and NAMED.keys() & files.values())
+        tried = own.name.startswith("ocean") and NAMED.keys() & files.values()
         yield "trial" if tried else "fitting", own.name, next(iter(files)).stem.split("_")[1], files
 
 
@@ -200,16 +172,17 @@ def build(folder: Path) -> None:
         take("fitting", f"gcompris {voices.parent.name}", dict.fromkeys(voices.glob("*.ogg")), 20)
     for index in range(30):
         part = PARTS[index % len(PARTS)]
-        takes = dict.fromkeys(FITTED, 4 if part == "fitting" else 1) | dict.fromkeys(TRIED, 6 * (part != "fitting"))
+        takes = dict.fromkeys(ARABIC_TRAINED, 4 if part == "fitting" else 1) | dict.fromkeys(
+            ARABIC_TRIED, 6 * (part != "fitting")
+        )
         files: dict[Path, str | None] = {
-            folder / f"arabic/dataset/{word}/{index + 1:08}_NO_{number + 1:02}.wav": (FITTED | TRIED)[word]
+            folder / f"arabic/dataset/{word}/{index + 1:08}_NO_{number + 1:02}.wav": (ARABIC_TRAINED | ARABIC_TRIED)[
+                word
+            ]
             for word, count in takes.items()
             for number in range(count)
         }
         take(part, f"arabic {index + 1}", files, len(files))
-    for name in sorted({path.stem.split("_")[1] for path in (folder / "digits/recordings").glob("*.wav")}):
-        paths = (folder / "digits/recordings").glob(f"?_{name}_?.wav")
-        take("trial", f"digits {name}", {path: DIGITS[int(path.name[0])] for path in paths}, 100)
     music = [_read(path, 40) for path in sorted(folder.rglob("moh/*.wav"))]
     stamps = sorted(p for p in folder.rglob("stamps/**/*.ogg") if "_desc" not in p.name and "symbols" not in p.parts)
     noises = [samples for samples in map(_read, stamps) if len(samples) and samples.std() > 1e-3]

@@ -1,8 +1,8 @@
-"""Have neural synthesisers say the names, for voice_speakers: Kokoro to fit on, and Piper to measure on.
+"""Have the neural synthesiser Kokoro say the names, for voice_speakers.
 
 python -m calibration.fitting.voice_synthesis FOLDER
 
-FOLDER is that of voice_corpus, with the models that docs/voice.md lists in `kokoro` and `piper`.
+FOLDER is that of voice_corpus, with the model that docs/voice.md lists in `kokoro`.
 """
 
 import json
@@ -17,13 +17,11 @@ from referee.voice.spectrum import resampled
 
 from .voice_speakers import keep, pronounced
 
-KOKORO_RATE, PIPER_RATE = 24000, 22050
+KOKORO_RATE = 24000
 #: So many people are made up from Kokoro's voices. Each says the five names of one language.
 PEOPLE = 48
 #: espeak-ng's name for each language, and the voices that lend it an accent. Kokoro has no German one.
 ACCENTS = (("en-us", "a*"), ("fr", "ff*"), ("de", "[bf]*"), ("en", "b*"), ("fr", "[efi]*"), ("de", "[bi]*"))
-#: Each of Piper's voices says each English name so many times.
-TAKES = 6
 
 
 def _model(path: Path) -> onnxruntime.InferenceSession:
@@ -52,17 +50,5 @@ def kokoro(folder: Path) -> None:
             keep(folder, f"kokoro {person}", language, name, resampled(model.run(None, given)[0].ravel(), KOKORO_RATE))
 
 
-def piper(folder: Path) -> None:
-    onnxruntime.set_seed(0)
-    for path in sorted(folder.glob("piper/*.onnx")):
-        model, about = _model(path), json.loads(path.with_suffix(".onnx.json").read_text(encoding="utf-8"))
-        language, tokens = about["espeak"]["voice"], about["phoneme_id_map"]
-        for name, sounds in [*zip(NAMES["en"], pronounced(NAMES["en"], language), strict=True)] * TAKES:
-            ids = [token for sound in f"^{sounds}!" for token in tokens[sound] + tokens["_"]] + tokens["$"]
-            said = model.run(None, {"input": [ids], "input_lengths": [len(ids)], "scales": [0.667, 1, 0.8]})[0]
-            keep(folder, f"piper {about['dataset']}", language, name, resampled(said.ravel(), PIPER_RATE))
-
-
 if __name__ == "__main__":
-    piper(Path(sys.argv[1]))
     kokoro(Path(sys.argv[1]))

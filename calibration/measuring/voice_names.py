@@ -2,7 +2,7 @@
 
 python -m calibration.measuring.voice_names FOLDER [--part tuning]
 
-FOLDER is that of voice_recordings. Few recordings hold the names, so each is played several times in each room.
+FOLDER is that of voice_speakers. Few recordings hold the names, so each is played several times in each room.
 """
 
 import argparse
@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.fitting.voice_recordings import load
 from calibration.fitting.voice_scenes import Throat, add, echoed, gain, noise, retake, unit
+from calibration.fitting.voice_speakers import load, names
 from referee.media import Block
 from referee.rules import Figure
 from referee.voice.hearing import Heard, Hearing
@@ -30,7 +30,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--part", choices=("tuning", "trial"), default="trial")
     given, rng = parser.parse_args(), np.random.default_rng(0)
-    recordings = (corpus := load(given.folder, given.part)).names
+    recordings, corpus = list(names(given.folder, given.part)), load(given.folder, given.part)[1]
     print(len(recordings), "recordings:", dict(Counter(f"{language} {figure}" for figure, language, _ in recordings)))
     for room in PLAIN, SHOUTED, NOISY:
         counts = Counter[str]()

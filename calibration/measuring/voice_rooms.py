@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from calibration.fitting.voice_recordings import Corpus
-from calibration.fitting.voice_scenes import add, echoed, gain, laugh, noise, slam, unit, wander
+from calibration.fitting.voice_scenes import add, echoed, gain, laugh, lead, noise, slam, unit, wander
 from referee.errors import InputError
 from referee.rules import Event, Figure, Release, Shout
 from referee.voice import Voice, Word, enrol_word
@@ -63,7 +63,7 @@ def played(
         side = np.sin(np.pi / 6 * (seats[event.player] + rng.normal(0, LEAN_HOURS))) if seats else 0
         for channel, lag in zip(sound, (side * ACROSS_S / 2, -side * ACROSS_S / 2), strict=False):
             turned = np.fft.rfft(part, 2 * RATE) * np.exp(-2j * np.pi * lag * np.fft.rfftfreq(2 * RATE, 1 / RATE))
-            add(channel, echoed(np.fft.irfft(turned)[: len(part)], rng, *echo), int(event.at * RATE))
+            add(channel, echoed(np.fft.irfft(turned)[: len(part)], rng, *echo), int(event.at * RATE) - lead(part))
     colour = np.fft.fftshift(np.fft.irfft(10 ** (wander(rng, 17, 6, room.microphone_db) / 20)))
     return np.squeeze([np.convolve(channel, colour, "same") / 30 for channel in sound]).T.astype(np.float32)
 

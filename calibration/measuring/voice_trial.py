@@ -8,6 +8,7 @@ and figures are quoted from the part "trial". Delete FOLDER/heard after a change
 
 import argparse
 import pickle
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -36,6 +37,8 @@ SCENES = {
     "plain": ("none short",),
     "roll call": ("samples live",),
 }
+#: A live game is heard in blocks of so many samples.
+FRAME = RATE // 25
 
 Ruling = tuple[str | None, tuple[str, ...]]
 
@@ -72,6 +75,17 @@ def judged(made: ShoutedGame, found: Sequence[Heard | Doubt], way: str) -> list[
                     answers[ruled.revealed_at] = GivenRuling(true.winner, frozenset(true.faults))
             events += filter(None, interpreter.reflect(answers))
     return events
+
+
+def waits(made: ShoutedGame) -> Iterator[float]:
+    """How long after each round's close a live verdict can be given, with the time taken to hear the last block."""
+    hearing, rounds = Hearing(made.voices), play(SETTINGS, made.truth).rounds
+    closes = [played.right.at + SETTINGS.close_after for played in rounds if played.right]
+    for first in range(0, len(made.sound), FRAME):
+        block, began = Block(first / RATE, made.sound[first : first + FRAME], RATE), time.process_time()
+        hearing.feed(block)
+        while closes and closes[0] < min(hearing.pending_since, block.end):
+            yield block.end - closes.pop(0) + time.process_time() - began
 
 
 def rounds_of(events: Sequence[Event]) -> Sequence[Round]:
@@ -111,14 +125,18 @@ def main() -> None:
     for scene in given.scenes:
         for way in given.ways or SCENES.get(scene, ("none", "samples")):
             rows = {kind: Counter[str]() for kind in given.kinds or KINDS[given.part][:2]}
+            waited: list[float] = []
             for kind, number in product(rows, range(given.tables)):
                 made = game(given.folder, given.part, kind, scene, number, corpus)
                 found = heard_in(made, given.folder / "heard" / f"{given.part} {kind} {scene} {number}.pickle")
+                waited += waits(made) if "live" in way else ()
                 for film, own in films(made, found) if "short" in way else [(made, found)]:
                     rows[kind].update(outcomes(film, judged(film, own, way)))
             for kind, counts in (rows | {"all": sum(rows.values(), Counter())}).items():
                 shares = (f"{count / counts.total():6.1%} {key} ({count})" for key, count in sorted(counts.items()))
                 print(f"{scene:<13}{way:<14}{kind:<8}{counts.total():4}", *shares, flush=True)
+            if waited:
+                print(f"{sum(wait < 0.5 for wait in waited) / len(waited):.1%} were heard within 0.5 s of the close")
 
 
 if __name__ == "__main__":

@@ -19,6 +19,10 @@ LIKELY = 0.85
 SURE = 0.93
 #: Players are asked if the accounts that disagree have this chance together.
 DOUBTFUL = 0.055
+#: The same for overlapping voices, whose accounts are surer than they should be.
+DOUBTFUL_OVERLAP = 0.01
+#: They are asked about a further shout, which no likely account has, from this chance on.
+MISSED = 0.03
 #: A shout that was called without a question is asked about after all if hindsight leaves it less than this.
 STANDS = 0.8
 #: Whether somebody else joined in matters only for a wrong shout, and two players seldom make the same mistake.
@@ -30,9 +34,9 @@ ALONE_S = 0.04
 #: How well the start of a word that overlaps another is known.
 OVERLAPPED_S = 0.05
 #: Voices that start closer together than this are too often taken for each other.
-APART_S = 0.23
+APART_S = 0.12
 #: From this probability of a second voice on, a burst in which only one was understood is asked about.
-SECOND_VOICE = 0.05
+SECOND_VOICE = 0.03
 
 
 def call(
@@ -51,13 +55,14 @@ def call(
     extras = [(_extras(rival, best), chance) for rival, chance in ranked]
     lead = best[0] if _just(best, best[0]) else None
     events: list[Shout | Doubt] = []
+    limit = DOUBTFUL_OVERLAP if len(best) > 1 else DOUBTFUL
     for said in best:
         against = [(rival, chance) for rival, chance in ranked if not _agrees(rival, said, best)]
-        contested, follows = sum(chance for _, chance in against) > DOUBTFUL, _follows(said, best)
+        contested, follows = sum(chance for _, chance in against) > limit, _follows(said, best)
         doubt = None
         if named < LIKELY:
             doubt = _question(said, [])
-        elif contested and said is lead and sum(c for rival, c in ranked if not _just(rival, said)) < DOUBTFUL:
+        elif contested and said is lead and sum(c for rival, c in ranked if not _just(rival, said)) < limit:
             doubt = Reason(Cause.WHOSE_VOICE, figure=said.figure)
         elif contested and not follows:
             doubt = _question(said, [other for other in against[0][0] if _together(other, said)])
@@ -74,7 +79,7 @@ def call(
         events.append(Shout(_at(time, said.start), said.player, said.figure, uncertainty, doubt, evidence, number))
     missed = [(extra, chance) for more, chance in extras if (extra := _new(more, best))]
     asked = any(isinstance(event, Shout) and event.doubt for event in events)
-    if not asked and sum(chance for _, chance in missed) > DOUBTFUL:
+    if not asked and sum(chance for _, chance in missed) > MISSED:
         events.append(Doubt(_at(time, missed[0][0].start), _question(missed[0][0], [])))
     close = len(best) > 1 and (best[1].start - best[0].start) * STEP_S < APART_S
     if not asked and (close or (len(best) == 1 and utterance.heard.speech.two > SECOND_VOICE)):

@@ -20,7 +20,7 @@ from .round_context import GivenRuling, Onlooker, RoundContext
 from .samples import Voice, Word
 from .speakers import Group, Speakers
 from .spectrum import STEP_S
-from .talk import NOISY_S, Talk
+from .talk import DROWNED_S, Talk
 from .weighing import OWN_WORDS, Utterance, has_words, may_be_name, spelt_odds, two_voices, weigh
 
 #: The utterances of a round are weighed together up to so many joint accounts. The least like a name are left out.
@@ -138,7 +138,7 @@ class Interpreter:
         self._learn_words(rounds := self._onlooker.rounds(ended=True))
         self._talk = Talk()
         weighed = [self._weigh(heard) for heard in bursts]
-        noisy = self._too_noisy(bursts)
+        noisy = self._too_noisy(bursts, DROWNED_S)
         if not [utterance for utterance in weighed if self._take(utterance)]:
             return noisy
         self._prints.locate(seats)
@@ -166,9 +166,10 @@ class Interpreter:
                     voices.setdefault(found[0], {})[card.answer] = found[1]
         return dict(voices)
 
-    def _too_noisy(self, bursts: Sequence[Heard]) -> list[Shout | Doubt]:
-        drowned = filter(self._talk.drowns, bursts)
-        return [Doubt(max(one.at, 0), Reason(Cause.TOO_NOISY), one.at + NOISY_S) for one in drowned]
+    def _too_noisy(self, bursts: Sequence[Heard], hindsight_s: float = 0.0) -> list[Shout | Doubt]:
+        flips = [played.flip.at for played in self._onlooker.rounds()]
+        times = (round(heard.at, 3) for heard in bursts if self._talk.drowns(heard, flips))
+        return [Doubt(max(at - hindsight_s, 0), Reason(Cause.TOO_NOISY), at + DROWNED_S) for at in times]
 
     def _redraw(self, played: RoundContext | None, group: Group) -> Doubt | None:
         """A shout that was stated as sure is asked about once at most, when its round is over."""

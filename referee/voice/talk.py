@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Iterable
 
 from .hearing import Heard
 from .spectrum import STEP_S, decibels
@@ -16,6 +17,10 @@ NEAR_S = 60.0
 NAMED = 2.0
 #: If talk fills this share of so many seconds before a burst or after it, it may hide a shout or pass for one.
 NOISY_SHARE, NOISY_S = 0.2, 15.0
+#: People are quiet for this long after a flip, as they search. Talk between rounds does no harm.
+SEARCH_S = 1.2
+#: Talk that goes on into a search casts doubt on the rounds this near to it.
+DROWNED_S = 60.0
 #: Talk that is this much quieter than the burst hides nothing in it.
 HARMLESS_DB = 20.0
 
@@ -38,8 +43,11 @@ class Talk:
         sides = (sum(share for gap, share in louder if 0 < side * gap < NEAR_S) for side in (-1, 1))
         return TALK_ODDS * math.log(1 + max(sides))
 
-    def drowns(self, heard: Heard) -> bool:
-        """Whether there is so much talk around this burst that no ruling can rest on it."""
+    def drowns(self, heard: Heard, flips: Iterable[float]) -> bool:
+        """Whether this burst is talk that goes on as a card is flipped, amid so much more that no ruling is safe."""
+        remark = any(at == heard.time and share > 0.5 for at, _, share, _ in self._remarks)
+        if not remark or not any(heard.at - SEARCH_S < at < heard.time + heard.end * STEP_S for at in flips):
+            return False
         least = _peak(heard) - HARMLESS_DB
         near = [(at - heard.time, share * seconds) for at, peak, share, seconds in self._remarks if peak > least]
         sides = (sum(seconds for gap, seconds in near if 0 <= side * gap < NOISY_S) for side in (-1, 1))

@@ -19,7 +19,7 @@ from referee.voice.round_context import RoundContext
 from referee.voice.talk import Talk
 from referee.voice.weighing import Said, Utterance
 from tests.rules.table import card
-from tests.voice.speech import RATE, room, spoken, voice
+from tests.voice.speech import RATE, room, say, spoken, voice
 
 GHOST, BOTTLE, MOUSE, BOOK, CHAIR = Figure
 SETTINGS, SEATS = Settings(("Ana", "Ben"), "2"), {"Ana": 9, "Ben": 3}
@@ -112,7 +112,9 @@ def test_a_table_teaches_its_own_words():
     heard = game("Ana", "Ben", "Ana", "Ben", "Ana", words=words, language="es")
     cards = [DIRECT[figure] for figure in (BOTTLE, MOUSE, CHAIR, BOTTLE)]
     seen = [*flips(*cards, TO_GRAB_THE_BOTTLE), Grab(18, "Ben", BOTTLE), *fetches("Ana", "Ben", "Ana", "Ben", "Ben")]
-    assert rulings(heard, seen)[2:] == [("Ana",), ("Ben",), ("Ben", "Ana")]
+    first, second, *later = rulings(heard, seen)
+    assert (first, later) == (("Ana",), [("Ana",), ("Ben",), ("Ben", "Ana")])
+    assert second in (("Ben",), "review")  # Its second syllable could be another voice.
 
 
 def test_remarks_are_no_faults():
@@ -134,7 +136,7 @@ def test_the_first_voice_of_a_chorus_is_known_by_the_other_shouts():
     said = (1.5, spoken("bottle", "en+f2")), (1.75, spoken("bottle", "en+m3"))
     heard = [*game("Ana", "Ben", "Ben", "Ana", "Ana"), *Hearing({}).feed(Block(20, room(4, *said), RATE))]
     seen = [*flips(*DIRECT.values(), DIRECT[BOTTLE]), *fetches("Ana", "Ben", "Ben", "Ana", "Ana", None)]
-    assert rulings(heard, seen)[5] in (("Ana",), "review")
+    assert rulings(heard, seen)[5] == ("Ana",)
 
 
 @pytest.mark.parametrize(("wrong", "cause"), [((), Cause.WHICH_WORD), ((GHOST,), Cause.WHICH_WORD), (Figure, None)])
@@ -184,3 +186,13 @@ def test_no_name_is_known_to_be_wrong_while_the_card_is_in_doubt():
     doubted = replace(sure, doubt=Reason(Cause.CARD_HARD_TO_READ))
     wrong = [RoundContext(flip, EVERY_S, True).wrong_names(SETTINGS) for flip in (sure, doubted)]
     assert wrong == [{GHOST, BOTTLE, MOUSE, BOOK}, set()]
+
+
+@pytest.mark.parametrize(("after_flip", "ruling"), [(0.4, "review"), (2.2, ("Ana",))], ids=["in", "between"])
+def test_much_talk_is_too_noisy_in_rounds_and_harmless_between_them(after_flip, ruling):
+    seen = flips(*[TO_GRAB_THE_BOTTLE] * 5)
+    talk = ((flip.at + after_flip, say("Ben", "u-ie-a-oi-ue-ia-o", 1.5)) for flip in seen)
+    heard = Hearing({}).feed(Block(0, room(5 * EVERY_S + 1, *talk), RATE))
+    seen += [Grab(flip.at + 1.3, "Ana", BOTTLE) for flip in seen]
+    assert rulings(heard, seen) == [ruling] * 5
+    assert {event.reason.cause for event in shouts(heard, seen)} == ({Cause.TOO_NOISY} if ruling == "review" else set())

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from referee.media import Block
-from referee.rules import Cause, Doubt, Figure, Flip, Settings, Shout
+from referee.rules import Doubt, Figure, Flip, Settings, Shout
 from referee.voice import GivenRuling, Listener
 from referee.voice.spectrum import Resampler
 from tests.rules.table import card
@@ -39,8 +39,7 @@ def test_a_low_voice_that_shouts_high_is_not_taken_for_another(figure):
 def test_amid_talk_a_near_miss_is_talk_and_a_louder_name_is_heard():
     talk = [(1 + 2 * index, say("Ben", "u-ie-a-oi-ue-ia-o", 1.2)) for index in range(12)]
     events = heard(room(29, *talk, (25, say("Ben", "ee-aaa")), (27, 2 * shout("Ben", BOOK))))
-    assert decided(events) == [("Ben", BOOK)]
-    assert {event.reason.cause for event in events if isinstance(event, Doubt)} == {Cause.TOO_NOISY}
+    assert (decided(events), [event.at for event in events]) == ([("Ben", BOOK)], [pytest.approx(27, abs=0.06)])
 
 
 def test_a_shout_is_heard_right_after_a_slam():
@@ -68,8 +67,7 @@ def test_other_sounds_are_not_shouts():
     chord = sum(np.sin(2 * np.pi * hertz * time) for hertz in (262, 330, 392, 524)) * np.exp(-2 * time) / 10
     laugh = np.tile(np.pad(say("Ana", "aa", 0.11, 1.4), 600), 6)
     talk = say("Ben", "u-ie-a-oi-ue-ia-o", 1.6)
-    events = heard(room(10, (1, slam), (2.5, chord), (4.5, laugh), (7, talk)))
-    assert not any(isinstance(event, Shout) for event in events)
+    assert heard(room(10, (1, slam), (2.5, chord), (4.5, laugh), (7, talk))) == []
 
 
 @pytest.mark.parametrize("size", [37, 320, 4410])
