@@ -21,7 +21,7 @@ SURE = 0.93
 DOUBTFUL = 0.055
 #: The same for overlapping voices, whose accounts are surer than they should be.
 DOUBTFUL_OVERLAP = 0.01
-#: They are asked about a further shout, which no likely account has, from this chance on.
+#: The same for accounts that have a further shout.
 MISSED = 0.03
 #: A shout that was called without a question is asked about after all if hindsight leaves it less than this.
 STANDS = 0.8
@@ -79,7 +79,8 @@ def call(
         events.append(Shout(_at(time, said.start), said.player, said.figure, uncertainty, doubt, evidence, number))
     missed = [(extra, chance) for more, chance in extras if (extra := _new(more, best))]
     asked = any(isinstance(event, Shout) and event.doubt for event in events)
-    if not asked and sum(chance for _, chance in missed) > MISSED:
+    further = sum(chance for rival, chance in ranked if len(rival) > len(best) and _new(_extras(rival, best), best))
+    if not asked and (sum(chance for _, chance in missed) > DOUBTFUL or further > MISSED):
         events.append(Doubt(_at(time, missed[0][0].start), _question(missed[0][0], [])))
     close = len(best) > 1 and (best[1].start - best[0].start) * STEP_S < APART_S
     if not asked and (close or (len(best) == 1 and utterance.heard.speech.two > SECOND_VOICE)):
