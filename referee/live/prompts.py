@@ -32,6 +32,7 @@ HEARD = {
     Cause.MAYBE_UNKNOWN_VOICE,
     Cause.SHOUT_OVER_REFEREE,
     Cause.SHOUT_WITHOUT_SEAT,
+    Cause.TOO_NOISY,
     Cause.NO_SOUND,
     Cause.SOUND_LOST,
     Cause.SOUND_NOT_BEGUN,

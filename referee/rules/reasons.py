@@ -54,6 +54,7 @@ class Cause(StrEnum):
     SHOUT_OVER_REFEREE = auto()
     SHOUT_WITHOUT_SEAT = auto()
     # What the microphone could not hear
+    TOO_NOISY = auto()
     NO_SOUND = auto()
     SOUND_LOST = auto()
     SOUND_NOT_BEGUN = auto()
@@ -113,6 +114,7 @@ SENTENCES = {
     Cause.MAYBE_UNKNOWN_VOICE: "Somebody may have shouted. Was it {players}?",
     Cause.SHOUT_OVER_REFEREE: "{player} may have shouted while the referee was speaking.",
     Cause.SHOUT_WITHOUT_SEAT: "{player} shouted, but has no seat.",
+    Cause.TOO_NOISY: "It is too noisy to be sure who shouted what.",
     Cause.NO_SOUND: "There is no sound for {seconds:.1f} s.",
     Cause.SOUND_LOST: "There is no sound for a while.",
     Cause.SOUND_NOT_BEGUN: "The video's sound has not begun yet.",

@@ -77,9 +77,11 @@ def test_set_up_finds_the_figures_seats_the_players_and_starts_the_game(page, li
         page.get_by_role("group", name="Ana").get_by_label("Starts with").fill("2")
         page.get_by_role("group", name="Ana").get_by_label("No penalties").check()
         press(page, "Start")
+        press(page, "Start without a roll call")
         expect(page.locator("#notice")).to_contain_text("do not fit a deck of 2")
         page.get_by_label("Cards in the game").fill("20")
         press(page, "Start")
+        press(page, "Start without a roll call")
         sees(page, f"{BOLD} flips first", 0, 2)
     assert read_record(live).settings == Settings((BOLD, "Ana"), "2", 0.5, True, 20, {BOLD: 0, "Ana": 2}, {"Ana"})
     assert list(remembered_table().players) == [BOLD, "Ana"]

@@ -309,6 +309,7 @@ export class Setup {
       return notify(text.needCounts(MOST_CARDS), "error");
     }
     if (players.some(({ wait }) => wait < 0)) return notify(text.errors.bad_wait({ most: LONGEST_WAIT_S }), "error");
+    if (!(await this.#samples.rollCall())) return;
     await json("api/start", formOf(players, this.rules));
     if (players.length > 1) dropDraft(); // After a practice, set-up is as it was left.
   }
