@@ -172,6 +172,8 @@ class Flips:
         free_at = _over_at(before, grips) if before else -math.inf
         stray = 1 - (1 - STRAY) * max((grip.chance for grip in following if grip.peak.at > free_at), default=0)
         odds = one.prior / (1.001 - one.prior) * heeded.sum() / stray
+        if one.source is Source.IMPLIED and before and one.at - before.at < READING_S:
+            odds = 0.0  # Its grip answers that flip, and its readings are of that card.
         cards = heeded if self._heeds(one) else likelihoods
         confidence = float(cards[best := int(cards[:-1].argmax())] / cards.sum())
         if confidence < PLAUSIBLE or read[best] < MISREAD:
