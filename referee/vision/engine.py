@@ -10,7 +10,7 @@ from referee.media import Frame
 from referee.rules import Cause, Doubt, Event, Reason, Settings
 
 from .blindness import Blindness, is_grey
-from .decide.calls import PATIENCE_S, Context
+from .decide.calls import PATIENCE_S, SHOWS_S, Context
 from .decide.rounds import STEP_S, Rounds
 from .decide.seats import Seats
 from .detect.detector import FRAME_RATE, Detector
@@ -26,8 +26,6 @@ LOOK_S, IDLE_S = 0.24, 0.75
 FILE_TICKS = 48
 #: With a camera, a clip of the first of these many ticks is read once it has the second, or a call is due.
 CAMERA_LENGTH, CAMERA_TICKS = 24, 4
-#: A grip shows this long after it, so a camera's call goes no further than this before its latest tick.
-SHOWS_S = 0.1
 #: For each of so many seconds that a camera's reader is behind, looks and clips are spaced by their usual wait more.
 BEHIND_S = 0.3
 #: They are spaced to no more than this many times their usual wait.

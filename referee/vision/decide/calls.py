@@ -30,6 +30,8 @@ THRESHOLD = 0.9
 CALIBRATION = (0.96, 0.27)
 #: With a camera, a call this sure is made at once.
 SURE = 0.95
+#: It is made once the ticks reach this far past its time, since a grip takes that long to show.
+SHOWS_S = 0.1
 #: Any other waits this long for the ticks after it, and an early one is then checked.
 PATIENCE_S = 1.0
 #: A grip that closes no round is called this long after it.
@@ -87,7 +89,8 @@ class Call:
     @property
     def pending_since(self) -> float:
         """The earliest time that has yet to be called, or infinity."""
-        return min([self.due_at - 1e-3, *(grip.peak.at - 0.1 for grip in self._uncalled())])
+        soonest = min([self.due_at - 1e-3, *(grip.peak.at - 0.1 for grip in self._uncalled())])
+        return max(soonest, self._called_until + 1e-3)  # A call has weighed the grips just after it too.
 
     @property
     def due_at(self) -> float:
@@ -104,7 +107,8 @@ class Call:
         self._grips = [grip for grip in grips if since < grip.peak.at < end]
         for likely in (grip for grip in self._uncalled() if grip.chance > LIKELY):
             hands_around(likely, self._context.ticks)  # Now, so that a live call need not wait for it.
-        while (due := self.due_at) < math.inf and due <= (settled if self._context.hindsight else max(now, settled)):
+        shown = settled if self._context.hindsight else max(now - SHOWS_S + 1e-6, settled)
+        while (due := self.due_at) < math.inf and due <= shown:
             if (events := self._call(due, final=due <= settled)) is None:
                 break
             yield from events
