@@ -72,7 +72,8 @@ def watch(
         raise InputError(" ".join([check, *video.warnings]), cause=cause)
     if engine.saw_grey:
         warnings.append(Notice(GREY, cause="no_colour"))
-    warnings += _never_in_view(events) if not engine.saw_grey else ()
+    else:
+        warnings += _never_in_view(events)
     events += _slow_motion(events, seen_until, video, warnings)
     seats = engine.seats.hours
     if not stated:

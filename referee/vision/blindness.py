@@ -28,8 +28,6 @@ class Blindness:
 
     def __init__(self) -> None:
         self.lost_since = self._steady_at = self._frame_at = math.inf
-        self.grey = False
-        """Whether any look has been black and white."""
 
     def frame(self, time: float) -> Iterator[Doubt]:
         if (gap := time - self._frame_at) > LONGEST_GAP_S:

@@ -55,15 +55,12 @@ class Engine:
         self._frame: Frame | None = None
         self._tick_due = self._looked_at = self._read_at = -math.inf
         self._spacing = 1.0
+        self.saw_grey = False
+        """Whether any of the video was black and white."""
 
     @property
     def found_table(self) -> bool:
         return self._window is not None
-
-    @property
-    def saw_grey(self) -> bool:
-        """Whether any of the video was black and white."""
-        return self._blindness.grey
 
     @property
     def pending_since(self) -> float:
@@ -135,7 +132,7 @@ class Engine:
     def _look(self, frame: Frame) -> Iterator[Event]:
         last, self._looked_at = self._looked_at, frame.time
         if grey := is_grey(frame):
-            self._blindness.grey = True
+            self.saw_grey = True
             yield Doubt(max(last, frame.time - IDLE_S, 0), Reason(Cause.NO_COLOUR), frame.time)
         if (seen := self._detector.look(frame, grey)) is None or self._detector.table is None:
             return

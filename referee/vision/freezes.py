@@ -16,6 +16,7 @@ from referee.media import Frame
 from referee.rules import Cause, Doubt, Event, Grab, Reason
 
 from .detect.detector import LONGEST_GAP_S
+from .detect.runtime import evened
 
 #: A thumbnail's pixel has changed if it differs by this many levels.
 CHANGED_LEVELS = 12
@@ -72,7 +73,7 @@ class Freezes:
             self._first, self._leapt = frame, False
             return True, []
         period, held = max(interval, self._period), frame.time - first.time
-        old, new = _evened(first.thumbnail(), frame.thumbnail()), frame.thumbnail()
+        old, new = evened(first.thumbnail(), frame.thumbnail()), frame.thumbnail()
         if (changed := np.count_nonzero(cv2.absdiff(old, new) > CHANGED_LEVELS)) < REPEAT_PIXELS:
             padding = interval * JITTER < period and held < min(period * JITTER, LONGEST_GAP_S)
             return not (self._leapt or padding), []
@@ -84,7 +85,7 @@ class Freezes:
             return True, []
         if not withheld:  # In grey, a figure may look just like the table.
             old, new = (one.crop((0, 0, *one.size_wh), (new.shape[1], new.shape[0])) for one in (first, frame))
-            leaps = _leaps(_evened(old, new), new, px_per_mm, period)
+            leaps = _leaps(evened(old, new), new, px_per_mm, period)
             places = (shrink * place for place in self._figures)
             if not any((abs(leaps - at) < AT_FIGURE_MM * px_per_mm).any() for at in places):
                 return True, []
@@ -107,11 +108,6 @@ class Freezes:
     def _period(self) -> float:
         """The seconds between the camera's own pictures, which a file or a stream may repeat to fill its rate."""
         return sorted(self._steps)[int(len(self._steps) * PERIOD_QUANTILE)] if self._steps else 0.0
-
-
-def _evened(old: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """The old picture, as bright as the new."""
-    return cv2.convertScaleAbs(old, alpha=(sum(cv2.mean(new)) + 1) / (sum(cv2.mean(old)) + 1))
 
 
 def _leaps(old: np.ndarray, new: np.ndarray, px_per_mm: float, period: float) -> np.ndarray:

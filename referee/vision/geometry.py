@@ -34,6 +34,11 @@ def mean(points: Sequence[complex]) -> complex:
     return sum(points) / len(points)
 
 
+def median(points: Sequence[complex]) -> complex:
+    """Of x and of y apart."""
+    return complex(np.median(np.real(points)), np.median(np.imag(points)))
+
+
 def degrees_between(one: complex, other: complex) -> float:
     return abs(math.degrees(cmath.phase(one * other.conjugate())))
 

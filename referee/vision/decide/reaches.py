@@ -18,7 +18,7 @@ from referee.vision.detect.finder import look
 from referee.vision.detect.hands import bearing
 from referee.vision.detect.observation import HAND, Detection
 from referee.vision.detect.runtime import softmax
-from referee.vision.geometry import Similarity, as_json
+from referee.vision.geometry import Similarity, as_json, median
 from referee.vision.spot.hands import DIRECTIONS
 from referee.vision.spot.outputs import PX_PER_MM, RATE, SIDE
 from referee.vision.spot.peaks import Grip
@@ -95,7 +95,7 @@ def evidence_on(grip: Grip, player: str, ticks: Sequence[Tick], seats: Seats) ->
     rivals = {name: came for name, track in tracks.items() if (came := _rival_arrival(track, times, grip))}
     evidence["rivals"] = {name: round(came.at, 3) for name, came in rivals.items()}
     on_it = {at: point for at, point in closing.items() if abs(point - nearest) < ARRIVED_MM}
-    if came := _arrival(own, times, min(on_it), _median([*on_it.values()])):
+    if came := _arrival(own, times, min(on_it), median([*on_it.values()])):
         evidence["arrived"] = round(min(came.at, grip.peak.at), 3)
         if rivals:
             evidence["arrival_error"] = round(math.hypot(came.error, max(one.error for one in rivals.values())), 2)
@@ -127,10 +127,6 @@ def _seat_chances(hand: Detection, tick: Tick, seats: Seats) -> np.ndarray:
     return odds / odds.sum()
 
 
-def _median(points: Sequence[complex]) -> complex:
-    return complex(np.median(np.real(points)), np.median(np.imag(points)))
-
-
 def _rival_arrival(track: Track, times: Sequence[float], grip: Grip) -> Arrival | None:
     """That of a hand whose first reach for any figure was for this one."""
     tick, window = grip.peak.tick, grip.peak.tick.window
@@ -141,9 +137,9 @@ def _rival_arrival(track: Track, times: Sequence[float], grip: Grip) -> Arrival 
         stop = [seen for at, seen in track.items() if 0 <= at - start < STOP_S and abs(seen.at - first.at) < JITTER_MM]
         if len(stop) < STOP_SIGHTINGS or np.mean([seen.chance for seen in stop]) < RIVAL_NAMED:
             continue
-        end = _median([seen.at for seen in stop])
+        end = median([seen.at for seen in stop])
         if (came := _arrival(track, times, start, end)) and came.at > grip.peak.at - HOVERING_S:
-            aim = end + down - SHORT_MM * _median([seen.to_shoulder for seen in stop])
+            aim = end + down - SHORT_MM * median([seen.to_shoulder for seen in stop])
             if abs(aim) < min(AIMED_MM, abs(others - aim).min() - NEARER_MM):
                 return came
             if abs(others - aim).min() < min(JITTER_MM, abs(aim)):

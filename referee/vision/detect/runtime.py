@@ -49,3 +49,8 @@ def gain(picture: np.ndarray, share_white: float) -> float:
     """The factor that brings a picture's brightest `share_white` of pixels up to the white of paper in good light."""
     brightest = np.sort(picture[::3, ::3].max(axis=-1), axis=None)
     return float(np.clip(PAPER / (brightest[int(len(brightest) * (1 - share_white))] + 1.0), 1, MOST_GAIN))
+
+
+def evened(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """The old picture, as bright as the new."""
+    return cv2.convertScaleAbs(old, alpha=(sum(cv2.mean(new)) + 1) / (sum(cv2.mean(old)) + 1))

@@ -10,7 +10,7 @@ import numpy as np
 
 from referee.media import Frame
 from referee.rules import Figure
-from referee.vision.geometry import Similarity, mean
+from referee.vision.geometry import Similarity, mean, median
 
 from .finder import Paints, exposure, look
 from .observation import BACK, CLEAR, FACE, Detection, Observation
@@ -54,7 +54,7 @@ class Table:
 
     @property
     def middle(self) -> complex:
-        return complex(np.median(np.real(self._middles)), np.median(np.imag(self._middles)))
+        return median(self._middles)
 
     @property
     def px_per_mm(self) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from referee.media import Frame
 from referee.rules import Figure
 from referee.vision.detect.finder import Paints, exposed
+from referee.vision.detect.runtime import evened
 from referee.vision.detect.table import Table
 
 from .outputs import PX_PER_MM, SIDE
@@ -81,6 +82,5 @@ def blocks_of(picture: np.ndarray) -> np.ndarray:
 
 def moved(before: np.ndarray, after: np.ndarray) -> bool:
     """Whether two windows' blocks differ by more than a lamp's flicker."""
-    evened = cv2.convertScaleAbs(before, alpha=(sum(cv2.mean(after)) + 1) / (sum(cv2.mean(before)) + 1))
-    blue, green, red = cv2.split(cv2.absdiff(evened, after))
+    blue, green, red = cv2.split(cv2.absdiff(evened(before, after), after))
     return int(np.count_nonzero(cv2.max(cv2.max(blue, green), red) > MOVED_LEVELS)) >= MOVED_BLOCKS
