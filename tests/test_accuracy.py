@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from calibration.measuring.accuracy import Tally, games, judged, whole_game
+from calibration.evaluation.accuracy import Tally, games, judged, whole_game
 from sample_videos.simulator.drawn_deck import drawn_deck
 from sample_videos.simulator.filming import simulate
 from sample_videos.simulator.situations import off

@@ -2,7 +2,7 @@
 
 import pytest
 
-from calibration.fuzzing.fuzz import TARGETS, attempt
+from calibration.evaluation.fuzz import TARGETS, attempt
 
 CASES = 60
 

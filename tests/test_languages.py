@@ -5,7 +5,7 @@ import pytest
 
 from referee.languages import FOLDER, LANGUAGES, catalogue
 from referee.media import Cut
-from referee.replay.subtitles import webvtt
+from referee.replay.video.captions import webvtt
 from referee.rules import Cause, Flip, Grab, SetCard
 from tests.replay.games import BOOK, BOTTLE, CARD, story_of
 from tests.rules.table import card, example

@@ -33,8 +33,8 @@ MAY_IMPORT["cli"] = set(MAY_IMPORT) - {"api"}
 MAY_NOT_IMPORT = {
     "media": "parsing.players",
     "record": "parsing.players",
-    "replay": "pipeline.watching",
-    "web": "pipeline.watching",
+    "replay": "pipeline.detection",
+    "web": "pipeline.detection",
 }
 #: The only places that know these libraries.
 KEPT_TO = {

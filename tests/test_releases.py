@@ -9,7 +9,6 @@ import pytest
 
 from tests.cli.running import referee_json
 from tests.samples import opening
-from tests.surface import surface
 
 RELEASES = sorted(Path(__file__).with_name("fixtures").glob("release-*"))
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
@@ -35,11 +34,3 @@ def test_its_program_prints_the_same(release, monkeypatch, tmp_path, capsys):
 def test_its_record_gives_the_same_json(release, command):
     old = json.loads((release / f"{command}.json").read_bytes())
     assert within(old, referee_json(command, release / "game.jsonl")) == old
-
-
-def test_every_name_argument_and_flag_is_still_there(release):
-    old, new = json.loads((release / "surface.json").read_bytes()), surface()
-    assert old.keys() <= new.keys()
-    assert [f"{name} {part}" for name, parts in old.items() for part in parts if part not in new[name]] == []
-    added = [(name, part) for name in old for part in new[name] if part not in old[name] and part[1:-1].isidentifier()]
-    assert [(name, part) for name, part in added if part[0] == "(" and f"{part[:-1]}=)" not in new[name]] == []

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from referee.errors import InputError
-from referee.media.files.waveform import read_recording
+from referee.media.files.audio_reader import read_recording
 from referee.voice.spectrum import BANDS, HOP, RATE, decibels, resampled, spectra
 
 from . import voice_recordings

@@ -18,10 +18,10 @@ from numpy.random import Generator
 from torch import nn
 from torch.nn import functional
 
+from calibration.training.common import train
 from referee.voice.matcher import DILATIONS, KEY_SIZE, MARGIN, PITCHES_HZ, TIMBRE_SIZE, WEIGHTS, features
 from referee.voice.spectrum import BANDS, HOP, RATE, spectra
 
-from .training import train
 from .voice_corpus import Corpus, Word, load
 from .voice_scenes import NOISES, Throat, add, echoed, espeak, gain, noise, retake, slam, unit, wander
 

@@ -13,9 +13,9 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from calibration.training.common import train
 from referee.voice.phones import DILATIONS, PHONES, WEIGHTS
 
-from .training import train
 from .voice_fit import normal, taps
 from .voice_lessons import Example, examples
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from referee.errors import InputError
-from referee.media.files.waveform import read_recording
+from referee.media.files.audio_reader import read_recording
 from referee.voice.spectrum import RATE
 
 #: Arabic Speech Commands, by their folders. Those that stand for the names in the trials are never trained on.

@@ -20,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from referee.errors import InputError
-from referee.media.files.waveform import read_recording
+from referee.media.files.audio_reader import read_recording
 from referee.rules import Figure
 from referee.voice.phones import PHONES
 from referee.voice.spectrum import RATE, resampled

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from calibration.fitting.voice_recordings import load
 from referee.media import Block
-from referee.pipeline.watching import unvouched
+from referee.pipeline.detection import unvouched
 from referee.record import Record
 from referee.rules import Doubt, Event, Flip, Round, Shout, play
 from referee.voice import GivenRuling

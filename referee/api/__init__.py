@@ -1,8 +1,8 @@
 """What `import referee` offers to programs: the jobs of `referee.app`, with their arguments checked."""
 
-from referee.app.judging import Judgement
+from referee.app.judging.video import Judgement
 
-from .feeding import Referee
 from .functions import CardReading, Dispute, attempts, dispute, judge, read_card, statistics
+from .streaming import Referee
 
 __all__ = ["CardReading", "Dispute", "Judgement", "Referee", "attempts", "dispute", "judge", "read_card", "statistics"]

@@ -9,19 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from referee.app import judging
-from referee.app.judging import Judgement
-from referee.app.sharing import FilmedGame
-from referee.app.standings import read_games
+from referee.app.judging import video as judging
+from referee.app.judging.video import Judgement
+from referee.app.library.league import read_games
+from referee.app.sharing.filmed_game import FilmedGame
 from referee.errors import InputError
 from referee.media import read_picture
 from referee.media.files.game_video import Paths
 from referee.media.slow_motion import Stated
+from referee.record.csv_export import attempt_rows
 from referee.record.league import league_report
-from referee.record.spreadsheet import attempt_rows
-from referee.replay.dispute import Dispute
+from referee.replay.dispute.evidence import Dispute
 from referee.rules import Card, Figure, Game, Variant
-from referee.vision.detect.prominent import prominent_card
+from referee.vision.detect.card_search import prominent_card
 
 from .arguments import checked, frame_of
 

@@ -84,7 +84,7 @@ def _finding(check: str, otherwise: Health, job: Callable[[], str]) -> Finding:
 def _libraries() -> str:
     if others := [name for name in OTHER_OPENCVS if _installed(name)]:
         raise InputError(f"{' and '.join(others)} and referee's own OpenCV overwrite each other. {REINSTALL}")
-    for module in ("referee.media.native", *LIBRARIES.values()):
+    for module in ("referee.media.libraries", *LIBRARIES.values()):
         import_module(module)
     versions = ", ".join(f"{name} {metadata.version(name)}" for name in LIBRARIES)
     return f"Python {platform.python_version()} on {sys.platform} ({platform.machine()}), {versions}."
@@ -95,8 +95,8 @@ def _installed(name: str) -> bool:
 
 
 def _hand_model() -> str:
-    from referee.replay.hand_model import hand_model
-    from referee.replay.landmarks import Landmarker
+    from referee.replay.fingers.hand_model import hand_model
+    from referee.replay.fingers.landmarks import Landmarker
 
     with Landmarker():
         return f"MediaPipe {metadata.version('mediapipe')} runs {hand_model()}"
@@ -146,7 +146,7 @@ def _microphone(wanted: str | None) -> str:
 
 
 def _speed(sample: Path) -> Finding:
-    from . import judging
+    from referee.app.judging import video as judging
 
     passed: list[tuple[float, float]] = []
     try:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from referee.errors import told_to_page
-from referee.replay.annotating import Progress
+from referee.replay.video.writer import Progress
 
 
 class Cancelled(Exception):

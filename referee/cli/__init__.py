@@ -13,7 +13,7 @@ import typer
 from referee.app.doctor import unloadable
 from referee.errors import InputError, as_input_error, remedy
 
-from . import amending, checkup, games, home, live, pictures, replays, report, reviews, speed, stats
+from . import corrections, doctor, games, live, pages, pictures, replays, stats
 from .output import complain
 from .verbose import Verbose, print_log, with_verbose
 
@@ -27,12 +27,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 COMMANDS: list[Callable[..., None]] = [
-    *(home.app, live.live),
+    *(pages.app, live.live),
     *(games.demo, games.judge, games.score),
     *(pictures.calibrate, pictures.card),
     *(replays.dispute, replays.replay),
-    *(reviews.review, amending.correct, amending.rename, stats.stats, report.report),
-    *(checkup.doctor, speed.benchmark),
+    *(pages.review, corrections.correct, corrections.rename, stats.stats, corrections.report),
+    doctor.doctor,
 ]
 for command in COMMANDS:
     app.command()(with_verbose(command))

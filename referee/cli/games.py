@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
+from referee.app.judging.video import SAMPLE, SAMPLE_PLAYERS
 from referee.errors import InputError
 from referee.record import check_writable, read_record, write_record
-from referee.record.explaining import log_rounds
+from referee.record.call_log import log_rounds
 from referee.rules import Variant, play
 
 from .options import (
@@ -69,7 +69,8 @@ def judge(
     as_json: AsJson = False,
 ) -> None:
     """Watch a recording, and print each round's card, attempts, winner and penalties, and the scores."""
-    from referee.app import judging, kept_voices
+    from referee.app.judging import kept_voices
+    from referee.app.judging import video as judging
     from referee.media import Video
 
     if keep_voices and variant is Variant.ONE:

@@ -40,7 +40,7 @@ from .options import (
     voice_files,
 )
 from .output import complain, console, open_page, print_json
-from .stopping import stop_on_signals
+from .pages import stop_on_signals
 
 if TYPE_CHECKING:
     from referee.live.session import Session
@@ -95,16 +95,15 @@ def live(
     phones_at: PhonesAt = None,
 ) -> None:
     """Referee a table: a scoreboard in the browser, a voice, and a record of every round."""
-    from referee.app.judging import UNUSED_VOICES
-    from referee.app.leftovers import sweep_leftovers
-    from referee.app.playing import first_source, new_plan, resumed_plan, table_voices
-    from referee.live.plan import holds_a_game
+    from referee.app.judging.video import UNUSED_VOICES
+    from referee.app.library.games import sweep_leftovers
+    from referee.app.play import first_source, new_plan, resumed_plan, table_voices
     from referee.live.session import Session
+    from referee.live.setup.plan import holds_a_game
     from referee.media.devices.cameras import is_phone
-    from referee.web.guests import Guests
-    from referee.web.invitations import invite
-    from referee.web.live_routes import live_routes, scoreboard_routes
-    from referee.web.phone_camera import InvitedPhone
+    from referee.web.phones.camera import InvitedPhone
+    from referee.web.phones.viewers import Guests, invite
+    from referee.web.routes.live import live_routes, scoreboard_routes
     from referee.web.server import Server
 
     if list_cameras:
@@ -210,7 +209,7 @@ def _printer(as_json: bool) -> Callable[[str, str], None]:
 
 
 def _reporter(say: Callable[[str, str], None]) -> Callable[[dict[str, Any]], None]:
-    from referee.live.terminal import news
+    from referee.cli.scoreboard import news
 
     before: dict[str, Any] = {}
 

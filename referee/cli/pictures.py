@@ -31,9 +31,9 @@ def card(
     as_json: AsJson = False,
 ) -> None:
     """Read the most prominent card in each picture, and say which figure it asks for."""
-    from referee.app.calibrating import card_report
+    from referee.app.pictures import card_report
     from referee.media import read_picture
-    from referee.vision.detect.prominent import prominent_card
+    from referee.vision.detect.card_search import prominent_card
 
     entries = []
     for image in images:
@@ -81,7 +81,7 @@ def calibrate(
     """Check a set-up: find the figures, and say what to change."""
     import cv2
 
-    from referee.app.calibrating import clearest_setup, setup_report
+    from referee.app.pictures import clearest_setup, setup_report
     from referee.pipeline.profile import Profile, read_profile, write_profile
     from referee.replay.setup_picture import draw_setup
     from referee.voice import likeness_warnings

@@ -42,7 +42,7 @@ def dispute(
     as_json: AsJson = False,
 ) -> None:
     """Settle one round: write a sheet of the evidence (PNG) and the deciding moment in slow motion (MP4)."""
-    from referee.app.sharing import FilmedGame
+    from referee.app.sharing.filmed_game import FilmedGame
 
     game = FilmedGame(videos, record, players, profile, variant, voice_files(voice), slow_motion or None, language)
     with progress_bar("Judging") as progress:
@@ -74,8 +74,8 @@ def replay(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the footage with its sound, and with the figures, hands, cards, calls and scores drawn in."""
-    from referee.app.sharing import FilmedGame
-    from referee.replay.annotating import Progress
+    from referee.app.sharing.filmed_game import FilmedGame
+    from referee.replay.video.writer import Progress
 
     def next_bar(doing: str) -> Progress:
         bars.close()

@@ -10,8 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from referee.errors import InputError
+from referee.record.csv_export import attempts_csv, game_csv, games_csv
 from referee.record.league import league_report
-from referee.record.spreadsheet import attempts_csv, game_csv, games_csv
 from referee.storage.outputs import check_output, write_output
 
 from .options import AsJson, Overwrite
@@ -41,7 +41,7 @@ def stats(
     as_json: AsJson = False,
 ) -> None:
     """Print each player's wins, reaction times and kinds of mistake, in one game or over several."""
-    from referee.app.standings import read_games
+    from referee.app.library.league import read_games
 
     games = read_games(records)
     for warning in (warning for _, _, record, _ in games for warning in record.warnings):

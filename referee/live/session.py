@@ -9,31 +9,27 @@ from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError
+from referee.live.game.event_sources import Witness
+from referee.live.game.match import Match, start_record
+from referee.live.game.shouts import Ears
+from referee.live.game.unfinished import Unfinished, mark_ended, unfinished_games
+from referee.live.setup.camera_placement import FEWEST_FIGURES, Propping, layout_in, turn_since
+from referee.live.setup.plan import Plan, new_record
+from referee.live.setup.profile import Voices, remember_rules
+from referee.live.setup.roll_call import Studio
+from referee.live.setup.table_check import Lobby
 from referee.media.devices.capture import Playback, Source
 from referee.media.devices.listing import refresh_devices
 from referee.parsing.players import check_players
 from referee.record import read_record
-from referee.record.loading import read_header
+from referee.record.reader import read_header
 from referee.record.renaming import amend_header
 from referee.rules import Event, Game
 from referee.vision.engine import open_engine
 
-from .board import Board
-from .commands import Commands
-from .ears import Ears
-from .lobby import Lobby
-from .match import Match, start_record
-from .no_camera import NoCamera
-from .plan import Plan, new_record
-from .propping import FEWEST_FIGURES, Propping, layout_in, turn_since
-from .remembered import remember_rules
-from .sounds import open_sound
-from .studio import Studio
-from .troubles import is_late, troubles_of
-from .unfinished import Unfinished, mark_ended, unfinished_games
-from .voices import Voices
-from .watch import Witness
-from .workload import Workload
+from .health import Workload, is_late, troubles_of
+from .inputs import NoCamera, open_sound
+from .threads import Board, Commands
 
 #: The longest that a command waits while no frame comes.
 PATIENCE_S = 0.05

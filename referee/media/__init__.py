@@ -1,12 +1,12 @@
 """Timestamped frames and sound in, video out. Knows no game."""
 
-from referee.media import native  # noqa: F401
-from referee.media.block import Block
+from referee.media import libraries as native  # noqa: F401
+from referee.media.audio import Block
 from referee.media.cuts import Cut
+from referee.media.files.audio_writer import Sound
+from referee.media.files.file_types import is_picture
 from referee.media.files.game_video import Video
 from referee.media.files.picture import read_picture
-from referee.media.files.signatures import is_picture
-from referee.media.files.sound import Sound
 from referee.media.files.video_writer import VideoWriter
 from referee.media.frame import Frame
 from referee.media.timing import minutes

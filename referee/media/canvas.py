@@ -7,7 +7,7 @@ import numpy as np
 
 from referee.media.colour import BT601, LUMA_WEIGHTS, TO_BT709, Colours
 from referee.media.frame import Frame
-from referee.media.resample import Size, resample
+from referee.media.resize import Size, resample
 
 Box = tuple[int, int, int, int]
 #: The matrices that every player knows, by their code points in ITU-T H.273.

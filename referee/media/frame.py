@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from referee.media.colour import Colours
-from referee.media.resample import Size, resample
+from referee.media.resize import Size, resample
 
 THUMBNAIL_PIXELS = 160  # On the long side: a hand still covers dozens of pixels.
 

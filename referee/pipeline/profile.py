@@ -12,7 +12,7 @@ from referee.parsing.players import Players, check_players
 from referee.record import fields
 from referee.rules import Figure, Settings
 from referee.storage.outputs import write_output
-from referee.vision.detect.paint import SIZES_MM, Paint
+from referee.vision.detect.figure_colours import SIZES_MM, Paint
 from referee.voice import Voice, Word, read_voice
 
 FORMAT = 1

@@ -10,9 +10,9 @@ from typing import Any
 
 from referee.errors import writing
 from referee.record.fields import word
-from referee.record.lines import decode_event, encode_event, encode_header
-from referee.record.loading import read_header, read_record
 from referee.record.model import Record
+from referee.record.reader import read_header, read_record
+from referee.record.serialisation import decode_event, encode_event, encode_header
 from referee.record.text import format_line, parse_line, read_text
 from referee.rules import Cause, Doubt, Event, Reason, Settings
 from referee.rules.reasons import renamed

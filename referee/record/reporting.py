@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from referee.record.lines import encode_card, encode_event
+from referee.record.serialisation import encode_card, encode_event
 from referee.rules import Attempt, Game, Grab, Round
 from referee.rules.reasons import cause_of, explained
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from referee.errors import InputError, writing
-from referee.record.loading import checked_line, flip_times, parse_events, parse_header
 from referee.record.model import Record
+from referee.record.reader import checked_line, flip_times, parse_events, parse_header
 from referee.record.text import Text, format_line, read_text
 from referee.rules import Event, View
 from referee.storage.locks import PATIENCE_S, take_turn

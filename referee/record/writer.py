@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Self
 
 from referee.errors import InputError, writing
-from referee.record.lines import decode_header, encode_header
-from referee.record.loading import checked_line, flip_times
 from referee.record.model import Record, VideoIdentity
+from referee.record.reader import checked_line, flip_times
+from referee.record.serialisation import decode_header, encode_header
 from referee.record.shared import SharedRecord
 from referee.record.text import format_line
 from referee.record.video import identify_video

@@ -8,7 +8,7 @@ from referee.record import Record
 from referee.rules import Grab, View
 from referee.vision.geometry import from_hour
 
-from .marks import Lens, Marks, square_around
+from .overlay import Lens, Marks, square_around
 from .style import colour_of, from_bgr, lit
 
 SIDE_PX, JPEG_QUALITY = 320, 85

@@ -15,8 +15,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from referee.languages import runs_leftwards
 from referee.media.canvas import Sticker
-
-from .story import CALL_TONES, Tone
+from referee.replay.video.captions import CALL_TONES, Tone
 
 Rgb = tuple[int, int, int]
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
-from referee.rules.attribution import name_voices
 from referee.rules.corrections import corrected_flips, standing_corrections
 from referee.rules.events import Announcement, Correction, Event, Flip, Void
 from referee.rules.reasons import Cause, Reason
 from referee.rules.rounds import Round, rule_round
 from referee.rules.settings import Settings
+from referee.rules.shouts import name_voices
 from referee.rules.timeline import Turn, split_turns
 
 VOID = "By a correction, this round does not count."

@@ -8,14 +8,14 @@ import cv2
 
 from referee.media import Frame
 from referee.rules import Cause, Doubt, Event, Reason, Settings
+from referee.vision.decide.grabs import PATIENCE_S, SHOWS_S, Context
+from referee.vision.detect.detector import Paints
+from referee.vision.detect.locator import FRAME_RATE, Detector
 
-from .blindness import Blindness, is_grey
-from .decide.calls import PATIENCE_S, SHOWS_S, Context
 from .decide.rounds import STEP_S, Rounds
 from .decide.seats import Seats
-from .detect.detector import FRAME_RATE, Detector
-from .detect.finder import Paints
 from .freezes import Freezes
+from .outages import Blindness, is_grey
 from .spot.outputs import LENGTH, RATE
 from .spot.spotter import Spotter
 from .spot.window import Window

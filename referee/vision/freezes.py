@@ -14,9 +14,9 @@ import numpy as np
 
 from referee.media import Frame
 from referee.rules import Cause, Doubt, Event, Grab, Reason
+from referee.vision.detect.locator import LONGEST_GAP_S
 
-from .detect.detector import LONGEST_GAP_S
-from .detect.runtime import evened
+from .inference import evened
 
 #: A thumbnail's pixel has changed if it differs by this many levels.
 CHANGED_LEVELS = 12

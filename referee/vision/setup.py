@@ -10,15 +10,15 @@ from itertools import combinations
 from referee.errors import InputError
 from referee.media import Frame
 from referee.rules import Cause, Figure, Reason
+from referee.vision.detect.card_classifier import CARD_MM
+from referee.vision.detect.detector import Paints, exposed, exposure
+from referee.vision.detect.figure_colours import Paint
+from referee.vision.detect.figure_search import Survey
+from referee.vision.detect.still_search import examine
+from referee.vision.detect.table_tracker import squash_of
 
 from .detect import channels
-from .detect.finder import Paints, exposed, exposure
 from .detect.observation import Detection
-from .detect.paint import Paint
-from .detect.reader import CARD_MM
-from .detect.still import examine
-from .detect.survey import Survey
-from .detect.table import squash_of
 
 #: The reader is measured down to cards this wide.
 LEAST_CARD_PX = 40

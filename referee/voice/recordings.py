@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from referee.errors import Notice
 from referee.media import Video
-from referee.media.block import MUTE
+from referee.media.audio import MUTE
 from referee.rules import Cause, Doubt, Event, Reason, Settings, Shout
 
 from .delay import Knocks, delay

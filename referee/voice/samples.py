@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from referee.errors import InputError
-from referee.media.files.waveform import read_recording
+from referee.media.files.audio_reader import read_recording
 from referee.rules import Figure
 
 from .matcher import KEY_SIZE, MARGIN, ask, encode

@@ -19,9 +19,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from referee.errors import InputError, told_to_page
 
-from .guard import LOOPBACK, Guard, Invitation, new_token
-from .listener import ACCEPTS_PER_TURN, Listener
-from .routes import Reply, Routes, access_routes, router, static_routes
+from .access import LOOPBACK, Guard, Invitation, new_token
+from .connections import ACCEPTS_PER_TURN, Listener
+from .routing import Reply, Routes, access_routes, router, static_routes
 
 #: The same port every time, if it is free, so that links to rounds keep working.
 USUAL_PORT = 8642

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from referee.replay.landmarks import Landmarker
+from referee.replay.fingers.landmarks import Landmarker
 
 SAMPLES = 12
 #: Each movement's clip, its start and end in seconds, and which hand from the left of the picture makes it.

@@ -6,15 +6,15 @@ from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import replace
 from types import SimpleNamespace
 
-from referee.app import judging
-from referee.app.evening import Evening
+from referee.app.home import Evening
+from referee.app.judging import video as judging
 from referee.media import Video
 from referee.pipeline.videos import identify
 from referee.record import Record, write_record
 from referee.rules import Settings
 from referee.storage.outputs import games_folder
-from referee.web.guests import Guests
-from referee.web.home_routes import app_routes
+from referee.web.phones.viewers import Guests
+from referee.web.routes.home import app_routes
 from referee.web.server import Server
 from tests.live.rig import GAME, SEATS, Crank, Rig, Script, wait_for
 from tests.web.games import fetch, get

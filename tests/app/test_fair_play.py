@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 
 import referee
-from referee.app.standings import kept_league, league_attempts, paces
+from referee.app.library.league import kept_league, league_attempts, paces
 from referee.record import Record, read_record, write_record
 from referee.rules import Flip, Grab, Settings
 from referee.storage.outputs import games_folder

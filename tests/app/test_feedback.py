@@ -6,14 +6,14 @@ from zipfile import ZipFile
 
 import pytest
 
-from referee.app.feedback import pack_report, ruling_of
-from referee.app.rejudging import SAME_ROUND_S
-from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
+from referee.app.judging.video import SAMPLE, SAMPLE_PLAYERS
+from referee.app.review.bug_report import pack_report, ruling_of
+from referee.app.review.rejudge import SAME_ROUND_S
 from referee.errors import InputError
 from referee.media import Video
 from referee.parsing.players import parse_players
+from referee.pipeline.detection import watch
 from referee.pipeline.profile import Profile, read_profile
-from referee.pipeline.watching import watch
 from referee.record import Record, fields, find_video, read_record
 from referee.rules import Flip, Grab, Settings, SetWinner, Undo, Void, play
 from tests.media.clips import number_of

@@ -12,10 +12,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from referee.app import evening, judging, library
-from referee.app.uploads import kept_videos
+from referee.app import home as evening
+from referee.app.judging import video as judging
+from referee.app.library import games as library
+from referee.app.library.uploads import kept_videos
 from referee.errors import InputError
-from referee.live.no_camera import NoCamera
+from referee.live.inputs import NoCamera
 from referee.record import read_record
 from referee.storage.outputs import games_folder
 from tests.app.evenings import Judge, keep, opened

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from referee.app.uploads import kept_videos
+from referee.app.library.uploads import kept_videos
 from referee.errors import InputError
 from referee.record import read_record, text
 from referee.storage.outputs import data_folder, games_folder

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from referee.app import exports
+from referee.app.sharing import exports
 from referee.storage.outputs import data_folder
 from tests.app.evenings import Judge, opened
 from tests.app.test_second_game import DECK, rounds

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from referee.app.second_game import second_game_at, second_game_warning
+from referee.app.judging.second_game import second_game_at, second_game_warning
 from referee.rules import ALL_CARDS, Figure, Flip, Grab, Settings, play
 
 DECK = ALL_CARDS[::2]

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from referee.app import uploads
-from referee.app.leftovers import sweep_leftovers
-from referee.app.library import name_of
-from referee.app.uploads import Uploads, kept_videos
+from referee.app.library import uploads
+from referee.app.library.games import name_of, sweep_leftovers
+from referee.app.library.uploads import Uploads, kept_videos
 from referee.errors import InputError
 from referee.record import identify_video
 from referee.storage.outputs import data_folder

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from typer.testing import CliRunner
 
 from referee import InputError
-from referee.app import rejudging
+from referee.app.review import rejudge as rejudging
 from referee.cli import app
 from referee.cli.output import complain
 from referee.record import Record, encode_card, read_record, report, write_record

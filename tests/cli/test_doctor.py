@@ -28,7 +28,7 @@ def judging_30_seconds_in(monkeypatch, seconds):
         progress(0, 30)
         progress(30, 30)
 
-    monkeypatch.setattr("referee.app.judging.judge", judge)
+    monkeypatch.setattr("referee.app.judging.video.judge", judge)
     monkeypatch.setattr(doctor, "time", SimpleNamespace(perf_counter=iter([0, seconds]).__next__, sleep=lambda _: None))
 
 
@@ -41,8 +41,8 @@ def run(monkeypatch, tmp_path, capsys):
     """Runs the command on a computer that lacks only a camera."""
     monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data" / "referee")
     monkeypatch.setattr("av.enumerate_input_devices", lambda _: [])
-    monkeypatch.setattr("referee.replay.landmarks.Landmarker", nullcontext)
-    monkeypatch.setattr("referee.replay.hand_model.hand_model", lambda: "hands.task")
+    monkeypatch.setattr("referee.replay.fingers.landmarks.Landmarker", nullcontext)
+    monkeypatch.setattr("referee.replay.fingers.hand_model.hand_model", lambda: "hands.task")
     monkeypatch.setattr(doctor, "WATCH_S", 0.2)
     hearing(monkeypatch, None)
     judging_30_seconds_in(monkeypatch, 6)
@@ -93,7 +93,7 @@ def test_a_silent_microphone_is_told(run, monkeypatch):
 
 
 def test_a_missing_hand_model_only_limits(run, monkeypatch):
-    monkeypatch.setattr("referee.replay.landmarks.Landmarker", raising(InputError("Connect and try again.")))
+    monkeypatch.setattr("referee.replay.fingers.landmarks.Landmarker", raising(InputError("Connect and try again.")))
     assert finding(run, "Hand model") == "limited: Connect and try again."
 
 
@@ -109,8 +109,8 @@ def test_a_slow_computer_is_advised_to_film(run, monkeypatch):
 
 
 def test_a_judge_that_cannot_run_fails(run, monkeypatch):
-    monkeypatch.setattr("referee.app.judging.judge", raising(FileNotFoundError("finder.onnx")))
-    assert finding(run, "Speed").startswith("failed: The sample game cannot be judged (finder.onnx). Install")
+    monkeypatch.setattr("referee.app.judging.video.judge", raising(FileNotFoundError("detector.onnx")))
+    assert finding(run, "Speed").startswith("failed: The sample game cannot be judged (detector.onnx). Install")
 
 
 @pytest.mark.parametrize(
@@ -136,6 +136,8 @@ def test_a_second_opencv_is_found(run, monkeypatch, tmp_path):
 
 
 def test_any_command_names_the_remedy_for_a_missing_library(run, monkeypatch):
-    monkeypatch.setattr("referee.app.judging.judge", raising(ImportError("libGL.so.1: cannot open shared object file")))
+    monkeypatch.setattr(
+        "referee.app.judging.video.judge", raising(ImportError("libGL.so.1: cannot open shared object file"))
+    )
     done = run("demo")
     assert done.status == 1 and "apt install libgl1" in done.err

@@ -20,12 +20,12 @@ RECORD = Path(__file__).parents[1] / "fixtures" / "record-format-1.jsonl"
         (MemoryError(), "ran out of memory"),
         (cv2.error("(-4:Insufficient memory) Failed to allocate 99 bytes"), "ran out of memory"),
         (RuntimeError("can't start new thread"), "ran out of memory"),
-        (OSError(errno.EMFILE, "Too many open files", "finder.onnx"), "finder.onnx: Too many open files. Too many"),
+        (OSError(errno.EMFILE, "Too many open files", "detector.onnx"), "detector.onnx: Too many open files. Too many"),
         (OSError(errno.EIO, "Input/output error"), "Input/output error. Check the path and its disk"),
     ],
 )
 def test_the_systems_errors_end_in_a_message(monkeypatch, error, told):
-    monkeypatch.setattr("referee.app.judging.judge", raising(error))
+    monkeypatch.setattr("referee.app.judging.video.judge", raising(error))
     assert told in refusal("judge", GAME)
 
 

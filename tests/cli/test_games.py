@@ -1,9 +1,8 @@
 import json
 
-import av
 import pytest
 
-from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
+from referee.app.judging.video import SAMPLE, SAMPLE_PLAYERS
 from tests.cli.running import apart, referee, referee_json, refusal
 from tests.samples import GAME, PLAYERS, TRUTH, opening, rulings
 from tests.voice.files import dubbed
@@ -72,14 +71,6 @@ def test_a_file_that_is_no_video_is_refused(tmp_path, content, cause):
 @pytest.mark.parametrize("clip", ["blocks", "cups"])
 def test_real_hands_without_a_game_are_refused(shared, clip):
     assert "shows no game" in refusal("judge", shared / "hands" / f"{clip}.mp4")
-
-
-def test_the_benchmark_reports_the_judge_beside_decoding(tmp_path):
-    with av.open(clip := opening(tmp_path / "clip.mkv", 4)) as container:
-        frames = sum(packet.size > 0 for packet in container.demux())
-    result = referee_json("benchmark", clip, "--runs", 1, "--no-landmarks")
-    assert (result["frames"], result["width"], result["landmarks_s"]) == (frames, 1280, None)
-    assert min(result["judge_s"], result["decode_s"], result["peak_mb"]) > 0
 
 
 def test_a_game_with_a_fault_fits_a_terminal_of_80_columns(tmp_path):

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from referee.media import Video
-from referee.pipeline import watching
+from referee.pipeline import detection as watching
 from referee.pipeline.profile import read_profile
 from referee.record import read_record, write_record
 from referee.rules import Figure, SetWinner

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
+from referee.app.judging.video import SAMPLE, SAMPLE_PLAYERS
 from referee.cli import main
 from referee.media import Video, VideoWriter
 from referee.record import encode_card
-from referee.replay import annotating, lanes
+from referee.replay.dispute import timeline as lanes
 from referee.replay.style import MUTED
+from referee.replay.video import writer as annotating
 from tests.media.clips import BITS
 from tests.replay.beeps import BEEPS, beeps_in, write_beeping
 from tests.replay.games import CARD, SHOUTED

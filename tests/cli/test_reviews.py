@@ -10,8 +10,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from referee.app import judging
-from referee.app.sample import SAMPLE_PLAYERS
+from referee.app.judging import video as judging
+from referee.app.judging.video import SAMPLE_PLAYERS
 from referee.cli import main
 from referee.record import identify_video, read_record
 from referee.web.server import Server

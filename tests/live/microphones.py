@@ -38,6 +38,6 @@ class Air:
 def air(monkeypatch):
     """No test opens the computer's own microphone."""
     air = Air()
-    monkeypatch.setattr("referee.live.sounds.Microphone", air)
-    monkeypatch.setattr("referee.web.live_routes.time", SimpleNamespace(monotonic=lambda: air.now))
+    monkeypatch.setattr("referee.live.inputs.Microphone", air)
+    monkeypatch.setattr("referee.web.routes.live.time", SimpleNamespace(monotonic=lambda: air.now))
     return air

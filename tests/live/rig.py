@@ -6,11 +6,11 @@ import threading
 import time
 from contextlib import ExitStack, contextmanager, nullcontext
 
-from referee.live.plan import Plan
 from referee.live.session import Session
+from referee.live.setup.plan import Plan
 from referee.media import Frame
 from referee.rules import Card, Cause, Figure, Flip, Grab, Item, Reason, Settings, View
-from referee.web.live_routes import live_routes
+from referee.web.routes.live import live_routes
 from referee.web.server import Server
 from tests.media.clips import numbered
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from referee.app.camera_switch import Cameras
+from referee.app.play import Cameras
 from referee.errors import InputError
-from referee.live import footage
-from referee.live.plan import Plan
-from referee.live.remembered import remembered_table
-from referee.live.scorebook import Scorebook
+from referee.live.game.scorebook import Scorebook
+from referee.live.recording import footage
+from referee.live.setup.plan import Plan
+from referee.live.setup.profile import remembered_table
 from referee.media import Frame, Video
 from referee.record import find_video, read_record
 from referee.rules import Figure, Flip, Grab, Settings, play

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from referee.live.lobby import Lobby
+from referee.live.setup.table_check import Lobby
 from referee.media import Frame, Video
 from referee.rules import Figure
 from tests.samples import GAME, TRUTH

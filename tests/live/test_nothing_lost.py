@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from referee.app.camera_switch import Cameras
+from referee.app.play import Cameras
 from referee.errors import InputError
-from referee.live.remembered import remembered_table, table_path
 from referee.live.session import Session
-from referee.live.voices import Voices
+from referee.live.setup.profile import Voices, remembered_table, table_path
 from referee.media import Frame
 from referee.pipeline.profile import Profile, read_profile, write_profile
 from referee.record import read_record

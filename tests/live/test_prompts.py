@@ -1,6 +1,6 @@
 import pytest
 
-from referee.live.prompts import asks_who_shouted
+from referee.live.game.prompts import asks_who_shouted
 from referee.rules import Cause, Doubt, Shout, Variant
 from tests.rules.table import ANA, BOTTLE, DIRECT, EXCLUSION, example, one_round
 

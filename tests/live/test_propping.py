@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 import pytest
 
-from referee.app.sample import SAMPLE
-from referee.live.propping import turn_between
+from referee.app.judging.video import SAMPLE
+from referee.live.setup.camera_placement import turn_between
 from referee.media import Frame, Video
 from referee.rules import Figure, Flip, Grab
-from referee.vision.detect.detector import SPANS_MM
-from referee.vision.detect.survey import survey
+from referee.vision.detect.figure_search import survey
+from referee.vision.detect.locator import SPANS_MM
 from tests.live.rig import MOUSE, plan, rigged, view, wait_for
 from tests.live.test_verdicts import calls
 from tests.media.devices.filming import KEY, TimedPhone, jpeg, parcel

@@ -2,7 +2,7 @@
 
 import pytest
 
-from referee.app.ledger import Ledger
+from referee.app.review.game import Ledger
 from referee.errors import InputError
 from referee.storage.locks import take_turn
 from tests.live.rig import BOLD, GAME, rigged, wait_for

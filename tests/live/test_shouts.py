@@ -6,11 +6,10 @@ from functools import cache
 import numpy as np
 import pytest
 
-from referee.app.playing import table_voices
+from referee.app.play import table_voices
 from referee.errors import InputError
-from referee.live.plan import Plan
-from referee.live.remembered import TableFile, remembered_table
-from referee.live.voices import Voices
+from referee.live.setup.plan import Plan
+from referee.live.setup.profile import TableFile, Voices, remembered_table
 from referee.media import Video
 from referee.pipeline.profile import Profile, read_profile, write_profile
 from referee.record import read_record

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 import pytest
 
+from referee.cli.scoreboard import news
 from referee.errors import InputError
-from referee.live.terminal import news
-from referee.live.workload import Workload
+from referee.live.health import Workload
 from referee.record import read_record
 from referee.rules import Figure, Flip, Grab, Removal, Shout, play
 from tests.live.rig import BOLD, BOTTLE, GAME, MOUSE, Script, plan, rigged, view

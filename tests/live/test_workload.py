@@ -1,6 +1,6 @@
 import pytest
 
-from referee.live import workload
+from referee.live import health as workload
 
 FRAME_S = 1 / 30
 

@@ -2,7 +2,7 @@ import av
 import numpy as np
 import pytest
 
-from referee.media.files.waveform import read_track
+from referee.media.files.audio_reader import read_track
 
 RATE = 8000
 

@@ -7,7 +7,7 @@ from referee.media import Frame, Video, VideoWriter
 from referee.media.canvas import TO_LIMITED, Canvas, Sticker, to_planes
 from referee.media.colour import Colours
 from referee.media.cuts import Cut
-from referee.media.files.sound import Sound
+from referee.media.files.audio_writer import Sound
 from referee.media.frame import Orientation
 from tests.media.clips import PATCHES, SIZE, chart, number_of, numbered, patches_of
 from tests.replay.beeps import beeps_in, write_beeping

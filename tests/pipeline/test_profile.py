@@ -9,7 +9,7 @@ from referee import InputError
 from referee.media import Block
 from referee.pipeline.profile import Profile, read_profile, write_profile
 from referee.rules import Figure, Settings
-from referee.vision.detect.paint import Paint
+from referee.vision.detect.figure_colours import Paint
 from referee.voice import Listener
 from tests.voice.speech import RATE, recital, room, saved, shout, voice
 

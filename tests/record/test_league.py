@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 import pytest
 from typer.testing import CliRunner
 
-from referee.app import standings
+from referee.app.library import league as standings
 from referee.cli import app
 from referee.record import Record, write_record
 from referee.record.league import Result, league, tally

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from referee.errors import InputError
 from referee.record import find_video, read_record, report
-from referee.record.lines import EVENT_TYPES
+from referee.record.serialisation import EVENT_TYPES
 from referee.record.text import MAX_BYTES
 from referee.rules import play
 

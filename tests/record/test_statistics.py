@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from referee.record.spreadsheet import game_csv
+from referee.record.csv_export import game_csv
 from referee.record.statistics import statistics
 from referee.rules import Card, Colour, Confirm, Figure, Flip, Grab, Item, Settings, SetWinner, Shout, Void, play
 

@@ -1,6 +1,6 @@
 """Small games to show."""
 
-from referee.replay.story import Story
+from referee.replay.video.captions import Story
 from referee.rules import Card, Colour, Figure, Item, Settings, play
 
 #: It asks for the bottle.

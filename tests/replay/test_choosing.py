@@ -2,14 +2,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from referee.app.excerpts import Excerpts
+from referee.app.sharing.excerpts import Excerpts
 from referee.errors import InputError
-from referee.pipeline import watching
+from referee.pipeline import detection as watching
 from referee.pipeline.profile import Profile
 from referee.record import Record
-from referee.replay.choosing import closest, parse_rounds
+from referee.replay.video.selection import closest, parse_rounds
 from referee.rules import Flip, Grab, Settings
-from referee.rules.finding import choose_round
+from referee.rules.lookup import choose_round
 from tests.replay.games import BOOK, BOTTLE, CARD, story_of
 
 

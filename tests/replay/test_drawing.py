@@ -6,11 +6,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from referee.languages import catalogue
 from referee.record import Record
-from referee.replay.marks import Lens, Marks, square_around, tag
-from referee.replay.panel import Panel
+from referee.replay.overlay import Lens, Marks, square_around, tag
 from referee.replay.style import NIGHT, PLAYERS, as_drawn, font, shortened
+from referee.replay.video.panel import Panel
 from referee.rules import Flip, Grab, Shout, View
-from referee.web.routes import STATIC
+from referee.web.routing import STATIC
 from tests.replay.games import BOOK, BOTTLE, CARD, SHOUTED, story_of
 
 

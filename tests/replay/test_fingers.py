@@ -5,8 +5,8 @@ import pytest
 
 from referee.errors import InputError
 from referee.media import Video
-from referee.replay import hand_model, landmarks
-from referee.replay.fingers import finger_drawer
+from referee.replay.fingers import hand_model, landmarks
+from referee.replay.fingers.drawing import finger_drawer
 from tests.live.rig import rigged
 
 

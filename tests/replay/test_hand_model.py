@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from referee.errors import InputError
-from referee.replay import hand_model as module
-from referee.replay.hand_model import NETWORKS, VARIABLE, hand_model
+from referee.replay.fingers import hand_model as module
+from referee.replay.fingers.hand_model import NETWORKS, VARIABLE, hand_model
 
 
 def zipped(files):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from referee.media import Video
-from referee.replay.landmarks import HandPose, Landmarker, distinct
+from referee.replay.fingers.landmarks import HandPose, Landmarker, distinct
 
 
 def hand(reach=1.8, shift=(0, 0), score=0.9):
@@ -54,7 +54,7 @@ def test_real_hands_are_found(shared, clip, time, wrists):
 SCRIPT = """
 import sys
 from referee.media import Video
-from referee.replay.landmarks import Landmarker
+from referee.replay.fingers.landmarks import Landmarker
 
 assert "mediapipe" not in sys.modules
 never_closed = Landmarker(max_hands=1)

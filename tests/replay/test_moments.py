@@ -1,6 +1,6 @@
 import pytest
 
-from referee.replay.moments import moments_of
+from referee.replay.dispute.key_frames import moments_of
 from referee.rules import Doubt, Flip, Grab
 from tests.replay.games import BOOK, BOTTLE, CARD, story_of
 

@@ -1,8 +1,7 @@
 import pytest
 
 from referee.media.cuts import Cut
-from referee.replay.story import highlight_of
-from referee.replay.subtitles import webvtt
+from referee.replay.video.captions import highlight_of, webvtt
 from referee.rules import AddRound, Flip, Grab, SetFaults, SetWinner, Undo, Void
 from tests.replay.games import BOOK, BOTTLE, CARD, story_of
 

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.measuring.card_trial import outcome, photos, picture_of, reflection_trials, trials
+from calibration.evaluation.cards import outcome, photos, picture_of, reflection_trials, trials
 from referee.media import Frame, Video, read_picture
 from referee.rules import ALL_CARDS
-from referee.vision.detect.prominent import prominent_card
-from referee.vision.detect.reader import read_card, straighten
+from referee.vision.detect.card_classifier import read_card, straighten
+from referee.vision.detect.card_search import prominent_card
 from sample_videos.simulator.decks import photographed_deck
 from sample_videos.simulator.drawn_deck import drawn_face
 

@@ -3,9 +3,9 @@ import pytest
 
 from referee.media import Frame, Video
 from referee.rules import Figure
-from referee.vision.detect.finder import exposed, exposure
+from referee.vision.detect.detector import exposed, exposure
+from referee.vision.detect.figure_search import survey
 from referee.vision.detect.observation import Observation
-from referee.vision.detect.survey import survey
 from referee.vision.geometry import Similarity
 from tests.samples import GAME
 

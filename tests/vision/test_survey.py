@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from referee.media import Frame, Video, read_picture
-from referee.vision.detect.still import examine
+from referee.vision.detect.still_search import examine
 
 # Each figure's centre, model-labelled from the photos.
 PHOTOS = {

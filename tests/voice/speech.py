@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from referee.media import Block
-from referee.media.block import resampled
-from referee.media.files.waveform import read_recording
+from referee.media.audio import resampled
+from referee.media.files.audio_reader import read_recording
 from referee.rules import Figure, Settings
 from referee.voice import Listener, enrol
 

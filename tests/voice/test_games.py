@@ -11,7 +11,7 @@ import pytest
 
 import referee
 from referee.media import Video
-from referee.pipeline import watching
+from referee.pipeline import detection as watching
 from referee.pipeline.profile import Profile
 from referee.record import Record, fields
 from referee.rules import Card, Figure, Flip, Grab, Item, Settings, SetWinner, Shout, Variant, play

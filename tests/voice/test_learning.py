@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from referee.media import Block
-from referee.pipeline.watching import unvouched
+from referee.pipeline.detection import unvouched
 from referee.record import Record
 from referee.rules import Cause, Doubt, Figure, Flip, Grab, Reason, Settings, Shout, View, play
 from referee.voice import GivenRuling, Listener

@@ -6,10 +6,10 @@ from http.client import HTTPConnection
 from itertools import accumulate, cycle, islice
 from urllib.parse import urlsplit
 
-from referee.app.ledger import Ledger
+from referee.app.review.game import Ledger
 from referee.media import Video
-from referee.web.reels import Film
-from referee.web.review_routes import review_routes
+from referee.web.playback.frames import Film
+from referee.web.routes.review import review_routes
 from referee.web.server import Server
 from tests.media.clips import write_clip
 

@@ -10,9 +10,10 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 import pytest
 from playwright.sync_api import expect
 
-from referee.web import listener, routes
-from referee.web.certificate import tls_context
-from referee.web.invitations import invite
+from referee.web import connections
+from referee.web import routing as routes
+from referee.web.phones.certificate import tls_context
+from referee.web.phones.viewers import invite
 from referee.web.server import Server
 from tests.app.evenings import keep, opened
 from tests.live.rig import PATIENCE_S, plan, wait_for
@@ -104,9 +105,9 @@ def test_half_sent_requests_are_limited_and_time_out(tls, monkeypatch, caplog):
     server = Server(0, invite("127.0.0.1"), tls_context("127.0.0.1") if tls else None)
     with server, server.in_background(), ExitStack() as stack:
         clients = [stall(stack, server.url, "" if tls else "GET / HTTP/1.1\r\n") for _ in range(200)]
-        wait_for(lambda: sum(map(is_open, clients)) <= listener.MOST_ANONYMOUS)
+        wait_for(lambda: sum(map(is_open, clients)) <= connections.MOST_ANONYMOUS)
         assert tls or get(server.url, "/api/access") == {"edit": True}
-        monkeypatch.setattr(listener, "ANONYMOUS_S", 0)
+        monkeypatch.setattr(connections, "ANONYMOUS_S", 0)
         wait_for(lambda: not any(map(is_open, clients)))
     assert "Traceback" not in caplog.text
 

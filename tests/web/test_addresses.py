@@ -6,8 +6,8 @@ import ifaddr
 import pytest
 
 from referee.errors import InputError
-from referee.web.addresses import home_addresses
-from referee.web.invitations import invite
+from referee.web.phones.addresses import home_addresses
+from referee.web.phones.viewers import invite
 
 LINUX = """Iface\tDestination\tGateway \tFlags\tRefCnt\tUse\tMetric\tMask\t\tMTU\tWindow\tIRTT
 tun0\t00000000\t0100080A\t0003\t0\t0\t50\t00000000\t0\t0\t0
@@ -31,7 +31,7 @@ def having(monkeypatch, tmp_path):
         (tmp_path / "route").write_text(routes)
         monkeypatch.setattr("ifaddr.get_adapters", lambda: found)
         monkeypatch.setattr("sys.platform", platform)
-        monkeypatch.setattr("referee.web.addresses.LINUX_ROUTES", tmp_path / "route")
+        monkeypatch.setattr("referee.web.phones.addresses.LINUX_ROUTES", tmp_path / "route")
         monkeypatch.setattr("subprocess.run", lambda *_, **__: SimpleNamespace(stdout=routes.encode("cp850")))
 
     return pretend

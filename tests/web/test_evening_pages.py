@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from referee.app import exports
+from referee.app.sharing import exports
 from referee.languages import catalogue
-from referee.live.lobby import Lobby
-from referee.live.remembered import remembered_table
+from referee.live.setup.profile import remembered_table
+from referee.live.setup.table_check import Lobby
 from referee.media.devices.capture import Playback
 from referee.record import read_record
 from referee.rules import Cause, Figure, Flip, Grab, Reason, View

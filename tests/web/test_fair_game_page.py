@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from referee.live.plan import Plan
+from referee.live.setup.plan import Plan
 from referee.media import Video
 from referee.record import read_record
 from referee.rules import Cause, Doubt, Figure, Flip, Grab, Reason, Settings

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from referee.media import Frame, Video
-from referee.web import wav
-from referee.web.reels import Film
+from referee.web.playback import audio as wav
+from referee.web.playback.frames import Film
 from tests.media.clips import SIZE, number_of, numbered, packet_spans, write_clip
 from tests.web.games import TIMES
 

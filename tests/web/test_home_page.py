@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 from referee.record import Record, write_record
 from referee.rules import Cause, Figure, Flip, Grab, Reason, Settings
 from referee.storage.outputs import games_folder
-from referee.web import phone_camera
-from referee.web.routes import STATIC
+from referee.web.phones import camera as phone_camera
+from referee.web.routing import STATIC
 from tests.app.evenings import Judge, opened
 from tests.live.rig import BOLD, BOTTLE, GAME, MOUSE, plan
 from tests.media.clips import write_clip

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from referee.live.plan import Plan
-from referee.live.remembered import remembered_table
+from referee.live.setup.plan import Plan
+from referee.live.setup.profile import remembered_table
 from referee.media import Video
 from referee.record import read_record
 from referee.rules import Grab, Settings

@@ -7,8 +7,8 @@ import pytest
 import segno
 
 from referee.media import Frame
-from referee.web.invitations import invite
-from referee.web.live_routes import scoreboard_routes
+from referee.web.phones.viewers import invite
+from referee.web.routes.live import scoreboard_routes
 from referee.web.server import Server
 from tests.live.rig import GAME, rigged, wait_for
 from tests.live.streams import phone

@@ -13,11 +13,11 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from referee.media.devices.parcels import MOST_BYTES
-from referee.media.devices.phone import Trouble
+from referee.media.devices.phone.camera import Trouble
+from referee.media.devices.phone.protocol import MOST_BYTES
 from referee.storage.outputs import data_folder
-from referee.web.certificate import tls_context
-from referee.web.phone_camera import InvitedPhone
+from referee.web.phones.camera import InvitedPhone
+from referee.web.phones.certificate import tls_context
 from tests.live.rig import rigged, wait_for
 from tests.media.clips import PATCHES, chart, patches_of, write_clip
 from tests.media.devices.filming import JPEG, encoded, parcels
@@ -50,7 +50,7 @@ def browser(tmp_path_factory):
 
 @pytest.fixture
 def phone(monkeypatch):
-    monkeypatch.setattr("referee.web.phone_camera.CAMERA_PORT", 0)
+    monkeypatch.setattr("referee.web.phones.camera.CAMERA_PORT", 0)
     with closing(InvitedPhone("127.0.0.1")) as invited:
         yield invited
 
@@ -150,7 +150,7 @@ def test_it_films_again_after_a_lock_a_call_a_turn_a_stall_and_a_reload(browser,
 
 
 def test_a_second_phone_must_ask_and_a_refused_camera_is_explained(browser, phone, monkeypatch):
-    monkeypatch.setattr("referee.media.devices.phone.SILENT_S", 60)
+    monkeypatch.setattr("referee.media.devices.phone.camera.SILENT_S", 60)
     refuse = "navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException('', 'NotAllowedError'))"
     with scanning(browser, phone.url) as first:
         new_take(phone)
@@ -165,8 +165,8 @@ def test_a_second_phone_must_ask_and_a_refused_camera_is_explained(browser, phon
 
 
 def test_the_set_up_page_explains_the_warning_and_puts_the_code_away(browser, tmp_path, monkeypatch):
-    for module in ("invitations", "phone_camera"):
-        monkeypatch.setattr(f"referee.web.{module}.home_addresses", lambda: ["127.0.0.1"])
+    for module in ("viewers", "camera"):
+        monkeypatch.setattr(f"referee.web.phones.{module}.home_addresses", lambda: ["127.0.0.1"])
     with rigged(tmp_path / "game.jsonl", [], begin="setup") as rig, visiting(browser, **LAPTOP, locale="en") as laptop:
         laptop.goto(rig.url)
         laptop.get_by_role("button", name="Change camera").click()
@@ -266,5 +266,5 @@ def test_the_certificate_is_kept_until_it_is_damaged_or_runs_out(monkeypatch):
     assert (kept(), (data_folder() / "phone-camera.pem").stat().st_mode & 0o077) == (first, 0)
     (data_folder() / "phone-camera.pem").write_bytes(first[:-99])
     second = kept()
-    monkeypatch.setattr("referee.web.certificate.SLACK", timedelta(days=799))
+    monkeypatch.setattr("referee.web.phones.certificate.SLACK", timedelta(days=799))
     assert len({first, first[:-99], second, kept()}) == 4

@@ -6,8 +6,8 @@ import pytest
 from referee.errors import InputError
 from referee.record import read_record
 from referee.web import server
-from referee.web.overlays import overlays
-from referee.web.routes import BELOW, Reply
+from referee.web.playback.overlays import overlays
+from referee.web.routing import BELOW, Reply
 from referee.web.server import Server
 from tests.cli.running import raising
 from tests.web.games import BOLD, EVENTS, FORMULA, TIMES, card, correct, fetch, get, serving, write_game

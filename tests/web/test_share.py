@@ -9,8 +9,8 @@ import av
 import pytest
 from PIL import Image
 
-from referee.app import exports
-from referee.app.leftovers import sweep_leftovers
+from referee.app.library.games import sweep_leftovers
+from referee.app.sharing import exports
 from referee.record import read_record
 from referee.storage.outputs import exports_folder
 from tests.app.evenings import keep, opened

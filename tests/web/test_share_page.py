@@ -4,13 +4,13 @@ from datetime import datetime, timedelta
 
 from playwright.sync_api import expect
 
-from referee.app.ledger import Ledger
-from referee.app.naming import Change, rename
+from referee.app.review.game import Ledger
+from referee.app.review.players import Change, rename
 from referee.errors import Notice
 from referee.record import write_record
 from referee.storage.outputs import games_folder
-from referee.web.league_routes import league_routes
-from referee.web.review_routes import review_routes
+from referee.web.routes.home import league_routes
+from referee.web.routes.review import review_routes
 from referee.web.server import Server
 from tests.record.test_league import won_by
 from tests.web.browsing import PHONE, visiting

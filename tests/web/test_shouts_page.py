@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from referee.live.plan import Plan
-from referee.live.remembered import remembered_table
+from referee.live.setup.plan import Plan
+from referee.live.setup.profile import remembered_table
 from referee.media import Video
 from referee.record import Record, identify_video, write_record
 from referee.rules import Doubt, Removal, Settings

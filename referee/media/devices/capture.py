@@ -12,10 +12,10 @@ from typing import Protocol
 import cv2
 
 from referee.errors import InputError
-from referee.media.block import Block
+from referee.media.audio import Block
 from referee.media.devices.cameras import Camera, find_camera
-from referee.media.devices.soundtrack import Soundtrack
 from referee.media.devices.stream import Stream
+from referee.media.devices.stream_audio import Soundtrack
 from referee.media.files.game_video import Video
 from referee.media.frame import Frame
 

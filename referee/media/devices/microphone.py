@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from referee.errors import InputError
-from referee.media.block import Block
+from referee.media.audio import Block
 
 BLOCK_SECONDS = 0.02
 #: Sound that nobody reads for this long is dropped, which the reader sees as a gap.

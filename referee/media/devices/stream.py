@@ -10,14 +10,14 @@ from typing import Any
 import av
 from av.video.reformatter import VideoReformatter
 
-from referee.media.block import Block
-from referee.media.devices.cadence import capture_times
+from referee.media.audio import Block
+from referee.media.conversion import FrameMaker
 from referee.media.devices.cameras import Camera
 from referee.media.devices.connection import Connection
-from referee.media.devices.soundtrack import LONGEST_PERIOD_S
+from referee.media.devices.stream_audio import LONGEST_PERIOD_S
+from referee.media.devices.timestamps import capture_times
 from referee.media.files.decoder import FALLBACK_RATE
 from referee.media.frame import Frame
-from referee.media.planes import FrameMaker
 from referee.media.timing import Clock
 
 #: These carry no timestamps, and FFmpeg makes some up.

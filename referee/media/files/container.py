@@ -13,8 +13,8 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 
 from referee.errors import InputError
-from referee.media.block import MUTE, samples_of
-from referee.media.files.signatures import MP4_SIGNATURE, is_picture, is_text, read_head
+from referee.media.audio import MUTE, samples_of
+from referee.media.files.file_types import MP4_SIGNATURE, is_picture, is_text, read_head
 
 # Formats that hold their own data. Playlists (HLS, DASH, concat, SDP) name other files and hosts, so they are left out.
 VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,nut,ivf,yuv4mpegpipe,h264,hevc,m4v,mpegvideo"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import av
 
+from referee.media.conversion import MAX_STORED_PIXELS
 from referee.media.files.container import open_container, picture_stream
-from referee.media.planes import MAX_STORED_PIXELS
 
 # Each decoding thread holds frames of its own, which at 4K and above is most of the memory in use.
 LARGE_PICTURE_THREADS = 3

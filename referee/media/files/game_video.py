@@ -7,11 +7,11 @@ from os import PathLike
 from typing import NamedTuple, Self
 
 from referee.errors import InputError, Notice
-from referee.media.block import Block, resampled
+from referee.media.audio import Block, resampled
+from referee.media.files.audio_reader import read_track
+from referee.media.files.chapters import Joined, join
 from referee.media.files.container import ends_in_a_fragment
-from referee.media.files.joining import Joined, join
 from referee.media.files.video_file import ROUNDING_SECONDS, VideoFile, check_length
-from referee.media.files.waveform import read_track
 from referee.media.frame import Frame
 from referee.media.prefetch import Prefetch
 from referee.media.slow_motion import SlowMotion, Stated, even_parts, read_slow_motion, real_seconds

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 from referee.errors import InputError
-from referee.media.files.signatures import HEIF_SIGNATURE, is_picture, is_text, read_head
+from referee.media.files.file_types import HEIF_SIGNATURE, is_picture, is_text, read_head
 from referee.media.frame import UPRIGHT, Frame, Orientation
-from referee.media.resample import fitted
+from referee.media.resize import fitted
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -12,12 +12,12 @@ import numpy as np
 from av.video.frame import PictureType
 
 from referee.errors import InputError, remedy
-from referee.media.block import Block
+from referee.media.audio import Block
 from referee.media.canvas import Canvas
+from referee.media.conversion import SHAPE_TOLERANCE
 from referee.media.files.game_video import Video
 from referee.media.files.video_writer import COLOUR_TAGS, TICKS_PER_SECOND
 from referee.media.frame import Frame
-from referee.media.planes import SHAPE_TOLERANCE
 from referee.media.timing import LEAP_SECONDS
 
 SUFFIX = ".ts"

@@ -11,11 +11,11 @@ from pathlib import Path
 import av
 
 from referee.errors import InputError, Notice
+from referee.media.conversion import FrameMaker
 from referee.media.files.container import promised_seconds, sound_stream, stated_seconds
 from referee.media.files.decoder import Decoder
 from referee.media.frame import Frame
-from referee.media.planes import FrameMaker
-from referee.media.resample import Size
+from referee.media.resize import Size
 from referee.media.slow_motion import CAPTURE_RATE_TAG, tagged_factor
 from referee.media.timing import Clock, minutes, shortest_gap
 

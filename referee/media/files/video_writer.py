@@ -12,8 +12,8 @@ import numpy as np
 
 from referee.errors import InputError, writing
 from referee.media.canvas import Canvas, even
-from referee.media.files.sound import Sound
-from referee.media.resample import Size
+from referee.media.files.audio_writer import Sound
+from referee.media.resize import Size
 from referee.storage.outputs import drafting
 
 TICKS_PER_SECOND = 90_000  # MPEG's clock, which the usual frame rates divide.

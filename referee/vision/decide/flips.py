@@ -12,7 +12,7 @@ from enum import Enum, auto
 import numpy as np
 
 from referee.rules import ALL_CARDS, Card, Figure, Settings
-from referee.vision.detect.reader import PAIRS, PLAUSIBLE, Reading
+from referee.vision.detect.card_classifier import PAIRS, PLAUSIBLE, Reading
 from referee.vision.spot.outputs import FLIP
 from referee.vision.spot.peaks import Grip, Peak
 

@@ -14,11 +14,11 @@ from referee.media import Frame
 from referee.rules import Figure
 from referee.rules.evidence import GrabEvidence
 from referee.vision.detect import channels
-from referee.vision.detect.finder import look
+from referee.vision.detect.detector import look
 from referee.vision.detect.hands import bearing
 from referee.vision.detect.observation import HAND, Detection
-from referee.vision.detect.runtime import softmax
 from referee.vision.geometry import Similarity, as_json, median
+from referee.vision.inference import softmax
 from referee.vision.spot.hands import DIRECTIONS
 from referee.vision.spot.outputs import PX_PER_MM, RATE, SIDE
 from referee.vision.spot.peaks import Grip

@@ -11,8 +11,8 @@ from referee.vision.geometry import as_json
 from referee.vision.spot.outputs import ASIDE_TICKS, HELD, LENGTH
 from referee.vision.spot.peaks import Grip, Peak, events_in
 
-from .calls import PATIENCE_S, THRESHOLD, Call, Context
 from .flips import EARLY_S, READING_S, STRAGGLING_S, THINKING_S, Flips, Opening, Source
+from .grabs import PATIENCE_S, THRESHOLD, Call, Context
 from .reaches import NAMED
 from .scenes import Scene, scene_of
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from referee.rules import Figure
-from referee.vision.detect.faces import LEAST_SCORE
+from referee.vision.detect.card_tracker import LEAST_SCORE
 from referee.vision.detect.observation import BACK, CLEAR, FACE, Detection, Observation
 from referee.vision.spot.hands import Hand, hands_in
 from referee.vision.spot.outputs import ARM, CELLS, HAND, HELD

@@ -9,7 +9,7 @@ from referee.rules import Figure
 from referee.vision.geometry import Similarity, unit
 
 from . import channels
-from .reader import Reading
+from .card_classifier import Reading
 
 Kind = Figure | str
 FACE, BACK, HAND = "face", "back", "hand"

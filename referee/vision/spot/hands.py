@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from referee.vision.detect.paint import to_lab
-from referee.vision.detect.runtime import sigmoid, softmax
+from referee.vision.detect.figure_colours import to_lab
+from referee.vision.inference import sigmoid, softmax
 
 from .outputs import ARM, BEARINGS, CELLS, HAND
 from .spotter import Tick

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from referee.rules import Figure
-from referee.vision.detect.runtime import sigmoid, softmax
+from referee.vision.inference import sigmoid, softmax
 
 from .outputs import ASIDE_TICKS, FLIP, HELD, NEAR, NEAR_TICKS, RATE, SEAT, TIDYING, TUG, WHEN
 from .spotter import Tick

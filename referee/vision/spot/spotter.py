@@ -12,7 +12,7 @@ import numpy as np
 from referee.media import Frame
 from referee.rules import Figure
 from referee.vision.detect.observation import Detection
-from referee.vision.detect.runtime import as_input, load
+from referee.vision.inference import as_input, load
 
 from .outputs import BEARINGS, CELLS, LENGTH, RATE, SEAT, SIDE, TOKENS
 from .window import Window, blocks_of, moved

@@ -8,9 +8,9 @@ import numpy as np
 
 from referee.media import Frame
 from referee.rules import Figure
-from referee.vision.detect.finder import Paints, exposed
-from referee.vision.detect.runtime import evened
-from referee.vision.detect.table import Table
+from referee.vision.detect.detector import Paints, exposed
+from referee.vision.detect.table_tracker import Table
+from referee.vision.inference import evened
 
 from .outputs import PX_PER_MM, SIDE
 

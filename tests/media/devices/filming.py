@@ -8,7 +8,7 @@ import av
 import cv2
 import numpy as np
 
-from referee.media.devices.phone import Phone
+from referee.media.devices.phone.camera import Phone
 from tests.media.clips import SIZE, numbered
 
 H264, VP8, JPEG = range(3)

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from referee.media.devices.cadence import capture_times
+from referee.media.devices.timestamps import capture_times
 
 PERIOD = 1 / 30
 

@@ -11,7 +11,7 @@ import av
 import pytest
 
 from referee.errors import InputError
-from referee.media import native
+from referee.media import libraries as native
 from referee.media.devices.cameras import Camera, find_camera, list_cameras
 
 

@@ -9,7 +9,7 @@ import pytest
 from referee.errors import InputError
 from referee.media import Frame, Video
 from referee.media.devices.capture import FURTHEST_BEHIND_S, SILENT_S, Backlog, open_source
-from referee.vision.detect.detector import LONGEST_GAP_S
+from referee.vision.detect.locator import LONGEST_GAP_S
 from tests.live.rig import wait_for
 from tests.live.streams import phone
 from tests.media.clips import number_of, numbered, write_clip

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from referee.errors import InputError
-from referee.media.devices.parcels import MOST_ITEMS
-from referee.media.devices.phone import BETWEEN_TAKES_S, MOST_EARLY, SAVED_UP_S, TOLD_S, Trouble
-from referee.media.devices.takes import FURTHEST_BEHIND_S
+from referee.media.devices.phone.buffer import FURTHEST_BEHIND_S
+from referee.media.devices.phone.camera import BETWEEN_TAKES_S, MOST_EARLY, SAVED_UP_S, TOLD_S, Trouble
+from referee.media.devices.phone.protocol import MOST_ITEMS
 from tests.media.clips import number_of, numbered
 from tests.media.devices.filming import H264, JPEG, KEY, SOUND, VP8, TimedPhone, encoded, jpeg, parcel, parcels, sealed
 

@@ -1,0 +1,1 @@
+"""The trials behind the figures in the manual."""

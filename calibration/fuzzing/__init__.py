@@ -1,1 +1,0 @@
-"""Damaged and mistyped input for the readers."""

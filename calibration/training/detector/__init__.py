@@ -1,0 +1,1 @@
+"""Train the detector, which finds figures, cards and arms."""

@@ -1,0 +1,1 @@
+"""Judge a video file, at once or in the background."""

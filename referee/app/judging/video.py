@@ -1,0 +1,137 @@
+"""From a video file to a ruled game."""
+
+from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from referee.errors import InputError
+from referee.media import Video, minutes
+from referee.media.files.container import filmed_at
+from referee.media.files.game_video import Paths
+from referee.media.slow_motion import Stated
+from referee.parsing.players import read_players
+from referee.parsing.times import parse_time
+from referee.pipeline.detection import unvouched, watch
+from referee.pipeline.profile import Profile, read_profile
+from referee.record import Record
+from referee.record.call_log import log_rounds
+from referee.record.model import Transient
+from referee.rules import Game, Settings, Variant, play
+from referee.voice import NAMES
+
+from .second_game import second_game_warning
+
+UNUSED_VOICES = "Nobody shouts in variant 1, so the voices are not used. For a game with shouts, add --variant 2."
+ALONE = "One player is named, so this is practice, and every hand counts as theirs. For a game, name everybody."
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A ruled game, and the record of the events that it was ruled from."""
+
+    game: Game
+    record: Record
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(self.record.warnings)
+
+
+def judge(
+    video: Paths,
+    players: str | Mapping[str, float | None] | None = None,
+    *,
+    profile: str | Path | None = None,
+    variant: Variant | str | int = Variant.ONE,
+    close_after: float = 0.5,
+    one_try: bool = False,
+    deck_size: int = 60,
+    starting_scores: Mapping[str, int] | None = None,
+    exempt: Sequence[str] | Set[str] = (),
+    waits: Mapping[str, float] | None = None,
+    start: float | str | None = None,
+    end: float | str | None = None,
+    slow_motion: Stated | None = None,
+    voices: Mapping[str, str | Path] | None = None,
+    language: str = "en",
+    progress: Callable[[float, float | None], None] | None = None,
+    warn: Callable[[str], None] | None = None,
+) -> Judgement:
+    """Judge a recording. Raises `InputError` if it cannot be read or shows no game.
+
+    `video` is a file, or a list of the files that are its chapters. `start` and `end` choose a part, in seconds or as
+    "1:23"; reported times stay those of the whole. `slow_motion` is how many times slower than life it plays: 4, or
+    "8@0:03-0:41" for a part, or a list of parts.
+    `players` is "Ana@6,Ben@12" or {"Ana": 6, "Ben": 12}. Without it, players are found and named by position.
+    `starting_scores` are cards that players held before the first flip, and those who are `exempt` never pay.
+    `waits` are the seconds after each flip before which those players may not answer.
+    `profile` is a file saved by `referee calibrate`; `players` overrides its seats.
+    `voices` gives players' sound files of the five names, in any words. `language` is the likeliest to be heard.
+    `progress` is called with the seconds judged so far and the seconds to judge, if that is known.
+    `warn` is called with each warning that is known before the pictures are watched.
+    """
+    language, table = language_of(language), table_of(players, profile)
+    handicaps = starting_scores or {}, frozenset([exempt] if isinstance(exempt, str) else exempt), waits or {}
+    settings = Settings(tuple(table.players), variant_of(variant), close_after, one_try, deck_size, *handicaps)
+    table = table.with_voices(voices or {})
+    notes = [UNUSED_VOICES] if voices and settings.variant is Variant.ONE else []
+    notes += [ALONE] * settings.practice
+    if warn:
+        for note in notes:
+            warn(note)
+    with Video(video, slow_motion) as opened:
+        record = watch(opened, table, settings, progress, *part_of(opened, start, end), language, warn)
+        date = date_of_video(opened.path, record.video.start if record.video else 0)
+    record = replace(record, events=(*record.events, *unvouched(record)))
+    game = play(record.settings, record.events)
+    log_rounds(game, record.events)
+    warnings = *map(Transient, notes), *record.warnings, *map(Transient, second_game_warning(game))
+    return Judgement(game, replace(record, warnings=warnings, date=date))
+
+
+def date_of_video(path: Path, start: float = 0.0) -> str:
+    """In ISO 8601 and local time, for the game that begins `start` seconds into the video."""
+    return datetime.fromtimestamp(filmed_at(path) + start).isoformat(timespec="seconds")
+
+
+def table_of(players: str | Mapping[str, float | None] | None, profile: str | Path | None) -> Profile:
+    """The profile in that file, if any, with these players in place of its own."""
+    table = read_profile(Path(profile)) if profile else Profile()
+    return table if players is None else replace(table, players=read_players(players))
+
+
+def variant_of(variant: Variant | str | int) -> Variant:
+    if str(variant) not in list(Variant):
+        raise InputError(f"{variant!r} is not a variant of the game. Use one of {', '.join(Variant)}.")
+    return Variant(str(variant))
+
+
+def language_of(language: str) -> str:
+    if language not in NAMES:
+        raise InputError(f"{language!r} is not a language of the referee. Use one of {', '.join(NAMES)}.")
+    return language
+
+
+def part_of(video: Video, start: float | str | None, end: float | str | None) -> tuple[float, float | None]:
+    """The seconds at which the chosen part begins and ends."""
+    first, last = (
+        None if time is None else parse_time(time if isinstance(time, str) else f"{time:f}") for time in (start, end)
+    )
+    first = first or 0.0
+    if last is not None and last <= first:
+        raise InputError(
+            f"The part from {minutes(first)} to {minutes(last)} is empty. Put --to after --from.", cause="empty_part"
+        )
+    if video.duration and first >= video.duration:
+        clock = " in real seconds" if video.slow_motion else ""
+        raise InputError(
+            f"{video} ends at {minutes(video.duration)}{clock}, before --from. Give a time in the video.",
+            cause="part_after_end",
+            seconds=video.duration,
+        )
+    return first, last
+
+
+SAMPLE = Path(__file__).parents[2] / "sample" / "game.mp4"
+SAMPLE_PLAYERS = "Ana@6,Ben@10,Chloé@2"

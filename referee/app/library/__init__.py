@@ -1,0 +1,1 @@
+"""The games and videos in the user's data folder, and their league."""

@@ -1,0 +1,1 @@
+"""Correct a recorded game, name its players, and report a wrong call."""

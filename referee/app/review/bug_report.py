@@ -1,0 +1,182 @@
+"""The report on a wrong call: one ZIP file that a user may share, and that the tests judge again."""
+
+import hashlib
+import io
+import json
+import math
+import platform
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.metadata import version
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+
+import av
+import cv2
+
+from referee.errors import InputError
+from referee.media import Video, VideoWriter
+from referee.media.cuts import Cut
+from referee.media.files.audio_writer import Sound
+from referee.media.files.file_types import read_head
+from referee.pipeline.profile import Profile, write_profile
+from referee.record import Record, encode_card, identify_video, write_record
+from referee.rules import Correction, Doubt, Event, Flip, Grab, Round, Variant, play
+from referee.storage.outputs import data_folder, make_folder, write_output
+
+FORMAT = 1
+SUMMARY, RECORD, CLIP, PROFILE = "report.json", "record.jsonl", "clip.mp4", "profile.json"
+#: The judge needs this long before a flip to find the table.
+BEFORE_S = 3.0
+#: The figures are put back within this long after a round.
+AFTER_S = 3.0
+#: Slow players take 10 s. A round that is open for longer than this is only waiting for the next flip.
+LONGEST_ROUND_S = 20.0
+#: Hardly any loss, so that the clip misleads the judge as the original did.
+CRF = 16
+TIMED_EVIDENCE = ("read_at", "arrived", "rivals", "until")
+#: Half a minute of 4K at that quality is less.
+MOST_BYTES = 1 << 30
+PACKAGE = Path(__file__).parents[2]
+
+
+def pack_report(
+    record: Record,
+    played: Round,
+    video: Video,
+    note: str = "",
+    profile: Profile | None = None,
+    sound: bool | None = None,
+) -> bytes:
+    """The report on a corrected round. It holds no path, and none of the video's metadata.
+
+    The profile's voices of this game's players are packed only when `sound` is asked for.
+    """
+    if not played.corrections:
+        raise InputError(
+            f"Round {played.number} has no correction, so a report could not say what was right. "
+            "Correct it with `referee review` first.",
+            cause="uncorrected",
+        )
+    end = min(played.closed_at or math.inf, played.revealed_at + LONGEST_ROUND_S) + AFTER_S
+    with TemporaryDirectory() as name:
+        folder = Path(name).resolve()
+        start = _cut(video, folder / CLIP, played.revealed_at, end, holds_sound(record, sound))
+        events = tuple(_excerpt(record, start, end))
+        clip = identify_video(folder / CLIP)
+        write_record(folder / RECORD, replace(record, events=events, video=clip, warnings=(), date=None))
+        if profile:
+            playing = replace(profile, players=dict.fromkeys(record.settings.players))
+            profile = replace(profile, voices=playing.players_voices, learnt=playing.players_learnt)
+            write_profile(folder / PROFILE, profile, voices=bool(sound))
+        summary = {
+            "type": "report",
+            "format": FORMAT,
+            "note": note,
+            "flipped_at": round(played.revealed_at - start, 3),
+            "camera_call": ruling_of(played.camera_call),
+            "right_call": ruling_of(played if played.number else None),
+            "versions": _versions(),
+        }
+        (folder / SUMMARY).write_text(json.dumps(summary, indent=2) + "\n")
+        packed = io.BytesIO()
+        with ZipFile(packed, "w") as archive:
+            for file in sorted(folder.iterdir()):
+                archive.writestr(ZipInfo(file.name), file.read_bytes(), ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def holds_sound(record: Record, asked: bool | None) -> bool:
+    """Unless somebody says otherwise, a game with shouts is reported with its sound, which is half of the evidence."""
+    return record.settings.variant is not Variant.ONE if asked is None else asked
+
+
+def is_report(path: Path) -> bool:
+    return path.suffix.lower() != ".jsonl" and read_head(path).startswith(b"PK\x03\x04")
+
+
+def open_report(path: Path) -> Path:
+    """Its record, beside its clip, in the user's data folder. What is corrected there is found again the next time."""
+    folder = data_folder() / "reports" / str(identify_video(path).fingerprint)[:12]
+    if not (folder / RECORD).exists():
+        _unpack(path, folder)
+    return folder / RECORD
+
+
+def _unpack(path: Path, folder: Path) -> None:
+    """Only the files that a report has, and the record last."""
+    try:
+        with ZipFile(path) as archive:
+            if sum(file.file_size for file in archive.infolist()) > MOST_BYTES:
+                raise BadZipFile
+            if (found := json.loads(archive.read(SUMMARY))["format"]) != FORMAT:
+                raise InputError(f"{path} has format {found!a}, not {FORMAT}. Upgrade referee to read it.")
+            files = {name: archive.read(name) for name in (*{PROFILE}.intersection(archive.namelist()), CLIP, RECORD)}
+    except (BadZipFile, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError, zlib.error):
+        raise InputError(f"{path} is not a whole report. Give the ZIP file as `referee report` wrote it.") from None
+    make_folder(folder)
+    for name, content in files.items():
+        write_output(folder / name, content)
+
+
+def _cut(video: Video, target: Path, flipped_at: float, end: float, sound: bool) -> float:
+    """Write the clip, and return the time in the video at which it starts."""
+    frames = video.frames(max(flipped_at - BEFORE_S, 0), end)
+    if (first := next(frames, None)) is None:
+        raise InputError(f"{video} ends before this round, at {flipped_at:.1f} s. Report a round that it shows.")
+    track = Sound(video, [Cut(first.time, end)]) if sound else None
+    with VideoWriter(target, video.size_wh, video.frame_rate, CRF, sound=track) as writer:
+        for frame in chain([first], frames):
+            writer.write(frame.picture(), frame.time)
+    return first.time
+
+
+def _excerpt(record: Record, start: float, end: float) -> Iterator[Event]:
+    """What was seen within the clip, and the standing corrections of its rounds, on the clip's clock."""
+    game = play(record.settings, record.events)
+    for event in record.events:
+        if start <= event.at < end and not isinstance(event, Correction):
+            yield _shifted(event, start)
+    for played in game.every_round:
+        if start <= played.revealed_at < end:
+            yield from (_shifted(replace(c, at=played.revealed_at), start) for c in played.corrections)
+
+
+def _shifted(event: Event, start: float) -> Event:
+    def shift(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: shift(time) for key, time in value.items()}
+        return max(round(value - start, 3), 0.0) if isinstance(value, int | float) else value
+
+    changes = {"at": shift(event.at)}
+    if isinstance(event, Grab | Doubt):
+        changes["until"] = shift(event.until)
+    if isinstance(event, Flip):
+        changes["seen_until"] = shift(event.seen_until)
+    if evidence := getattr(event, "evidence", None):
+        changes["evidence"] = {key: shift(v) if key in TIMED_EVIDENCE else v for key, v in evidence.items()}
+    return replace(event, **changes)
+
+
+def ruling_of(played: Round | None) -> dict[str, Any] | None:
+    if played is None:
+        return None
+    return {"card": encode_card(played.card), "winner": played.winner, "faults": sorted(played.faults)}
+
+
+def _versions() -> dict[str, str]:
+    models = [*PACKAGE.rglob("*.onnx"), *PACKAGE.rglob("*.npz")]
+    return {
+        "referee": version("referee"),
+        "python": platform.python_version(),
+        "system": f"{platform.system()} {platform.machine()}",
+        "av": av.__version__,
+        "opencv": cv2.__version__,
+        "mediapipe": version("mediapipe"),
+        "numpy": version("numpy"),
+        **{model.name: hashlib.sha256(model.read_bytes()).hexdigest()[:12] for model in sorted(models)},
+    }

@@ -1,0 +1,1 @@
+"""Make dispute sheets, highlights and replays of a game."""

@@ -1,0 +1,173 @@
+"""From a video, or a video and its record, to a dispute's sheet and clip, or to a replay."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from referee.app.judging.video import table_of
+from referee.errors import InputError
+from referee.media import Cut, Video, minutes
+from referee.media.slow_motion import Stated
+from referee.parsing.players import read_players
+from referee.parsing.times import parse_time
+from referee.pipeline.videos import open_video
+from referee.record import Record, read_record
+from referee.record.call_log import log_rounds
+from referee.replay.dispute.evidence import Dispute, settle
+from referee.replay.outcomes import needs_sound
+from referee.replay.overlay import Marks
+from referee.replay.video.captions import Chapter, Story, highlight_of, webvtt, whole_cut
+from referee.replay.video.selection import closest, parse_rounds
+from referee.replay.video.writer import Progress, write_highlights, write_replay
+from referee.rules import Settings, Variant, play
+from referee.rules.lookup import choose_round
+from referee.storage.outputs import check_folder, check_output, write_output
+
+from .excerpts import Excerpts
+
+MP4_SUFFIXES = (".mp4", ".m4v", ".mov")
+#: A video longer than this is not one round, so a dispute must say which it is about.
+ONE_ROUND_S = 30
+WHICH_ROUND = "Say which round, as in --round 3 or --at 1:23."
+
+
+@dataclass(frozen=True)
+class FilmedGame:
+    """A game's video files, with its `record` or else how to judge them, and the `language` in which to tell it."""
+
+    videos: Sequence[Path]
+    record: Path | None = None
+    players: str | Mapping[str, float | None] | None = None
+    profile: Path | None = None
+    variant: Variant | None = None
+    voices: Mapping[str, Path] = field(default_factory=dict)
+    slow_motion: Stated | None = None
+    language: str = "en"
+
+    def dispute(
+        self,
+        folder: Path,
+        number: int | None = None,
+        at: str | None = None,
+        overwrite: bool = False,
+        progress: Progress | None = None,
+    ) -> tuple[Dispute, list[str]]:
+        """Write the sheet and the clip of the round with that number, or at that time. Returns the warnings too."""
+        if number and at is not None:
+            raise InputError("--round and --at both choose the round. Give only one of them.")
+        time = None if at is None else parse_time(at)
+        name = f"round-{number or 1}" if time is None else f"at-{minutes(time).removesuffix('.0').replace(':', 'm')}s"
+        sheet, clip = folder / f"{name}.png", folder / f"{name}.mp4"
+        check_folder(folder)
+        if folder.is_dir():
+            self._check_outputs([sheet, clip], overwrite)
+        with self._opened() as (video, record):
+            if time is not None and video.duration and time > video.duration:
+                raise InputError(f"{video} ends at {minutes(video.duration)}, before {at}. Give a time in the video.")
+            unchosen, counted = number is None and time is None, True
+            if record is None:
+                if unchosen and (video.duration or 0) > ONE_ROUND_S:
+                    raise InputError(f"{video} is longer than one round. {WHICH_ROUND}")
+                excerpts = replace(self._excerpts(video, progress), heed_answers=False)
+                record, counted = (excerpts.through(number or 1), True) if time is None else excerpts.around(time)
+            story = tell(video, record, self.language, counted)
+            if unchosen and len(story.chapters) > 1:
+                raise InputError(f"{video} shows {len(story.chapters)} rounds. {WHICH_ROUND}")
+            played = choose_round(story.game, 1 if unchosen else number, time)
+            log_rounds(story.game, record.events, [played])
+            return settle(video, record, story, story.chapter(played), sheet, clip), _warnings(record, video)
+
+    def replay(
+        self,
+        output: Path,
+        rounds: str | None = None,
+        highlights: int | None = None,
+        subtitles: Path | None = None,
+        overwrite: bool = False,
+        progress: Callable[[str], Progress | None] = lambda _: None,
+    ) -> list[str]:
+        """Write the whole game, some `rounds` such as "2,5-7", or so many of the closest. Returns the warnings.
+
+        `progress` is told when "Judging" and "Drawing" begin, and gives the function that follows each.
+        """
+        numbers = None if rounds is None else parse_rounds(rounds)
+        self._check_outputs([output, subtitles] if subtitles else [output], overwrite)
+        if output.suffix.lower() not in MP4_SUFFIXES:
+            raise InputError(f"A replay is an MP4 file, but {output} is not named as one. End the name with .mp4.")
+        with self._opened() as (video, record):
+            record = record or self._excerpts(video, progress("Judging")).whole()
+            story, problems = tell(video, record, self.language), []
+            chapters = [story.chapter(choose_round(story.game, n)) for n in numbers] if numbers else story.chapters
+            chapters = closest(chapters, highlights) if highlights else chapters
+            if late := [c.played for c in chapters if video.duration and c.played.revealed_at >= video.duration]:
+                problems = [f"{video} ends before the round at {minutes(late[0].revealed_at)} of the record."]
+                if numbers or highlights:
+                    raise InputError(f"{problems[0]} Check that the record belongs to this video, or choose others.")
+            log_rounds(story.game, record.events, [chapter.played for chapter in chapters])
+            if highlights:
+                cuts = show_highlights(output, video, record, story, chapters, progress("Drawing"))
+            else:
+                cuts = [chapter.cut for chapter in chapters] if numbers else [whole_cut(record)]
+                write_replay(output, video, record, story, cuts, progress("Drawing"))
+            if subtitles:
+                write_output(subtitles, webvtt(story, cuts).encode())
+            return [*problems, *_warnings(record, video)]
+
+    def _check_outputs(self, outputs: list[Path], overwrite: bool) -> None:
+        if len({path.resolve() for path in outputs}) < len(outputs):
+            raise InputError(f"{outputs[0]} is asked for twice. Give each file a name of its own.")
+        for path in outputs:
+            for source in (*self.videos, self.record, self.profile):
+                check_output(path, True, source)
+            check_output(path, overwrite)
+
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[Video, Record | None]]:
+        record = self._read(self.record) if self.record else None
+        if self.record and record:
+            video = open_video(self.record, record, self.videos)
+        else:
+            video = Video(self.videos, self.slow_motion)
+        with video:
+            yield video, record
+
+    def _read(self, path: Path) -> Record:
+        record = read_record(path)
+        settings, unused = record.settings, []
+        given = {} if self.players is None else read_players(self.players)
+        seats = {name: hour for name, hour in given.items() if hour is not None and name in settings.players}
+        if given and set(given) != set(settings.players):
+            players = ", ".join(settings.players)
+            unused.append(f"--players renames nobody: the record's players are {players}. See `referee rename`.")
+        if self.variant not in (None, settings.variant):
+            unused.append(f"--variant is not used: the record is of variant {settings.variant}.")
+        if self.voices:
+            unused.append("--voice is not used: the record holds the shouts already.")
+        if self.slow_motion:
+            unused.append("--slow-motion is not used: the record says how fast its video plays.")
+        return replace(record, seats={**seats, **record.seats}, warnings=(*record.warnings, *unused))
+
+    def _excerpts(self, video: Video, progress: Progress | None) -> Excerpts:
+        table = table_of(self.players, self.profile)
+        settings = Settings(tuple(table.players), self.variant or Variant.ONE)
+        return Excerpts(video, table.with_voices(self.voices), settings, progress, self.language)
+
+
+def show_highlights(
+    path: Path, video: Video, record: Record, story: Story, chapters: Sequence[Chapter], progress: Progress | None
+) -> list[Cut]:
+    """Write these rounds with the table's sound. Returns the cuts, for subtitles."""
+    highlights = [
+        (one, highlight_of(one, video.has_sound and needs_sound(one.played, story.settings))) for one in chapters
+    ]
+    write_highlights(path, video, story, Marks(record, video.size_wh, story.words), highlights, True, progress)
+    return [cut for _, cuts in highlights for cut in cuts]
+
+
+def tell(video: Video, record: Record, language: str, numbered: bool = True) -> Story:
+    return Story(play(record.settings, record.events), 1 / video.frame_rate, video.duration, numbered, language)
+
+
+def _warnings(record: Record, video: Video) -> list[str]:
+    return list(dict.fromkeys([*record.warnings, *video.warnings]))

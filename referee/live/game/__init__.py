@@ -1,0 +1,1 @@
+"""A live game in play: its events, its record and its rulings."""

@@ -1,0 +1,115 @@
+"""What the camera notices between rounds: a figure that is not put back, and who carries the card off."""
+
+import math
+from collections import deque
+from collections.abc import Iterable
+from typing import Any
+
+from referee.replay.outcomes import InDoubt, in_doubt
+from referee.rules import Cause, Event, Figure, Game, Reason, Round, Settings, Shout, Variant, View
+from referee.rules.mistakes import faults_of
+
+#: A figure is usually back within three seconds. Asking any sooner would nag.
+MISSING_S = 4.0
+#: A card that is out of sight for this long has gone, and is not just under an arm.
+GONE_S = 0.6
+#: Whoever takes the card has a hand this near its middle.
+AT_CARD_MM = 100
+#: That hand is there within this time of when the card was last seen.
+TAKING_S = 0.8
+#: The doubts that come from the sound.
+HEARD = {
+    Cause.SHOUT_MAYBE_OUTSIDE,
+    Cause.NO_SHOUT,
+    Cause.MAYBE_SHOUTED,
+    Cause.WHICH_WORD,
+    Cause.WHO_SHOUTED_FIRST,
+    Cause.MAYBE_JOINED,
+    Cause.WHO_JOINED,
+    Cause.OTHER_VOICE,
+    Cause.WHOSE_VOICE,
+    Cause.UNKNOWN_VOICE,
+    Cause.MAYBE_UNKNOWN_VOICE,
+    Cause.SHOUT_OVER_REFEREE,
+    Cause.SHOUT_WITHOUT_SEAT,
+    Cause.TOO_NOISY,
+    Cause.NO_SOUND,
+    Cause.SOUND_LOST,
+    Cause.SOUND_NOT_BEGUN,
+    Cause.SOUND_ENDED,
+    Cause.SOUND_OUT_OF_STEP,
+}
+
+
+def asks_who_shouted(played: Round, variant: Variant) -> str | None:
+    """Whether one name would settle the round: that of who shouted "first", or of who shouted "instead" of grabbing."""
+    shouts = [attempt for attempt in played.attempts if isinstance(attempt, Shout)]
+
+    def heard(doubt: str) -> bool:
+        return doubt.cause in HEARD if isinstance(doubt, Reason) else any(shout.doubt == doubt for shout in shouts)
+
+    if variant is Variant.ONE or not played.card or not played.doubts or not all(map(heard, played.doubts)):
+        return None
+    if variant.action(played.card) == "shout":
+        return "first"
+    return "instead" if len(shouts) <= 1 and all(shout.doubt for shout in shouts) else None
+
+
+def asks_of_a_fault(played: Round, settings: Settings) -> dict[str, Any] | None:
+    """What one tap would settle, if it is a fault: a `player`'s wait, or who took a `figure`. The `others` stand."""
+    reasons = [doubt for doubt in played.doubts if isinstance(doubt, Reason)]
+    if len(reasons) == len(played.doubts) == 1 and reasons[0].cause is Cause.MAYBE_EARLY:
+        player = reasons[0].details["player"]
+        return {"player": player, "others": [name for name in played.faults if name != player]}
+    figures = {reason.details.get("figure") for reason in reasons}
+    if in_doubt(played, settings) in (InDoubt.FAULT, InDoubt.PENALTY) and len(figures) == 1:
+        faults = faults_of(played, settings)
+        others = [player for player, _, attempt in faults if not attempt or attempt.figure not in figures]
+        return {"figure": figures.pop(), "others": others}
+    return None
+
+
+class Prompts:
+    """`carriers` has, by flip time, the player whose hand alone came for that round's card. `view` is the latest."""
+
+    view: View | None = None
+
+    def __init__(self) -> None:
+        self.carriers: dict[float, str] = {}
+        self._now, self._seen = -math.inf, dict.fromkeys(Figure, -math.inf)
+        self._card, self._card_seen = 0j, math.inf
+        self._reaches: deque[tuple[float, str]] = deque(maxlen=32)
+
+    @property
+    def missing(self) -> list[Figure]:
+        return [figure for figure, seen in self._seen.items() if self._now - seen > MISSING_S]
+
+    def strayed(self, played: Round) -> str | None:
+        """Who carried off the card of a round, if that is not its winner and nobody has looked into it."""
+        carrier = self.carriers.get(played.revealed_at)
+        return carrier if played.winner not in (None, carrier) and not played.corrections else None
+
+    def notice(self, events: Iterable[Event], game: Game) -> None:
+        for view in (event for event in events if isinstance(event, View)):
+            if view.at - self._now > MISSING_S:  # Nothing is known of the time before.
+                self._seen, self._card_seen = dict.fromkeys(Figure, view.at), math.inf
+            self.view, self._now = view, view.at
+            self._seen |= dict.fromkeys(map(Figure, view.evidence["figures"]), view.at)
+            self._follow_card(view, game.rounds[-1] if game.rounds else None)
+
+    def _follow_card(self, view: View, played: Round | None) -> None:
+        if played is None or played.closed_at is None or view.at < played.closed_at:
+            self._card_seen = math.inf
+            return
+        if corners := view.evidence["card"]:
+            self._card, self._card_seen = sum(complex(*corner) for corner in corners) / len(corners), view.at
+            self.carriers.pop(played.revealed_at, None)
+        reach = AT_CARD_MM * view.evidence["px_per_mm"]
+        self._reaches += [
+            (view.at, name) for name, *at in view.evidence["hands"] if abs(complex(*at) - self._card) < reach
+        ]
+        if view.at - self._card_seen >= GONE_S:
+            takers = {name for at, name in self._reaches if abs(at - self._card_seen) <= TAKING_S}
+            if len(takers) == 1:
+                self.carriers[played.revealed_at] = takers.pop()
+            self._card_seen = math.inf

@@ -1,0 +1,1 @@
+"""The video that a live game keeps."""

@@ -1,0 +1,170 @@
+"""Keeps a game's pictures and sound, on a thread of its own: the last rounds in memory, and on disk all or excerpts."""
+
+import math
+import queue
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from referee.errors import InputError
+from referee.media import Block, Frame
+from referee.media.devices.capture import is_idle
+from referee.media.files.recorder import Recorder
+from referee.media.jpeg import from_jpeg, to_jpeg
+from referee.record import VideoIdentity
+from referee.rules import Round
+
+#: Shows fingers on a figure, at a few milliseconds a frame.
+LONG_SIDE_PX, JPEG_QUALITY = 960, 75
+#: Everything is kept this long, by when it is known whether it belongs to a round.
+RECENT_S = 20.0
+#: The rounds before that: about a dozen in pictures, and more in sound.
+KEPT_BYTES, KEPT_SOUND_BYTES = 64 * 1024 * 1024, 16 * 1024 * 1024
+#: A round's slow motion shows the reach before its first attempt, and the hand leaving after its last.
+MARGIN_S = 0.7
+#: With no attempt seen, it shows this long after the flip. It never shows more than this.
+LONGEST_S = 6.0
+#: A round is heard from its flip, for as long as the slowest players think.
+LONGEST_SOUND_S = 10.0
+#: Beyond this many waiting frames, pictures are lost so that no verdict waits.
+QUEUED_FRAMES = 90
+
+Picture = tuple[float, bytes]
+Span = tuple[float, float]
+Item = TypeVar("Item", Picture, Block)
+
+
+def span_of(played: Round) -> Span:
+    """The seconds that decide a round."""
+    if not played.attempts:
+        return played.revealed_at, played.revealed_at + LONGEST_S
+    end = played.attempts[-1].at + MARGIN_S
+    return max(played.attempts[0].at - MARGIN_S, end - LONGEST_S), end
+
+
+def kept_span_of(played: Round) -> Span:
+    """Those, and the flip before them."""
+    start, end = span_of(played)
+    return max(min(start, played.revealed_at - MARGIN_S), end - LONGEST_SOUND_S, 0), end
+
+
+def sound_span_of(played: Round) -> Span:
+    """The seconds in which a shout would count, understood or not."""
+    last = played.revealed_at + LONGEST_SOUND_S
+    end = min(played.closed_at or last, max([last, *(attempt.at for attempt in played.attempts)])) + MARGIN_S
+    return max(played.revealed_at - MARGIN_S, end - 2 * LONGEST_SOUND_S, 0), end
+
+
+def _bytes(item: Picture | Block) -> int:
+    return item.samples.nbytes if isinstance(item, Block) else len(item[1])
+
+
+class _Shelf(Generic[Item]):
+    """Timed items: all the recent ones, and as many of those in a round's span as fit. Threads may share it."""
+
+    def __init__(self, span: Callable[[Round], Span], room_bytes: int) -> None:
+        self._span, self._free = span, room_bytes
+        self._recent: deque[Item] = deque()
+        self._kept: deque[Item] = deque()
+        self._lock = threading.Lock()
+
+    def put(self, item: Item, rounds: Sequence[Round]) -> None:
+        with self._lock:
+            self._recent.append(item)
+            while item[0] - self._recent[0][0] > RECENT_S:
+                old = self._recent.popleft()
+                if any(start <= old[0] <= end for start, end in map(self._span, rounds)):
+                    self._kept.append(old)
+                    self._free -= _bytes(old)
+            while self._free < 0:
+                self._free += _bytes(self._kept.popleft())
+
+    def of(self, played: Round, span: Span | None = None) -> list[Item]:
+        """What is left of that round, or of this part of it."""
+        start, end = span or self._span(played)
+        with self._lock:
+            return [item for item in self._kept + self._recent if start <= item[0] <= end]
+
+
+class Footage:
+    """Saves the whole `video`, or else each round's seconds in `excerpts`. Close it after use.
+
+    `trouble` says why nothing more is saved.
+    """
+
+    def __init__(self, video: VideoIdentity | None, with_sound: bool = False, excerpts: Path | None = None) -> None:
+        self.trouble: str | None = None
+        self.pictures = _Shelf[Picture](kept_span_of, KEPT_BYTES)
+        self.sound = _Shelf[Block](sound_span_of, KEPT_SOUND_BYTES)
+        self._recorder = Recorder(video.path, with_sound, video.mark or "") if video else None
+        self._excerpts, self._with_sound, self._saved_flip = excerpts, with_sound, -math.inf
+        self._rounds: Sequence[Round] = ()
+        self._last: Frame | None = None
+        self._jobs: queue.Queue[Callable[[], None] | None] = queue.Queue(QUEUED_FRAMES)
+        self._thread = threading.Thread(target=self._work, name="footage", daemon=True)
+        self._thread.start()
+
+    @property
+    def frame_wh(self) -> tuple[int, int] | None:
+        return self._last.size_wh if self._last else None
+
+    def take_over(self, earlier: "Footage") -> None:
+        """Keep what was filmed of the same game until now."""
+        self.pictures, self.sound = earlier.pictures, earlier.sound
+        self._last, self._saved_flip = earlier._last, earlier._saved_flip
+
+    def add(self, frame: Frame, latest_rounds: Sequence[Round], sound: Sequence[Block] = ()) -> None:
+        self._rounds = latest_rounds
+        for block in sound:
+            self.sound.put(block, latest_rounds)
+        with suppress(queue.Full):
+            self._jobs.put_nowait(partial(self._take, frame, sound))
+
+    def save(self, told: Sequence[Round], now: float = math.inf) -> None:
+        """Add to the excerpts those of these rounds whose seconds have passed."""
+        for played in (played for played in told if self._excerpts and played.revealed_at > self._saved_flip):
+            if span_of(played)[1] > now:
+                return
+            self._saved_flip = played.revealed_at
+            self._jobs.put(partial(self._save, played))
+
+    def wait(self) -> None:
+        """Until what has been added is on the disk."""
+        self._jobs.join()
+
+    def close(self) -> None:
+        self._jobs.put(None)
+        self._thread.join()
+        if self._recorder:
+            self._recorder.close()
+
+    def _work(self) -> None:
+        for job in iter(self._jobs.get, None):
+            try:
+                job()
+            except InputError as error:
+                self.trouble = str(error)
+            finally:
+                self._jobs.task_done()
+        self._jobs.task_done()
+
+    def _take(self, frame: Frame, sound: Sequence[Block]) -> None:
+        if not (self._last and is_idle(frame, self._last)):
+            self._last = frame
+            self.pictures.put((frame.time, to_jpeg(frame, LONG_SIDE_PX, JPEG_QUALITY)), self._rounds)
+        if self._recorder and not self._excerpts and not self.trouble:
+            self._recorder.write(frame, sound)
+
+    def _save(self, played: Round) -> None:
+        """At the camera's own size, which the record's positions refer to."""
+        pictures, sound = self.pictures.of(played), deque(self.sound.of(played))
+        if not (pictures and self._last and self._excerpts) or self.trouble:
+            return
+        self._recorder = self._recorder or Recorder(self._excerpts, self._with_sound)
+        for time, jpeg in pictures:
+            due = [sound.popleft() for block in list(sound) if block.time <= time or time == pictures[-1][0]]
+            self._recorder.write(from_jpeg(jpeg, self._last.size_wh, time), due)

@@ -1,0 +1,1 @@
+"""Before a live game: the table, the camera, the voices and the rules."""

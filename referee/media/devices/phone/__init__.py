@@ -1,0 +1,1 @@
+"""A phone's browser as a camera and a microphone."""

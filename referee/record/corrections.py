@@ -1,0 +1,81 @@
+"""Check a correction that a person sends from a page, before it is written to the record."""
+
+import hashlib
+import math
+from typing import Any
+
+from referee.errors import InputError
+from referee.parsing.times import parse_time
+from referee.record.serialisation import decode_event, encode_header
+from referee.record.shared import SharedRecord
+from referee.rules import (
+    AddRound,
+    Confirm,
+    Correction,
+    Flip,
+    Game,
+    Round,
+    SetCard,
+    SetFaults,
+    SetWinner,
+    Undo,
+    Void,
+)
+from referee.rules.lookup import round_flipped
+
+STALE = "The game was changed elsewhere, so this was not saved. Look again, then repeat it."
+
+
+def read_correction(line: Any, game: Game, latest: float = math.inf) -> Correction | None:
+    """The correction on a line of the record, if it makes sense in this game, or None if it would change nothing.
+
+    A missed round's time may be text such as "1:23", and may not be after `latest`.
+    """
+    if line.get("type") == "add_round" and isinstance(line.get("at"), str):
+        line = line | {"at": parse_time(line["at"])}
+    event = decode_event(line, game.settings)
+    if not isinstance(event, Correction):
+        raise InputError("Only corrections can be made here. Type other events into the record.")
+    played = round_flipped(game, event.at)
+    if isinstance(event, AddRound) and played:
+        raise InputError(
+            "There is a round at this time already. Correct that one, or choose another time.", cause="round_exists"
+        )
+    if isinstance(event, AddRound) and event.at > latest:
+        raise InputError(
+            f"The game goes only as far as {latest:.1f} s. Choose an earlier time.", cause="after_the_game"
+        )
+    if isinstance(event, Undo) and not (played and played.corrections):
+        raise InputError("This round has no correction to undo.", cause="nothing_to_undo")
+    return None if played and _stands_already(event, played) else event
+
+
+def _stands_already(correction: Correction, played: Round) -> bool:
+    """If it were recorded all the same, it would hold the round against later corrections, and need undoing."""
+    if correction.note and correction.note not in (made.note for made in played.corrections):
+        return False
+    match correction:
+        case SetWinner(player=player):
+            return player == played.winner and not played.doubts
+        case SetFaults(players=players):
+            return set(players) == set(played.faults) and not played.doubts
+        case SetCard(card=card):
+            return card == played.card and not played.flip.doubt
+        case Confirm() | Void():
+            return any(type(last) is type(correction) for last in played.corrections[-1:])
+    return False
+
+
+def identity_of(file: SharedRecord) -> str:
+    """Tells a game from another that is served on the same port, or was written over it."""
+    header, first = file.header, next((event.at for event in file.events if isinstance(event, Flip)), None)
+    return _digest(file.path.resolve(), encode_header(header, file.path.parent), first)
+
+
+def revision_of(file: SharedRecord) -> str:
+    """Tells a game from any other, and from itself before somebody else's correction."""
+    return _digest(identity_of(file), [event for event in file.events if isinstance(event, Correction)])
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(ascii(values).encode()).hexdigest()[:16]

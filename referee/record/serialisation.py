@@ -1,0 +1,272 @@
+"""Format 1: the header and the events as JSON objects, and back."""
+
+import dataclasses
+import json
+import math
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from referee import rules
+from referee.errors import InputError, Notice
+from referee.record import fields
+from referee.record.fields import Reader, shown
+from referee.record.model import Record, Transient, VideoIdentity
+from referee.rules import MAX_PLAYERS, Card, Cause, Event, Reason, Settings, Variant
+from referee.rules.reasons import cause_of
+
+FORMAT = 1
+EXAMPLE_HEADER = '{"type": "game", "format": 1, "players": ["Ana", "Ben"], "variant": "1"}'
+
+# An event's line has the fields of its dataclass. Those with no default are required.
+EVENT_TYPES: dict[str, type[Event]] = {
+    "card": rules.Flip,
+    "grab": rules.Grab,
+    "release": rules.Release,
+    "shout": rules.Shout,
+    "removal": rules.Removal,
+    "doubt": rules.Doubt,
+    "view": rules.View,
+    "announcement": rules.Announcement,
+    "confirm": rules.Confirm,
+    "set_card": rules.SetCard,
+    "set_winner": rules.SetWinner,
+    "set_shouter": rules.SetShouter,
+    "set_faults": rules.SetFaults,
+    "void": rules.Void,
+    "add_round": rules.AddRound,
+    "undo": rules.Undo,
+}
+TYPE_NAMES = {kind: name for name, kind in EVENT_TYPES.items()}
+DETAILS: dict[str, Reader] = {
+    **dict.fromkeys(("figure", "other_figure"), fields.figure),
+    **dict.fromkeys(("player", "other_player"), fields.text),
+    **dict.fromkeys(("seconds", "rate", "pixels"), fields.seconds),
+    "players": fields.list_of(fields.text),
+}
+
+
+def encode_header(record: Record, folder: Path) -> dict[str, Any]:
+    """The first line of a record that is kept in `folder`."""
+    line = {"type": "game", "format": FORMAT, **dataclasses.asdict(record.settings), "seats": record.seats}
+    if not record.settings.waits:
+        del line["waits"]
+    if record.date:
+        line["date"] = record.date
+    if record.league is not None:
+        line["league"] = record.league
+    if warnings := [_encode_warning(said) for said in record.warnings if not isinstance(said, Transient)]:
+        line["warnings"] = warnings
+    if record.video:
+        line["video"] = encode_video(record.video, folder)
+    return _plain(line)
+
+
+def decode_header(line: Any, folder: Path) -> Record:
+    """A record with no events yet, from the first line of a file in `folder`."""
+    if _type_of(line) != "game":
+        raise InputError(f"a record starts with its header, not with {shown(line)}. Put first: {EXAMPLE_HEADER}")
+    version = fields.read_object(line, {}, {"format": fields.count}).get("format", FORMAT)
+    if version != FORMAT:
+        remedy = "Upgrade referee to read this record" if version > FORMAT else f'Write "format": {FORMAT}'
+        raise InputError(f"this referee reads format {FORMAT}, not format {shown(version)}. {remedy}.")
+    values = fields.read_object(
+        line,
+        {"players": fields.list_of(fields.text)},
+        {
+            "variant": lambda value: fields.choice(Variant, value),
+            "close_after": fields.seconds,
+            "one_try": fields.flag,
+            "deck_size": fields.count,
+            "starting_scores": lambda value: {p: fields.count(n) for p, n in fields.mapping(value).items()},
+            "exempt": fields.list_of(fields.text),
+            "waits": lambda value: {p: fields.seconds(wait) for p, wait in fields.mapping(value).items()},
+            "seats": fields.seats,
+            "video": lambda value: decode_video(value, folder),
+        },
+    )
+    seats, video = values.pop("seats", None), values.pop("video", None)
+    settings = Settings(**values)
+    # A camera always writes the seats, and may have found nobody.
+    if seats is None and not settings.players:
+        raise InputError(f"{shown(settings.players)} is too few players. List 1 to {MAX_PLAYERS}.")
+    seats = {settings.player(player): at for player, at in (seats or {}).items()}
+    # Typed records have had any value under these names, so one of another type is passed over.
+    kinds = {"date": str, "league": bool, "warnings": list}
+    notes: dict[str, Any] = {
+        name: item for key, item in line.items() if isinstance(item, kinds.get(name := fields.word(key), ()))
+    }
+    warnings = tuple(filter(None, map(_decode_warning, notes.pop("warnings", ()))))
+    return Record(settings, video=video, warnings=warnings, seats=seats, **notes)
+
+
+def encode_event(event: Event) -> dict[str, Any]:
+    """An event's line, without the optional fields that say nothing."""
+    line: dict[str, Any] = {"type": TYPE_NAMES[type(event)]}
+    for field in dataclasses.fields(event):
+        value = getattr(event, field.name)
+        if _required(field) or (value != field.default and value != {}):
+            line |= {field.name: value, **cause_of(value)}
+    return _plain(line)
+
+
+def decode_event(line: Any, settings: Settings) -> Event:
+    """The event on any line after the header."""
+    name = _type_of(line)
+    if name == "game":
+        raise InputError("this is a second header. Keep each game in a file of its own.")
+    if name not in EVENT_TYPES:
+        raise InputError(f"{shown(name)} is not a type of event. Use one of {', '.join(EVENT_TYPES)}.")
+    kind = EVENT_TYPES[name]
+    readers = _readers(kind, settings)
+    required = {field.name: readers[field.name] for field in dataclasses.fields(kind) if _required(field)}
+    optional = {f.name: readers[f.name] for f in dataclasses.fields(kind) if not (_required(f) or f.name == "note")}
+    values = fields.read_object(line, required, optional)
+    if issubclass(kind, rules.Correction):
+        with suppress(InputError):  # Typed records have had any value under this name, and under names like it.
+            values["note"] = fields.text(line.get("note"))
+    if values.get("until", values["at"]) < values["at"]:
+        raise InputError(f'"until" ({values["until"]}) is before "at" ({values["at"]}). Count both from the start.')
+    for sentence in values.keys() & {"doubt", "reason"}:
+        values[sentence] = _with_cause(values[sentence], line)
+    return kind(**values)
+
+
+def encode_card(card: Card | None) -> list[dict[str, str]] | None:
+    """A card as it appears in records and reports."""
+    return [{"shape": item.shape.value, "colour": item.colour.value} for item in card] if card else None
+
+
+def _encode_warning(said: str) -> dict[str, Any]:
+    text = said.encode(errors="replace").decode()  # It may name a file whose name is not valid Unicode.
+    return {"text": text} | ({"cause": said.cause, "details": said.details} if isinstance(said, Notice) else {})
+
+
+def _decode_warning(value: Any) -> str | None:
+    with suppress(InputError, TypeError):
+        said = fields.read_object(value, {"text": fields.text}, {"cause": fields.text, "details": fields.mapping})
+        return Notice(said["text"], said["cause"], **said.get("details", {})) if "cause" in said else said["text"]
+    return None
+
+
+def _readers(kind: type[Event], settings: Settings) -> dict[str, Reader]:
+    def player(value: Any) -> str:
+        return settings.player(fields.text(value))
+
+    return {
+        "at": fields.seconds,
+        "until": fields.seconds,
+        "seen_until": fields.seconds,
+        "uncertainty": fields.seconds,
+        "card": fields.card if kind is rules.SetCard else fields.nullable(fields.card),
+        "player": fields.nullable(player) if kind in (rules.SetWinner, rules.SetShouter) else player,
+        "players": fields.list_of(player),
+        "figure": fields.figure,
+        "missing": lambda value: frozenset(fields.list_of(fields.figure)(value)),
+        "doubt": lambda value: None if value == "" else fields.text(value),
+        "reason": fields.text,
+        "evidence": fields.mapping,
+        "flip_seen": fields.flag,
+        "ended": fields.flag,
+        "voice": fields.count,
+    }
+
+
+def _with_cause(sentence: str | None, line: dict[str, Any]) -> str | None:
+    """A sentence stays plain text unless the line has a cause and details that say just that.
+
+    So one that a person has reworded is kept, as is one whose cause only a later version knows.
+    """
+    with suppress(InputError, KeyError, OverflowError):
+        details = fields.read_object(line.get("details", {}), {}, DETAILS)
+        if (reason := Reason(fields.choice(Cause, line["cause"]), **details)) == sentence:
+            return reason
+    return sentence
+
+
+def _type_of(line: Any) -> str:
+    return fields.word(fields.read_object(line, {"type": fields.text}, {})["type"])
+
+
+def _required(field: dataclasses.Field[Any]) -> bool:
+    return field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
+
+
+def _plain(line: dict[str, Any]) -> dict[str, Any]:
+    """Strict JSON data. A measurement that is NaN or infinite becomes null."""
+    return json.loads(json.dumps(line, default=_jsonable), parse_constant=lambda _: None)
+
+
+def _jsonable(value: Any) -> Any:
+    if isinstance(value, Card):
+        return encode_card(value)
+    if isinstance(value, frozenset):
+        return sorted(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays.
+        return value.tolist()
+    raise TypeError(f"A record cannot hold a {type(value).__name__}.")
+
+
+FILE: dict[str, Reader] = {"size": fields.count, "fingerprint": fields.text, "mark": fields.text, "at": fields.seconds}
+SPAN: dict[str, Reader] = {"from": fields.seconds, "to": fields.seconds}
+
+
+def encode_video(video: VideoIdentity, folder: Path) -> dict[str, Any]:
+    """It leaves out the fields that say nothing."""
+    value = {
+        "path": _relative(video.path, folder),
+        **{name: getattr(video, name) for name in FILE},
+        "chapters": [encode_video(chapter, folder) for chapter in video.chapters],
+        "slow_motion": [{"factor": factor, **_span(start, end)} for factor, start, end in video.slow_motion],
+        **_span(video.start, video.end),
+    }
+    return {name: item for name, item in value.items() if item or (name == "size" and item == 0)}
+
+
+def decode_video(value: Any, folder: Path) -> VideoIdentity:
+    def file(value: Any) -> VideoIdentity:
+        value = fields.read_object({"path": value} if isinstance(value, str) else value, {"path": fields.text}, FILE)
+        return VideoIdentity(Path(os.path.normpath(folder / value.pop("path"))), **value)
+
+    if isinstance(value, str):
+        return file(value)
+    readers = {"chapters": fields.list_of(file), "slow_motion": fields.list_of(_slow_part), **SPAN}
+    whole = fields.read_object(value, {}, readers)
+    start, end = _read_span(whole)
+    video = replace(file(value), at=0.0, start=start, end=end if end < math.inf else None, **whole)
+    if (starts := [chapter.at for chapter in video.chapters]) != sorted(starts) and all(starts):
+        raise InputError(f"the chapters begin at {shown(starts)}. List them in order.")
+    return video
+
+
+def _span(start: float, end: float | None) -> dict[str, float]:
+    return {name: time for name, time in zip(SPAN, (start, end), strict=True) if time and time < math.inf}
+
+
+def _read_span(value: dict[str, Any]) -> tuple[float, float]:
+    """It takes the two fields out."""
+    start, end = value.pop("from", 0.0), value.pop("to", math.inf)
+    if end <= start:
+        raise InputError(f'"to" ({end}) is not after "from" ({start}). Count both from the start of the video.')
+    return start, end
+
+
+def _slow_part(value: Any) -> tuple[float, float, float]:
+    part = fields.read_object(value, {"factor": fields.seconds}, SPAN)
+    if not part["factor"]:
+        raise InputError('"factor" is 0. Write how many times slower than life the video plays, such as 4.')
+    return part["factor"], *_read_span(part)
+
+
+def _relative(path: Path, folder: Path) -> str:
+    try:
+        route = Path(os.path.relpath(path, folder))
+    except ValueError:  # On Windows, no relative path leads to another drive.
+        route = path.absolute()
+    # A name that is not valid Unicode cannot be kept. The video is then found by its fingerprint.
+    return route.as_posix().encode(errors="replace").decode()

@@ -1,0 +1,1 @@
+"""The evidence on one round: a sheet and a slow-motion clip."""

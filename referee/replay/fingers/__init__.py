@@ -1,0 +1,1 @@
+"""Draw the fingers on a dispute sheet, with MediaPipe. They decide nothing."""

@@ -1,0 +1,1 @@
+"""Annotated footage and its subtitles."""

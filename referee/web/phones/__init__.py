@@ -1,0 +1,1 @@
+"""The servers that phones on the home network connect to."""

@@ -1,0 +1,1 @@
+"""A game's frames, sound and overlays, for the review page's player."""

@@ -1,0 +1,172 @@
+"""The whole app: the home page, and below it the table, a video to open, and each game's review."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from referee.app.home import PAGE_GAMES, Evening
+from referee.app.judging.cache import JudgingOptions
+from referee.app.library.games import kept_game, record_of
+from referee.app.library.league import amend_entry, kept_league, league_attempts, league_entry
+from referee.app.library.uploads import MAX_BYTES
+from referee.app.review.game import Ledger
+from referee.errors import InputError, Notice
+from referee.live.recording.round_clips import has_footage, open_footage
+from referee.live.setup.plan import rounds_beside, video_beside
+from referee.parsing.players import parse_waits
+from referee.record import fields
+from referee.rules import Variant
+from referee.web.phones.viewers import Guests
+from referee.web.playback.frames import Film
+from referee.web.routing import BELOW, Reply, Routes, command, number_in, page, text_in
+
+from .live import live_routes, scoreboard_routes
+from .review import review_routes
+from .uploads import upload_routes
+
+#: So many games stay open for review, each with a decoder.
+OPEN_GAMES = 4
+
+
+def app_routes(evening: Evening, guests: Guests) -> Routes:
+    """For this computer. The `guests` get neither the live camera, nor the power to remove or to invite."""
+    reviews = _Reviews(evening)
+    shared = _home_routes(evening) | {(BELOW, "/games/{id}"): reviews.routes}
+    scoreboard = scoreboard_routes(evening.session, {})
+    guests.routes = {
+        **shared,
+        (BELOW, "/play"): lambda _: scoreboard,
+        ("GET", "/api/about"): lambda _: Reply.json({"host": False}),
+    }
+
+    @cache
+    def table(phones: str | None) -> Routes:
+        return live_routes(evening.session, {}, phones, evening.cameras, evening.uploads, guests.address)
+
+    return {
+        **shared,
+        **guests.host_routes(),
+        ("POST", "/api/play"): command(evening.play, optional="id"),
+        ("POST", "/api/games/remove"): command(reviews.remove, "id"),
+        ("POST", "/api/videos/remove"): command(evening.remove_video, "id"),
+        (BELOW, "/play"): lambda _: table(guests.url),
+        ("GET", "/api/about"): lambda _: Reply.json({"host": True}),
+    }
+
+
+def _home_routes(evening: Evening) -> dict[tuple[str, str], Any]:
+    def games(query: Mapping[str, str]) -> Reply:
+        return Reply.json(evening.games(int(number_in(query, "count")) if "count" in query else PAGE_GAMES))
+
+    def judge(body: Any) -> Reply:
+        texts = dict.fromkeys(("players", "start", "end"), fields.text)
+        more: dict[str, fields.Reader] = {"slow_motion": fields.text, "one_try": fields.flag, "deck_size": fields.count}
+        more["waits"] = lambda value: parse_waits([fields.text(value)])
+        given = fields.read_object(
+            body,
+            {"videos": fields.list_of(fields.text)},
+            {"variant": lambda value: fields.choice(Variant, value), **texts, **more},
+        )
+        videos, rest = given.pop("videos"), {name: given.pop(name) for name in more if name in given}
+        return Reply.json(evening.judge(videos, JudgingOptions(**given, more=rest)).state())
+
+    def split(body: Any) -> Reply:
+        return Reply.json([job.state() for job in evening.jobs.split(text_in(body, "id"))])
+
+    return {
+        ("GET", "/"): page("home.html"),
+        ("GET", "/api/home"): lambda _: Reply.json(evening.state()),
+        ("GET", "/api/games"): games,
+        ("GET", "/api/videos"): lambda _: Reply.json({"videos": evening.videos(), "max_bytes": MAX_BYTES}),
+        ("POST", "/api/jobs"): judge,
+        ("POST", "/api/jobs/dismiss"): command(evening.jobs.dismiss, "id"),
+        ("POST", "/api/jobs/retry"): lambda body: Reply.json(evening.jobs.retry(text_in(body, "id")).state()),
+        ("POST", "/api/jobs/split"): split,
+        **upload_routes(evening.uploads),
+        **league_routes(evening.in_play),
+    }
+
+
+class _Reviews:
+    """The review pages of the games that were last looked at."""
+
+    def __init__(self, evening: Evening) -> None:
+        self._evening, self._lock = evening, threading.Lock()
+        self._open: OrderedDict[tuple[Path, int], tuple[Routes, Film | None]] = OrderedDict()
+
+    def routes(self, found: Mapping[str, str]) -> Routes:
+        try:
+            return self._routes(record_of(found["id"]))
+        except InputError as error:
+            refusal = error if error.cause else InputError(str(error), cause="unreadable_game")
+
+        def refuse(_: Any) -> Reply:
+            raise refusal
+
+        anything = {(method, "/api/{rest:path}"): refuse for method in ("GET", "POST")}
+        return {("GET", "/"): page("review.html"), **anything}
+
+    def remove(self, id: str) -> None:
+        """Some systems delete no video that is open."""
+        with self._lock:
+            for key in [key for key in self._open if key[0].stem == id]:
+                self._close(key)
+        self._evening.remove_game(id)
+
+    def _close(self, key: tuple[Path, int]) -> None:
+        if film := self._open.pop(key)[1]:
+            film.close()
+
+    def _routes(self, path: Path) -> Routes:
+        # A live game's recording grows when the game is carried on.
+        key = path, sum(file.stat().st_size for file in (video_beside(path), rounds_beside(path)) if file.exists())
+        with self._lock:
+            if key not in self._open:
+                self._open[key] = self._review(path)
+            self._open.move_to_end(key)
+            if len(self._open) > OPEN_GAMES:
+                self._close(next(iter(self._open)))
+            return self._open[key][0]
+
+    def _review(self, path: Path) -> tuple[Routes, Film | None]:
+        ledger, film = Ledger(path), None
+        warnings = list(self._evening.jobs.warnings.get(path, ()))
+        if has_footage(path, ledger.record):
+            try:
+                film = Film(open_footage(path, ledger.record))
+                warnings += film.video.warnings
+            except InputError as error:
+                warnings.append(Notice(str(error), cause="video_lost"))
+        routes = dict(review_routes(ledger, film, warnings, date=lambda: kept_game(path).date.isoformat()))
+
+        def amend(body: Any) -> Reply:
+            amend_entry(path, **fields.read_object(body, {}, {"date": fields.text, "league": fields.flag}))
+            return Reply.json(league_entry(path))
+
+        def off_the_table(route: Callable[[Any], Reply]) -> Callable[[Any], Reply]:
+            def rewrite(body: Any) -> Reply:
+                self._evening.put_away(path)
+                return route(body)
+
+            return rewrite
+
+        routes |= {("GET", "/api/league"): lambda _: Reply.json(league_entry(path)), ("POST", "/api/league"): amend}
+        rewriting = [("POST", f"/api/{name}") for name in ("league", "players", "players/undo")]
+        return routes | {key: off_the_table(routes[key]) for key in rewriting}, film
+
+
+def league_routes(in_play: Callable[[], Path | None] = lambda: None) -> Routes:
+    def league(query: Mapping[str, str]) -> Reply:
+        return Reply.json(kept_league(query.get("span", "all"), "more" in query, in_play()))
+
+    def attempts(query: Mapping[str, str]) -> Reply:
+        return Reply(league_attempts(query.get("span", "all"), in_play()), "text/csv; charset=utf-8")
+
+    return {
+        ("GET", "/league/"): page("league.html"),
+        ("GET", "/league/api/league"): league,
+        ("GET", "/league/api/attempts.csv"): attempts,
+    }
