@@ -1,4 +1,4 @@
-"""Tells the log why each call was made: what was seen and how surely, what counted, and what the rules made of it."""
+"""Log why each call was made: what was detected, with what confidence, and how the rules treated it."""
 
 import json
 import logging
@@ -8,16 +8,16 @@ from operator import attrgetter
 from typing import Any
 
 from referee.rules import Attempt, Doubt, Event, Game, Round, Settings, Shout, Variant
-from referee.rules.verdict import deed, mistake_in
+from referee.rules.verdict import describe, mistake_in
 
 log = logging.getLogger("referee.calls")
 
 #: Evidence that has no part in a ruling.
-NOT_WEIGHED = ("corners", "place", "read_at", "speed")
+UNUSED_EVIDENCE = ("corners", "place", "read_at", "speed")
 
 
 def log_rounds(game: Game, events: Iterable[Event], rounds: Sequence[Round] | None = None) -> None:
-    """Explain some `rounds` of the game that was played from those events, or all of them."""
+    """Log the given `rounds`, or all rounds, of the game that was played from `events`."""
     if not log.isEnabledFor(logging.INFO):
         return
     seen = sorted((event for event in events if isinstance(event, Attempt | Doubt)), key=attrgetter("at"))
@@ -32,7 +32,7 @@ def log_rounds(game: Game, events: Iterable[Event], rounds: Sequence[Round] | No
 def _lines(played: Round, during: Iterable[Attempt | Doubt], settings: Settings) -> Iterator[str]:
     flip, card = played.flip, played.card
     how = "was flipped" if flip.flip_seen else "lay there already"
-    yield f"{flip.at:.2f} s, {card or 'a card that was not read'} {how}{_noted(flip.evidence)}."
+    yield f"{flip.at:.2f} s, {card or 'a card that was not read'} {how}{_format_evidence(flip.evidence)}."
     if card:
         yield f"The answer is to {settings.variant.action(card)} the {card.answer}: {card.reason}."
     for event in during:
@@ -40,11 +40,11 @@ def _lines(played: Round, during: Iterable[Attempt | Doubt], settings: Settings)
             yield f"{event.at:.2f} s, a doubt: {event.reason}"
         else:
             when = f"{event.at:.2f} ± {event.uncertainty:.2f} s"
-            yield f"{when}, {event.player} {deed(event)}{_noted(event.evidence)}: {_weight(event, played, settings)}."
+            yield f"{when}, {event.player} {describe(event)}{_format_evidence(event.evidence)}: {_effect(event, played, settings)}."
     if played.closed_at is not None:
         yield f"{played.closed_at:.2f} s, the round closed."
     if played.corrections:
-        yield f"A person corrected it: {', '.join(type(made).__name__ for made in played.corrections)}."
+        yield f"A person corrected it: {', '.join(type(c).__name__ for c in played.corrections)}."
     yield played.reason
     if played.doubts:
         yield f"For review. {' '.join(played.doubts)}"
@@ -52,22 +52,22 @@ def _lines(played: Round, during: Iterable[Attempt | Doubt], settings: Settings)
         yield "Decided: no doubt could change this ruling."
 
 
-def _weight(attempt: Attempt, played: Round, settings: Settings) -> str:
-    """What the rules made of an attempt. They may have learnt since when its figure was put down."""
-    same = attrgetter("at", "action", "figure")
+def _effect(attempt: Attempt, played: Round, settings: Settings) -> str:
+    """Describe how the rules treated an attempt. Its copy in the round may have gained an `until` since."""
+    key = attrgetter("at", "action", "figure")
     if isinstance(attempt, Shout) and settings.variant is Variant.ONE:
         return "table talk"
-    if same(attempt) not in map(same, played.attempts):
+    if key(attempt) not in map(key, played.attempts):
         return "after the close, so it does not count"
-    if played.right and same(attempt) == same(played.right) and settings.player(attempt.player) == played.right.player:
+    if played.right and key(attempt) == key(played.right) and settings.player(attempt.player) == played.right.player:
         return "the first right answer"
     if settings.player(attempt.player) in played.early:
         return "a fault, by a player who did not wait"
     return "a fault" if mistake_in(attempt, played.card, settings) else "no fault, but not the first right answer"
 
 
-def _noted(evidence: Mapping[str, Any]) -> str:
-    """A record keeps whatever was typed as evidence, so the values are shown as JSON and not read."""
-    shown = {name: value for name, value in evidence.items() if name not in NOT_WEIGHED and value != {}}
-    notes = ", ".join(f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in shown.items())
+def _format_evidence(evidence: Mapping[str, Any]) -> str:
+    """Format evidence as JSON, since a hand-edited record may hold values of any type."""
+    relevant = {name: value for name, value in evidence.items() if name not in UNUSED_EVIDENCE and value != {}}
+    notes = ", ".join(f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in relevant.items())
     return f" ({notes})" if notes else ""

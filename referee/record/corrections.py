@@ -1,4 +1,4 @@
-"""Check a correction that a person sends from a page, before it is written to the record."""
+"""Validate a correction from a page before it is written to the record."""
 
 import hashlib
 import math
@@ -8,28 +8,16 @@ from referee.errors import InputError
 from referee.parsing.times import parse_time
 from referee.record.serialisation import decode_event, encode_header
 from referee.record.shared import SharedRecord
-from referee.rules import (
-    AddRound,
-    Confirm,
-    Correction,
-    Flip,
-    Game,
-    Round,
-    SetCard,
-    SetFaults,
-    SetWinner,
-    Undo,
-    Void,
-)
+from referee.rules import AddRound, Confirm, Correction, Flip, Game, Round, SetCard, SetFaults, SetWinner, Undo, Void
 from referee.rules.lookup import round_flipped
 
-STALE = "The game was changed elsewhere, so this was not saved. Look again, then repeat it."
+STALE_MESSAGE = "The game was changed elsewhere, so this was not saved. Look again, then repeat it."
 
 
 def read_correction(line: Any, game: Game, latest: float = math.inf) -> Correction | None:
-    """The correction on a line of the record, if it makes sense in this game, or None if it would change nothing.
+    """Decode and validate a correction for this game. Returns None if it would change nothing.
 
-    A missed round's time may be text such as "1:23", and may not be after `latest`.
+    An added round's time may be text such as "1:23", and may not be after `latest`.
     """
     if line.get("type") == "add_round" and isinstance(line.get("at"), str):
         line = line | {"at": parse_time(line["at"])}
@@ -47,12 +35,12 @@ def read_correction(line: Any, game: Game, latest: float = math.inf) -> Correcti
         )
     if isinstance(event, Undo) and not (played and played.corrections):
         raise InputError("This round has no correction to undo.", cause="nothing_to_undo")
-    return None if played and _stands_already(event, played) else event
+    return None if played and _is_redundant(event, played) else event
 
 
-def _stands_already(correction: Correction, played: Round) -> bool:
-    """If it were recorded all the same, it would hold the round against later corrections, and need undoing."""
-    if correction.note and correction.note not in (made.note for made in played.corrections):
+def _is_redundant(correction: Correction, played: Round) -> bool:
+    """Whether a correction changes nothing. Recording it would pin the ruling against later corrections."""
+    if correction.note and correction.note not in (earlier.note for earlier in played.corrections):
         return False
     match correction:
         case SetWinner(player=player):
@@ -67,13 +55,13 @@ def _stands_already(correction: Correction, played: Round) -> bool:
 
 
 def identity_of(file: SharedRecord) -> str:
-    """Tells a game from another that is served on the same port, or was written over it."""
+    """Return a hash that tells this game from another that is served on the same port or was written over it."""
     header, first = file.header, next((event.at for event in file.events if isinstance(event, Flip)), None)
     return _digest(file.path.resolve(), encode_header(header, file.path.parent), first)
 
 
 def revision_of(file: SharedRecord) -> str:
-    """Tells a game from any other, and from itself before somebody else's correction."""
+    """Return a hash of the game that also changes with every correction."""
     return _digest(identity_of(file), [event for event in file.events if isinstance(event, Correction)])
 
 

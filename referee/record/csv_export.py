@@ -1,4 +1,4 @@
-"""Games as CSV: one row for each player in each round, or one for each attempt."""
+"""Export games as CSV: one row for each player in each round, or one for each attempt."""
 
 import csv
 import io
@@ -26,13 +26,13 @@ def game_csv(game: Game) -> bytes:
 
 
 def games_csv(games: Iterable[tuple[str, Game]]) -> bytes:
-    """Each row starts with the name of its game."""
-    rows = ([_text(name), *row] for name, game in games for row in _rows(game))
+    """Like `game_csv`, with the game's name as the first column."""
+    rows = ([_escape_formula(name), *row] for name, game in games for row in _rows(game))
     return _csv([["game", *HEADER.split(",")], *rows])
 
 
 def attempt_rows(games: Iterable[tuple[str, datetime, Game]]) -> Iterator[dict[str, Any]]:
-    """Every attempt that counted in these games, each of which has a name and a date. What is unknown is None."""
+    """Yield a row for each attempt that counted in these (name, date, game) triples. Unknown values are None."""
     for name, date, game in games:
         for played, attempt in ((one, attempt) for one in game.rounds for attempt in one.attempts):
             card, timed, player = played.card, is_timed(played), attempt.player
@@ -51,7 +51,7 @@ def attempt_rows(games: Iterable[tuple[str, datetime, Game]]) -> Iterator[dict[s
 
 def attempts_csv(games: Iterable[tuple[str, datetime, Game]]) -> bytes:
     def cell(value: object) -> object:
-        return _text(value) if isinstance(value, str) else int(value) if isinstance(value, bool) else value
+        return _escape_formula(value) if isinstance(value, str) else int(value) if isinstance(value, bool) else value
 
     return _csv([ATTEMPT_HEADER.split(","), *([*map(cell, row.values())] for row in attempt_rows(games))])
 
@@ -63,7 +63,7 @@ def _rows(game: Game) -> Iterator[list[object]]:
         for player in game.settings.players:
             yield [
                 *about,
-                _text(player),
+                _escape_formula(player),
                 reaction_time(played, player, game.settings.variant),
                 int(played.winner == player),
                 int(player in played.faults),
@@ -72,12 +72,12 @@ def _rows(game: Game) -> Iterator[list[object]]:
             ]
 
 
-def _text(name: str) -> str:
+def _escape_formula(name: str) -> str:
     return FORMULA.sub(r"\1'", name)
 
 
 def _csv(rows: Iterable[Sequence[object]]) -> bytes:
-    """UTF-8 with a byte-order mark, without which Excel garbles a name such as Chloé."""
+    """Encode as UTF-8 with a byte-order mark, without which Excel garbles a name such as Chloé."""
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     return text.getvalue().encode("utf-8-sig", errors="replace")

@@ -1,4 +1,4 @@
-"""Read the JSON values of one line, which a person may have typed. Every mistake is an `InputError`."""
+"""Validators for JSON values that a person may have typed. Each returns the value or raises `InputError`."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -15,39 +15,39 @@ Reader = Callable[[Any], Any]
 
 # Catches one wrong, missing or swapped letter in a five-letter name, but not "date" for "at".
 TYPO_SIMILARITY = 0.75
-# Beyond any clock, yet small enough for sums of times to keep their milliseconds.
+#: Larger than any clock's time, yet small enough for sums of times to keep their milliseconds.
 MAX_NUMBER = 10**10
 # Enough of a value to recognise it in a message.
-SHOWN_CHARACTERS = 60
+QUOTED_CHARACTERS = 60
 SPELLINGS = {"gray": "grey", "color": "colour"}
 
 
-def shown(value: Any) -> str:
-    """A value as it stood in the file, cut short and safe to print."""
+def quote(value: Any) -> str:
+    """Format a value for an error message: as JSON, shortened and safe to print."""
     written = json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
-    return written if len(written) <= SHOWN_CHARACTERS else f"{written[:SHOWN_CHARACTERS]}…"
+    return written if len(written) <= QUOTED_CHARACTERS else f"{written[:QUOTED_CHARACTERS]}…"
 
 
-def word(value: str) -> str:
-    """A keyword in its standard spelling."""
+def keyword(value: str) -> str:
+    """Return a field name or keyword in its standard spelling."""
     plain = value.strip().casefold()
     return SPELLINGS.get(plain, plain)
 
 
 def read_object(value: Any, required: Mapping[str, Reader], optional: Mapping[str, Reader]) -> dict[str, Any]:
-    """The known fields of a JSON object, each through its reader. An optional field that is null is left out."""
+    """Validate the known fields of a JSON object, each with its reader. A null optional field is left out."""
     readers = {**required, **optional}
-    given = {word(key): item for key, item in mapping(value).items()}
+    given = {keyword(key): item for key, item in mapping(value).items()}
     if len(given) < len(value):
-        raise InputError(f"{shown(list(value))} names a field twice. Keep one of the two.")
+        raise InputError(f"{quote(list(value))} names a field twice. Keep one of the two.")
     absent = [name for name in readers if name not in given]
     for key in given:
         if absent and key not in readers and (meant := get_close_matches(key, absent, 1, TYPO_SIMILARITY)):
-            raise InputError(f'{shown(key)} is not a field. Did you mean "{meant[0]}"?')
+            raise InputError(f'{quote(key)} is not a field. Did you mean "{meant[0]}"?')
     result = {}
     for name, read in readers.items():
         if name in required and name not in given:
-            raise InputError(f'"{name}" is missing from {shown(value)}. Add it.')
+            raise InputError(f'"{name}" is missing from {quote(value)}. Add it.')
         if name in required or given.get(name) is not None:
             try:
                 result[name] = read(given[name])
@@ -58,17 +58,21 @@ def read_object(value: Any, required: Mapping[str, Reader], optional: Mapping[st
 
 def mapping(value: Any) -> dict[str, Any]:
     if not isinstance(value, dict):
-        raise InputError(f'{shown(value)} is not a JSON object. Write it as {{"name": value}}.')
+        raise InputError(f'{quote(value)} is not a JSON object. Write it as {{"name": value}}.')
     return value
 
 
 def list_of(read: Callable[[Any], T]) -> Callable[[Any], tuple[T, ...]]:
     def read_list(value: Any) -> tuple[T, ...]:
         if not isinstance(value, list):
-            raise InputError(f"{shown(value)} is not a list. Write it in square brackets.")
+            raise InputError(f"{quote(value)} is not a list. Write it in square brackets.")
         return tuple(map(read, value))
 
     return read_list
+
+
+def mapping_of(read: Callable[[Any], T]) -> Callable[[Any], dict[str, T]]:
+    return lambda value: {key: read(item) for key, item in mapping(value).items()}
 
 
 def nullable(read: Callable[[Any], T]) -> Callable[[Any], T | None]:
@@ -77,45 +81,44 @@ def nullable(read: Callable[[Any], T]) -> Callable[[Any], T | None]:
 
 def text(value: Any) -> str:
     if not isinstance(value, str) or not value.strip():
-        raise InputError(f"{shown(value)} is not a word or a sentence. Write one in double quotes.")
+        raise InputError(f"{quote(value)} is not a word or a sentence. Write one in double quotes.")
     if any(letter == "\0" or "\ud800" <= letter <= "\udfff" for letter in value):
-        raise InputError(f"{shown(value)} holds a broken character. Type it again.")
+        raise InputError(f"{quote(value)} holds a broken character. Type it again.")
     return value
 
 
 def flag(value: Any) -> bool:
     if not isinstance(value, bool):
-        raise InputError(f"{shown(value)} is neither true nor false. Write one of those, without quotes.")
+        raise InputError(f"{quote(value)} is neither true nor false. Write one of those, without quotes.")
     return value
 
 
 def seconds(value: Any) -> float:
     if not _is_number(value) or not 0 <= value <= MAX_NUMBER:
-        raise InputError(f"{shown(value)} is not a time. Write 0 or more seconds without quotes, such as 4.21.")
+        raise InputError(f"{quote(value)} is not a time. Write 0 or more seconds without quotes, such as 4.21.")
     return float(value)
 
 
 def count(value: Any) -> int:
     if not _is_number(value) or value < 0 or value % 1 != 0:
-        raise InputError(f"{shown(value)} is not a whole number. Write 0 or more, without quotes.")
+        raise InputError(f"{quote(value)} is not a whole number. Write 0 or more, without quotes.")
     return int(value)
 
 
 def hour(value: Any) -> float:
     if not _is_number(value) or not 0 <= value < 13:
-        raise InputError(f"{shown(value)} is not a clock position. Write an hour from 1 to 12.")
+        raise InputError(f"{quote(value)} is not a clock position. Write an hour from 1 to 12.")
     return value
 
 
-def seats(value: Any) -> dict[str, float]:
-    return {player: hour(at) for player, at in mapping(value).items()}
+seats = mapping_of(hour)
 
 
 def choice(kind: type[Choice], value: Any) -> Choice:
     try:
-        return kind(word(value) if isinstance(value, str) else shown(value).removesuffix(".0"))
+        return kind(keyword(value) if isinstance(value, str) else quote(value).removesuffix(".0"))
     except ValueError:
-        raise InputError(f"{shown(value)} is not a {kind.__name__.lower()}. Use one of {', '.join(kind)}.") from None
+        raise InputError(f"{quote(value)} is not a {kind.__name__.lower()}. Use one of {', '.join(kind)}.") from None
 
 
 def figure(value: Any) -> Figure:
@@ -124,7 +127,7 @@ def figure(value: Any) -> Figure:
 
 def card(value: Any) -> Card:
     if not isinstance(value, list) or len(value) != 2:
-        raise InputError(f'{shown(value)} is not a card. List two items like {{"shape": "ghost", "colour": "blue"}}.')
+        raise InputError(f'{quote(value)} is not a card. List two items like {{"shape": "ghost", "colour": "blue"}}.')
     readers: dict[str, Reader] = {"shape": figure, "colour": lambda colour: choice(Colour, colour)}
     return Card(*(Item(**read_object(item, readers, {})) for item in value))
 

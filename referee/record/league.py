@@ -5,15 +5,21 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from referee.record.statistics import KINDS, player_tally, statistics, summary
+from referee.record.statistics import CARD_KINDS, player_tally, statistics, summary
 from referee.rules import Game
 from referee.rules.mistakes import Mistake, faults_of
-from referee.rules.settings import plain_name
+from referee.rules.settings import normalise_name
 
-#: A game in the small hours belongs to the evening before.
-SMALL_HOURS = timedelta(hours=5)
-#: A plot takes the finest of these periods that gives it no more than so many points.
-MOST_POINTS = 24
+#: A game before this hour of the morning belongs to the previous evening.
+DAY_STARTS_AT = timedelta(hours=5)
+#: A plot groups games by the shortest of `PERIODS` that gives at most this many points.
+MAX_PLOT_POINTS = 24
+PERIODS: dict[str, Callable[[datetime], datetime]] = {
+    "evening": lambda day: day,
+    "week": lambda day: day - timedelta(days=day.weekday()),
+    "month": lambda day: day.replace(day=1),
+    "year": lambda day: day.replace(month=1, day=1),
+}
 COUNTS = ("score", "wins", "faults", "cards_paid")
 
 
@@ -25,22 +31,11 @@ class Result(NamedTuple):
 
     @property
     def evening(self) -> datetime:
-        return (self.date - SMALL_HOURS).replace(hour=0, minute=0, second=0, microsecond=0)
-
-
-PERIODS: dict[str, Callable[[datetime], datetime]] = {
-    "evening": lambda day: day,
-    "week": lambda day: day - timedelta(days=day.weekday()),
-    "month": lambda day: day.replace(day=1),
-    "year": lambda day: day.replace(month=1, day=1),
-}
+        return (self.date - DAY_STARTS_AT).replace(hour=0, minute=0, second=0, microsecond=0)
 
 
 def tally(game: Game) -> dict[str, Any]:
-    """All that a league needs of one game, as JSON data. It is won by the leaders, unless nobody has a card.
-
-    Nobody wins a practice.
-    """
+    """Summarise a game for the league, as JSON data. The leaders win it, unless they have no card or it is practice."""
     faults = [fault for played in game.rounds for fault in faults_of(played, game.settings)]
     players = [
         player_tally(game, name)
@@ -56,11 +51,11 @@ def tally(game: Game) -> dict[str, Any]:
 
 
 def league(results: Iterable[Result]) -> dict[str, Any]:
-    """Plain JSON data. A name is the same player in every game, whatever its case, and is spelt as in the latest."""
+    """Return the league as JSON data. Players are matched across games by name, and keep their latest spelling."""
     results = sorted(results, key=lambda result: result.date)
-    names = {plain_name(p["name"]): p["name"] for result in results for p in result.tally["players"]}
-    spelling = {name: names[plain_name(name)] for name in {p["name"] for r in results for p in r.tally["players"]}}
-    period, groups = _periods(results)
+    names = {normalise_name(p["name"]): p["name"] for result in results for p in result.tally["players"]}
+    spelling = {name: names[normalise_name(name)] for name in {p["name"] for r in results for p in r.tally["players"]}}
+    period, groups = _group_by_period(results)
     return {
         "games": len(results),
         "evenings": len({result.evening for result in results}),
@@ -75,27 +70,27 @@ def league(results: Iterable[Result]) -> dict[str, Any]:
 
 
 def league_report(games: Sequence[tuple[datetime, Game]]) -> dict[str, Any]:
-    """The league of games with their dates. One game alone has its `timeline` too."""
-    if games[1:]:
+    """Return the league of (date, game) pairs. For a single game it includes the `timeline`."""
+    if len(games) > 1:
         return league(Result(date, tally(game)) for date, game in games)
     [(date, game)] = games
     return league([Result(date, tally(game) | {"practice": False})]) | {"timeline": statistics(game)["timeline"]}
 
 
-def _periods(results: Sequence[Result]) -> tuple[str, list[tuple[datetime, list[Result]]]]:
-    if len(results) <= MOST_POINTS:
+def _group_by_period(results: Sequence[Result]) -> tuple[str, list[tuple[datetime, list[Result]]]]:
+    if len(results) <= MAX_PLOT_POINTS:
         return "game", [(result.date, [result]) for result in results]
     for period, start_of in PERIODS.items():  # noqa: B007
         groups = defaultdict(list)
         for result in results:
             groups[start_of(result.evening)].append(result)
-        if len(groups) <= MOST_POINTS:
+        if len(groups) <= MAX_PLOT_POINTS:
             break
     return period, list(groups.items())
 
 
 def _players(results: Sequence[Result], spelling: dict[str, str]) -> list[dict[str, Any]]:
-    """In the order in which they first played. Practice adds times and mistakes, but no games, cards or wins."""
+    """Sum up each player, in order of first appearance. Practice adds times and mistakes, but no games or wins."""
     games = defaultdict(list)
     for result in results:
         for player in result.tally["players"]:
@@ -108,7 +103,7 @@ def _players(results: Sequence[Result], spelling: dict[str, str]) -> list[dict[s
             "games_won": sum(player["won"] for _, player in own),
             "rounds": sum(rounds for rounds, _ in own),
             **{count: sum(player[count] for _, player in own) for count in COUNTS},
-            **{kind: summary([time for _, player in own for time in player[kind]]) for kind in KINDS},
+            **{kind: summary([time for _, player in own for time in player[kind]]) for kind in CARD_KINDS},
             "mistakes": {kind.value: sum(player["mistakes"].get(kind, 0) for _, player in own) for kind in Mistake},
         }
         for name, own in games.items()

@@ -1,4 +1,4 @@
-"""What a game record holds."""
+"""The data types of a game record."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,13 +9,13 @@ from referee.rules import Event, Settings
 
 @dataclass(frozen=True)
 class VideoIdentity:
-    """Where a record's video was, and how to recognise it. A typed record may give only the path.
+    """Where a record's video was, and how to recognise it. A hand-typed record may give only the path.
 
-    A video that is still being filmed has no lasting fingerprint, so a `mark` is written near its start instead.
+    A video that is still being filmed has no stable fingerprint, so a random `mark` is written near its start instead.
 
     A video in several files lists the later ones as `chapters`, each with the time `at` which it begins. Each part in
-    `slow_motion` is a factor, a start and an end. Those times are a player's, on through the files. `start` and `end`,
-    the part that was judged, are real seconds like all others in a record.
+    `slow_motion` is a factor, a start and an end. Both use playback time, counted across all the files. `start` and
+    `end` bound the part that was judged, in real seconds like all other times in a record.
     """
 
     path: Path
@@ -33,8 +33,8 @@ class VideoIdentity:
         return self, *self.chapters
 
 
-class Transient(str):
-    """A warning about one run, such as damage that reading survived. It is never written into a record."""
+class TransientWarning(str):
+    """A warning that applies to one run only, such as a truncated last line. It is never written into a record."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Record:
     events: Sequence[Event] = ()
     video: VideoIdentity | None = None
     warnings: tuple[str, ...] = ()
-    """What the judge warned of, and the damage that reading survived."""
+    """Warnings from judging the video, and from reading the file."""
     seats: Mapping[str, float] = field(default_factory=dict)
     """Each player's clock position around the figures."""
     date: str | None = None

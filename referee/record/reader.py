@@ -21,7 +21,7 @@ HEAD_BYTES = 4096
 def read_record(path: Path | str, views: bool = True) -> Record:
     """Read a record. Any mistake in it raises an `InputError` that names the line and the remedy.
 
-    Views are most of a record and change no ruling. Without `views`, those that a referee wrote are passed over unread.
+    Views are most of a record and change no ruling. With `views=False`, the views that referee wrote are skipped.
     """
     path = Path(path)
     text = read_text(path)
@@ -32,56 +32,56 @@ def read_record(path: Path | str, views: bool = True) -> Record:
 
 
 def read_header(path: Path) -> Record:
-    """As `read_record`, but with no events, and quickly."""
+    """Read only a record's header, which is quick. The result has no events."""
     lines = read_text(path, HEAD_BYTES).lines()
     return parse_header(path, lines if lines[1:] else read_text(path).lines())
 
 
 def parse_header(path: Path, lines: Lines) -> Record:
-    """A record with no events yet, from the lines of the file at `path`."""
+    """Return a record with no events, from the numbered lines of the file at `path`."""
     if not lines:
         raise InputError(f"{path} holds no game. Start it with a line like {EXAMPLE_HEADER}")
     number, line = lines[0]
-    with _naming(path, number):
+    with _at_line(path, number):
         return decode_header(parse_line(line), path.resolve().parent)
 
 
 def parse_events(path: Path, lines: Lines, settings: Settings, earlier: Sequence[Event] = ()) -> tuple[Event, ...]:
-    """The events on those lines, which follow the `earlier` ones."""
+    """Decode the events on these numbered lines. Corrections may also refer to the `earlier` events' rounds."""
     events = {}
     for number, line in lines:
-        with _naming(path, number):
+        with _at_line(path, number):
             events[number] = decode_event(parse_line(line), settings)
     times = flip_times([*earlier, *events.values()])
     for number, event in events.items():
-        with _naming(path, number):
-            check_address(event, times)
+        with _at_line(path, number):
+            _check_round_exists(event, times)
     return tuple(events.values())
 
 
-def checked_line(event: Event, settings: Settings, times: Sequence[float]) -> dict[str, Any]:
-    """An event's line, if it could be read back from a record with those flip times."""
+def encode_checked(event: Event, settings: Settings, times: Sequence[float]) -> dict[str, Any]:
+    """Encode an event. Raises `InputError` if it could not be read back from a record with those flip `times`."""
     line = encode_event(event)
     try:
-        check_address(decode_event(line, settings), times)
+        _check_round_exists(decode_event(line, settings), times)
     except InputError as error:
         raise InputError(f"The {line['type']} at {event.at} s cannot be recorded: {error}") from None
     return line
 
 
 def flip_times(events: Iterable[Event]) -> list[float]:
-    """The times that a correction can be addressed to, in order."""
+    """Return the sorted flip times, by which corrections refer to rounds."""
     return sorted(event.at for event in events if isinstance(event, Flip | AddRound))
 
 
-def check_address(event: Event, times: Sequence[float]) -> None:
+def _check_round_exists(event: Event, times: Sequence[float]) -> None:
     """Refuse a correction that would be lost because it matches no round."""
     if isinstance(event, Correction) and not isinstance(event, AddRound) and find_round(times, event.at) is None:
         raise InputError(f'no card was flipped at {event.at}. Set "at" to the flip time of the round to correct.')
 
 
 @contextmanager
-def _naming(path: Path, number: int) -> Iterator[None]:
+def _at_line(path: Path, number: int) -> Iterator[None]:
     try:
         yield
     except InputError as error:

@@ -4,11 +4,11 @@ from typing import Any
 
 from referee.record.serialisation import encode_card, encode_event
 from referee.rules import Attempt, Game, Grab, Round
-from referee.rules.reasons import cause_of, explained
+from referee.rules.reasons import cause_json, reasons_json
 
 
 def report(game: Game) -> dict[str, Any]:
-    """Plain JSON data, with times rounded to the millisecond."""
+    """Return the report as plain JSON data, with times rounded to the millisecond."""
     return {
         "players": list(game.settings.players),
         "variant": game.settings.variant.value,
@@ -25,7 +25,7 @@ def report(game: Game) -> dict[str, Any]:
 
 
 def round_report(played: Round) -> dict[str, Any]:
-    """One entry of a report's `rounds`."""
+    """Return one entry of a report's `rounds`."""
     return {
         "number": played.number or None,
         "revealed_at": _time(played.revealed_at),
@@ -42,7 +42,7 @@ def round_report(played: Round) -> dict[str, Any]:
         "status": played.status,
         "reason": played.reason,
         "doubts": list(played.doubts),
-        "causes": explained(played.doubts),
+        "causes": reasons_json(played.doubts),
         "corrections": [encode_event(correction) | {"at": _time(correction.at)} for correction in played.corrections],
         "camera_call": round_report(played.camera_call) if played.camera_call else None,
         **({} if played.flip.flip_seen else {"flip_seen": False}),
@@ -58,7 +58,7 @@ def _attempt(attempt: Attempt) -> dict[str, Any]:
         "uncertainty": _time(attempt.uncertainty),
         "doubt": attempt.doubt,
     }
-    return entry | {name: value for name, value in extras.items() if value} | cause_of(attempt.doubt or "")
+    return entry | {name: value for name, value in extras.items() if value} | cause_json(attempt.doubt or "")
 
 
 def _time(seconds: float | None) -> float | None:

@@ -1,4 +1,4 @@
-"""Format 1: the header and the events as JSON objects, and back."""
+"""Convert a record's header and events to and from JSON objects, in format 1."""
 
 import dataclasses
 import json
@@ -13,10 +13,12 @@ from typing import Any
 from referee import rules
 from referee.errors import InputError, Notice
 from referee.record import fields
-from referee.record.fields import Reader, shown
-from referee.record.model import Record, Transient, VideoIdentity
+from referee.record.fields import Reader, quote
+from referee.record.model import Record, TransientWarning, VideoIdentity
 from referee.rules import MAX_PLAYERS, Card, Cause, Event, Reason, Settings, Variant
-from referee.rules.reasons import cause_of
+from referee.rules.reasons import cause_json
+
+Readers = dict[str, Reader]
 
 FORMAT = 1
 EXAMPLE_HEADER = '{"type": "game", "format": 1, "players": ["Ana", "Ben"], "variant": "1"}'
@@ -41,16 +43,18 @@ EVENT_TYPES: dict[str, type[Event]] = {
     "undo": rules.Undo,
 }
 TYPE_NAMES = {kind: name for name, kind in EVENT_TYPES.items()}
-DETAILS: dict[str, Reader] = {
+DETAIL_FIELDS: Readers = {
     **dict.fromkeys(("figure", "other_figure"), fields.figure),
     **dict.fromkeys(("player", "other_player"), fields.text),
     **dict.fromkeys(("seconds", "rate", "pixels"), fields.seconds),
     "players": fields.list_of(fields.text),
 }
+FILE_FIELDS: Readers = {"size": fields.count, "fingerprint": fields.text, "mark": fields.text, "at": fields.seconds}
+SPAN_FIELDS: Readers = {"from": fields.seconds, "to": fields.seconds}
 
 
 def encode_header(record: Record, folder: Path) -> dict[str, Any]:
-    """The first line of a record that is kept in `folder`."""
+    """Return the first line of a record that is stored in `folder`."""
     line = {"type": "game", "format": FORMAT, **dataclasses.asdict(record.settings), "seats": record.seats}
     if not record.settings.waits:
         del line["waits"]
@@ -58,21 +62,23 @@ def encode_header(record: Record, folder: Path) -> dict[str, Any]:
         line["date"] = record.date
     if record.league is not None:
         line["league"] = record.league
-    if warnings := [_encode_warning(said) for said in record.warnings if not isinstance(said, Transient)]:
+    if warnings := [
+        _encode_warning(warning) for warning in record.warnings if not isinstance(warning, TransientWarning)
+    ]:
         line["warnings"] = warnings
     if record.video:
-        line["video"] = encode_video(record.video, folder)
-    return _plain(line)
+        line["video"] = _encode_video(record.video, folder)
+    return _strict_json(line)
 
 
 def decode_header(line: Any, folder: Path) -> Record:
-    """A record with no events yet, from the first line of a file in `folder`."""
+    """Return a record with no events, from the first line of a file in `folder`."""
     if _type_of(line) != "game":
-        raise InputError(f"a record starts with its header, not with {shown(line)}. Put first: {EXAMPLE_HEADER}")
+        raise InputError(f"a record starts with its header, not with {quote(line)}. Put first: {EXAMPLE_HEADER}")
     version = fields.read_object(line, {}, {"format": fields.count}).get("format", FORMAT)
     if version != FORMAT:
         remedy = "Upgrade referee to read this record" if version > FORMAT else f'Write "format": {FORMAT}'
-        raise InputError(f"this referee reads format {FORMAT}, not format {shown(version)}. {remedy}.")
+        raise InputError(f"this referee reads format {FORMAT}, not format {quote(version)}. {remedy}.")
     values = fields.read_object(
         line,
         {"players": fields.list_of(fields.text)},
@@ -81,52 +87,52 @@ def decode_header(line: Any, folder: Path) -> Record:
             "close_after": fields.seconds,
             "one_try": fields.flag,
             "deck_size": fields.count,
-            "starting_scores": lambda value: {p: fields.count(n) for p, n in fields.mapping(value).items()},
+            "starting_scores": fields.mapping_of(fields.count),
             "exempt": fields.list_of(fields.text),
-            "waits": lambda value: {p: fields.seconds(wait) for p, wait in fields.mapping(value).items()},
+            "waits": fields.mapping_of(fields.seconds),
             "seats": fields.seats,
-            "video": lambda value: decode_video(value, folder),
+            "video": lambda value: _decode_video(value, folder),
         },
     )
     seats, video = values.pop("seats", None), values.pop("video", None)
     settings = Settings(**values)
-    # A camera always writes the seats, and may have found nobody.
+    # A header from the camera always has seats, and has no players if none was found.
     if seats is None and not settings.players:
-        raise InputError(f"{shown(settings.players)} is too few players. List 1 to {MAX_PLAYERS}.")
+        raise InputError(f"{quote(settings.players)} is too few players. List 1 to {MAX_PLAYERS}.")
     seats = {settings.player(player): at for player, at in (seats or {}).items()}
-    # Typed records have had any value under these names, so one of another type is passed over.
+    # Older hand-typed records may use these names for anything, so a value of another type is ignored.
     kinds = {"date": str, "league": bool, "warnings": list}
-    notes: dict[str, Any] = {
-        name: item for key, item in line.items() if isinstance(item, kinds.get(name := fields.word(key), ()))
+    extras: dict[str, Any] = {
+        name: item for key, item in line.items() if isinstance(item, kinds.get(name := fields.keyword(key), ()))
     }
-    warnings = tuple(filter(None, map(_decode_warning, notes.pop("warnings", ()))))
-    return Record(settings, video=video, warnings=warnings, seats=seats, **notes)
+    warnings = tuple(filter(None, map(_decode_warning, extras.pop("warnings", ()))))
+    return Record(settings, video=video, warnings=warnings, seats=seats, **extras)
 
 
 def encode_event(event: Event) -> dict[str, Any]:
-    """An event's line, without the optional fields that say nothing."""
+    """Return an event's line, without the optional fields that have their default value."""
     line: dict[str, Any] = {"type": TYPE_NAMES[type(event)]}
     for field in dataclasses.fields(event):
         value = getattr(event, field.name)
         if _required(field) or (value != field.default and value != {}):
-            line |= {field.name: value, **cause_of(value)}
-    return _plain(line)
+            line |= {field.name: value, **cause_json(value)}
+    return _strict_json(line)
 
 
 def decode_event(line: Any, settings: Settings) -> Event:
-    """The event on any line after the header."""
+    """Return the event on any line after the header."""
     name = _type_of(line)
     if name == "game":
         raise InputError("this is a second header. Keep each game in a file of its own.")
     if name not in EVENT_TYPES:
-        raise InputError(f"{shown(name)} is not a type of event. Use one of {', '.join(EVENT_TYPES)}.")
+        raise InputError(f"{quote(name)} is not a type of event. Use one of {', '.join(EVENT_TYPES)}.")
     kind = EVENT_TYPES[name]
-    readers = _readers(kind, settings)
+    readers = _event_readers(kind, settings)
     required = {field.name: readers[field.name] for field in dataclasses.fields(kind) if _required(field)}
     optional = {f.name: readers[f.name] for f in dataclasses.fields(kind) if not (_required(f) or f.name == "note")}
     values = fields.read_object(line, required, optional)
     if issubclass(kind, rules.Correction):
-        with suppress(InputError):  # Typed records have had any value under this name, and under names like it.
+        with suppress(InputError):  # Older hand-typed records may have any value under this name, or a similar one.
             values["note"] = fields.text(line.get("note"))
     if values.get("until", values["at"]) < values["at"]:
         raise InputError(f'"until" ({values["until"]}) is before "at" ({values["at"]}). Count both from the start.')
@@ -136,31 +142,34 @@ def decode_event(line: Any, settings: Settings) -> Event:
 
 
 def encode_card(card: Card | None) -> list[dict[str, str]] | None:
-    """A card as it appears in records and reports."""
+    """Return a card as it appears in records and reports."""
     return [{"shape": item.shape.value, "colour": item.colour.value} for item in card] if card else None
 
 
-def _encode_warning(said: str) -> dict[str, Any]:
-    text = said.encode(errors="replace").decode()  # It may name a file whose name is not valid Unicode.
-    return {"text": text} | ({"cause": said.cause, "details": said.details} if isinstance(said, Notice) else {})
+def _encode_warning(warning: str) -> dict[str, Any]:
+    text = warning.encode(errors="replace").decode()  # It may name a file whose name is not valid Unicode.
+    return {"text": text} | (
+        {"cause": warning.cause, "details": warning.details} if isinstance(warning, Notice) else {}
+    )
 
 
 def _decode_warning(value: Any) -> str | None:
     with suppress(InputError, TypeError):
-        said = fields.read_object(value, {"text": fields.text}, {"cause": fields.text, "details": fields.mapping})
-        return Notice(said["text"], said["cause"], **said.get("details", {})) if "cause" in said else said["text"]
+        warning = fields.read_object(value, {"text": fields.text}, {"cause": fields.text, "details": fields.mapping})
+        return (
+            Notice(warning["text"], warning["cause"], **warning.get("details", {}))
+            if "cause" in warning
+            else warning["text"]
+        )
     return None
 
 
-def _readers(kind: type[Event], settings: Settings) -> dict[str, Reader]:
+def _event_readers(kind: type[Event], settings: Settings) -> Readers:
     def player(value: Any) -> str:
         return settings.player(fields.text(value))
 
     return {
-        "at": fields.seconds,
-        "until": fields.seconds,
-        "seen_until": fields.seconds,
-        "uncertainty": fields.seconds,
+        **dict.fromkeys(("at", "until", "seen_until", "uncertainty"), fields.seconds),
         "card": fields.card if kind is rules.SetCard else fields.nullable(fields.card),
         "player": fields.nullable(player) if kind in (rules.SetWinner, rules.SetShouter) else player,
         "players": fields.list_of(player),
@@ -176,27 +185,27 @@ def _readers(kind: type[Event], settings: Settings) -> dict[str, Reader]:
 
 
 def _with_cause(sentence: str | None, line: dict[str, Any]) -> str | None:
-    """A sentence stays plain text unless the line has a cause and details that say just that.
+    """Return a `Reason` if the line's cause and details give exactly this sentence, or else the plain text.
 
-    So one that a person has reworded is kept, as is one whose cause only a later version knows.
+    That keeps a sentence that a person has reworded, and one whose cause only a later version knows.
     """
     with suppress(InputError, KeyError, OverflowError):
-        details = fields.read_object(line.get("details", {}), {}, DETAILS)
+        details = fields.read_object(line.get("details", {}), {}, DETAIL_FIELDS)
         if (reason := Reason(fields.choice(Cause, line["cause"]), **details)) == sentence:
             return reason
     return sentence
 
 
 def _type_of(line: Any) -> str:
-    return fields.word(fields.read_object(line, {"type": fields.text}, {})["type"])
+    return fields.keyword(fields.read_object(line, {"type": fields.text}, {})["type"])
 
 
 def _required(field: dataclasses.Field[Any]) -> bool:
     return field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
 
 
-def _plain(line: dict[str, Any]) -> dict[str, Any]:
-    """Strict JSON data. A measurement that is NaN or infinite becomes null."""
+def _strict_json(line: dict[str, Any]) -> dict[str, Any]:
+    """Convert to strict JSON data. NaN and infinite measurements become null."""
     return json.loads(json.dumps(line, default=_jsonable), parse_constant=lambda _: None)
 
 
@@ -212,61 +221,59 @@ def _jsonable(value: Any) -> Any:
     raise TypeError(f"A record cannot hold a {type(value).__name__}.")
 
 
-FILE: dict[str, Reader] = {"size": fields.count, "fingerprint": fields.text, "mark": fields.text, "at": fields.seconds}
-SPAN: dict[str, Reader] = {"from": fields.seconds, "to": fields.seconds}
-
-
-def encode_video(video: VideoIdentity, folder: Path) -> dict[str, Any]:
-    """It leaves out the fields that say nothing."""
+def _encode_video(video: VideoIdentity, folder: Path) -> dict[str, Any]:
+    """Return the header's `video`, without its empty fields."""
     value = {
         "path": _relative(video.path, folder),
-        **{name: getattr(video, name) for name in FILE},
-        "chapters": [encode_video(chapter, folder) for chapter in video.chapters],
-        "slow_motion": [{"factor": factor, **_span(start, end)} for factor, start, end in video.slow_motion],
-        **_span(video.start, video.end),
+        **{name: getattr(video, name) for name in FILE_FIELDS},
+        "chapters": [_encode_video(chapter, folder) for chapter in video.chapters],
+        "slow_motion": [{"factor": factor, **_encode_span(start, end)} for factor, start, end in video.slow_motion],
+        **_encode_span(video.start, video.end),
     }
     return {name: item for name, item in value.items() if item or (name == "size" and item == 0)}
 
 
-def decode_video(value: Any, folder: Path) -> VideoIdentity:
+def _decode_video(value: Any, folder: Path) -> VideoIdentity:
     def file(value: Any) -> VideoIdentity:
-        value = fields.read_object({"path": value} if isinstance(value, str) else value, {"path": fields.text}, FILE)
+        value = fields.read_object(
+            {"path": value} if isinstance(value, str) else value, {"path": fields.text}, FILE_FIELDS
+        )
         return VideoIdentity(Path(os.path.normpath(folder / value.pop("path"))), **value)
 
     if isinstance(value, str):
         return file(value)
-    readers = {"chapters": fields.list_of(file), "slow_motion": fields.list_of(_slow_part), **SPAN}
+    readers = {"chapters": fields.list_of(file), "slow_motion": fields.list_of(_decode_slow_motion), **SPAN_FIELDS}
     whole = fields.read_object(value, {}, readers)
-    start, end = _read_span(whole)
+    start, end = _pop_span(whole)
     video = replace(file(value), at=0.0, start=start, end=end if end < math.inf else None, **whole)
     if (starts := [chapter.at for chapter in video.chapters]) != sorted(starts) and all(starts):
-        raise InputError(f"the chapters begin at {shown(starts)}. List them in order.")
+        raise InputError(f"the chapters begin at {quote(starts)}. List them in order.")
     return video
 
 
-def _span(start: float, end: float | None) -> dict[str, float]:
-    return {name: time for name, time in zip(SPAN, (start, end), strict=True) if time and time < math.inf}
+def _encode_span(start: float, end: float | None) -> dict[str, float]:
+    return {name: time for name, time in zip(SPAN_FIELDS, (start, end), strict=True) if time and time < math.inf}
 
 
-def _read_span(value: dict[str, Any]) -> tuple[float, float]:
-    """It takes the two fields out."""
+def _pop_span(value: dict[str, Any]) -> tuple[float, float]:
+    """Remove "from" and "to" from the object, and return them."""
     start, end = value.pop("from", 0.0), value.pop("to", math.inf)
     if end <= start:
         raise InputError(f'"to" ({end}) is not after "from" ({start}). Count both from the start of the video.')
     return start, end
 
 
-def _slow_part(value: Any) -> tuple[float, float, float]:
-    part = fields.read_object(value, {"factor": fields.seconds}, SPAN)
+def _decode_slow_motion(value: Any) -> tuple[float, float, float]:
+    part = fields.read_object(value, {"factor": fields.seconds}, SPAN_FIELDS)
     if not part["factor"]:
         raise InputError('"factor" is 0. Write how many times slower than life the video plays, such as 4.')
-    return part["factor"], *_read_span(part)
+    return part["factor"], *_pop_span(part)
 
 
 def _relative(path: Path, folder: Path) -> str:
     try:
-        route = Path(os.path.relpath(path, folder))
+        relative = Path(os.path.relpath(path, folder))
     except ValueError:  # On Windows, no relative path leads to another drive.
-        route = path.absolute()
+        relative = path.absolute()
     # A name that is not valid Unicode cannot be kept. The video is then found by its fingerprint.
-    return route.as_posix().encode(errors="replace").decode()
+    return relative.as_posix().encode(errors="replace").decode()

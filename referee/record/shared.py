@@ -1,4 +1,4 @@
-"""A record that several programs follow and append to at once."""
+"""A record that several programs read and append to at once."""
 
 import os
 from collections.abc import Iterator
@@ -8,18 +8,18 @@ from pathlib import Path
 
 from referee.errors import InputError, writing
 from referee.record.model import Record
-from referee.record.reader import checked_line, flip_times, parse_events, parse_header
+from referee.record.reader import encode_checked, flip_times, parse_events, parse_header
 from referee.record.text import Text, format_line, read_text
 from referee.rules import Event, View
 from referee.storage.locks import PATIENCE_S, take_turn
 
 
 class SharedRecord:
-    """The `header` and the `events` of the file at `path`, as of the last `follow`. It is for one thread at a time.
+    """The `header` and the `events` of the file at `path`, as of the last `refresh`. Not thread-safe.
 
-    Writers take turns, and each reads what the others added before it appends. Readers take no lock: they pass over
-    a line that is half written. The file is never held open, so an editor may change or replace it.
-    Without `views`, those are left out of `events`. With `one_game`, a file that has got another header is refused.
+    A writer takes a lock, and reads what the others added before it appends. Readers take no lock: they skip a
+    half-written line. The file is never held open, so an editor may change or replace it.
+    Without `views`, views are left out of `events`. With `one_game`, a change to the header is refused.
     """
 
     header: Record
@@ -31,73 +31,73 @@ class SharedRecord:
         self.events: list[Event] = []
         #: Rises whenever the header or the events change.
         self.version = 0
-        self._lines: list[int] = []  # Their hashes, which tell a file that has only grown from one that was edited.
-        self._stamp: tuple[int, ...] | None = None
-        self._fault: str | None = None
-        self.follow()
+        self._line_hashes: list[int] = []  # They tell a file that was only appended to from one that was edited.
+        self._signature: tuple[int, ...] | None = None
+        self._error: str | None = None
+        self.refresh()
 
     @property
     def record(self) -> Record:
         return replace(self.header, events=tuple(self.events))
 
-    def follow(self) -> None:
-        """Catch up with the file. While it has a mistake, this raises InputError and keeps what was last read."""
-        if (stamp := self._stamp_now()) is None or stamp != self._stamp:
+    def refresh(self) -> None:
+        """Read any changes to the file. If it has a mistake, raise `InputError` and keep what was last read."""
+        if (signature := self._current_signature()) is None or signature != self._signature:
             text = read_text(self.path)
             try:
                 self._parse(text)
             except InputError as error:
-                self._stamp, self._fault = stamp, str(error)
+                self._signature, self._error = signature, str(error)
             else:
-                self._fault = None
-                self._vouch(stamp)
-        if self._fault:
-            raise InputError(self._fault)
+                self._error = None
+                self._remember(signature)
+        if self._error:
+            raise InputError(self._error)
 
     @contextmanager
-    def turn(self, patience: float = PATIENCE_S) -> Iterator[None]:
-        """A block that starts from the file as it is, and in which nobody else writes to it."""
+    def locked(self, patience: float = PATIENCE_S) -> Iterator[None]:
+        """Hold the write lock, waiting up to `patience` seconds for it, and refresh."""
         with writing(self.path), take_turn(self.path, patience):
-            self.follow()
+            self.refresh()
             yield
 
     def append(self, event: Event, sync: bool = True) -> None:
-        """The event is on the disk when this returns. Without `sync`, a power cut may lose it, until the next one."""
-        with self.turn():
+        """Append an event and flush it to disk. Without `sync`, a power cut before the next sync may lose it."""
+        with self.locked():
             times = sorted([*self._flip_times, *flip_times([event])])
-            line = format_line(checked_line(event, self.header.settings, times), self._encoding)
+            line = format_line(encode_checked(event, self.header.settings, times))
             self._write(f"{line}\n", sync)
-            self._lines.append(hash(line))
+            self._line_hashes.append(hash(line))
             self._flip_times = times
-            if self._kept(event):
+            if self._is_wanted(event):
                 self.events.append(event)
                 self.version += 1
 
-    def mend(self) -> None:
-        """Drop a last line that a crash cut short, as `append` does first."""
-        with self.turn():
+    def repair(self) -> None:
+        """Drop a last line that a crash truncated. `append` does this too."""
+        with self.locked():
             self._write("", sync=False)
 
     def _parse(self, text: Text) -> None:
         lines = text.lines()
         hashes = [hash(line) for _, line in lines]
         header = parse_header(self.path, lines)
-        if self._one_game and self._lines and replace(header, warnings=()) != replace(self.header, warnings=()):
+        if self._one_game and self._line_hashes and replace(header, warnings=()) != replace(self.header, warnings=()):
             raise InputError(f"{self.path} now holds another game, or other settings. Put back its first line.")
-        if hashes != self._lines:
-            known = len(self._lines) if hashes[: len(self._lines)] == self._lines else 0
+        if hashes != self._line_hashes:
+            known = len(self._line_hashes) if hashes[: len(self._line_hashes)] == self._line_hashes else 0
             earlier = self.events if known else []
             added = parse_events(self.path, lines[known or 1 :], header.settings, earlier)
-            self.events = [*earlier, *filter(self._kept, added)]
-            self._lines, self._flip_times = hashes, flip_times(self.events)
+            self.events = [*earlier, *filter(self._is_wanted, added)]
+            self._line_hashes, self._flip_times = hashes, flip_times(self.events)
             self.version += 1
         self.header, self._encoding = replace(header, warnings=(*header.warnings, *text.warnings)), text.encoding
-        self._size, self._line_is_open = len(text.intact.encode(text.encoding)), not text.intact.endswith("\n")
-        self._torn = text.size > self._size
+        self._size = len(text.content.encode(text.encoding))
+        self._truncated, self._needs_newline = text.size > self._size, not text.content.endswith("\n")
 
     def _write(self, text: str, sync: bool) -> None:
-        data = rest = ("\n" * self._line_is_open + text).encode(self._encoding)
-        if self._torn:
+        data = rest = ("\n" * self._needs_newline + text).encode(self._encoding)
+        if self._truncated:
             os.truncate(self.path, self._size)
         with self.path.open("ab", buffering=0) as file:
             start = file.seek(0, os.SEEK_END)
@@ -109,19 +109,19 @@ class SharedRecord:
             except OSError:
                 file.truncate(start)  # Half a line would spoil the next one too.
                 raise
-        self._size, self._line_is_open, self._torn = self._size + len(data), False, False
-        self._vouch(self._stamp_now())
+        self._size, self._needs_newline, self._truncated = self._size + len(data), False, False
+        self._remember(self._current_signature())
 
-    def _vouch(self, stamp: tuple[int, ...] | None) -> None:
-        # A file with a torn line is always read again: a whole one of that size may replace it within a clock's tick.
-        self._stamp = stamp if stamp and stamp[0] == self._size else None
+    def _remember(self, signature: tuple[int, ...] | None) -> None:
+        # A file with a truncated line is always reread: a whole line of equal size may replace it with the same mtime.
+        self._signature = signature if signature and signature[0] == self._size else None
 
-    def _kept(self, event: Event) -> bool:
+    def _is_wanted(self, event: Event) -> bool:
         return self._views or not isinstance(event, View)
 
-    def _stamp_now(self) -> tuple[int, ...] | None:
+    def _current_signature(self) -> tuple[int, ...] | None:
         try:
             status = self.path.stat()
         except OSError:
-            return None  # Reading it will say what is wrong.
+            return None  # `read_text` reports the error.
         return status.st_size, status.st_ino, status.st_mtime_ns

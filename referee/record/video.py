@@ -1,4 +1,4 @@
-"""Recognise a record's video, wherever it has gone."""
+"""Fingerprint a record's video, and find it again after it was moved or renamed."""
 
 import hashlib
 import os
@@ -13,12 +13,12 @@ from referee.record.model import Record, VideoIdentity
 # One megabyte spread over the file tells any two videos apart, and costs the same for an hour as for a minute.
 SAMPLES = 16
 SAMPLE_BYTES = 64 * 1024
-# MPEG-TS names its programme in its first packets, which is where a mark stands.
+#: A mark is stored as the MPEG-TS programme name, which is in the file's first packets.
 MARK_WITHIN_BYTES, TS_SYNC = 1024, b"G"
 
 
 def identify_video(path: Path) -> VideoIdentity:
-    """The identity of a video file, for a record's header."""
+    """Return the identity of a video file, for a record's header."""
     digest = hashlib.sha256()
     with explaining(f"{path} cannot be read"), path.open("rb") as file:
         size = file.seek(0, os.SEEK_END)
@@ -30,43 +30,43 @@ def identify_video(path: Path) -> VideoIdentity:
 
 def check_video(path: Path, record: Record) -> None:
     """Refuse a file other than those that the record was made from. A record that names none accepts any."""
-    if record.video and not any(_same(path, file) for file in record.video.files):
-        raise _wrong(path, record.video.files)
+    if record.video and not any(_matches(path, file) for file in record.video.files):
+        raise _wrong_video(path, record.video.files)
 
 
 def find_video(record_path: Path, record: Record) -> Path:
-    """The record's video, or its first chapter: where it was, or under any name in that folder or beside the record."""
-    return _find(record_path, _named(record_path, record), ())
+    """Find the record's video, or its first chapter: at its path, or under any name there or beside the record."""
+    return _find(record_path, _require_video(record_path, record), ())
 
 
 def find_videos(record_path: Path, record: Record, given: Sequence[Path] = ()) -> list[Path]:
-    """Every chapter, in order. Files that are `given` must be among them, and the others are sought there too."""
+    """Find every chapter, in order. Each `given` file must be one, and their folders are searched too."""
     for path in given:
         check_video(path, record)
     if given and (record.video is None or not (record.video.chapters or given[1:])):
         return list(given)
-    return [_find(record_path, file, given) for file in _named(record_path, record).files]
+    return [_find(record_path, file, given) for file in _require_video(record_path, record).files]
 
 
-def _named(record_path: Path, record: Record) -> VideoIdentity:
+def _require_video(record_path: Path, record: Record) -> VideoIdentity:
     if record.video is None:
         raise InputError(f"{record_path} names no video. Give the path of the video too.")
     return record.video
 
 
 def _find(record_path: Path, video: VideoIdentity, given: Sequence[Path]) -> Path:
-    namesakes = [video.path, *(path.parent / video.path.name for path in (record_path.resolve(), *given))]
-    for path in chain(given if video.fingerprint or video.mark else (), _candidates(namesakes, video)):
+    same_name = [video.path, *(path.parent / video.path.name for path in (record_path.resolve(), *given))]
+    for path in chain(given if video.fingerprint or video.mark else (), _candidates(same_name, video)):
         with suppress(OSError, InputError):
-            if path.is_file() and video.size in (None, path.stat().st_size) and _same(path, video):
+            if path.is_file() and video.size in (None, path.stat().st_size) and _matches(path, video):
                 return path
-    for path in filter(os.path.isfile, namesakes):
-        if not _same(path, video):
-            raise _wrong(path, [video])
+    for path in filter(os.path.isfile, same_name):
+        if not _matches(path, video):
+            raise _wrong_video(path, [video])
     raise InputError(f"The video of {record_path} is no longer at {video.path}. Put it beside the record.")
 
 
-def _wrong(path: Path, wanted: Sequence[VideoIdentity]) -> InputError:
+def _wrong_video(path: Path, wanted: Sequence[VideoIdentity]) -> InputError:
     names = " and ".join(file.path.name for file in wanted)
     return InputError(
         f"{path} is the wrong video: its contents differ from the {names} that the record was made from. "
@@ -74,18 +74,18 @@ def _wrong(path: Path, wanted: Sequence[VideoIdentity]) -> InputError:
     )
 
 
-def _candidates(namesakes: list[Path], video: VideoIdentity) -> Iterator[Path]:
-    yield from namesakes
+def _candidates(same_name: list[Path], video: VideoIdentity) -> Iterator[Path]:
+    yield from same_name
     if video.fingerprint or video.mark:
-        for folder in dict.fromkeys(path.parent for path in namesakes):
+        for folder in dict.fromkeys(path.parent for path in same_name):
             with suppress(OSError):
                 yield from sorted(folder.iterdir())
 
 
-def _same(path: Path, wanted: VideoIdentity) -> bool:
+def _matches(path: Path, wanted: VideoIdentity) -> bool:
     found = identify_video(path)
     if wanted.mark:
         with path.open("rb") as file:
             head = file.read(MARK_WITHIN_BYTES)
-        return head.startswith(TS_SYNC) and wanted.mark.encode() in head  # The record holds the mark too.
+        return head.startswith(TS_SYNC) and wanted.mark.encode() in head  # The record's own file has the mark too.
     return wanted.size in (None, found.size) and wanted.fingerprint in (None, found.fingerprint)

@@ -8,7 +8,7 @@ from typing import Self
 
 from referee.errors import InputError, writing
 from referee.record.model import Record, VideoIdentity
-from referee.record.reader import checked_line, flip_times
+from referee.record.reader import encode_checked, flip_times
 from referee.record.serialisation import decode_header, encode_header
 from referee.record.shared import SharedRecord
 from referee.record.text import format_line
@@ -19,7 +19,7 @@ from referee.storage.outputs import check_folder, drafting
 
 
 def check_writable(path: Path | str, overwrite: bool = False, video: Path | None = None) -> None:
-    """Raise now the `InputError` that writing a record of `video` to `path` would raise after the long work."""
+    """Raise `InputError` if a record of `video` cannot be written to `path`. Call it before long work."""
     path = Path(path)
     with writing(path):
         folder = Path(os.path.realpath(path)).parent
@@ -44,13 +44,13 @@ def write_record(path: Path | str, record: Record, overwrite: bool = False) -> N
     header = encode_header(record, target.parent)
     decode_header(header, target.parent)
     times = flip_times(record.events)
-    lines = [header, *(checked_line(event, record.settings, times) for event in record.events)]
-    with writing(path), drafting(target, _taking(target, overwrite)) as draft:
+    lines = [header, *(encode_checked(event, record.settings, times) for event in record.events)]
+    with writing(path), drafting(target, _reserve(target, overwrite)) as draft:
         draft.write_bytes("".join(f"{format_line(line)}\n" for line in lines).encode())
 
 
 @contextmanager
-def _taking(target: Path, overwrite: bool) -> Iterator[None]:
+def _reserve(target: Path, overwrite: bool) -> Iterator[None]:
     if overwrite:
         with take_turn(target), claim(target):
             yield
@@ -81,17 +81,17 @@ class RecordWriter:
 
     @classmethod
     def reopen(cls, path: Path | str) -> Self:
-        """Carry on with an existing record. A torn last line is dropped and every other byte is kept."""
+        """Append to an existing record. A truncated last line is dropped, and every other byte is kept."""
         writer = cls.__new__(cls)
         writer._open(Path(path))
         return writer
 
     def append(self, event: Event, sync: bool = True) -> None:
-        """Without `sync`, a power cut may lose the line, until a later one is synced."""
+        """Append an event. Without `sync`, a power cut before the next sync may lose it."""
         self._file.append(event, sync)
 
     def claim(self) -> None:
-        """Refuse if another writer has claimed this record and is still open."""
+        """Mark the record as a game in play until `close`. Raises `InputError` if another writer has done so."""
         with writing(self._file.path):
             self._claim = self._claim or claim(self._file.path)
 
@@ -107,4 +107,4 @@ class RecordWriter:
 
     def _open(self, path: Path) -> None:
         self._file = SharedRecord(path.absolute(), views=False, one_game=True)
-        self._file.mend()
+        self._file.repair()

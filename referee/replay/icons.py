@@ -6,9 +6,11 @@ from PIL import Image, ImageDraw
 
 from referee.rules import Card, Colour, Figure
 
-from .style import MUTED, NIGHT, OVERSAMPLING, SLATE, WHITE, font, pill
+from .colours import BACKGROUND, MUTED, SURFACE, WHITE
+from .images import SUPERSAMPLING, rounded_rect
+from .typography import font
 
-PAINTS = {
+FIGURE_COLOURS = {
     Colour.WHITE: (255, 255, 255),
     Colour.GREEN: (52, 170, 84),
     Colour.GREY: (146, 150, 158),
@@ -16,8 +18,8 @@ PAINTS = {
     Colour.RED: (226, 56, 52),
 }
 YELLOW = (250, 222, 128)
-CARD_SHAPE = 57 / 87
-#: Each figure on a square of 100, back to front: ovals, blocks and polygons in its paint, and dark dots and strokes.
+CARD_ASPECT = 57 / 87
+#: Each figure's shapes on a square of 100, back to front. Dots and strokes are dark, and the others take its colour.
 DRAWINGS: dict[Figure, list[tuple[str, tuple[int, ...]]]] = {
     Figure.GHOST: [
         ("oval", (21, 6, 79, 66)),
@@ -64,38 +66,38 @@ OUTLINE = 3
 
 @cache
 def figure_icon(figure: Figure, colour: Colour, side: int) -> Image.Image:
-    """A square RGBA picture. It is cached: do not draw on it."""
-    scale = side * OVERSAMPLING / 100
-    picture = Image.new("RGBA", (side * OVERSAMPLING,) * 2, (*NIGHT, 0))
-    draw = ImageDraw.Draw(picture)
+    """Draw a figure as a square RGBA image. The result is cached: do not draw on it."""
+    scale = side * SUPERSAMPLING / 100
+    image = Image.new("RGBA", (side * SUPERSAMPLING,) * 2, (*BACKGROUND, 0))
+    draw = ImageDraw.Draw(image)
     parts = [(kind, [number * scale for number in numbers]) for kind, numbers in DRAWINGS[figure]]
-    for paint, grown in ((NIGHT, OUTLINE * scale), (PAINTS[colour], 0)):
-        for kind, at in parts:
-            box = (at[0] - grown, at[1] - grown, at[2] + grown, at[3] + grown)
+    for fill, outline in ((BACKGROUND, OUTLINE * scale), (FIGURE_COLOURS[colour], 0)):
+        for kind, points in parts:
+            box = (points[0] - outline, points[1] - outline, points[2] + outline, points[3] + outline)
             if kind == "oval":
-                draw.ellipse(box, paint)
+                draw.ellipse(box, fill)
             elif kind == "block":
-                draw.rounded_rectangle(box, 5 * scale + grown, paint)
+                draw.rounded_rectangle(box, 5 * scale + outline, fill)
             elif kind == "polygon":
-                draw.polygon(at, paint)
-                draw.line([*at, *at[:4]], paint, round(2 * grown), "curve")
+                draw.polygon(points, fill)
+                draw.line([*points, *points[:4]], fill, round(2 * outline), "curve")
             elif kind == "dot":
-                draw.ellipse(at, NIGHT)
+                draw.ellipse(points, BACKGROUND)
             else:
-                draw.line(at, NIGHT, round(OUTLINE * scale))
-    return picture.reduce(OVERSAMPLING)
+                draw.line(points, BACKGROUND, round(OUTLINE * scale))
+    return image.reduce(SUPERSAMPLING)
 
 
 @cache
 def card_icon(card: Card | None, height: int) -> Image.Image:
-    """An RGBA card with its two objects, or with a question mark. It is cached: do not draw on it."""
-    width, border = round(height * CARD_SHAPE), round(height * 0.04)
-    picture = pill((width, height), WHITE if card else SLATE, height * 0.07)
+    """Draw an RGBA card with its two objects, or with a question mark. The result is cached: do not draw on it."""
+    width, border = round(height * CARD_ASPECT), round(height * 0.04)
+    image = rounded_rect((width, height), WHITE if card else SURFACE, height * 0.07)
     if card is None:
-        ImageDraw.Draw(picture).text((width / 2, height / 2), "?", MUTED, font(height // 2, True), "mm")
-        return picture
-    picture.alpha_composite(pill((width - 2 * border, height - 2 * border), YELLOW, border), (border, border))
+        ImageDraw.Draw(image).text((width / 2, height / 2), "?", MUTED, font(height // 2, True), "mm")
+        return image
+    image.alpha_composite(rounded_rect((width - 2 * border, height - 2 * border), YELLOW, border), (border, border))
     side = round(height * 0.43)
     for item, top in zip(card, (height // 2 - side, height // 2), strict=True):
-        picture.alpha_composite(figure_icon(item.shape, item.colour, side), ((width - side) // 2, top))
-    return picture
+        image.alpha_composite(figure_icon(item.shape, item.colour, side), ((width - side) // 2, top))
+    return image

@@ -1,4 +1,4 @@
-"""By how much a round was won, and how well the frames or the sound can measure that. It never changes a ruling.
+"""The margin by which a round was won, and its uncertainty. It never changes a ruling.
 
 A margin compares like with like: an attempt with an attempt, or a hand's arrival with a hand's arrival.
 """
@@ -13,23 +13,23 @@ from referee.rules.verdict import mistake_in
 
 from .positions import arrival_error_of, arrival_of, rivals_of
 
-#: A hand that reached the figure longer than this before or after the grab was not racing for it.
-RACE_S = 1.0
-#: A hand that takes a figure within this time is only passing over another, on its way out or home.
+#: A hand that reached the figure more than this before or after the grab was not racing for it.
+RACE_WINDOW_S = 1.0
+#: A hand that grabs another figure within this time was only passing over this one.
 PASSING_S = 0.4
-#: Arrivals that are known no better than this were not measured.
-VAGUE_S = 0.25
-#: A word swells for about this long, so its start is known no better.
-ONSET_S = 0.01
+#: Arrivals with a larger error count as not measured.
+MAX_ARRIVAL_ERROR_S = 0.25
+#: A word's onset lasts about this long, which limits how well its start is known.
+SHOUT_ONSET_ERROR_S = 0.01
 
 
 @dataclass(frozen=True)
 class Margin:
-    """The first right answer against the `rival`'s own `attempt`, or, with none, against that hand's arrival."""
+    """The first right answer compared with the `rival`'s `attempt`, or without one with the arrival of their hand."""
 
     right: Attempt
     right_at: float | None
-    """The right player's attempt or arrival, whichever `rival_at` is. None if that arrival was not recorded."""
+    """The time of the right player's attempt or arrival, to match `rival_at`. None if the arrival is unknown."""
     rival: str
     rival_at: float
     attempt: Attempt | None
@@ -39,31 +39,31 @@ class Margin:
 
     @property
     def seconds(self) -> float:
-        """Negative if the rival came earlier, with a wrong answer or without getting the figure.
+        """The winner's lead. It is negative if the rival came earlier, but was wrong or did not get the figure.
 
-        A hand whose arrival is unknown was there by its grab, which gives the least that it can have led by.
+        If the winner's arrival is unknown, their grab stands in for it, which gives a lower bound.
         """
         seconds = max(self.rival_at - self.right.at, 0.0) if self.right_at is None else self.rival_at - self.right_at
         return seconds if self.attempt else round(seconds, 2)  # No arrival is known to a millisecond.
 
     @property
     def measured(self) -> bool:
-        """Whether both times are known. Otherwise `seconds` is only the least that the margin can be."""
+        """Whether both times are known. Otherwise `seconds` is only a lower bound."""
         return self.right_at is not None
 
     @property
     def left_empty(self) -> bool:
-        """Whether the rival's hand may have been there first, and so has a claim to answer."""
+        """Whether the rival's hand may have arrived first, yet left without the figure."""
         return not self.attempt and not (self.clear and self.seconds > 0)
 
     @property
     def clear(self) -> bool:
-        """Whether the recording tells which came first."""
+        """Whether the margin exceeds its uncertainty, so that the order is known."""
         return abs(round(self.seconds, 3)) > round(self.uncertainty, 3)
 
     @property
     def arrivals(self) -> dict[str, float]:
-        """When each hand reached the figure, in order. A rival's is left out if it could only be set against a grip."""
+        """When each hand reached the figure, in order. Empty unless the order can be told from arrivals."""
         if self.attempt or (self.right_at is None and not self.clear):
             return {}
         times = [(self.right_at, self.right.player), (self.rival_at, self.rival)]
@@ -72,7 +72,7 @@ class Margin:
     def text(self, say: Catalogue) -> str:
         size = {"ms": round(abs(self.seconds) * 1000), "spread": round(self.uncertainty * 1000)}
         values = size | {"gap": say("gap", **size)}
-        if self.attempt and not self.race:  # A wrong answer is wrong whenever it came, so nothing hangs on the order.
+        if self.attempt and not self.race:  # A wrong answer is wrong whenever it came, so the order is only reported.
             pair = (self.attempt, self.right) if self.clear and self.seconds < 0 else (self.right, self.attempt)
             return say(
                 "in_turn" if self.clear else "at_once", first=done(pair[0], say), second=done(pair[1], say), **values
@@ -107,22 +107,22 @@ def done(attempt: Attempt, say: Catalogue) -> str:
 
 
 def margin_of(played: Round, settings: Settings, frame_interval: float) -> Margin | None:
-    """The margin over the nearest rival for the answer, or else over the nearest wrong attempt by somebody else."""
+    """Return the margin over the nearest rival for the answer, or else over another player's nearest wrong attempt."""
     return min(_margins(played, settings, frame_interval), key=closeness, default=None)
 
 
 def closeness(margin: Margin) -> tuple[bool, bool, float, float]:
-    """Sorts the closest finish first: the race whose rival came soonest after the answer, or was there before it.
+    """Return a sort key that puts the closest finish first: the race whose rival came soonest after the answer.
 
-    The margin itself only breaks a tie, since a winner may have hovered over the figure for long.
+    The margin itself only breaks ties, since a winner may have hovered over the figure for a long time.
     """
     behind = margin.rival_at - margin.right.at
     return not margin.race, not margin.measured, max(behind, 0) if margin.race else abs(behind), abs(margin.seconds)
 
 
 def uncertainty_of(attempt: Attempt, frame_interval: float) -> float:
-    """A grab falls between two frames, or anywhere in the time for which the record says that it was hidden."""
-    return max(attempt.uncertainty, frame_interval / 2 if isinstance(attempt, Grab) else ONSET_S)
+    """Return the ± seconds on an attempt: at least half a frame for a grab, and a word's onset for a shout."""
+    return max(attempt.uncertainty, frame_interval / 2 if isinstance(attempt, Grab) else SHOUT_ONSET_ERROR_S)
 
 
 def _margins(played: Round, settings: Settings, frame_interval: float) -> Iterator[Margin]:
@@ -136,7 +136,9 @@ def _margins(played: Round, settings: Settings, frame_interval: float) -> Iterat
             race &= other.player not in played.early
             yield Margin(right, right.at, other.player, other.at, other, spread, race)
     for rival, at in rivals_of(right, settings.players).items():
-        busy = any(a.player == rival and abs(at - a.at) < PASSING_S for a in played.attempts if isinstance(a, Grab))
-        if abs(at - right.at) <= RACE_S and not busy and rival not in played.early:
+        passing = any(a.player == rival and abs(at - a.at) < PASSING_S for a in played.attempts if isinstance(a, Grab))
+        if abs(at - right.at) <= RACE_WINDOW_S and not passing and rival not in played.early:
             spread = arrival_error_of(right) or 2 * own
-            yield Margin(right, arrival_of(right) if spread <= VAGUE_S else None, rival, at, None, spread, race=True)
+            yield Margin(
+                right, arrival_of(right) if spread <= MAX_ARRIVAL_ERROR_S else None, rival, at, None, spread, race=True
+            )

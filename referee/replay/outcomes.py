@@ -1,4 +1,4 @@
-"""What a round and each of its attempts came to."""
+"""Classify attempts and rounds for display: right or wrong, and what is in doubt."""
 
 from enum import Enum, StrEnum, auto
 
@@ -8,11 +8,11 @@ from referee.rules.verdict import mistake_in
 from .positions import confidence_of
 
 #: Doubts about the card, or about whether this was a round at all.
-OF_THE_CARD = {Cause.NO_COLOUR, Cause.CARD_UNREAD, Cause.CARD_HARD_TO_READ, Cause.MAYBE_NOT_FLIPPED}
+CARD_DOUBTS = {Cause.NO_COLOUR, Cause.CARD_UNREAD, Cause.CARD_HARD_TO_READ, Cause.MAYBE_NOT_FLIPPED}
 #: Doubts about one grab, which name its figure.
-OF_A_GRAB = {Cause.MAYBE_TAKEN, Cause.MAYBE_KNOCKED, Cause.WHO_TOOK, Cause.TWO_HANDS, Cause.GRAB_MAYBE_OUTSIDE}
-#: A grab that the camera is less sure of is not stated as a fact in a round for review.
-SURE = 0.95
+GRAB_DOUBTS = {Cause.MAYBE_TAKEN, Cause.MAYBE_KNOCKED, Cause.WHO_TOOK, Cause.TWO_HANDS, Cause.GRAB_MAYBE_OUTSIDE}
+#: In a round for review, a grab with a lower confidence is not stated as a fact.
+MIN_STATED_CONFIDENCE = 0.95
 
 
 class InDoubt(StrEnum):
@@ -35,8 +35,8 @@ class Outcome(Enum):
     OVERRULED = auto()
 
 
-def call_on(attempt: Attempt, played: Round, settings: Settings) -> Outcome:
-    """Only the first right answer gets a tick, and of a photo finish under review none is too late."""
+def outcome_of(attempt: Attempt, played: Round, settings: Settings) -> Outcome:
+    """Classify an attempt. Only the first right answer is `RIGHT`, and none is `LATE` in a round for review."""
     if attempt.player in played.early:
         return Outcome.EARLY
     if attempt == played.right and is_overruled(played):
@@ -49,34 +49,35 @@ def call_on(attempt: Attempt, played: Round, settings: Settings) -> Outcome:
 
 
 def in_doubt(played: Round, settings: Settings) -> InDoubt | None:
-    """A round keeps its winner if every doubt is about somebody else's grab of another figure."""
+    """Return what a round's doubts could change. The winner is sure if they only concern others' wrong grabs."""
     if not played.doubts:
         return None
     reasons, right = [doubt for doubt in played.doubts if isinstance(doubt, Reason)], played.right
-    if not played.card or played.flip.doubt or any(reason.cause in OF_THE_CARD for reason in reasons):
+    if not played.card or played.flip.doubt or any(reason.cause in CARD_DOUBTS for reason in reasons):
         return InDoubt.CARD
-    beside = [reason.details for reason in reasons if reason.cause in OF_A_GRAB]
-    if not (right and played.winner and confidence_of(right) >= SURE) or len(beside) < len(played.doubts):
+    grab_doubts = [reason.details for reason in reasons if reason.cause in GRAB_DOUBTS]
+    if not (right and played.winner and confidence_of(right) >= MIN_STATED_CONFIDENCE) or len(grab_doubts) < len(
+        played.doubts
+    ):
         return InDoubt.WINNER
-    if any(details["figure"] == played.answer for details in beside):
+    if any(details["figure"] == played.answer for details in grab_doubts):
         return InDoubt.WINNER
     takers = {str(attempt.figure): attempt.player for attempt in played.attempts}
-    named = [one.get("players") or [one.get("player") or takers.get(one["figure"], right.player)] for one in beside]
-    if not any(right.player in players for players in named):
+    suspects = (d.get("players") or [d.get("player") or takers.get(d["figure"], right.player)] for d in grab_doubts)
+    if not any(right.player in players for players in suspects):
         return InDoubt.PENALTY
-    # Under one try or a wait, an earlier grab by the same player would take the right answer from them.
-    barring = settings.one_try or settings.variant is not Variant.ONE or right.player in settings.waits
-    return InDoubt.WINNER if barring else InDoubt.FAULT
+    # With one try or a wait, an earlier grab by the same player would void their right answer.
+    first_try_decides = settings.one_try or settings.variant is not Variant.ONE or right.player in settings.waits
+    return InDoubt.WINNER if first_try_decides else InDoubt.FAULT
 
 
 def is_overruled(played: Round) -> bool:
-    """Whether a person has given the card to another than the camera's choice, whom the pictures still show."""
-    named = any(isinstance(correction, SetWinner) for correction in played.corrections)
-    return named and played.right is not None and played.winner != played.right.player
+    """Whether a correction took the win from the player whom the camera saw answer first."""
+    return played.has_correction(SetWinner) and played.right is not None and played.winner != played.right.player
 
 
 def is_void(played: Round) -> bool:
-    return any(isinstance(correction, Void) for correction in played.corrections)
+    return played.has_correction(Void)
 
 
 def is_shouted(played: Round, settings: Settings) -> bool:

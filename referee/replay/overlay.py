@@ -1,192 +1,211 @@
-"""All that is drawn over the table: rings on the figures, the card's outline, names on wrists, and shouted words."""
+"""The annotations drawn over the table: rings on the figures, the card's outline, players' names and shouts."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
 import cv2
 import numpy as np
-from PIL import ImageDraw
+from PIL import Image, ImageDraw
 
 from referee.languages import isolated
 from referee.media.canvas import Box, Sticker
 from referee.media.resize import Size
 from referee.record import Record
-from referee.replay.video.captions import Beat
 from referee.rules import Attempt, Grab, Round, Shout
 from referee.vision.geometry import as_array, from_hour
 
-from .outcomes import Outcome, call_on
-from .positions import PositionLog, Positions, card_of, rivals_of
+from .captions import Caption
+from .colours import AMBER, BACKGROUND, OUTCOME_COLOURS, WHITE, Rgb, player_colour
+from .images import from_bgr, rounded_rect, to_sprite
+from .outcomes import Outcome, outcome_of
+from .positions import PositionHistory, Positions, card_corners, rivals_of
 from .sentences import Words
-from .style import AMBER, CALLS, NIGHT, WHITE, Rgb, colour_of, font, pill, shortened, to_sticker
+from .typography import ellipsize, font
 
-#: Clears the largest figure, and the fingers that close on it.
+#: A ring of this radius clears the largest figure, and the fingers that close on it.
 RING_MM = 36
 #: A name lies this far from the grip, on the back of the hand, where it hides neither fingers nor figure.
 WRIST_MM = 72
-#: With no seat to say where the wrist is, the name goes just below the grip.
-UNSEATED_WAY = 0.5j
-#: Where no view gives the scale, the picture's longer side is taken to show this much table.
-USUAL_SPAN_MM = 900
-#: A close-up shows this much table around the figures that were taken: the hands and their wrists.
+#: A player with no seat gets their name just below the grip, and their shouts at the bottom of the picture.
+UNSEATED_DIRECTION, UNSEATED_HOUR = 0.5j, 6
+#: If no view gives the scale, the frame's longer side is assumed to show this much table.
+DEFAULT_SPAN_MM = 900
+#: The padding around the grabbed figures in a close-up, which shows the hands and wrists.
 CLOSE_UP_MM = 130
-#: A view of the table shows this much around all the figures, which takes in the card and the waiting hands.
+#: The padding around all the figures in a view of the table, which shows the card and the waiting hands.
 TABLE_MM = 210
-#: A flip or an attempt is marked for this long.
-MARKED_S = 1.0
-#: A shouted word is this much larger than a name.
-SHOUT_SIZE = 1.3
-#: With no seat to say where it came from, it goes at the bottom.
-UNSEATED_HOUR = 6
-#: It keeps this far from the picture's edges, which clears the clock and the names there.
-CLOCK_EMS = 1 + 2.25j
-#: A name that would reach further in from the side than this share of the picture is turned to lie along the rim.
-RIM_SHARE = 0.22
-#: Longer names are cut short, in widths of a letter "m".
-NAME_EMS = 9
+#: A flip or an attempt stays highlighted for this long.
+HIGHLIGHT_S = 1.0
+#: A shout's label is this much larger than a name.
+SHOUT_SCALE = 1.3
+#: A shout's label keeps this far from the edges, as x + yj, to clear the clock and the names there.
+SHOUT_INSET_EMS = 1 + 2.25j
+#: A name at the left or right edge is rotated if it is wider than this share of the picture.
+MAX_EDGE_NAME_SHARE = 0.22
+MAX_NAME_EMS = 9
 
-Mark = tuple[Sticker, int, int]
-"""A sticker with the left and top at which it goes."""
+Annotation = tuple[Sticker, int, int]
+"""A sprite with its left and top."""
 
 
 @dataclass(frozen=True)
-class Lens:
-    """A box of the frame, shown at `size_wh` with letters `text_px` tall."""
+class Viewport:
+    """A box of the frame, shown at `size_wh` with text `text_px` tall."""
 
     box: Box
     size_wh: Size
     text_px: int
-    rim: Collection[str] = ()
-    """In a close-up a name would cover fingers. These players are named at the rim, where their arms come in."""
+    edge_names: Collection[str] = ()
+    """The players to name at the edge where their arms come in. In a close-up, a name on a hand would hide fingers."""
 
     @property
     def zoom(self) -> float:
         return self.size_wh[0] / (self.box[2] - self.box[0])
 
-    def __call__(self, point: complex) -> complex:
+    def project(self, point: complex) -> complex:
         return (point - complex(*self.box[:2])) * self.zoom
 
-    def shows(self, point: complex) -> bool:
+    def contains(self, point: complex) -> bool:
         return self.box[0] <= point.real < self.box[2] and self.box[1] <= point.imag < self.box[3]
 
 
-class Marks:
-    """The marks of a record, for frames of `frame_wh`."""
+class Annotator:
+    """Places a record's annotations on frames of size `frame_wh`."""
 
     def __init__(self, record: Record, frame_wh: Size, words: Words | None = None) -> None:
         self._words = words or Words(record.settings)
         self.frame_wh, self._settings, self._seats = frame_wh, record.settings, record.seats
-        self.positions = PositionLog(record.events, record.settings.players)
+        self.positions = PositionHistory(record.events, record.settings.players)
 
     def px_per_mm(self, seen: Positions) -> float:
-        return seen.px_per_mm or max(self.frame_wh) / USUAL_SPAN_MM
+        return seen.px_per_mm or max(self.frame_wh) / DEFAULT_SPAN_MM
 
-    def table(self, played: Round) -> Box | None:
-        """The square around all the figures, if it is known where any stood."""
+    def table_box(self, played: Round) -> Box | None:
+        """Return the square around all the figures, or None if no position is known."""
         seen = self.positions.at(played.revealed_at)
         places = [*seen.figures.values()] or self.places(played.attempts)
         return square_around(places, TABLE_MM * self.px_per_mm(seen), self.frame_wh) if places else None
 
-    def close_up(self, played: Round, times: Collection[float]) -> Box | None:
-        """The square around the figures that were taken at those times."""
+    def close_up_box(self, played: Round, times: Collection[float]) -> Box | None:
+        """Return the square around the figures that were grabbed at those times."""
         places = self.places([attempt for attempt in played.attempts if attempt.at in times])
-        margin = CLOSE_UP_MM * self.px_per_mm(self.positions.at(played.revealed_at))
-        return square_around(places, margin, self.frame_wh) if places else None
+        padding = CLOSE_UP_MM * self.px_per_mm(self.positions.at(played.revealed_at))
+        return square_around(places, padding, self.frame_wh) if places else None
 
     def places(self, attempts: Collection[Attempt]) -> list[complex]:
-        """Where the figures of these grabs stood."""
+        """Return where the figures of these grabs stood."""
         return [at for grab in attempts if isinstance(grab, Grab) and (at := self.positions.place(grab)) is not None]
 
-    def over(self, time: float, beat: Beat, lens: Lens) -> Iterator[Mark]:
-        """The marks on the whole table, back to front. Of the figures, only the answer is marked while hands race."""
-        seen, played = self.positions.at(time), beat.played
-        attempts = [a for a in played.attempts if 0 <= time - a.at < MARKED_S] if played else []
-        calls = {a: call_on(a, played, self._settings) for a in attempts} if played else {}
+    def annotate(self, time: float, caption: Caption, viewport: Viewport) -> Iterator[Annotation]:
+        """Yield a frame's annotations, back to front. Until the verdict, only the answer's figure gets a ring."""
+        seen, played = self.positions.at(time), caption.played
+        recent = [a for a in played.attempts if 0 <= time - a.at < HIGHLIGHT_S] if played else []
+        outcomes = {attempt: outcome_of(attempt, played, self._settings) for attempt in recent if played}
         # Views show the card only once it has been read, which is a moment after its flip.
-        card = seen.card or (card_of(played.flip)[0] if played and time - played.revealed_at < MARKED_S else ())
-        if card and not lens.rim and all(map(lens.shows, card)):
-            yield _outline([lens(corner) for corner in card], lens.text_px)
-        answer = played.answer if played and not beat.settled else None
-        taken = {grab.figure for grab in attempts if isinstance(grab, Grab)}
+        card = seen.card or (card_corners(played.flip)[0] if played and time - played.revealed_at < HIGHLIGHT_S else ())
+        if card and not viewport.edge_names and all(map(viewport.contains, card)):
+            yield _outline([viewport.project(corner) for corner in card], viewport.text_px)
+        answer = played.answer if played and not caption.is_verdict else None
+        taken = {grab.figure for grab in recent if isinstance(grab, Grab)}
         for figure, place in seen.figures.items():
-            if (figure is answer or not (answer or lens.rim)) and figure not in taken and lens.shows(place):
+            if (
+                (figure is answer or not (answer or viewport.edge_names))
+                and figure not in taken
+                and viewport.contains(place)
+            ):
                 colour = AMBER if answer else None
-                ring, left, top = self.ring(place, seen, lens, colour)
+                ring, left, top = self.ring(place, seen, viewport, colour)
                 yield ring, left, top
-                if not lens.rim:
-                    label = tag(self._words.say.figure(figure), round(lens.text_px * 0.75), colour)
-                    yield _within(label, lens(place) + 0.5j * ring.size_wh[1], lens)
-        for attempt, call in calls.items():
-            if isinstance(attempt, Grab) and (stood := self.positions.place(attempt)) is not None and lens.shows(stood):
-                yield self.ring(stood, seen, lens, CALLS[call])
-        yield from self.names(seen, lens, calls)
+                if not viewport.edge_names:
+                    label = text_label(self._words.say.figure(figure), round(viewport.text_px * 0.75), colour)
+                    yield _clamp(label, viewport.project(place) + 0.5j * ring.size_wh[1], viewport)
+        for attempt, outcome in outcomes.items():
+            for place in filter(viewport.contains, self.places([attempt])):
+                yield self.ring(place, seen, viewport, OUTCOME_COLOURS[outcome])
+        yield from self.names(seen, viewport, outcomes)
 
-    def in_a_corner(self, sticker: Sticker, lens: Lens) -> Mark:
-        """In the one that is furthest from any seat, and so from any name."""
+    def in_corner(self, sprite: Sticker, viewport: Viewport) -> Annotation:
+        """Place a sprite in the corner that is furthest from any seat, and so from any name."""
         seats = [from_hour(hour) for hour in self._seats.values()]
         corner = max((-1 - 1j, 1 - 1j, -1 + 1j, 1 + 1j), key=lambda at: min((abs(at - s) for s in seats), default=0))
-        return _within(sticker, _at_edge(sticker, corner, lens, 0.4 + 0.4j), lens)
+        return _clamp(sprite, _at_edge(sprite, corner, viewport, 0.4 + 0.4j), viewport)
 
-    def ring(self, place: complex, seen: Positions, lens: Lens, colour: Rgb | None) -> Mark:
-        radius = min(RING_MM * self.px_per_mm(seen) * lens.zoom, min(lens.size_wh) / 2)
-        sticker = _ring(2 * round(radius / 2), lens.text_px, colour)
-        corner = lens(place) - complex(*sticker.size_wh) / 2
-        return sticker, round(corner.real), round(corner.imag)
+    def ring(self, place: complex, seen: Positions, viewport: Viewport, colour: Rgb | None) -> Annotation:
+        radius = min(RING_MM * self.px_per_mm(seen) * viewport.zoom, min(viewport.size_wh) / 2)
+        sprite = _ring(2 * round(radius / 2), viewport.text_px, colour)
+        corner = viewport.project(place) - complex(*sprite.size_wh) / 2
+        return sprite, round(corner.real), round(corner.imag)
 
-    def names(self, seen: Positions, lens: Lens, calls: Mapping[Attempt, Outcome]) -> Iterator[Mark]:
-        """Each of these shouts, and each hand's name, with a tick or a cross if one of these grabs is its player's."""
-        ticks = {grab.player: f" {self._words.call(call)}" for grab, call in calls.items() if isinstance(grab, Grab)}
-        placed: list[Mark] = []
-        for shout, call in calls.items():
+    def names(self, seen: Positions, viewport: Viewport, outcomes: Mapping[Attempt, Outcome]) -> list[Annotation]:
+        """Label each shout in `outcomes`, and each hand with its player's name and the outcome of their grab."""
+        words, players = self._words, self._settings.players
+        ticks = {a.player: f" {words.call(outcome)}" for a, outcome in outcomes.items() if isinstance(a, Grab)}
+        placed: list[Annotation] = []
+        for shout, outcome in outcomes.items():
             if isinstance(shout, Shout):
-                text = f"{_short(shout.player, lens.text_px)}: {self._words.named(shout)} {self._words.call(call)}"
-                sticker = tag(text, round(SHOUT_SIZE * lens.text_px), colour_of(shout.player, self._settings.players))
-                way = from_hour(self._seats.get(shout.player, UNSEATED_HOUR))
-                placed.append(_clear_of(placed, sticker, _at_edge(sticker, way, lens, CLOCK_EMS), lens))
-        hands = [(name, grip) for name, grip in seen.hands if lens.shows(grip)]
-        at_rim = {*lens.rim, *(name for name, _ in hands if lens.rim)} & self._seats.keys()
-        for name, grip in [*((name, None) for name in sorted(at_rim)), *(h for h in hands if h[0] not in at_rim)]:
-            way = from_hour(self._seats[name]) if name in self._seats else UNSEATED_WAY
-            text = _short(name, lens.text_px) + ticks.get(name, "")
-            sticker = tag(text, lens.text_px, colour_of(name, self._settings.players))
-            if grip is None and abs(way.real) > abs(way.imag) and sticker.size_wh[0] > RIM_SHARE * lens.size_wh[0]:
-                sticker = Sticker(cv2.rotate(sticker.bgra, cv2.ROTATE_90_COUNTERCLOCKWISE))
-            at = _at_edge(sticker, way, lens) if grip is None else lens(grip + way * WRIST_MM * self.px_per_mm(seen))
-            placed.append(_clear_of(placed, sticker, at, lens))
-        return iter(placed)
+                text = f"{_short_name(shout.player, viewport.text_px)}: {words.named(shout)} {words.call(outcome)}"
+                sprite = text_label(text, round(SHOUT_SCALE * viewport.text_px), player_colour(shout.player, players))
+                direction = from_hour(self._seats.get(shout.player, UNSEATED_HOUR))
+                placed.append(
+                    _avoid_overlap(placed, sprite, _at_edge(sprite, direction, viewport, SHOUT_INSET_EMS), viewport)
+                )
+        hands = [(name, grip) for name, grip in seen.hands if viewport.contains(grip)]
+        at_edge = {*viewport.edge_names, *(name for name, _ in hands if viewport.edge_names)} & self._seats.keys()
+        for name, grip in [*((name, None) for name in sorted(at_edge)), *(h for h in hands if h[0] not in at_edge)]:
+            direction = from_hour(self._seats[name]) if name in self._seats else UNSEATED_DIRECTION
+            text = _short_name(name, viewport.text_px) + ticks.get(name, "")
+            sprite = text_label(text, viewport.text_px, player_colour(name, players))
+            if (
+                grip is None
+                and abs(direction.real) > abs(direction.imag)
+                and sprite.size_wh[0] > MAX_EDGE_NAME_SHARE * viewport.size_wh[0]
+            ):
+                sprite = Sticker(cv2.rotate(sprite.bgra, cv2.ROTATE_90_COUNTERCLOCKWISE))
+            at = (
+                _at_edge(sprite, direction, viewport)
+                if grip is None
+                else viewport.project(grip + direction * WRIST_MM * self.px_per_mm(seen))
+            )
+            placed.append(_avoid_overlap(placed, sprite, at, viewport))
+        return placed
+
+
+def paste_annotations(image: Image.Image, annotations: Iterable[Annotation]) -> None:
+    for sprite, left, top in annotations:
+        image.paste(rgba := from_bgr(sprite.bgra), (left, top), rgba)
 
 
 def contenders(played: Round, players: Collection[str]) -> set[str]:
-    """Those who took a figure in this round, or went for one."""
+    """Return the players who grabbed a figure in this round, or reached for one."""
     grabs = [attempt for attempt in played.attempts if isinstance(attempt, Grab)]
     return {name for grab in grabs for name in (grab.player, *rivals_of(grab, players))}
 
 
 @lru_cache(maxsize=128)
-def tag(text: str, size: int, colour: Rgb | None = None) -> Sticker:
-    """Dark letters on that colour, or light ones on smoked glass."""
+def text_label(text: str, size: int, colour: Rgb | None = None) -> Sticker:
+    """Draw dark text on that colour, or with no colour light text on a translucent background."""
     face = font(size, bold=colour is not None)
     width, height = 2 * round((face.getlength(text) + 0.8 * size) / 2), 2 * round(0.7 * size)
-    picture = pill((width, height), colour or (*NIGHT, 190), 0.4 * size)
-    ImageDraw.Draw(picture).text((width / 2, height / 2), text, NIGHT if colour else WHITE, face, "mm")
-    return to_sticker(picture)
+    image = rounded_rect((width, height), colour or (*BACKGROUND, 190), 0.4 * size)
+    ImageDraw.Draw(image).text((width / 2, height / 2), text, BACKGROUND if colour else WHITE, face, "mm")
+    return to_sprite(image)
 
 
 @lru_cache(maxsize=32)
-def _short(name: str, size: int) -> str:
-    return isolated(shortened(name, font(size, bold=True), NAME_EMS * size))
+def _short_name(name: str, size: int) -> str:
+    return isolated(ellipsize(name, font(size, bold=True), MAX_NAME_EMS * size))
 
 
 @lru_cache(maxsize=32)
 def _ring(radius: int, text_px: int, colour: Rgb | None) -> Sticker:
-    return _stroke(tuple(radius * (1 + 1j + from_hour(step / 6)) for step in range(72)), text_px, colour)
+    return _polygon(tuple(radius * (1 + 1j + from_hour(step / 6)) for step in range(72)), text_px, colour)
 
 
-def _outline(corners: list[complex], text_px: int) -> Mark:
+def _outline(corners: list[complex], text_px: int) -> Annotation:
     origin = complex(min(corner.real for corner in corners), min(corner.imag for corner in corners))
-    sticker, border = _stroke(tuple(corner - origin for corner in corners), text_px, AMBER), _border(text_px)
-    return sticker, round(origin.real) - border, round(origin.imag) - border
+    sprite, border = _polygon(tuple(corner - origin for corner in corners), text_px, AMBER), _border(text_px)
+    return sprite, round(origin.real) - border, round(origin.imag) - border
 
 
 def _border(text_px: int) -> int:
@@ -194,52 +213,52 @@ def _border(text_px: int) -> int:
 
 
 @lru_cache(maxsize=8)
-def _stroke(points: tuple[complex, ...], text_px: int, colour: Rgb | None) -> Sticker:
-    """A closed line with a dark edge, which shows on any table. With no colour it is faint and thin."""
+def _polygon(points: tuple[complex, ...], text_px: int, colour: Rgb | None) -> Sticker:
+    """Draw a closed line with a dark edge, which shows on any table. With no colour it is faint and thin."""
     border, thickness = _border(text_px), max(round(text_px / (8 if colour else 13)), 1)
     line = as_array(points) + border
     width, height = np.ceil(line.max(0)).astype(int) + border
-    cover, ink = np.zeros((2, height, width), np.uint8)
-    fixed = [np.rint(line * 16).astype(np.int32)]
-    cv2.polylines(cover, fixed, True, 110 if colour else 40, thickness + 2, cv2.LINE_AA, shift=4)
-    cv2.polylines(cover, fixed, True, 255 if colour else 190, thickness, cv2.LINE_AA, shift=4)
-    cv2.polylines(ink, fixed, True, 255, thickness, cv2.LINE_AA, shift=4)
-    channels = [cv2.convertScaleAbs(ink, alpha=level / 255) for level in reversed(colour or WHITE)]
-    return Sticker(cv2.merge([*channels, cover]))
+    alpha, mask = np.zeros((2, height, width), np.uint8)
+    fixed_point = [np.rint(line * 16).astype(np.int32)]
+    cv2.polylines(alpha, fixed_point, True, 110 if colour else 40, thickness + 2, cv2.LINE_AA, shift=4)
+    cv2.polylines(alpha, fixed_point, True, 255 if colour else 190, thickness, cv2.LINE_AA, shift=4)
+    cv2.polylines(mask, fixed_point, True, 255, thickness, cv2.LINE_AA, shift=4)
+    channels = [cv2.convertScaleAbs(mask, alpha=level / 255) for level in reversed(colour or WHITE)]
+    return Sticker(cv2.merge([*channels, alpha]))
 
 
-def _within(sticker: Sticker, middle: complex, lens: Lens) -> Mark:
-    (width, height), (right, bottom) = sticker.size_wh, lens.size_wh
-    left, top = round(middle.real - width / 2), round(middle.imag - height / 2)
-    return sticker, max(min(left, right - width), 0), max(min(top, bottom - height), 0)
+def _clamp(sprite: Sticker, centre: complex, viewport: Viewport) -> Annotation:
+    (width, height), (right, bottom) = sprite.size_wh, viewport.size_wh
+    left, top = round(centre.real - width / 2), round(centre.imag - height / 2)
+    return sprite, max(min(left, right - width), 0), max(min(top, bottom - height), 0)
 
 
-def _at_edge(sticker: Sticker, way: complex, lens: Lens, inset_ems: complex = 0.15 + 0.15j) -> complex:
-    """The sticker's middle when it is pushed that way from the picture's middle, until it is near the edge."""
-    room = (complex(*lens.size_wh) - complex(*sticker.size_wh)) / 2 - lens.text_px * inset_ems
-    way /= max(abs(way.real), abs(way.imag))
-    return complex(*lens.size_wh) / 2 + complex(way.real * room.real, way.imag * room.imag)
+def _at_edge(sprite: Sticker, direction: complex, viewport: Viewport, inset_ems: complex = 0.15 + 0.15j) -> complex:
+    """Return the sprite's centre when it is pushed from the viewport's centre in that direction, up to the inset."""
+    room = (complex(*viewport.size_wh) - complex(*sprite.size_wh)) / 2 - viewport.text_px * inset_ems
+    direction /= max(abs(direction.real), abs(direction.imag))
+    return complex(*viewport.size_wh) / 2 + complex(direction.real * room.real, direction.imag * room.imag)
 
 
-def _clear_of(placed: list[Mark], sticker: Sticker, middle: complex, lens: Lens) -> Mark:
-    """Moved aside if need be: two wrists that cross must not hide each other's names."""
-    width, height = sticker.size_wh
+def _avoid_overlap(placed: list[Annotation], sprite: Sticker, centre: complex, viewport: Viewport) -> Annotation:
+    """Place a sprite at or near `centre`, clear of those already placed, so that crossed wrists keep both names."""
+    width, height = sprite.size_wh
     for step in (0, 1j, -1j, 0.6, -0.6, 1.1, -1.1, 2j, -2j):
-        mark = _within(sticker, middle + complex(step.real * width, step.imag * height), lens)
-        if not any(_overlap(mark, other) for other in placed):
+        annotation = _clamp(sprite, centre + complex(step.real * width, step.imag * height), viewport)
+        if not any(_overlap(annotation, other) for other in placed):
             break
-    return mark
+    return annotation
 
 
-def _overlap(one: Mark, other: Mark) -> bool:
+def _overlap(one: Annotation, other: Annotation) -> bool:
     (a, ax, ay), (b, bx, by) = one, other
     return -a.size_wh[0] < ax - bx < b.size_wh[0] and -a.size_wh[1] < ay - by < b.size_wh[1]
 
 
-def square_around(points: list[complex], margin: float, frame_wh: Size) -> Box:
-    """The square inside the frame that holds these points and a margin, as far as it can."""
+def square_around(points: list[complex], padding: float, frame_wh: Size) -> Box:
+    """Return the square that holds these points with that padding, moved and shrunk to lie inside the frame."""
     xs, ys = [point.real for point in points], [point.imag for point in points]
-    side = max(round(min(max(max(xs) - min(xs), max(ys) - min(ys)) + 2 * margin, *frame_wh)), 1)
+    side = max(round(min(max(max(xs) - min(xs), max(ys) - min(ys)) + 2 * padding, *frame_wh)), 1)
     left, top = (
         min(max(round((min(at) + max(at) - side) / 2), 0), limit - side)
         for at, limit in zip((xs, ys), frame_wh, strict=True)

@@ -1,28 +1,27 @@
-"""Where a record says that things were. Evidence may be typed or absent, so whatever is malformed counts as unseen.
+"""Read positions and times from a record's evidence. A malformed value counts as absent.
 
 Points are complex numbers, x + yj, in pixels of the upright picture.
 """
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 from referee.rules import Attempt, Event, Figure, Flip, Grab, View
 
-#: Views come at least every 0.8 s. One that is older than this no longer says where things are.
+#: Views come at least every 0.8 s, so one that is older than this is out of date.
 STALE_S = 1.0
-#: A hand that was seen only once is named for this long before and after.
-GLIMPSE_S = 0.1
-#: No hand moves faster.
-REACH_MM_PER_S = 2000
-#: Two grips that are this much further apart than a reach allows are two hands, and not one that moved.
-SAME_HAND_MM = 60
+#: A hand with no match in the neighbouring view keeps its position for this long before and after.
+HOLD_S = 0.1
+#: Hands in two views are matched if they are within reach at this speed, plus `MATCH_SLACK_MM`.
+MAX_HAND_SPEED_MM_S, MATCH_SLACK_MM = 2000, 60
 #: No picture is this large, and no video this long.
-LARGEST_NUMBER = 10**5
-#: A card or a table outside these scales cannot have been filmed.
-PX_PER_MM = (0.05, 50)
+MAX_NUMBER = 10**5
+#: No real recording has a scale outside this range.
+PX_PER_MM_RANGE = (0.05, 50)
 
 
 @dataclass(frozen=True)
@@ -35,15 +34,15 @@ class Positions:
     px_per_mm: float | None = None
 
 
-class PositionLog:
-    """A record's views, read only where they are asked for, with hands moved smoothly from one to the next."""
+class PositionHistory:
+    """A record's views, parsed on demand, with the hands interpolated between them."""
 
     def __init__(self, events: Iterable[Event], players: Iterable[str]) -> None:
         events, self._players = list(events), tuple(players)
         self._views = sorted((event for event in events if isinstance(event, View)), key=lambda view: view.at)
         self._times = [view.at for view in self._views]
         self._read = lru_cache(maxsize=8)(self._parse)
-        # A hand turns at the figure, between two views, and the grab says when and where.
+        # A hand reverses at the figure, usually between two views, so each grab adds a keyframe there.
         self._touches: dict[str, list[tuple[float, complex]]] = {player: [] for player in self._players}
         for grab in (event for event in events if isinstance(event, Grab)):
             if (place := self.place(grab)) is not None:
@@ -58,35 +57,34 @@ class PositionLog:
             if abs(self._times[i] - time) <= STALE_S
         ]
         last = near[0][1] if near else Positions(px_per_mm=self._read(index - 1).px_per_mm if index else None)
-        hands = [(name, grip) for name in self._players for grip in self._grips(name, time, near, last.px_per_mm or 1)]
-        return Positions(last.figures, tuple(hands), last.card, last.px_per_mm)
+        scale = last.px_per_mm or 1
+        hands = [(name, grip) for name in self._players for grip in self._interpolate(name, time, near, scale)]
+        return replace(last, hands=tuple(hands))
 
     def place(self, grab: Grab) -> complex | None:
-        """Where the figure stood."""
+        """Return where the grabbed figure stood."""
         if (place := _point(grab.evidence.get("place"))) is not None:
             return place
         index = bisect_right(self._times, grab.at)
         earlier = (self._read(i).figures for i in reversed(range(max(index - 8, 0), index)))
         return next((figures[grab.figure] for figures in earlier if grab.figure in figures), None)
 
-    def _grips(self, name: str, time: float, near: list[tuple[float, Positions]], px_per_mm: float) -> list[complex]:
-        keys = [(at, [grip for owner, grip in seen.hands if owner == name]) for at, seen in near]
+    def _interpolate(self, name: str, time: float, near: list[tuple[float, Positions]], scale: float) -> list[complex]:
+        keyframes = [(at, [grip for owner, grip in seen.hands if owner == name]) for at, seen in near]
         touches = [(at, [place]) for at, place in self._touches[name] if abs(at - time) <= STALE_S / 2]
-        if any(abs(at - time) <= GLIMPSE_S for at, _ in touches):  # The hand was there, though a view missed it.
-            keys = [key for key in keys if key[1]]
-        keys += touches
-        before = max((key for key in keys if key[0] <= time), key=lambda key: key[0], default=(-STALE_S, []))
-        after = min((key for key in keys if key[0] > time), key=lambda key: key[0], default=(time + STALE_S, []))
+        if any(abs(at - time) <= HOLD_S for at, _ in touches):  # The hand was there, though a view missed it.
+            keyframes = [key for key in keyframes if key[1]]
+        keyframes += touches
+        before = max((key for key in keyframes if key[0] <= time), key=itemgetter(0), default=(-STALE_S, []))
+        after = min((key for key in keyframes if key[0] > time), key=itemgetter(0), default=(time + STALE_S, []))
         (near_at, grips), (far_at, others) = sorted((before, after), key=lambda key: abs(key[0] - time))
-        if not grips:
-            return []
-        reach = (SAME_HAND_MM + REACH_MM_PER_S * abs(far_at - near_at)) * px_per_mm
+        reach = (MATCH_SLACK_MM + MAX_HAND_SPEED_MM_S * abs(far_at - near_at)) * scale
         moved = []
         for grip in grips:
             other = min(others, key=lambda other: abs(other - grip), default=None)
             if other is not None and abs(other - grip) <= reach:
                 moved.append(grip + (other - grip) * (time - near_at) / (far_at - near_at))
-            elif abs(time - near_at) <= GLIMPSE_S:
+            elif abs(time - near_at) <= HOLD_S:
                 moved.append(grip)
         return moved
 
@@ -98,48 +96,48 @@ class PositionLog:
             {figure: at for figure in Figure if (at := _point(figures.get(figure))) is not None},
             tuple((name, grip) for name, *at in hands if (grip := _point(at)) is not None),
             _corners(evidence.get("card")),
-            scale if PX_PER_MM[0] <= scale <= PX_PER_MM[1] else None,
+            scale if PX_PER_MM_RANGE[0] <= scale <= PX_PER_MM_RANGE[1] else None,
         )
 
 
-def card_of(flip: Flip) -> tuple[tuple[complex, ...], float]:
-    """The card's corners, clockwise from its own top left (or none), and the time of the frame that shows it so."""
+def card_corners(flip: Flip) -> tuple[tuple[complex, ...], float]:
+    """Return the card's corners, clockwise from its own top left (or none), and the time of their frame."""
     read_at = _number(flip.evidence.get("read_at"))
     return _corners(flip.evidence.get("corners")), flip.at if read_at is None else read_at
 
 
 def arrival_of(attempt: Attempt) -> float | None:
-    """When the player's own hand reached the figure, which cannot be after it had it."""
+    """Return when the player's hand reached the figure, which is no later than the grab."""
     arrived = _number(attempt.evidence.get("arrived"))
     return None if arrived is None else min(arrived, attempt.at)
 
 
 def arrival_error_of(attempt: Attempt) -> float | None:
-    """The ± seconds on the time between two arrivals."""
+    """Return the ± seconds on the time between two arrivals."""
     error = _number(attempt.evidence.get("arrival_error"))
     return error if error and error > 0 else None
 
 
 def confidence_of(attempt: Attempt) -> float:
-    """An attempt that a person typed is certain."""
+    """Return the attempt's confidence, which is 1 for a hand-typed one."""
     confidence = _number(attempt.evidence.get("confidence"))
     return 1 if confidence is None else confidence
 
 
 def rivals_of(attempt: Attempt, players: Iterable[str]) -> dict[str, float]:
-    """When the hands of other players reached the figure."""
+    """Return when each other player's hand reached the figure."""
     rivals = _mapping(attempt.evidence.get("rivals"))
     return {name: at for name in players if name != attempt.player and (at := _number(rivals.get(name))) is not None}
 
 
 def _corners(value: Any) -> tuple[complex, ...]:
-    """Four points that make a convex outline, or none."""
+    """Return four points that make a convex outline, or none."""
     corners = tuple(corner for item in _list(value) if (corner := _point(item)) is not None)
     if len(corners) != 4:
         return ()
     sides = [corners[i - 1] - corners[i - 2] for i in range(4)]
-    turns = [(sides[i - 1].conjugate() * sides[i]).imag for i in range(4)]
-    return corners if min(turns) > 1 or max(turns) < -1 else ()
+    crosses = [(sides[i - 1].conjugate() * sides[i]).imag for i in range(4)]
+    return corners if min(crosses) > 1 or max(crosses) < -1 else ()
 
 
 def _point(value: Any) -> complex | None:
@@ -148,7 +146,7 @@ def _point(value: Any) -> complex | None:
 
 
 def _number(value: Any) -> float | None:
-    usable = isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < LARGEST_NUMBER
+    usable = isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < MAX_NUMBER
     return float(value) if usable else None
 
 

@@ -1,23 +1,21 @@
 """Figures, colours and cards, and which figure a card asks for."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from referee.errors import InputError
 
 
 class IllegalCardError(InputError, ValueError):
-    """Two items that no card shows together."""
+    """Raised for two items that no card shows together."""
 
 
 class Colour(StrEnum):
-    """The five colours, in the order of the figures that own them."""
+    """The five colours, in the same order as their figures."""
 
     WHITE = "white"
     GREEN = "green"
@@ -66,8 +64,8 @@ class Card:
         first, second = sorted(items, key=lambda item: list(Figure).index(item.shape))
         object.__setattr__(self, "first", first)
         object.__setattr__(self, "second", second)
-        if flaw := _flaw(first, second):
-            raise IllegalCardError(f'No card shows "{self}": {flaw}. Check both shapes and both colours.')
+        if problem := _why_illegal(first, second):
+            raise IllegalCardError(f'No card shows "{self}": {problem}. Check both shapes and both colours.')
 
     def __iter__(self) -> Iterator[Item]:
         return iter((self.first, self.second))
@@ -102,7 +100,7 @@ def _answers(*items: Item) -> list[Figure]:
     ]
 
 
-def _flaw(first: Item, second: Item) -> str | None:
+def _why_illegal(first: Item, second: Item) -> str | None:
     if first.shape is second.shape:
         return "its two shapes must differ"
     if first.colour is second.colour:
@@ -111,13 +109,9 @@ def _flaw(first: Item, second: Item) -> str | None:
     return f"it would have {len(answers)} answers ({', '.join(answers)})" if len(answers) > 1 else None
 
 
-def _legal_cards() -> Iterator[Card]:
-    for shapes in combinations(Figure, 2):
-        for colours in permutations(Colour, 2):
-            items = list(map(Item, shapes, colours))
-            if not _flaw(*items):
-                yield Card(*items)
-
-
-ALL_CARDS = tuple(_legal_cards())
+ALL_CARDS = tuple(
+    Card(*map(Item, shapes, colours))
+    for shapes, colours in product(combinations(Figure, 2), permutations(Colour, 2))
+    if not _why_illegal(*map(Item, shapes, colours))
+)
 """The 120 cards that have exactly one answer. A box holds 60 of them."""

@@ -1,13 +1,17 @@
-"""What can happen at the table, and what a person can say about it afterwards.
+"""The events of a game, and the corrections that a person can make afterwards.
 
 Times are seconds from the start of the recording. A `doubt` is a sentence for the players: a `Reason`, or plain text.
 """
 
-from dataclasses import dataclass, field
-from typing import ClassVar
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import Any, ClassVar, TypeVar
 
 from referee.rules.cards import Card, Figure
 from referee.rules.evidence import FlipEvidence, GrabEvidence, ShoutEvidence, ViewEvidence
+
+#: The fields of events and of their evidence that hold a time. `rivals` holds one for each player.
+TIME_FIELDS = ("at", "until", "seen_until", "read_at", "arrived", "rivals")
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class Grab:
 
 @dataclass(frozen=True)
 class Release:
-    """A figure was put down: the `until` of that player's latest earlier grab of it, learnt later."""
+    """A figure was put down. This sets the `until` of the player's latest earlier grab of that figure."""
 
     at: float
     player: str
@@ -58,7 +62,7 @@ class Release:
 class Shout:
     """A player began to name a figure at `at`, give or take `uncertainty`.
 
-    Shouts with the same number for their `voice` sound like one person's, so an answer about one serves for all.
+    `voice` is a speaker cluster: naming the player of one shout names all the shouts with the same number.
     """
 
     action: ClassVar[str] = "shout"
@@ -90,7 +94,7 @@ class Doubt:
 
 @dataclass(frozen=True)
 class View:
-    """Where the camera saw things, for drawing over the video. The rules pass over it."""
+    """Where the camera saw things, for drawing over the video. The rules ignore it."""
 
     at: float
     evidence: ViewEvidence = field(default_factory=ViewEvidence, compare=False)
@@ -109,11 +113,11 @@ class Announcement:
 
 @dataclass(frozen=True)
 class Correction:
-    """A person's word on the round flipped at `at`. Corrections apply in the order in which they were made."""
+    """A person's correction to the round flipped at `at`. Corrections apply in the order in which they were made."""
 
     at: float
     note: str | None = field(default=None, kw_only=True, compare=False)
-    """Why, in their own words."""
+    """The person's explanation, as free text."""
 
 
 @dataclass(frozen=True)
@@ -163,8 +167,26 @@ class AddRound(Correction):
 
 @dataclass(frozen=True)
 class Undo(Correction):
-    """Take back the latest correction of this round that still stands."""
+    """Take back this round's latest correction that has not been undone yet."""
 
 
 Attempt = Grab | Shout
 Event = Flip | Grab | Release | Shout | Removal | Doubt | View | Announcement | Correction
+_EventT = TypeVar("_EventT", bound=Event)
+
+
+def shifted(event: _EventT, seconds: float) -> _EventT:
+    """Return the event with all its times, evidence included, moved later by `seconds`, or earlier if negative.
+
+    The times are rounded to the millisecond, and stop at 0 because a record holds no negative time.
+    """
+
+    def shift(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: shift(time) for name, time in value.items()}
+        return max(round(float(value) + seconds, 3), 0.0) if isinstance(value, Real) else value
+
+    changes = {name: shift(value) for name, value in vars(event).items() if name in TIME_FIELDS}
+    if evidence := getattr(event, "evidence", None):
+        changes["evidence"] = {name: shift(value) if name in TIME_FIELDS else value for name, value in evidence.items()}
+    return replace(event, **changes)

@@ -1,6 +1,6 @@
-"""What the camera and the microphone note beside an event. It is JSON data, which the rules carry but never read.
+"""The measurements stored with an event. They are JSON data, which the rules carry but never read.
 
-Any field may be absent. A record keeps whatever was typed in it, so code that may meet one checks each value.
+Any field may be absent. A hand-edited record may hold any value, so code that reads one must check it.
 """
 
 from collections.abc import Mapping, Sequence
@@ -25,7 +25,7 @@ class GrabEvidence(TypedDict, total=False):
     ruling: float
     """The probability that the ruling on its round is right."""
     speed: float
-    """The millimetres a second of the quickest hand around it."""
+    """The speed of the fastest hand near the figure, in millimetres a second."""
     place: Point
     """Where the figure stood."""
     arrived: float
@@ -40,13 +40,13 @@ class ShoutEvidence(TypedDict, total=False):
     until: float
     """When the word ended."""
     chance: float
-    """The share of the rival readings that agree on this player, word and order. Wrong names count as one word."""
+    """The probability of this player, word and order, over all hypotheses. All wrong names count as one word."""
     faint: bool
-    """Whether it could be talk."""
+    """Whether it is quiet enough to be ordinary talk."""
     anyone: bool
-    """Whether this voice joined in, and could be anybody's."""
+    """Whether this shout overlaps an earlier one, and its speaker could be any player."""
     joined: bool
-    """Whether another voice may have joined in."""
+    """Whether a second speaker may overlap this shout."""
 
 
 class ViewEvidence(TypedDict, total=False):

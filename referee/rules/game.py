@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
-from referee.rules.corrections import corrected_flips, standing_corrections
+from referee.rules.corrections import active_corrections, corrected_flips
 from referee.rules.events import Announcement, Correction, Event, Flip, Void
 from referee.rules.reasons import Cause, Reason
 from referee.rules.rounds import Round, rule_round
 from referee.rules.settings import Settings
-from referee.rules.shouts import name_voices
-from referee.rules.timeline import Turn, split_turns
+from referee.rules.speakers import assign_speakers
+from referee.rules.turns import Turn, split_turns
 
-VOID = "By a correction, this round does not count."
+VOID_REASON = "By a correction, this round does not count."
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Game:
     settings: Settings
     rounds: tuple[Round, ...]
     voided: tuple[Round, ...]
-    """Rounds that a person struck out, kept so that this can be seen and undone."""
+    """Rounds that a person voided. They are kept so that the correction can be seen and undone."""
     scores: Mapping[str, int]
     decks: int
     """A flip from an empty pile brings in another deck, and the scores run on."""
@@ -31,7 +31,7 @@ class Game:
 
     @property
     def every_round(self) -> list[Round]:
-        """Void ones too, in time order."""
+        """All rounds, including void ones, in time order."""
         return sorted((*self.rounds, *self.voided), key=attrgetter("revealed_at"))
 
     @property
@@ -52,7 +52,7 @@ class Game:
     def before(self, number: int) -> "Game":
         """The game as it stood when the card of that round was flipped."""
         *rounds, following = self.rounds[:number]
-        scores = rounds[-1].scores if rounds else _starting_scores(self.settings)
+        scores = rounds[-1].scores if rounds else self.settings.initial_scores
         voided = tuple(played for played in self.voided if played.revealed_at < following.revealed_at)
         decks = sum(scores.values()) // self.settings.deck_size + 1
         return Game(self.settings, tuple(rounds), voided, scores, decks, following.flipper)
@@ -76,43 +76,39 @@ def was_ended(events: Sequence[Event]) -> bool:
 
 def _play(settings: Settings, events: Sequence[Event]) -> Game:
     flips = sorted((event for event in events if isinstance(event, Flip)), key=attrgetter("at"))
-    seen = _play_turns(settings, split_turns(settings, flips, events), {}, {})
-    made = [event for event in events if isinstance(event, Correction)]
-    standing = standing_corrections(flips, made)
-    if not standing:
-        return seen
-    corrected = corrected_flips(flips, standing)
-    # A round that was added and then struck out never happened, so it takes no attempts from the one before.
-    struck = {at for at, made in standing.items() if any(isinstance(correction, Void) for correction in made)}
-    struck -= {flip.at for flip in flips}
-    turns = split_turns(settings, [flip for flip in corrected if flip.at not in struck], events)
-    turns += [Turn(flip, next_flip_at=flip.at) for flip in corrected if flip.at in struck]
-    turns = name_voices(settings, sorted(turns, key=attrgetter("flip.at")), standing, made)
-    return _play_turns(settings, turns, standing, {call.revealed_at: call for call in seen.rounds})
-
-
-def _starting_scores(settings: Settings) -> Mapping[str, int]:
-    return {player: settings.starting_scores.get(player, 0) for player in settings.players}
+    uncorrected = _play_turns(settings, split_turns(settings, flips, events), {}, {})
+    corrections = [event for event in events if isinstance(event, Correction)]
+    active = active_corrections(flips, corrections)
+    if not active:
+        return uncorrected
+    corrected = corrected_flips(flips, active)
+    # A round that was added and then voided never happened, so it takes no attempts from the round before.
+    retracted = {at for at in active if any(isinstance(correction, Void) for correction in active[at])}
+    retracted -= {flip.at for flip in flips}
+    turns = split_turns(settings, [flip for flip in corrected if flip.at not in retracted], events)
+    turns += [Turn(flip, next_flip_at=flip.at) for flip in corrected if flip.at in retracted]
+    turns = assign_speakers(settings, sorted(turns, key=attrgetter("flip.at")), active, corrections)
+    return _play_turns(settings, turns, active, {call.revealed_at: call for call in uncorrected.rounds})
 
 
 def _play_turns(
     settings: Settings,
     turns: Iterable[Turn],
-    standing: Mapping[float, Sequence[Correction]],
+    active: Mapping[float, Sequence[Correction]],
     camera_calls: Mapping[float, Round],
 ) -> Game:
-    scores = _starting_scores(settings)
+    scores: Mapping[str, int] = settings.initial_scores
     flipper = next(iter(settings.players), None)
     rounds: list[Round] = []
     voided: list[Round] = []
     decks = 1
     for turn in turns:
-        corrections = standing.get(turn.flip.at, ())
+        corrections = active.get(turn.flip.at, ())
         ruled = rule_round(settings, turn, corrections, number=len(rounds) + 1, scores=scores, flipper=flipper)
         if corrections:
             ruled = replace(ruled, camera_call=camera_calls.get(turn.flip.at))
-        if any(isinstance(correction, Void) for correction in corrections):
-            ruled = replace(ruled, number=0, winner=None, faults=(), payments=(), reason=VOID, doubts=())
+        if ruled.has_correction(Void):
+            ruled = replace(ruled, number=0, winner=None, faults=(), payments=(), reason=VOID_REASON, doubts=())
             voided.append(replace(ruled, early=frozenset(), scores=scores, next_flipper=flipper))
             continue
         if sum(scores.values()) == decks * settings.deck_size:

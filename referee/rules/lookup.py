@@ -1,38 +1,38 @@
-"""Which round of a game a number or a time means."""
+"""Find a round of a game by its number or by a time."""
 
 from referee.errors import InputError
 from referee.rules.corrections import find_round
 from referee.rules.game import Game
 from referee.rules.rounds import Round
 
-#: A player's clock shows 1:23 until 1:24, so a time up to this long before a flip means that flip.
-EARLY_S = 1.0
-#: A time means the round flipped up to this long before it, as people argue for a while.
-BACK_S = 40.0
-#: If there is none, it means one flipped up to this long after it.
-AHEAD_S = 5.0
+#: A video player shows 1:23 until 1:24, so a time up to this long before a flip means that flip.
+CLOCK_SLACK_S = 1.0
+#: A time may mean a round flipped up to this long before it, since people argue for a while.
+LOOK_BACK_S = 40.0
+#: Without such a round, it means one flipped up to this long after it.
+LOOK_AHEAD_S = 5.0
 
 
 def round_flipped(game: Game, at: float) -> Round | None:
-    """The round, void or not, whose flip time this is. That is how corrections and pages address a round."""
+    """Return the round, void or not, with this flip time. Corrections and pages address rounds by flip time."""
     rounds = {played.revealed_at: played for played in game.every_round}
     time = find_round(list(rounds), at)
     return None if time is None else rounds[time]
 
 
 def round_at(game: Game, time: float) -> Round | None:
-    """The round, void or not, that was being played at that time, or had just been."""
+    """Return the round, void or not, that was in play at that time or shortly before."""
     rounds = game.every_round
-    racing = [played for played in rounds if played.attempts and played.revealed_at <= time <= played.attempts[-1].at]
-    begun = [played for played in rounds if time - BACK_S <= played.revealed_at <= time + EARLY_S]
-    coming = [played for played in rounds if time < played.revealed_at <= time + AHEAD_S]
-    return round_flipped(game, time) or next(iter([*racing, *reversed(begun), *coming]), None)
+    in_play = [played for played in rounds if played.attempts and played.revealed_at <= time <= played.attempts[-1].at]
+    begun = [played for played in rounds if time - LOOK_BACK_S <= played.revealed_at <= time + CLOCK_SLACK_S]
+    coming = [played for played in rounds if time < played.revealed_at <= time + LOOK_AHEAD_S]
+    return round_flipped(game, time) or next(iter([*in_play, *reversed(begun), *coming]), None)
 
 
 def choose_round(game: Game, number: int | None = None, time: float | None = None) -> Round:
-    """The round with that number, or else the one at that time. Raises `InputError` if there is none."""
+    """Return the round with that number, or else the one at that time. Raises `InputError` if there is none."""
     if number is None:
-        if played := round_at(game, time or 0):
+        if played := round_at(game, time := time or 0):
             return played
         raise InputError(f"No round is played at {time:g} s. Give a time at which the card is face up, or --round.")
     count = len(game.rounds)

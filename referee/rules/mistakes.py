@@ -1,4 +1,4 @@
-"""What kind of mistake a fault was."""
+"""Classify faults by the kind of mistake."""
 
 from enum import StrEnum, auto
 from typing import NamedTuple
@@ -33,7 +33,7 @@ class Fault(NamedTuple):
 
 
 def faults_of(played: Round, settings: Settings) -> list[Fault]:
-    """Each player at fault, with their first mistake."""
+    """Return each player at fault, with their first mistake."""
     faults = []
     for player in played.faults:
         own = [attempt for attempt in played.attempts if attempt.player == player]

@@ -1,4 +1,4 @@
-"""Why the referee is unsure, or what it advises: an English sentence that knows its cause and its details."""
+"""Doubts and advice, as English sentences that carry a machine-readable cause and details."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -9,7 +9,7 @@ from referee.rules.cards import Figure
 
 
 class Cause(StrEnum):
-    """The values are written in records, so none is ever renamed."""
+    """The kinds of doubt and advice. The values are stored in records, so none may be renamed."""
 
     # What the camera could not see
     NO_PICTURE = auto()
@@ -146,7 +146,7 @@ SENTENCES = {
 class Reason(str):
     """The English sentence for a `cause`, with the `details` that fill it in, as JSON values.
 
-    `players` is a list of names, any one of which may be meant. In every other way a reason is its sentence.
+    The detail `players` is a list of names, any one of which may be meant. A reason compares and prints as its text.
     """
 
     cause: Cause
@@ -163,18 +163,18 @@ class Reason(str):
         return (self.cause,), dict(self.details)
 
 
-def cause_of(sentence: str) -> dict[str, Any]:
-    """The JSON fields that go beside a sentence. A plain one has none."""
+def cause_json(sentence: str) -> dict[str, Any]:
+    """Return the `cause` and `details` fields that are stored beside a sentence. Plain text has none."""
     return {"cause": sentence.cause.value, "details": sentence.details} if isinstance(sentence, Reason) else {}
 
 
-def explained(sentences: Iterable[str]) -> list[dict[str, Any]]:
-    """Each sentence as JSON, from which a page can say it in its own language."""
-    return [{"text": sentence, **cause_of(sentence)} for sentence in sentences]
+def reasons_json(sentences: Iterable[str]) -> list[dict[str, Any]]:
+    """Return each sentence as JSON, from which a page can translate it."""
+    return [{"text": sentence, **cause_json(sentence)} for sentence in sentences]
 
 
-def renamed(sentence: str, names: Mapping[str, str]) -> str:
-    """A reason with its players under their new `names`. A plain sentence stays as it is."""
+def rename_players(sentence: str, names: Mapping[str, str]) -> str:
+    """Return a reason with its players under their new `names`. Plain text is returned unchanged."""
     if not isinstance(sentence, Reason):
         return sentence
     details = dict(sentence.details)

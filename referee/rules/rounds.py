@@ -11,8 +11,8 @@ from referee.rules.cards import Card, Figure
 from referee.rules.doubts import find_doubts
 from referee.rules.events import Attempt, Confirm, Correction, Flip, SetFaults, SetWinner
 from referee.rules.settings import Settings
-from referee.rules.timeline import Turn
-from referee.rules.verdict import ROUNDING_S, Verdict, deed, judge
+from referee.rules.turns import Turn
+from referee.rules.verdict import ROUNDING_S, Verdict, describe, judge
 
 CUT_SHORT = "The recording ends before the round closes, so late faults could not be seen."
 
@@ -34,7 +34,7 @@ class Round:
     closed_at: float | None
     """None if the record ended with the round still open."""
     attempts: tuple[Attempt, ...]
-    """Those that count, in time order."""
+    """The attempts that count, in time order."""
     right: Attempt | None
     """The first right answer, whether or not it won the card."""
     winner: str | None
@@ -48,13 +48,13 @@ class Round:
     reason: str
     doubts: tuple[str, ...]
     corrections: tuple[Correction, ...] = ()
-    """Those that stand, oldest first."""
+    """The corrections that were not undone, oldest first."""
     camera_call: Round | None = None
-    """This round in the game without any correction. Set on a corrected round that the camera saw."""
+    """The ruling that this round would have with no correction in the game. Set only on a corrected, detected round."""
     cut_short: bool = False
     """Whether the footage ends between the right answer and the close, so that late faults could not be seen."""
     early: frozenset[str] = frozenset()
-    """Those of the `faults` who did not wait as long as they had to."""
+    """The players in `faults` who broke their wait."""
 
     @property
     def revealed_at(self) -> float:
@@ -72,6 +72,9 @@ class Round:
     def status(self) -> Literal["decided", "review"]:
         return "review" if self.doubts else "decided"
 
+    def has_correction(self, kind: type[Correction]) -> bool:
+        return any(isinstance(correction, kind) for correction in self.corrections)
+
 
 def rule_round(
     settings: Settings,
@@ -87,16 +90,16 @@ def rule_round(
     settled = any(isinstance(c, Confirm | SetWinner | SetFaults) for c in corrections)
     doubts = () if settled else find_doubts(settings, turn, verdict)
 
-    if named := [c.players for c in corrections if isinstance(c, SetFaults)]:
-        players = set(map(settings.player, named[-1]))
-        # To clear a player who has a wait is to say that they waited, and to accuse one for no other fault the reverse.
+    if set_faults := [c.players for c in corrections if isinstance(c, SetFaults)]:
+        players = set(map(settings.player, set_faults[-1]))
+        # A player with a wait did wait if the correction clears them, and did not if it blames them for no other fault.
         if (early := players & (verdict.early | (settings.waits.keys() - verdict.faults))) != verdict.early:
             verdict = judge(settings, turn, turn.attempts, early)
         verdict = replace(verdict, faults={p: verdict.faults.get(p, "is at fault by a correction") for p in players})
     winner, outcome = verdict.winner, _outcome(verdict, turn.flip.card)
     next_flipper = verdict.right.player if verdict.right else flipper
-    if chosen := [c.player for c in corrections if isinstance(c, SetWinner)]:
-        winner = None if chosen[-1] is None else settings.player(chosen[-1])
+    if set_winners := [c.player for c in corrections if isinstance(c, SetWinner)]:
+        winner = None if set_winners[-1] is None else settings.player(set_winners[-1])
         if winner != verdict.winner:
             outcome = f"By a correction, {winner or 'nobody'} wins the card."
             next_flipper = winner or flipper
@@ -109,7 +112,7 @@ def rule_round(
     )
     penalties = [f"{p} {verdict.faults[p]}, {_penalty(p, payments, settings)}." for p in faults]
     unseen_s = verdict.closed_at - (turn.flip.seen_until or math.inf)
-    cut_short = bool(verdict.right and not named and unseen_s > ROUNDING_S)
+    cut_short = bool(verdict.right and not set_faults and unseen_s > ROUNDING_S)
     return Round(
         number=number,
         flip=turn.flip,
@@ -146,7 +149,7 @@ def _outcome(verdict: Verdict, card: Card | None) -> str:
         return "No right answer counts, so the card goes under the pile."
     if verdict.right is None:
         return f"Nobody {'was right' if verdict.attempts else 'answered'}, so the card goes under the pile."
-    first = f"{verdict.right.player} {deed(verdict.right)} first"
+    first = f"{verdict.right.player} {describe(verdict.right)} first"
     if verdict.winner is None:
         return f"{first} but is also at fault, so the card goes under the pile."
     return f"{first} and {'wins' if card else 'is presumed to win'} the card."

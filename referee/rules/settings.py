@@ -1,4 +1,4 @@
-"""Who plays, and by which rules."""
+"""The players of a game, its variant and its house rules."""
 
 import math
 import unicodedata
@@ -9,9 +9,9 @@ from enum import StrEnum
 from referee.errors import InputError
 from referee.rules.cards import Card, Figure
 
-# The numbers on the box. One player may practise, and a clip may show none, so only the upper one is enforced here.
+#: The numbers on the box. One player may practise, and a clip may show none, so only the maximum is enforced here.
 MIN_PLAYERS, MAX_PLAYERS = 2, 8
-# The slowest players answer within ten seconds. A much longer wait was meant in milliseconds.
+#: The slowest players answer within ten seconds. A much longer wait was meant in milliseconds.
 LONGEST_WAIT_S = 30
 
 
@@ -50,7 +50,6 @@ class Settings:
     def __post_init__(self) -> None:
         object.__setattr__(self, "players", tuple(self.players))
         object.__setattr__(self, "variant", Variant(self.variant))
-        object.__setattr__(self, "exempt", frozenset(self.exempt))
         self._check_names()
         object.__setattr__(self, "exempt", frozenset(map(self.player, self.exempt)))
         object.__setattr__(self, "starting_scores", {self.player(p): n for p, n in self.starting_scores.items()})
@@ -62,12 +61,17 @@ class Settings:
         """Whether one player plays alone."""
         return len(self.players) == 1
 
+    @property
+    def initial_scores(self) -> dict[str, int]:
+        """Every player's score before the first flip."""
+        return {player: self.starting_scores.get(player, 0) for player in self.players}
+
     def player(self, name: str) -> str:
-        """The player of that name, whatever its case, spacing or Unicode form."""
+        """Return the player with that name, whatever its case, spacing or Unicode form. Raises `InputError`."""
         if name in self.players:
             return name
         for player in self.players:
-            if plain_name(player) == plain_name(name):
+            if normalise_name(player) == normalise_name(name):
                 return player
         remedy = f"Use one of {', '.join(self.players)}" if self.players else "List the players first"
         raise InputError(f"{name!r} is not a player in this game. {remedy}.")
@@ -82,7 +86,7 @@ class Settings:
                 raise InputError(
                     f"{name!r} cannot be a player's name. Give each player a printable name.", cause="blank_name"
                 )
-            if plain_name(name) in map(plain_name, self.players[:index]):
+            if normalise_name(name) in map(normalise_name, self.players[:index]):
                 raise InputError(
                     f"Two players are called {name!r}. Give each player a different name.", cause="same_name", name=name
                 )
@@ -94,8 +98,8 @@ class Settings:
             raise InputError(f"A deck cannot have {self.deck_size} cards. Give a deck size of 1 or more.")
         for player, wait in self.waits.items():
             if not 0 <= wait <= LONGEST_WAIT_S:
-                said = f"{player} cannot wait {wait:g} s. Give 0 to {LONGEST_WAIT_S} seconds."
-                raise InputError(said, cause="bad_wait", most=LONGEST_WAIT_S)
+                message = f"{player} cannot wait {wait:g} s. Give 0 to {LONGEST_WAIT_S} seconds."
+                raise InputError(message, cause="bad_wait", most=LONGEST_WAIT_S)
         scores = self.starting_scores.values()
         if min(scores, default=0) < 0 or sum(scores) >= self.deck_size:
             raise InputError(
@@ -106,6 +110,6 @@ class Settings:
             )
 
 
-def plain_name(name: str) -> str:
-    """What all spellings of one name have in common."""
+def normalise_name(name: str) -> str:
+    """Fold case, spacing and Unicode form, so that all spellings of a name compare equal."""
     return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKD", name).casefold()).split())

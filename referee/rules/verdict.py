@@ -1,4 +1,4 @@
-"""Who answered right in one turn, and who was at fault."""
+"""Judge one turn: who answered right, and who was at fault."""
 
 import math
 from collections.abc import Iterable, Mapping, Set
@@ -8,11 +8,11 @@ from operator import attrgetter, itemgetter
 from referee.rules.cards import Card
 from referee.rules.events import Attempt, Flip, Grab
 from referee.rules.settings import Settings, Variant
-from referee.rules.timeline import Turn
+from referee.rules.turns import Turn
 
-# A fault exactly at the close counts, although 0.18 + 0.5 < 0.68 in floating point.
+#: A fault exactly at the close counts, although 0.18 + 0.5 < 0.68 in floating point.
 ROUNDING_S = 1e-9
-#: A shout and a grab by one player that are this close are one try, which is made when the first of them is.
+#: One player's shout and grab count as a single try if they are this close. The try has the earlier time.
 TOGETHER_S = 0.3
 
 
@@ -37,57 +37,61 @@ class Verdict:
             return None
         return self.right.player
 
+    def differs_from(self, other: "Verdict") -> bool:
+        """Whether the winner or the players at fault differ."""
+        return self.winner != other.winner or self.faults.keys() != other.faults.keys()
+
 
 def judge(settings: Settings, turn: Turn, attempts: Iterable[Attempt], early: Set[str] | None = None) -> Verdict:
-    """Rule on `attempts`, which are the turn's own or another reading of their times.
+    """Rule on `attempts`: the turn's own, or a hypothesis about them.
 
-    `early` says who did not wait, in place of the clock.
+    `early` names the players who broke their wait. By default that is worked out from the times.
     """
     card = turn.flip.card
     one_try = settings.one_try or settings.variant is not Variant.ONE
-    tries = sorted((a for a in attempts if turn.flip.at <= a.at < turn.next_flip_at), key=attrgetter("at"))
+    in_turn = sorted((a for a in attempts if turn.flip.at <= a.at < turn.next_flip_at), key=attrgetter("at"))
     if early is None:
-        early = {attempt.player for attempt in tries if is_early(attempt, turn.flip, settings)}
-    begun = [(_begun_at(attempt, tries), attempt) for attempt in tries]
-    in_time = sorted(((at, attempt) for at, attempt in begun if at <= turn.removed_at), key=itemgetter(0))
+        early = {attempt.player for attempt in in_turn if is_early(attempt, turn.flip, settings)}
+    timed = [(_try_start(attempt, in_turn), attempt) for attempt in in_turn]
+    in_time = sorted(((at, attempt) for at, attempt in timed if at <= turn.removed_at), key=itemgetter(0))
     right_at, right = _first_right(settings, card, [one for one in in_time if one[1].player not in early], one_try)
     closed_at = min(right_at + settings.close_after if right else turn.removed_at, turn.next_flip_at)
-    counted = tuple(attempt for at, attempt in begun if at <= closed_at + ROUNDING_S)
+    counted = tuple(attempt for at, attempt in timed if at <= closed_at + ROUNDING_S)
 
     faults: dict[str, str] = {}
     for attempt in counted:
         if attempt.player in early:
-            faults.setdefault(attempt.player, f"{deed(attempt)} before their wait was over")
+            faults.setdefault(attempt.player, f"{describe(attempt)} before their wait was over")
         elif mistake := mistake_in(attempt, card, settings):
             faults.setdefault(attempt.player, mistake)
-    two_handed = holding_two(counted)
-    faults |= dict.fromkeys(two_handed, "held two figures at once")
-    forfeits = one_try or (right is not None and right.player in two_handed)
+    holding = holding_two(counted)
+    faults |= dict.fromkeys(holding, "held two figures at once")
+    forfeits = one_try or (right is not None and right.player in holding)
     return Verdict(counted, closed_at, right, faults, forfeits, early & faults.keys())
 
 
 def is_early(attempt: Attempt, flip: Flip, settings: Settings) -> bool:
-    """Whether it came before its player's wait was over. That cannot be shown if the flip was not seen."""
+    """Whether the attempt came before its player's wait was over. False if the flip was not seen."""
     return flip.flip_seen and attempt.at - flip.at + ROUNDING_S < settings.waits.get(attempt.player, 0)
 
 
 def mistake_in(attempt: Attempt, card: Card | None, settings: Settings) -> str | None:
-    """What is wrong with an attempt taken alone. Nothing can be shown wrong against an unreadable card."""
+    """Describe what is wrong with one attempt. Returns None if it is right, or if the card is unread."""
     if card is None:
         return None
     if attempt.action != settings.variant.action(card):
-        return f"{deed(attempt)} when the answer had to be {'shouted' if isinstance(attempt, Grab) else 'grabbed'}"
-    return None if attempt.figure == card.answer else deed(attempt)
+        return f"{describe(attempt)} when the answer had to be {'shouted' if isinstance(attempt, Grab) else 'grabbed'}"
+    return None if attempt.figure == card.answer else describe(attempt)
 
 
-def deed(attempt: Attempt) -> str:
-    """An attempt in words, to follow the player's name."""
+def describe(attempt: Attempt) -> str:
+    """Describe an attempt in words that follow the player's name."""
     return f"took the {attempt.figure}" if isinstance(attempt, Grab) else f'shouted "{attempt.figure}"'
 
 
-def _begun_at(attempt: Attempt, tries: Iterable[Attempt]) -> float:
-    """When the try began that this attempt is a part of. The tries are in time order."""
-    for other in tries:
+def _try_start(attempt: Attempt, attempts: Iterable[Attempt]) -> float:
+    """Return when the attempt's try began: a shout and a grab made together are one. `attempts` is in time order."""
+    for other in attempts:
         if other.at >= attempt.at:
             break
         close = attempt.at - other.at <= TOGETHER_S + ROUNDING_S
@@ -97,20 +101,21 @@ def _begun_at(attempt: Attempt, tries: Iterable[Attempt]) -> float:
 
 
 def _first_right(
-    settings: Settings, card: Card | None, tries: Iterable[tuple[float, Attempt]], one_try: bool
+    settings: Settings, card: Card | None, timed: Iterable[tuple[float, Attempt]], one_try: bool
 ) -> tuple[float, Attempt | None]:
-    """Each attempt comes with the time of its try, and so does the one that is returned."""
-    spent: dict[str, tuple[float, str]] = {}
-    for at, attempt in tries:
-        first = spent.get(attempt.player)
+    """Return the first right one of the (try start, attempt) pairs, or (inf, None)."""
+    first_tries: dict[str, tuple[float, str]] = {}
+    for at, attempt in timed:
+        first = first_tries.get(attempt.player)
         if (not first or (first[0] == at and first[1] != attempt.action)) and not mistake_in(attempt, card, settings):
             return at, attempt
         if one_try:
-            spent.setdefault(attempt.player, (at, attempt.action))
+            first_tries.setdefault(attempt.player, (at, attempt.action))
     return math.inf, None
 
 
 def holding_two(attempts: Iterable[Attempt]) -> set[str]:
+    """Return the players who held two figures at once."""
     players = set()
     put_down: dict[str, dict[str, float]] = {}
     for grab in attempts:

@@ -1,43 +1,27 @@
-"""The dispute sheet: one tall picture, read by scrolling on a phone, with the verdict first and its proof below."""
+"""Draw the dispute sheet: one tall image for scrolling on a phone, with the verdict first and the evidence below."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from referee.languages import isolated
 from referee.media import Frame
+from referee.replay.captions import Commentary, Segment
+from referee.replay.colours import AMBER, BACKGROUND, GREEN, LINE, MUTED, RED, SURFACE, WHITE, Rgb
 from referee.replay.fingers.drawing import Draw, finger_drawer
-from referee.replay.icons import CARD_SHAPE, card_icon, figure_icon
+from referee.replay.icons import CARD_ASPECT, card_icon, figure_icon
+from referee.replay.images import brighten, from_bgr, rounded_rect
 from referee.replay.outcomes import InDoubt, in_doubt, is_overruled, needs_sound
-from referee.replay.overlay import Lens, Mark, Marks, contenders, square_around
+from referee.replay.overlay import Annotator, Viewport, contenders, paste_annotations, square_around
 from referee.replay.positions import Positions
 from referee.replay.sentences import Words
-from referee.replay.style import (
-    AMBER,
-    GREEN,
-    LINE,
-    LINE_SPACING,
-    MUTED,
-    NIGHT,
-    RED,
-    SLATE,
-    WHITE,
-    Rgb,
-    fitting,
-    font,
-    from_bgr,
-    lit,
-    pill,
-    shortened,
-    wrapped,
-)
-from referee.replay.video.captions import Chapter, Story
+from referee.replay.typography import LINE_SPACING, ellipsize, fit_font, font, wrap_text
 from referee.rules import Card, Figure, Round
 from referee.vision.detect.card_classifier import brightened, straighten
 
-from .key_frames import Moment, Stills
+from .key_frames import KeyFrames, Section
 from .timeline import Peaks, draw_timeline
 
 #: A phone shows this width at about 390 points, where the smallest letters, of 30 pixels, are 11 points.
@@ -46,74 +30,68 @@ INNER = WIDTH - 2 * MARGIN
 HEADLINE, SUBHEADING, HEADING, BODY, SMALL = 72, 52, 44, 38, 30
 CARD_HEIGHT = 380
 TILE = (INNER - 2 * GAP) // 3
-#: A close-up of one figure shows this much table on each side, or the second of these if it follows the hands away.
-CLOSE_UP_MM, AWAY_MM = 105, 190
-#: Names in it are this small, to keep clear of the fingers.
-TILE_NAME = 24
-#: The picture of the whole table is no taller than this.
-TABLE_HEIGHT = 900
-#: A picture of them all shows this much around them.
-AROUND_ALL_MM = 60
-#: A live game that an older version kept may have no frame this near the flip.
-AT_THE_FLIP_S = 0.2
-#: A longer text is cut short, so that the proof is not pushed out of sight.
-MOST_LINES = 6
+#: The padding around one figure in a close-up and in a wide strip, and around all the figures.
+CLOSE_UP_MM, WIDE_MM, ALL_FIGURES_MM = 105, 190, 60
+#: Names in a close-up are this small, to keep clear of the fingers.
+TILE_NAME_SIZE = 24
+MAX_TABLE_HEIGHT = 900
+#: The table at the flip is shown only from a frame this near it, which a live game of an older version may lack.
+MAX_FLIP_OFFSET_S = 0.2
+#: Longer text is cut short, so that it does not push the frames out of sight.
+MAX_LINES = 6
 
 FilmedCard = tuple[Frame, np.ndarray]
 """A frame, and the card's (4, 2) corners in it, clockwise from its own top left."""
 
 
 def draw_sheet(
-    story: Story,
-    chapter: Chapter,
-    moments: Sequence[Moment],
-    marks: Marks,
-    stills: Stills,
+    commentary: Commentary,
+    segment: Segment,
+    sections: Sequence[Section],
+    annotator: Annotator,
+    key_frames: KeyFrames,
     filmed: FilmedCard | None,
     interval: float,
     peaks: Peaks | None,
 ) -> Image.Image:
-    """`stills` holds the moments' frames, `interval` is the seconds between frames, and `peaks` gives the sound."""
-    played, words = chapter.played, story.words
-    blocks = [*_verdict(story, chapter), _rule(), _card(played, words, filmed), _space(24)]
+    """`interval` is the seconds between frames. With `peaks`, the timeline has a waveform."""
+    played, words = segment.played, commentary.words
+    blocks = [*_verdict(commentary, segment), _divider(), _card(played, words, filmed), _space(24)]
     blocks += [_figures(played.card, words)] if played.card else []
     if is_overruled(played):
-        blocks += [_rule(), _text(words.say("camera_saw"), HEADING, AMBER, bold=True)]
-    flipped = stills.frames.get(played.revealed_at)
-    if flipped and played.flip.flip_seen and abs(flipped.time - played.revealed_at) <= AT_THE_FLIP_S:
-        heading = _heading(Moment(flipped.time, words.say("at_the_flip"), WHITE), played, words)
-        blocks += [_rule(), heading, _space(GAP), _table(flipped, marks, story.settings.players)]
-    named = contenders(played, story.settings.players)
-    with finger_drawer() as with_fingers:
-        for moment in moments:
-            blocks += [_rule(), _heading(moment, played, words)]
-            shown = zip(moment.times, moment.captions, strict=False)
-            if frames := [(stills.frames[time], caption) for time, caption in shown if time in stills.frames]:
-                blocks += [_space(GAP), _strip(moment, played, frames, marks, named, words, with_fingers)]
+        blocks += [_divider(), _text(words.say("camera_saw"), HEADING, AMBER, bold=True)]
+    flipped = key_frames.frames.get(played.revealed_at)
+    if flipped and played.flip.flip_seen and abs(flipped.time - played.revealed_at) <= MAX_FLIP_OFFSET_S:
+        heading = _heading(Section(flipped.time, words.say("at_the_flip"), WHITE), played, words)
+        blocks += [_divider(), heading, _space(GAP), _table(flipped, annotator, commentary.settings.players)]
+    with finger_drawer() as draw_fingers:
+        for section in sections:
+            blocks += [_divider(), _heading(section, played, words)]
+            if any(time in key_frames.frames for time in section.times):
+                blocks += [_space(GAP), _strip(commentary, played, section, key_frames, annotator, draw_fingers)]
     if played.attempts or peaks:
-        timeline = draw_timeline(story, chapter, stills.times, interval, peaks, INNER)
+        timeline = draw_timeline(commentary, segment, key_frames.times, interval, peaks, INNER)
         notes = [words.say("frames_apart", ms=round(interval * 1000))]
         notes += [words.say("bars")] if played.attempts else []
-        if needs_sound(played, story.settings):
+        if needs_sound(played, commentary.settings):
             notes.append(words.say("clip_plays_sound" if peaks else "no_sound"))
         heading = _text(words.say("timeline"), HEADING, bold=True)
-        blocks += [_rule(), heading, timeline, _text(" ".join(notes), SMALL, MUTED)]
-    sheet, top = Image.new("RGB", (WIDTH, sum(block.height for block in blocks) + 2 * MARGIN), NIGHT), MARGIN
-    for block in blocks:
-        sheet.paste(block, (MARGIN, top))
-        top += block.height
-    return sheet
+        blocks += [_divider(), heading, timeline, _text(" ".join(notes), SMALL, MUTED)]
+    return ImageOps.expand(_stack(blocks), MARGIN, BACKGROUND)
 
 
-def _verdict(story: Story, chapter: Chapter) -> Iterator[Image.Image]:
-    played, margin, words = chapter.played, chapter.margin, story.words
-    title = [story.title(played), words.flipped(played), words.standing(played)]
+def _verdict(commentary: Commentary, segment: Segment) -> Iterator[Image.Image]:
+    played, margin, words = segment.played, segment.margin, commentary.words
+    title = [commentary.title(played), words.flipped(played), words.standing(played)]
     yield _text(" · ".join(filter(None, title)).upper(), SMALL, MUTED, bold=True)
     yield _space(GAP)
-    (sure, unsure), settled = words.heading(played), in_doubt(played, story.settings) in (None, InDoubt.PENALTY)
-    yield _text(sure, HEADLINE, GREEN if settled and played.winner else WHITE, bold=True)
+    (sure, unsure), winner_sure = (
+        words.heading(played),
+        in_doubt(played, commentary.settings) in (None, InDoubt.PENALTY),
+    )
+    yield _text(sure, HEADLINE, GREEN if winner_sure and played.winner else WHITE, bold=True)
     yield _text(unsure, SUBHEADING if sure else HEADLINE, AMBER, bold=True)
-    if not settled:
+    if not winner_sure:
         yield _text(f"{words.outcome(played)}.", HEADING)
     if (call := played.camera_call) and (call.winner, call.faults) != (played.winner, played.faults):
         yield _text(words.say("players_overruled"), SUBHEADING, AMBER, bold=True)
@@ -124,11 +102,11 @@ def _verdict(story: Story, chapter: Chapter) -> Iterator[Image.Image]:
         if margin.left_empty and not is_overruled(played):
             yield from (_space(GAP), _text(words.say("grab_rule"), BODY, MUTED))
     elif played.right:
-        said = f"{words.done(played.right)}. {words.say('no_rival')}"
-        yield _text(words.say("before_correction", margin=said) if is_overruled(played) else said, HEADING)
+        sentence = f"{words.done(played.right)}. {words.say('no_rival')}"
+        yield _text(words.say("before_correction", margin=sentence) if is_overruled(played) else sentence, HEADING)
     elif not played.early:
         yield _text(words.say("nobody_right" if played.attempts else "no_attempt"), HEADING)
-    penalties = words.faults(played) + (words.payments(played) if story.numbered else [])
+    penalties = commentary.penalties(played)
     penalties = [words.say("guess", said=" ".join(penalties))] if penalties and played.doubts else penalties
     for notes, colour in ((penalties, RED), (words.doubts(played), AMBER)):
         yield _space(GAP * bool(notes))
@@ -136,120 +114,111 @@ def _verdict(story: Story, chapter: Chapter) -> Iterator[Image.Image]:
 
 
 def _card(played: Round, words: Words, filmed: FilmedCard | None) -> Image.Image:
-    """The card as it was filmed, or as it was recorded, and why it asks for its answer."""
-    width, picture = round(CARD_HEIGHT * CARD_SHAPE), card_icon(played.card, CARD_HEIGHT)
+    """Draw the card as it was filmed, or else as an icon, beside the reason for its answer."""
+    width, image = round(CARD_HEIGHT * CARD_ASPECT), card_icon(played.card, CARD_HEIGHT)
     if filmed:
         upright = np.array([(0, 0), (width, 0), (width, CARD_HEIGHT), (0, CARD_HEIGHT)])
-        picture = from_bgr(brightened(straighten(*filmed, upright, (width, CARD_HEIGHT))))
-        picture.putalpha(pill(picture.size, WHITE, 20).getchannel("A"))
-    left = width + MARGIN
-    lines = [_text(words.task(played), SUBHEADING, AMBER, True, INNER - left)]
+        image = from_bgr(brightened(straighten(*filmed, upright, (width, CARD_HEIGHT))))
+        image.putalpha(rounded_rect(image.size, WHITE, 20).getchannel("A"))
+    text_width = INNER - width - MARGIN
+    lines = [_text(words.task(played), SUBHEADING, AMBER, True, text_width)]
     if played.card:
-        lines += [_text(words.card(played), BODY, WHITE, True, INNER - left), _space(GAP)]
-        lines += [_text(words.why(played), BODY, MUTED, False, INNER - left)]
-    tall = sum(line.height for line in lines)
-    block = _space(max(CARD_HEIGHT, tall))
-    block.paste(picture, (0, 0), picture)
-    top = (block.height - tall) // 2
-    for line in lines:
-        block.paste(line, (left, top))
-        top += line.height
+        lines += [_text(words.card(played), BODY, WHITE, True, text_width), _space(GAP, text_width)]
+        lines += [_text(words.why(played), BODY, MUTED, False, text_width)]
+    text = _stack(lines)
+    block = _space(max(CARD_HEIGHT, text.height))
+    block.paste(image, (0, 0), image)
+    block.paste(text, (width + MARGIN, (block.height - text.height) // 2))
     return block
 
 
 def _figures(card: Card, words: Words) -> Image.Image:
-    """The five figures, with the answer picked out and, for the others, what on the card rules them out."""
+    """Draw the five figures, with the answer highlighted and what on the card excludes each of the others."""
     width, side = (INNER - 4 * GAP) // 5, 104
     block = _space(side + 84)
     for index, figure in enumerate(Figure):
-        asked = figure is card.answer
-        cell = pill((width, block.height), AMBER if asked else SLATE, 16)
+        is_answer = figure is card.answer
+        cell = rounded_rect((width, block.height), AMBER if is_answer else SURFACE, 16)
         icon = figure_icon(figure, figure.colour, side)
         cell.alpha_composite(icon, ((width - side) // 2, 16))
         name = words.say.figure(figure)
-        flaw = name if any(item.shape is figure for item in card) else words.say.colour(figure.colour)
-        label = f"{name} ✓" if asked else name if card.direct else f"{flaw} ✗"
-        face = fitting(label, SMALL, width, asked)
-        ImageDraw.Draw(cell).text((width / 2, side + 50), label, NIGHT if asked else MUTED, face, "mm")
+        excluded_by = name if any(item.shape is figure for item in card) else words.say.colour(figure.colour)
+        label = f"{name} ✓" if is_answer else name if card.direct else f"{excluded_by} ✗"
+        face = fit_font(label, SMALL, width, is_answer)
+        ImageDraw.Draw(cell).text((width / 2, side + 50), label, BACKGROUND if is_answer else MUTED, face, "mm")
         block.paste(cell, (index * (width + GAP), 0), cell)
     return block
 
 
-def _heading(moment: Moment, played: Round, words: Words) -> Image.Image:
-    when = words.since_flip(moment.at, played)
-    text = _text(moment.heading, HEADING, moment.colour, True, INNER - round(font(BODY).getlength(f"  {when}")))
+def _heading(section: Section, played: Round, words: Words) -> Image.Image:
+    when = words.since_flip(section.at, played)
+    text = _text(section.heading, HEADING, section.colour, True, INNER - round(font(BODY).getlength(f"  {when}")))
     block = _space(text.height)
     block.paste(text)
     ImageDraw.Draw(block).text((INNER, HEADING), when, MUTED, font(BODY), "rs")
     return block
 
 
-def _table(frame: Frame, marks: Marks, players: Collection[str]) -> Image.Image:
-    """The whole picture, with a name on each hand, or at the seat of a player whose hands are not seen."""
-    (width, height), seen = marks.frame_wh, marks.positions.at(frame.time)
-    zoom = min(INNER / width, TABLE_HEIGHT / height)
-    lens = Lens((0, 0, width, height), (max(round(width * zoom), 1), max(round(height * zoom), 1)), SMALL)
-    away = replace(lens, rim=set(players) - {name for name, _ in seen.hands})
-    picture = from_bgr(lit(frame.crop(lens.box, lens.size_wh)[None])[0])
-    _stick(picture, [*marks.names(Positions(), away, {}), *marks.names(seen, lens, {})])
-    block = _space(picture.height)
-    block.paste(picture, ((INNER - picture.width) // 2, 0), pill(picture.size, WHITE, 16))
+def _table(frame: Frame, annotator: Annotator, players: Collection[str]) -> Image.Image:
+    """Draw the whole frame, with a name on each hand, or at the seat of a player whose hands are not seen."""
+    (width, height), seen = annotator.frame_wh, annotator.positions.at(frame.time)
+    zoom = min(INNER / width, MAX_TABLE_HEIGHT / height)
+    viewport = Viewport((0, 0, width, height), (max(round(width * zoom), 1), max(round(height * zoom), 1)), SMALL)
+    at_seats = replace(viewport, edge_names=set(players) - {name for name, _ in seen.hands})
+    image = from_bgr(brighten(frame.crop(viewport.box, viewport.size_wh)))
+    paste_annotations(image, [*annotator.names(Positions(), at_seats, {}), *annotator.names(seen, viewport, {})])
+    block = _space(image.height)
+    block.paste(image, ((INNER - image.width) // 2, 0), rounded_rect(image.size, WHITE, 16))
     return block
 
 
-def _stick(picture: Image.Image, marks: Iterable[Mark]) -> None:
-    for sticker, left, top in marks:
-        picture.paste(mark := from_bgr(sticker.bgra), (left, top), mark)
-
-
 def _strip(
-    moment: Moment,
-    played: Round,
-    frames: Sequence[tuple[Frame, str]],
-    marks: Marks,
-    named: Collection[str],
-    words: Words,
-    with_fingers: Draw,
+    commentary: Commentary, played: Round, section: Section, key_frames: KeyFrames, annotator: Annotator, fingers: Draw
 ) -> Image.Image:
-    """Up to three frames side by side, each with its caption and its own time."""
-    place, (width, height) = marks.positions.place(moment.grab) if moment.grab else None, marks.frame_wh
-    lens = Lens((0, 0, width, height), (TILE, max(round(TILE * height / width), 1)), SMALL)
-    if places := [place] if place is not None else [*marks.positions.at(played.revealed_at).figures.values()]:
-        margin = AROUND_ALL_MM if places[1:] else AWAY_MM if moment.wide else CLOSE_UP_MM
-        box = square_around(places, margin * marks.px_per_mm(marks.positions.at(moment.at)), marks.frame_wh)
-        lens = Lens(box, (TILE, TILE), TILE_NAME, named)
-    block = _space(lens.size_wh[1] + 48)
-    crops = lit(np.stack([frame.crop(lens.box, lens.size_wh) for frame, _ in frames]))
+    """Draw up to three frames side by side, each with its caption and its time."""
+    words, positions, (width, height) = commentary.words, annotator.positions, annotator.frame_wh
+    wanted = zip(section.times, section.captions, strict=False)
+    frames = [(key_frames.frames[time], caption) for time, caption in wanted if time in key_frames.frames]
+    place = positions.place(section.grab) if section.grab else None
+    viewport = Viewport((0, 0, width, height), (TILE, max(round(TILE * height / width), 1)), SMALL)
+    if places := [place] if place is not None else [*positions.at(played.revealed_at).figures.values()]:
+        padding_mm = ALL_FIGURES_MM if len(places) > 1 else WIDE_MM if section.wide else CLOSE_UP_MM
+        box = square_around(places, padding_mm * annotator.px_per_mm(positions.at(section.at)), annotator.frame_wh)
+        viewport = Viewport(box, (TILE, TILE), TILE_NAME_SIZE, contenders(played, commentary.settings.players))
+    block = _space(viewport.size_wh[1] + 48)
+    crops = brighten(np.stack([frame.crop(viewport.box, viewport.size_wh) for frame, _ in frames]))
     for index, ((frame, caption), crop) in enumerate(zip(frames, crops, strict=True)):
-        tile, seen = (
-            from_bgr(crop if place is None else with_fingers(crop, frame, lens.box)),
-            marks.positions.at(frame.time),
-        )
-        ring = [marks.ring(place, seen, lens, moment.colour)] if place is not None else []
-        _stick(tile, [*ring, *marks.names(seen, lens, {})])
+        tile, seen = from_bgr(crop if place is None else fingers(crop, frame, viewport.box)), positions.at(frame.time)
+        ring = [annotator.ring(place, seen, viewport, section.colour)] if place is not None else []
+        paste_annotations(tile, [*ring, *annotator.names(seen, viewport, {})])
         left = index * (TILE + GAP)
-        block.paste(tile, (left, 0), pill(tile.size, WHITE, 16))
+        block.paste(tile, (left, 0), rounded_rect(tile.size, WHITE, 16))
         when = f"  {words.since_flip(frame.time, played)}"
-        line = isolated(shortened(caption, font(SMALL), TILE - font(SMALL).getlength(when))) + when
+        line = isolated(ellipsize(caption, font(SMALL), TILE - font(SMALL).getlength(when))) + when
         colour = WHITE if index == 1 else MUTED
         ImageDraw.Draw(block).text((left + TILE / 2, block.height - 8), line.strip(), colour, font(SMALL), "ms")
     return block
 
 
 def _text(text: str, size: int, colour: Rgb = WHITE, bold: bool = False, width: int = INNER) -> Image.Image:
-    lines, step = wrapped(text, font(size, bold), width, MOST_LINES), round(size * LINE_SPACING)
-    block = Image.new("RGB", (width, step * len(lines)), NIGHT)
+    lines, step = wrap_text(text, font(size, bold), width, MAX_LINES), round(size * LINE_SPACING)
+    block = _space(step * len(lines), width)
     for index, line in enumerate(lines):
-        overhang = max(-font(size, bold).getbbox(line)[0], 0)  # The hook of a J reaches left of its place.
+        overhang = max(-font(size, bold).getbbox(line)[0], 0)  # The hook of a J extends left of its origin.
         ImageDraw.Draw(block).text((overhang, index * step + size), line, colour, font(size, bold), "ls")
     return block
 
 
-def _space(height: int) -> Image.Image:
-    return Image.new("RGB", (INNER, height), NIGHT)
+def _stack(blocks: Sequence[Image.Image]) -> Image.Image:
+    """Join RGB blocks of one width from top to bottom."""
+    return Image.fromarray(np.vstack([np.asarray(block) for block in blocks if block.height]))
 
 
-def _rule() -> Image.Image:
+def _space(height: int, width: int = INNER) -> Image.Image:
+    return Image.new("RGB", (width, height), BACKGROUND)
+
+
+def _divider() -> Image.Image:
     block = _space(58)
     block.paste(LINE, (0, 28, INNER, 30))
     return block

@@ -1,4 +1,4 @@
-"""A round's timeline: a lane for each player, each attempt with its uncertainty, the sound, and a tick a frame."""
+"""Draw a round's timeline: a lane for each player, attempts with error bars, the waveform and frame ticks."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -8,50 +8,35 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from referee.media.cuts import Cut
+from referee.replay.captions import ANSWER_S, Commentary, Segment
+from referee.replay.colours import AMBER, BACKGROUND, LINE, MUTED, OUTCOME_COLOURS, SURFACE, WHITE, Rgb, player_colour
 from referee.replay.margin import uncertainty_of
-from referee.replay.outcomes import call_on
-from referee.replay.style import (
-    AMBER,
-    CALLS,
-    LINE,
-    MUTED,
-    NIGHT,
-    SLATE,
-    WHITE,
-    Rgb,
-    colour_of,
-    fitting,
-    font,
-    shortened,
-)
-from referee.replay.video.captions import ANSWER_S, Chapter, Story
+from referee.replay.outcomes import outcome_of
+from referee.replay.typography import ellipsize, fit_font, font
 from referee.rules import Round, Shout
 
-#: It is drawn this much larger, to smooth it. The lengths below are pixels of the finished sheet.
-ZOOM = 2
-NAMES, LANE, HEAD, FOOT, TEXT = 210, 104, 56, 84, 30
-#: The axis starts and ends this far from what happened, so that a photo finish is spread out.
-SPARE_S = 0.2
+#: The timeline is drawn this much larger, for anti-aliasing. The lengths below are pixels of the finished sheet.
+SCALE = 2
+NAME_WIDTH, TEXT_SIZE = 210, 30
+#: Heights, from top to bottom.
+HEADER, LANE, SOUND_LANE, FOOTER = 56, 104, 160, 84
+#: The axis extends only this far beyond the attempts, so that a photo finish is spread out.
+PADDING_S = 0.2
 #: A shouted name lasts about this long.
 WORD_S = 0.5
-#: The axis is labelled at the smallest of these steps that fits.
-STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 600, 3600)
-#: So many labels fit.
-MOST_LABELS = 6
+#: The axis is labelled at the smallest of these steps that gives at most `MAX_LABELS`.
+STEPS_S, MAX_LABELS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 600, 3600), 6
 #: Frame ticks closer than this would merge into a bar.
-LEAST_TICK_GAP = 5
-#: The sound's lane is this tall.
-SOUND_LANE = 160
-#: The bars of its waveform are this far apart.
-BAR_STEP = 3
-#: The waveform fills its lane, unless it is quieter than this share of full scale: hiss must not look like a shout.
-QUIET = 0.05
+MIN_TICK_GAP = 5
+WAVEFORM_STEP = 3
+#: The waveform is scaled to fill its lane, but not from below this share of full scale: hiss must not look like speech.
+MIN_PEAK = 0.05
 
 Peaks = Callable[[Cut, int], np.ndarray]
-"""The loudest sample in each of so many slices of a cut."""
+"""Returns the loudest audio sample in each of a number of equal slices of a cut."""
 
 
-class Entry(NamedTuple):
+class Marker(NamedTuple):
     player: str
     at: float
     uncertainty: float
@@ -61,114 +46,111 @@ class Entry(NamedTuple):
 
 
 def draw_timeline(
-    story: Story,
-    chapter: Chapter,
-    frame_times: Sequence[float],
-    interval: float,
-    peaks: Peaks | None,
-    width: int,
+    commentary: Commentary, segment: Segment, frames: Sequence[float], interval: float, peaks: Peaks | None, width: int
 ) -> Image.Image:
-    """Times are seconds after the flip, if that was seen. With `peaks`, the waveform is drawn under the players."""
-    played, settings, say = chapter.played, story.settings, story.words.say
-    entries = sorted(_entries(story, chapter, interval), key=lambda entry: entry.at)
-    players = [player for player in settings.players if any(entry.player == player for entry in entries)]
+    """`frames` are the frames' timestamps. The axis counts from the flip, if that was seen."""
+    played, settings, say = segment.played, commentary.settings, commentary.words.say
+    markers = sorted(_markers(commentary, segment, interval), key=lambda marker: marker.at)
+    players = [player for player in settings.players if any(marker.player == player for marker in markers)]
     closed = [played.closed_at] if played.right and played.closed_at is not None else []
-    start, end = _span(played, entries, closed)
-    sound_top = HEAD + LANE * len(players)
+    start, end = _span(played, markers, closed)
+    sound_top = HEADER + LANE * len(players)
     axis = sound_top + (SOUND_LANE if peaks else 0)
-    picture = Image.new("RGB", (width * ZOOM, (axis + FOOT) * ZOOM), NIGHT)
-    draw = ImageDraw.Draw(picture)
+    image = Image.new("RGB", (width * SCALE, (axis + FOOTER) * SCALE), BACKGROUND)
+    draw = ImageDraw.Draw(image)
 
     def x_of(time: float) -> float:
-        return NAMES + (width - NAMES) * min(max((time - start) / (end - start), 0), 1)
+        return NAME_WIDTH + (width - NAME_WIDTH) * min(max((time - start) / (end - start), 0), 1)
 
-    def block(left: float, top: float, right: float, bottom: float, colour: Rgb, radius: float = 0) -> None:
-        draw.rounded_rectangle([ZOOM * at for at in (left, top, right, bottom)], ZOOM * radius, colour)
+    def rect(left: float, top: float, right: float, bottom: float, colour: Rgb, radius: float = 0) -> None:
+        draw.rounded_rectangle([SCALE * at for at in (left, top, right, bottom)], SCALE * radius, colour)
 
-    def label(text: str, x: float, y: float, colour: Rgb, size: float = TEXT) -> None:
+    def label(text: str, x: float, y: float, colour: Rgb, size: float = TEXT_SIZE) -> None:
         half = font(int(size)).getlength(text) / 2
-        x = min(max(x, NAMES + half), width - half - 6)
-        draw.text((ZOOM * x, ZOOM * y), text, colour, font(ZOOM * int(size)), "mm")
+        x = min(max(x, NAME_WIDTH + half), width - half - 6)
+        draw.text((SCALE * x, SCALE * y), text, colour, font(SCALE * int(size)), "mm")
 
     def legend(key: str, y: float) -> None:
-        draw.text((0, ZOOM * y), say(key), MUTED, fitting(say(key), ZOOM * TEXT, ZOOM * NAMES), "lm")
+        draw.text((0, SCALE * y), say(key), MUTED, fit_font(say(key), SCALE * TEXT_SIZE, SCALE * NAME_WIDTH), "lm")
 
     for index in range(len(players)):
-        block(NAMES, HEAD + index * LANE, width, HEAD + (index + 1) * LANE - 8, SLATE, 12)
+        rect(NAME_WIDTH, HEADER + index * LANE, width, HEADER + (index + 1) * LANE - 8, SURFACE, 12)
     if peaks:
-        middle, levels = (sound_top + axis - 8) / 2, peaks(Cut(start, end), (width - NAMES) // BAR_STEP)
-        block(NAMES, sound_top, width, axis - 8, SLATE, 12)
-        legend("sound", middle)
-        for index, half in enumerate(levels / max(levels.max(), QUIET) * (SOUND_LANE / 2 - 14) + 0.5):
-            block(NAMES + index * BAR_STEP, middle - half, NAMES + (index + 0.6) * BAR_STEP, middle + half, MUTED)
-        for entry in (entry for entry in entries if entry.shouted):
-            top = HEAD + players.index(entry.player) * LANE + 68
-            block(x_of(entry.at) - 1, top, x_of(entry.at) + 1, axis - 8, entry.colour)
+        centre, levels = (sound_top + axis - 8) / 2, peaks(Cut(start, end), (width - NAME_WIDTH) // WAVEFORM_STEP)
+        rect(NAME_WIDTH, sound_top, width, axis - 8, SURFACE, 12)
+        legend("sound", centre)
+        for index, half in enumerate(levels / max(levels.max(), MIN_PEAK) * (SOUND_LANE / 2 - 14) + 0.5):
+            x = NAME_WIDTH + index * WAVEFORM_STEP
+            rect(x, centre - half, x + 0.6 * WAVEFORM_STEP, centre + half, MUTED)
+        for marker in (marker for marker in markers if marker.shouted):
+            top = HEADER + players.index(marker.player) * LANE + 68
+            rect(x_of(marker.at) - 1, top, x_of(marker.at) + 1, axis - 8, marker.colour)
     for index, player in enumerate(players):
-        top, face = HEAD + index * LANE, fitting(player, ZOOM * 36, ZOOM * (NAMES - 16), bold=True)
-        name, colour = shortened(player, face, ZOOM * (NAMES - 16)), colour_of(player, settings.players)
-        draw.text((0, ZOOM * (top + LANE / 2 - 4)), name, colour, face, "lm")
-        own = [entry for entry in entries if entry.player == player]
-        widths = [font(TEXT).getlength(f" {entry.label} ") for entry in own]
-        scale = min((width - NAMES) / sum(widths), 1)
-        middles = _apart([x_of(entry.at) for entry in own], [scale * wide for wide in widths], NAMES, width)
-        for entry, middle in zip(own, middles, strict=True):
-            x, y = x_of(entry.at), top + 68
-            block(x_of(entry.at - entry.uncertainty), y - 4, x_of(entry.at + entry.uncertainty), y + 4, entry.colour, 4)
-            block(x - 12, y - 12, x + 12, y + 12, entry.colour, 12)
-            label(entry.label, middle, top + 28, entry.colour, TEXT * scale)
+        top, face = HEADER + index * LANE, fit_font(player, SCALE * 36, SCALE * (NAME_WIDTH - 16), bold=True)
+        name, colour = ellipsize(player, face, SCALE * (NAME_WIDTH - 16)), player_colour(player, settings.players)
+        draw.text((0, SCALE * (top + LANE / 2 - 4)), name, colour, face, "lm")
+        own = [marker for marker in markers if marker.player == player]
+        widths = [font(TEXT_SIZE).getlength(f" {marker.label} ") for marker in own]
+        scale = min((width - NAME_WIDTH) / sum(widths), 1)
+        centres = _spread_labels([x_of(marker.at) for marker in own], [scale * size for size in widths], width)
+        for marker, centre in zip(own, centres, strict=True):
+            x, y = x_of(marker.at), top + 68
+            earliest, latest = x_of(marker.at - marker.uncertainty), x_of(marker.at + marker.uncertainty)
+            rect(earliest, y - 4, latest, y + 4, marker.colour, 4)
+            rect(x - 12, y - 12, x + 12, y + 12, marker.colour, 12)
+            label(marker.label, centre, top + 28, marker.colour, TEXT_SIZE * scale)
     for time in closed:
-        block(x_of(time) - 1.5, HEAD - 8, x_of(time) + 1.5, axis, AMBER)
-        label(say("round_closes"), x_of(time), HEAD / 2 - 4, AMBER)
-    if (width - NAMES) * interval / (end - start) >= LEAST_TICK_GAP:
+        rect(x_of(time) - 1.5, HEADER - 8, x_of(time) + 1.5, axis, AMBER)
+        label(say("round_closes"), x_of(time), HEADER / 2 - 4, AMBER)
+    if (width - NAME_WIDTH) * interval / (end - start) >= MIN_TICK_GAP:
         legend("frames", axis + 10)
-        for time in (time for time in frame_times if start <= time <= end):
-            block(x_of(time) - 1, axis + 2, x_of(time) + 1, axis + 18, LINE)
+        for time in (time for time in frames if start <= time <= end):
+            rect(x_of(time) - 1, axis + 2, x_of(time) + 1, axis + 18, LINE)
     legend("after_flip" if played.flip.flip_seen else "in_video", axis + 54)
     origin = played.revealed_at if played.flip.flip_seen else 0
-    step = next((step for step in STEPS_S if (end - start) / step <= MOST_LABELS), end - start)
+    step = next((step for step in STEPS_S if (end - start) / step <= MAX_LABELS), end - start)
     first, last = ((time - origin) / step for time in (start, end))
     for count in range(math.ceil(first), math.floor(last) + 1):
         x = x_of(origin + count * step)
-        if NAMES + TEXT < x < width - 1.5 * TEXT:
-            block(x - 1.5, axis + 2, x + 1.5, axis + 30, WHITE)
+        if NAME_WIDTH + TEXT_SIZE < x < width - 1.5 * TEXT_SIZE:
+            rect(x - 1.5, axis + 2, x + 1.5, axis + 30, WHITE)
             label(say.number(f"{count * step:.1f} s"), x, axis + 54, WHITE)
-    return picture.reduce(ZOOM)
+    return image.reduce(SCALE)
 
 
-def _apart(wanted: Sequence[float], widths: Sequence[float], left: float, right: float) -> list[float]:
-    """The middles of labels that stay in order, and clear of each other, as near as they can to where they belong."""
+def _spread_labels(wanted: Sequence[float], widths: Sequence[float], right: float) -> list[float]:
+    """Return centres for labels that keep their order, do not overlap, and lie near the `wanted` centres."""
 
-    def pushed(middles: Sequence[float], sizes: Sequence[float], edge: float) -> list[float]:
+    def pushed(centres: Sequence[float], sizes: Sequence[float], edge: float) -> list[float]:
         result = []
-        for middle, size in zip(middles, sizes, strict=True):
-            result.append(max(middle, edge + size / 2))
+        for centre, size in zip(centres, sizes, strict=True):
+            result.append(max(centre, edge + size / 2))
             edge = result[-1] + size / 2
         return result
 
-    def leftwards(middles: Sequence[float]) -> list[float]:
-        return [-middle for middle in pushed([-at for at in middles[::-1]], widths[::-1], -right)[::-1]]
+    def leftwards(centres: Sequence[float]) -> list[float]:
+        return [-centre for centre in pushed([-at for at in centres[::-1]], widths[::-1], -right)[::-1]]
 
-    one, other = leftwards(pushed(wanted, widths, left)), pushed(leftwards(wanted), widths, left)
+    one, other = leftwards(pushed(wanted, widths, NAME_WIDTH)), pushed(leftwards(wanted), widths, NAME_WIDTH)
     return [(a + b) / 2 for a, b in zip(one, other, strict=True)]
 
 
-def _span(played: Round, entries: Sequence[Entry], closed: Sequence[float]) -> tuple[float, float]:
-    """What happened, or with no attempt the time in which people answer."""
-    if not entries:
+def _span(played: Round, markers: Sequence[Marker], closed: Sequence[float]) -> tuple[float, float]:
+    """Return the axis's start and end: around the markers, or with none the time in which people usually answer."""
+    if not markers:
         return played.revealed_at, played.revealed_at + ANSWER_S
-    start = max(min(entry.at - entry.uncertainty for entry in entries), played.revealed_at) - SPARE_S
-    return start, max(
-        [*(entry.at + (WORD_S if entry.shouted else SPARE_S) for entry in entries), *closed]
-    ) + SPARE_S / 2
+    start = max(min(marker.at - marker.uncertainty for marker in markers), played.revealed_at) - PADDING_S
+    ends = [marker.at + (WORD_S if marker.shouted else PADDING_S) for marker in markers]
+    return start, max([*ends, *closed]) + PADDING_S / 2
 
 
-def _entries(story: Story, chapter: Chapter, interval: float) -> Iterator[Entry]:
-    played, margin, words = chapter.played, chapter.margin, story.words
+def _markers(commentary: Commentary, segment: Segment, interval: float) -> Iterator[Marker]:
+    played, margin, words = segment.played, segment.margin, commentary.words
     for attempt in played.attempts:
-        call = call_on(attempt, played, story.settings)
-        label, shouted = f"{words.named(attempt)} {words.call(call)}", isinstance(attempt, Shout)
-        yield Entry(attempt.player, attempt.at, uncertainty_of(attempt, interval), label, CALLS[call], shouted)
+        outcome = outcome_of(attempt, played, commentary.settings)
+        label, colour = f"{words.named(attempt)} {words.call(outcome)}", OUTCOME_COLOURS[outcome]
+        error = uncertainty_of(attempt, interval)
+        yield Marker(attempt.player, attempt.at, error, label, colour, isinstance(attempt, Shout))
     if margin:
         for player, at in margin.arrivals.items():
-            yield Entry(player, at, margin.uncertainty / 2, words.say("arrives"), MUTED)
+            yield Marker(player, at, margin.uncertainty / 2, words.say("arrives"), MUTED)

@@ -1,1 +1,1 @@
-"""Annotated footage and its subtitles."""
+"""Annotated footage: whole replays and highlights."""

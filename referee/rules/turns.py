@@ -1,4 +1,4 @@
-"""Cut a stream of events into one turn for each flip."""
+"""Split a game's events into one `Turn` for each flip."""
 
 import math
 from bisect import bisect_right
@@ -13,43 +13,43 @@ from referee.rules.settings import Settings, Variant
 
 @dataclass
 class Turn:
-    """A flip, and everything that may have happened before the next one."""
+    """The events from one flip to the next, before they are judged."""
 
     flip: Flip
     next_flip_at: float
     removed_at: float = math.inf
     attempts: list[Attempt] = field(default_factory=list)
-    """In time order, with those just outside the turn whose uncertainty reaches into it."""
+    """In time order. Includes attempts just outside the turn whose uncertainty overlaps it."""
     doubts: list[Doubt] = field(default_factory=list)
     held: set[Figure] = field(default_factory=set)
     """Figures known to be in somebody's hand at the flip."""
 
 
 def split_turns(settings: Settings, flips: Sequence[Flip], events: Iterable[Event]) -> list[Turn]:
-    """One turn for each of `flips`, which are in time order."""
+    """Return one turn for each of `flips`, which must be in time order."""
     starts = [flip.at for flip in flips]
     turns = list(map(Turn, flips, [*starts[1:], math.inf]))
 
-    def during(start: float, end: float) -> list[Turn]:
+    def overlapping(start: float, end: float) -> list[Turn]:
         return turns[max(bisect_right(starts, start) - 1, 0) : bisect_right(starts, end)]
 
     for event in _with_releases(sorted(events, key=attrgetter("at"))):
         match event:
             case Shout() if settings.variant is Variant.ONE:
-                pass  # Table talk.
+                pass  # Variant 1 ignores speech.
             case Grab() | Shout():
                 attempt = replace(event, player=settings.player(event.player))
-                for turn in during(event.at - event.uncertainty, event.at + event.uncertainty):
+                for turn in overlapping(event.at - event.uncertainty, event.at + event.uncertainty):
                     turn.attempts.append(attempt)
             case Removal():
-                for turn in during(event.at, event.at):
-                    if event.at > turn.flip.at:  # At the very instant of a flip it is the old card that goes.
+                for turn in overlapping(event.at, event.at):
+                    if event.at > turn.flip.at:  # A removal at the instant of a flip removes the previous card.
                         turn.removed_at = min(turn.removed_at, event.at)
             case Doubt():
-                for turn in during(event.at, event.at if event.until is None else event.until):
+                for turn in overlapping(event.at, event.at if event.until is None else event.until):
                     turn.doubts.append(event)
         if isinstance(event, Grab) and event.until is not None:
-            for turn in during(event.at, event.until):
+            for turn in overlapping(event.at, event.until):
                 if event.at < turn.flip.at < event.until:
                     turn.held.add(event.figure)
     return turns
@@ -62,7 +62,7 @@ def _with_releases(events: list[Event]) -> list[Event]:
         if isinstance(event, Grab):
             in_hand[event.player, event.figure] = index, event
         elif isinstance(event, Release) and (event.player, event.figure) in in_hand:
-            place, grab = in_hand.pop((event.player, event.figure))
+            grab_index, grab = in_hand.pop((event.player, event.figure))
             if grab.until is None:
-                events[place] = replace(grab, until=event.at)
+                events[grab_index] = replace(grab, until=event.at)
     return events
