@@ -1,8 +1,9 @@
-"""Install the committed project in each way that the manual names, and judge the sample game outside the checkout.
+"""Install the committed project from a wheel and from a git URL, and run it outside the checkout with no network.
 
 python -m calibration.evaluation.install [--way uv-tool]...
 
-It needs uv, pipx and git on the path, and the package index. Each way starts with no hand model.
+Each installation judges the sample game and makes a dispute sheet, with MediaPipe and then without.
+It needs Linux (for `unshare`), git, the chosen installers on the path, and the package index.
 """
 
 import json
@@ -20,41 +21,48 @@ ROOT = Path(__file__).parents[2]
 WAYS = {
     "pip": '"$PYTHON" -m venv env && env/bin/pip install "$SOURCE"',
     "pipx": 'PIPX_HOME="$PWD/pipx" PIPX_BIN_DIR="$PWD/env/bin" pipx install --python "$PYTHON" "$SOURCE"',
-    "uv-pip": 'uv venv --python "$PYTHON" env && uv pip install --python env "$SOURCE"',
     "uv-tool": 'UV_TOOL_DIR="$PWD/uv" UV_TOOL_BIN_DIR="$PWD/env/bin" uv tool install --python "$PYTHON" "$SOURCE"',
 }
+OFFLINE = "unshare --map-root-user --net env/bin/referee"
+DISPUTE = 'dispute "$SAMPLE" --at 3 -o proof --overwrite --json'
+REMOVE_MEDIAPIPE = '"$(dirname "$(realpath env/bin/referee)")/python" -m pip uninstall -y mediapipe'
 
 
-def attempt(way: str, source: str) -> str | None:
-    """What went wrong, if anything."""
+def check(way: str, source: str, folder: str) -> None:
+    """Raise SystemExit at the first step that fails."""
     truth = json.loads((ROOT / "sample_videos" / "game.json").read_bytes())
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    with tempfile.TemporaryDirectory() as folder:
-        for command, more in (
-            (WAYS[way], {"PYTHON": sys.executable, "SOURCE": source}),
-            ("env/bin/referee demo --json", {"XDG_CACHE_HOME": f"{folder}/cache"}),
-        ):
-            done = subprocess.run(command, shell=True, cwd=folder, env=environment | more, capture_output=True)
-            if done.returncode:
-                return done.stderr.decode()
-    said = json.loads(done.stdout)
-    complaints = [line for line in done.stderr.decode().splitlines() if not line.startswith("Fetching the hand model")]
-    if complaints or said["warnings"] or said["scores"] != truth["scores"]:
-        return f"scores {said['scores']}, {complaints or said['warnings']}"
-    return None
+    environment |= {"PYTHON": sys.executable, "SOURCE": source, "SAMPLE": str(ROOT / "sample_videos" / "game.mp4")}
+
+    def run(command: str) -> subprocess.CompletedProcess[str]:
+        done = subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(f"{command}: {done.stderr}")
+        return done
+
+    run(WAYS[way])
+    environment["XDG_CACHE_HOME"] = f"{folder}/cache"
+    for has_mediapipe in (True, False):
+        demo = run(f"{OFFLINE} demo --json")
+        if demo.stderr or json.loads(demo.stdout)["scores"] != truth["scores"]:
+            sys.exit(f"The sample game gave {demo.stderr or demo.stdout}")
+        if has_mediapipe:
+            run(f"env/bin/referee {DISPUTE}")  # The first sheet downloads the hand model.
+        warnings = run(f"{OFFLINE} {DISPUTE}").stderr
+        if ("Fingers are not drawn" in warnings) == has_mediapipe:
+            sys.exit(f"The sheet {'with' if has_mediapipe else 'without'} MediaPipe warned {warnings!r}")
+        run(REMOVE_MEDIAPIPE)
 
 
 def main(way: list[str] | None = None) -> None:
-    """Print each way's outcome, and fail if any has failed."""
-    url, failed = f"git+{ROOT.as_uri()}", False
+    url = f"git+{ROOT.as_uri()}"
     with tempfile.TemporaryDirectory() as wheels:
         subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", wheels, url], check=True)
         sources = {"a wheel": str(next(Path(wheels).glob("*.whl"))), "a git URL": url}
         for name, kind in product(way or WAYS, sources):
-            trouble = attempt(name, sources[kind])
-            print(f"{name} from {kind}: {trouble or 'judged with no warning'}", flush=True)
-            failed |= bool(trouble)
-    raise typer.Exit(failed)
+            with tempfile.TemporaryDirectory() as folder:
+                check(name, sources[kind], folder)
+            print(f"{name} from {kind}: passed", flush=True)
 
 
 if __name__ == "__main__":

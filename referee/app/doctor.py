@@ -1,4 +1,4 @@
-"""Checks whether this computer can referee. Libraries are imported late, because any of them may be what is broken."""
+"""Check whether this computer can referee. Libraries are imported late, because any of them may be what is broken."""
 
 import platform
 import sys
@@ -14,7 +14,7 @@ from pathlib import Path
 from referee.errors import NO_MEMORY, InputError, is_out_of_memory
 from referee.storage.outputs import check_folder, data_folder
 
-#: The distributions with compiled code, which is what fails to load, and their modules.
+#: The distributions that have compiled code and so can fail to load, with their modules.
 LIBRARIES = {
     "numpy": "numpy",
     "opencv-contrib-python": "cv2",
@@ -24,43 +24,43 @@ LIBRARIES = {
 }
 OTHER_OPENCVS = ("opencv-python", "opencv-python-headless", "opencv-contrib-python-headless")
 REINSTALL = "Install referee again in a new environment, as its README says."
-#: A camera is watched for this long, which lets its exposure settle.
-WATCH_S = 2.0
+#: The camera is read for this long, which lets its exposure settle.
+CAMERA_TEST_S = 2.0
 #: With fewer frames a second, close finishes need review.
-LEAST_RATE = 20
+MIN_FPS = 20
 #: A covered lens gives only noise, below this grey level.
-BLACK = 24
+BLACK_LEVEL = 24
 #: A live game also decodes a camera, serves the page and may record, so judging may take only this share of the time.
-MOST_LOAD = 0.6
+MAX_LOAD = 0.6
 
 
-class Health(StrEnum):
+class CheckStatus(StrEnum):
     OK = "ok"
     LIMITED = "limited"
     FAILED = "failed"
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     """`detail` says what was found, and any remedy. Only a failure keeps recordings from being judged."""
 
     check: str
-    status: Health
+    status: CheckStatus
     detail: str
 
 
-def examine(sample: Path, camera: str = "0", microphone: str | None = None) -> Iterator[Finding]:
-    """Each finding as soon as it is known. Without the libraries, nothing else can be checked."""
-    yield (libraries := _finding("Libraries", Health.FAILED, _libraries))
-    if libraries.status is Health.OK:
-        yield _finding("Hand model", Health.LIMITED, _hand_model)
-        yield _finding("Data folder", Health.LIMITED, _data_folder)
-        yield _finding("Camera", Health.LIMITED, lambda: _camera(camera))
-        yield _finding("Microphone", Health.LIMITED, lambda: _microphone(microphone))
+def run_checks(sample: Path, camera: str = "0", microphone: str | None = None) -> Iterator[CheckResult]:
+    """Yield each result as soon as it is known. Without the libraries, nothing else can be checked."""
+    yield (libraries := _run_check("Libraries", CheckStatus.FAILED, _libraries))
+    if libraries.status is CheckStatus.OK:
+        yield _run_check("Hand model", CheckStatus.LIMITED, _hand_model)
+        yield _run_check("Data folder", CheckStatus.LIMITED, _data_folder)
+        yield _run_check("Camera", CheckStatus.LIMITED, lambda: _camera(camera))
+        yield _run_check("Microphone", CheckStatus.LIMITED, lambda: _microphone(microphone))
         yield _speed(sample)
 
 
-def unloadable(error: Exception) -> str:
+def explain_import_error(error: Exception) -> str:
     """The cause and the remedy of a library that does not load."""
     remedy = REINSTALL
     if is_out_of_memory(error):
@@ -72,13 +72,13 @@ def unloadable(error: Exception) -> str:
     return f"A library cannot be loaded ({error}). {remedy}"
 
 
-def _finding(check: str, otherwise: Health, job: Callable[[], str]) -> Finding:
+def _run_check(check: str, on_error: CheckStatus, job: Callable[[], str]) -> CheckResult:
     try:
-        return Finding(check, Health.OK, job())
+        return CheckResult(check, CheckStatus.OK, job())
     except InputError as error:
-        return Finding(check, otherwise, str(error))
+        return CheckResult(check, on_error, str(error))
     except Exception as error:  # A broken library may raise anything.
-        return Finding(check, otherwise, unloadable(error))
+        return CheckResult(check, on_error, explain_import_error(error))
 
 
 def _libraries() -> str:
@@ -95,11 +95,16 @@ def _installed(name: str) -> bool:
 
 
 def _hand_model() -> str:
-    from referee.replay.fingers.hand_model import hand_model
-    from referee.replay.fingers.landmarks import Landmarker
+    import numpy as np
 
-    with Landmarker():
-        return f"MediaPipe {metadata.version('mediapipe')} runs {hand_model()}"
+    from referee.replay.fingers import downloads, landmarks
+
+    try:
+        with landmarks.Landmarker() as landmarker:
+            landmarker.find(np.zeros((16, 16, 3), np.uint8))
+    except InputError as error:
+        raise InputError(f"{error} Only the fingers drawn on dispute sheets need it.") from None
+    return f"MediaPipe {downloads.OFFLINE_RELEASE} runs {downloads.hand_model()}"
 
 
 def _data_folder() -> str:
@@ -117,17 +122,17 @@ def _camera(wanted: str) -> str:
     if (camera := find_camera(wanted)) is None:
         raise InputError(f"No camera is called {wanted!r}. `referee live --list-cameras` names them.")
     with closing(Stream(camera, max_rate=1000)) as stream:
-        sent = takewhile(lambda item: item.time < WATCH_S, stream)
+        sent = takewhile(lambda item: item.time < CAMERA_TEST_S, stream)
         seen = [(frame.time, frame.size_wh, frame.thumbnail().max()) for frame in sent if isinstance(frame, Frame)]
     if len(seen) < 2:
         raise InputError(f"{camera.name} opens but sends no pictures. Plug it in again, or choose another --camera.")
     seconds, (width, height), brightest = seen[-1]
     rate = (len(seen) - 1) / seconds
     found = f"{camera.name} gives {width} x {height} at {rate:.0f} frames a second."
-    if brightest < BLACK:
+    if brightest < BLACK_LEVEL:
         raise InputError(f"{found} They are black: uncover the lens, and switch on the light.")
-    if rate < LEAST_RATE:
-        raise InputError(f"{found} Close finishes need {LEAST_RATE}. Add light: cameras slow down when it is dim.")
+    if rate < MIN_FPS:
+        raise InputError(f"{found} Close finishes need {MIN_FPS}. Add light: cameras slow down when it is dim.")
     others = [f"{number} ({other.name})" for number, other in enumerate(list_cameras()) if other != camera]
     return f"{found} --camera can also choose {', '.join(others)}." if others else found
 
@@ -145,17 +150,17 @@ def _microphone(wanted: str | None) -> str:
         raise InputError(f"{error} Only live games with shouts need one.") from None
 
 
-def _speed(sample: Path) -> Finding:
+def _speed(sample: Path) -> CheckResult:
     from referee.app.judging import video as judging
 
-    passed: list[tuple[float, float]] = []
+    progress_times: list[tuple[float, float]] = []
     try:
-        judging.judge(sample, progress=lambda seconds, _: passed.append((seconds, time.perf_counter())))
+        judging.judge(sample, progress=lambda seconds, _: progress_times.append((seconds, time.perf_counter())))
     except Exception as error:
-        return Finding("Speed", Health.FAILED, f"The sample game cannot be judged ({error}). {REINSTALL}")
-    played, taken = (last - first for first, last in zip(passed[0], passed[-1], strict=True))
-    found = f"{played:.0f} s of the rendered sample game were judged in {taken:.1f} s."
-    if taken <= MOST_LOAD * played:
-        return Finding("Speed", Health.OK, f"{found} That keeps up with a live game.")
+        return CheckResult("Speed", CheckStatus.FAILED, f"The sample game cannot be judged ({error}). {REINSTALL}")
+    video_s, elapsed_s = (last - first for first, last in zip(progress_times[0], progress_times[-1], strict=True))
+    found = f"{video_s:.0f} s of the rendered sample game were judged in {elapsed_s:.1f} s."
+    if elapsed_s <= MAX_LOAD * video_s:
+        return CheckResult("Speed", CheckStatus.OK, f"{found} That keeps up with a live game.")
     remedy = "Close other programs and plug the computer in, or film the game and use `referee judge`."
-    return Finding("Speed", Health.LIMITED, f"{found} A live game may fall behind. {remedy}")
+    return CheckResult("Speed", CheckStatus.LIMITED, f"{found} A live game may fall behind. {remedy}")

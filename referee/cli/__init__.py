@@ -10,10 +10,10 @@ from typing import Annotated
 
 import typer
 
-from referee.app.doctor import unloadable
+from referee.app.doctor import explain_import_error
 from referee.errors import InputError, as_input_error, remedy
 
-from . import corrections, doctor, games, live, pages, pictures, replays, stats
+from . import corrections, doctor, games, live, pages, pictures, replays, shortcut, stats
 from .output import complain
 from .verbose import Verbose, print_log, with_verbose
 
@@ -32,7 +32,7 @@ COMMANDS: list[Callable[..., None]] = [
     *(pictures.calibrate, pictures.card),
     *(replays.dispute, replays.replay),
     *(pages.review, corrections.correct, corrections.rename, stats.stats, corrections.report),
-    doctor.doctor,
+    *(doctor.doctor, shortcut.shortcut),
 ]
 for command in COMMANDS:
     app.command()(with_verbose(command))
@@ -67,7 +67,7 @@ def main() -> None:
         finally:
             _flush_output()
     except ImportError as error:
-        complain(unloadable(error), "error")
+        complain(explain_import_error(error), "error")
         sys.exit(1)
     except Exception as error:
         if not (refusal := as_input_error(error)):

@@ -7,13 +7,13 @@ import typer
 from rich.table import Table
 from rich.text import Text
 
-from referee.app.doctor import Finding, Health, examine
+from referee.app.doctor import CheckResult, CheckStatus, run_checks
 from referee.app.judging.video import SAMPLE
 
 from .options import AsJson
 from .output import console, print_json
 
-STYLES = {Health.OK: "green", Health.LIMITED: "yellow", Health.FAILED: "bold red"}
+STYLES = {CheckStatus.OK: "green", CheckStatus.LIMITED: "yellow", CheckStatus.FAILED: "bold red"}
 
 
 def doctor(
@@ -26,27 +26,27 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check the libraries, the hand model, the camera, the microphone and this computer's speed."""
-    findings = []
-    for finding in examine(SAMPLE, camera, microphone):
-        findings.append(finding)
+    results = []
+    for result in run_checks(SAMPLE, camera, microphone):
+        results.append(result)
         if not as_json:
-            console().print(_row(finding))
-    failed = any(finding.status is Health.FAILED for finding in findings)
+            console().print(_row(result))
+    failed = any(result.status is CheckStatus.FAILED for result in results)
     if as_json:
-        print_json([asdict(finding) for finding in findings])
+        print_json([asdict(result) for result in results])
     elif failed:
-        console().print("The referee cannot work until that is mended.", style="bold")
-    elif limited := [finding.check.lower() for finding in findings if finding.status is Health.LIMITED]:
-        console().print(f"Recordings can be judged. Still to see to: {', '.join(limited)}.", style="bold")
+        console().print("The referee cannot work until that is fixed.", style="bold")
+    elif limited := [result.check.lower() for result in results if result.status is CheckStatus.LIMITED]:
+        console().print(f"Recordings can be judged. Still to fix: {', '.join(limited)}.", style="bold")
     else:
-        console().print("All is well. Start a game with: referee live", style="bold")
+        console().print("All is well. Start a game with: referee app", style="bold")
     raise typer.Exit(int(failed))
 
 
-def _row(finding: Finding) -> Table:
+def _row(result: CheckResult) -> Table:
     row = Table.grid()
-    row.add_column(width=9, style=STYLES[finding.status])
+    row.add_column(width=9, style=STYLES[result.status])
     row.add_column(width=13)
     row.add_column(overflow="fold")
-    row.add_row(*map(Text, (finding.status, finding.check, finding.detail)))
+    row.add_row(*map(Text, (result.status, result.check, result.detail)))
     return row

@@ -1,56 +1,54 @@
 import sys
+from importlib.metadata import PackageNotFoundError
+from unittest.mock import Mock
 
-import numpy as np
 import pytest
 
-from referee.errors import InputError
 from referee.media import Video
-from referee.replay.fingers import hand_model, landmarks
+from referee.replay.fingers import downloads, landmarks
 from referee.replay.fingers.drawing import finger_drawer
-from tests.live.rig import rigged
+from tests.samples import GAME
+
+#: The middle of the sample game's table, which is empty at first and has a hand at the first grab.
+TABLE, EMPTY_AT, HAND_AT = (420, 60, 960, 600), 0.0, 2.8
 
 
-@pytest.fixture
-def downloads(tmp_path, monkeypatch):
-    """The computer has no hand model, and is offline."""
-
-    def offline():
-        tried.append(True)
-        raise InputError("This computer is offline.")
-
-    tried = []
-    monkeypatch.delenv(hand_model.VARIABLE, raising=False)
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
-    monkeypatch.setattr(hand_model, "_download", offline)
-    monkeypatch.setattr(hand_model, "_fetch_failed", type(hand_model._fetch_failed)())
-    return tried
+def share_drawn(path=GAME, box=TABLE, times=(EMPTY_AT, HAND_AT)):
+    """The share of a close-up's pixels that the fingers change, at each of those times."""
+    with Video(path) as video, finger_drawer() as draw:
+        frames = [next(video.frames(time)) for time in times]
+        crops = [frame.crop(box, (200, 200)) for frame in frames]
+        return [(draw(crop, frame, box) != crop).any(2).mean() for crop, frame in zip(crops, frames, strict=True)]
 
 
-def unchanged():
-    with finger_drawer() as draw:
-        return draw(picture := np.zeros((8, 8, 3), np.uint8), None, None) is picture
-
-
-def test_nothing_is_fetched_during_a_live_game_nor_twice(downloads, tmp_path):
-    with rigged(tmp_path / "live.jsonl", []):
-        assert (unchanged(), downloads) == (True, [])
-    assert (unchanged(), unchanged(), downloads) == (True, True, [True])
+def test_fingers_are_drawn_on_a_rendered_hand_silently_and_outside_this_process(capfd):
+    downloads.library_folder(), downloads.hand_model()  # A first download prints a notice.
+    capfd.readouterr()
+    empty, with_hand = share_drawn()
+    assert empty == 0 and 0.002 < with_hand < 0.1
+    assert capfd.readouterr() == ("", "")
+    assert "mediapipe" not in sys.modules
 
 
 def test_fingers_are_drawn_on_a_real_hand_and_nowhere_else(shared):
-    with Video(shared / "hands" / "blocks.mp4") as video, finger_drawer() as draw:
-        box, changed = (380, 0, 780, 400), []
-        for frame in (next(video.frames(time)) for time in (0, 2)):
-            crop = frame.crop(box, (200, 200))
-            changed.append((draw(crop, frame, box) != crop).any(2).mean())
-    assert changed[0] == 0
-    assert 0.005 < changed[1] < 0.1
+    empty, with_hand = share_drawn(shared / "hands" / "blocks.mp4", (380, 0, 780, 400), (0, 2))
+    assert empty == 0 and 0.005 < with_hand < 0.1
 
 
-def test_a_windows_console_is_never_pointed_elsewhere(monkeypatch):
-    monkeypatch.setattr(sys, "platform", "win32")
-    monkeypatch.setattr("os.isatty", lambda _: True)
-    with monkeypatch.context() as patched:
-        patched.setattr("os.dup2", lambda *_: pytest.fail("standard error was moved"))
-        with landmarks._native_log_hidden():
-            pass
+def test_without_mediapipe_nothing_is_drawn_or_fetched(monkeypatch, caplog):
+    monkeypatch.setattr(downloads.metadata, "version", Mock(side_effect=PackageNotFoundError))
+    monkeypatch.setattr(downloads, "subprocess", None)
+    assert share_drawn() == [0, 0]
+    assert ["not installed" in message for message in caplog.messages] == [True]
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [("__version__ = '1.5.0'", "may report usage"), ("import os; os._exit(132)", "status 132")],
+    ids=["a release that reports usage", "a crash"],
+)
+def test_a_mediapipe_that_cannot_be_used_costs_only_the_fingers(monkeypatch, tmp_path, caplog, source, cause):
+    (tmp_path / "mediapipe.py").write_text(source)
+    monkeypatch.setattr(landmarks, "library_folder", lambda: tmp_path)
+    assert share_drawn() == [0, 0]
+    assert [cause in message for message in caplog.messages] == [True]

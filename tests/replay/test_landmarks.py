@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
@@ -49,25 +46,3 @@ def test_real_hands_are_found(shared, clip, time, wrists):
     assert [pose.points.shape for pose in poses] == [(21, 2)] * len(wrists)
     assert np.ravel([pose.wrist for pose in poses]) == pytest.approx(np.ravel(wrists), abs=20)
     assert all(pose.towards_arm[1] < 0 for pose in poses if clip == "blocks")  # That arm comes in from the top.
-
-
-SCRIPT = """
-import sys
-from referee.media import Video
-from referee.replay.fingers.landmarks import Landmarker
-
-assert "mediapipe" not in sys.modules
-never_closed = Landmarker(max_hands=1)
-assert not {"matplotlib", "sounddevice"} & set(sys.modules)
-picture = next(Video(sys.argv[1]).frames(2.0)).picture()
-assert [len(never_closed.find(view)) for view in (picture[:1, :1], picture, picture[:, ::-1])] == [0, 1, 1]
-import mediapipe  # As a program that uses MediaPipe itself would. It changes the order of the clean-up at exit.
-print("still heard", file=sys.stderr)
-"""
-
-
-def test_it_is_light_and_silent_from_import_to_exit(shared):
-    Landmarker().close()  # Fetching the model, if need be, is not silent.
-    command = [sys.executable, "-c", SCRIPT, shared / "hands" / "blocks.mp4"]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    assert (result.returncode, result.stdout, result.stderr) == (0, "", "still heard\n")

@@ -16,7 +16,7 @@ from referee.media import Frame
 from referee.media.files.recorder import recorded_seconds
 from referee.pipeline.videos import identify
 from referee.record import Record, RecordWriter, VideoIdentity, find_video, identify_video
-from referee.replay.fingers.hand_model import no_fetching
+from referee.replay.fingers.downloads import no_downloads
 from referee.rules import Game, Round, SetShouter
 from referee.storage.outputs import check_output
 
@@ -58,7 +58,7 @@ class Match:
         self.prompts, self.id = Prompts(), secrets.token_hex(8)
         self._report: tuple[Game | None, dict[str, Any]] = None, {}
         with ExitStack() as stack:
-            stack.enter_context(no_fetching())
+            stack.enter_context(no_downloads())
             if ears:
                 stack.callback(ears.close)
             self._hears = ears is not None and not ears.sound.absent
