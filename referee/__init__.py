@@ -22,7 +22,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """Load OpenCV and PyAV only for those who judge: the rules and the record need neither."""
+    """Import the API on first use. It loads OpenCV and PyAV, which the rules and the record do not need."""
     if name not in __all__:
         raise AttributeError(f"module 'referee' has no attribute {name!r}")
     from . import api

@@ -1,4 +1,4 @@
-"""What `import referee` offers to programs: the jobs of `referee.app`, with their arguments checked."""
+"""The public Python API: the jobs of `referee.app`, with their arguments checked."""
 
 from referee.app.judging.video import Judgement
 

@@ -1,4 +1,4 @@
-"""Refuses a wrong argument at the call, before it can become a TypeError deep inside."""
+"""Check the arguments of public functions, so that a wrong one raises `InputError` and not a TypeError deep inside."""
 
 import inspect
 import re
@@ -19,11 +19,13 @@ from referee.media import Frame
 P = ParamSpec("P")
 R = TypeVar("R")
 
-PICTURE = "Give an array of shape (height, width, 3) and type uint8, in the order blue, green, red, as OpenCV does."
+IMAGE_FORMAT = (
+    "Give an array of shape (height, width, 3) and type uint8, in the order blue, green, red, as OpenCV does."
+)
 
 
 def checked(function: Callable[P, R]) -> Callable[P, R]:
-    """The function, raising `InputError` for any argument that does not fit its annotation."""
+    """Decorate a function to raise `InputError` for any argument that does not match its annotation."""
     signature = inspect.signature(function)
 
     @wraps(function)
@@ -32,23 +34,23 @@ def checked(function: Callable[P, R]) -> Callable[P, R]:
         for name, value in given.arguments.items():
             parameter = signature.parameters[name]
             if parameter.kind is parameter.VAR_POSITIONAL:
-                given.arguments[name] = tuple(_fitting(parameter, one) for one in value)
+                given.arguments[name] = tuple(_check_argument(parameter, one) for one in value)
             elif parameter.annotation is not parameter.empty:
-                given.arguments[name] = _fitting(parameter, value)
+                given.arguments[name] = _check_argument(parameter, value)
         return function(*given.args, **given.kwargs)
 
     return call
 
 
-def frame_of(picture: np.ndarray, time: float = 0.0) -> Frame:
-    """With pixels of its own: the engine keeps frames, and a camera's loop often fills the same array again."""
+def to_frame(picture: np.ndarray, time: float = 0.0) -> Frame:
+    """Copy an image into a frame. The engine keeps frames, and a camera loop often reuses its array."""
     if picture.dtype != np.uint8 or picture.ndim != 3 or picture.shape[2] != 3 or not picture.size:
-        raise InputError(f"The picture has the shape {picture.shape} and the type {picture.dtype}. {PICTURE}")
+        raise InputError(f"The picture has the shape {picture.shape} and the type {picture.dtype}. {IMAGE_FORMAT}")
     return Frame.from_picture(picture.copy(), time)
 
 
-def _fitting(parameter: inspect.Parameter, value: object) -> Any:
-    value = _plain(value)
+def _check_argument(parameter: inspect.Parameter, value: object) -> Any:
+    value = _to_builtin(value)
     if isinstance(value, str | Path) and "\0" in str(value):
         raise InputError(f"`{parameter.name}` cannot be {reprlib.repr(value)}. Leave out the null character.")
     try:
@@ -58,8 +60,8 @@ def _fitting(parameter: inspect.Parameter, value: object) -> Any:
         raise InputError(f"`{parameter.name}` cannot be {reprlib.repr(value)}. Give {wanted}.") from None
 
 
-def _plain(value: object) -> object:
-    """NumPy's numbers, PyAV's fractions and other libraries' paths, as the types that the annotations name."""
+def _to_builtin(value: object) -> object:
+    """Convert NumPy's numbers, PyAV's fractions and other libraries' paths to the types in the annotations."""
     match value:
         case bool() | np.bool_():
             return bool(value)
@@ -70,5 +72,5 @@ def _plain(value: object) -> object:
         case PathLike():
             return Path(value)
         case Mapping():
-            return {key: _plain(item) for key, item in value.items()}
+            return {key: _to_builtin(item) for key, item in value.items()}
     return value

@@ -1,7 +1,7 @@
-"""The jobs that take one call: judge a video, read a card, settle a dispute, and count up games."""
+"""The API's functions: judge a video, read a card, settle a dispute, and compute statistics."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from os import PathLike
 from pathlib import Path
@@ -11,8 +11,9 @@ import numpy as np
 
 from referee.app.judging import video as judging
 from referee.app.judging.video import Judgement
-from referee.app.library.league import read_games
+from referee.app.library.games import read_games
 from referee.app.sharing.filmed_game import FilmedGame
+from referee.app.tasks import Progress
 from referee.errors import InputError
 from referee.media import read_picture
 from referee.media.files.game_video import Paths
@@ -23,14 +24,14 @@ from referee.replay.dispute.evidence import Dispute
 from referee.rules import Card, Figure, Game, Variant
 from referee.vision.detect.card_search import prominent_card
 
-from .arguments import checked, frame_of
+from .arguments import checked, to_frame
 
 judge = checked(judging.judge)
 
 
 @dataclass(frozen=True)
 class CardReading:
-    """The likeliest card, and the probability that it is the right one. One that is not `sure` is a guess."""
+    """The likeliest card, and the probability that it is right. A reading that is not `sure` is a guess."""
 
     card: Card
     confidence: float
@@ -43,8 +44,8 @@ class CardReading:
 
 @checked
 def read_card(picture: np.ndarray | str | Path) -> CardReading | None:
-    """The most prominent card in a file or an (h, w, 3) uint8 BGR array. None if it shows none of a known deck."""
-    reading = prominent_card(frame_of(picture) if isinstance(picture, np.ndarray) else read_picture(picture))
+    """Read the most prominent card in a file or an (h, w, 3) uint8 BGR array. Return None if there is no known card."""
+    reading = prominent_card(to_frame(picture) if isinstance(picture, np.ndarray) else read_picture(picture))
     return CardReading(reading.card, float(reading.confidence), bool(reading.sure)) if reading else None
 
 
@@ -63,38 +64,34 @@ def dispute(
     slow_motion: Stated | None = None,
     language: str = "en",
     overwrite: bool = False,
-    progress: Callable[[float, float | None], None] | None = None,
+    progress: Progress | None = None,
 ) -> Dispute:
     """Settle the `round` of that number, or the one `at` that time, and write its sheet and its clip into `folder`.
 
     A `record` is read in place of judging again. The other arguments are those of `judge`.
     """
-    if round is not None and round < 1:
-        raise InputError(f"There is no round {round}. Rounds are counted from 1.")
     game = FilmedGame(
         [Path(file) for file in ([video] if isinstance(video, str | PathLike) else video)],
         Path(record) if record else None,
         players,
         Path(profile) if profile else None,
-        None if variant is None else judging.variant_of(variant),
+        None if variant is None else judging.parse_variant(variant),
         {name: Path(file) for name, file in (voices or {}).items()},
         slow_motion,
-        judging.language_of(language),
+        judging.check_language(language),
     )
-    time = at if at is None or isinstance(at, str) else f"{at:f}"
-    settled, warnings = game.dispute(Path(folder), round, time, overwrite, progress)
-    return replace(settled, warnings=tuple(warnings))
+    return game.dispute(Path(folder), round, at, overwrite, progress)
 
 
 @checked
 def statistics(*games: Game | Judgement | str | Path) -> dict[str, Any]:
-    """What `referee stats --json` prints, of games or of records' files. A game with no file is taken to be today's."""
+    """Return the JSON of `referee stats` for games or record files. A game with no file is dated today."""
     return league_report([(date, game) for _, date, game in _named_and_dated(games)])
 
 
 @checked
 def attempts(*games: Game | Judgement | str | Path) -> list[dict[str, Any]]:
-    """The rows of `referee stats --attempts`. A game with no file is named by its place among the arguments."""
+    """Return the rows of `referee stats --attempts`. A game with no file is named by its position in `games`."""
     return list(attempt_rows(_named_and_dated(games)))
 
 
@@ -104,4 +101,4 @@ def _named_and_dated(games: Sequence[Game | Judgement | str | Path]) -> list[tup
     saved = read_games([Path(game) for game in games if isinstance(game, str | Path)])
     ruled = enumerate((game.game if isinstance(game, Judgement) else game for game in games), 1)
     unsaved = [(str(place), datetime.now(), game) for place, game in ruled if isinstance(game, Game)]
-    return [(path.stem, date, game) for path, date, _, game in saved] + unsaved
+    return saved + unsaved

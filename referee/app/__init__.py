@@ -1,1 +1,1 @@
-"""The jobs, for a page, a command or Python to call. They know no HTTP and no terminal."""
+"""The jobs that the web pages, the command line and the Python API share. They use no HTTP and no terminal."""

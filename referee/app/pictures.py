@@ -1,4 +1,4 @@
-"""Looks at a still table or a card, before any game."""
+"""Read a card, or check a table's set-up, from a single picture."""
 
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,8 @@ from referee.vision.detect.card_classifier import Reading
 from referee.vision.detect.detector import Paints
 from referee.vision.setup import Setup
 
-#: A video is searched for a clear view of the table this often.
-TRY_EVERY_S = 1.5
-#: The search is given up after this much of it.
-TRY_FOR_S = 30.0
+#: To find a clear view of the table, a video is sampled at this interval, over this many of its first seconds.
+SAMPLE_EVERY_S, SEARCH_S = 1.5, 30.0
 
 
 def card_report(reading: Reading | None) -> dict[str, Any]:
@@ -38,12 +36,12 @@ def setup_report(setup: Setup, warnings: list[str]) -> dict[str, Any]:
 
 
 def clearest_setup(source: Path, paints: Paints) -> tuple[Setup, float | None]:
-    """A picture's set-up, or that of the first of a video's frames that shows the most figures, and its rate."""
+    """Return the set-up in a picture, or in a video's frame with the most figures, and the video's frame rate."""
     if is_picture(source):
         return Setup.of(read_picture(source), paints), None
     setups = []
     with Video(source) as video:
-        for frame in video.frames(end=TRY_FOR_S, max_rate=1 / TRY_EVERY_S):
+        for frame in video.frames(end=SEARCH_S, max_rate=1 / SAMPLE_EVERY_S):
             setups.append(Setup.of(frame, paints))
             if len(setups[-1].found.figures) == len(Figure):
                 break

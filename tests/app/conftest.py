@@ -1,7 +1,7 @@
 import pytest
 
 from referee.storage.outputs import games_folder
-from tests.app.evenings import opened
+from tests.app.harness import running_app
 from tests.media.clips import write_clip
 
 
@@ -18,5 +18,5 @@ def clip(tmp_path):
 
 @pytest.fixture
 def app(library_folder):
-    with opened() as running:
+    with running_app() as running:
         yield running

@@ -12,16 +12,17 @@ from types import SimpleNamespace
 
 import pytest
 
-from referee.app import home as evening
+from referee.app import home
 from referee.app.judging import video as judging
-from referee.app.library import games as library
-from referee.app.library.uploads import kept_videos
+from referee.app.library import digests
+from referee.app.library.games import read_game
+from referee.app.library.uploads import saved_videos
 from referee.errors import InputError
+from referee.live.game.unfinished import unfinished_games
 from referee.live.inputs import NoCamera
-from referee.record import read_record
 from referee.storage.outputs import games_folder
-from tests.app.evenings import Judge, keep, opened
-from tests.app.test_second_game import DECK, rounds
+from tests.app.games import DECK, rounds
+from tests.app.harness import FakeJudge, running_app, save_game
 from tests.cli.running import raising
 from tests.live.rig import BOLD, GAME, plan, wait_for
 from tests.web.games import fetch, get
@@ -30,7 +31,7 @@ pytestmark = pytest.mark.usefixtures("library_folder")
 
 
 def test_an_upload_is_judged_into_a_dated_game_that_is_reviewed_and_removed(app, clip, monkeypatch):
-    judge = Judge(monkeypatch)
+    judge = FakeJudge(monkeypatch)
     video = app.upload("Sunday.mp4", clip.read_bytes(), filmed_at=1e9)["video"]
     for _ in range(2):
         app.post("jobs", videos=[video], variant="2", deck_size=30)
@@ -42,14 +43,14 @@ def test_an_upload_is_judged_into_a_dated_game_that_is_reviewed_and_removed(app,
     assert (game["id"], game["date"][:7], game["video"], game["for_review"]) == (id, "2001-09", "Sunday.mp4", 1)
     assert get(app.url, f"/games/{id}/api/about")["film"]
     app.post("videos/remove", id=video)
-    assert list(kept_videos()) == [video]
+    assert list(saved_videos()) == [video]
     app.post("games/remove", id=id)
-    assert (app.get("games")["total"], kept_videos(), app.get("home")["jobs"]) == (0, {}, [])
+    assert (app.get("games")["total"], saved_videos(), app.get("home")["jobs"]) == (0, {}, [])
     assert (fetch(app.url, f"/games/{id}/")[0], get(app.url, f"/games/{id}/api/game")["cause"]) == (200, "no_such_game")
 
 
 def test_a_game_on_a_read_only_disk_says_why_it_stays(app, monkeypatch):
-    keep("friday")
+    save_game("friday")
     with monkeypatch.context() as patched:
         patched.setattr("send2trash.send2trash", raising(OSError(errno.EROFS, "Refused")))
         assert "read-only" in app.post("games/remove", id="friday")["error"]
@@ -57,11 +58,11 @@ def test_a_game_on_a_read_only_disk_says_why_it_stays(app, monkeypatch):
 
 
 def test_a_video_opens_as_it_was_left_and_other_options_say_where_that_game_is(app, clip, monkeypatch):
-    Judge(monkeypatch)
+    FakeJudge(monkeypatch)
     video = app.upload("a.mp4", clip.read_bytes())["video"]
 
-    def judged(**wishes):
-        app.post("jobs", videos=[video], **wishes)
+    def judged(**options):
+        app.post("jobs", videos=[video], **options)
         id = app.outcomes()[-1]["game"]
         return id, [warning["cause"] for warning in get(app.url, f"/games/{id}/api/about")["causes"]]
 
@@ -91,7 +92,7 @@ def test_a_game_that_has_just_ended_can_be_renamed_and_the_table_stops_asking_un
 
 
 def test_a_job_shows_its_progress_and_a_cancelled_one_leaves_only_its_video(app, clip, monkeypatch):
-    judge = Judge(monkeypatch)
+    judge = FakeJudge(monkeypatch)
     judge.held, video = True, app.upload("a.mp4", clip.read_bytes())["video"]
     first, again, waiting = (app.post("jobs", videos=[video], start=start)["id"] for start in ("0", "0", "0.1"))
     wait_for(lambda: [job["share"] for job in app.get("home")["jobs"]] == [0.5, None])
@@ -103,7 +104,7 @@ def test_a_job_shows_its_progress_and_a_cancelled_one_leaves_only_its_video(app,
 
 
 @pytest.mark.parametrize(
-    ("wishes", "cause"),
+    ("options", "cause"),
     [
         ({"players": "Ana@6,ana@12"}, "same_name"),
         ({"players": "Ana@6,Ben@x"}, "bad_players"),
@@ -113,8 +114,8 @@ def test_a_job_shows_its_progress_and_a_cancelled_one_leaves_only_its_video(app,
         ({"videos": ["../games"]}, "no_such_video"),
     ],
 )
-def test_a_mistake_in_the_form_is_named_before_any_judging(app, wishes, cause):
-    assert (app.post("jobs", **{"videos": ["sample"]} | wishes)["cause"], app.get("home")["jobs"]) == (cause, [])
+def test_a_mistake_in_the_form_is_named_before_any_judging(app, options, cause):
+    assert (app.post("jobs", **{"videos": ["sample"]} | options)["cause"], app.get("home")["jobs"]) == (cause, [])
 
 
 def test_a_video_with_no_game_fails_under_its_own_name_and_stays(app, clip, monkeypatch):
@@ -124,7 +125,7 @@ def test_a_video_with_no_game_fails_under_its_own_name_and_stays(app, clip, monk
     monkeypatch.setattr(judging, "judge", refuse)
     app.post("jobs", videos=[app.upload("a.mp4", clip.read_bytes())["video"]])
     [job] = app.outcomes()
-    assert (job["stage"], job["error"], job["cause"], len(kept_videos())) == (
+    assert (job["stage"], job["error"], job["cause"], len(saved_videos())) == (
         "failed",
         "a.mp4 shows no game.",
         "no_flip",
@@ -134,13 +135,13 @@ def test_a_video_with_no_game_fails_under_its_own_name_and_stays(app, clip, monk
 
 @pytest.mark.parametrize(("events", "at"), [(GAME[:2], 1.0), (GAME[2:], 7.0), (GAME, None)])
 def test_a_short_clip_leads_to_the_round_in_dispute(app, monkeypatch, events, at):
-    Judge(monkeypatch, events)
+    FakeJudge(monkeypatch, events)
     app.post("jobs", videos=["sample"])
     assert app.outcomes()[0]["dispute_at"] == at
 
 
 def test_two_games_in_one_video_become_two_in_the_library(app, monkeypatch):
-    Judge(monkeypatch, rounds(DECK[:5]) + rounds(DECK[:4], 100))
+    FakeJudge(monkeypatch, rounds(DECK[:5]) + rounds(DECK[:4], 100))
     app.post("jobs", videos=["sample"])
     [job] = app.outcomes()
     app.post("jobs/split", id=job["id"])
@@ -150,20 +151,20 @@ def test_two_games_in_one_video_become_two_in_the_library(app, monkeypatch):
 
 def test_the_list_reads_only_the_games_it_shows_and_only_once(app, monkeypatch):
     read = []
-    monkeypatch.setattr(library, "read_record", lambda path, **more: read.append(path) or read_record(path, **more))
+    monkeypatch.setattr(digests, "read_game", lambda path: read.append(path) or read_game(path))
     for day in range(1, 16):
-        keep(f"typed-{day}", date=f"2020-03-{day:02}T20:00")
+        save_game(f"typed-{day}", date=f"2020-03-{day:02}T20:00")
     (games_folder() / "torn.jsonl").write_text("{")
     for _ in range(2):
         listed = app.get("games")
-    assert (listed["total"], len(read)) == (16, evening.PAGE_GAMES)
+    assert (listed["total"], len(read)) == (16, home.PAGE_GAMES)
     assert [(game["id"], "damaged" in game) for game in listed["games"][:2]] == [("torn", True), ("typed-15", False)]
     assert len(app.get("games?count=40")["games"]) == 16
 
 
 def test_a_game_that_was_cut_off_is_offered_until_its_players_end_it(app):
-    keep("live-2020-03-01-2000", GAME[:2])
-    keep("live-2020-02-01-2000", GAME[:5])
+    save_game("live-2020-03-01-2000", GAME[:2])
+    save_game("live-2020-02-01-2000", GAME[:5])
     os.utime(games_folder() / "live-2020-02-01-2000.jsonl", (0, 0))
 
     def offered():
@@ -171,6 +172,7 @@ def test_a_game_that_was_cut_off_is_offered_until_its_players_end_it(app):
         return [game["rounds"] for game in listed["unfinished"]], [game["unfinished"] for game in listed["games"]]
 
     assert offered() == ([1], [True, True])
+    assert app.get("games")["unfinished"] == [game.state() for game in unfinished_games()]
     app.plug_in()
     fetch(app.url, "/play/api/start", plan().form())
     app.run_to(3)
@@ -186,9 +188,9 @@ def test_a_game_that_was_cut_off_is_offered_until_its_players_end_it(app):
 
 
 def test_a_file_that_ends_leaves_the_page_alive_and_the_camera_is_off_when_no_page_needs_it(clip):
-    with opened([replace(event, at=event.at / 10) for event in GAME[:1]], camera=str(clip)) as app:
+    with running_app([replace(event, at=event.at / 10) for event in GAME[:1]], camera=str(clip)) as app:
         assert json.loads(fetch(app.url, "/play/api/start", plan().form())[1])["cause"] == "choose_camera"
-        app.evening.cameras.rest()
+        app.home.cameras.turn_off_if_idle()
         assert app.state["setup"]["no_camera"]
         app.session.board.after("")
         fetch(app.url, "/play/api/camera/wake", {})
@@ -197,7 +199,7 @@ def test_a_file_that_ends_leaves_the_page_alive_and_the_camera_is_off_when_no_pa
             wait_for(lambda: app.state["phase"] == "end" and app.state["ran_out"])
         assert (app.get("games")["total"], app.get("games")["unfinished"]) == (2, [])
         app.session.board = SimpleNamespace(state=app.state, unwatched_s=1e6, watched=False, post=lambda _: False)
-        app.evening.cameras.rest()
+        app.home.cameras.turn_off_if_idle()
         assert (app.session.match, app.session.source) == (None, NoCamera(str(clip)))
 
 
@@ -216,9 +218,9 @@ def test_phones_are_let_in_only_on_request_and_get_no_camera(app, clip):
 
 def test_the_command_serves_the_home_page_until_it_is_stopped(tmp_path):
     command = [sys.executable, "-m", "referee", "app", "--no-browser", "--port", "0"]
-    home = {"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
+    folders = {"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
     with subprocess.Popen(
-        command, env=os.environ | home, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        command, env=os.environ | folders, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as run:
         try:
             assert get(re.findall(r"http://\S+", run.stdout.readline())[0], "/api/games")["total"] == 0

@@ -1,4 +1,4 @@
-"""What the library keeps, and what the league counts."""
+"""The library of games, and which of them the league counts."""
 
 import json
 import os
@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from referee.app.library.uploads import kept_videos
+from referee.app.library.uploads import saved_videos
 from referee.errors import InputError
 from referee.record import read_record, text
 from referee.storage.outputs import data_folder, games_folder
-from tests.app.evenings import Judge, keep, opened
-from tests.app.test_second_game import DECK, rounds
+from tests.app.games import DECK, rounds
+from tests.app.harness import FakeJudge, running_app, save_game
 from tests.live.rig import GAME, plan, wait_for
 from tests.media.clips import write_clip
 from tests.web.games import fetch, get
@@ -27,11 +27,11 @@ def listed(app, field):
 
 
 def test_a_removed_game_comes_back_whole_from_the_bin(app, clip, monkeypatch, system_bin):
-    Judge(monkeypatch)
+    FakeJudge(monkeypatch)
     id = app.judged(app.upload("a.mp4", clip.read_bytes())["video"])
     (games_folder() / f"{id}.ts").write_bytes(b"recording")
     app.post("games/remove", id=id)
-    assert (list(games_folder().iterdir()), kept_videos()) == ([], {})
+    assert (list(games_folder().iterdir()), saved_videos()) == ([], {})
     for home, binned in system_bin.items():
         binned.rename(home)
     assert (games_folder() / f"{id}.ts").read_bytes() == b"recording"
@@ -59,17 +59,17 @@ def test_the_bin_is_the_systems(tmp_path):
     ids=["bom", "utf-16", "cr", "capitals", "long"],
 )
 def test_a_record_from_any_editor_keeps_its_date_and_its_video(app, clip, monkeypatch, resave):
-    Judge(monkeypatch)
+    FakeJudge(monkeypatch)
     id = app.judged(video := app.upload("a.mp4", clip.read_bytes(), filmed_at=1.1e9)["video"])
     (games_folder() / "copy.jsonl").write_bytes(resave((games_folder() / f"{id}.jsonl").read_text()))
     app.post("games/remove", id=id)
-    assert (listed(app, "date")["copy"][:7], list(kept_videos())) == ("2004-11", [video])
+    assert (listed(app, "date")["copy"][:7], list(saved_videos())) == ("2004-11", [video])
 
 
 def test_odd_records_break_no_page(app):
     (games_folder() / "deep.jsonl").write_text("[" * 16_000)
     for name, date in {"first": "0001-01-01", "last": "9999-12-31T23:59", "live-0001-01-01-0000": None}.items():
-        keep(name, date=date)
+        save_game(name, date=date)
     assert [id for id, damaged in listed(app, "damaged").items() if damaged] == ["deep"]
     assert app.league()["games"] == 3
     for id in listed(app, "id"):
@@ -89,36 +89,36 @@ def test_a_record_past_a_limit_is_refused_before_it_is_parsed(tmp_path, monkeypa
 
 
 def test_a_videos_warning_stays_with_its_record(tmp_path, monkeypatch):
-    Judge(monkeypatch)
+    FakeJudge(monkeypatch)
     whole = write_clip(tmp_path / "a.mp4", 60, container_options={"movflags": "frag_keyframe+empty_moov"}).read_bytes()
-    with opened() as app:
+    with running_app() as app:
         id = app.judged(app.upload("a.mp4", whole[: whole.rindex(b"mdat")])["video"])
     [said] = read_record(games_folder() / f"{id}.jsonl").warnings
     shutil.rmtree(data_folder() / "videos")
-    with opened() as app:
+    with running_app() as app:
         causes = get(app.url, f"/games/{id}/api/about")["causes"]
     assert {"text": said, "cause": "video_damaged", "details": {"name": "a.mp4"}} in causes
 
 
-def test_a_job_that_was_cut_off_says_so_and_what_a_kill_left_is_swept(clip, monkeypatch):
-    judge = Judge(monkeypatch)
+def test_a_job_that_was_cut_off_says_so_and_partial_files_are_deleted(clip, monkeypatch):
+    judge = FakeJudge(monkeypatch)
     judge.held = True
-    with opened() as app:
+    with running_app() as app:
         app.post("jobs", videos=[app.upload("a.mp4", clip.read_bytes())["video"]], variant="2", deck_size=30)
         wait_for(lambda: judge.running)
-    litter = [games_folder() / ".0123.part", games_folder() / "reserved.jsonl", data_folder() / ".4567.part"]
-    for path in litter:
+    partial = [games_folder() / ".0123.part", games_folder() / "reserved.jsonl", data_folder() / ".4567.part"]
+    for path in partial:
         path.touch()
     judge.held = False
-    with opened() as app:
+    with running_app() as app:
         [job] = app.get("home")["jobs"]
-        assert (job["names"], job["cause"], any(map(Path.exists, litter))) == (["a.mp4"], "cut_off", False)
+        assert (job["names"], job["cause"], any(map(Path.exists, partial))) == (["a.mp4"], "cut_off", False)
         app.post("jobs/retry", id=job["id"])
         assert ([job["stage"] for job in app.outcomes()], judge.calls[0]) == (["done"], judge.calls[1])
 
 
 def test_only_real_games_count_and_each_round_once(app, clip, tmp_path, monkeypatch):
-    Judge(monkeypatch, rounds(DECK[:8]))
+    FakeJudge(monkeypatch, rounds(DECK[:8]))
     video = app.upload("a.mp4", clip.read_bytes())["video"]
     other = app.upload("b.mp4", write_clip(tmp_path / "b.mp4", 9).read_bytes())["video"]
     third, sixth = (str(event.at - 0.1) for event in rounds(DECK[:8])[4:11:6])
@@ -136,7 +136,7 @@ def test_only_real_games_count_and_each_round_once(app, clip, tmp_path, monkeypa
 
 
 def test_a_corrected_record_of_two_games_is_kept_but_only_they_count(app, clip, monkeypatch):
-    Judge(monkeypatch, rounds(DECK[:5]) + rounds(DECK[:4], 100))
+    FakeJudge(monkeypatch, rounds(DECK[:5]) + rounds(DECK[:4], 100))
     id = app.judged(app.upload("a.mp4", clip.read_bytes())["video"])
     game = get(app.url, f"/games/{id}/api/game")
     confirm = {"type": "confirm", "at": game["rounds"][0]["revealed_at"]}
@@ -146,20 +146,30 @@ def test_a_corrected_record_of_two_games_is_kept_but_only_they_count(app, clip, 
     assert (listed(app, "excluded")[id], app.league()["games"], app.league()["rounds"]) == ("left_out", 2, 9)
 
 
-def test_a_game_is_left_out_put_back_and_dated_anew(app):
-    def amend(**changes):
+def test_a_game_is_left_out_put_back_and_given_another_date(app):
+    def update(**changes):
         return json.loads(fetch(app.url, "/games/live-2020-03-01-2000/api/league", changes)[1])
 
-    keep("live-2020-03-01-2000")
-    assert (amend(league=False), app.league()["games"]) == ({"date": "2020-03-01T20:00:00", "excluded": "left_out"}, 0)
-    assert amend(date="0001-01-01")["cause"] == "bad_date"
-    amend(league=True, date="2019-12-24T18:00")
+    save_game("live-2020-03-01-2000")
+    assert (update(league=False), app.league()["games"]) == ({"date": "2020-03-01T20:00:00", "excluded": "left_out"}, 0)
+    assert update(date="0001-01-01")["cause"] == "bad_date"
+    update(league=True, date="2019-12-24T18:00")
     assert [point["date"] for point in app.league()["over_time"]] == ["2019-12-24T18:00"]
     assert list(read_record(games_folder() / "live-2020-03-01-2000.jsonl").events) == GAME
 
 
+def test_jobs_saved_by_the_first_release_are_listed():
+    options = {"players": None, "profile": None, "variant": "2", "voices": {}, "start": None, "end": "9", "more": {}}
+    job = {"videos": ["a.mp4"], "wishes": options, "id": "1", "stage": "judging", "dismissed": False, "share": 0.5}
+    job |= {"progressed": True, "record": None, "outcome": {}, "stamp": None}
+    (data_folder() / "jobs.json").write_text(json.dumps([job]))
+    with running_app() as app:
+        [listed] = app.get("home")["jobs"]
+    assert (listed["names"], listed["part"], listed["cause"]) == (["a.mp4"], [0, 9], "cut_off")
+
+
 def test_the_version_that_is_opened_is_the_one_that_is_listed_and_counted(app, clip, monkeypatch):
-    Judge(monkeypatch)
+    FakeJudge(monkeypatch)
     video = app.upload("a.mp4", clip.read_bytes())["video"]
     first, second, again = (app.judged(video, players=seats) for seats in ("A@6,B@12", "A@12,B@6", "A@6,B@12"))
     assert (again, list(listed(app, "id")), app.league()["games"]) == (first, [first], 1)
@@ -167,13 +177,13 @@ def test_the_version_that_is_opened_is_the_one_that_is_listed_and_counted(app, c
 
 
 def test_the_data_folder_of_the_first_release_opens_whole(monkeypatch):
-    judge = Judge(monkeypatch)
+    judge = FakeJudge(monkeypatch)
     shutil.copytree(Path(__file__).parents[1] / "fixtures" / "data-0.1", data_folder(), dirs_exist_ok=True)
     then = json.loads((data_folder() / "listed.json").read_bytes())
-    with opened() as app:
+    with running_app() as app:
         now = app.get("games")["games"]
         assert [{key: game[key] for key in old} for old, game in zip(then, now, strict=True)] == then
-        [(video, path)] = kept_videos().items()
+        [(video, path)] = saved_videos().items()
         assert app.upload("again.mp4", path.read_bytes())["video"] == video
         assert get(app.url, f"/games/{app.judged(video)}/api/about")["film"]
         assert (judge.calls, app.league()["games"], app.state["setup"]["form"]["seats"]["Ana"]) == ([], 2, 6)

@@ -10,8 +10,8 @@ import pytest
 
 from referee.app.sharing import exports
 from referee.storage.outputs import data_folder
-from tests.app.evenings import Judge, opened
-from tests.app.test_second_game import DECK, rounds
+from tests.app.games import DECK, rounds
+from tests.app.harness import FakeJudge, running_app
 from tests.live.rig import wait_for
 from tests.media.clips import write_clip
 from tests.web.games import fetch
@@ -24,11 +24,11 @@ class Walk:
     def __init__(self, seed, folder, monkeypatch):
         self.random, self.folder, self.monkeypatch = random.Random(seed), folder, monkeypatch
         self.clips = [write_clip(folder / f"{count}.mp4", count).read_bytes() for count in (4, 5, 6)]
-        self.judging, self.stack = Judge(monkeypatch), ExitStack()
+        self.judging, self.stack = FakeJudge(monkeypatch), ExitStack()
         #: What the app has acknowledged: uploads, and each game's players and winners.
         self.videos, self.games = set(), {}
         self.shared, self.done = set(), Counter()
-        self.app = self.stack.enter_context(opened())
+        self.app = self.stack.enter_context(running_app())
 
     def ask(self, path, body=None):
         status, answer, _ = fetch(self.app.url, path, body)
@@ -45,11 +45,11 @@ class Walk:
 
     def submit(self):
         self.judging.events = self.random.choice([ONE_GAME, TWO_GAMES])
-        wishes = self.random.choice([{}, {"deck_size": 30}, {"end": "20"}])
-        return self.ask("/api/jobs", {"videos": [self.random.choice(sorted(self.videos))], **wishes})
+        options = self.random.choice([{}, {"deck_size": 30}, {"end": "20"}])
+        return self.ask("/api/jobs", {"videos": [self.random.choice(sorted(self.videos))], **options})
 
     def collect(self):
-        """Note the games of the jobs. One that was known must be as it was left."""
+        """Remember the jobs' new games. A game that is known already is left for `check` to compare."""
         for job in self.app.outcomes():
             if job["stage"] == "done" and job["game"] not in self.games:
                 self.note(job["game"])
@@ -106,15 +106,15 @@ class Walk:
         self.stack.close()
         self.monkeypatch.setattr(exports, "_by_record", {})
         self.shared.clear()
-        self.app = self.stack.enter_context(opened())
+        self.app = self.stack.enter_context(running_app())
 
     def kill(self):
         """Start again from the folder as it is in the middle of an upload and of a job, with no chance to tidy up."""
         self.judging.held = True
         self.ask("/api/upload/begin", {"name": "half.mp4", "size": 99})
         job = self.submit()
-        wait_for(lambda: self.judging.running or not any(other.active for other in self.app.evening.jobs.listed))
-        with self.app.evening.jobs._saving:
+        wait_for(lambda: self.judging.running or not any(other.active for other in self.app.home.jobs.listed))
+        with self.app.home.jobs._save_lock:
             left = shutil.copytree(data_folder(), self.folder / "left", ignore=shutil.ignore_patterns("a.png"))
         self.stack.close()
         shutil.rmtree(data_folder())

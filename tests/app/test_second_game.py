@@ -4,18 +4,10 @@ from dataclasses import replace
 import pytest
 
 from referee.app.judging.second_game import second_game_at, second_game_warning
-from referee.rules import ALL_CARDS, Figure, Flip, Grab, Settings, play
+from referee.rules import Figure, Flip, Grab, Settings, play
+from tests.app.games import DECK, rounds
 
-DECK = ALL_CARDS[::2]
 SHUFFLING_S = 40
-
-
-def rounds(cards, start=0):
-    return [
-        event
-        for index, card in enumerate(cards)
-        for event in (Flip(start + 6 * index + 1, card), Grab(start + 6 * index + 3, "Ana", card.answer))
-    ]
 
 
 def game(events, **rules):
@@ -25,8 +17,8 @@ def game(events, **rules):
 @pytest.mark.parametrize(("first", "second"), [(60, 60), (58, 5), (30, 30), (20, 40)])
 @pytest.mark.parametrize("seed", range(3))
 def test_a_second_game_is_found_in_the_pause_for_shuffling(first, second, seed):
-    chance, begins = random.Random(seed), 6 * first + SHUFFLING_S
-    both = game(rounds(chance.sample(DECK, first)) + rounds(chance.sample(DECK, second), begins))
+    rng, begins = random.Random(seed), 6 * first + SHUFFLING_S
+    both = game(rounds(rng.sample(DECK, first)) + rounds(rng.sample(DECK, second), begins))
     assert 6 * first < second_game_at(both) < begins
 
 

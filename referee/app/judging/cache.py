@@ -1,15 +1,15 @@
-"""Finds the record of a video that is to be reviewed, and judges the video if there is none."""
+"""Find the saved record of a video, and judge the video only if there is none."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from referee.app.library.games import kept_records, name_of, place_for
+from referee.app.library.games import record_path_for, records_of_video, video_key
+from referee.app.tasks import Progress
 from referee.errors import InputError, Notice, writing
 from referee.media.slow_motion import read_slow_motion
 from referee.parsing.players import parse_players
-from referee.parsing.times import parse_time
 from referee.pipeline.profile import read_profile
 from referee.record import check_writable, read_record, write_record
 from referee.record.video import find_videos
@@ -20,7 +20,7 @@ from . import video as judging
 
 @dataclass(frozen=True)
 class JudgingOptions:
-    """How a video is to be judged. `more` holds any other keyword arguments of `judge`."""
+    """The arguments of `judge` that a person chose. `more` holds any that have no field here."""
 
     players: str | None = None
     profile: Path | None = None
@@ -31,64 +31,57 @@ class JudgingOptions:
     more: Mapping[str, Any] = field(default_factory=dict)
 
     @property
-    def options(self) -> tuple[object, ...]:
-        """What tells apart the records of one video."""
+    def cache_key(self) -> tuple[object, ...]:
+        """What distinguishes the records of one video. Its hash is in their file names, so its form must not change."""
         players, profile = self.players and parse_players(self.players), self.profile and read_profile(self.profile)
         return players, profile, (self.variant or Variant.ONE).value, *self.voices, *sorted(self.more.items())
 
+    @property
+    def part(self) -> tuple[float, float | None]:
+        return judging.parse_part(self.start or None, self.end or None)
+
     def check(self) -> None:
-        """Raise now what can be known to be wrong without the video."""
+        """Raise `InputError` for any mistake that can be found without opening the video."""
         players = tuple(parse_players(self.players)) if self.players else ()
         Settings(players, deck_size=self.more.get("deck_size", 1), waits=self.more.get("waits", {}))
-        start, end = self.part
-        if end is not None and end <= start:
-            raise InputError("The part to judge is empty. Put its end after its start.", cause="empty_part")
+        _ = self.part  # Raises for a malformed time or an empty part.
         try:
             read_slow_motion(self.more.get("slow_motion") or 1)
         except InputError as error:
             raise InputError(str(error), cause="bad_slow_motion") from None
 
-    @property
-    def part(self) -> tuple[float, float | None]:
-        return parse_time(self.start or "0"), parse_time(self.end) if self.end else None
 
-
-def record_for(
-    videos: Sequence[Path],
-    wishes: JudgingOptions,
-    path: Path | None = None,
-    progress: Callable[[float, float | None], None] | None = None,
-    warn: Callable[[str], None] = lambda _: None,
+def find_or_judge(
+    videos: Sequence[Path], options: JudgingOptions, path: Path | None, progress: Progress, warn: Callable[[str], None]
 ) -> tuple[Path, list[str]]:
-    """Where the record is, which is at `path` or else in the library, and the judge's warnings if it had to be made."""
-    asked = replace(wishes, start=None, end=None) != JudgingOptions()
+    """Return the record's path, which is `path` or else in the library, and the warnings if the video was judged."""
     if path is None:
-        name = name_of(videos, *wishes.part)
-        kept = kept_records(name)
-        path = kept[0] if kept and not asked else place_for(name, wishes.options)
-        if path in kept[1:]:
-            with writing(path):
-                path.touch()  # The library lists and counts the one that was changed last.
-        elif kept and not path.exists():
-            said = f"This video was reviewed with other options, and is judged anew. That record stays in {kept[0]}"
-            warn(Notice(said, cause="judged_before"))
-    elif wishes != JudgingOptions() and path.exists():
+        path = _library_path(videos, options, warn)
+    elif options != JudgingOptions() and path.exists():
         warn(f"{path} exists, so its players and variant stand. To judge anew, give --record another name.")
     if path.exists() and not any(video.exists() and path.samefile(video) for video in videos):
-        find_videos(path, read_record(path), videos)
+        find_videos(path, read_record(path), videos)  # Refuses the record of another video.
         return path, []
     for video in videos:
         check_writable(path, video=video)
-    judged = judging.judge(
-        videos,
-        wishes.players,
-        profile=wishes.profile,
-        variant=wishes.variant or Variant.ONE,
-        voices=wishes.voices,
-        start=wishes.start,
-        end=wishes.end,
-        progress=progress,
-        **wishes.more,
-    )
+    arguments: dict[str, Any] = vars(options) | {"variant": options.variant or Variant.ONE}
+    more = arguments.pop("more")
+    judged = judging.judge(videos, **arguments, **more, progress=progress)
     write_record(path, judged.record)
     return path, list(judged.warnings)
+
+
+def _library_path(videos: Sequence[Path], options: JudgingOptions, warn: Callable[[str], None]) -> Path:
+    """Choose the record for these options. With none given, any earlier record of the video will do."""
+    key = video_key(videos, *options.part)
+    earlier = records_of_video(key)
+    if earlier and replace(options, start=None, end=None) == JudgingOptions():
+        return earlier[0]
+    path = record_path_for(key, options.cache_key)
+    if path in earlier[1:]:
+        with writing(path):
+            path.touch()  # The library lists and counts the record that was changed last.
+    elif earlier and not path.exists():
+        message = f"This video was reviewed with other options, and is judged anew. That record stays in {earlier[0]}"
+        warn(Notice(message, cause="judged_before"))
+    return path

@@ -2,50 +2,45 @@
 
 import hashlib
 import json
-import math
 import re
-import threading
-import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, lru_cache
-from importlib.metadata import version
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from referee.errors import InputError
 from referee.record import Record, VideoIdentity, identify_video, read_record
-from referee.record.league import tally
 from referee.record.reader import read_header
 from referee.rules import Game, play
 from referee.storage.locks import sweep
 from referee.storage.outputs import data_folder, exports_folder, games_folder, make_folder, write_output
 
 #: Hexadecimal digits of a hash in a file's name: enough to keep a lifetime's games apart.
-DIGITS = 12
-#: A video's record is named after the video, and then after the options that it was judged with.
-VIDEO_NAME = re.compile(rf"([0-9a-f]{{{DIGITS}}})-[0-9a-f]{{{DIGITS}}}")
+HASH_DIGITS = 12
+HASH = re.compile(rf"[0-9a-f]{{{HASH_DIGITS}}}")
+#: A video's record is named by a hash of the video and a hash of the options that it was judged with.
+VIDEO_NAME = re.compile(rf"({HASH.pattern})-{HASH.pattern}")
 LIVE_NAME = re.compile(r"live-(\d{4}-\d\d-\d\d-\d{4})")
-UPLOAD_ID = re.compile(rf"[0-9a-f]{{{DIGITS}}}")
 #: A date outside these years is a mistake, and some systems cannot work with it.
 YEARS = range(1971, 3000)
-#: So many headers are cached: more than a lifetime's games.
+#: The size of the cache of headers: more than a lifetime's games.
 CACHED_HEADERS = 20_000
-
-_digesting = threading.Lock()
 
 
 @dataclass(frozen=True)
-class KeptGame:
+class SavedGame:
+    """A record file in the library, of which only the header has been read."""
+
     path: Path
     date: datetime
     """When it was played, in local time."""
+    modified: float
     stamp: str
-    """Changes whenever the record does."""
+    """Changes whenever the file does."""
     header: Record | None
-    """None if it cannot be read."""
+    """None if the file is damaged."""
 
     @property
     def id(self) -> str:
@@ -57,36 +52,34 @@ class KeptGame:
 
     @property
     def uploads(self) -> set[str]:
-        """The ids of the uploaded videos that it may need."""
-        ids = {_identity(file)[:DIGITS] for file in self.files}
-        return ids if self.header else set(UPLOAD_ID.findall(self.id)[:1])
+        """The ids of the uploaded videos that the game may need. A damaged record's is read from its name."""
+        return {_file_key(file)[:HASH_DIGITS] for file in self.files} if self.header else set(HASH.findall(self.id)[:1])
 
 
-def all_records() -> list[KeptGame]:
-    """The one changed last comes first."""
-    games = []
-    for path in _by_change("*.jsonl"):
-        with suppress(OSError):
-            games.append(kept_game(path))
-    return games
-
-
-def kept_game(path: Path) -> KeptGame:
+def saved_game(path: Path) -> SavedGame:
     status = path.stat()
-    return _kept_game(path, f"{status.st_size} {status.st_mtime_ns} {status.st_ino}")
+    return _load_header(path, status.st_mtime, f"{status.st_size} {status.st_mtime_ns} {status.st_ino}")
 
 
-def kept_games() -> list[KeptGame]:
-    """The latest first. Of a video's records with several sets of options, it has the one opened or changed last."""
-    games: dict[str, KeptGame] = {}
+def all_records(pattern: str = "*.jsonl") -> list[SavedGame]:
+    """List the records in the library, the most recently modified first."""
+    games = []
+    for path in games_folder().glob(pattern):
+        with suppress(OSError):
+            games.append(saved_game(path))
+    return sorted(games, key=lambda game: -game.modified)
+
+
+def saved_games() -> list[SavedGame]:
+    """List the games, the latest first. Of several records of one video, only the last modified is listed."""
+    games: dict[str, SavedGame] = {}
     for game in all_records():
         video = VIDEO_NAME.fullmatch(game.id)
         games.setdefault(video[1] if video else game.id, game)
     return sorted(games.values(), key=lambda game: game.date, reverse=True)
 
 
-def record_of(id: str) -> Path:
-    """Where the record of the game with that id is."""
+def find_record(id: str) -> Path:
     path = games_folder() / f"{id}.jsonl"
     with suppress(OSError):
         if path.stem == id and path.is_file():
@@ -94,68 +87,37 @@ def record_of(id: str) -> Path:
     raise InputError("This game is no longer kept. Choose another on the home page.", cause="no_such_game")
 
 
-def digests(games: Iterable[KeptGame], seconds: float = math.inf) -> list[Any]:
-    """All that the list and the league need of each game, as JSON data, or None for a record that cannot be read.
-
-    Results are kept until the record or referee's version changes, so that few games are ever read.
-    After `seconds`, the list ends at the first game that would still have to be read.
-    """
-    store, fresh, results = data_folder() / "digests" / "games.json", {}, []
-    known, deadline = _read_digests(store), time.monotonic() + seconds
-    for game in games:
-        stamp = f"{_version()} {game.stamp}"
-        match known.get(game.id):
-            case [kept_stamp, result] if kept_stamp == stamp:
-                pass
-            case _ if time.monotonic() > deadline:
-                break
-            case _:
-                result = None
-                with suppress(InputError):
-                    record = read_record(game.path, views=False)
-                    result = json.loads(json.dumps(_digest(play(record.settings, record.events))))
-                fresh[game.id] = [stamp, result]
-        results.append(result)
-    if fresh:
-        with _digesting, suppress(InputError):  # On a full disk they are only made again.
-            make_folder(store.parent)
-            write_output(store, json.dumps(_read_digests(store) | fresh).encode())
-    return results
+def read_game(path: Path) -> Game:
+    record = read_record(path, views=False)
+    return play(record.settings, record.events)
 
 
-def name_of(videos: Sequence[Path], start: float = 0.0, end: float | None = None) -> str:
-    """What the records of that part of a video go by, whatever its files are called now."""
-    fingerprints = sorted(_identity(identify_video(video)) for video in videos)
-    return fingerprints[0][:DIGITS] if len(videos) == 1 and not (start or end) else _hash((fingerprints, start, end))
+def read_games(paths: Sequence[Path], warn: Callable[[str], None] = lambda _: None) -> list[tuple[str, datetime, Game]]:
+    """Return each game's name, date and rulings, the earliest first. A record that is given twice is read once."""
+    games = []
+    for path in {path.resolve(): path for path in paths}.values():
+        record = read_record(path, views=False)
+        games.append((path.stem, _date_played(path, record), play(record.settings, record.events)))
+        for warning in record.warnings:
+            warn(warning)
+    return sorted(games, key=lambda game: game[1])
 
 
-def kept_records(name: str) -> list[Path]:
-    """The records of the video of that name. The one changed last comes first."""
-    return _by_change(f"{name}-*.jsonl")
+def video_key(videos: Sequence[Path], start: float = 0.0, end: float | None = None) -> str:
+    """Return the hash that names the records of this part of a video. It does not depend on the files' names."""
+    keys = sorted(_file_key(identify_video(video)) for video in videos)
+    return keys[0][:HASH_DIGITS] if len(videos) == 1 and not (start or end) else _hash((keys, start, end))
 
 
-def place_for(name: str, options: object) -> Path:
-    """Where a video's record belongs when it is judged with these options. Others never replace it."""
+def records_of_video(key: str) -> list[Path]:
+    """List the records of a video, the most recently modified first."""
+    return [game.path for game in all_records(f"{key}-*.jsonl")]
+
+
+def record_path_for(key: str, options: object) -> Path:
+    """Return the path for the record of a video that is judged with these options, and make its folder."""
     make_folder(games_folder())
-    return games_folder() / f"{name}-{_hash(options)}.jsonl"
-
-
-def _by_change(pattern: str) -> list[Path]:
-    changed = {}
-    for path in games_folder().glob(pattern):
-        with suppress(OSError):
-            changed[path] = path.stat().st_mtime_ns
-    return sorted(changed, key=lambda path: -changed[path])
-
-
-def date_of(path: Path, header: Record | None) -> datetime:
-    """In local time: from the header, from a live game's name, or else from when the file was last changed."""
-    if date := parse_date(header.date if header else None):
-        return date
-    with suppress(ValueError):
-        if (live := LIVE_NAME.match(path.stem)) and (date := parse_date(datetime.strptime(live[1], "%Y-%m-%d-%H%M"))):
-            return date
-    return datetime.fromtimestamp(path.stat().st_mtime)
+    return games_folder() / f"{key}-{_hash(options)}.jsonl"
 
 
 def parse_date(text: object) -> datetime | None:
@@ -165,57 +127,45 @@ def parse_date(text: object) -> datetime | None:
     return None
 
 
-@lru_cache(CACHED_HEADERS)
-def _kept_game(path: Path, stamp: str) -> KeptGame:
-    header = None
-    with suppress(InputError):
-        header = read_header(path)
-    return KeptGame(path, date_of(path, header), stamp, header)
+def save_json(path: Path, document: object) -> None:
+    make_folder(path.parent)
+    write_output(path, json.dumps(document, default=str).encode())
 
 
-def _identity(file: VideoIdentity) -> str:
-    """Its fingerprint, or the id of an upload that shares its fingerprint with another."""
-    folder, fingerprint = file.path.parent, file.fingerprint or ""
-    uploaded = folder.parent.name == "videos" and UPLOAD_ID.fullmatch(folder.name)
-    return folder.name if uploaded and not fingerprint.startswith(folder.name) else fingerprint
-
-
-def _digest(game: Game) -> dict[str, Any]:
-    flips = [played.revealed_at for played in game.rounds]
-    return {
-        "tally": tally(game),
-        "flips": flips[:1] + flips[-1:],
-        "summary": {
-            "players": game.settings.players,
-            "scores": dict(game.scores),
-            "leaders": game.leaders,
-            "rounds": len(game.rounds),
-            "over": game.over,
-            "for_review": sum(bool(played.doubts) for played in game.rounds),
-        },
-    }
-
-
-def _read_digests(store: Path) -> dict[str, Any]:
-    with suppress(OSError, TypeError, ValueError):
-        return dict(json.loads(store.read_bytes()))
-    return {}
-
-
-@cache
-def _version() -> str:
-    return version("referee")
-
-
-def _hash(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:DIGITS]
-
-
-def sweep_leftovers() -> None:
-    """Delete half-sent uploads, exports and drafts. An empty record is a name that was only reserved."""
+def delete_partial_files() -> None:
+    """Delete what a killed referee left: partial uploads, exports, temporary files and empty records."""
     data = data_folder()
     sweep([*data.glob("videos/*.part"), *exports_folder().glob("*")])
     for path in [*data.glob(".*.part"), *data.glob("*/.*.part"), *games_folder().glob("*.jsonl")]:
         with suppress(OSError):
             if path.suffix == ".part" or not path.stat().st_size:
                 path.unlink()
+
+
+@lru_cache(CACHED_HEADERS)
+def _load_header(path: Path, modified: float, stamp: str) -> SavedGame:
+    header = None
+    with suppress(InputError):
+        header = read_header(path)
+    return SavedGame(path, _date_played(path, header), modified, stamp, header)
+
+
+def _date_played(path: Path, header: Record | None) -> datetime:
+    """Take the date from the header, from a live game's name, or else from the file's modification time."""
+    if date := parse_date(header.date if header else None):
+        return date
+    with suppress(ValueError):
+        if (live := LIVE_NAME.match(path.stem)) and (date := parse_date(datetime.strptime(live[1], "%Y-%m-%d-%H%M"))):
+            return date
+    return datetime.fromtimestamp(path.stat().st_mtime)
+
+
+def _file_key(file: VideoIdentity) -> str:
+    """Return a video file's fingerprint, or its upload id if another upload had the same fingerprint."""
+    folder, fingerprint = file.path.parent, file.fingerprint or ""
+    uploaded = folder.parent.name == "videos" and HASH.fullmatch(folder.name)
+    return folder.name if uploaded and not fingerprint.startswith(folder.name) else fingerprint
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:HASH_DIGITS]

@@ -1,50 +1,121 @@
-"""Which games of the library count in the league: real ones, and each round once."""
+"""The league over the library's games. It counts real games only, and each round of a video once."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 from statistics import median
 from typing import Any, Literal
 
-from referee.app.judging.video import SAMPLE
+from referee.app.sample import SAMPLE
 from referee.errors import InputError
+from referee.live.game.unfinished import may_go_on
 from referee.parsing.players import is_seat
-from referee.record import Record, identify_video, read_record
+from referee.record import identify_video
 from referee.record.csv_export import attempts_csv
 from referee.record.league import Result, league
 from referee.record.renaming import amend_header
 from referee.record.statistics import KINDS
-from referee.rules import Game, play
 from referee.rules.settings import LONGEST_WAIT_S, plain_name
 
-from .games import LIVE_NAME, KeptGame, date_of, digests, kept_game, kept_games, parse_date, record_of
+from .digests import Digest, load_digests
+from .games import LIVE_NAME, SavedGame, find_record, parse_date, read_games, saved_game, saved_games
 
 #: A video with no more rounds than this was cut out to settle one of them. A live game as short was a false start.
 CLIP_ROUNDS = 2
+#: Time limits for reading games that are not cached: short for the page's first request, and longer for each next one.
+FIRST_READ_S, LATER_READ_S = 0.05, 1.0
+SPANS = ("all", "month", "evening")
+MONTH = timedelta(days=30)
+#: A player's usual reaction time is the median over this many latest games, given at least this many right answers.
+RECENT_GAMES, MIN_ANSWERS = 10, 3
+#: A reach takes this long. Waits are that much shorter than the slowest player's time, so that all arrive together.
+REACH_S = 0.4
 
 Exclusion = Literal["left_out", "sample", "clip", "repeat"]
 
 
-def exclusions(digested: Mapping[str, tuple[KeptGame, Any]]) -> dict[str, Exclusion]:
-    """Why games do not count, by id, given each with its digest.
+def library_league(span: str = "all", more: bool = False, in_play: Path | None = None) -> dict[str, Any]:
+    """Compute the league of all time, the last 30 days or the latest evening. While games are `unread`, ask for `more`.
 
-    Of games that share rounds of a video, one counts: that which a person has put in, or else the longest.
+    A player named after a seat is somebody else in each game, so such players are left out, and their games are listed
+    as `unnamed`. The game `in_play` does not count yet.
     """
-    readable = [(game, game.header, digest) for game, digest in digested.values() if game.header and digest]
-    ranked = sorted(readable, key=lambda one: (not one[1].league, -one[2]["summary"]["rounds"], one[0].id))
+    results, counts = _counted_games(in_play, LATER_READ_S if more else FIRST_READ_S)
+    named, unnamed = [], []
+    for id, (date, tally) in _within(span, results).items():
+        players = [player for player in tally["players"] if not is_seat(player["name"])]
+        if players:
+            named.append(Result(date, tally | {"players": players}))
+        if len(players) < len(tally["players"]):
+            unnamed.append({"id": id, "date": date.isoformat(timespec="minutes")})
+    return league(reversed(named)) | counts | {"kept": len(results), "unnamed": unnamed}
+
+
+def league_attempts(span: str = "all", in_play: Path | None = None) -> bytes:
+    """Return a CSV of every attempt in the games that the league counts."""
+    return attempts_csv(read_games([find_record(id) for id in _within(span, _counted_games(in_play, math.inf)[0])]))
+
+
+def best_times_and_waits(players: Sequence[str], in_play: Path | None = None) -> dict[str, Any]:
+    """Return each player's `best` time on each kind of card, and the `waits` that would make their game even."""
+    results = _counted_games(in_play, LATER_READ_S)[0].values()
+    tallies = [(plain_name(player["name"]), player) for result in results for player in result.tally["players"]]
+    best, usual = {}, {}
+    for name in players:
+        games = [player for plain, player in tallies if plain == plain_name(name)]
+        best[name] = {kind: min((time for game in games for time in game[kind]), default=None) for kind in KINDS}
+        # A wait lengthens its player's times, and a child gets quicker, so only recent games without a wait count.
+        recent = [game for game in games if not game.get("wait")][:RECENT_GAMES]
+        if len(times := [time for game in recent for kind in KINDS for time in game[kind]]) >= MIN_ANSWERS:
+            usual[name] = median(times)
+    wait = round(max(usual.values(), default=0) - REACH_S, 1)
+    return {"best": best, "waits": {name: min(wait, LONGEST_WAIT_S) for name, time in usual.items() if time < wait}}
+
+
+def league_entry(path: Path) -> dict[str, Any]:
+    """Return a game's date, and the reason if it is `excluded` from the league."""
+    game, games = saved_game(path), saved_games()
+    listed = any(other.id == game.id for other in games)
+    excluded = exclusions_among([game], games).get(game.id) if listed else "repeat"
+    return {"date": game.date.isoformat(), "excluded": excluded}
+
+
+def update_league_entry(path: Path, date: str | None = None, league: bool | None = None) -> None:
+    """Change a game's date, or put it in the league or leave it out."""
+    if date is not None and not parse_date(date):
+        raise InputError(f"{date!r} is not a date. Write it as 2025-03-14T20:30.", cause="bad_date")
+    # The date is always written, or a game that is dated by its file's modification time would move to today.
+    date = date or saved_game(path).date.isoformat(timespec="seconds")
+    amend_header(path, date=date, **({} if league is None else {"league": league}))
+
+
+def exclusions_among(chosen: Sequence[SavedGame], games: Sequence[SavedGame]) -> dict[str, Exclusion]:
+    """Find why any of the `chosen` games is excluded. Of the other `games`, read only those that share a video."""
+    uses = Counter(file.fingerprint for game in games for file in game.files if file.fingerprint)
+    sharing = [game for game in games if any(uses[file.fingerprint or ""] > 1 for file in game.files)]
+    return _exclusions(load_digests({game.id: game for game in (*chosen, *sharing)}.values()))
+
+
+def _exclusions(digests: Sequence[Digest]) -> dict[str, Exclusion]:
+    """Map the id of each game that does not count to the reason.
+
+    Of games that share rounds of a video, one counts: the one that a person put in the league, or else the longest.
+    """
+    readable = [(digest, digest.game.header.league) for digest in digests if digest.game.header and digest.summary]
+    readable.sort(key=lambda pair: (not pair[1], -pair[0].summary["rounds"], pair[0].game.id))
     reasons: dict[str, Exclusion] = {}
     counted: dict[str, list[tuple[float, float]]] = defaultdict(list)
-    for game, header, digest in ranked:
-        summary, spans = digest["summary"], list(_spans(game, digest["flips"]))
+    for digest, put_in in readable:
+        game, summary, spans = digest.game, digest.summary, list(_time_spans(digest))
         filmed = game.files or LIVE_NAME.match(game.id)
-        if header.league is False:
+        if put_in is False:
             reasons[game.id] = "left_out"
-        elif not header.league and _is_sample(game):
+        elif not put_in and _is_sample(game):
             reasons[game.id] = "sample"
-        elif not header.league and filmed and summary["rounds"] <= CLIP_ROUNDS and not summary["over"]:
+        elif not put_in and filmed and summary["rounds"] <= CLIP_ROUNDS and not summary["over"]:
             reasons[game.id] = "clip"
         elif any(first <= end and start <= last for file, first, last in spans for start, end in counted[file]):
             reasons[game.id] = "repeat"
@@ -54,112 +125,39 @@ def exclusions(digested: Mapping[str, tuple[KeptGame, Any]]) -> dict[str, Exclus
     return reasons
 
 
-def with_rivals(chosen: Sequence[KeptGame], games: Sequence[KeptGame]) -> dict[str, tuple[KeptGame, Any]]:
-    """The chosen games with their digests, and those of `games` that decide whether they count."""
-    files = Counter(file.fingerprint for game in games for file in game.files if file.fingerprint)
-    sharing = [game for game in games if any(files[file.fingerprint or ""] > 1 for file in game.files)]
-    needed = list({game.id: game for game in (*chosen, *sharing)}.values())
-    return {game.id: (game, digest) for game, digest in zip(needed, digests(needed), strict=True)}
-
-
-def league_entry(path: Path) -> dict[str, Any]:
-    """A game's date, and why it is `excluded`, if it is."""
-    game, games = kept_game(path), kept_games()
-    listed = any(other.id == game.id for other in games)
-    excluded = exclusions(with_rivals([game], games)).get(game.id) if listed else "repeat"
-    return {"date": game.date.isoformat(), "excluded": excluded}
-
-
-def amend_entry(path: Path, date: str | None = None, league: bool | None = None) -> None:
-    """Give a game another date, put it in the league or leave it out."""
-    if date is not None and not parse_date(date):
-        raise InputError(f"{date!r} is not a date. Write it as 2025-03-14T20:30.", cause="bad_date")
-    # A game that is dated by its file's last change would move to today.
-    date = date or kept_game(path).date.isoformat(timespec="seconds")
-    amend_header(path, date=date, **({} if league is None else {"league": league}))
-
-
-def _spans(game: KeptGame, flips: Sequence[float]) -> Iterator[tuple[str, float, float]]:
-    """Each file that shows any of its rounds, with the seconds of that file from the first flip to the last."""
-    for file, end in zip(game.files, [*(later.at for later in game.files[1:]), math.inf], strict=False):
+def _time_spans(digest: Digest) -> Iterator[tuple[str, float, float]]:
+    """For each file that shows any of a game's rounds, yield its fingerprint and the first and last flip's times."""
+    files, flips = digest.game.files, digest.flips
+    for file, end in zip(files, [*(later.at for later in files[1:]), math.inf], strict=False):
         if file.fingerprint and flips and flips[0] < end and file.at <= flips[-1]:
             yield file.fingerprint, flips[0] - file.at, flips[-1] - file.at
 
 
-def _is_sample(game: KeptGame) -> bool:
-    """An earlier release's sample is known by its place in the package."""
-    return any(file.fingerprint == _sample() or file.path.parts[-3:] == SAMPLE.parts[-3:] for file in game.files)
+def _is_sample(game: SavedGame) -> bool:
+    """Recognise the sample by its fingerprint, or an earlier release's sample by its path in the package."""
+    return any(f.fingerprint == _sample_fingerprint() or f.path.parts[-3:] == SAMPLE.parts[-3:] for f in game.files)
 
 
 @cache
-def _sample() -> str | None:
+def _sample_fingerprint() -> str | None:
     return identify_video(SAMPLE).fingerprint
 
 
-#: Games that have never been counted are read for this long at first, so that the page is there at once.
-READING_S = 0.05
-#: And for this long each time that it asks for more.
-READING_MORE_S = 1.0
-SPANS = ("all", "month", "evening")
-MONTH = timedelta(days=30)
-#: A player's usual time is the median of so many latest games, if those have this many right answers.
-RECENT_GAMES, FEWEST_TIMES = 10, 3
-#: A hand that starts as its wait ends has the figure this much later, which is when the slowest player usually has.
-REACH_S = 0.4
+def _counted_games(in_play: Path | None, time_limit_s: float) -> tuple[dict[str, Result], dict[str, int]]:
+    """Return the games that count, by id and the latest first, and how many others are `excluded` or `unread`."""
+    games = [game for game in saved_games() if game.path != in_play]
+    digests = load_digests(games, time_limit_s)
+    excluded = _exclusions(digests)
+    results = {digest.game.id: _result(digest) for digest in digests if digest.flips and digest.game.id not in excluded}
+    return results, {"excluded": len(excluded), "unread": len(games) - len(digests)}
 
 
-def kept_league(span: str = "all", more: bool = False, in_play: Path | None = None) -> dict[str, Any]:
-    """The league of all time, of the last 30 days, or of the latest evening. While some are `unread`, ask for `more`.
-
-    A player who is only called after a seat is somebody else in each game. They are left out, and their games are
-    listed as `unnamed`. The game `in_play` does not count yet.
-    """
-    read, counts = _counted(in_play, READING_MORE_S if more else READING_S)
-    chosen = _within(span, read)
-    unnamed = [id for id, result in chosen.items() if any(is_seat(p["name"]) for p in result.tally["players"])]
-    named = [
-        Result(date, counted | {"players": players})
-        for date, counted in reversed(chosen.values())
-        if (players := [player for player in counted["players"] if not is_seat(player["name"])])
-    ]
-    dates = [{"id": id, "date": read[id].date.isoformat(timespec="minutes")} for id in unnamed]
-    return league(named) | counts | {"kept": len(read), "unnamed": dates}
-
-
-def league_attempts(span: str = "all", in_play: Path | None = None) -> bytes:
-    """The CSV of every attempt in the games that the league counts."""
-    games = read_games([record_of(id) for id in _within(span, _counted(in_play, math.inf)[0])])
-    return attempts_csv((path.stem, date, game) for path, date, _, game in games)
-
-
-def paces(players: Sequence[str], in_play: Path | None = None) -> dict[str, Any]:
-    """What the league knows of these players: each one's `best` time on each kind of card, and the `waits` to give."""
-    results = _counted(in_play, READING_MORE_S)[0].values()
-    tallies = [(plain_name(player["name"]), player) for result in results for player in result.tally["players"]]
-    best, usual = {}, {}
-    for name in players:
-        own = [player for plain, player in tallies if plain == plain_name(name)]
-        best[name] = {kind: min((time for game in own for time in game[kind]), default=None) for kind in KINDS}
-        # A wait lengthens its player's times, and a child gets quicker, so only the latest free games count.
-        free = [game for game in own if not game.get("wait")][:RECENT_GAMES]
-        if len(times := [time for game in free for kind in KINDS for time in game[kind]]) >= FEWEST_TIMES:
-            usual[name] = median(times)
-    wait = round(max(usual.values(), default=0) - REACH_S, 1)
-    return {"best": best, "waits": {name: min(wait, LONGEST_WAIT_S) for name, time in usual.items() if time < wait}}
-
-
-def _counted(in_play: Path | None, reading_s: float) -> tuple[dict[str, Result], dict[str, int]]:
-    """The games that count, by id and the latest first, and how many others are `excluded` or still `unread`."""
-    games = [game for game in kept_games() if game.path != in_play]
-    tallies = digests(games, reading_s)
-    digested = {game.id: (game, digest) for game, digest in zip(games, tallies, strict=False) if digest}
-    excluded = exclusions(digested)
-    read = {
-        id: Result(game.date, digest["tally"])
-        for id, (game, digest) in digested.items()
-        if digest["tally"]["rounds"] and id not in excluded
-    }
-    return read, {"excluded": len(excluded), "unread": len(games) - len(tallies)}
+def _result(digest: Digest) -> Result:
+    """Return a game's result. A live game that was cut off has no winner until it is resumed and ended."""
+    tally = digest.tally
+    if digest.has_cards_left and may_go_on(digest.game.path):
+        tally = tally | {"players": [player | {"won": False} for player in tally["players"]]}
+    return Result(digest.game.date, tally)
 
 
 def _within(span: str, results: dict[str, Result]) -> dict[str, Result]:
@@ -168,12 +166,3 @@ def _within(span: str, results: dict[str, Result]) -> dict[str, Result]:
     latest = max((result.evening for result in results.values()), default=None)
     since = {"month": datetime.now() - MONTH, "evening": latest}.get(span)
     return {id: result for id, result in results.items() if not since or result.evening >= since}
-
-
-def read_games(paths: Sequence[Path]) -> list[tuple[Path, datetime, Record, Game]]:
-    """Each record once, however often it is named, in the order in which they were played."""
-    games = []
-    for path in {path.resolve(): path for path in paths}.values():
-        record = read_record(path, views=False)
-        games.append((path, date_of(path, record), record, play(record.settings, record.events)))
-    return sorted(games, key=lambda game: game[1])

@@ -1,4 +1,4 @@
-"""Videos that come from a browser, in parts, and are kept in the user's data folder."""
+"""Receive videos from a browser, in parts, and save them in the user's data folder."""
 
 import errno
 import filecmp
@@ -12,183 +12,170 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from referee.app.judging.video import SAMPLE
+from referee.app.sample import SAMPLE
 from referee.errors import InputError, remedy
 from referee.media import Video, is_picture
 from referee.media.files.container import open_container
 from referee.storage.locks import claim
 from referee.storage.outputs import data_folder
-from referee.storage.trash import trash
 
-from .games import DIGITS, name_of
+from .games import HASH_DIGITS, video_key
 
-#: Half an hour of a phone's best: 4K at 60 frames a second.
+#: Half an hour of 4K at 60 frames a second.
 MAX_BYTES = 16 * 10**9
 #: Only one part is in memory at a time, and only one is sent again when the Wi-Fi drops.
 PART_BYTES = 4 << 20
-#: So much is left free, for the records of games and for the rest of the computer.
+#: Disk space that is left free, for game records and for the rest of the computer.
 SPARE_BYTES = 200 * 10**6
-#: An upload that has stood still for this long was given up.
-GIVEN_UP_S = 3600
+#: An upload that has received nothing for this long is cancelled.
+STALLED_S = 3600
 #: An MP4 or MOV may have its index last, so its first part alone cannot be opened.
 INDEX_MAY_FOLLOW = re.compile(rb"....(ftyp|mdat|moov|wide|free|skip)", re.DOTALL)
-#: Of a file's name, this many letters are kept. In any script they fit what disks allow.
-NAME_LETTERS = 60
+#: File names are cut to this many characters, which fit the limit of 255 bytes in any script.
+MAX_NAME_LENGTH = 60
 SAMPLE_ID = "sample"
 
 
 @dataclass
-class _Draft:
+class _Upload:
     path: Path
     size: int
     filmed_at: float | None
-    kept_as: str | None = None
+    video_id: str | None = None
     claim: ExitStack = field(default_factory=ExitStack)
 
 
 class Uploads:
-    """Nothing is kept of one that is refused or cancelled. Any step may be repeated, if its answer was lost."""
+    """The uploads in progress. One that fails leaves no file. Any step may be repeated if its response was lost."""
 
     def __init__(self) -> None:
-        self._drafts: dict[str, _Draft] = {}
+        self._uploads: dict[str, _Upload] = {}
 
     def begin(self, name: str, size: int, filmed_at: float | None = None) -> str:
-        """The ticket for the parts."""
-        name = re.sub(r"[^\w .()+-]", "_", name)[-NAME_LETTERS:].strip(". ") or "video"
+        """Start an upload, and return the ticket that identifies it in the later steps."""
+        name = re.sub(r"[^\w .()+-]", "_", name)[-MAX_NAME_LENGTH:].strip(". ") or "video"
         if size > MAX_BYTES:
-            raise InputError(
-                f"{name} has {size / 1e9:.1f} GB, and the limit is {MAX_BYTES / 1e9:g} GB. "
-                "Trim it, or film at a lower resolution.",
-                cause="too_large",
-                name=name,
-                gb=size / 1e9,
-                limit_gb=MAX_BYTES / 1e9,
-            )
+            gb, limit_gb = size / 1e9, MAX_BYTES / 1e9
+            advice = "Trim it, or film at a lower resolution."
+            message = f"{name} has {gb:.1f} GB, and the limit is {limit_gb:g} GB. {advice}"
+            raise InputError(message, cause="too_large", name=name, gb=gb, limit_gb=limit_gb)
         ticket = secrets.token_hex(8)
-        draft = _Draft(_folder() / f"{ticket}.part" / name, size, filmed_at)
-        self._drop_given_up()
-        with _writing(draft):
-            draft.claim = claim(draft.path.parent)
-            draft.path.parent.mkdir(parents=True)
-            _check_room(draft.path.parent, size)
-            draft.path.touch()
-        self._drafts[ticket] = draft
+        upload = _Upload(_folder() / f"{ticket}.part" / name, size, filmed_at)
+        self._cancel_stalled()
+        with _discarding_on_error(upload):
+            upload.claim = claim(upload.path.parent)
+            upload.path.parent.mkdir(parents=True)
+            _check_free_space(upload.path.parent, size)
+            upload.path.touch()
+        self._uploads[ticket] = upload
         return ticket
 
-    def check(self, ticket: str) -> None:
-        """Refuse an unknown ticket, before a part is read."""
-        self._draft(ticket)
+    def check(self, ticket: str) -> _Upload:
+        """Return the upload with this ticket, or refuse an unknown ticket."""
+        if ticket not in self._uploads:
+            raise _interrupted()
+        return self._uploads[ticket]
 
     def add(self, ticket: str, offset: int, part: bytes) -> None:
-        draft = self._draft(ticket)
-        with _writing(draft), draft.path.open("r+b") as file:
-            if offset > file.seek(0, os.SEEK_END) or offset + len(part) > draft.size:
-                raise _broke_off()
-            _check_room(draft.path.parent, len(part))
+        upload = self.check(ticket)
+        with _discarding_on_error(upload), upload.path.open("r+b") as file:
+            if offset > file.seek(0, os.SEEK_END) or offset + len(part) > upload.size:
+                raise _interrupted()
+            _check_free_space(upload.path.parent, len(part))
             file.seek(offset)
             file.write(part)
-        if offset == 0 and len(part) == PART_BYTES and (is_picture(draft.path) or not INDEX_MAY_FOLLOW.match(part)):
-            with _writing(draft), _as_a_video(draft):
-                open_container(draft.path).close()
+        if offset == 0 and len(part) == PART_BYTES and (is_picture(upload.path) or not INDEX_MAY_FOLLOW.match(part)):
+            with _discarding_on_error(upload), _opening(upload):
+                open_container(upload.path).close()
 
     def finish(self, ticket: str) -> str:
-        """The video's id. One that is kept already stays as it is."""
-        draft = self._draft(ticket)
-        if draft.kept_as:
-            return draft.kept_as
-        with _writing(draft):
-            with draft.path.open("r+b") as file:
-                if file.seek(0, os.SEEK_END) != draft.size:
-                    raise _broke_off()
+        """Save the video, unless the same file is saved already, and return its id."""
+        upload = self.check(ticket)
+        if upload.video_id:
+            return upload.video_id
+        with _discarding_on_error(upload):
+            with upload.path.open("r+b") as file:
+                if file.seek(0, os.SEEK_END) != upload.size:
+                    raise _interrupted()
                 os.fsync(file.fileno())
-            with _as_a_video(draft):
-                Video(draft.path).close()
-            if draft.filmed_at:
-                os.utime(draft.path, (time.time(), draft.filmed_at))
-            if (id := _id_of(draft.path)) not in kept_videos():
+            with _opening(upload):
+                Video(upload.path).close()
+            if upload.filmed_at:
+                os.utime(upload.path, (time.time(), upload.filmed_at))
+            if (id := _choose_id(upload.path)) not in saved_videos():
                 (_folder() / id).mkdir(exist_ok=True)
-                draft.path.rename(_folder() / id / draft.path.name)
-        _discard(draft)
-        draft.kept_as = id
+                upload.path.rename(_folder() / id / upload.path.name)
+        _discard(upload)
+        upload.video_id = id
         return id
 
     def cancel(self, ticket: str) -> None:
-        if draft := self._drafts.pop(ticket, None):
-            _discard(draft)
+        if upload := self._uploads.pop(ticket, None):
+            _discard(upload)
 
     def close(self) -> None:
-        for ticket in list(self._drafts):
+        for ticket in list(self._uploads):
             self.cancel(ticket)
 
-    def _drop_given_up(self) -> None:
-        for ticket, draft in list(self._drafts.items()):
+    def _cancel_stalled(self) -> None:
+        for ticket, upload in list(self._uploads.items()):
             with suppress(OSError):
-                if time.time() - draft.path.stat().st_mtime > GIVEN_UP_S:
+                if time.time() - upload.path.stat().st_mtime > STALLED_S:
                     self.cancel(ticket)
 
-    def _draft(self, ticket: str) -> _Draft:
-        if ticket not in self._drafts:
-            raise _broke_off()
-        return self._drafts[ticket]
 
-
-def kept_videos() -> dict[str, Path]:
-    """By id, the latest first."""
-    came = {}
-    for path in _folder().glob(f"{'[0-9a-f]' * DIGITS}/[!.]*"):
+def saved_videos() -> dict[str, Path]:
+    """Map each uploaded video's id to its file, the latest upload first."""
+    uploaded_at = {}
+    for path in _folder().glob(f"{'[0-9a-f]' * HASH_DIGITS}/[!.]*"):
         with suppress(OSError):
-            came[path] = path.parent.stat().st_mtime_ns
-    return {path.parent.name: path for path in sorted(came, key=lambda path: -came[path])}
+            uploaded_at[path] = path.parent.stat().st_mtime_ns
+    return {path.parent.name: path for path in sorted(uploaded_at, key=lambda path: -uploaded_at[path])}
 
 
-def video_of(id: str) -> Path:
-    if not (path := SAMPLE if id == SAMPLE_ID else kept_videos().get(id)):
+def saved_video(id: str) -> Path:
+    if not (path := SAMPLE if id == SAMPLE_ID else saved_videos().get(id)):
         raise InputError("This video is no longer kept. Choose its file again.", cause="no_such_video")
     return path
-
-
-def remove_video(id: str) -> None:
-    if path := kept_videos().get(id):
-        trash(path.parent)
 
 
 def _folder() -> Path:
     return data_folder() / "videos"
 
 
-def _id_of(path: Path) -> str:
-    """That of a kept video with the very same bytes, or else a free one. A fingerprint samples only some of them."""
-    kept, name = kept_videos(), name_of([path])
-    same = (id for id, other in kept.items() if filecmp.cmp(path, other, shallow=False))
-    return next(same, secrets.token_hex(DIGITS // 2) if name in kept else name)
+def _choose_id(path: Path) -> str:
+    """Return the id of a saved video with the same bytes, or else a new id. Different files can share a fingerprint."""
+    saved, key = saved_videos(), video_key([path])
+    same = (id for id, other in saved.items() if filecmp.cmp(path, other, shallow=False))
+    return next(same, secrets.token_hex(HASH_DIGITS // 2) if key in saved else key)
 
 
-def _discard(draft: _Draft) -> None:
-    shutil.rmtree(draft.path.parent, ignore_errors=True)
-    draft.claim.close()
+def _discard(upload: _Upload) -> None:
+    shutil.rmtree(upload.path.parent, ignore_errors=True)
+    upload.claim.close()
 
 
-def _check_room(folder: Path, size: int) -> None:
+def _check_free_space(folder: Path, size: int) -> None:
     if shutil.disk_usage(folder).free < size + SPARE_BYTES:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
-def _broke_off() -> InputError:
+def _interrupted() -> InputError:
     return InputError("The upload broke off. Choose the file again.", cause="upload_broke_off")
 
 
 @contextmanager
-def _writing(draft: _Draft) -> Iterator[None]:
-    """A failure ends the upload."""
+def _discarding_on_error(upload: _Upload) -> Iterator[None]:
+    """Discard the upload if the block fails, and turn an error of the disk into an `InputError`."""
     try:
         yield
     except (OSError, InputError) as error:
-        _discard(draft)
-        name, needed = draft.path.name, (draft.size + SPARE_BYTES) / 1e9
+        _discard(upload)
+        name, needed = upload.path.name, (upload.size + SPARE_BYTES) / 1e9
         if not isinstance(error, OSError):
             raise
         if error.errno == errno.ENOENT:
-            raise _broke_off() from None
+            raise _interrupted() from None
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise InputError(f"{name} cannot be saved in {_folder()} ({error.strerror}). {remedy(error)}") from None
         message = f"The computer's disk has no room for {name}. Make {needed:.1f} GB free, then choose it again."
@@ -196,9 +183,10 @@ def _writing(draft: _Draft) -> Iterator[None]:
 
 
 @contextmanager
-def _as_a_video(draft: _Draft) -> Iterator[None]:
+def _opening(upload: _Upload) -> Iterator[None]:
+    """Report a failure to open the file as "not a video", under the name that the user knows."""
     try:
         yield
     except InputError as error:
-        name = draft.path.name
-        raise InputError(str(error).replace(str(draft.path), name), cause="not_a_video", name=name) from None
+        name = upload.path.name
+        raise InputError(str(error).replace(str(upload.path), name), cause="not_a_video", name=name) from None

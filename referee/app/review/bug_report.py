@@ -1,4 +1,4 @@
-"""The report on a wrong call: one ZIP file that a user may share, and that the tests judge again."""
+"""Pack and open the report on a wrong call: a ZIP file that a user may share, and that the tests judge again."""
 
 import hashlib
 import io
@@ -6,16 +6,14 @@ import json
 import math
 import platform
 import zlib
-from collections.abc import Iterator
 from dataclasses import replace
-from importlib.metadata import version
+from importlib.metadata import distributions
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
-import av
 import cv2
 
 from referee.errors import InputError
@@ -36,12 +34,13 @@ BEFORE_S = 3.0
 AFTER_S = 3.0
 #: Slow players take 10 s. A round that is open for longer than this is only waiting for the next flip.
 LONGEST_ROUND_S = 20.0
-#: Hardly any loss, so that the clip misleads the judge as the original did.
+#: Nearly lossless, so that the clip reproduces the wrong call.
 CRF = 16
 TIMED_EVIDENCE = ("read_at", "arrived", "rivals", "until")
-#: Half a minute of 4K at that quality is less.
-MOST_BYTES = 1 << 30
+#: The limit on a report's unpacked size. Half a minute of 4K at that quality is smaller.
+MAX_BYTES = 1 << 30
 PACKAGE = Path(__file__).parents[2]
+VERSIONED_PACKAGES = ("referee", "av", "mediapipe", "numpy")
 
 
 def pack_report(
@@ -52,7 +51,7 @@ def pack_report(
     profile: Profile | None = None,
     sound: bool | None = None,
 ) -> bytes:
-    """The report on a corrected round. It holds no path, and none of the video's metadata.
+    """Return the ZIP file for a corrected round. It holds no path, and none of the video's metadata.
 
     The profile's voices of this game's players are packed only when `sound` is asked for.
     """
@@ -65,8 +64,8 @@ def pack_report(
     end = min(played.closed_at or math.inf, played.revealed_at + LONGEST_ROUND_S) + AFTER_S
     with TemporaryDirectory() as name:
         folder = Path(name).resolve()
-        start = _cut(video, folder / CLIP, played.revealed_at, end, holds_sound(record, sound))
-        events = tuple(_excerpt(record, start, end))
+        start = _write_clip(video, folder / CLIP, played.revealed_at, end, includes_audio(record, sound))
+        events = tuple(_shifted(event, start) for event in _events_between(record, start, end))
         clip = identify_video(folder / CLIP)
         write_record(folder / RECORD, replace(record, events=events, video=clip, warnings=(), date=None))
         if profile:
@@ -90,8 +89,18 @@ def pack_report(
     return packed.getvalue()
 
 
-def holds_sound(record: Record, asked: bool | None) -> bool:
-    """Unless somebody says otherwise, a game with shouts is reported with its sound, which is half of the evidence."""
+def last_corrected(record: Record) -> Round:
+    """Return the round that was corrected most recently."""
+    rounds = play(record.settings, record.events).every_round
+    for correction in (event for event in reversed(record.events) if isinstance(event, Correction)):
+        for played in rounds:
+            if correction in played.corrections:
+                return played
+    raise InputError("No round is corrected, so there is no wrong call to report. Correct it with `referee review`.")
+
+
+def includes_audio(record: Record, asked: bool | None) -> bool:
+    """Whether a report includes the audio. By default it does for a game with shouts, where audio is evidence."""
     return record.settings.variant is not Variant.ONE if asked is None else asked
 
 
@@ -100,7 +109,7 @@ def is_report(path: Path) -> bool:
 
 
 def open_report(path: Path) -> Path:
-    """Its record, beside its clip, in the user's data folder. What is corrected there is found again the next time."""
+    """Unpack a report into the data folder, unless it is there already, and return the path of its record."""
     folder = data_folder() / "reports" / str(identify_video(path).fingerprint)[:12]
     if not (folder / RECORD).exists():
         _unpack(path, folder)
@@ -108,10 +117,10 @@ def open_report(path: Path) -> Path:
 
 
 def _unpack(path: Path, folder: Path) -> None:
-    """Only the files that a report has, and the record last."""
+    """Extract only the known files. The record is written last, since it marks the folder as complete."""
     try:
         with ZipFile(path) as archive:
-            if sum(file.file_size for file in archive.infolist()) > MOST_BYTES:
+            if sum(file.file_size for file in archive.infolist()) > MAX_BYTES:
                 raise BadZipFile
             if (found := json.loads(archive.read(SUMMARY))["format"]) != FORMAT:
                 raise InputError(f"{path} has format {found!a}, not {FORMAT}. Upgrade referee to read it.")
@@ -123,7 +132,7 @@ def _unpack(path: Path, folder: Path) -> None:
         write_output(folder / name, content)
 
 
-def _cut(video: Video, target: Path, flipped_at: float, end: float, sound: bool) -> float:
+def _write_clip(video: Video, target: Path, flipped_at: float, end: float, sound: bool) -> float:
     """Write the clip, and return the time in the video at which it starts."""
     frames = video.frames(max(flipped_at - BEFORE_S, 0), end)
     if (first := next(frames, None)) is None:
@@ -135,15 +144,13 @@ def _cut(video: Video, target: Path, flipped_at: float, end: float, sound: bool)
     return first.time
 
 
-def _excerpt(record: Record, start: float, end: float) -> Iterator[Event]:
-    """What was seen within the clip, and the standing corrections of its rounds, on the clip's clock."""
-    game = play(record.settings, record.events)
-    for event in record.events:
-        if start <= event.at < end and not isinstance(event, Correction):
-            yield _shifted(event, start)
-    for played in game.every_round:
+def _events_between(record: Record, start: float, end: float) -> list[Event]:
+    """Return the events in a span of time, and the corrections to its rounds that have not been undone."""
+    events: list[Event] = [e for e in record.events if start <= e.at < end and not isinstance(e, Correction)]
+    for played in play(record.settings, record.events).every_round:
         if start <= played.revealed_at < end:
-            yield from (_shifted(replace(c, at=played.revealed_at), start) for c in played.corrections)
+            events += (replace(correction, at=played.revealed_at) for correction in played.corrections)
+    return events
 
 
 def _shifted(event: Event, start: float) -> Event:
@@ -168,15 +175,13 @@ def ruling_of(played: Round | None) -> dict[str, Any] | None:
     return {"card": encode_card(played.card), "winner": played.winner, "faults": sorted(played.faults)}
 
 
-def _versions() -> dict[str, str]:
+def _versions() -> dict[str, str | None]:
+    """Return the versions of the software and the hashes of the models. A package that is not installed has None."""
     models = [*PACKAGE.rglob("*.onnx"), *PACKAGE.rglob("*.npz")]
     return {
-        "referee": version("referee"),
+        **{name: next((found.version for found in distributions(name=name)), None) for name in VERSIONED_PACKAGES},
         "python": platform.python_version(),
         "system": f"{platform.system()} {platform.machine()}",
-        "av": av.__version__,
         "opencv": cv2.__version__,
-        "mediapipe": version("mediapipe"),
-        "numpy": version("numpy"),
         **{model.name: hashlib.sha256(model.read_bytes()).hexdigest()[:12] for model in sorted(models)},
     }

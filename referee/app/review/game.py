@@ -1,4 +1,4 @@
-"""The game behind a page: read from its record, corrected by appending to it, and ruled by the rules."""
+"""The game on a review page. Corrections are appended to its record."""
 
 import math
 import threading
@@ -13,13 +13,13 @@ from referee.record.shared import SharedRecord
 from referee.rules import ALL_CARDS, Game, play
 
 
-class Ledger:
-    """A record file and its rulings. It follows changes that others make to the file, and threads may share it."""
+class ReviewedGame:
+    """A record file and its rulings. It picks up other programs' changes to the file, and is thread-safe."""
 
     def __init__(self, path: Path) -> None:
         self.path, self._file = path, SharedRecord(path)
         self._lock = threading.RLock()
-        self._ruled: tuple[int, Game] | None = None
+        self._cached: tuple[int, Game] | None = None
 
     @property
     def record(self) -> Record:
@@ -31,9 +31,9 @@ class Ledger:
     def game(self) -> Game:
         with self._lock:
             self._file.follow()
-            if not self._ruled or self._ruled[0] != self._file.version:
-                self._ruled = self._file.version, play(self._file.header.settings, self._file.events)
-            return self._ruled[1]
+            if not self._cached or self._cached[0] != self._file.version:
+                self._cached = self._file.version, play(self._file.header.settings, self._file.events)
+            return self._cached[1]
 
     def close(self) -> None:
         """Wait for a correction that is being saved."""
@@ -41,14 +41,14 @@ class Ledger:
             pass
 
     def state(self) -> dict[str, Any]:
-        """The report, with the game's `id` and the `revision` that a correction must quote."""
+        """Return the report, with the game's `id` and the `revision` that a correction must be sent with."""
         with self._lock:
             return page_report(self.game) | {"id": identity_of(self._file), "revision": revision_of(self._file)}
 
     def correct(self, line: Any, revision: str, length: float | None = None) -> None:
         """Append a correction, given as a line of the record. It is on the disk when this returns.
 
-        `length` is that of the video. A game that is still being played may have gone past it.
+        `length` is the video's, in seconds. A game that is still being played may have events after that.
         """
         with self._lock, self._file.turn():
             if revision != revision_of(self._file):
@@ -59,5 +59,5 @@ class Ledger:
 
 
 def legal_cards() -> list[dict[str, Any]]:
-    """What a person may change a card to, each with its answer."""
+    """List every card of the deck with its answer, for correcting a card that was misread."""
     return [{"card": encode_card(card), "answer": card.answer} for card in ALL_CARDS]

@@ -1,16 +1,17 @@
-"""Sheets, slow motion, highlights and replays that are made for a page, and kept with their game while referee runs."""
+"""Make dispute sheets, highlights and replays for a page, in the background. They are kept until referee stops."""
 
 import secrets
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from referee.app.library.games import kept_game
-from referee.app.tasks import Task
+from referee.app.library.games import read_game, saved_game
+from referee.app.tasks import Progress, Task
 from referee.errors import InputError, writing
 from referee.languages import catalogue
 from referee.live.recording.round_clips import KeptVideo, open_footage
@@ -19,44 +20,46 @@ from referee.parsing.players import is_seat
 from referee.record import Record, read_record
 from referee.record.renaming import renamed_event, renamed_settings
 from referee.replay.dispute.evidence import settle
-from referee.replay.video.captions import Story, webvtt, whole_cut
+from referee.replay.video.captions import webvtt, whole_cut
 from referee.replay.video.selection import closest
-from referee.replay.video.writer import Progress, write_replay
-from referee.rules import Game, play
+from referee.replay.video.writer import write_replay
+from referee.rules import Game
 from referee.rules.lookup import round_flipped
 from referee.storage.locks import claim
 from referee.storage.outputs import exports_folder, make_folder, write_output
 
-from .filmed_game import show_highlights, tell
+from .filmed_game import build_story, render_highlights
 
-#: About a minute, which a chat app takes and a grandparent watches.
+#: Rounds in a highlights video. They last about a minute, which is short enough to send in a chat.
 HIGHLIGHTS = 5
-#: More at once would only be slower.
-MOST_WORKING = 3
-#: Beyond this many, the oldest finished one makes room for a new one.
-MOST_KEPT = 8
+#: More exports at once would only be slower.
+MAX_RUNNING = 3
+#: Beyond this many exports of a game, the oldest finished one is deleted.
+MAX_EXPORTS = 8
+
+_by_record: dict[Path, "Exports"] = {}
 
 
-class Kind(StrEnum):
+class ExportKind(StrEnum):
     ROUND = auto()
     HIGHLIGHTS = auto()
     REPLAY = auto()
 
 
 @dataclass(frozen=True)
-class Order:
-    """What is wanted. `at` is a round's flip time."""
+class ExportRequest:
+    """What to export. For a round, `at` is its flip time."""
 
-    kind: Kind
+    kind: ExportKind
     language: str = "en"
     at: float | None = None
 
 
 class Export:
-    """It is made from the record at `path`, whose rulings are `edition`. Close it after use."""
+    """One export, in a temporary folder. `game` holds the rulings that it shows. Close it after use."""
 
-    def __init__(self, order: Order, edition: Game, path: Path, videos: Sequence[Path]) -> None:
-        self.order, self.edition, self.id = order, edition, secrets.token_hex(8)
+    def __init__(self, request: ExportRequest, path: Path, videos: Sequence[Path]) -> None:
+        self.request, self.game, self.id = request, _current_game(path), secrets.token_hex(8)
         make_folder(exports_folder())
         with writing(exports_folder()):
             self._folder = TemporaryDirectory(dir=exports_folder(), ignore_cleanup_errors=True)
@@ -65,7 +68,8 @@ class Export:
 
         def make(progress: Progress) -> None:
             record = read_record(path)
-            _make(order, open_footage(path, record, videos), record, self.folder, progress)
+            with open_footage(path, record, videos) as video:
+                _make(request, video, _translate_seat_names(record, request.language), self.folder, progress)
 
         self.task = Task(make)
 
@@ -74,10 +78,9 @@ class Export:
         return sorted(self.folder.iterdir()) if self.task.stage == "done" else []
 
     def state(self) -> dict[str, Any]:
-        files = [{"name": file.name, "bytes": file.stat().st_size} for file in self.files]
-        # A task that finished meanwhile is reported as done only together with its files.
-        state = self.task.state() | ({"stage": "working"} if not files and self.task.stage == "done" else {})
-        return {"id": self.id, **vars(self.order), **state, "files": files}
+        state = self.task.state()  # Read first, so that "done" never comes without the files.
+        files = [{"name": file.name, "bytes": file.stat().st_size} for file in self.files if state["stage"] == "done"]
+        return {"id": self.id, **vars(self.request), **state, "files": files}
 
     def close(self) -> None:
         self.task.cancel()
@@ -86,113 +89,103 @@ class Export:
 
 
 class Exports:
-    """Those of the game at `path`. What a correction has outdated is made again, and is never handed out."""
+    """The exports of the record at `path`. One that a correction has outdated is made again, and never served."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._lock = path, threading.Lock()
-        self._made: list[Export] = []
+        self._exports: list[Export] = []
         self._videos: Sequence[Path] = ()
-        self._ruled: tuple[str, Game] | None = None
 
     def state(self) -> list[dict[str, Any]]:
         with self._lock:
-            self._renew()
-            return [export.state() for export in self._made]
+            self._remake_outdated()
+            return [export.state() for export in self._exports]
 
-    def start(self, order: Order, videos: Sequence[Path] = ()) -> None:
-        """What is under way or ready is not made again. Without `videos`, they are sought."""
-        catalogue(order.language)
+    def start(self, request: ExportRequest, videos: Sequence[Path] = ()) -> None:
+        """Start an export, unless it is running or done. Without `videos`, they are found from the record."""
+        catalogue(request.language)  # Refuses an unknown language.
         with self._lock:
             self._videos = videos
-            self._drop(lambda made: made.order == order and made.task.stage == "failed")
-            self._renew()
-            if any(export.order == order for export in self._made):
+            self._remove(lambda export: export.request == request and export.task.stage == "failed")
+            self._remake_outdated()
+            if any(export.request == request for export in self._exports):
                 return
-            finished = [export for export in self._made if export.task.stage != "working"]
-            if len(self._made) - len(finished) >= MOST_WORKING:
+            finished = [export for export in self._exports if export.task.stage != "working"]
+            if len(self._exports) - len(finished) >= MAX_RUNNING:
                 raise InputError("Several files are being made already. Wait for one of them.", cause="busy_sharing")
-            self._drop(lambda export: len(self._made) >= MOST_KEPT and export is finished[0])
-            self._made.append(Export(order, self._edition(), self._path, videos))
+            self._remove(lambda export: len(self._exports) >= MAX_EXPORTS and export is finished[0])
+            self._exports.append(Export(request, self._path, videos))
 
     def clear(self) -> None:
         with self._lock:
-            self._drop(lambda _: True)
+            self._remove(lambda _: True)
 
     def cancel(self, id: str) -> None:
         with self._lock:
-            self._drop(lambda export: export.id == id)
+            self._remove(lambda export: export.id == id)
 
     def file(self, id: str, name: str) -> Path:
         with self._lock:
-            self._renew()
-            for file in (file for export in self._made if export.id == id for file in export.files):
+            self._remake_outdated()
+            for file in (file for export in self._exports if export.id == id for file in export.files):
                 if file.name == name:
                     return file
         raise InputError("This file is no longer kept. Make it again.", cause="no_such_export")
 
-    def _edition(self) -> Game:
-        with writing(self._path):
-            stamp = kept_game(self._path).stamp
-        if not self._ruled or self._ruled[0] != stamp:
-            record = read_record(self._path, views=False)
-            self._ruled = stamp, play(record.settings, record.events)
-        return self._ruled[1]
-
-    def _renew(self) -> None:
-        for index, export in enumerate(self._made):
-            if export.edition != (edition := self._edition()):
-                self._made[index] = Export(export.order, edition, self._path, self._videos)
+    def _remake_outdated(self) -> None:
+        for index, export in enumerate(self._exports):
+            if export.game != _current_game(self._path):
+                self._exports[index] = Export(export.request, self._path, self._videos)
                 export.close()
 
-    def _drop(self, unwanted: Callable[[Export], bool]) -> None:
-        for export in list(filter(unwanted, self._made)):
-            self._made.remove(export)
+    def _remove(self, unwanted: Callable[[Export], bool]) -> None:
+        for export in list(filter(unwanted, self._exports)):
+            self._exports.remove(export)
             export.close()
 
 
-_by_record: dict[Path, Exports] = {}
-
-
 def exports_of(path: Path) -> Exports:
-    """Every page of a game gets the same, so leaving one page drops nothing."""
+    """Return a record's exports. All pages share them, so they outlive the page that started them."""
     return _by_record.setdefault(path.resolve(), Exports(path))
 
 
-def _make(order: Order, video: Video, record: Record, folder: Path, progress: Progress) -> None:
-    with video:
-        record = _seats_translated(record, order.language)
-        story = tell(video, record, order.language)
-        (_round if order.kind is Kind.ROUND else _replay)(order, video, record, story, folder, progress)
+def _current_game(path: Path) -> Game:
+    with writing(path):
+        return _cached_game(path, saved_game(path).stamp)
 
 
-def _seats_translated(record: Record, language: str) -> Record:
-    """Players who are called after their seats are called so in that language."""
+@lru_cache(MAX_EXPORTS)
+def _cached_game(path: Path, stamp: str) -> Game:
+    return read_game(path)
+
+
+def _make(request: ExportRequest, video: Video, record: Record, folder: Path, progress: Progress) -> None:
+    story = build_story(video, record, request.language)
+    if request.kind is ExportKind.ROUND:
+        if not (played := round_flipped(story.game, request.at or 0)):
+            raise InputError("No card was flipped at that time. Reload the page.", cause="round_not_filmed")
+        name = story.title(played).lower().replace(" ", "-")
+        settle(video, record, story, story.chapter(played), folder / f"{name}.png", folder / f"{name}.mp4", progress)
+        return
+    if isinstance(video, KeptVideo):  # A live game of which only the seconds around each round were saved.
+        chapters = [chapter for chapter in story.chapters if video.narrowed([chapter.cut])]
+        cuts = video.narrowed(chapter.cut for chapter in chapters)
+    else:
+        chapters = [c for c in story.chapters if video.duration is None or c.cut.start < video.duration]
+        cuts = [whole_cut(record)]
+    path = folder / f"{request.kind}.mp4"
+    if request.kind is ExportKind.HIGHLIGHTS:
+        cuts = render_highlights(path, video, record, story, closest(chapters, HIGHLIGHTS), progress)
+    else:
+        write_replay(path, video, record, story, cuts, progress)
+    write_output(path.with_suffix(".vtt"), webvtt(story, cuts).encode())
+
+
+def _translate_seat_names(record: Record, language: str) -> Record:
+    """Translate names such as "6 o'clock", unless the translation is another player's name."""
     players = record.settings.players
     names = {name: catalogue(language)("seat", hour=name.split()[0]) for name in players if is_seat(name)}
     names = {old: new for old, new in names.items() if new.casefold() not in map(str.casefold, players)}
     events = filter(None, (renamed_event(event, names) for event in record.events)) if names else record.events
     seats = {names.get(name, name): hour for name, hour in record.seats.items()}
     return replace(record, settings=renamed_settings(record.settings, names), events=tuple(events), seats=seats)
-
-
-def _round(order: Order, video: Video, record: Record, story: Story, folder: Path, progress: Progress) -> None:
-    if not (played := round_flipped(story.game, order.at or 0)):
-        raise InputError("No card was flipped at that time. Reload the page.", cause="round_not_filmed")
-    name = story.title(played).lower().replace(" ", "-")
-    settle(video, record, story, story.chapter(played), folder / f"{name}.png", folder / f"{name}.mp4", progress)
-
-
-def _replay(order: Order, video: Video, record: Record, story: Story, folder: Path, progress: Progress) -> None:
-    kept = video if isinstance(video, KeptVideo) else None
-    chapters = [c for c in story.chapters if (kept.narrowed([c.cut]) if kept else _filmed(c.cut.start, video))]
-    path = folder / f"{order.kind}.mp4"
-    if order.kind is Kind.HIGHLIGHTS:
-        cuts = show_highlights(path, video, record, story, closest(chapters, HIGHLIGHTS), progress)
-    else:
-        cuts = kept.narrowed(chapter.cut for chapter in chapters) if kept else [whole_cut(record)]
-        write_replay(path, video, record, story, cuts, progress)
-    write_output(folder / f"{order.kind}.vtt", webvtt(story, cuts).encode())
-
-
-def _filmed(time: float, video: Video) -> bool:
-    return video.duration is None or time < video.duration

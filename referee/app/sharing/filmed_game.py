@@ -1,16 +1,17 @@
-"""From a video, or a video and its record, to a dispute's sheet and clip, or to a replay."""
+"""Write a dispute's sheet and clip, or a replay, from a video and optionally its record."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from referee.app.judging.video import table_of
+from referee.app.judging.parts import PartJudge
+from referee.app.judging.video import load_profile, seats_of, to_seconds
+from referee.app.tasks import Progress
 from referee.errors import InputError
 from referee.media import Cut, Video, minutes
 from referee.media.slow_motion import Stated
 from referee.parsing.players import read_players
-from referee.parsing.times import parse_time
 from referee.pipeline.videos import open_video
 from referee.record import Record, read_record
 from referee.record.call_log import log_rounds
@@ -19,22 +20,20 @@ from referee.replay.outcomes import needs_sound
 from referee.replay.overlay import Marks
 from referee.replay.video.captions import Chapter, Story, highlight_of, webvtt, whole_cut
 from referee.replay.video.selection import closest, parse_rounds
-from referee.replay.video.writer import Progress, write_highlights, write_replay
+from referee.replay.video.writer import write_highlights, write_replay
 from referee.rules import Settings, Variant, play
 from referee.rules.lookup import choose_round
 from referee.storage.outputs import check_folder, check_output, write_output
 
-from .excerpts import Excerpts
-
 MP4_SUFFIXES = (".mp4", ".m4v", ".mov")
-#: A video longer than this is not one round, so a dispute must say which it is about.
+#: A video longer than this holds several rounds, so a dispute must choose one.
 ONE_ROUND_S = 30
 WHICH_ROUND = "Say which round, as in --round 3 or --at 1:23."
 
 
 @dataclass(frozen=True)
 class FilmedGame:
-    """A game's video files, with its `record` or else how to judge them, and the `language` in which to tell it."""
+    """A game's video files, its `record` or else the options for judging them, and the captions' `language`."""
 
     videos: Sequence[Path]
     record: Path | None = None
@@ -49,34 +48,38 @@ class FilmedGame:
         self,
         folder: Path,
         number: int | None = None,
-        at: str | None = None,
+        at: float | str | None = None,
         overwrite: bool = False,
         progress: Progress | None = None,
-    ) -> tuple[Dispute, list[str]]:
-        """Write the sheet and the clip of the round with that number, or at that time. Returns the warnings too."""
+    ) -> Dispute:
+        """Write the sheet and the clip of the round with this number, or at this time."""
+        if number is not None and number < 1:
+            raise InputError(f"There is no round {number}. Rounds are counted from 1.")
         if number and at is not None:
             raise InputError("--round and --at both choose the round. Give only one of them.")
-        time = None if at is None else parse_time(at)
+        time = to_seconds(at)
         name = f"round-{number or 1}" if time is None else f"at-{minutes(time).removesuffix('.0').replace(':', 'm')}s"
         sheet, clip = folder / f"{name}.png", folder / f"{name}.mp4"
         check_folder(folder)
         if folder.is_dir():
             self._check_outputs([sheet, clip], overwrite)
-        with self._opened() as (video, record):
+        with self._open() as (video, record):
             if time is not None and video.duration and time > video.duration:
                 raise InputError(f"{video} ends at {minutes(video.duration)}, before {at}. Give a time in the video.")
-            unchosen, counted = number is None and time is None, True
+            unchosen, numbered = number is None and time is None, True
             if record is None:
                 if unchosen and (video.duration or 0) > ONE_ROUND_S:
                     raise InputError(f"{video} is longer than one round. {WHICH_ROUND}")
-                excerpts = replace(self._excerpts(video, progress), heed_answers=False)
-                record, counted = (excerpts.through(number or 1), True) if time is None else excerpts.around(time)
-            story = tell(video, record, self.language, counted)
+                # A dispute must not assume that the players went for the right figure.
+                judge = replace(self._part_judge(video, progress), heed_answers=False)
+                record, numbered = (judge.through(number or 1), True) if time is None else judge.around(time)
+            story = build_story(video, record, self.language, numbered)
             if unchosen and len(story.chapters) > 1:
                 raise InputError(f"{video} shows {len(story.chapters)} rounds. {WHICH_ROUND}")
             played = choose_round(story.game, 1 if unchosen else number, time)
             log_rounds(story.game, record.events, [played])
-            return settle(video, record, story, story.chapter(played), sheet, clip), _warnings(record, video)
+            settled = settle(video, record, story, story.chapter(played), sheet, clip)
+            return replace(settled, warnings=_warnings(record, video))
 
     def replay(
         self,
@@ -87,17 +90,17 @@ class FilmedGame:
         overwrite: bool = False,
         progress: Callable[[str], Progress | None] = lambda _: None,
     ) -> list[str]:
-        """Write the whole game, some `rounds` such as "2,5-7", or so many of the closest. Returns the warnings.
+        """Write the whole game, some `rounds` such as "2,5-7", or the closest finishes. Return the warnings.
 
-        `progress` is told when "Judging" and "Drawing" begin, and gives the function that follows each.
+        `progress` is called with "Judging" or "Drawing" as that stage begins, and returns the stage's callback.
         """
         numbers = None if rounds is None else parse_rounds(rounds)
         self._check_outputs([output, subtitles] if subtitles else [output], overwrite)
         if output.suffix.lower() not in MP4_SUFFIXES:
             raise InputError(f"A replay is an MP4 file, but {output} is not named as one. End the name with .mp4.")
-        with self._opened() as (video, record):
-            record = record or self._excerpts(video, progress("Judging")).whole()
-            story, problems = tell(video, record, self.language), []
+        with self._open() as (video, record):
+            record = record or self._part_judge(video, progress("Judging")).between()
+            story, problems = build_story(video, record, self.language), []
             chapters = [story.chapter(choose_round(story.game, n)) for n in numbers] if numbers else story.chapters
             chapters = closest(chapters, highlights) if highlights else chapters
             if late := [c.played for c in chapters if video.duration and c.played.revealed_at >= video.duration]:
@@ -106,7 +109,7 @@ class FilmedGame:
                     raise InputError(f"{problems[0]} Check that the record belongs to this video, or choose others.")
             log_rounds(story.game, record.events, [chapter.played for chapter in chapters])
             if highlights:
-                cuts = show_highlights(output, video, record, story, chapters, progress("Drawing"))
+                cuts = render_highlights(output, video, record, story, chapters, progress("Drawing"))
             else:
                 cuts = [chapter.cut for chapter in chapters] if numbers else [whole_cut(record)]
                 write_replay(output, video, record, story, cuts, progress("Drawing"))
@@ -123,7 +126,7 @@ class FilmedGame:
             check_output(path, overwrite)
 
     @contextmanager
-    def _opened(self) -> Iterator[tuple[Video, Record | None]]:
+    def _open(self) -> Iterator[tuple[Video, Record | None]]:
         record = self._read(self.record) if self.record else None
         if self.record and record:
             video = open_video(self.record, record, self.videos)
@@ -133,10 +136,11 @@ class FilmedGame:
             yield video, record
 
     def _read(self, path: Path) -> Record:
+        """Read the record, add any seats that it lacks, and warn of each option that it overrides."""
         record = read_record(path)
         settings, unused = record.settings, []
         given = {} if self.players is None else read_players(self.players)
-        seats = {name: hour for name, hour in given.items() if hour is not None and name in settings.players}
+        seats = {name: hour for name, hour in seats_of(given).items() if name in settings.players}
         if given and set(given) != set(settings.players):
             players = ", ".join(settings.players)
             unused.append(f"--players renames nobody: the record's players are {players}. See `referee rename`.")
@@ -148,16 +152,16 @@ class FilmedGame:
             unused.append("--slow-motion is not used: the record says how fast its video plays.")
         return replace(record, seats={**seats, **record.seats}, warnings=(*record.warnings, *unused))
 
-    def _excerpts(self, video: Video, progress: Progress | None) -> Excerpts:
-        table = table_of(self.players, self.profile)
+    def _part_judge(self, video: Video, progress: Progress | None) -> PartJudge:
+        table = load_profile(self.players, self.profile)
         settings = Settings(tuple(table.players), self.variant or Variant.ONE)
-        return Excerpts(video, table.with_voices(self.voices), settings, progress, self.language)
+        return PartJudge(video, table.with_voices(self.voices), settings, progress, self.language)
 
 
-def show_highlights(
+def render_highlights(
     path: Path, video: Video, record: Record, story: Story, chapters: Sequence[Chapter], progress: Progress | None
 ) -> list[Cut]:
-    """Write these rounds with the table's sound. Returns the cuts, for subtitles."""
+    """Write a video of these rounds, with audio. Return the cuts, for the subtitles."""
     highlights = [
         (one, highlight_of(one, video.has_sound and needs_sound(one.played, story.settings))) for one in chapters
     ]
@@ -165,9 +169,9 @@ def show_highlights(
     return [cut for _, cuts in highlights for cut in cuts]
 
 
-def tell(video: Video, record: Record, language: str, numbered: bool = True) -> Story:
+def build_story(video: Video, record: Record, language: str, numbered: bool = True) -> Story:
     return Story(play(record.settings, record.events), 1 / video.frame_rate, video.duration, numbered, language)
 
 
-def _warnings(record: Record, video: Video) -> list[str]:
-    return list(dict.fromkeys([*record.warnings, *video.warnings]))
+def _warnings(record: Record, video: Video) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*record.warnings, *video.warnings]))

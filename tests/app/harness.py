@@ -1,4 +1,4 @@
-"""The app behind its server, with a judge that sees a typed game in any video, and a camera that a test turns."""
+"""The app behind its server, with a fake judge and a camera that the test advances frame by frame."""
 
 import json
 import threading
@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import replace
 from types import SimpleNamespace
 
-from referee.app.home import Evening
+from referee.app.home import Home
 from referee.app.judging import video as judging
 from referee.media import Video
 from referee.pipeline.videos import identify
@@ -20,14 +20,14 @@ from tests.live.rig import GAME, SEATS, Crank, Rig, Script, wait_for
 from tests.web.games import fetch, get
 
 
-def keep(name, events=GAME, **more):
-    """Put a typed game in the library."""
+def save_game(name, events=GAME, **more):
+    """Put a game with these events in the library."""
     games_folder().mkdir(parents=True, exist_ok=True)
     write_record(games_folder() / f"{name}.jsonl", Record(Settings(tuple(SEATS)), events, seats=SEATS, **more))
 
 
-class Judge:
-    """Stays halfway for as long as `held` is set."""
+class FakeJudge:
+    """Replaces `judge`, and finds `events` in any video. It pauses halfway for as long as `held` is set."""
 
     def __init__(self, monkeypatch, events=GAME):
         self.events, self.held, self.calls, self.running = events, False, [], False
@@ -49,9 +49,9 @@ class Judge:
 
 
 class App(Rig):
-    def __init__(self, evening, guests, url):
-        super().__init__(evening.session, url)
-        self.evening, self.guests = evening, guests
+    def __init__(self, home, guests, url):
+        super().__init__(home.session, url)
+        self.home, self.guests = home, guests
 
     def plug_in(self):
         self.camera = Crank()
@@ -68,35 +68,35 @@ class App(Rig):
         return json.loads(fetch(self.url, address, content, Content_Type="application/octet-stream")[1])
 
     def upload(self, name, content, **more):
-        """The last answer, which has the `video` or the `error`."""
+        """Upload a file. Return the last response, which has the `video` or the `error`."""
         begun = answer = self.post("upload/begin", name=name, size=len(content), **more)
         for offset in range(0, len(content), begun.get("part_bytes", 1)):
             if "error" not in answer:
                 answer = self.part(begun["ticket"], offset, content[offset : offset + begun["part_bytes"]])
         return answer if "error" in answer else self.post("upload/finish", ticket=begun["ticket"])
 
-    def judged(self, *videos, **wishes):
-        """The id of the game."""
-        self.post("jobs", videos=videos, **wishes)
+    def judged(self, *videos, **options):
+        """Judge the videos, and return the game's id."""
+        self.post("jobs", videos=videos, **options)
         return self.outcomes()[-1]["game"]
 
     def league(self):
         return get(self.url, "/league/api/league?more=1")
 
     def outcomes(self):
-        wait_for(lambda: not any(job.active for job in self.evening.jobs.listed))
+        wait_for(lambda: not any(job.active for job in self.home.jobs.listed))
         return self.get("home")["jobs"]
 
 
 @contextmanager
-def opened(script=GAME, camera="no such camera"):
-    evening = Evening(camera, witnesses=lambda *_: [nullcontext(Script(script))])
+def running_app(script=GAME, camera="no such camera"):
+    home = Home(camera, witnesses=lambda *_: [nullcontext(Script(script))])
     with ExitStack() as stack:
         server, guests = stack.enter_context(Server(0)), stack.enter_context(closing(Guests("127.0.0.1")))
-        server.routes = app_routes(evening, guests)
+        server.routes = app_routes(home, guests)
         stack.enter_context(server.in_background())
-        thread = threading.Thread(target=evening.run)
+        thread = threading.Thread(target=home.run)
         thread.start()
         stack.callback(thread.join)
-        stack.callback(evening.session.stop)
-        yield App(evening, guests, server.url)
+        stack.callback(home.session.stop)
+        yield App(home, guests, server.url)

@@ -1,14 +1,15 @@
 import json
 from dataclasses import replace
+from importlib.metadata import distributions, version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 import pytest
 
-from referee.app.judging.video import SAMPLE, SAMPLE_PLAYERS
 from referee.app.review.bug_report import pack_report, ruling_of
 from referee.app.review.rejudge import SAME_ROUND_S
+from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.errors import InputError
 from referee.media import Video
 from referee.parsing.players import parse_players
@@ -40,7 +41,7 @@ def write_report(path, record, video, *corrections):
 
 
 def judge_report(path):
-    """Today's call on a report's clip, and the right one. None stands for no round at that moment."""
+    """Judge a report's clip. Return the call and the right one, where None means no round at that moment."""
     with TemporaryDirectory() as name, ZipFile(path) as archive:
         archive.extractall(folder := Path(name))
         summary, record = json.loads(archive.read("report.json")), read_record(folder / "record.jsonl")
@@ -125,6 +126,17 @@ def test_a_call_on_a_shout_is_judged_again_from_the_sound_and_the_players_voices
         assert list(content.get("voices", [])) == list(content.get("learnt", [])) == voices
     call, right = judge_report(tmp_path / "report.zip")
     assert call == right
+
+
+def test_a_report_is_packed_without_mediapipe(tmp_path, monkeypatch):
+    def without_mediapipe(name):
+        return () if name == "mediapipe" else distributions(name=name)
+
+    monkeypatch.setattr("referee.app.review.bug_report.distributions", without_mediapipe)
+    record = read_record(write_game(tmp_path))
+    with ZipFile(write_report(tmp_path / "report.zip", record, record.video.path, Void(TIMES[10]))) as archive:
+        versions = json.loads(archive.read("report.json"))["versions"]
+    assert (versions["mediapipe"], versions["referee"]) == (None, version("referee"))
 
 
 def test_a_void_round_is_right_when_the_judge_sees_none(tmp_path):

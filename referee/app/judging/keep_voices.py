@@ -1,4 +1,4 @@
-"""Keeps in a table profile the voices that a filmed game has taught."""
+"""The --keep-voices option: save players' shouts from a filmed game in a table profile."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -17,14 +17,14 @@ NO_PROFILE = (
     '`referee calibrate VIDEO --players "Ana@6,Ben@12" --save table.json`.'
 )
 NO_SHOUTS = "Nobody shouts in variant 1, so there is no voice to keep."
-NONE_SURE = (
+NO_SURE_SHOUT = (
     "No voice is kept, because no shout was surely a named player's. "
     "Name the players and answer the questions in `referee review`, with --keep-voices."
 )
 
 
-def check_keeping(profile: Path | None) -> Path:
-    """Refuse now a profile that could not be changed after the long work."""
+def check_profile(profile: Path | None) -> Path:
+    """Check, before the long work of judging, that there is a profile and that it can be rewritten."""
     if profile is None:
         raise InputError(NO_PROFILE)
     read_profile(profile)
@@ -32,14 +32,14 @@ def check_keeping(profile: Path | None) -> Path:
     return profile
 
 
-def keep_voices(profile: Path, video: Video, record: Record, files: Mapping[str, Path], language: str = "en") -> str:
-    """Returns a sentence on what was kept. The samples in `files` help to tell the voices, and are not kept."""
+def save_voices(profile: Path, video: Video, record: Record, files: Mapping[str, Path], language: str = "en") -> str:
+    """Save the shouts, and return a message. The samples in `files` help to identify voices, but are not saved."""
     table = replace(read_profile(profile), players=dict.fromkeys(record.settings.players))
     for player, file in files.items():
         with suppress(InputError):  # The player may have been renamed since.
             table = table.with_voices({player: file})
     if not (learnt := voices_taught(video, record, table, language)):
-        return NONE_SURE
+        return NO_SURE_SHOUT
     write_profile(profile, read_profile(profile).with_learnt(learnt), voices=True)
-    kept = " and ".join(f"{player} ({', '.join(voice)})" for player, voice in learnt.items())
-    return f"Shouts of {kept} are kept in {profile}."
+    saved = " and ".join(f"{player} ({', '.join(voice)})" for player, voice in learnt.items())
+    return f"Shouts of {saved} are kept in {profile}."
