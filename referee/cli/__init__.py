@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs when it runs, so that --help and errors come at once."""
+"""The command line. Commands import the heavy libraries only when they run, so that --help and errors are quick."""
 
 import os
 import signal
@@ -14,7 +14,8 @@ from referee.app.doctor import unloadable
 from referee.errors import InputError, as_input_error, remedy
 
 from . import corrections, doctor, games, live, pages, pictures, replays, stats
-from .output import complain
+from .output import print_stderr
+from .signals import on_termination
 from .verbose import Verbose, print_log, with_verbose
 
 #: The exit status after Ctrl+C, as shells and Typer give it.
@@ -60,39 +61,32 @@ def _referee(
 def main() -> None:
     # NumPy's arrays here are tiny, so its threads would only take a core from the video decoder.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    _unwind_when_terminated()
+    on_termination(signal.default_int_handler)  # As on Ctrl+C, so that unfinished files are removed.
     try:
         try:
             app(prog_name="referee")
         finally:
             _flush_output()
     except ImportError as error:
-        complain(unloadable(error), "error")
+        print_stderr(unloadable(error), "error")
         sys.exit(1)
     except Exception as error:
-        if not (refusal := as_input_error(error)):
+        if not (input_error := as_input_error(error)):
             raise
-        complain(str(refusal), "error")
+        print_stderr(str(input_error), "error")
         sys.exit(2)
-    except SystemExit as ending:
-        if ending.code == INTERRUPTED:
-            with suppress(OSError):  # The terminal may be what has gone.
-                complain("no unfinished file was kept.", "stopped")
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:
+            with suppress(OSError):  # The terminal may have been closed.
+                print_stderr("no unfinished file was kept.", "stopped")
         raise
 
 
 def _flush_output() -> None:
-    """Now, as Python would report a failure at its exit with a traceback."""
+    """Flush standard output now. If that failed at exit, Python would print a traceback."""
     try:
         print(end="", flush=True)
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):  # Whoever reads has had enough, as `head` does.
+        if not isinstance(error, BrokenPipeError):  # A reader such as `head` may stop early.
             raise InputError(f"The output cannot be written ({error.strerror}). {remedy(error)}") from None
-
-
-def _unwind_when_terminated() -> None:
-    """End on `kill` or a closed terminal as on Ctrl+C, so that unfinished files are removed. `nohup` still holds."""
-    for name in ("SIGTERM", "SIGHUP"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)

@@ -1,89 +1,65 @@
-"""Commands that rule on a game."""
+"""The commands that judge a video or score a record."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from referee.app.judging.video import SAMPLE, SAMPLE_PLAYERS
+from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.errors import InputError
 from referee.record import check_writable, read_record, write_record
 from referee.record.call_log import log_rounds
 from referee.rules import Variant, play
 
-from .options import (
-    AdviceLanguage,
-    AsJson,
-    Cards,
-    CloseAfter,
-    From,
-    KeepVoices,
-    Language,
-    NoPenalties,
-    OneTry,
-    Overwrite,
-    Players,
-    ProfileFile,
-    Scores,
-    SlowMotion,
-    To,
-    VideoFiles,
-    Voices,
-    Waits,
-    house_rules,
-    voice_files,
-)
-from .output import complain, console, print_game, progress_bar
+from . import options
+from .output import print_game, print_line, print_stderr, progress_bar
 
 
-def demo(as_json: AsJson = False) -> None:
-    """Judge the sample game, which is rendered, with a deck of the project's own."""
+def demo(as_json: options.AsJson = False) -> None:
+    """Judge the sample game, a computer-rendered video with the project's own cards."""
     if not as_json:
-        console().print(f"referee judge {SAMPLE} --players {SAMPLE_PLAYERS}", style="dim", soft_wrap=True)
+        print_line(f"referee judge {SAMPLE} --players {SAMPLE_PLAYERS}", "dim")
     judge([SAMPLE], SAMPLE_PLAYERS, as_json=as_json)
 
 
 def judge(
-    videos: VideoFiles,
-    players: Players = None,
-    profile: ProfileFile = None,
-    variant: Annotated[
-        Variant, typer.Option(help="1: always grab. 2: shout a direct answer. book: shout when a book is drawn.")
-    ] = Variant.ONE,
-    language: AdviceLanguage = Language.EN,
-    voice: Voices = None,
-    keep_voices: KeepVoices = False,
-    one_try: OneTry = False,
-    cards: Cards = None,
-    scores: Scores = None,
-    no_penalties: NoPenalties = None,
-    close_after: CloseAfter = None,
-    waits: Waits = None,
-    start: From = None,
-    end: To = None,
-    slow_motion: SlowMotion = None,
-    record: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the game record here.", readable=False)
-    ] = None,
-    overwrite: Overwrite = False,
-    as_json: AsJson = False,
+    videos: options.VideoFiles,
+    players: options.Players = None,
+    profile: options.ProfileFile = None,
+    variant: Annotated[Variant, options.option(options.RULES, options.VARIANTS)] = Variant.ONE,
+    language: Annotated[options.Language, typer.Option(help="The players' likeliest language.")] = options.Language.EN,
+    voice: options.Voices = None,
+    keep_voices: options.KeepVoices = False,
+    one_try: options.OneTry = False,
+    cards: options.Cards = None,
+    scores: options.Scores = None,
+    no_penalties: options.NoPenalties = None,
+    close_after: options.CloseAfter = None,
+    waits: options.Waits = None,
+    start: options.From = None,
+    end: options.To = None,
+    slow_motion: options.SlowMotion = None,
+    record: Annotated[Path | None, options.file_option("Write the game record here.")] = None,
+    overwrite: options.Overwrite = False,
+    as_json: options.AsJson = False,
 ) -> None:
-    """Watch a recording, and print each round's card, attempts, winner and penalties, and the scores."""
-    from referee.app.judging import kept_voices
+    """Judge a video, and print each round's card, attempts, winner and penalties, and the scores."""
     from referee.app.judging import video as judging
+    from referee.app.judging.keep_voices import NO_SHOUTS, check_profile, save_voices
     from referee.media import Video
 
     if keep_voices and variant is Variant.ONE:
-        raise InputError(f"{kept_voices.NO_SHOUTS} Add --variant 2.")
-    keep_in = kept_voices.check_keeping(profile) if keep_voices else None
+        raise InputError(f"{NO_SHOUTS} Add --variant 2.")
+    voice_profile = check_profile(profile) if keep_voices else None
     if record:
         for video in videos:
             check_writable(record, overwrite, video)
-    said: list[str] = []
+    voices = options.voice_files(voice)
+    printed: list[str] = []
 
     def warn(warning: str) -> None:
-        said.append(warning)
-        complain(warning)
+        printed.append(warning)
+        print_stderr(warning)
 
     with progress_bar("Judging") as progress:
         judged = judging.judge(
@@ -94,27 +70,22 @@ def judge(
             start=start,
             end=end,
             slow_motion=slow_motion or None,
-            voices=voice_files(voice),
+            voices=voices,
             language=language,
             progress=progress,
             warn=warn,
-            **house_rules(one_try, cards, scores, no_penalties, close_after, waits),
+            **options.house_rules(one_try, cards, scores, no_penalties, close_after, waits),
         )
-    print_game(judged.game, judged.warnings, as_json, said)
+    print_game(judged.game, judged.warnings, as_json, printed)
     if record:
         write_record(record, judged.record, overwrite)
-    if keep_in:
+    if voice_profile:
         with Video(videos, slow_motion or None) as opened:
-            complain(kept_voices.keep_voices(keep_in, opened, judged.record, voice_files(voice), language), "note")
+            print_stderr(save_voices(voice_profile, opened, judged.record, voices, language), "note")
 
 
-def score(
-    record: Annotated[
-        Path, typer.Argument(help="A game record, from judge --record or typed by hand.", readable=False)
-    ],
-    as_json: AsJson = False,
-) -> None:
-    """Run the rules over a game record, and print the same report as judge."""
+def score(record: options.RecordFile, as_json: options.AsJson = False) -> None:
+    """Apply the rules to a game record, and print the same report as judge."""
     saved = read_record(record)
     game = play(saved.settings, saved.events)
     log_rounds(game, saved.events)

@@ -8,6 +8,11 @@ import typer
 
 from referee.errors import InputError
 from referee.parsing.players import parse_scores, parse_waits
+from referee.rules import Variant
+
+#: The titles of groups of options in --help.
+RULES, PAGE = "House rules", "Page"
+VARIANTS = "1: always grab. 2: shout a direct answer. book: shout when a book is drawn."
 
 
 class Language(StrEnum):
@@ -16,22 +21,38 @@ class Language(StrEnum):
     DE = "de"
 
 
-VideoFile = Annotated[Path, typer.Argument(metavar="VIDEO", help="A recording of the table.", readable=False)]
-VideoFiles = Annotated[
-    list[Path],
-    typer.Argument(metavar="VIDEO...", help="A recording of the table, or its chapters.", readable=False),
+def option(panel: str, help: str, *names: str, **more: Any) -> Any:
+    """Declare an option in one of the groups of --help."""
+    return typer.Option(*names, help=help, rich_help_panel=panel, **more)
+
+
+def file_option(help: str, *names: str, metavar: str = "FILE") -> Any:
+    """Declare a path option. Typer does not check the file, since our own errors also give the remedy."""
+    return typer.Option(*names, metavar=metavar, help=help, readable=False)
+
+
+def file_argument(metavar: str, help: str) -> Any:
+    return typer.Argument(metavar=metavar, help=help, readable=False)
+
+
+Camera = Annotated[
+    str | None,
+    typer.Option(metavar="INDEX|URL|FILE|phone", help="A camera's number or name, a stream or a video. Default: 0."),
 ]
+VideoFiles = Annotated[list[Path], file_argument("VIDEO...", "A video of the table, or its chapters.")]
 From = Annotated[str | None, typer.Option("--from", metavar="TIME", help="Judge from here: 83, 1:23 or 1m23s.")]
 To = Annotated[str | None, typer.Option("--to", metavar="TIME", help="Judge up to here.")]
 SlowMotion = Annotated[
     list[str] | None,
     typer.Option(
         metavar="TIMES[@FROM-TO]",
-        help="How many times slower than life the video plays: 4, or 8@0:03-0:41 for a part, as a player times it. "
-        "1 says that it is not slowed. Android's tag is read without this.",
+        help="How many times slower than life the video plays: 4, or 8@0:03-0:41 for a part, in playback time. "
+        "1 means normal speed. Android's slow-motion tag is read automatically.",
     ),
 ]
-RecordFile = Annotated[Path, typer.Argument(metavar="RECORD", help="A game record.", readable=False)]
+RecordFile = Annotated[Path, file_argument("RECORD", "A game record, from judge --record or typed by hand.")]
+RoundNumber = Annotated[int | None, typer.Option("--round", metavar="N", help="The round's number, from 1.")]
+RoundTime = Annotated[str | None, typer.Option(metavar="TIME", help="A time in the round: 83, 1:23 or 1m23s.")]
 Players = Annotated[
     str | None,
     typer.Option(
@@ -40,10 +61,7 @@ Players = Annotated[
         "The first one flips first. Without it, players are found and named by position.",
     ),
 ]
-ProfileFile = Annotated[
-    Path | None,
-    typer.Option("--profile", metavar="FILE", help="A table profile saved by calibrate.", readable=False),
-]
+ProfileFile = Annotated[Path | None, file_option("A table profile saved by calibrate.", "--profile")]
 Voices = Annotated[
     list[str] | None,
     typer.Option(
@@ -53,40 +71,28 @@ Voices = Annotated[
         "mouse, book, chair. Give it once for each player.",
     ),
 ]
-KeepVoices = Annotated[
-    bool,
-    typer.Option("--keep-voices", help="Keep a few of each player's shouts in the profile, for later games to know."),
-]
-AdviceLanguage = Annotated[
-    Language, typer.Option(help="The language in which advice gives the names. Samples may use any words.")
-]
+KeepVoices = Annotated[bool, typer.Option("--keep-voices", help="Save some shouts in the profile, for later games.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that already exist.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 Microphone = Annotated[
-    str | None, typer.Option(metavar="NAME", help="For shouts: part of its name. The system's own if left out.")
+    str | None, typer.Option(metavar="NAME", help="Part of the microphone's name. Default: the system's.")
 ]
-RULES, PAGE = "House rules", "Page"
-
-
-def option(panel: str, help: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel=panel, **more)
-
-
+OptionalVariant = Annotated[Variant | None, option(RULES, f"{VARIANTS} Default: 1.")]
 OneTry = Annotated[bool, option(RULES, "Forbid second tries in variant 1.", "--one-try")]
-Cards = Annotated[int | None, option(RULES, "Cards in the game; 60 if left out.", metavar="N")]
-Scores = Annotated[str | None, option(RULES, "Cards already won.", metavar='"Ana=3,Ben=1"')]
-NoPenalties = Annotated[list[str] | None, option(RULES, "A player who never pays.", metavar="NAME")]
+Cards = Annotated[int | None, option(RULES, "The number of cards in the game. Default: 60.", metavar="N")]
+Scores = Annotated[str | None, option(RULES, "Cards that players hold at the start.", metavar='"Ana=3,Ben=1"')]
+NoPenalties = Annotated[list[str] | None, option(RULES, "A player who pays no card for a fault.", metavar="NAME")]
 Waits = Annotated[
     list[str] | None,
     option(RULES, "Seconds after the flip before which that player may not answer.", "--wait", metavar="NAME=SECONDS"),
 ]
 CloseAfter = Annotated[
-    float | None, option(RULES, "How long after the right answer a fault counts; 0.5.", metavar="SECONDS")
+    float | None, option(RULES, "How long after the right answer a fault counts. Default: 0.5.", metavar="SECONDS")
 ]
-Port = Annotated[int | None, option(PAGE, "The port of the page; 0 for any.", min=0, max=65535)]
-NoBrowser = Annotated[bool, option(PAGE, "Only print the page's address.", "--no-browser")]
+Port = Annotated[int | None, option(PAGE, "The page's port. 0 picks a free one.", min=0, max=65535)]
+NoBrowser = Annotated[bool, option(PAGE, "Print the page's address without opening it.", "--no-browser")]
 Phones = Annotated[bool, option(PAGE, "Let phones on this network join by a QR code.", "--phones")]
-PhonesAt = Annotated[str | None, option(PAGE, "As --phones, at this address of the computer.", metavar="ADDRESS")]
+PhonesAt = Annotated[str | None, option(PAGE, "Like --phones, on this address of the computer.", metavar="ADDRESS")]
 
 
 def house_rules(
@@ -97,8 +103,8 @@ def house_rules(
     close_after: float | None,
     waits: list[str] | None,
 ) -> dict[str, Any]:
-    """Those that were given, as keyword arguments of `Settings` and of `judge`."""
-    asked = {
+    """Return the rules that were given, as keyword arguments for `Settings` or `judge`."""
+    given = {
         "one_try": one_try or None,
         "deck_size": cards,
         "starting_scores": parse_scores(scores) if scores else None,
@@ -106,10 +112,11 @@ def house_rules(
         "close_after": close_after,
         "waits": parse_waits(waits) if waits else None,
     }
-    return {name: value for name, value in asked.items() if value is not None}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def voice_files(options: list[str] | None) -> dict[str, Path]:
+    """Parse the --voice options into a map from player to file."""
     files = {}
     for option in options or []:
         name, _, file = option.partition("=")

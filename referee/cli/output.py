@@ -1,10 +1,8 @@
-"""What the commands print. Names and paths are always plain text, never markup."""
+"""Print to the terminal. Names and paths are always plain text, never markup."""
 
 import json
 import sys
-import threading
-import webbrowser
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,6 +13,7 @@ from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
+from referee.app.tasks import Progress as ProgressCallback
 from referee.parsing.players import printable
 from referee.record import report
 from referee.rules import Game, Round
@@ -25,7 +24,7 @@ PIPED_WIDTH = 120
 
 
 class _Terminal(Console):
-    """Whatever a name or a file's name holds, it cannot steer the terminal."""
+    """A console that escapes control characters, so that no player's or file's name can control the terminal."""
 
     def render(self, renderable: RenderableType, options: ConsoleOptions | None = None) -> Iterator[Segment]:
         for segment in super().render(renderable, options):
@@ -39,13 +38,18 @@ def console() -> Console:
     return _Terminal(markup=False, emoji=False, highlight=False, width=width)
 
 
-def complain(message: str, kind: str = "warning") -> None:
+def print_line(text: str, style: str | None = None) -> None:
+    """Print without inserting line breaks, so that links and paths can be copied."""
+    console().print(text, style=style, soft_wrap=True)
+
+
+def print_stderr(message: str, kind: str = "warning") -> None:
     print(printable(f"{kind}: {message}"), file=sys.stderr)
 
 
-def open_page(url: str) -> None:
-    """A text browser returns only when it is closed, and needs the server until then."""
-    threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print_stderr(warning)
 
 
 def print_json(document: Any) -> None:
@@ -53,19 +57,17 @@ def print_json(document: Any) -> None:
 
 
 @contextmanager
-def progress_bar(doing: str) -> Iterator[Callable[[float, float | None], None]]:
-    """A function of the seconds done and the total, which draws a bar if somebody is there to see it."""
-    columns = TextColumn(doing), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+def progress_bar(label: str) -> Iterator[ProgressCallback]:
+    """Yield a progress callback. It draws a bar if standard error is a terminal."""
+    columns = TextColumn(label), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task = bar.add_task(doing, total=None)
+        task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def print_game(game: Game, warnings: Iterable[str], as_json: bool, already_said: Container[str] = ()) -> None:
+def print_game(game: Game, warnings: Iterable[str], as_json: bool, already_printed: Container[str] = ()) -> None:
     warnings = [*warnings, *(f"Round {played.number}: {CUT_SHORT}" for played in game.rounds if played.cut_short)]
-    for warning in warnings:
-        if warning not in already_said:
-            complain(warning)
+    print_warnings(warning for warning in warnings if warning not in already_printed)
     if as_json:
         print_json(report(game) | {"warnings": warnings})
         return
@@ -78,15 +80,19 @@ def print_game(game: Game, warnings: Iterable[str], as_json: bool, already_said:
     for played in game.rounds:
         if played.doubts:
             out.print(f"Round {played.number} needs review. {' '.join(played.doubts)}", style="yellow")
-    ranked = sorted(game.scores.items(), key=lambda score: -score[1])
     heading = "Final scores" if game.over else "Standings"
     provisional = " (provisional)" if any(played.doubts for played in game.rounds) else ""
-    out.print(
-        f"{heading}{provisional}: {', '.join(f'{name} {cards}' for name, cards in ranked) or 'no players seen'}",
-        style="bold",
-    )
+    out.print(f"{heading}{provisional}: {format_scores(game.scores) or 'no players seen'}", style="bold")
     if game.over:
-        out.print(f"{' and '.join(game.leaders)} {'wins' if len(game.leaders) == 1 else 'share the win'}.")
+        out.print(format_winners(game.leaders))
+
+
+def format_scores(scores: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {cards}" for name, cards in sorted(scores.items(), key=lambda score: -score[1]))
+
+
+def format_winners(leaders: Sequence[str]) -> str:
+    return f"{' and '.join(leaders)} {'wins' if len(leaders) == 1 else 'share the win'}."
 
 
 def _cells(played: Round) -> list[str]:

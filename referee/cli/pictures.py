@@ -1,4 +1,4 @@
-"""Commands that look at a picture."""
+"""The commands that read a card or check a set-up in a picture."""
 
 import os
 import re
@@ -16,19 +16,18 @@ from referee.record import fields
 from referee.rules import Figure
 from referee.storage.outputs import check_output, write_output
 
-from .options import AsJson, Overwrite, Players, ProfileFile, Voices, voice_files
-from .output import console, print_json
+from . import options
+from .output import console, print_json, print_line
 
 if TYPE_CHECKING:
-    from referee.pipeline.profile import Profile
     from referee.vision.setup import Setup
 
-_POINT = re.compile(r"\s*(\w+)\s*[=@:]\s*(\d+(?:\.\d+)?)\s*[,x ]\s*(\d+(?:\.\d+)?)\s*")
+POINT = re.compile(r"\s*(\w+)\s*[=@:]\s*(\d+(?:\.\d+)?)\s*[,x ]\s*(\d+(?:\.\d+)?)\s*")
 
 
 def card(
     images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="JPEG, PNG, WebP or HEIC pictures.")],
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Read the most prominent card in each picture, and say which figure it asks for."""
     from referee.app.pictures import card_report
@@ -38,45 +37,37 @@ def card(
     entries = []
     for image in images:
         reading = prominent_card(read_picture(image))
-        said = "no card of a known deck"
+        description = "no card of a known deck"
         if reading:
             doubt = "" if reading.sure else f" Only {reading.confidence:.0%} sure: check it."
-            said = f"{reading.card}. Answer: {reading.card.answer} ({reading.card.reason}).{doubt}"
+            description = f"{reading.card}. Answer: {reading.card.answer} ({reading.card.reason}).{doubt}"
         entries.append({"file": image} | card_report(reading))
         if not as_json:
-            console().print(f"{image}: {said}", soft_wrap=True)
+            print_line(f"{image}: {description}")
     if as_json:
         print_json(entries)
 
 
 def calibrate(
     source: Annotated[
-        Path | None,
-        typer.Argument(
-            metavar="IMAGE|VIDEO",
-            help="The table, as the camera sees it. Leave it out to change only voices.",
-            readable=False,
-        ),
+        Path | None, options.file_argument("IMAGE|VIDEO", "The camera's view. Leave it out to change only voices.")
     ] = None,
     draw: Annotated[
-        Path | None, typer.Option(metavar="FILE.png", help="Draw what is seen, with the seats' clock and a ruler.")
+        Path | None, options.file_option("Draw the figures and seat positions.", metavar="FILE.png")
     ] = None,
     point: Annotated[
         list[str] | None, typer.Option(metavar="FIGURE=X,Y", help="Say where a missed figure stands, in pixels.")
     ] = None,
     click: Annotated[bool, typer.Option("--click", help="Open a window, and click on each missed figure.")] = False,
-    players: Players = None,
-    profile: ProfileFile = None,
-    voice: Voices = None,
+    players: options.Players = None,
+    profile: options.ProfileFile = None,
+    voice: options.Voices = None,
     forget_voice: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Delete that player's voice from the profile.")
     ] = None,
-    save: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Save the seats, the voices and this box's figures as a table profile."),
-    ] = None,
-    overwrite: Overwrite = False,
-    as_json: AsJson = False,
+    save: Annotated[Path | None, options.file_option("Save the seats, voices and figures as a table profile.")] = None,
+    overwrite: options.Overwrite = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Check a set-up: find the figures, and say what to change."""
     import cv2
@@ -90,32 +81,33 @@ def calibrate(
         raise InputError("There is no picture to check. Give a photo or a video of the table.")
     if forget_voice and not (profile and save):
         raise InputError("Say which profile is to forget the voice, as in --profile table.json --save table.json.")
-    known = read_profile(profile) if profile else Profile()
-    known = known if players is None else replace(known, players=parse_players(players))
-    files, points = voice_files(voice), dict(map(_point, point or []))
-    known = reduce(Profile.without_voice, forget_voice or [], known).with_voices(files)
-    alike: list[str] = [*likeness_warnings(known.players_voices)]
+    table = read_profile(profile) if profile else Profile()
+    table = table if players is None else replace(table, players=parse_players(players))
+    files, points = options.voice_files(voice), dict(map(_parse_point, point or []))
+    table = reduce(Profile.without_voice, forget_voice or [], table).with_voices(files)
+    similar_voices: list[str] = [*likeness_warnings(table.players_voices)]
     for path in filter(None, (draw, save)):
         for given in (source, *files.values()):
             check_output(path, overwrite or path == save == profile, given)
     if source is None:
         if save:
-            write_profile(save, known, voices=True)
-        _print_voices(known, alike, as_json)
+            write_profile(save, table, voices=True)
+        if as_json:
+            print_json({"voices": table.voiced, "warnings": similar_voices})
+        else:
+            print_line(f"Voices: {', '.join(table.voiced) or 'none'}", "bold")
+            for warning in similar_voices:
+                print_line(warning, "yellow")
         return
-    setup, frame_rate = clearest_setup(source, known.paints)
+    setup, frame_rate = clearest_setup(source, table.paints)
     setup = setup.with_points(points)
-    setup = _clicked(setup) if click else setup
-    warnings: list[str] = [*setup.advice(frame_rate), *alike]
+    setup = _click_missing_figures(setup) if click else setup
+    warnings: list[str] = [*setup.advice(frame_rate), *similar_voices]
     if draw:
-        write_output(
-            draw,
-            cv2.imencode(".jpg" if draw.suffix.lower() in (".jpg", ".jpeg") else ".png", draw_setup(setup))[
-                1
-            ].tobytes(),
-        )
+        _, encoded = cv2.imencode(".jpg" if draw.suffix.lower() in (".jpg", ".jpeg") else ".png", draw_setup(setup))
+        write_output(draw, encoded.tobytes())
     if save:
-        write_profile(save, replace(known, paints=known.paints | setup.paints()), voices=True)
+        write_profile(save, replace(table, paints=table.paints | setup.paints()), voices=True)
     found = setup_report(setup, warnings)
     if as_json:
         print_json(found)
@@ -129,22 +121,14 @@ def calibrate(
         out.print("If a missed figure is there, point at it with --click or --point, and keep that with --save.")
 
 
-def _print_voices(profile: "Profile", warnings: list[str], as_json: bool) -> None:
-    if as_json:
-        print_json({"voices": profile.voiced, "warnings": warnings})
-        return
-    console().print(f"Voices: {', '.join(profile.voiced) or 'none'}", style="bold")
-    for warning in warnings:
-        console().print(warning, style="yellow")
-
-
-def _point(text: str) -> tuple[Figure, complex]:
-    if not (match := _POINT.fullmatch(text)):
+def _parse_point(text: str) -> tuple[Figure, complex]:
+    if not (match := POINT.fullmatch(text)):
         raise InputError(f"{text!r} does not point at a figure. Write it as in --point mouse=612,274.")
     return fields.figure(match[1]), complex(float(match[2]), float(match[3]))
 
 
-def _clicked(setup: "Setup") -> "Setup":
+def _click_missing_figures(setup: "Setup") -> "Setup":
+    """Show the picture in a window, and let the user click on each figure that was not found."""
     import cv2
 
     from referee.replay.setup_picture import draw_setup, zoom_of
@@ -153,7 +137,7 @@ def _clicked(setup: "Setup") -> "Setup":
         raise InputError("There is no screen for --click. Use --draw to see the picture, then --point mouse=612,274.")
     clicks: list[complex] = []
 
-    def note(event: int, x: int, y: int, *_: object) -> None:
+    def on_mouse(event: int, x: int, y: int, *_: object) -> None:
         if event == cv2.EVENT_LBUTTONDOWN:
             clicks.append(complex(x, y) / zoom_of(setup))
 
@@ -162,7 +146,7 @@ def _clicked(setup: "Setup") -> "Setup":
         cv2.namedWindow(title, cv2.WINDOW_NORMAL | cv2.WINDOW_GUI_NORMAL)
         cv2.imshow(title, picture := draw_setup(setup))
         cv2.resizeWindow(title, 700 * picture.shape[1] // picture.shape[0], 700)
-        cv2.setMouseCallback(title, note)
+        cv2.setMouseCallback(title, on_mouse)
         while not clicks and cv2.waitKey(50) < 0 and cv2.getWindowProperty(title, cv2.WND_PROP_VISIBLE):
             pass
         cv2.destroyAllWindows()

@@ -1,4 +1,4 @@
-"""Commands that show what the referee saw."""
+"""The commands that write a dispute's evidence or an annotated replay."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -6,84 +6,74 @@ from typing import Annotated
 
 import typer
 
-from referee.rules import Variant
+from referee.app.tasks import Progress
 
-from .options import AsJson, Language, Overwrite, Players, ProfileFile, SlowMotion, VideoFiles, Voices, voice_files
-from .output import complain, console, print_json, progress_bar
+from . import options
+from .output import print_json, print_line, print_warnings, progress_bar
 
-SavedRecord = Annotated[
-    Path | None,
-    typer.Option("--record", metavar="FILE", help="Read this game record, in place of judging.", readable=False),
-]
-VariantOrRecords = Annotated[
-    Variant | None,
-    typer.Option(help="1, the default: always grab. 2: shout a direct answer. book: shout when a book is drawn."),
-]
-WordsLanguage = Annotated[Language, typer.Option(help="The language of the words that are drawn and printed.")]
+SavedRecord = Annotated[Path | None, options.file_option("Use this game record instead of judging.", "--record")]
+CaptionLanguage = Annotated[options.Language, typer.Option(help="The language of the captions and the verdict.")]
 
 
 def dispute(
-    videos: VideoFiles,
+    videos: options.VideoFiles,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the sheet and the clip.")
+        Path, options.file_option("The folder for the sheet and the clip.", "--output", "-o", metavar="DIR")
     ],
-    number: Annotated[int | None, typer.Option("--round", metavar="N", min=1, help="The round, from 1.")] = None,
-    at: Annotated[
-        str | None, typer.Option(metavar="TIME", help="A time in the round: 83, 1:23, 0:01:23.5 or 1m23s.")
-    ] = None,
-    players: Players = None,
-    profile: ProfileFile = None,
-    variant: VariantOrRecords = None,
-    voice: Voices = None,
-    slow_motion: SlowMotion = None,
-    language: WordsLanguage = Language.EN,
+    number: options.RoundNumber = None,
+    at: options.RoundTime = None,
+    players: options.Players = None,
+    profile: options.ProfileFile = None,
+    variant: options.OptionalVariant = None,
+    voice: options.Voices = None,
+    slow_motion: options.SlowMotion = None,
+    language: CaptionLanguage = options.Language.EN,
     record: SavedRecord = None,
-    overwrite: Overwrite = False,
-    as_json: AsJson = False,
+    overwrite: options.Overwrite = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Settle one round: write a sheet of the evidence (PNG) and the deciding moment in slow motion (MP4)."""
     from referee.app.sharing.filmed_game import FilmedGame
 
-    game = FilmedGame(videos, record, players, profile, variant, voice_files(voice), slow_motion or None, language)
+    voices = options.voice_files(voice)
+    game = FilmedGame(videos, record, players, profile, variant, voices, slow_motion or None, language)
     with progress_bar("Judging") as progress:
-        settled, warnings = game.dispute(output, number, at, overwrite, progress)
-    for warning in warnings:
-        complain(warning)
+        settled = game.dispute(output, number, at, overwrite, progress)
+    print_warnings(settled.warnings)
     if as_json:
         files = {"sheet": str(settled.sheet), "clip": str(settled.clip)}
-        print_json(settled.report | files | {"verdict": settled.verdict, "warnings": warnings})
+        print_json(settled.report | files | {"verdict": settled.verdict, "warnings": settled.warnings})
     else:
-        console().print("\n".join([*settled.verdict, f"Wrote {settled.sheet} and {settled.clip}."]), soft_wrap=True)
+        print_line("\n".join([*settled.verdict, f"Wrote {settled.sheet} and {settled.clip}."]))
 
 
 def replay(
-    videos: VideoFiles,
+    videos: options.VideoFiles,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.mp4", help="The video to write.")],
     rounds: Annotated[str | None, typer.Option(metavar="2,5-7", help="Show only these rounds.")] = None,
     closest: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Show the N closest finishes, each again in slow motion.")
     ] = None,
     subtitles: Annotated[Path | None, typer.Option(metavar="FILE.vtt", help="Also write WebVTT subtitles.")] = None,
-    players: Players = None,
-    profile: ProfileFile = None,
-    variant: VariantOrRecords = None,
-    voice: Voices = None,
-    slow_motion: SlowMotion = None,
-    language: WordsLanguage = Language.EN,
+    players: options.Players = None,
+    profile: options.ProfileFile = None,
+    variant: options.OptionalVariant = None,
+    voice: options.Voices = None,
+    slow_motion: options.SlowMotion = None,
+    language: CaptionLanguage = options.Language.EN,
     record: SavedRecord = None,
-    overwrite: Overwrite = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
-    """Write the footage with its sound, and with the figures, hands, cards, calls and scores drawn in."""
+    """Write a copy of the video with the figures, hands, cards, calls and scores drawn on it."""
     from referee.app.sharing.filmed_game import FilmedGame
-    from referee.replay.video.writer import Progress
 
     def next_bar(doing: str) -> Progress:
         bars.close()
         return bars.enter_context(progress_bar(doing))
 
-    game = FilmedGame(videos, record, players, profile, variant, voice_files(voice), slow_motion or None, language)
+    voices = options.voice_files(voice)
+    game = FilmedGame(videos, record, players, profile, variant, voices, slow_motion or None, language)
     with ExitStack() as bars:
         warnings = game.replay(output, rounds, closest, subtitles, overwrite, next_bar)
-    for warning in warnings:
-        complain(warning)
-    console().print(f"Wrote {output} and {subtitles}." if subtitles else f"Wrote {output}.", soft_wrap=True)
+    print_warnings(warnings)
+    print_line(f"Wrote {output} and {subtitles}." if subtitles else f"Wrote {output}.")

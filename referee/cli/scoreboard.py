@@ -1,20 +1,42 @@
-"""The plain view of a game: a few lines whenever something is new. It shows the very state that the page does."""
+"""The terminal's scoreboard for a live game. It prints the changes in the same state that the page shows."""
 
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
+
+from .output import console, format_scores, format_winners
 
 State = dict[str, Any]
 MEANWHILE = "If a round was played meanwhile, add it on the page."
+PHASES = {"paused": "Paused.", "play": "Play on."}
+STYLES = {"verdict": "bold", "ask": "yellow", "note": None}
 
 
-def news(before: State, now: State) -> Iterator[tuple[str, str]]:
-    """The lines that tell what changed, each with its kind: "verdict", "ask" or "note"."""
+class Scoreboard:
+    """Prints on standard output, or on standard error if the output is JSON."""
+
+    def __init__(self, as_json: bool) -> None:
+        self._console = console()
+        self._console.file = sys.stderr if as_json else sys.stdout
+        self._state: State = {}
+
+    def print(self, kind: str, line: str) -> None:
+        with suppress(OSError):  # The game goes on without a terminal.
+            self._console.print(line, style=STYLES[kind], soft_wrap=True)
+
+    def update(self, state: State) -> None:
+        for kind, line in describe_changes(self._state, state):
+            self.print(kind, line)
+        self._state = state
+
+
+def describe_changes(before: State, now: State) -> Iterator[tuple[str, str]]:
+    """Yield lines that describe what changed, each with its kind: "verdict", "ask" or "note"."""
     for kind, text in now["troubles"].items():
         if kind not in before.get("troubles", {}):
-            yield (
-                "ask",
-                f"The table profile could not be read, and is set aside as {text}" if kind == "set_aside" else text,
-            )
+            prefix = "The table profile could not be read, and is set aside as " if kind == "set_aside" else ""
+            yield "ask", prefix + text
     if "camera" in before.get("troubles", {}) and "camera" not in now["troubles"] and not now["stopped"]:
         yield "note", f"The camera is back. {MEANWHILE}"
     if now["phase"] == "setup":
@@ -28,21 +50,18 @@ def news(before: State, now: State) -> Iterator[tuple[str, str]]:
         if game["rounds"]:
             yield "note", MEANWHILE
         before = now | {"phase": "play"}
-    yield from _rounds(before["game"], game)
+    yield from _describe_rounds(before["game"], game)
     for question in now["questions"]:
         if question["carrier"] and question not in before["questions"]:
             yield "ask", f"{question['carrier']} took a card that was called for somebody else. Check it on the page."
-    early, told = ((state["timed"] or {}).get("early", []) for state in (now, before))
-    yield from (("ask", f"{name} did not wait. The others play on.") for name in early if name not in told)
+    early, early_before = ((state["timed"] or {}).get("early", []) for state in (now, before))
+    yield from (("ask", f"{name} did not wait. The others play on.") for name in early if name not in early_before)
     yield from (("ask", f"Put the {figure} back.") for figure in now["missing"] if figure not in before["missing"])
     if now["phase"] != before["phase"]:
-        yield ("verdict", _result(game)) if now["phase"] == "end" else ("note", _PHASES[now["phase"]])
+        yield ("verdict", _result(game)) if now["phase"] == "end" else ("note", PHASES[now["phase"]])
 
 
-_PHASES = {"paused": "Paused.", "play": "Play on."}
-
-
-def _rounds(before: State, game: State) -> Iterator[tuple[str, str]]:
+def _describe_rounds(before: State, game: State) -> Iterator[tuple[str, str]]:
     def ruling(played: State) -> tuple[Any, ...]:
         return played["card"], played["winner"], played["faults"], played["status"]
 
@@ -62,17 +81,13 @@ def _rounds(before: State, game: State) -> Iterator[tuple[str, str]]:
         yield "note", f"  {_standings(game)}"
 
 
-def _scores(game: State) -> str:
-    return ", ".join(f"{name} {cards}" for name, cards in sorted(game["scores"].items(), key=lambda score: -score[1]))
-
-
 def _standings(game: State) -> str:
-    return f"{_scores(game)}." + ("" if game["over"] else f" {game['pile']} left. {game['next_flipper']} flips.")
+    next_round = "" if game["over"] else f" {game['pile']} left. {game['next_flipper']} flips."
+    return f"{format_scores(game['scores'])}.{next_round}"
 
 
 def _result(game: State) -> str:
     provisional = " (provisional)" if game["statistics"]["for_review"] else ""
     if not game["over"]:
-        return f"Standings{provisional}: {_scores(game)}."
-    leaders = f"{' and '.join(game['leaders'])} {'wins' if len(game['leaders']) == 1 else 'share the win'}"
-    return f"Final scores{provisional}: {_scores(game)}. {leaders}."
+        return f"Standings{provisional}: {format_scores(game['scores'])}."
+    return f"Final scores{provisional}: {format_scores(game['scores'])}. {format_winners(game['leaders'])}"

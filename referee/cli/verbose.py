@@ -1,4 +1,4 @@
-"""The option that every command has: print the log."""
+"""The --verbose option, which every command has."""
 
 import inspect
 import logging
@@ -8,18 +8,18 @@ from typing import Annotated, Any
 
 import typer
 
-from .output import complain
+from .output import print_stderr
 
-Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Say on standard error why each call was made.")]
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Explain each call on standard error.")]
 
 
 class _Printer(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        complain(self.format(record), record.levelname.lower())
+        print_stderr(self.format(record), record.levelname.lower())
 
 
 def print_log(context: typer.Context) -> None:
-    """Until the command ends."""
+    """Print the log on standard error until the command ends."""
     log = logging.getLogger("referee")
     if not any(isinstance(handler, _Printer) for handler in log.handlers):
         printer, level = _Printer(), log.level
@@ -30,7 +30,7 @@ def print_log(context: typer.Context) -> None:
 
 
 def with_verbose(command: Callable[..., None]) -> Callable[..., None]:
-    """The command with --verbose among its options, which Typer reads from the signature."""
+    """Add --verbose to a command's signature, from which Typer reads its options."""
 
     @wraps(command)
     def run(context: typer.Context, verbose: bool, **options: Any) -> None:

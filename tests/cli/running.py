@@ -1,4 +1,4 @@
-"""Runs the command line, in this process unless it must have its own: starting Python is most of a short command."""
+"""Run the command line in this process, or in a subprocess where a test needs that. Starting Python is slow."""
 
 import io
 import json
@@ -20,7 +20,7 @@ def raising(error):
     return fail
 
 
-def apart(*arguments, **options):
+def in_subprocess(*arguments, **options):
     command = [sys.executable, "-m", "referee", *map(str, arguments)]
     done = subprocess.run(command, **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options})
     assert "Traceback" not in done.stderr

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from referee.app.judging.video import SAMPLE, SAMPLE_PLAYERS
-from tests.cli.running import apart, referee, referee_json, refusal
+from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
+from tests.cli.running import in_subprocess, referee, referee_json, refusal
 from tests.samples import GAME, PLAYERS, TRUTH, opening, rulings
 from tests.voice.files import dubbed
 from tests.voice.speech import RATE, recital, room, saved, shout
@@ -11,7 +11,7 @@ from tests.voice.speech import RATE, recital, room, saved, shout
 
 def test_the_demo_is_the_sample_game():
     assert (SAMPLE.read_bytes(), SAMPLE_PLAYERS) == (GAME.read_bytes(), PLAYERS)
-    done = apart("demo")
+    done = in_subprocess("demo")
     ranked = sorted(TRUTH["scores"].items(), key=lambda score: -score[1])
     assert done.stdout.endswith("Standings: " + ", ".join(f"{name} {cards}" for name, cards in ranked) + "\n")
     assert (done.returncode, done.stderr, "review" in done.stdout) == (0, "", False)

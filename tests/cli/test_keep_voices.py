@@ -1,4 +1,4 @@
-"""--keep-voices for a film, with the real listener and synthetic voices. What the camera sees is given."""
+"""--keep-voices for a video, with real speech recognition on synthetic voices. The camera's events are faked."""
 
 import math
 import shutil
@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from referee.media import Video
-from referee.pipeline import detection as watching
+from referee.pipeline import detection
 from referee.pipeline.profile import read_profile
 from referee.record import read_record, write_record
 from referee.rules import Figure, SetWinner
@@ -34,15 +34,15 @@ def seen(monkeypatch):
         found = SimpleNamespace(hours=seats or {"6 o'clock": 6, "12 o'clock": 12})
         yield SimpleNamespace(frozen_since=math.inf, saw_grey=False, finish=lambda: events, seats=found)
 
-    monkeypatch.setattr(watching, "open_engine", open_engine)
+    monkeypatch.setattr(detection, "open_engine", open_engine)
     monkeypatch.setattr(Video, "frames", lambda *_: iter(()))
     return events
 
 
 @pytest.fixture(scope="module")
-def film(tmp_path_factory):
+def video(tmp_path_factory):
     said = room(8, (1.5, spoken("ghost", "en+f2")), (5.5, spoken("mouse", "en+m3")))
-    return dubbed(tmp_path_factory.mktemp("film") / "game.mp4", GAME, said, seconds=8)
+    return dubbed(tmp_path_factory.mktemp("video") / "game.mp4", GAME, said, seconds=8)
 
 
 @pytest.fixture
@@ -54,13 +54,13 @@ def kept(profile):
     return {player: list(voice) for player, voice in read_profile(profile).learnt.items()}
 
 
-def test_a_review_keeps_what_the_answers_taught_and_a_later_game_knows_it(seen, film, profile, monkeypatch):
+def test_a_review_keeps_what_the_answers_taught_and_a_later_game_knows_it(seen, video, profile, monkeypatch):
     def statuses():
-        report = referee_json("judge", film, *SHOUTING, "--profile", profile)
+        report = referee_json("judge", video, *SHOUTING, "--profile", profile)
         return [played["status"] == "decided" and played["winner"] for played in report["rounds"]]
 
     record, before = profile.with_name("game.jsonl"), read_profile(profile)
-    done = referee("judge", film, *SHOUTING, "--profile", profile, "--keep-voices", "--record", record)
+    done = referee("judge", video, *SHOUTING, "--profile", profile, "--keep-voices", "--record", record)
     assert ("No voice is kept" in done.stderr, statuses()) == (True, [False, False])
     saved, answers = read_record(record), map(SetWinner, (flip.at for flip in FLIPS), ("Ana", "Ben"))
     write_record(record, replace(saved, events=(*saved.events, *answers)), overwrite=True)
@@ -71,26 +71,26 @@ def test_a_review_keeps_what_the_answers_taught_and_a_later_game_knows_it(seen, 
     assert (replace(read_profile(profile), learnt={}), statuses()) == (before, ["Ana", "Ben"])
 
 
-def test_a_judged_film_leaves_its_voices_only_if_asked_and_until_they_are_forgotten(seen, film, profile):
+def test_a_judged_film_leaves_its_voices_only_if_asked_and_until_they_are_forgotten(seen, video, profile):
     seen += fetches("Ana", "Ben")
-    referee_json("judge", film, *SHOUTING, "--profile", profile)
+    referee_json("judge", video, *SHOUTING, "--profile", profile)
     assert profile.read_bytes() == FORMAT_1.read_bytes()
-    referee_json("judge", film, *SHOUTING, "--profile", profile, "--keep-voices")
+    referee_json("judge", video, *SHOUTING, "--profile", profile, "--keep-voices")
     assert kept(profile) == {"Ana": ["ghost"], "Ben": ["mouse"]}
     left = referee_json("calibrate", "--profile", profile, "--forget-voice", "ana", "--save", profile)
     assert (left["voices"], kept(profile)) == (["Ben"], {"Ben": ["mouse"]})
 
 
-def test_a_seat_has_no_voice(seen, film, profile):
+def test_a_seat_has_no_voice(seen, video, profile):
     seen += fetches("6 o'clock", "12 o'clock")
     profile.write_text('{"type": "table", "format": 1}')
-    report = referee_json("judge", film, "--variant", "2", "--profile", profile, "--keep-voices")
+    report = referee_json("judge", video, "--variant", "2", "--profile", profile, "--keep-voices")
     assert (report["scores"], kept(profile)) == ({"6 o'clock": 1, "12 o'clock": 1}, {})
 
 
-def test_a_review_of_variant_1_says_that_there_is_nothing_to_keep(seen, film, profile, monkeypatch):
+def test_a_review_of_variant_1_says_that_there_is_nothing_to_keep(seen, video, profile, monkeypatch):
     monkeypatch.setattr(Server, "serve_forever", lambda _: None)
-    said = referee("review", film, "--profile", profile, "--keep-voices", "--no-browser", "--port", "0").stderr
+    said = referee("review", video, "--profile", profile, "--keep-voices", "--no-browser", "--port", "0").stderr
     assert ("Nobody shouts" in said, "answer the questions" in said) == (True, False)
 
 

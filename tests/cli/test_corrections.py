@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from typer.testing import CliRunner
 
 from referee import InputError
-from referee.app.review import rejudge as rejudging
+from referee.app.review import rejudge
 from referee.cli import app
-from referee.cli.output import complain
+from referee.cli.output import print_stderr
 from referee.record import Record, encode_card, read_record, report, write_record
 from referee.record.renaming import renamed_event, renamed_settings
 from referee.rules import (
@@ -179,7 +179,7 @@ def test_judging_again_keeps_what_people_said_and_what_was_heard(tmp_path, monke
         grabs = [Grab(2, "Ben", BOTTLE), Grab(14, "Ana", BOTTLE)]
         return SimpleNamespace(events=[*(Flip(at, EXCLUSION) for at in (1.3, 8.8, 13, 17.5)), *grabs])
 
-    monkeypatch.setattr(rejudging, "watch", watch)
+    monkeypatch.setattr(rejudge, "watch", watch)
     referee("rename", path, "Ana=@9", "--judge-again")
     record = read_record(path)
     game = report(play(record.settings, record.events))
@@ -188,11 +188,11 @@ def test_judging_again_keeps_what_people_said_and_what_was_heard(tmp_path, monke
     assert [r["revealed_at"] for r in game["voided"]] == [8.8]
 
 
-def test_no_name_steers_the_terminal(tmp_path, capsys):
+def test_no_name_controls_the_terminal(tmp_path, capsys):
     players, doubt = ("A\u202ena", "\u200b"), "a\x1b]0;title\x07\x9b2J"
     events = Flip(1, EXCLUSION), Grab(2, players[0], BOTTLE, doubt=doubt)
     write_record(path := tmp_path / "a.jsonl", Record(Settings(players), events))
-    complain(f"{doubt}.mp4 does not exist.")
+    print_stderr(f"{doubt}.mp4 does not exist.")
     for shown in (capsys.readouterr().err, referee("score", path), referee("stats", path)):
         assert not set(shown) & set("\x1b\x07\x9b\u202e\u200b")
     assert "\\u200b" in shown

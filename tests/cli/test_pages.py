@@ -5,15 +5,22 @@ import signal
 import subprocess
 import sys
 from dataclasses import replace
+from queue import Queue
 from types import SimpleNamespace
+from urllib.error import HTTPError
+from urllib.parse import urljoin
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 from zipfile import ZipFile
 
 import pytest
 
 from referee.app.judging import video as judging
-from referee.app.judging.video import SAMPLE_PLAYERS
+from referee.app.review.game import ReviewedGame
+from referee.app.sample import SAMPLE_PLAYERS
 from referee.cli import main
+from referee.cli.browser import open_page
 from referee.record import identify_video, read_record
+from referee.web.routes.review import review_routes
 from referee.web.server import Server
 from tests.media.clips import write_clip
 from tests.samples import opening
@@ -55,7 +62,7 @@ def referee(monkeypatch, capsys):
 
 @pytest.fixture
 def judged(record, monkeypatch):
-    """The videos that were judged, by a stand-in that sees the typed game in any of them."""
+    """The videos that were judged, by a fake judge that finds the typed game in any of them."""
     videos, seen = [], read_record(record)
 
     def judge(files, *_, **__):
@@ -125,6 +132,22 @@ def test_a_report_on_a_game_with_shouts_is_heard_and_opens_again(referee, tmp_pa
     assert "is not a whole report" in referee("review", packed).err
 
 
+def test_the_browser_gets_a_link_that_works_once_and_lacks_the_servers_token(record, monkeypatch):
+    links = Queue()
+    monkeypatch.setattr("webbrowser.open", links.put)
+    with Server(0) as server, server.in_background():
+        server.routes = review_routes(ReviewedGame(record), None)
+        open_page(server)
+        link = links.get()
+        assert server.url.split("token=")[1] not in link
+        browser, other_user = (build_opener(ProxyHandler({}), HTTPCookieProcessor()) for _ in range(2))
+        with browser.open(link) as page, browser.open(urljoin(link, "/api/game")) as game:
+            assert (page.url, json.load(game)["players"][0]) == (server.url, "Ana")
+        for url in (link, urljoin(link, "/api/game")):
+            with pytest.raises(HTTPError):
+                other_user.open(url)
+
+
 def test_a_port_in_use_is_named_before_any_judging(referee, record, judged):
     with Server(0) as other:
         result = referee("review", record.with_suffix(".mp4"), "--port", other.port)
@@ -181,7 +204,7 @@ def test_report_takes_the_round_asked_for_or_the_one_corrected_last(referee, rec
 
 @pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")
 def test_the_sample_game_is_judged_served_and_stopped_with_ctrl_c(tmp_path):
-    # A test run in the background would pass its deafness to SIGINT on to the command.
+    # A test run in the background would ignore SIGINT, and the command would inherit that.
     script = "import signal as s; s.signal(s.SIGINT, s.default_int_handler); from referee.cli import main; main()"
     options = ["--players", SAMPLE_PLAYERS, "--record", tmp_path / "game.jsonl", "--port", "0", "--no-browser"]
     command = [sys.executable, "-c", script, "review", opening(tmp_path / "game.mp4", 6), *options]
