@@ -4,7 +4,7 @@ import shutil
 from functools import partial
 from pathlib import Path
 
-from referee.app.judging.video import SAMPLE
+from referee.app.sample import SAMPLE
 
 from .simulator import situations as s
 from .simulator.drawn_deck import drawn_deck

@@ -26,7 +26,7 @@ from pathlib import Path
 
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
-from referee.app.judging.video import SAMPLE
+from referee.app.sample import SAMPLE
 from referee.app.library.uploads import MAX_BYTES
 from referee.record import Record, write_record
 from referee.rules import ALL_CARDS, Event, Flip, Grab, Settings, View

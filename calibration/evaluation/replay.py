@@ -19,7 +19,7 @@ import av
 import typer
 
 from referee.app.judging import video as judging
-from referee.app.judging.video import SAMPLE, SAMPLE_PLAYERS
+from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.media import Video
 from referee.media.files.video_writer import encoder_options
 from referee.record import Record, identify_video, write_record

@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from referee.app.doctor import Finding, Health, examine
-from referee.app.judging.video import SAMPLE
+from referee.app.sample import SAMPLE
 
 from .options import AsJson
 from .output import console, print_json

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from referee.app.play import Cameras
+from referee.app.cameras import Cameras
 from referee.errors import InputError
 from referee.live.game.scorebook import Scorebook
 from referee.live.recording import footage
@@ -113,7 +113,7 @@ def test_an_unfinished_game_is_offered_and_the_table_remembered():
     assert remembered_table().players == SEATS
     with rigged(None, [], begin="setup") as rig:
         assert rig.state["setup"]["unfinished"] == list(SEATS)
-        Cameras(rig.session).carry_on(None)
+        Cameras(rig.session).resume_game(None)
         assert calls(rig.state) == [("Ben", [], "decided")]
 
 

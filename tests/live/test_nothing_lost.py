@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from referee.app.play import Cameras
+from referee.app.cameras import Cameras
 from referee.errors import InputError
 from referee.live.session import Session
 from referee.live.setup.profile import Voices, remembered_table, table_path
@@ -61,7 +61,7 @@ def test_a_rematch_of_a_game_that_was_carried_on_is_filmed_too():
     with rigged(None, GAME, table=replace(plan(), save_video=True)) as rig:
         rig.run_to(3)
     with rigged(None, [], begin="setup") as rig:
-        Cameras(rig.session).carry_on(None)
+        Cameras(rig.session).resume_game(None)
         rig.session.do(rig.session.playing().end)
         rig.session.do(rig.session.rematch)
         rig.run_to(0.5)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from referee.app.judging.video import SAMPLE
+from referee.app.sample import SAMPLE
 from referee.live.setup.camera_placement import turn_between
 from referee.media import Frame, Video
 from referee.rules import Figure, Flip, Grab

@@ -2,7 +2,7 @@
 
 import pytest
 
-from referee.app.review.game import Ledger
+from referee.app.review.game import ReviewedGame
 from referee.errors import InputError
 from referee.storage.locks import take_turn
 from tests.live.rig import BOLD, GAME, rigged, wait_for
@@ -16,7 +16,7 @@ def record(tmp_path):
 
 def test_live_and_review_see_each_others_corrections(record):
     with rigged(record, GAME) as rig:
-        stale, review = rig.run_to(3)["game"]["revision"], Ledger(record)
+        stale, review = rig.run_to(3)["game"]["revision"], ReviewedGame(record)
         review.correct({"type": "set_winner", "at": 1, "player": "Ana"}, review.state()["revision"])
         with pytest.raises(InputError, match="changed elsewhere"):
             rig.session.do(lambda: rig.session.playing().book.correct({"type": "void", "at": 1}, stale))

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from referee.app.play import table_voices
+from referee.app.play import load_voices
 from referee.errors import InputError
 from referee.live.setup.plan import Plan
 from referee.live.setup.profile import TableFile, Voices, remembered_table
@@ -121,7 +121,7 @@ def test_voices_are_kept_if_set_up_asks_and_known_the_next_evening(air, record):
         rig.session.do(lambda: rig.session.start_from(TABLE.form() | {"keep_voices": True}))
         answered(rig, air)
     assert {player: list(voice) for player, voice in remembered_table().learnt.items()} == {"Ben": ["mouse"]}
-    voices = table_voices({}, None, (), remembered=True)
+    voices = load_voices({}, None, (), remembered=True)
     assert (voices.names, voices.learnt_of(SEATS)) == (["Ben"], remembered_table().learnt)
     voices.change("Ben", None)
     assert remembered_table().voiced == []

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import pytest
 
-from referee.cli.scoreboard import news
+from referee.cli.scoreboard import describe_changes
 from referee.errors import InputError
 from referee.live.health import Workload
 from referee.record import read_record
@@ -115,7 +115,7 @@ def test_the_terminal_tells_each_thing_once(record):
     states = [{}]
     with rigged(record, GAME, table=plan(deck_size=3), show=states.append) as rig:
         rig.run_to(9)
-    lines = [line for before, now in pairwise(states) for _, line in news(before, now)]
+    lines = [line for before, now in pairwise(states) for _, line in describe_changes(before, now)]
     assert lines[1:] == [
         "Ana flips first.",
         "Round 1, grey mouse, red book: the mouse. Ben took the mouse first and wins the card.",

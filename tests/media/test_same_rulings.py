@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from referee import judge
-from referee.app.judging.video import SAMPLE, SAMPLE_PLAYERS
+from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.media import Video
 from tests.media.clips import packet_spans, write_clip
 from tests.media.signals import BT709_TO_BT2020, hlg, pq, signal_frame

@@ -73,7 +73,7 @@ def test_stats_over_several_games(tmp_path):
 
 def test_the_kept_league_follows_the_library(tmp_path, monkeypatch):
     def table(span="all"):
-        said = standings.kept_league(span)
+        said = standings.library_league(span)
         return {player["name"]: player["games_won"] for player in said["players"]}, len(said["unnamed"]), said["unread"]
 
     monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
@@ -82,9 +82,9 @@ def test_the_kept_league_follows_the_library(tmp_path, monkeypatch):
     (games_folder() / "broken.jsonl").write_text("{")
     write_record(games_folder() / "old.jsonl", won_by("Ana", "Ben", date=FRIDAY))
     write_record(games_folder() / "new.jsonl", won_by("6 o'clock", "Ben"))
-    monkeypatch.setattr(standings, "READING_S", -1)
+    monkeypatch.setattr(standings, "FIRST_READ_S", -1)
     assert table() == ({}, 0, 3)
-    monkeypatch.setattr(standings, "READING_S", 60)
+    monkeypatch.setattr(standings, "FIRST_READ_S", 60)
     assert table() == ({"Ana": 1, "Ben": 0}, 1, 0)
     assert table("month") == table("evening") == ({"Ben": 0}, 1, 0)
     CliRunner().invoke(app, ["rename", str(games_folder() / "new.jsonl"), "6=Ana"])

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from referee.app.sharing.excerpts import Excerpts
+from referee.app.judging.parts import PartJudge
 from referee.errors import InputError
 from referee.pipeline import detection as watching
 from referee.pipeline.profile import Profile
@@ -65,5 +65,5 @@ def test_only_what_is_needed_is_judged(monkeypatch, flip, grab, ask, windows):
         return Record(settings, [event for event in events if start <= event.at < end])
 
     monkeypatch.setattr(watching, "watch", watch)
-    ask(Excerpts(SimpleNamespace(path="a", duration=1800), Profile({"Ana": 6, "Ben": 12}), Settings(("Ana", "Ben"))))
+    ask(PartJudge(SimpleNamespace(path="a", duration=1800), Profile({"Ana": 6, "Ben": 12}), Settings(("Ana", "Ben"))))
     assert watched == windows

@@ -6,7 +6,7 @@ from http.client import HTTPConnection
 from itertools import accumulate, cycle, islice
 from urllib.parse import urlsplit
 
-from referee.app.review.game import Ledger
+from referee.app.review.game import ReviewedGame
 from referee.media import Video
 from referee.web.playback.frames import Film
 from referee.web.routes.review import review_routes
@@ -51,7 +51,7 @@ def serving(record, video=None):
     with ExitStack() as stack:
         server = stack.enter_context(Server(0))
         film = video and stack.enter_context(closing(Film(Video(video))))
-        server.routes = review_routes(stack.enter_context(closing(Ledger(record))), film)
+        server.routes = review_routes(stack.enter_context(closing(ReviewedGame(record))), film)
         stack.enter_context(server.in_background())
         yield server.url
 

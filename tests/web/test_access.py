@@ -15,7 +15,7 @@ from referee.web import routing as routes
 from referee.web.phones.certificate import tls_context
 from referee.web.phones.viewers import invite
 from referee.web.server import Server
-from tests.app.evenings import keep, opened
+from tests.app.harness import save_game, running_app
 from tests.live.rig import PATIENCE_S, plan, wait_for
 from tests.web.browsing import PHONE, visiting
 from tests.web.games import cookie_of, fetch, get, page_at, serving
@@ -23,8 +23,8 @@ from tests.web.games import cookie_of, fetch, get, page_at, serving
 
 @pytest.fixture
 def app():
-    keep("friday")
-    with opened() as running:
+    save_game("friday")
+    with running_app() as running:
         running.plug_in()
         fetch(running.url, "/play/api/start", plan().form())
         running.run_to(9)

@@ -14,7 +14,7 @@ from referee.live.setup.table_check import Lobby
 from referee.media.devices.capture import Playback
 from referee.record import read_record
 from referee.rules import Cause, Figure, Flip, Grab, Reason, View
-from tests.app.evenings import keep, opened
+from tests.app.harness import save_game, running_app
 from tests.live.rig import BOLD, BOTTLE, GAME, PATIENCE_S, plan, rigged, wait_for
 from tests.media.clips import SIZE, write_clip
 from tests.web.browsing import LAPTOP, PHONE, visiting
@@ -55,7 +55,7 @@ def start(app, page, seconds, **rules):
 
 def test_the_camera_is_changed_in_a_game_and_a_turned_view_turns_the_seats(page, table):
     seen = View(0.5, {"px_per_mm": 1.0, "figures": STOOD, "hands": [], "card": None})
-    with opened([seen, *GAME[:2]]) as app:
+    with running_app([seen, *GAME[:2]]) as app:
         start(app, page, 3)
         press(page, "Menu")
         press(page, "Change camera or seats")
@@ -74,8 +74,8 @@ def test_the_camera_is_changed_in_a_game_and_a_turned_view_turns_the_seats(page,
 
 
 def test_seats_are_swapped_by_keyboard_and_carry_on_uses_them(page, table):
-    keep("live-2020-03-01-2000", GAME[:2])
-    with opened([]) as app:
+    save_game("live-2020-03-01-2000", GAME[:2])
+    with running_app([]) as app:
         app.plug_in()
         page.goto(page_at(app.url, "play/"))
         page.get_by_role("button", name="Carry on the game").click()
@@ -90,11 +90,11 @@ def test_seats_are_swapped_by_keyboard_and_carry_on_uses_them(page, table):
 
 
 def test_set_up_is_not_ready_over_a_frozen_picture_and_remembers_the_rules(page, table):
-    with opened([]) as app:
+    with running_app([]) as app:
         app.plug_in()
         chosen = plan(deck_size=30, one_try=True, exempt={"Ben"}, starting_scores={"Ana": 2})
         fetch(app.url, "/play/api/start", chosen.form())
-    with opened([]) as app:
+    with running_app([]) as app:
         form = app.state["setup"]["form"]
         assert [form[rule] for rule in ("deck_size", "one_try", "exempt", "starting_scores")] == [30, True, ["Ben"], {}]
         app.plug_in()
@@ -127,7 +127,7 @@ def test_a_new_question_is_deaf_at_first_and_an_answer_is_told_with_undo(browser
 
 
 def test_a_game_that_is_ended_in_mid_round_is_the_same_everywhere(page):
-    with opened([*GAME[:2], Flip(4.0, BOTTLE), Grab(5.0, "Ben", Figure.BOOK)]) as app:
+    with running_app([*GAME[:2], Flip(4.0, BOTTLE), Grab(5.0, "Ben", Figure.BOOK)]) as app:
         start(app, page, 6)
         fetch(app.url, "/play/api/end", {})
         sees(page, "Ben leads", 0, 1, 0)
@@ -169,7 +169,7 @@ def test_an_open_dialog_replaces_a_sheet_that_a_correction_has_outdated(page, ur
 def test_a_share_that_is_finished_after_a_rematch_is_offered(page, monkeypatch):
     go_on = threading.Event()
     monkeypatch.setattr(exports, "_make", lambda *given: go_on.wait(PATIENCE_S) and (given[3] / "a.mp4").touch())
-    with opened() as app:
+    with running_app() as app:
         start(app, page, 9, deck_size=3)
         press(page, "Share")
         page.locator(".offer.replay button").click()
@@ -183,8 +183,8 @@ def test_a_share_that_is_finished_after_a_rematch_is_offered(page, monkeypatch):
 
 
 def test_a_game_is_left_out_and_dated_on_its_page(page):
-    keep("friday")
-    with opened() as app:
+    save_game("friday")
+    with running_app() as app:
         page.goto(page_at(app.url, "games/friday/"))
         press(page, "Date and league")
         page.get_by_label("Played on").fill("2019-12-24T18:00")

@@ -8,7 +8,7 @@ from referee.media import Video
 from referee.record import read_record
 from referee.rules import Cause, Doubt, Figure, Flip, Grab, Reason, Settings
 from tests import samples
-from tests.app.evenings import keep
+from tests.app.harness import save_game
 from tests.live.rig import BOLD, BOTTLE, GAME, GHOST, MOUSE, plan, rigged
 from tests.web.browsing import LAPTOP, PHONE, visiting
 from tests.web.test_live_page import press, sees
@@ -101,7 +101,7 @@ def test_set_up_suggests_waits_and_a_practice_leaves_it_as_it_was(page, live):
             e for at in (start, start + 10, start + 20) for e in (Flip(at, MOUSE), Grab(at + seconds, name, "mouse"))
         ]
 
-    keep("earlier", [*answers("Ana", 1.2, 0), *answers("Ben", 3, 30)])
+    save_game("earlier", [*answers("Ana", 1.2, 0), *answers("Ben", 3, 30)])
     events = [
         Flip(1, MOUSE),
         Grab(2, "Ana", "mouse"),

@@ -12,7 +12,7 @@ from referee.rules import Cause, Figure, Flip, Grab, Reason, Settings
 from referee.storage.outputs import games_folder
 from referee.web.phones import camera as phone_camera
 from referee.web.routing import STATIC
-from tests.app.evenings import Judge, opened
+from tests.app.harness import FakeJudge, running_app
 from tests.live.rig import BOLD, BOTTLE, GAME, MOUSE, plan
 from tests.media.clips import write_clip
 from tests.web.browsing import LAPTOP, PHONE, visiting
@@ -48,12 +48,12 @@ def presser(page, touch):
 
 @pytest.mark.parametrize("size", [LAPTOP, PHONE], ids=["mouse", "touch"])
 def test_an_evening_of_a_game_a_rematch_and_a_video(browser, tmp_path, monkeypatch, size):
-    judge = Judge(monkeypatch)
+    judge = FakeJudge(monkeypatch)
     write_clip(tmp_path / "Sunday.mp4", 30)
     os.utime(tmp_path / "Sunday.mp4", (1e9, 1e9))
     with visiting(browser, **size) as page:
         press = presser(page, size is PHONE)
-        with opened() as app:
+        with running_app() as app:
             page.goto(app.url)
             press("Play")
             expect(page.locator(".sources")).to_contain_text("The sample game")
@@ -80,7 +80,7 @@ def test_an_evening_of_a_game_a_rematch_and_a_video(browser, tmp_path, monkeypat
             page.route("**/api/upload/part*", lambda route: route.abort(), times=1)
             page.locator("input[type=file]").set_input_files(tmp_path / "Sunday.mp4")
             judge.held = True
-            press("Judge")
+            press("FakeJudge")
             expect(page.locator("#activity progress")).to_have_attribute("value", "0.5")
             judge.held = False
             expect(page.locator("#list .close")).to_have_text("at least 130 ms ahead of Ana")
@@ -89,7 +89,7 @@ def test_an_evening_of_a_game_a_rematch_and_a_video(browser, tmp_path, monkeypat
             press("Home", "link")
             expect(page.locator("#games li")).to_have_count(2)
         expect(page.locator("#connection")).to_contain_text("No connection")
-        with opened() as app:
+        with running_app() as app:
             page.goto(app.url)
             expect(page.locator("#games .chips")).to_have_text(
                 [f"Ben1Ana0{BOLD}0", f"Ana3Ben0{BOLD}0", f"Ana2Ben1{BOLD}0"]
@@ -113,7 +113,7 @@ def test_eight_long_names_can_be_read_on_the_narrowest_phone_in_german(browser):
     games_folder().mkdir(parents=True)
     write_record(games_folder() / "live-2020-03-01-2000.jsonl", Record(table.settings, events, seats=seats))
     narrow = PHONE | {"viewport": {"width": 320, "height": 568}, "locale": "de-DE"}
-    with opened(events) as app, visiting(browser, **narrow) as page:
+    with running_app(events) as app, visiting(browser, **narrow) as page:
         press = presser(page, True)
 
         def readable(shown):
@@ -153,7 +153,7 @@ def test_eight_long_names_can_be_read_on_the_narrowest_phone_in_german(browser):
 def test_a_double_tap_on_a_bin_neither_removes_the_game_nor_closes_the_question(browser):
     games_folder().mkdir(parents=True)
     write_record(games_folder() / "typed.jsonl", Record(plan().settings, GAME))
-    with opened() as app, visiting(browser) as page:
+    with running_app() as app, visiting(browser) as page:
         page.goto(app.url)
         page.get_by_role("button", name="Remove this game").dblclick()
         page.get_by_role("button", name="Remove", exact=True).click()
@@ -168,7 +168,7 @@ def test_every_cause_that_the_server_gives_has_words():
 
 
 def test_a_phone_that_loses_the_wifi_says_no_more_than_it_knows(browser):
-    with opened() as app, visiting(browser, **PHONE) as page:
+    with running_app() as app, visiting(browser, **PHONE) as page:
         app.plug_in()
         fetch(app.url, "/play/api/start", plan().form())
         page.goto(page_at(app.url, "play/"))
@@ -198,7 +198,7 @@ speechSynthesis.speak = ({ voice, text }) =>
 
 
 def test_safari_gets_its_voice_from_any_tap_and_no_joke_voice(browser):
-    with opened() as app, visiting(browser, **PHONE) as page:
+    with running_app() as app, visiting(browser, **PHONE) as page:
         page.add_init_script(VOICES + SAFARI)
         app.plug_in()
         fetch(app.url, "/play/api/start", plan().form())

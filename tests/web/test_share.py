@@ -9,11 +9,11 @@ import av
 import pytest
 from PIL import Image
 
-from referee.app.library.games import sweep_leftovers
+from referee.app.library.games import delete_partial_files
 from referee.app.sharing import exports
 from referee.record import read_record
 from referee.storage.outputs import exports_folder
-from tests.app.evenings import keep, opened
+from tests.app.harness import save_game, running_app
 from tests.live.rig import GAME, PATIENCE_S, plan, rigged, wait_for
 from tests.web.games import BOLD, FORMULA, TIMES, correct, fetch, get, serving
 from tests.web.tour import frame_times
@@ -72,8 +72,8 @@ def test_work_shows_its_progress_can_be_cancelled_and_is_limited(url, monkeypatc
             threading.Event().wait(0.01)
 
     monkeypatch.setattr(exports, "_make", endless)
-    statuses = [post(url, "/api/exports", kind="round", at=at)[0] for at in range(exports.MOST_WORKING + 1)]
-    assert statuses == [200] * exports.MOST_WORKING + [400]
+    statuses = [post(url, "/api/exports", kind="round", at=at)[0] for at in range(exports.MAX_RUNNING + 1)]
+    assert statuses == [200] * exports.MAX_RUNNING + [400]
     for export in wait_for(
         lambda: all(e["share"] == 0.25 for e in get(url, "/api/exports")) and get(url, "/api/exports")
     ):
@@ -126,13 +126,13 @@ def test_a_player_who_was_seen_has_a_picture(url):
 
 
 def test_a_live_game_that_was_not_filmed_is_shared_after_a_restart():
-    with opened() as app:
+    with running_app() as app:
         app.plug_in()
         fetch(app.url, "/play/api/start", plan().form())
         for seconds in range(1, 10):  # Frames that come much faster than a camera's would be dropped.
             app.run_to(seconds)
             app.session.match.footage.wait()
-    with opened() as app:
+    with running_app() as app:
         review = f"/games/{app.get('games')['games'][0]['id']}"
         about, players = (get(app.url, f"{review}/api/{name}") for name in ("about", "players"))
         assert (about["whole"], about["warnings"], players["rejudgeable"]) == (False, [], False)
@@ -145,7 +145,7 @@ def test_a_live_game_that_was_not_filmed_is_shared_after_a_restart():
 def test_a_share_outlives_a_rematch_going_home_and_other_games(monkeypatch):
     go_on = threading.Event()
     monkeypatch.setattr(exports, "_make", lambda *given: go_on.wait(PATIENCE_S) and (given[3] / "a.png").touch())
-    with opened() as app:
+    with running_app() as app:
         app.plug_in()
         fetch(app.url, "/play/api/start", plan(deck_size=3).form())
         match = app.run_to(9)["match"]
@@ -155,10 +155,10 @@ def test_a_share_outlives_a_rematch_going_home_and_other_games(monkeypatch):
         assert get(app.url, f"/play/api/exports?match={match}") == [export] == get(app.url, f"{review}/api/exports")
         fetch(app.url, "/play/api/setup", {})
         for number in range(5):
-            keep(f"other-{number}")
+            save_game(f"other-{number}")
             get(app.url, f"/games/other-{number}/api/game")
         (exports_folder() / "killed").mkdir()
-        sweep_leftovers()
+        delete_partial_files()
         go_on.set()
         assert made(app.url, review, kind="replay")[0]["id"] == export["id"]
         assert len(list(exports_folder().iterdir())) == 1

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from playwright.sync_api import expect
 
-from referee.app.review.game import Ledger
+from referee.app.review.game import ReviewedGame
 from referee.app.review.players import Change, rename
 from referee.errors import Notice
 from referee.record import write_record
@@ -45,7 +45,7 @@ def test_seats_and_warnings_are_said_in_the_language_of_the_page(browser, record
     rename(record, [Change("Ana", "6 o'clock")])
     warnings = [Notice("a.mp4 breaks off.", cause="video_damaged", name="a.mp4"), "Something else."]
     with Server(0) as server, server.in_background(), visiting(browser, locale="de") as page:
-        server.routes = review_routes(Ledger(record), None, warnings)
+        server.routes = review_routes(ReviewedGame(record), None, warnings)
         page.goto(server.url)
         expect(page.locator("#scores li").first).to_have_text("6 Uhr1")
         expect(page.locator("#warnings p")).to_contain_text(["a.mp4 ist beschädigt", "Something else."])

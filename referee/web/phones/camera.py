@@ -9,7 +9,7 @@ from typing import Any
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
-from referee.app.play import Cameras
+from referee.app.cameras import Cameras
 from referee.errors import InputError
 from referee.live.session import Session
 from referee.media.devices.phone.camera import Phone, Trouble

@@ -7,12 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from referee.app.home import PAGE_GAMES, Evening
+from referee.app.home import PAGE_GAMES, Home
 from referee.app.judging.cache import JudgingOptions
-from referee.app.library.games import kept_game, record_of
-from referee.app.library.league import amend_entry, kept_league, league_attempts, league_entry
+from referee.app.library.games import saved_game, find_record
+from referee.app.library.league import update_league_entry, library_league, league_attempts, league_entry
 from referee.app.library.uploads import MAX_BYTES
-from referee.app.review.game import Ledger
+from referee.app.review.game import ReviewedGame
 from referee.errors import InputError, Notice
 from referee.live.recording.round_clips import has_footage, open_footage
 from referee.live.setup.plan import rounds_beside, video_beside
@@ -31,11 +31,11 @@ from .uploads import upload_routes
 OPEN_GAMES = 4
 
 
-def app_routes(evening: Evening, guests: Guests) -> Routes:
+def app_routes(home: Home, guests: Guests) -> Routes:
     """For this computer. The `guests` get neither the live camera, nor the power to remove or to invite."""
-    reviews = _Reviews(evening)
-    shared = _home_routes(evening) | {(BELOW, "/games/{id}"): reviews.routes}
-    scoreboard = scoreboard_routes(evening.session, {})
+    reviews = _Reviews(home)
+    shared = _home_routes(home) | {(BELOW, "/games/{id}"): reviews.routes}
+    scoreboard = scoreboard_routes(home.session, {})
     guests.routes = {
         **shared,
         (BELOW, "/play"): lambda _: scoreboard,
@@ -44,22 +44,22 @@ def app_routes(evening: Evening, guests: Guests) -> Routes:
 
     @cache
     def table(phones: str | None) -> Routes:
-        return live_routes(evening.session, {}, phones, evening.cameras, evening.uploads, guests.address)
+        return live_routes(home.session, {}, phones, home.cameras, home.uploads, guests.address)
 
     return {
         **shared,
         **guests.host_routes(),
-        ("POST", "/api/play"): command(evening.play, optional="id"),
+        ("POST", "/api/play"): command(home.play, optional="id"),
         ("POST", "/api/games/remove"): command(reviews.remove, "id"),
-        ("POST", "/api/videos/remove"): command(evening.remove_video, "id"),
+        ("POST", "/api/videos/remove"): command(home.remove_video, "id"),
         (BELOW, "/play"): lambda _: table(guests.url),
         ("GET", "/api/about"): lambda _: Reply.json({"host": True}),
     }
 
 
-def _home_routes(evening: Evening) -> dict[tuple[str, str], Any]:
+def _home_routes(home: Home) -> dict[tuple[str, str], Any]:
     def games(query: Mapping[str, str]) -> Reply:
-        return Reply.json(evening.games(int(number_in(query, "count")) if "count" in query else PAGE_GAMES))
+        return Reply.json(home.games(int(number_in(query, "count")) if "count" in query else PAGE_GAMES))
 
     def judge(body: Any) -> Reply:
         texts = dict.fromkeys(("players", "start", "end"), fields.text)
@@ -71,35 +71,35 @@ def _home_routes(evening: Evening) -> dict[tuple[str, str], Any]:
             {"variant": lambda value: fields.choice(Variant, value), **texts, **more},
         )
         videos, rest = given.pop("videos"), {name: given.pop(name) for name in more if name in given}
-        return Reply.json(evening.judge(videos, JudgingOptions(**given, more=rest)).state())
+        return Reply.json(home.judge(videos, JudgingOptions(**given, more=rest)).state())
 
     def split(body: Any) -> Reply:
-        return Reply.json([job.state() for job in evening.jobs.split(text_in(body, "id"))])
+        return Reply.json([job.state() for job in home.jobs.split(text_in(body, "id"))])
 
     return {
         ("GET", "/"): page("home.html"),
-        ("GET", "/api/home"): lambda _: Reply.json(evening.state()),
+        ("GET", "/api/home"): lambda _: Reply.json(home.state()),
         ("GET", "/api/games"): games,
-        ("GET", "/api/videos"): lambda _: Reply.json({"videos": evening.videos(), "max_bytes": MAX_BYTES}),
+        ("GET", "/api/videos"): lambda _: Reply.json({"videos": home.videos(), "max_bytes": MAX_BYTES}),
         ("POST", "/api/jobs"): judge,
-        ("POST", "/api/jobs/dismiss"): command(evening.jobs.dismiss, "id"),
-        ("POST", "/api/jobs/retry"): lambda body: Reply.json(evening.jobs.retry(text_in(body, "id")).state()),
+        ("POST", "/api/jobs/dismiss"): command(home.jobs.dismiss, "id"),
+        ("POST", "/api/jobs/retry"): lambda body: Reply.json(home.jobs.retry(text_in(body, "id")).state()),
         ("POST", "/api/jobs/split"): split,
-        **upload_routes(evening.uploads),
-        **league_routes(evening.in_play),
+        **upload_routes(home.uploads),
+        **league_routes(home.in_play),
     }
 
 
 class _Reviews:
     """The review pages of the games that were last looked at."""
 
-    def __init__(self, evening: Evening) -> None:
-        self._evening, self._lock = evening, threading.Lock()
+    def __init__(self, home: Home) -> None:
+        self._home, self._lock = home, threading.Lock()
         self._open: OrderedDict[tuple[Path, int], tuple[Routes, Film | None]] = OrderedDict()
 
     def routes(self, found: Mapping[str, str]) -> Routes:
         try:
-            return self._routes(record_of(found["id"]))
+            return self._routes(find_record(found["id"]))
         except InputError as error:
             refusal = error if error.cause else InputError(str(error), cause="unreadable_game")
 
@@ -114,7 +114,7 @@ class _Reviews:
         with self._lock:
             for key in [key for key in self._open if key[0].stem == id]:
                 self._close(key)
-        self._evening.remove_game(id)
+        self._home.remove_game(id)
 
     def _close(self, key: tuple[Path, int]) -> None:
         if film := self._open.pop(key)[1]:
@@ -132,23 +132,23 @@ class _Reviews:
             return self._open[key][0]
 
     def _review(self, path: Path) -> tuple[Routes, Film | None]:
-        ledger, film = Ledger(path), None
-        warnings = list(self._evening.jobs.warnings.get(path, ()))
-        if has_footage(path, ledger.record):
+        reviewed, film = ReviewedGame(path), None
+        warnings = list(self._home.jobs.warnings.get(path, ()))
+        if has_footage(path, reviewed.record):
             try:
-                film = Film(open_footage(path, ledger.record))
+                film = Film(open_footage(path, reviewed.record))
                 warnings += film.video.warnings
             except InputError as error:
                 warnings.append(Notice(str(error), cause="video_lost"))
-        routes = dict(review_routes(ledger, film, warnings, date=lambda: kept_game(path).date.isoformat()))
+        routes = dict(review_routes(reviewed, film, warnings, date=lambda: saved_game(path).date.isoformat()))
 
         def amend(body: Any) -> Reply:
-            amend_entry(path, **fields.read_object(body, {}, {"date": fields.text, "league": fields.flag}))
+            update_league_entry(path, **fields.read_object(body, {}, {"date": fields.text, "league": fields.flag}))
             return Reply.json(league_entry(path))
 
         def off_the_table(route: Callable[[Any], Reply]) -> Callable[[Any], Reply]:
             def rewrite(body: Any) -> Reply:
-                self._evening.put_away(path)
+                self._home.close_ended_game(path)
                 return route(body)
 
             return rewrite
@@ -160,7 +160,7 @@ class _Reviews:
 
 def league_routes(in_play: Callable[[], Path | None] = lambda: None) -> Routes:
     def league(query: Mapping[str, str]) -> Reply:
-        return Reply.json(kept_league(query.get("span", "all"), "more" in query, in_play()))
+        return Reply.json(library_league(query.get("span", "all"), "more" in query, in_play()))
 
     def attempts(query: Mapping[str, str]) -> Reply:
         return Reply(league_attempts(query.get("span", "all"), in_play()), "text/csv; charset=utf-8")

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any
 
-from referee.app.library.league import paces
-from referee.app.library.uploads import Uploads, video_of
-from referee.app.play import Cameras
+from referee.app.library.league import best_times_and_waits
+from referee.app.library.uploads import Uploads, saved_video
+from referee.app.cameras import Cameras
 from referee.app.review.game import legal_cards
 from referee.live.recording.footage import span_of
 from referee.live.recording.instant_replay import instant_replay
@@ -58,7 +58,7 @@ def scoreboard_routes(session: Session, about: Mapping[str, Any]) -> Routes:
     def pace(query: Mapping[str, str]) -> Reply:
         match = session.match
         return Reply.json(
-            paces(query.get("players", "").splitlines()[:MAX_PLAYERS], match.book.path if match else None)
+            best_times_and_waits(query.get("players", "").splitlines()[:MAX_PLAYERS], match.book.path if match else None)
         )
 
     def join(body: Any) -> Reply:
@@ -147,14 +147,14 @@ def _camera_routes(cameras: Cameras) -> Routes:
 
     def carry_on(body: Any) -> Reply:
         given = fields.read_object(body, {}, {"id": fields.text, "seats": fields.seats, "sure": fields.flag})
-        cameras.carry_on(given.pop("id", None), **given)
+        cameras.resume_game(given.pop("id", None), **given)
         return Reply.json({})
 
     return {
         ("GET", "/api/cameras"): lambda _: Reply.json([camera.name for camera in list_cameras()]),
         ("POST", "/api/camera"): command(cameras.use_camera, "camera"),
-        ("POST", "/api/camera/wake"): lambda _: Reply.json({"refusal": cameras.wake()}),
-        ("POST", "/api/camera/video"): command(lambda video: cameras.use_file(video_of(video)), "video"),
+        ("POST", "/api/camera/wake"): lambda _: Reply.json({"refusal": cameras.turn_on()}),
+        ("POST", "/api/camera/video"): command(lambda video: cameras.use_file(saved_video(video)), "video"),
         ("POST", "/api/continue"): carry_on,
     }
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from referee.app.review.bug_report import pack_report
-from referee.app.review.game import Ledger, legal_cards
+from referee.app.review.game import ReviewedGame, legal_cards
 from referee.errors import InputError
 from referee.live.recording.footage import sound_span_of
 from referee.live.recording.round_clips import KeptVideo
@@ -22,32 +22,32 @@ from .players import naming_routes
 from .sharing import sharing_routes
 
 
-def game_routes(ledger: Ledger, length: float | None) -> Routes:
+def game_routes(reviewed: ReviewedGame, length: float | None) -> Routes:
     """Read the game, and correct it. `length` is that of its video."""
 
     def correct(body: Any) -> Reply:
         given = fields.read_object(body, {"correction": fields.mapping, "revision": fields.text}, {})
-        ledger.correct(given["correction"], given["revision"], length)
-        return Reply.json(ledger.state())
+        reviewed.correct(given["correction"], given["revision"], length)
+        return Reply.json(reviewed.state())
 
     return {
-        ("GET", "/api/game"): lambda _: Reply.json(ledger.state()),
+        ("GET", "/api/game"): lambda _: Reply.json(reviewed.state()),
         ("GET", "/api/cards"): lambda _: Reply.json(legal_cards()),
-        ("GET", "/api/game.csv"): lambda _: Reply(game_csv(ledger.game), "text/csv; charset=utf-8"),
+        ("GET", "/api/game.csv"): lambda _: Reply(game_csv(reviewed.game), "text/csv; charset=utf-8"),
         ("POST", "/api/corrections"): correct,
     }
 
 
-def film_routes(ledger: Ledger, film: Film, profile: Profile | None = None) -> Routes:
+def film_routes(reviewed: ReviewedGame, film: Film, profile: Profile | None = None) -> Routes:
     """See and hear the game's video, and pack a part of it into a report."""
 
     def chosen(query: Mapping[str, str]) -> Round:
-        if not (played := round_flipped(ledger.game, number_in(query, "at"))):
+        if not (played := round_flipped(reviewed.game, number_in(query, "at"))):
             raise InputError("No card was flipped at that time. Reload the page.")
         return played
 
     def wrong_call(query: Mapping[str, str]) -> Reply:
-        return Reply(pack_report(ledger.record, chosen(query), film.video, profile=profile), "application/zip")
+        return Reply(pack_report(reviewed.record, chosen(query), film.video, profile=profile), "application/zip")
 
     def shouts(query: Mapping[str, str]) -> Reply:
         return wav.excerpt(list(film.video.sound(*sound_span_of(chosen(query)))))
@@ -57,15 +57,15 @@ def film_routes(ledger: Ledger, film: Film, profile: Profile | None = None) -> R
 
     return {
         ("GET", "/api/reel"): lambda query: Reply(film.reel(int(number_in(query, "number")))),
-        ("GET", "/api/overlays"): lambda _: Reply.json(overlays(ledger.record.events)),
+        ("GET", "/api/overlays"): lambda _: Reply.json(overlays(reviewed.record.events)),
         ("GET", "/api/report.zip"): wrong_call,
-        **sharing_routes(ledger.path, film.video.paths),
+        **sharing_routes(reviewed.path, film.video.paths),
         **({("GET", "/api/sound"): hear, ("GET", "/api/shouts"): shouts} if film.video.has_sound else {}),
     }
 
 
 def review_routes(
-    ledger: Ledger,
+    reviewed: ReviewedGame,
     film: Film | None,
     warnings: Sequence[str] = (),
     profile: Profile | None = None,
@@ -75,11 +75,11 @@ def review_routes(
     whole = not (film and isinstance(film.video, KeptVideo))
 
     def about(_: Any) -> Reply:
-        said = list(dict.fromkeys([*warnings, *ledger.record.warnings]))
+        said = list(dict.fromkeys([*warnings, *reviewed.record.warnings]))
         causes = [{"text": s, "cause": getattr(s, "cause", None), "details": getattr(s, "details", {})} for s in said]
         return Reply.json(
             {
-                "title": (film.video.path if film else ledger.path).name,
+                "title": (film.video.path if film else reviewed.path).name,
                 "date": date(),
                 "warnings": said,
                 "causes": causes,
@@ -90,8 +90,8 @@ def review_routes(
 
     return {
         ("GET", "/"): page("review.html"),
-        **game_routes(ledger, film.video.duration if film and whole else None),
-        **(film_routes(ledger, film, profile) if film else {}),
-        **naming_routes(ledger, film.video if film else None, whole),
+        **game_routes(reviewed, film.video.duration if film and whole else None),
+        **(film_routes(reviewed, film, profile) if film else {}),
+        **naming_routes(reviewed, film.video if film else None, whole),
         ("GET", "/api/about"): about,
     }

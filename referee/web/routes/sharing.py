@@ -6,7 +6,7 @@ from typing import Any
 
 from starlette.responses import FileResponse
 
-from referee.app.sharing.exports import Exports, Kind, Order, exports_of
+from referee.app.sharing.exports import Exports, ExportKind, ExportRequest, exports_of
 from referee.errors import InputError
 from referee.live.session import Session
 from referee.record import fields
@@ -35,8 +35,8 @@ def live_sharing_routes(session: Session) -> Routes:
 
 def _routes(exports: Callable[[Any], Exports], videos: Sequence[Path] = ()) -> Routes:
     def start(body: Any) -> Reply:
-        kind = {"kind": lambda value: fields.choice(Kind, value)}
-        order = Order(**fields.read_object(body, kind, {"language": fields.text, "at": fields.seconds}))
+        kind = {"kind": lambda value: fields.choice(ExportKind, value)}
+        order = ExportRequest(**fields.read_object(body, kind, {"language": fields.text, "at": fields.seconds}))
         exports(body).start(order, videos)
         return state(body)
 
