@@ -7,9 +7,9 @@ from typing import Any
 from referee.errors import InputError
 from referee.parsing.times import parse_time
 from referee.record.serialisation import decode_event, encode_header
-from referee.record.shared import SharedRecord
+from referee.record.writer import SharedRecord
 from referee.rules import AddRound, Confirm, Correction, Flip, Game, Round, SetCard, SetFaults, SetWinner, Undo, Void
-from referee.rules.lookup import round_flipped
+from referee.rules.game import round_flipped
 
 STALE_MESSAGE = "The game was changed elsewhere, so this was not saved. Look again, then repeat it."
 
@@ -26,13 +26,11 @@ def read_correction(line: Any, game: Game, latest: float = math.inf) -> Correcti
         raise InputError("Only corrections can be made here. Type other events into the record.")
     played = round_flipped(game, event.at)
     if isinstance(event, AddRound) and played:
-        raise InputError(
-            "There is a round at this time already. Correct that one, or choose another time.", cause="round_exists"
-        )
+        message = "There is a round at this time already. Correct that one, or choose another time."
+        raise InputError(message, cause="round_exists")
     if isinstance(event, AddRound) and event.at > latest:
-        raise InputError(
-            f"The game goes only as far as {latest:.1f} s. Choose an earlier time.", cause="after_the_game"
-        )
+        message = f"The game goes only as far as {latest:.1f} s. Choose an earlier time."
+        raise InputError(message, cause="after_the_game")
     if isinstance(event, Undo) and not (played and played.corrections):
         raise InputError("This round has no correction to undo.", cause="nothing_to_undo")
     return None if played and _is_redundant(event, played) else event

@@ -12,9 +12,9 @@ from typing import Any
 from referee.errors import writing
 from referee.record.fields import keyword
 from referee.record.model import Record
-from referee.record.reader import read_header, read_record
+from referee.record.reader import parse_line, read_header, read_record, read_text
 from referee.record.serialisation import decode_event, encode_event, encode_header
-from referee.record.text import format_line, parse_line, read_text
+from referee.record.writer import format_line
 from referee.rules import Cause, Doubt, Event, Reason, Settings
 from referee.rules.reasons import rename_players
 from referee.storage.locks import claim, take_turn

@@ -43,6 +43,16 @@ EVENT_TYPES: dict[str, type[Event]] = {
     "undo": rules.Undo,
 }
 TYPE_NAMES = {kind: name for name, kind in EVENT_TYPES.items()}
+HEADER_FIELDS: Readers = {
+    "variant": lambda value: fields.choice(Variant, value),
+    "close_after": fields.seconds,
+    "one_try": fields.flag,
+    "deck_size": fields.count,
+    "starting_scores": fields.mapping_of(fields.count),
+    "exempt": fields.list_of(fields.text),
+    "waits": fields.mapping_of(fields.seconds),
+    "seats": fields.seats,
+}
 DETAIL_FIELDS: Readers = {
     **dict.fromkeys(("figure", "other_figure"), fields.figure),
     **dict.fromkeys(("player", "other_player"), fields.text),
@@ -55,20 +65,11 @@ SPAN_FIELDS: Readers = {"from": fields.seconds, "to": fields.seconds}
 
 def encode_header(record: Record, folder: Path) -> dict[str, Any]:
     """Return the first line of a record that is stored in `folder`."""
+    warnings = [_encode_warning(warning) for warning in record.warnings if not isinstance(warning, TransientWarning)]
     line = {"type": "game", "format": FORMAT, **dataclasses.asdict(record.settings), "seats": record.seats}
-    if not record.settings.waits:
-        del line["waits"]
-    if record.date:
-        line["date"] = record.date
-    if record.league is not None:
-        line["league"] = record.league
-    if warnings := [
-        _encode_warning(warning) for warning in record.warnings if not isinstance(warning, TransientWarning)
-    ]:
-        line["warnings"] = warnings
-    if record.video:
-        line["video"] = _encode_video(record.video, folder)
-    return _strict_json(line)
+    line |= {"waits": record.settings.waits or None, "date": record.date or None, "league": record.league}
+    line |= {"warnings": warnings or None, "video": record.video and _encode_video(record.video, folder)}
+    return _strict_json({name: value for name, value in line.items() if value is not None})
 
 
 def decode_header(line: Any, folder: Path) -> Record:
@@ -79,21 +80,8 @@ def decode_header(line: Any, folder: Path) -> Record:
     if version != FORMAT:
         remedy = "Upgrade referee to read this record" if version > FORMAT else f'Write "format": {FORMAT}'
         raise InputError(f"this referee reads format {FORMAT}, not format {quote(version)}. {remedy}.")
-    values = fields.read_object(
-        line,
-        {"players": fields.list_of(fields.text)},
-        {
-            "variant": lambda value: fields.choice(Variant, value),
-            "close_after": fields.seconds,
-            "one_try": fields.flag,
-            "deck_size": fields.count,
-            "starting_scores": fields.mapping_of(fields.count),
-            "exempt": fields.list_of(fields.text),
-            "waits": fields.mapping_of(fields.seconds),
-            "seats": fields.seats,
-            "video": lambda value: _decode_video(value, folder),
-        },
-    )
+    optional = HEADER_FIELDS | {"video": lambda value: _decode_video(value, folder)}
+    values = fields.read_object(line, {"players": fields.list_of(fields.text)}, optional)
     seats, video = values.pop("seats", None), values.pop("video", None)
     settings = Settings(**values)
     # A header from the camera always has seats, and has no players if none was found.
@@ -101,10 +89,8 @@ def decode_header(line: Any, folder: Path) -> Record:
         raise InputError(f"{quote(settings.players)} is too few players. List 1 to {MAX_PLAYERS}.")
     seats = {settings.player(player): at for player, at in (seats or {}).items()}
     # Older hand-typed records may use these names for anything, so a value of another type is ignored.
-    kinds = {"date": str, "league": bool, "warnings": list}
-    extras: dict[str, Any] = {
-        name: item for key, item in line.items() if isinstance(item, kinds.get(name := fields.keyword(key), ()))
-    }
+    kinds: dict[str, Any] = {"date": str, "league": bool, "warnings": list}
+    extras = {name: item for key, item in line.items() if isinstance(item, kinds.get(name := fields.keyword(key), ()))}
     warnings = tuple(filter(None, map(_decode_warning, extras.pop("warnings", ()))))
     return Record(settings, video=video, warnings=warnings, seats=seats, **extras)
 
@@ -148,19 +134,15 @@ def encode_card(card: Card | None) -> list[dict[str, str]] | None:
 
 def _encode_warning(warning: str) -> dict[str, Any]:
     text = warning.encode(errors="replace").decode()  # It may name a file whose name is not valid Unicode.
-    return {"text": text} | (
-        {"cause": warning.cause, "details": warning.details} if isinstance(warning, Notice) else {}
-    )
+    cause = {"cause": warning.cause, "details": warning.details} if isinstance(warning, Notice) else {}
+    return {"text": text, **cause}
 
 
 def _decode_warning(value: Any) -> str | None:
     with suppress(InputError, TypeError):
         warning = fields.read_object(value, {"text": fields.text}, {"cause": fields.text, "details": fields.mapping})
-        return (
-            Notice(warning["text"], warning["cause"], **warning.get("details", {}))
-            if "cause" in warning
-            else warning["text"]
-        )
+        text = warning["text"]
+        return Notice(text, warning["cause"], **warning.get("details", {})) if "cause" in warning else text
     return None
 
 
@@ -178,8 +160,7 @@ def _event_readers(kind: type[Event], settings: Settings) -> Readers:
         "doubt": lambda value: None if value == "" else fields.text(value),
         "reason": fields.text,
         "evidence": fields.mapping,
-        "flip_seen": fields.flag,
-        "ended": fields.flag,
+        **dict.fromkeys(("flip_seen", "ended"), fields.flag),
         "voice": fields.count,
     }
 
@@ -235,9 +216,8 @@ def _encode_video(video: VideoIdentity, folder: Path) -> dict[str, Any]:
 
 def _decode_video(value: Any, folder: Path) -> VideoIdentity:
     def file(value: Any) -> VideoIdentity:
-        value = fields.read_object(
-            {"path": value} if isinstance(value, str) else value, {"path": fields.text}, FILE_FIELDS
-        )
+        value = {"path": value} if isinstance(value, str) else value
+        value = fields.read_object(value, {"path": fields.text}, FILE_FIELDS)
         return VideoIdentity(Path(os.path.normpath(folder / value.pop("path"))), **value)
 
     if isinstance(value, str):

@@ -56,7 +56,7 @@ def _require_video(record_path: Path, record: Record) -> VideoIdentity:
 
 def _find(record_path: Path, video: VideoIdentity, given: Sequence[Path]) -> Path:
     same_name = [video.path, *(path.parent / video.path.name for path in (record_path.resolve(), *given))]
-    for path in chain(given if video.fingerprint or video.mark else (), _candidates(same_name, video)):
+    for path in chain(given, same_name, _files_beside(same_name)) if video.fingerprint or video.mark else same_name:
         with suppress(OSError, InputError):
             if path.is_file() and video.size in (None, path.stat().st_size) and _matches(path, video):
                 return path
@@ -74,12 +74,10 @@ def _wrong_video(path: Path, wanted: Sequence[VideoIdentity]) -> InputError:
     )
 
 
-def _candidates(same_name: list[Path], video: VideoIdentity) -> Iterator[Path]:
-    yield from same_name
-    if video.fingerprint or video.mark:
-        for folder in dict.fromkeys(path.parent for path in same_name):
-            with suppress(OSError):
-                yield from sorted(folder.iterdir())
+def _files_beside(paths: Sequence[Path]) -> Iterator[Path]:
+    for folder in dict.fromkeys(path.parent for path in paths):
+        with suppress(OSError):
+            yield from sorted(folder.iterdir())
 
 
 def _matches(path: Path, wanted: VideoIdentity) -> bool:

@@ -11,10 +11,10 @@ from referee.languages import isolated
 from referee.media.cuts import Cut, in_sequence
 from referee.rules import Game, Round
 
-from .colours import AMBER, GREEN, OUTCOME_COLOURS, WHITE, Rgb
 from .margin import Margin, margin_of
-from .outcomes import is_void, outcome_of
+from .outcomes import outcome_of
 from .sentences import Words
+from .style import AMBER, GREEN, OUTCOME_COLOURS, WHITE, Rgb
 
 #: A round's segment starts this long before its flip, so that the flip itself is seen.
 LEAD_IN_S = 1.2
@@ -90,7 +90,7 @@ class Commentary:
         return replace(segment, margin=margin, captions=tuple(captions))
 
     def title(self, played: Round) -> str:
-        key = "void_round" if is_void(played) else "round" if self.numbered else "disputed_round"
+        key = "void_round" if played.is_void else "round" if self.numbered else "disputed_round"
         return self.words.say(key, number=played.number)
 
     def penalties(self, played: Round) -> list[str]:

@@ -6,9 +6,7 @@ from PIL import Image, ImageDraw
 
 from referee.rules import Card, Colour, Figure
 
-from .colours import BACKGROUND, MUTED, SURFACE, WHITE
-from .images import SUPERSAMPLING, rounded_rect
-from .typography import font
+from .style import BACKGROUND, MUTED, SUPERSAMPLING, SURFACE, WHITE, font, rounded_rect
 
 FIGURE_COLOURS = {
     Colour.WHITE: (255, 255, 255),

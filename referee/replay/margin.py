@@ -74,9 +74,8 @@ class Margin:
         values = size | {"gap": say("gap", **size)}
         if self.attempt and not self.race:  # A wrong answer is wrong whenever it came, so the order is only reported.
             pair = (self.attempt, self.right) if self.clear and self.seconds < 0 else (self.right, self.attempt)
-            return say(
-                "in_turn" if self.clear else "at_once", first=done(pair[0], say), second=done(pair[1], say), **values
-            )
+            first, second = (done(attempt, say) for attempt in pair)
+            return say("in_turn" if self.clear else "at_once", first=first, second=second, **values)
         if self.attempt:
             key = f"{'ahead' if self.clear else 'level'}_{self.right.action}"
         elif self.right_at is None:
@@ -139,6 +138,5 @@ def _margins(played: Round, settings: Settings, frame_interval: float) -> Iterat
         passing = any(a.player == rival and abs(at - a.at) < PASSING_S for a in played.attempts if isinstance(a, Grab))
         if abs(at - right.at) <= RACE_WINDOW_S and not passing and rival not in played.early:
             spread = arrival_error_of(right) or 2 * own
-            yield Margin(
-                right, arrival_of(right) if spread <= MAX_ARRIVAL_ERROR_S else None, rival, at, None, spread, race=True
-            )
+            arrived = arrival_of(right) if spread <= MAX_ARRIVAL_ERROR_S else None
+            yield Margin(right, arrived, rival, at, None, spread, race=True)

@@ -2,7 +2,7 @@
 
 from enum import Enum, StrEnum, auto
 
-from referee.rules import Attempt, Cause, Reason, Round, Settings, SetWinner, Shout, Variant, Void
+from referee.rules import Attempt, Cause, Reason, Round, Settings, Shout, Variant
 from referee.rules.verdict import mistake_in
 
 from .positions import confidence_of
@@ -39,7 +39,7 @@ def outcome_of(attempt: Attempt, played: Round, settings: Settings) -> Outcome:
     """Classify an attempt. Only the first right answer is `RIGHT`, and none is `LATE` in a round for review."""
     if attempt.player in played.early:
         return Outcome.EARLY
-    if attempt == played.right and is_overruled(played):
+    if attempt == played.right and played.is_overruled:
         return Outcome.OVERRULED
     if played.card is None:
         return Outcome.UNKNOWN
@@ -56,11 +56,9 @@ def in_doubt(played: Round, settings: Settings) -> InDoubt | None:
     if not played.card or played.flip.doubt or any(reason.cause in CARD_DOUBTS for reason in reasons):
         return InDoubt.CARD
     grab_doubts = [reason.details for reason in reasons if reason.cause in GRAB_DOUBTS]
-    if not (right and played.winner and confidence_of(right) >= MIN_STATED_CONFIDENCE) or len(grab_doubts) < len(
-        played.doubts
-    ):
+    if not (right and played.winner and confidence_of(right) >= MIN_STATED_CONFIDENCE):
         return InDoubt.WINNER
-    if any(details["figure"] == played.answer for details in grab_doubts):
+    if len(grab_doubts) < len(played.doubts) or any(details["figure"] == played.answer for details in grab_doubts):
         return InDoubt.WINNER
     takers = {str(attempt.figure): attempt.player for attempt in played.attempts}
     suspects = (d.get("players") or [d.get("player") or takers.get(d["figure"], right.player)] for d in grab_doubts)
@@ -69,15 +67,6 @@ def in_doubt(played: Round, settings: Settings) -> InDoubt | None:
     # With one try or a wait, an earlier grab by the same player would void their right answer.
     first_try_decides = settings.one_try or settings.variant is not Variant.ONE or right.player in settings.waits
     return InDoubt.WINNER if first_try_decides else InDoubt.FAULT
-
-
-def is_overruled(played: Round) -> bool:
-    """Whether a correction took the win from the player whom the camera saw answer first."""
-    return played.has_correction(SetWinner) and played.right is not None and played.winner != played.right.player
-
-
-def is_void(played: Round) -> bool:
-    return played.has_correction(Void)
 
 
 def is_shouted(played: Round, settings: Settings) -> bool:

@@ -16,12 +16,22 @@ from referee.rules import Attempt, Grab, Round, Shout
 from referee.vision.geometry import as_array, from_hour
 
 from .captions import Caption
-from .colours import AMBER, BACKGROUND, OUTCOME_COLOURS, WHITE, Rgb, player_colour
-from .images import from_bgr, rounded_rect, to_sprite
 from .outcomes import Outcome, outcome_of
 from .positions import PositionHistory, Positions, card_corners, rivals_of
 from .sentences import Words
-from .typography import ellipsize, font
+from .style import (
+    AMBER,
+    BACKGROUND,
+    OUTCOME_COLOURS,
+    WHITE,
+    Rgb,
+    ellipsize,
+    font,
+    from_bgr,
+    player_colour,
+    rounded_rect,
+    to_sprite,
+)
 
 #: A ring of this radius clears the largest figure, and the fingers that close on it.
 RING_MM = 36
@@ -108,18 +118,14 @@ class Annotator:
             yield _outline([viewport.project(corner) for corner in card], viewport.text_px)
         answer = played.answer if played and not caption.is_verdict else None
         taken = {grab.figure for grab in recent if isinstance(grab, Grab)}
+        ringed = {answer} if answer else set() if viewport.edge_names else seen.figures.keys()
+        colour = AMBER if answer else None
         for figure, place in seen.figures.items():
-            if (
-                (figure is answer or not (answer or viewport.edge_names))
-                and figure not in taken
-                and viewport.contains(place)
-            ):
-                colour = AMBER if answer else None
-                ring, left, top = self.ring(place, seen, viewport, colour)
-                yield ring, left, top
+            if figure in ringed and figure not in taken and viewport.contains(place):
+                yield (ring := self.ring(place, seen, viewport, colour))
                 if not viewport.edge_names:
                     label = text_label(self._words.say.figure(figure), round(viewport.text_px * 0.75), colour)
-                    yield _clamp(label, viewport.project(place) + 0.5j * ring.size_wh[1], viewport)
+                    yield _clamp(label, viewport.project(place) + 0.5j * ring[0].size_wh[1], viewport)
         for attempt, outcome in outcomes.items():
             for place in filter(viewport.contains, self.places([attempt])):
                 yield self.ring(place, seen, viewport, OUTCOME_COLOURS[outcome])
@@ -147,26 +153,21 @@ class Annotator:
                 text = f"{_short_name(shout.player, viewport.text_px)}: {words.named(shout)} {words.call(outcome)}"
                 sprite = text_label(text, round(SHOUT_SCALE * viewport.text_px), player_colour(shout.player, players))
                 direction = from_hour(self._seats.get(shout.player, UNSEATED_HOUR))
-                placed.append(
-                    _avoid_overlap(placed, sprite, _at_edge(sprite, direction, viewport, SHOUT_INSET_EMS), viewport)
-                )
+                at = _at_edge(sprite, direction, viewport, SHOUT_INSET_EMS)
+                placed.append(_avoid_overlap(placed, sprite, at, viewport))
         hands = [(name, grip) for name, grip in seen.hands if viewport.contains(grip)]
         at_edge = {*viewport.edge_names, *(name for name, _ in hands if viewport.edge_names)} & self._seats.keys()
         for name, grip in [*((name, None) for name in sorted(at_edge)), *(h for h in hands if h[0] not in at_edge)]:
             direction = from_hour(self._seats[name]) if name in self._seats else UNSEATED_DIRECTION
             text = _short_name(name, viewport.text_px) + ticks.get(name, "")
             sprite = text_label(text, viewport.text_px, player_colour(name, players))
-            if (
-                grip is None
-                and abs(direction.real) > abs(direction.imag)
-                and sprite.size_wh[0] > MAX_EDGE_NAME_SHARE * viewport.size_wh[0]
-            ):
-                sprite = Sticker(cv2.rotate(sprite.bgra, cv2.ROTATE_90_COUNTERCLOCKWISE))
-            at = (
-                _at_edge(sprite, direction, viewport)
-                if grip is None
-                else viewport.project(grip + direction * WRIST_MM * self.px_per_mm(seen))
-            )
+            if grip is None:
+                too_wide = sprite.size_wh[0] > MAX_EDGE_NAME_SHARE * viewport.size_wh[0]
+                if too_wide and abs(direction.real) > abs(direction.imag):
+                    sprite = Sticker(cv2.rotate(sprite.bgra, cv2.ROTATE_90_COUNTERCLOCKWISE))
+                at = _at_edge(sprite, direction, viewport)
+            else:
+                at = viewport.project(grip + direction * WRIST_MM * self.px_per_mm(seen))
             placed.append(_avoid_overlap(placed, sprite, at, viewport))
         return placed
 
@@ -244,15 +245,10 @@ def _avoid_overlap(placed: list[Annotation], sprite: Sticker, centre: complex, v
     """Place a sprite at or near `centre`, clear of those already placed, so that crossed wrists keep both names."""
     width, height = sprite.size_wh
     for step in (0, 1j, -1j, 0.6, -0.6, 1.1, -1.1, 2j, -2j):
-        annotation = _clamp(sprite, centre + complex(step.real * width, step.imag * height), viewport)
-        if not any(_overlap(annotation, other) for other in placed):
+        _, left, top = _clamp(sprite, centre + complex(step.real * width, step.imag * height), viewport)
+        if not any(-width < left - x < one.size_wh[0] and -height < top - y < one.size_wh[1] for one, x, y in placed):
             break
-    return annotation
-
-
-def _overlap(one: Annotation, other: Annotation) -> bool:
-    (a, ax, ay), (b, bx, by) = one, other
-    return -a.size_wh[0] < ax - bx < b.size_wh[0] and -a.size_wh[1] < ay - by < b.size_wh[1]
+    return sprite, left, top
 
 
 def square_around(points: list[complex], padding: float, frame_wh: Size) -> Box:

@@ -9,8 +9,7 @@ from itertools import product
 from referee.rules.events import Attempt, Grab
 from referee.rules.reasons import Cause, Reason
 from referee.rules.settings import Settings
-from referee.rules.turns import Turn
-from referee.rules.verdict import ROUNDING_S, Verdict, judge, mistake_in
+from referee.rules.verdict import ROUNDING_S, Turn, Verdict, judge, mistake_in
 
 #: A player's first right answer may fall before the flip, and then the second decides. Later ones never do.
 RIGHT_ANSWERS_PER_PLAYER = 2
@@ -29,7 +28,9 @@ def find_doubts(settings: Settings, turn: Turn, verdict: Verdict) -> tuple[str, 
     close = verdict.closed_at + ROUNDING_S
     doubts += [a.doubt for a in turn.attempts if a.at - a.uncertainty <= close or a in verdict.attempts]
     doubts += [doubt.reason for doubt in turn.doubts if doubt.at <= verdict.closed_at]
-    doubts += [*_close_waits(settings, turn, verdict), _close_call(settings, turn, verdict)]
+    doubts += _close_waits(settings, turn, verdict)
+    others = (judge(settings, turn, attempts) for attempts in _extreme_timings(settings, turn))
+    doubts.append(next((explain_difference(verdict, other) for other in others if verdict.differs_from(other)), None))
     return tuple(dict.fromkeys(filter(None, doubts)))
 
 
@@ -42,14 +43,9 @@ def _close_waits(settings: Settings, turn: Turn, verdict: Verdict) -> Iterator[R
     for player, wait in settings.waits.items():
         if first := next((attempt for attempt in verdict.attempts if attempt.player == player), None):
             slack = first.at - turn.flip.at - wait
-            if abs(slack) < reaction_error(first) or (slack < 0 and not turn.flip.flip_seen):
-                if verdict.differs_from(judge(settings, turn, turn.attempts, verdict.early ^ {player})):
-                    yield Reason(Cause.MAYBE_EARLY, player=player)
-
-
-def _close_call(settings: Settings, turn: Turn, verdict: Verdict) -> Reason | None:
-    others = (judge(settings, turn, attempts) for attempts in _extreme_timings(settings, turn))
-    return next((explain_difference(verdict, other) for other in others if verdict.differs_from(other)), None)
+            close = abs(slack) < reaction_error(first) or (slack < 0 and not turn.flip.flip_seen)
+            if close and verdict.differs_from(judge(settings, turn, turn.attempts, verdict.early ^ {player})):
+                yield Reason(Cause.MAYBE_EARLY, player=player)
 
 
 def _extreme_timings(settings: Settings, turn: Turn) -> Iterator[list[Attempt]]:

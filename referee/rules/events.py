@@ -102,7 +102,7 @@ class View:
 
 @dataclass(frozen=True)
 class Announcement:
-    """The players were told the ruling on every round that had closed by `at`.
+    """The ruling on every round that had closed by `at` was announced to the players.
 
     If they `ended` the game then, a round that is still open does not count, until another announcement follows.
     """

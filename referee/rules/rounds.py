@@ -1,18 +1,18 @@
-"""A round as it is reported: the verdict, a person's corrections and the cards that change hands."""
+"""A round as it is reported: the verdict, a person's corrections, the kinds of fault and the cards that are paid."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from typing import Literal, NamedTuple
 
 from referee.rules.cards import Card, Figure
 from referee.rules.doubts import find_doubts
-from referee.rules.events import Attempt, Confirm, Correction, Flip, SetFaults, SetWinner
+from referee.rules.events import Attempt, Confirm, Correction, Flip, SetFaults, SetWinner, Void
 from referee.rules.settings import Settings
-from referee.rules.turns import Turn
-from referee.rules.verdict import ROUNDING_S, Verdict, describe, judge
+from referee.rules.verdict import ROUNDING_S, Turn, Verdict, describe, holding_two, judge, mistake_in
 
 CUT_SHORT = "The recording ends before the round closes, so late faults could not be seen."
 
@@ -71,6 +71,15 @@ class Round:
     @property
     def status(self) -> Literal["decided", "review"]:
         return "review" if self.doubts else "decided"
+
+    @property
+    def is_void(self) -> bool:
+        return self.has_correction(Void)
+
+    @property
+    def is_overruled(self) -> bool:
+        """Whether a correction took the win from the player whom the camera saw answer first."""
+        return self.has_correction(SetWinner) and self.right is not None and self.winner != self.right.player
 
     def has_correction(self, kind: type[Correction]) -> bool:
         return any(isinstance(correction, kind) for correction in self.corrections)
@@ -160,3 +169,48 @@ def _penalty(player: str, payments: Sequence[Payment], settings: Settings) -> st
         if payer == player:
             return f"and pays a card to {payee}" if payee else "and puts a card under the pile"
     return "but is exempt from paying" if player in settings.exempt else "but has no card to pay"
+
+
+class Mistake(StrEnum):
+    SHAPE = auto()
+    """A wrong figure whose shape is on the card."""
+    COLOUR = auto()
+    """A wrong figure whose colour is on the card, but not its shape."""
+    STRAY = auto()
+    """A wrong figure that has nothing to do with the card."""
+    MEANS = auto()
+    """A grab in place of a shout, or a shout in place of a grab."""
+    TWO_FIGURES = auto()
+    EARLY = auto()
+    """Any attempt before the player's wait was over."""
+    UNSEEN = auto()
+    """A fault that a person added."""
+
+
+class Fault(NamedTuple):
+    player: str
+    mistake: Mistake
+    attempt: Attempt | None = None
+
+
+def faults_of(played: Round, settings: Settings) -> list[Fault]:
+    """Return each player at fault, with their first mistake."""
+    faults = []
+    for player in played.faults:
+        own = [attempt for attempt in played.attempts if attempt.player == player]
+        wrong = next((attempt for attempt in own if mistake_in(attempt, played.card, settings)), None)
+        if player in played.early:
+            faults.append(Fault(player, Mistake.EARLY, own[0]))
+        elif wrong and played.card:
+            faults.append(Fault(player, _kind(wrong, played.card, settings), wrong))
+        else:
+            faults.append(Fault(player, Mistake.TWO_FIGURES if holding_two(own) else Mistake.UNSEEN))
+    return faults
+
+
+def _kind(wrong: Attempt, card: Card, settings: Settings) -> Mistake:
+    if wrong.action != settings.variant.action(card):
+        return Mistake.MEANS
+    if any(item.shape is wrong.figure for item in card):
+        return Mistake.SHAPE
+    return Mistake.COLOUR if any(item.colour is wrong.figure.colour for item in card) else Mistake.STRAY

@@ -78,18 +78,15 @@ class Settings:
 
     def _check_names(self) -> None:
         if len(self.players) > MAX_PLAYERS:
-            raise InputError(
-                f"{len(self.players)} players are too many. Name at most {MAX_PLAYERS}.", cause="player_count"
-            )
+            message = f"{len(self.players)} players are too many. Name at most {MAX_PLAYERS}."
+            raise InputError(message, cause="player_count")
         for index, name in enumerate(self.players):
             if not name.strip() or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
-                raise InputError(
-                    f"{name!r} cannot be a player's name. Give each player a printable name.", cause="blank_name"
-                )
+                message = f"{name!r} cannot be a player's name. Give each player a printable name."
+                raise InputError(message, cause="blank_name")
             if normalise_name(name) in map(normalise_name, self.players[:index]):
-                raise InputError(
-                    f"Two players are called {name!r}. Give each player a different name.", cause="same_name", name=name
-                )
+                message = f"Two players are called {name!r}. Give each player a different name."
+                raise InputError(message, cause="same_name", name=name)
 
     def _check_numbers(self) -> None:
         if not 0 <= self.close_after < math.inf:

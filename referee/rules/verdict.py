@@ -1,19 +1,76 @@
-"""Judge one turn: who answered right, and who was at fault."""
+"""Split a game's events into turns, and judge each: who answered right, and who was at fault."""
 
 import math
-from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from operator import attrgetter, itemgetter
 
-from referee.rules.cards import Card
-from referee.rules.events import Attempt, Flip, Grab
+from referee.rules.cards import Card, Figure
+from referee.rules.events import Attempt, Doubt, Event, Flip, Grab, Release, Removal, Shout
 from referee.rules.settings import Settings, Variant
-from referee.rules.turns import Turn
 
 #: A fault exactly at the close counts, although 0.18 + 0.5 < 0.68 in floating point.
 ROUNDING_S = 1e-9
 #: One player's shout and grab count as a single try if they are this close. The try has the earlier time.
 TOGETHER_S = 0.3
+
+
+@dataclass
+class Turn:
+    """The events from one flip to the next, before they are judged."""
+
+    flip: Flip
+    next_flip_at: float
+    removed_at: float = math.inf
+    attempts: list[Attempt] = field(default_factory=list)
+    """In time order. Includes attempts just outside the turn whose uncertainty overlaps it."""
+    doubts: list[Doubt] = field(default_factory=list)
+    held: set[Figure] = field(default_factory=set)
+    """Figures known to be in somebody's hand at the flip."""
+
+
+def split_turns(settings: Settings, flips: Sequence[Flip], events: Iterable[Event]) -> list[Turn]:
+    """Return one turn for each of `flips`, which must be in time order."""
+    starts = [flip.at for flip in flips]
+    turns = list(map(Turn, flips, [*starts[1:], math.inf]))
+
+    def overlapping(start: float, end: float) -> list[Turn]:
+        return turns[max(bisect_right(starts, start) - 1, 0) : bisect_right(starts, end)]
+
+    for event in _with_releases(sorted(events, key=attrgetter("at"))):
+        match event:
+            case Shout() if settings.variant is Variant.ONE:
+                pass  # Variant 1 ignores speech.
+            case Grab() | Shout():
+                attempt = replace(event, player=settings.player(event.player))
+                for turn in overlapping(event.at - event.uncertainty, event.at + event.uncertainty):
+                    turn.attempts.append(attempt)
+            case Removal():
+                for turn in overlapping(event.at, event.at):
+                    if event.at > turn.flip.at:  # A removal at the instant of a flip removes the previous card.
+                        turn.removed_at = min(turn.removed_at, event.at)
+            case Doubt():
+                for turn in overlapping(event.at, event.at if event.until is None else event.until):
+                    turn.doubts.append(event)
+        if isinstance(event, Grab) and event.until is not None:
+            for turn in overlapping(event.at, event.until):
+                if event.at < turn.flip.at < event.until:
+                    turn.held.add(event.figure)
+    return turns
+
+
+def _with_releases(events: list[Event]) -> list[Event]:
+    """Write each release into the `until` of the grab that it ends. The events are in time order."""
+    in_hand: dict[tuple[str, Figure], tuple[int, Grab]] = {}
+    for index, event in enumerate(events):
+        if isinstance(event, Grab):
+            in_hand[event.player, event.figure] = index, event
+        elif isinstance(event, Release) and (event.player, event.figure) in in_hand:
+            grab_index, grab = in_hand.pop((event.player, event.figure))
+            if grab.until is None:
+                events[grab_index] = replace(grab, until=event.at)
+    return events
 
 
 @dataclass(frozen=True)
@@ -51,7 +108,7 @@ def judge(settings: Settings, turn: Turn, attempts: Iterable[Attempt], early: Se
     one_try = settings.one_try or settings.variant is not Variant.ONE
     in_turn = sorted((a for a in attempts if turn.flip.at <= a.at < turn.next_flip_at), key=attrgetter("at"))
     if early is None:
-        early = {attempt.player for attempt in in_turn if is_early(attempt, turn.flip, settings)}
+        early = {attempt.player for attempt in in_turn if _is_early(attempt, turn.flip, settings)}
     timed = [(_try_start(attempt, in_turn), attempt) for attempt in in_turn]
     in_time = sorted(((at, attempt) for at, attempt in timed if at <= turn.removed_at), key=itemgetter(0))
     right_at, right = _first_right(settings, card, [one for one in in_time if one[1].player not in early], one_try)
@@ -70,7 +127,7 @@ def judge(settings: Settings, turn: Turn, attempts: Iterable[Attempt], early: Se
     return Verdict(counted, closed_at, right, faults, forfeits, early & faults.keys())
 
 
-def is_early(attempt: Attempt, flip: Flip, settings: Settings) -> bool:
+def _is_early(attempt: Attempt, flip: Flip, settings: Settings) -> bool:
     """Whether the attempt came before its player's wait was over. False if the flip was not seen."""
     return flip.flip_seen and attempt.at - flip.at + ROUNDING_S < settings.waits.get(attempt.player, 0)
 

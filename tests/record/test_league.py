@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from referee.app.library import league as standings
 from referee.cli import app
 from referee.record import Record, write_record
-from referee.record.league import Result, league, tally
+from referee.record.statistics import Result, game_totals, league
 from referee.rules import Flip, Grab, SetFaults, Settings, Shout, play
 from referee.storage.outputs import games_folder
 from tests.rules.table import BOOK, BOTTLE, CHAIR, DIRECT, EXCLUSION, GHOST, MOUSE
@@ -21,7 +21,7 @@ def won_by(winner, loser, seconds=1, date=None):
 
 
 def result(date, record):
-    return Result(date, tally(play(record.settings, record.events)))
+    return Result(date, game_totals(play(record.settings, record.events)))
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def result(date, record):
     ],
 )
 def test_kinds_of_mistake(card, events, variant, kind):
-    ana, ben = tally(play(Settings(("Ana", "Ben"), variant), [Flip(1, card), *events]))["players"]
+    ana, ben = game_totals(play(Settings(("Ana", "Ben"), variant), [Flip(1, card), *events]))["players"]
     assert (ana["mistakes"], ben["mistakes"]) == ({kind: 1}, {})
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from referee.errors import InputError
 from referee.record import find_video, read_record, report
+from referee.record.reader import MAX_BYTES
 from referee.record.serialisation import EVENT_TYPES
-from referee.record.text import MAX_BYTES
 from referee.rules import play
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "record-format-1.jsonl"

@@ -12,7 +12,7 @@ import pytest
 
 from referee.errors import InputError
 from referee.record import Record, RecordWriter, read_record, write_record
-from referee.record.shared import SharedRecord
+from referee.record.writer import SharedRecord
 from referee.rules import Confirm, Flip, Removal, Settings, SetWinner, Void
 from referee.storage.locks import take_turn
 from tests.rules.table import ANA, BEN, EXCLUSION
@@ -26,14 +26,14 @@ WRITER = """
 import sys, time
 from pathlib import Path
 from referee.record import RecordWriter
-from referee.record.shared import SharedRecord
+from referee.record.writer import SharedRecord
 from referee.rules import SetWinner
 
 path, player, first, last, torn = Path(sys.argv[1]), sys.argv[2], *map(int, sys.argv[3:])
 writer = RecordWriter.reopen(path)
 for number in range(first, last):
     if number == torn:
-        with SharedRecord(path).turn(), path.open("ab", buffering=0) as file:
+        with SharedRecord(path).locked(), path.open("ab", buffering=0) as file:
             if path.read_bytes().endswith(b"\\n"):
                 file.write(b'{"type": "set_winner", "at": 1.0')
             print("torn", flush=True)
@@ -85,7 +85,7 @@ def test_a_check_and_its_append_are_one_turn(path):
     def count_on(_):
         file = SharedRecord(path)
         for _ in range(25):
-            with file.turn():
+            with file.locked():
                 file.append(Removal(len(file.events)), sync=False)
 
     with ThreadPoolExecutor(4) as pool:

@@ -1,6 +1,6 @@
 """Small games to show."""
 
-from referee.replay.video.captions import Story
+from referee.replay.captions import Commentary
 from referee.rules import Card, Colour, Figure, Item, Settings, play
 
 #: It asks for the bottle.
@@ -11,5 +11,5 @@ BOTTLE, BOOK = Figure.BOTTLE, Figure.BOOK
 PLAYERS = ("Ana", "Ben", "Chloé")
 
 
-def story_of(*events, players=PLAYERS, rate=30, duration=None, language="en", **settings):
-    return Story(play(Settings(players, **settings), events), 1 / rate, duration, language=language)
+def commentary_of(*events, players=PLAYERS, rate=30, duration=None, language="en", **settings):
+    return Commentary(play(Settings(players, **settings), events), 1 / rate, duration, language=language)

@@ -7,10 +7,10 @@ from referee.errors import InputError
 from referee.pipeline import detection as watching
 from referee.pipeline.profile import Profile
 from referee.record import Record
-from referee.replay.video.selection import closest, parse_rounds
+from referee.replay.video import closest, parse_rounds
 from referee.rules import Flip, Grab, Settings
-from referee.rules.lookup import choose_round
-from tests.replay.games import BOOK, BOTTLE, CARD, story_of
+from referee.rules.game import choose_round
+from tests.replay.games import BOOK, BOTTLE, CARD, commentary_of
 
 
 def race(at, by):
@@ -19,14 +19,14 @@ def race(at, by):
 
 @pytest.mark.parametrize(("time", "number"), [(6, 1), (11, 1), (14, 1), (16, 2), (17.4, 2), (17.6, 3), (50, 3)])
 def test_the_round_at_a_time(time, number):
-    story = story_of(*race(10, 0.1), *race(16.5, 0.1), *race(18.2, 0.1))
-    assert choose_round(story.game, time=time).number == number
+    commentary = commentary_of(*race(10, 0.1), *race(16.5, 0.1), *race(18.2, 0.1))
+    assert choose_round(commentary.game, time=time).number == number
 
 
 @pytest.mark.parametrize("time", [4, 51])
 def test_a_time_far_from_any_round(time):
     with pytest.raises(InputError, match="No round is played"):
-        choose_round(story_of(*race(10, 0.1)).game, time=time)
+        choose_round(commentary_of(*race(10, 0.1)).game, time=time)
 
 
 @pytest.mark.parametrize(("text", "numbers"), [("3", [3]), ("7, 2 - 4,3,", [7, 2, 3, 4]), ("1 2", [1, 2])])
@@ -42,8 +42,8 @@ def test_bad_lists_of_rounds(text):
 
 def test_races_come_first_in_the_reel():
     wrong = Flip(20, CARD), Grab(21, "Ana", BOTTLE), Grab(21.01, "Ben", BOOK)
-    story = story_of(*race(1, 0.3), *race(10, -0.1), *wrong, Flip(30, CARD), Grab(31, "Ana", BOTTLE))
-    assert [chapter.played.number for chapter in closest(story.chapters, 9)] == [2, 1, 3]
+    commentary = commentary_of(*race(1, 0.3), *race(10, -0.1), *wrong, Flip(30, CARD), Grab(31, "Ana", BOTTLE))
+    assert [segment.played.number for segment in closest(commentary.segments, 9)] == [2, 1, 3]
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,12 @@ from PIL import Image, ImageDraw, ImageFont
 
 from referee.languages import catalogue
 from referee.record import Record
-from referee.replay.overlay import Lens, Marks, square_around, tag
-from referee.replay.style import NIGHT, PLAYERS, as_drawn, font, shortened
-from referee.replay.video.panel import Panel
+from referee.replay.overlay import Annotator, Viewport, square_around, text_label
+from referee.replay.panel import Panel
+from referee.replay.style import BACKGROUND, PLAYER_COLOURS, ellipsize, font, visual_order
 from referee.rules import Flip, Grab, Shout, View
 from referee.web.routing import STATIC
-from tests.replay.games import BOOK, BOTTLE, CARD, SHOUTED, story_of
+from tests.replay.games import BOOK, BOTTLE, CARD, SHOUTED, commentary_of
 
 
 @pytest.mark.parametrize("bold", [False, True])
@@ -26,7 +26,7 @@ def test_the_font_has_latin_greek_and_cyrillic_letters(bold):
 )
 def test_hebrew_and_arabic_names_run_leftwards_joined_and_keep_their_place(name, glyphs):
     line = catalogue("en")("done", player=name, deed="3 ✓")
-    assert as_drawn(line) == f"{glyphs} 3 ✓"
+    assert visual_order(line) == f"{glyphs} 3 ✓"
     for face in (font(20), font(20, bold=True)):
         plain = ImageFont.truetype(face.path, 20, layout_engine=ImageFont.Layout.BASIC)
         drawn, expected = Image.new("L", (120, 30)), Image.new("L", (120, 30))
@@ -37,8 +37,8 @@ def test_hebrew_and_arabic_names_run_leftwards_joined_and_keep_their_place(name,
 
 
 def test_text_is_composed_and_cut_to_fit():
-    assert shortened("Chloe\u0301\n", font(20), 100) == "Chloé"
-    cut = shortened("Chloé " * 10_000, font(20), 100)
+    assert ellipsize("Chloe\u0301\n", font(20), 100) == "Chloé"
+    cut = ellipsize("Chloé " * 10_000, font(20), 100)
     assert cut.endswith("…")
     assert 70 < font(20).getlength(cut) <= 100
 
@@ -47,27 +47,29 @@ def test_text_is_composed_and_cut_to_fit():
 @pytest.mark.parametrize("count", [1, 2, 5, 8])
 def test_long_names_stay_inside_the_panel(size, count):
     players = tuple(f"Maximiliane-Alexandrina von und zu {index}" for index in range(count))
-    story = story_of(Flip(1, CARD), Grab(2, players[0], BOTTLE, doubt="so hard to see " * 30), players=players)
-    pixels = np.asarray(Panel(size, story).draw(story.at(9)))[..., :3]
-    assert (np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]) == NIGHT).all()
+    commentary = commentary_of(
+        Flip(1, CARD), Grab(2, players[0], BOTTLE, doubt="so hard to see " * 30), players=players
+    )
+    pixels = np.asarray(Panel(size, commentary).draw(commentary.at(9)))[..., :3]
+    assert (np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]) == BACKGROUND).all()
 
 
 def test_names_lie_on_the_wrists_clear_of_the_figure_and_of_each_other():
     view = View(2, {"px_per_mm": 1, "hands": [["Ana", 300, 200], ["Ben", 300, 200]]})
-    story = story_of(Flip(1, CARD))
-    marks = Marks(Record(story.settings, [view], seats={"Ana": 6, "Ben": 6}), (640, 480))
-    ana, ben = marks.over(2, story.at(2), Lens((0, 0, 640, 480), (640, 480), 20))
-    assert ana[0] is tag("Ana", 20, PLAYERS[0])
+    commentary = commentary_of(Flip(1, CARD))
+    annotator = Annotator(Record(commentary.settings, [view], seats={"Ana": 6, "Ben": 6}), (640, 480))
+    ana, ben = annotator.annotate(2, commentary.at(2), Viewport((0, 0, 640, 480), (640, 480), 20))
+    assert ana[0] is text_label("Ana", 20, PLAYER_COLOURS[0])
     assert (ana[1] + ana[0].size_wh[0] / 2, ana[2] + ana[0].size_wh[1] / 2) == (300, 272)
     assert ben[2] == ana[2] + ana[0].size_wh[1]
 
 
 def test_a_shout_is_written_at_its_seat_and_only_the_first_gets_the_tick():
-    story = story_of(Flip(1, SHOUTED), Shout(2, "Ana", BOOK), Shout(2.2, "Ben", BOOK), variant="2")
-    marks = Marks(Record(story.settings, seats={"Ana": 12, "Ben": 3}), (1280, 720))
-    ana, ben = marks.over(2.3, story.at(2.3), Lens((0, 0, 1280, 720), (1280, 720), 20))
-    assert (ana[0], ana[2]) == (tag('Ana: "book" ✓', 26, PLAYERS[0]), 45)
-    assert (ben[0], ben[1] + ben[0].size_wh[0]) == (tag('Ben: "book" too late', 26, PLAYERS[1]), 1260)
+    commentary = commentary_of(Flip(1, SHOUTED), Shout(2, "Ana", BOOK), Shout(2.2, "Ben", BOOK), variant="2")
+    annotator = Annotator(Record(commentary.settings, seats={"Ana": 12, "Ben": 3}), (1280, 720))
+    ana, ben = annotator.annotate(2.3, commentary.at(2.3), Viewport((0, 0, 1280, 720), (1280, 720), 20))
+    assert (ana[0], ana[2]) == (text_label('Ana: "book" ✓', 26, PLAYER_COLOURS[0]), 45)
+    assert (ben[0], ben[1] + ben[0].size_wh[0]) == (text_label('Ben: "book" too late', 26, PLAYER_COLOURS[1]), 1260)
 
 
 @pytest.mark.parametrize(
@@ -80,4 +82,4 @@ def test_a_close_up_stays_inside_the_frame(points, box):
 
 def test_a_player_has_one_colour_in_replays_and_on_the_pages():
     styles = (STATIC / "base.css").read_text(encoding="utf-8")
-    assert tuple(tuple(bytes.fromhex(code)) for code in re.findall(r"--player-\d: #(\w+)", styles)) == PLAYERS
+    assert tuple(tuple(bytes.fromhex(code)) for code in re.findall(r"--player-\d: #(\w+)", styles)) == PLAYER_COLOURS

@@ -1,7 +1,7 @@
 import pytest
 
 from referee.rules import Flip, Grab, Shout
-from tests.replay.games import BOOK, BOTTLE, CARD, SHOUTED, story_of
+from tests.replay.games import BOOK, BOTTLE, CARD, SHOUTED, commentary_of
 
 
 def raced(rival_at, uncertainty=0.0, arrived=1.85):
@@ -41,7 +41,7 @@ UNCLEAR = "The frames cannot tell whether Ana or Ben was first"
     ],
 )
 def test_margins(attempts, rate, text):
-    assert str(story_of(Flip(1, CARD), *attempts, rate=rate).chapters[0].margin) == text
+    assert str(commentary_of(Flip(1, CARD), *attempts, rate=rate).segments[0].margin) == text
 
 
 @pytest.mark.parametrize(
@@ -54,4 +54,4 @@ def test_margins(attempts, rate, text):
     ],
 )
 def test_shouts_are_not_timed_by_frames(rival, text):
-    assert str(story_of(Flip(1, SHOUTED), Shout(2, "Ana", BOOK), rival, variant="2").chapters[0].margin) == text
+    assert str(commentary_of(Flip(1, SHOUTED), Shout(2, "Ana", BOOK), rival, variant="2").segments[0].margin) == text

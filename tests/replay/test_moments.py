@@ -1,8 +1,8 @@
 import pytest
 
-from referee.replay.dispute.key_frames import moments_of
+from referee.replay.dispute.sheet import sections_of
 from referee.rules import Doubt, Flip, Grab
-from tests.replay.games import BOOK, BOTTLE, CARD, story_of
+from tests.replay.games import BOOK, BOTTLE, CARD, commentary_of
 
 MOVED = "the bottle moved"
 
@@ -27,13 +27,13 @@ MOVED = "the bottle moved"
     ],
 )
 def test_a_sheet_always_has_frames_to_look_at(events, expected):
-    story = story_of(Flip(1, CARD), *events)
-    moments = moments_of(story, story.chapters[0], events)
+    commentary = commentary_of(Flip(1, CARD), *events)
+    moments = sections_of(commentary, commentary.segments[0], events)
     assert [(m.heading, tuple(round(time, 2) for time in m.times)) for m in moments] == list(expected.items())
 
 
 def test_every_attempt_has_its_line():
     grabs = [Grab(2 + index / 10, "Ben", BOOK) for index in range(12)]
-    story = story_of(Flip(1, CARD), *grabs, Grab(4, "Ana", BOTTLE))
-    *wrong, right = moments_of(story, story.chapters[0], ())
+    commentary = commentary_of(Flip(1, CARD), *grabs, Grab(4, "Ana", BOTTLE))
+    *wrong, right = sections_of(commentary, commentary.segments[0], ())
     assert ([moment.at for moment in wrong], len(right.times)) == ([grab.at for grab in grabs], 3)

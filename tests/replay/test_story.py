@@ -1,9 +1,10 @@
 import pytest
 
 from referee.media.cuts import Cut
-from referee.replay.video.captions import highlight_of, webvtt
+from referee.replay.captions import webvtt
+from referee.replay.video import highlight_cuts
 from referee.rules import AddRound, Flip, Grab, SetFaults, SetWinner, Undo, Void
-from tests.replay.games import BOOK, BOTTLE, CARD, story_of
+from tests.replay.games import BOOK, BOTTLE, CARD, commentary_of
 
 GAME = Flip(3, CARD), Grab(4, "Ben", BOTTLE), Flip(9, CARD), Grab(10, "Ben", BOOK), Grab(10.2, "Ana", BOTTLE)
 
@@ -21,7 +22,7 @@ GAME = Flip(3, CARD), Grab(4, "Ben", BOTTLE), Flip(9, CARD), Grab(10, "Ben", BOO
     ],
 )
 def test_the_score_moves_when_the_round_closes(time, headline, scores):
-    beat = story_of(*GAME).at(time)
+    beat = commentary_of(*GAME).at(time)
     assert (beat.headline, list(beat.scores.values())) == (headline, scores)
 
 
@@ -36,29 +37,29 @@ def test_the_score_moves_when_the_round_closes(time, headline, scores):
     ],
 )
 def test_corrections_are_told(corrections, headline, detail):
-    beat = story_of(*GAME, *corrections).at(6)
+    beat = commentary_of(*GAME, *corrections).at(6)
     assert (beat.headline, beat.detail) == (headline, detail)
 
 
 def test_a_round_that_only_the_next_flip_closes_still_gets_its_verdict():
-    assert story_of(Flip(3, CARD), Flip(9, CARD)).at(8).headline == "Nobody wins the card"
+    assert commentary_of(Flip(3, CARD), Flip(9, CARD)).at(8).headline == "Nobody wins the card"
 
 
 def test_a_doubt_is_never_told_as_a_win():
-    beat = story_of(Flip(3, CARD), Grab(4, "Ben", BOTTLE, doubt="Ana or Ben may have taken it")).at(5)
+    beat = commentary_of(Flip(3, CARD), Grab(4, "Ben", BOTTLE, doubt="Ana or Ben may have taken it")).at(5)
     assert beat.headline == "Best guess: Ben wins the card"
     assert beat.detail == "For review: Ana or Ben may have taken it."
 
 
 def test_subtitles_follow_the_cuts():
-    story = story_of(*GAME)
-    cuts = highlight_of(story.chapters[1], heard=False)
+    commentary = commentary_of(*GAME)
+    cuts = highlight_cuts(commentary.segments[1], heard=False)
     assert [(cut.start, cut.end, cut.slowdown) for cut in cuts] == [
         pytest.approx((8.5, 9.75, 1)),
         pytest.approx((9.75, 10.45, 5)),
         pytest.approx((10.7, 10.725, 100)),
     ]
-    cues = webvtt(story, cuts).split("\n\n")
+    cues = webvtt(commentary, cuts).split("\n\n")
     assert [cue.splitlines()[0] for cue in cues if "book ✗" in cue or "wins" in cue] == [
         "00:00:02.500 --> 00:00:03.500",
         "00:00:04.750 --> 00:00:07.250",
@@ -67,9 +68,9 @@ def test_subtitles_follow_the_cuts():
 
 def test_names_stay_text_in_subtitles():
     name = "<b>x</b> --> &"
-    story = story_of(Flip(3600, CARD), Grab(3601, name, BOTTLE, doubt="one\n\ntwo"), players=(name, "Chloé"))
+    commentary = commentary_of(Flip(3600, CARD), Grab(3601, name, BOTTLE, doubt="one\n\ntwo"), players=(name, "Chloé"))
     shown = "&lt;b&gt;x&lt;/b&gt; --&gt; &amp;"
-    assert webvtt(story, [Cut()]).split("\n\n")[-1].splitlines() == [
+    assert webvtt(commentary, [Cut()]).split("\n\n")[-1].splitlines() == [
         "01:00:01.500 --> 01:00:06.500",
         f"Round 1: Best guess: {shown} wins the card",
         "For review: one two.",

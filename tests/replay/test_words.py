@@ -1,7 +1,7 @@
 import pytest
 
 from referee.rules import Cause, Doubt, Flip, Grab, Reason, SetWinner
-from tests.replay.games import BOOK, BOTTLE, CARD, story_of
+from tests.replay.games import BOOK, BOTTLE, CARD, commentary_of
 
 WON, PAID = Grab(2, "Ana", BOTTLE), Grab(2.2, "Ben", BOOK)
 PENALTY, WHO = "A penalty is in doubt", ("The answer is the bottle", "The frames cannot tell who won")
@@ -27,14 +27,14 @@ def doubt(cause, figure, **details):
     ],
 )
 def test_the_heading_says_what_is_sure_and_then_what_is_not(events, rules, heading):
-    story = story_of(Flip(1, CARD), *events, **rules)
-    assert story.words.heading(story.game.rounds[0]) == heading
+    commentary = commentary_of(Flip(1, CARD), *events, **rules)
+    assert commentary.words.heading(commentary.game.rounds[0]) == heading
 
 
 def test_an_overruled_grab_loses_its_tick_and_the_note_is_told():
-    story = story_of(Flip(1, CARD), WON, SetWinner(1, "Ben", note="She knocked it {over}"))
-    assert story.at(2.1).headline == "Ana took the bottle (overruled)"
-    assert 'The camera had given it to Ana. Their note: "She knocked it {over}"' in story.at(9).detail
+    commentary = commentary_of(Flip(1, CARD), WON, SetWinner(1, "Ben", note="She knocked it {over}"))
+    assert commentary.at(2.1).headline == "Ana took the bottle (overruled)"
+    assert 'The camera had given it to Ana. Their note: "She knocked it {over}"' in commentary.at(9).detail
 
 
 @pytest.mark.parametrize(
@@ -43,4 +43,4 @@ def test_an_overruled_grab_loses_its_tick_and_the_note_is_told():
 )
 def test_a_margin_is_stated_only_where_it_was_measured(error, text):
     raced = Grab(2, "Ana", BOTTLE, evidence={"arrived": 1.9, "rivals": {"Ben": 2.1}, "arrival_error": error})
-    assert str(story_of(Flip(1, CARD), raced).chapters[0].margin).endswith(text)
+    assert str(commentary_of(Flip(1, CARD), raced).segments[0].margin).endswith(text)

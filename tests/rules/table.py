@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from referee import rules
 from referee.rules import ALL_CARDS, Card, Cause, Colour, Figure, Flip, Item, Reason, Settings, Variant, play
-from referee.rules.reasons import SENTENCES
 
 GHOST, BOTTLE, MOUSE, BOOK, CHAIR = Figure
 PLAYERS = ANA, BEN, CY = "Ana", "Ben", "Cy"
@@ -33,7 +32,7 @@ def example(cause, player=ANA):
     """A reason with just the details that its sentence names."""
     names = {"player": player, "other_player": BEN, "players": [player, BEN]}
     details = {**names, "figure": BOOK, "other_figure": MOUSE, "seconds": 1.5, "rate": 12, "pixels": 31}
-    return Reason(cause, **{name: details[name] for _, name, _, _ in Formatter().parse(SENTENCES[cause]) if name})
+    return Reason(cause, **{name: details[name] for _, name, _, _ in Formatter().parse(cause.sentence) if name})
 
 
 REASONS = [example(cause) for cause in Cause]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from referee.rules import Cause, Grab, Reason, Shout, Variant
-from referee.rules.reasons import renamed
+from referee.rules.reasons import rename_players
 from tests.rules.table import ANA, BEN, BOOK, BOTTLE, CY, DIRECT, REASONS, example, one_round
 
 WHO_TOOK = Reason(Cause.WHO_TOOK, figure=BOOK, players=(ANA, BEN))
@@ -29,10 +29,10 @@ def test_a_copy_keeps_the_cause_and_the_details(again):
 
 
 def test_players_are_renamed_in_the_details_alone():
-    assert renamed(WHO_TOOK, {ANA: BEN, BEN: "{book}"}) == "Ben or {book} may have taken the book."
-    assert renamed(WHO_TOOK, {ANA: BEN, "book": CY}).details == {"figure": "book", "players": [BEN]}
-    assert renamed(example(Cause.VOICES_ALIKE), {ANA: CY, BEN: ANA}).startswith("Cy and Ana sound alike")
-    assert renamed("Ana sneezed.", {ANA: CY}) == "Ana sneezed."
+    assert rename_players(WHO_TOOK, {ANA: BEN, BEN: "{book}"}) == "Ben or {book} may have taken the book."
+    assert rename_players(WHO_TOOK, {ANA: BEN, "book": CY}).details == {"figure": "book", "players": [BEN]}
+    assert rename_players(example(Cause.VOICES_ALIKE), {ANA: CY, BEN: ANA}).startswith("Cy and Ana sound alike")
+    assert rename_players("Ana sneezed.", {ANA: CY}) == "Ana sneezed."
 
 
 @pytest.mark.parametrize(

@@ -13,12 +13,11 @@ from referee.media.files.audio_writer import Sound
 from referee.media.timing import minutes
 from referee.record import Record, round_report
 from referee.replay.captions import Commentary, Segment
-from referee.replay.cuts import deciding_times, highlight_cuts
 from referee.replay.outcomes import needs_sound
 from referee.replay.overlay import Annotator
 from referee.replay.positions import card_corners
 from referee.replay.sentences import Words
-from referee.replay.video.writer import Progress, write_highlights
+from referee.replay.video import Progress, deciding_times, highlight_cuts, write_highlights
 from referee.rules import Round, View
 from referee.storage.outputs import make_folder, write_output
 from referee.vision.detect.card_classifier import read_card
@@ -27,8 +26,7 @@ from referee.vision.detect.locator import SPANS_MM
 from referee.vision.detect.observation import FACE
 from referee.vision.geometry import as_array, as_json
 
-from .key_frames import KeyFrames, sections_of
-from .sheet import draw_sheet
+from .sheet import KeyFrames, draw_sheet, sections_of
 
 #: These fields depend on earlier rounds, so they are null for a round that was judged without them.
 HISTORY_FIELDS = ("number", "flipper", "payments", "scores")

@@ -9,10 +9,22 @@ from PIL import Image, ImageDraw
 
 from referee.media.cuts import Cut
 from referee.replay.captions import ANSWER_S, Commentary, Segment
-from referee.replay.colours import AMBER, BACKGROUND, LINE, MUTED, OUTCOME_COLOURS, SURFACE, WHITE, Rgb, player_colour
 from referee.replay.margin import uncertainty_of
 from referee.replay.outcomes import outcome_of
-from referee.replay.typography import ellipsize, fit_font, font
+from referee.replay.style import (
+    AMBER,
+    BACKGROUND,
+    LINE,
+    MUTED,
+    OUTCOME_COLOURS,
+    SURFACE,
+    WHITE,
+    Rgb,
+    ellipsize,
+    fit_font,
+    font,
+    player_colour,
+)
 from referee.rules import Round, Shout
 
 #: The timeline is drawn this much larger, for anti-aliasing. The lengths below are pixels of the finished sheet.

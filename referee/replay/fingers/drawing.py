@@ -10,7 +10,7 @@ import numpy as np
 from referee.errors import InputError
 from referee.media import Frame
 from referee.media.canvas import Box
-from referee.replay.style import lit
+from referee.replay.style import brighten
 
 from .landmarks import WRIST, Landmarker
 
@@ -53,7 +53,7 @@ def _draw(landmarker: Landmarker, image: np.ndarray, frame: Frame, box: Box) -> 
     left, top, right, bottom = box
     pad = round((right - left) * (SEARCH_SCALE - 1) / 2)
     around = frame.crop((left - pad, top - pad, right + pad, bottom + pad), (SEARCH_PX, SEARCH_PX))
-    hands = [hand.points[FINGERS] for hand in landmarker.find(lit(around[None])[0])]
+    hands = [hand.points[FINGERS] for hand in landmarker.find(brighten(around[None])[0])]
     points = (np.array(hands) * (right - left + 2 * pad) / SEARCH_PX - pad) * len(image) / (right - left)
     lines = list(np.rint(points * 2**SHIFT).astype(np.int32).reshape(-1, 4, 2))
     marked = cv2.polylines(image.copy(), lines, False, (0, 0, 0), 3, cv2.LINE_AA, SHIFT)

@@ -1,17 +1,44 @@
-"""The bundled font, right-to-left text, and fitting text into a width."""
+"""The palette, the font and the drawing helpers of replays and dispute sheets. Colours are RGB, as in Pillow."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import cv2
+import numpy as np
 from arabic_reshaper import reshape
 from bidi import get_display
-from PIL import ImageFont
+from PIL import Image, ImageDraw, ImageFont
 
 from referee.languages import runs_leftwards
+from referee.media.canvas import Sticker
+from referee.replay.outcomes import Outcome
 
+Rgb = tuple[int, int, int]
+
+BACKGROUND, SURFACE, LINE = (17, 20, 28), (32, 37, 50), (74, 82, 102)
+WHITE, MUTED = (245, 246, 250), (176, 184, 202)
+GREEN, RED, AMBER = (88, 222, 140), (255, 116, 108), (255, 200, 80)
+OUTCOME_COLOURS = {
+    Outcome.RIGHT: GREEN,
+    Outcome.LATE: WHITE,
+    **dict.fromkeys((Outcome.WRONG, Outcome.EARLY), RED),
+    **dict.fromkeys((Outcome.UNKNOWN, Outcome.OVERRULED), AMBER),
+}
+#: Light enough for dark text, and unlike the green and red of a ruling. The web pages use the same colours.
+PLAYER_COLOURS = (
+    (92, 200, 255),
+    (255, 142, 196),
+    (187, 162, 255),
+    (255, 164, 92),
+    (79, 227, 207),
+    (243, 236, 138),
+    (217, 221, 232),
+    (206, 190, 150),
+)
 FONTS = Path(__file__).with_name("fonts")
 LINE_SPACING = 1.25
 #: `fit_font` shrinks text to no less than this share of its size.
@@ -20,6 +47,14 @@ MIN_FONT_SCALE = 0.7
 MAX_LINE_CHARACTERS = 160
 #: A run of text that no line break may split: a word, a number with its unit or its ±, or French punctuation.
 WORD = re.compile(r"(?:\(± )?[\S\xa0]+(?: m?s\b[\S\xa0]*)?")
+#: Pillow draws shapes without anti-aliasing, so they are drawn this much larger and then shrunk.
+SUPERSAMPLING = 3
+#: Dim close-ups are brightened until their highlights reach this level. With more than `MAX_GAIN`, noise takes over.
+HIGHLIGHT_LEVEL, MAX_GAIN = 210, 2.5
+
+
+def player_colour(player: str, players: Sequence[str]) -> Rgb:
+    return PLAYER_COLOURS[players.index(player)]
 
 
 class Font(ImageFont.FreeTypeFont):
@@ -73,3 +108,29 @@ def wrap_text(text: str, face: Font, width: float, max_lines: int) -> list[str]:
         else:
             lines.append(word)
     return [ellipsize(line, face, width) for line in lines]
+
+
+def rounded_rect(size_wh: tuple[int, int], fill: tuple[int, ...], radius: float) -> Image.Image:
+    """Draw an anti-aliased RGBA rectangle with round corners. `fill` is RGB or RGBA."""
+    width, height = (max(side, 1) * SUPERSAMPLING for side in size_wh)
+    mask = Image.new("L", (width, height))
+    ImageDraw.Draw(mask).rounded_rectangle((0, 0, width - 1, height - 1), radius * SUPERSAMPLING, (*fill, 255)[3])
+    image = Image.new("RGB", (width // SUPERSAMPLING, height // SUPERSAMPLING), fill[:3])
+    image.putalpha(mask.reduce(SUPERSAMPLING))
+    return image
+
+
+def brighten(crops: np.ndarray) -> np.ndarray:
+    """Brighten an (h, w, 3) uint8 image, or an (n, h, w, 3) batch with one gain for all."""
+    highlights = np.percentile(crops[..., ::4, ::4, :].max(-1), 98)
+    gain = np.clip(HIGHLIGHT_LEVEL / max(highlights, 1), 1, MAX_GAIN)
+    return np.minimum(crops * np.float32(gain), 255).astype(np.uint8)
+
+
+def to_sprite(image: Image.Image) -> Sticker:
+    return Sticker(cv2.cvtColor(np.asarray(image.convert("RGBA")), cv2.COLOR_RGBA2BGRA))
+
+
+def from_bgr(pixels: np.ndarray) -> Image.Image:
+    """Convert an (h, w, 3) BGR or (h, w, 4) BGRA array to an RGBA image."""
+    return Image.fromarray(cv2.cvtColor(pixels, cv2.COLOR_BGRA2RGBA if pixels.shape[2] == 4 else cv2.COLOR_BGR2RGBA))

@@ -8,10 +8,22 @@ from PIL import Image, ImageDraw
 from referee.media.canvas import Box, even
 from referee.media.resize import Size
 from referee.replay.captions import Caption, Commentary
-from referee.replay.colours import AMBER, BACKGROUND, MUTED, SURFACE, WHITE, Rgb, player_colour
 from referee.replay.icons import card_icon, figure_icon
-from referee.replay.images import rounded_rect
-from referee.replay.typography import LINE_SPACING, ellipsize, fit_font, font, wrap_text
+from referee.replay.style import (
+    AMBER,
+    BACKGROUND,
+    LINE_SPACING,
+    MUTED,
+    SURFACE,
+    WHITE,
+    Rgb,
+    ellipsize,
+    fit_font,
+    font,
+    player_colour,
+    rounded_rect,
+    wrap_text,
+)
 
 #: Lengths are in layout units. A wide picture is 1280 units across, and an upright or square one 720.
 WIDE, NARROW = 1280, 720
@@ -37,12 +49,8 @@ class Panel:
             self._columns = max(math.ceil(count / CHIP_ROWS), 1)
             rows, width = math.ceil(count / self._columns), min(176 * self._columns, 440) if count else 0
             scores_height = min(rows * (CHIP_HEIGHT + CHIP_GAP), CARD_HEIGHT + CHIP_GAP)
-            self._scores_box = (
-                WIDE - PAD - width + CHIP_GAP,
-                (height - scores_height + CHIP_GAP) / 2,
-                width,
-                scores_height,
-            )
+            top = (height - scores_height + CHIP_GAP) / 2
+            self._scores_box = WIDE - PAD - width + CHIP_GAP, top, width, scores_height
             self._text_width = WIDE - 2 * PAD - width - TEXT_LEFT
         else:
             rows = math.ceil(count / CHIP_COLUMNS)
@@ -65,13 +73,9 @@ class Panel:
 
     def _draw_card(self, image: Image.Image, caption: Caption) -> None:
         px, draw = self._px, ImageDraw.Draw(image)
-        if caption.played is None:
-            image.alpha_composite(
-                rounded_rect(card_icon(None, px(CARD_HEIGHT)).size, SURFACE, px(7)), (px(PAD), px(PAD))
-            )
-            return
-        image.alpha_composite(card_icon(caption.played.card, px(CARD_HEIGHT)), (px(PAD), px(PAD)))
-        if answer := caption.played.answer:
+        icon = card_icon(caption.played.card if caption.played else None, px(CARD_HEIGHT))
+        image.alpha_composite(icon if caption.played else rounded_rect(icon.size, SURFACE, px(7)), (px(PAD), px(PAD)))
+        if caption.played and (answer := caption.played.answer):
             draw.text((px(95), px(PAD + 42)), "→", MUTED, font(px(22)), "mm")
             image.alpha_composite(figure_icon(answer, answer.colour, px(68)), (px(108), px(PAD + 6)))
             name = self._words.say.figure(answer)

@@ -1,1 +1,0 @@
-"""Annotated footage: whole replays and highlights."""
