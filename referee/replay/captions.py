@@ -11,10 +11,10 @@ from referee.languages import isolated
 from referee.media.cuts import Cut, in_sequence
 from referee.rules import Game, Round
 
+from .colours import AMBER, GREEN, OUTCOME_COLOURS, WHITE, Rgb
 from .margin import Margin, margin_of
 from .outcomes import outcome_of
 from .sentences import Words
-from .style import AMBER, GREEN, OUTCOME_COLOURS, WHITE, Rgb
 
 #: A round's segment starts this long before its flip, so that the flip itself is seen.
 LEAD_IN_S = 1.2

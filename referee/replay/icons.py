@@ -6,7 +6,8 @@ from PIL import Image, ImageDraw
 
 from referee.rules import Card, Colour, Figure
 
-from .style import BACKGROUND, MUTED, SUPERSAMPLING, SURFACE, WHITE, font, rounded_rect
+from .colours import BACKGROUND, MUTED, SURFACE, WHITE
+from .drawing import SUPERSAMPLING, font, rounded_rect
 
 FIGURE_COLOURS = {
     Colour.WHITE: (255, 255, 255),

@@ -11,7 +11,7 @@ from referee.languages import Catalogue, catalogue
 from referee.rules import Attempt, Grab, Round, Settings
 from referee.rules.verdict import mistake_in
 
-from .positions import arrival_error_of, arrival_of, rivals_of
+from .positions import measurement, rivals_of
 
 #: A hand that reached the figure more than this before or after the grab was not racing for it.
 RACE_WINDOW_S = 1.0
@@ -137,6 +137,6 @@ def _margins(played: Round, settings: Settings, frame_interval: float) -> Iterat
     for rival, at in rivals_of(right, settings.players).items():
         passing = any(a.player == rival and abs(at - a.at) < PASSING_S for a in played.attempts if isinstance(a, Grab))
         if abs(at - right.at) <= RACE_WINDOW_S and not passing and rival not in played.early:
-            spread = arrival_error_of(right) or 2 * own
-            arrived = arrival_of(right) if spread <= MAX_ARRIVAL_ERROR_S else None
-            yield Margin(right, arrived, rival, at, None, spread, race=True)
+            spread = max(measurement(right, "arrival_error") or 0, 0) or 2 * own
+            arrived = measurement(right, "arrived") if spread <= MAX_ARRIVAL_ERROR_S else None
+            yield Margin(right, arrived and min(arrived, right.at), rival, at, None, spread, race=True)

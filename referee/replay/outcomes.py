@@ -5,7 +5,7 @@ from enum import Enum, StrEnum, auto
 from referee.rules import Attempt, Cause, Reason, Round, Settings, Shout, Variant
 from referee.rules.verdict import mistake_in
 
-from .positions import confidence_of
+from .positions import measurement
 
 #: Doubts about the card, or about whether this was a round at all.
 CARD_DOUBTS = {Cause.NO_COLOUR, Cause.CARD_UNREAD, Cause.CARD_HARD_TO_READ, Cause.MAYBE_NOT_FLIPPED}
@@ -56,7 +56,8 @@ def in_doubt(played: Round, settings: Settings) -> InDoubt | None:
     if not played.card or played.flip.doubt or any(reason.cause in CARD_DOUBTS for reason in reasons):
         return InDoubt.CARD
     grab_doubts = [reason.details for reason in reasons if reason.cause in GRAB_DOUBTS]
-    if not (right and played.winner and confidence_of(right) >= MIN_STATED_CONFIDENCE):
+    confidence = measurement(right, "confidence") if right else None  # A hand-typed attempt has none.
+    if not (right and played.winner) or (confidence is not None and confidence < MIN_STATED_CONFIDENCE):
         return InDoubt.WINNER
     if len(grab_doubts) < len(played.doubts) or any(details["figure"] == played.answer for details in grab_doubts):
         return InDoubt.WINNER

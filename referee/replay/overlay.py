@@ -16,22 +16,11 @@ from referee.rules import Attempt, Grab, Round, Shout
 from referee.vision.geometry import as_array, from_hour
 
 from .captions import Caption
+from .colours import AMBER, BACKGROUND, OUTCOME_COLOURS, WHITE, Rgb, player_colour
+from .drawing import ellipsize, font, from_bgr, rounded_rect, to_sprite
 from .outcomes import Outcome, outcome_of
 from .positions import PositionHistory, Positions, card_corners, rivals_of
 from .sentences import Words
-from .style import (
-    AMBER,
-    BACKGROUND,
-    OUTCOME_COLOURS,
-    WHITE,
-    Rgb,
-    ellipsize,
-    font,
-    from_bgr,
-    player_colour,
-    rounded_rect,
-    to_sprite,
-)
 
 #: A ring of this radius clears the largest figure, and the fingers that close on it.
 RING_MM = 36

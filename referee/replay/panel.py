@@ -7,23 +7,11 @@ from PIL import Image, ImageDraw
 
 from referee.media.canvas import Box, even
 from referee.media.resize import Size
-from referee.replay.captions import Caption, Commentary
-from referee.replay.icons import card_icon, figure_icon
-from referee.replay.style import (
-    AMBER,
-    BACKGROUND,
-    LINE_SPACING,
-    MUTED,
-    SURFACE,
-    WHITE,
-    Rgb,
-    ellipsize,
-    fit_font,
-    font,
-    player_colour,
-    rounded_rect,
-    wrap_text,
-)
+
+from .captions import Caption, Commentary
+from .colours import AMBER, BACKGROUND, MUTED, SURFACE, WHITE, Rgb, player_colour
+from .drawing import LINE_SPACING, ellipsize, fit_font, font, rounded_rect, wrap_text
+from .icons import card_icon, figure_icon
 
 #: Lengths are in layout units. A wide picture is 1280 units across, and an upright or square one 720.
 WIDE, NARROW = 1280, 720

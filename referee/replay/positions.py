@@ -106,22 +106,9 @@ def card_corners(flip: Flip) -> tuple[tuple[complex, ...], float]:
     return _corners(flip.evidence.get("corners")), flip.at if read_at is None else read_at
 
 
-def arrival_of(attempt: Attempt) -> float | None:
-    """Return when the player's hand reached the figure, which is no later than the grab."""
-    arrived = _number(attempt.evidence.get("arrived"))
-    return None if arrived is None else min(arrived, attempt.at)
-
-
-def arrival_error_of(attempt: Attempt) -> float | None:
-    """Return the ± seconds on the time between two arrivals."""
-    error = _number(attempt.evidence.get("arrival_error"))
-    return error if error and error > 0 else None
-
-
-def confidence_of(attempt: Attempt) -> float:
-    """Return the attempt's confidence, which is 1 for a hand-typed one."""
-    confidence = _number(attempt.evidence.get("confidence"))
-    return 1 if confidence is None else confidence
+def measurement(attempt: Attempt, name: str) -> float | None:
+    """Return a number from the attempt's evidence."""
+    return _number(attempt.evidence.get(name))
 
 
 def rivals_of(attempt: Attempt, players: Iterable[str]) -> dict[str, float]:

@@ -9,8 +9,9 @@ from referee.record import Record
 from referee.rules import Grab, View
 from referee.vision.geometry import from_hour
 
+from .colours import player_colour
+from .drawing import brighten, from_bgr
 from .overlay import Annotator, Viewport, paste_annotations, square_around
-from .style import brighten, from_bgr, player_colour
 
 SIDE_PX, JPEG_QUALITY = 320, 85
 #: A thumbnail shows this much table on each side of its centre, which lies `ARM_OFFSET_MM` up the arm from the grip.

@@ -14,12 +14,14 @@ from referee.media.cuts import Cut, in_sequence
 from referee.media.files.audio_writer import Sound
 from referee.media.resize import Size, fitted
 from referee.record import Record
-from referee.replay.captions import ANSWER_S, MAX_VERDICT_S, Caption, Commentary, Segment
-from referee.replay.margin import Margin, closeness
-from referee.replay.overlay import Annotator, Viewport, contenders, text_label
-from referee.replay.panel import Panel
-from referee.replay.style import to_sprite
-from referee.rules import Round
+from referee.rules import Round, play
+
+from .captions import ANSWER_S, MAX_VERDICT_S, Caption, Commentary, Segment
+from .drawing import to_sprite
+from .margin import Margin, closeness
+from .outcomes import needs_sound
+from .overlay import Annotator, Viewport, contenders, text_label
+from .panel import Panel
 
 #: Slow motion shows this long before and after the deciding attempts, which is most of a hurried reach.
 SLOW_PADDING_S = 0.25
@@ -104,14 +106,14 @@ def whole_cut(record: Record) -> Cut:
 
 
 class FrameRenderer:
-    """Draws frames at `picture_wh`, with their annotations and the panel."""
+    """Draws a replay's frames at `picture_wh`, with their annotations and the panel."""
 
-    def __init__(self, commentary: Commentary, annotator: Annotator, picture_wh: Size, name_size: int) -> None:
-        self._annotator, self._panel, self._words = annotator, Panel(picture_wh, commentary), commentary.words
+    def __init__(self, replay: "Replay", picture_wh: Size, name_size: int) -> None:
+        self._annotator, self._panel, self._words = replay.annotator, Panel(picture_wh, replay), replay.words
         self._canvas = Canvas((picture_wh[0], picture_wh[1] + self._panel.size_wh[1]))
         self._drawn: tuple[Caption, int] | None = None
         self.size_wh = self._canvas.size_wh
-        self.whole = Viewport((0, 0, *annotator.frame_wh), picture_wh, round(name_size * self._panel.unit))
+        self.whole = Viewport((0, 0, *replay.video.size_wh), picture_wh, round(name_size * self._panel.unit))
 
     def draw(self, frame: Frame, caption: Caption, viewport: Viewport, slowdown: int = 1) -> Canvas:
         canvas = self._canvas
@@ -128,70 +130,78 @@ class FrameRenderer:
         return canvas
 
 
-def write_replay(
-    path: Path, video: Video, record: Record, commentary: Commentary, cuts: Sequence[Cut], progress: Progress | None
-) -> None:
-    """Write these cuts of the video one after another, with their sound and their original timing."""
-    width, height = fitted(video.size_wh, MAX_STORED_PIXELS)
-    zoom = max(MIN_LONG_SIDE / max(width, height), 1)
-    annotator = Annotator(record, video.size_wh, commentary.words)
-    renderer = FrameRenderer(commentary, annotator, (even(width * zoom), even(height * zoom)), NAME_SIZE)
-    total = video.duration and sum(cut.played(min(cut.end, video.duration)) for cut in cuts)
-    sound = Sound(video, cuts) if video.has_sound else None
-    with VideoWriter(path, renderer.size_wh, video.frame_rate, sound=sound) as writer:
-        for offset, cut in in_sequence(cuts):
-            for frame, time in _timed_frames(video, cut, offset):
-                writer.write_canvas(renderer.draw(frame, commentary.at(frame.time), renderer.whole), time)
-                if progress:
-                    progress(time, total)
+class Replay(Commentary):
+    """A video with its record's captions and annotations. Parts of it can be written as an MP4."""
 
+    def __init__(self, video: Video, record: Record, language: str = "en", numbered: bool = True) -> None:
+        super().__init__(play(record.settings, record.events), 1 / video.frame_rate, video.duration, numbered, language)
+        self.video, self.record, self.annotator = video, record, Annotator(record, video.size_wh, self.words)
 
-def write_highlights(
-    path: Path,
-    video: Video,
-    commentary: Commentary,
-    annotator: Annotator,
-    highlights: Sequence[tuple[Segment, Sequence[Cut]]],
-    with_sound: bool,
-    progress: Progress | None = None,
-) -> None:
-    """Write each round's cuts: the table at full speed, a slow close-up, and a freeze frame with the verdict.
+    def is_audible(self, played: Round) -> bool:
+        """Whether the video has sound, and that is part of this round's evidence."""
+        return self.video.has_sound and needs_sound(played, self.settings)
 
-    No frame is interpolated or skipped. If the record has no positions of figures, the whole frame is shown.
-    """
-    located = all(annotator.table_box(segment.played) for segment, _ in highlights)
-    height = HIGHLIGHT_WIDTH_PX if located else even(HIGHLIGHT_WIDTH_PX * video.size_wh[1] / video.size_wh[0])
-    renderer = FrameRenderer(commentary, annotator, (HIGHLIGHT_WIDTH_PX, height), HIGHLIGHT_NAME_SIZE)
-    cuts = [cut for _, own in highlights for cut in own]
-    sound = Sound(video, cuts) if with_sound and video.has_sound else None
-    offset, total, started = 0.0, sum(cut.seconds for cut in cuts), False
-    with VideoWriter(path, renderer.size_wh, video.frame_rate, sound=sound) as writer:
-        for segment, (*moving, freeze) in highlights:
-            played, (*before, verdict) = segment.played, segment.captions
-            wide = close = renderer.whole
-            if located and (table := annotator.table_box(played)):
-                wide = replace(wide, box=table)
-                box = annotator.close_up_box(played, deciding_times(played, segment.margin)) or table
-                close = replace(wide, box=box, edge_names=contenders(played, commentary.settings.players))
-            decided_at = (played.right or [played.flip, *played.attempts][-1]).at
-            frozen: Frame | None = None
-            for cut in moving:
-                for frame, time in _timed_frames(video, cut, offset):
-                    caption = next((one for one in reversed(before) if one.at <= frame.time), before[0])
-                    canvas = renderer.draw(frame, caption, close if cut.slowdown > 1 else wide, cut.slowdown)
-                    writer.write_canvas(canvas, time if started else 0)
-                    frozen = frame if frozen is None or frame.time <= decided_at + FREEZE_AFTER_S else frozen
-                    started = True
-                    if progress:
-                        progress(time, total)
-                offset += cut.seconds
-            if frozen:
-                for time in (offset, offset + freeze.seconds - 1 / video.frame_rate):
-                    writer.write_canvas(renderer.draw(frozen, verdict, close, FREEZE), time)
-            offset += freeze.seconds
+    def write(self, path: Path, cuts: Sequence[Cut], progress: Progress | None) -> None:
+        """Write these cuts one after another, with their sound and their original timing."""
+        video, (width, height) = self.video, fitted(self.video.size_wh, MAX_STORED_PIXELS)
+        zoom = max(MIN_LONG_SIDE / max(width, height), 1)
+        renderer = FrameRenderer(self, (even(width * zoom), even(height * zoom)), NAME_SIZE)
+        total = video.duration and sum(cut.played(min(cut.end, video.duration)) for cut in cuts)
+        sound = Sound(video, cuts) if video.has_sound else None
+        with VideoWriter(path, renderer.size_wh, video.frame_rate, sound=sound) as writer:
+            for offset, cut in in_sequence(cuts):
+                for frame, time in self._timed_frames(cut, offset, progress, total):
+                    writer.write_canvas(renderer.draw(frame, self.at(frame.time), renderer.whole), time)
 
+    def write_highlights(
+        self,
+        path: Path,
+        segments: Sequence[Segment],
+        progress: Progress | None,
+        with_sound: bool = True,
+        default_times: Sequence[float] = (),
+    ) -> list[Cut]:
+        """Write each round's `highlight_cuts`, and return them all. No frame is interpolated or skipped.
 
-def _timed_frames(video: Video, cut: Cut, offset: float) -> Iterator[tuple[Frame, float]]:
-    """Yield a cut's frames with their output times. The first starts at `offset`, to stay in sync with the sound."""
-    for index, frame in enumerate(video.frames(cut.start, cut.end)):
-        yield frame, offset + (cut.played(frame.time) if index else 0)
+        Slow motion is shown as a close-up. If the record has no positions of figures, the whole frame is shown.
+        """
+        video, annotator = self.video, self.annotator
+        located = all(annotator.table_box(segment.played) for segment in segments)
+        height = HIGHLIGHT_WIDTH_PX if located else even(HIGHLIGHT_WIDTH_PX * video.size_wh[1] / video.size_wh[0])
+        renderer = FrameRenderer(self, (HIGHLIGHT_WIDTH_PX, height), HIGHLIGHT_NAME_SIZE)
+        highlights = [highlight_cuts(segment, self.is_audible(segment.played), default_times) for segment in segments]
+        cuts = [cut for own in highlights for cut in own]
+        sound = Sound(video, cuts) if with_sound and video.has_sound else None
+        offset, total, started = 0.0, sum(cut.seconds for cut in cuts), False
+        with VideoWriter(path, renderer.size_wh, video.frame_rate, sound=sound) as writer:
+            for segment, (*moving, freeze) in zip(segments, highlights, strict=True):
+                played, (*before, verdict) = segment.played, segment.captions
+                wide = close = renderer.whole
+                if located and (table := annotator.table_box(played)):
+                    wide = replace(wide, box=table)
+                    box = annotator.close_up_box(played, deciding_times(played, segment.margin)) or table
+                    close = replace(wide, box=box, edge_names=contenders(played, self.settings.players))
+                decided_at = (played.right or [played.flip, *played.attempts][-1]).at
+                frozen: Frame | None = None
+                for cut in moving:
+                    for frame, time in self._timed_frames(cut, offset, progress, total):
+                        caption = next((one for one in reversed(before) if one.at <= frame.time), before[0])
+                        canvas = renderer.draw(frame, caption, close if cut.slowdown > 1 else wide, cut.slowdown)
+                        writer.write_canvas(canvas, time if started else 0)
+                        frozen = frame if frozen is None or frame.time <= decided_at + FREEZE_AFTER_S else frozen
+                        started = True
+                    offset += cut.seconds
+                if frozen:
+                    for time in (offset, offset + freeze.seconds - 1 / video.frame_rate):
+                        writer.write_canvas(renderer.draw(frozen, verdict, close, FREEZE), time)
+                offset += freeze.seconds
+        return cuts
+
+    def _timed_frames(
+        self, cut: Cut, offset: float, progress: Progress | None, total: float | None
+    ) -> Iterator[tuple[Frame, float]]:
+        """Yield a cut's frames with their output times. The first is at `offset`, to stay in sync with the sound."""
+        for index, frame in enumerate(self.video.frames(cut.start, cut.end)):
+            yield frame, (time := offset + (cut.played(frame.time) if index else 0))
+            if progress:
+                progress(time, total)

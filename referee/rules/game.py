@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from referee.errors import InputError
-from referee.rules.corrections import active_corrections, assign_speakers, corrected_flips, find_round
+from referee.rules.corrections import active_corrections, corrected_flips, find_round
 from referee.rules.events import Announcement, Correction, Event, Flip, Void
 from referee.rules.reasons import Cause, Reason
 from referee.rules.rounds import Round, rule_round
 from referee.rules.settings import Settings
+from referee.rules.speakers import assign_speakers
 from referee.rules.verdict import Turn, split_turns
 
 VOID_REASON = "By a correction, this round does not count."

@@ -109,7 +109,7 @@ def judge(settings: Settings, turn: Turn, attempts: Iterable[Attempt], early: Se
     in_turn = sorted((a for a in attempts if turn.flip.at <= a.at < turn.next_flip_at), key=attrgetter("at"))
     if early is None:
         early = {attempt.player for attempt in in_turn if _is_early(attempt, turn.flip, settings)}
-    timed = [(_try_start(attempt, in_turn), attempt) for attempt in in_turn]
+    timed = [(_try_start(in_turn, index), attempt) for index, attempt in enumerate(in_turn)]
     in_time = sorted(((at, attempt) for at, attempt in timed if at <= turn.removed_at), key=itemgetter(0))
     right_at, right = _first_right(settings, card, [one for one in in_time if one[1].player not in early], one_try)
     closed_at = min(right_at + settings.close_after if right else turn.removed_at, turn.next_flip_at)
@@ -146,15 +146,13 @@ def describe(attempt: Attempt) -> str:
     return f"took the {attempt.figure}" if isinstance(attempt, Grab) else f'shouted "{attempt.figure}"'
 
 
-def _try_start(attempt: Attempt, attempts: Iterable[Attempt]) -> float:
-    """Return when the attempt's try began: a shout and a grab made together are one. `attempts` is in time order."""
-    for other in attempts:
-        if other.at >= attempt.at:
-            break
-        close = attempt.at - other.at <= TOGETHER_S + ROUNDING_S
-        if close and other.player == attempt.player and other.action != attempt.action:
-            return other.at
-    return attempt.at
+def _try_start(attempts: Sequence[Attempt], index: int) -> float:
+    """Return when that attempt's try began: a shout and a grab made together are one. `attempts` is in time order."""
+    attempt = first = attempts[index]
+    while (index := index - 1) >= 0 and attempt.at - attempts[index].at <= TOGETHER_S + ROUNDING_S:
+        if attempts[index].player == attempt.player and attempts[index].action != attempt.action:
+            first = attempts[index]
+    return first.at
 
 
 def _first_right(

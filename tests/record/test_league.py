@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 import pytest
 from typer.testing import CliRunner
 
-from referee.app.library import league as standings
+from referee.app.library.league import library_league
 from referee.cli import app
-from referee.record import Record, write_record
+from referee.record import Record, VideoIdentity, write_record
 from referee.record.statistics import Result, game_totals, league
 from referee.rules import Flip, Grab, SetFaults, Settings, Shout, play
 from referee.storage.outputs import games_folder
@@ -64,17 +64,25 @@ def test_stats_over_several_games(tmp_path):
     write_record(paths[0], won_by("Ana", "Ben", date=FRIDAY))
     write_record(paths[1], won_by("Ana", "Cy", 3))
     arguments = ["stats", *map(str, [*paths, paths[0]])]
-    said = json.loads(CliRunner().invoke(app, [*arguments, "--json", "--csv", str(tmp_path / "all.csv")]).stdout)
-    assert [(p["name"], p["games"], p["wins"]) for p in said["players"]] == [("Ana", 2, 2), ("Ben", 1, 0), ("Cy", 1, 0)]
+    report = json.loads(CliRunner().invoke(app, [*arguments, "--json", "--csv", str(tmp_path / "all.csv")]).stdout)
+    assert [(p["name"], p["games"], p["wins"]) for p in report["players"]] == [
+        ("Ana", 2, 2),
+        ("Ben", 1, 0),
+        ("Cy", 1, 0),
+    ]
     rows = (tmp_path / "all.csv").read_text("utf-8-sig").splitlines()
     assert [row.split(",")[0] for row in rows] == ["game", "'=a", "'=a", "b", "b"]
     assert "Cy's faults: 1 fooled by the shape." in CliRunner().invoke(app, arguments).stdout
 
 
-def test_the_kept_league_follows_the_library(tmp_path, monkeypatch):
+def test_the_cached_league_follows_the_library(tmp_path, monkeypatch):
     def table(span="all"):
-        said = standings.library_league(span)
-        return {player["name"]: player["games_won"] for player in said["players"]}, len(said["unnamed"]), said["unread"]
+        report = library_league(span)
+        return (
+            {player["name"]: player["games_won"] for player in report["players"]},
+            len(report["unnamed"]),
+            report["unread"],
+        )
 
     monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
     assert table() == ({}, 0, 0)
@@ -82,10 +90,24 @@ def test_the_kept_league_follows_the_library(tmp_path, monkeypatch):
     (games_folder() / "broken.jsonl").write_text("{")
     write_record(games_folder() / "old.jsonl", won_by("Ana", "Ben", date=FRIDAY))
     write_record(games_folder() / "new.jsonl", won_by("6 o'clock", "Ben"))
-    monkeypatch.setattr(standings, "FIRST_READ_S", -1)
+    monkeypatch.setattr("referee.app.library.league.FIRST_READ_S", -1)
     assert table() == ({}, 0, 3)
-    monkeypatch.setattr(standings, "FIRST_READ_S", 60)
+    monkeypatch.setattr("referee.app.library.league.FIRST_READ_S", 60)
     assert table() == ({"Ana": 1, "Ben": 0}, 1, 0)
     assert table("month") == table("evening") == ({"Ben": 0}, 1, 0)
     CliRunner().invoke(app, ["rename", str(games_folder() / "new.jsonl"), "6=Ana"])
     assert table() == ({"Ana": 2, "Ben": 0}, 0, 0)
+
+
+@pytest.mark.parametrize(("second_starts", "games", "rounds"), [(40, 2, 7), (20, 1, 4)])
+def test_parts_of_one_video_count_as_two_games_unless_they_share_a_round(
+    tmp_path, monkeypatch, second_starts, games, rounds
+):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
+    games_folder().mkdir()
+    video = VideoIdentity(tmp_path / "game.mp4", 1, "fingerprint")
+    for name, flips in (("first", range(0, 40, 10)), ("second", range(second_starts, second_starts + 30, 10))):
+        events = [event for at in flips for event in (Flip(at, EXCLUSION), Grab(at + 1, "Ana", BOTTLE))]
+        write_record(games_folder() / f"{name}.jsonl", Record(Settings(("Ana", "Ben")), events, video))
+    table = library_league(more=True)
+    assert (table["games"], table["rounds"], table["players"][0]["games_won"]) == (games, rounds, games)

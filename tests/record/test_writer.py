@@ -57,7 +57,7 @@ def test_what_could_not_be_read_is_not_written(path, event):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("ending", ["", "\r\n", '\n{"type": "grab", "player": "Chloé'])
-def test_reopening_keeps_what_was_typed_and_drops_a_torn_line(path, encoding, ending):
+def test_reopening_keeps_what_was_typed_and_drops_a_truncated_line(path, encoding, ending):
     typed = '{"type": "game", "players": ["Chloé", "Ben"], "note": "Sunday"}'
     path.write_bytes((typed + ending).encode(encoding))
     grab = Grab(2, "Chloé", BOTTLE, doubt="Łukasz was in the way.")

@@ -6,9 +6,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 from referee.languages import catalogue
 from referee.record import Record
+from referee.replay.colours import BACKGROUND, PLAYER_COLOURS
+from referee.replay.drawing import ellipsize, font, visual_order
 from referee.replay.overlay import Annotator, Viewport, square_around, text_label
 from referee.replay.panel import Panel
-from referee.replay.style import BACKGROUND, PLAYER_COLOURS, ellipsize, font, visual_order
 from referee.rules import Flip, Grab, Shout, View
 from referee.web.routing import STATIC
 from tests.replay.games import BOOK, BOTTLE, CARD, SHOUTED, commentary_of

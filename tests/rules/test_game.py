@@ -1,6 +1,7 @@
+import itertools
 import json
 import math
-import time
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from referee.errors import InputError
 from referee.rules import Card, Correction, Figure, Flip, Grab, Item, Settings, Shout, play
+from referee.rules.game import choose_round
 from tests.rules import table
 from tests.rules.table import ANA, BEN, BOOK, BOTTLE, CY, EXCLUSION, PLAYERS
 
@@ -97,14 +99,27 @@ def test_the_order_of_arrival_does_not_matter(options, events, data):
     assert play(options, data.draw(st.permutations(events))) == play(options, events)
 
 
-@pytest.mark.parametrize("rounds", [1, 500])
-def test_time_grows_with_the_events_not_with_their_square(rounds):
-    flips = [Flip(index * 2000 / rounds, EXCLUSION) for index in range(rounds)]
-    grabs = [Grab(second + 0.5, BEN, BOOK, uncertainty=0.03) for second in range(2000)]
-    start = time.process_time()
-    game = play(Settings(PLAYERS), flips + grabs)
-    assert time.process_time() - start < 2
-    assert sum(len(played.attempts) for played in game.rounds) == 2000
+def lines_run_to_play(grab_count, grabs_a_round):
+    flips = [Flip(second, EXCLUSION) for second in range(0, grab_count, grabs_a_round)]
+    grabs = [Grab(second + 0.5, BEN, BOOK, uncertainty=0.03) for second in range(grab_count)]
+    lines, previous = itertools.count(), sys.gettrace()
+
+    def trace(*_):
+        next(lines)
+        return trace
+
+    sys.settrace(trace)
+    try:
+        game = play(Settings(PLAYERS), flips + grabs)
+    finally:
+        sys.settrace(previous)
+    assert sum(len(played.attempts) for played in game.rounds) == grab_count
+    return next(lines)
+
+
+@pytest.mark.parametrize("grabs_a_round", [4, 400])
+def test_work_grows_with_the_events_not_with_their_square(grabs_a_round):
+    assert lines_run_to_play(400, grabs_a_round) < 4.5 * lines_run_to_play(100, grabs_a_round)
 
 
 def test_the_rules_agree_with_the_truth_of_the_shared_footage(shared):
@@ -122,3 +137,19 @@ def test_the_rules_agree_with_the_truth_of_the_shared_footage(shared):
             (r["answer"], r["winner"], r["faults"], len(r["attempts"]), "decided") for r in truth["rounds"]
         ], path.name
         assert game.scores == truth["scores"], path.name
+
+
+def answered_rounds(*flip_times):
+    events = [event for at in flip_times for event in (Flip(at, EXCLUSION), Grab(at + 1, ANA, BOTTLE))]
+    return play(Settings(PLAYERS), events)
+
+
+@pytest.mark.parametrize(("at", "number"), [(6, 1), (11, 1), (14, 1), (16, 2), (17.4, 2), (17.6, 3), (50, 3)])
+def test_the_round_at_a_time(at, number):
+    assert choose_round(answered_rounds(10, 16.5, 18.2), time=at).number == number
+
+
+@pytest.mark.parametrize("at", [4, 51])
+def test_a_time_far_from_any_round(at):
+    with pytest.raises(InputError, match="No round is played"):
+        choose_round(answered_rounds(10), time=at)

@@ -8,16 +8,14 @@ from typing import Any
 import numpy as np
 
 from referee.errors import InputError
-from referee.media import Frame, Video
-from referee.media.files.audio_writer import Sound
+from referee.media import Frame
 from referee.media.timing import minutes
-from referee.record import Record, round_report
+from referee.record import round_report
 from referee.replay.captions import Commentary, Segment
-from referee.replay.outcomes import needs_sound
 from referee.replay.overlay import Annotator
 from referee.replay.positions import card_corners
 from referee.replay.sentences import Words
-from referee.replay.video import Progress, deciding_times, highlight_cuts, write_highlights
+from referee.replay.video import Progress, Replay, deciding_times
 from referee.rules import Round, View
 from referee.storage.outputs import make_folder, write_output
 from referee.vision.detect.card_classifier import read_card
@@ -50,25 +48,19 @@ class Dispute:
 
 
 def write_dispute(
-    video: Video,
-    record: Record,
-    commentary: Commentary,
-    segment: Segment,
-    sheet: Path,
-    clip: Path,
-    progress: Progress | None = None,
+    replay: Replay, segment: Segment, sheet: Path, clip: Path, progress: Progress | None = None
 ) -> Dispute:
     """Write both files, or neither."""
-    played, annotator = segment.played, Annotator(record, video.size_wh, commentary.words)
+    played, video, record, annotator = segment.played, replay.video, replay.record, replay.annotator
     corners, read_at = card_corners(played.flip)
     uncovered_at = _uncovered_at(played, annotator)
     if not corners or abs(read_at - played.revealed_at) > MAX_READ_DELAY_S:
         corners, read_at = (), uncovered_at
-    sections = sections_of(commentary, segment, record.events)
+    sections = sections_of(replay, segment, record.events)
     needed = deciding_times(played, None) or [played.revealed_at]
     shown = [time for section in sections for time in (section.at, *section.times)]
     timeline_end = played.closed_at if played.right and played.closed_at else played.revealed_at
-    key_frames = KeyFrames.read(video, [*needed, *shown, played.revealed_at, read_at, uncovered_at, timeline_end])
+    key_frames = KeyFrames(video, [*needed, *shown, played.revealed_at, read_at, uncovered_at, timeline_end])
     if missing := [time for time in needed if time not in key_frames.frames]:
         raise InputError(
             f"{video} has no picture at {minutes(missing[0])}, when this round is played. "
@@ -76,7 +68,7 @@ def write_dispute(
             cause="round_not_filmed",
         )
     interval = key_frames.interval(deciding_times(played, segment.margin)) or 1 / video.frame_rate
-    segment = commentary.with_frame_interval(segment, interval)
+    segment = replay.with_frame_interval(segment, interval)
 
     # Show the card from a frame in which it is uncovered and reads as recorded, or else from the recorded frame.
     filmed = (key_frames.frames[read_at], as_array(corners)) if corners and read_at in key_frames.frames else None
@@ -85,23 +77,20 @@ def write_dispute(
         outlines = [as_array(outline) for outline in (seen.card, corners) if outline][:1]
         if not seen.figures:
             view, outlines = _locate(frame)
-            annotator = Annotator(replace(record, events=(*record.events, view)), video.size_wh, commentary.words)
+            replay.annotator = Annotator(replace(record, events=(*record.events, view)), video.size_wh, replay.words)
         readings = (read_card(frame, outline) for outline in outlines)
         filmed = next(((frame, read.corners) for read in readings if read.sure and read.card == played.card), filmed)
 
-    audible = video.has_sound and needs_sound(played, commentary.settings)
-    peaks = (lambda cut, count: Sound(video, [cut]).peaks(count)) if audible else None
-    image = draw_sheet(commentary, segment, sections, annotator, key_frames, filmed, interval, peaks)
+    image = draw_sheet(replay, segment, sections, key_frames, filmed, interval)
     image.save(png := io.BytesIO(), "PNG", compress_level=3)
     make_folder(sheet.parent)
-    cuts = highlight_cuts(segment, audible, sections[0].times)
-    write_highlights(clip, video, commentary, annotator, [(segment, cuts)], audible, progress)
+    replay.write_highlights(clip, [segment], progress, replay.is_audible(played), sections[0].times)
     try:
         write_output(sheet, png.getvalue())
     except BaseException:
         clip.unlink()
         raise
-    return Dispute(_report(commentary, segment, interval), _verdict(commentary, segment), sheet, clip)
+    return Dispute(_report(replay, segment, interval), _verdict(replay, segment), sheet, clip)
 
 
 def _uncovered_at(played: Round, annotator: Annotator) -> float:

@@ -10,7 +10,9 @@ from PIL import Image, ImageDraw, ImageOps
 from referee.languages import capital, isolated
 from referee.media import Frame, Video
 from referee.replay.captions import ANSWER_S, Commentary, Segment
-from referee.replay.dispute.timeline import Peaks, draw_timeline
+from referee.replay.colours import AMBER, BACKGROUND, GREEN, LINE, MUTED, OUTCOME_COLOURS, RED, SURFACE, WHITE, Rgb
+from referee.replay.dispute.timeline import draw_timeline
+from referee.replay.drawing import LINE_SPACING, brighten, ellipsize, fit_font, font, from_bgr, rounded_rect, wrap_text
 from referee.replay.fingers.drawing import Draw, finger_drawer
 from referee.replay.icons import CARD_ASPECT, card_icon, figure_icon
 from referee.replay.margin import Margin
@@ -18,27 +20,7 @@ from referee.replay.outcomes import InDoubt, in_doubt, needs_sound, outcome_of
 from referee.replay.overlay import Annotator, Viewport, contenders, paste_annotations, square_around
 from referee.replay.positions import Positions
 from referee.replay.sentences import Words
-from referee.replay.style import (
-    AMBER,
-    BACKGROUND,
-    GREEN,
-    LINE,
-    LINE_SPACING,
-    MUTED,
-    OUTCOME_COLOURS,
-    RED,
-    SURFACE,
-    WHITE,
-    Rgb,
-    brighten,
-    ellipsize,
-    fit_font,
-    font,
-    from_bgr,
-    rounded_rect,
-    wrap_text,
-)
-from referee.replay.video import WITHDRAWAL_S
+from referee.replay.video import WITHDRAWAL_S, Replay
 from referee.rules import Card, Doubt, Event, Figure, Grab, Round
 from referee.vision.detect.card_classifier import brightened, straighten
 
@@ -134,24 +116,17 @@ def _doubt_sections(played: Round, events: Iterable[Event], words: Words) -> Ite
             yield Section(start, heading, AMBER, (start, (start + end) / 2, end))
 
 
-@dataclass(frozen=True)
 class KeyFrames:
-    """The frame nearest to each wanted time, and the timestamps of all the frames in that span."""
+    """The nearest of a video's `frames` to each wanted time that it reaches, and the `times` of all in that span."""
 
-    frames: dict[float, Frame]
-    times: list[float]
-
-    @classmethod
-    def read(cls, video: Video, wanted: Collection[float]) -> "KeyFrames":
-        """Decode the frames. A time that the video does not reach gets none."""
-        nearest: dict[float, Frame] = {}
-        times = []
+    def __init__(self, video: Video, wanted: Collection[float]) -> None:
+        self.frames: dict[float, Frame] = {}
+        self.times: list[float] = []
         for frame in video.frames(max(min(wanted) - SEARCH_S, 0), max(wanted) + SEARCH_S):
-            times.append(frame.time)
+            self.times.append(frame.time)
             for at in wanted:
-                if abs(frame.time - at) < (abs(nearest[at].time - at) if at in nearest else SEARCH_S):
-                    nearest[at] = frame
-        return cls(nearest, times)
+                if abs(frame.time - at) < (abs(self.frames[at].time - at) if at in self.frames else SEARCH_S):
+                    self.frames[at] = frame
 
     def interval(self, around: Iterable[float]) -> float | None:
         """Return the longest gap between two frames at any of these times."""
@@ -160,36 +135,34 @@ class KeyFrames:
 
 
 def draw_sheet(
-    commentary: Commentary,
+    replay: Replay,
     segment: Segment,
     sections: Sequence[Section],
-    annotator: Annotator,
     key_frames: KeyFrames,
     filmed: FilmedCard | None,
     interval: float,
-    peaks: Peaks | None,
 ) -> Image.Image:
-    """`interval` is the seconds between frames. With `peaks`, the timeline has a waveform."""
-    played, words = segment.played, commentary.words
-    blocks = [*_verdict(commentary, segment), _divider(), _card(played, words, filmed), _space(24)]
+    """`interval` is the seconds between frames."""
+    played, words, audible = segment.played, replay.words, replay.is_audible(segment.played)
+    blocks = [*_verdict(replay, segment), _divider(), _card(played, words, filmed), _space(24)]
     blocks += [_figures(played.card, words)] if played.card else []
     if played.is_overruled:
         blocks += [_divider(), _text(words.say("camera_saw"), HEADING, AMBER, bold=True)]
     flipped = key_frames.frames.get(played.revealed_at)
     if flipped and played.flip.flip_seen and abs(flipped.time - played.revealed_at) <= MAX_FLIP_OFFSET_S:
         heading = _heading(Section(flipped.time, words.say("at_the_flip"), WHITE), played, words)
-        blocks += [_divider(), heading, _space(GAP), _table(flipped, annotator, commentary.settings.players)]
+        blocks += [_divider(), heading, _space(GAP), _table(flipped, replay.annotator, replay.settings.players)]
     with finger_drawer() as draw_fingers:
         for section in sections:
             blocks += [_divider(), _heading(section, played, words)]
             if any(time in key_frames.frames for time in section.times):
-                blocks += [_space(GAP), _strip(commentary, played, section, key_frames, annotator, draw_fingers)]
-    if played.attempts or peaks:
-        timeline = draw_timeline(commentary, segment, key_frames.times, interval, peaks, INNER)
+                blocks += [_space(GAP), _strip(replay, played, section, key_frames, draw_fingers)]
+    if played.attempts or audible:
+        timeline = draw_timeline(replay, segment, key_frames.times, interval, INNER)
         notes = [words.say("frames_apart", ms=round(interval * 1000))]
         notes += [words.say("bars")] if played.attempts else []
-        if needs_sound(played, commentary.settings):
-            notes.append(words.say("clip_plays_sound" if peaks else "no_sound"))
+        if needs_sound(played, replay.settings):
+            notes.append(words.say("clip_plays_sound" if audible else "no_sound"))
         heading = _text(words.say("timeline"), HEADING, bold=True)
         blocks += [_divider(), heading, timeline, _text(" ".join(notes), SMALL, MUTED)]
     return ImageOps.expand(_stack(blocks), MARGIN, BACKGROUND)
@@ -285,11 +258,10 @@ def _table(frame: Frame, annotator: Annotator, players: Collection[str]) -> Imag
     return block
 
 
-def _strip(
-    commentary: Commentary, played: Round, section: Section, key_frames: KeyFrames, annotator: Annotator, fingers: Draw
-) -> Image.Image:
+def _strip(replay: Replay, played: Round, section: Section, key_frames: KeyFrames, fingers: Draw) -> Image.Image:
     """Draw up to three frames side by side, each with its caption and its time."""
-    words, positions, (width, height) = commentary.words, annotator.positions, annotator.frame_wh
+    words, annotator, (width, height) = replay.words, replay.annotator, replay.video.size_wh
+    positions = annotator.positions
     wanted = zip(section.times, section.captions, strict=False)
     frames = [(key_frames.frames[time], caption) for time, caption in wanted if time in key_frames.frames]
     place = positions.place(section.grab) if section.grab else None
@@ -297,7 +269,7 @@ def _strip(
     if places := [place] if place is not None else [*positions.at(played.revealed_at).figures.values()]:
         padding_mm = ALL_FIGURES_MM if len(places) > 1 else WIDE_MM if section.wide else CLOSE_UP_MM
         box = square_around(places, padding_mm * annotator.px_per_mm(positions.at(section.at)), annotator.frame_wh)
-        viewport = Viewport(box, (TILE, TILE), TILE_NAME_SIZE, contenders(played, commentary.settings.players))
+        viewport = Viewport(box, (TILE, TILE), TILE_NAME_SIZE, contenders(played, replay.settings.players))
     block = _space(viewport.size_wh[1] + 48)
     crops = brighten(np.stack([frame.crop(viewport.box, viewport.size_wh) for frame, _ in frames]))
     for index, ((frame, caption), crop) in enumerate(zip(frames, crops, strict=True)):

@@ -1,30 +1,19 @@
 """Draw a round's timeline: a lane for each player, attempts with error bars, the waveform and frame ticks."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
 from PIL import Image, ImageDraw
 
 from referee.media.cuts import Cut
+from referee.media.files.audio_writer import Sound
 from referee.replay.captions import ANSWER_S, Commentary, Segment
+from referee.replay.colours import AMBER, BACKGROUND, LINE, MUTED, OUTCOME_COLOURS, SURFACE, WHITE, Rgb, player_colour
+from referee.replay.drawing import ellipsize, fit_font, font
 from referee.replay.margin import uncertainty_of
 from referee.replay.outcomes import outcome_of
-from referee.replay.style import (
-    AMBER,
-    BACKGROUND,
-    LINE,
-    MUTED,
-    OUTCOME_COLOURS,
-    SURFACE,
-    WHITE,
-    Rgb,
-    ellipsize,
-    fit_font,
-    font,
-    player_colour,
-)
+from referee.replay.video import Replay
 from referee.rules import Round, Shout
 
 #: The timeline is drawn this much larger, for anti-aliasing. The lengths below are pixels of the finished sheet.
@@ -44,9 +33,6 @@ WAVEFORM_STEP = 3
 #: The waveform is scaled to fill its lane, but not from below this share of full scale: hiss must not look like speech.
 MIN_PEAK = 0.05
 
-Peaks = Callable[[Cut, int], np.ndarray]
-"""Returns the loudest audio sample in each of a number of equal slices of a cut."""
-
 
 class Marker(NamedTuple):
     player: str
@@ -57,17 +43,15 @@ class Marker(NamedTuple):
     shouted: bool = False
 
 
-def draw_timeline(
-    commentary: Commentary, segment: Segment, frames: Sequence[float], interval: float, peaks: Peaks | None, width: int
-) -> Image.Image:
-    """`frames` are the frames' timestamps. The axis counts from the flip, if that was seen."""
-    played, settings, say = segment.played, commentary.settings, commentary.words.say
-    markers = sorted(_markers(commentary, segment, interval), key=lambda marker: marker.at)
+def draw_timeline(replay: Replay, segment: Segment, times: Sequence[float], interval: float, width: int) -> Image.Image:
+    """`times` are the frames' timestamps. The axis counts from the flip, if that was seen."""
+    played, settings, say = segment.played, replay.settings, replay.words.say
+    markers = sorted(_markers(replay, segment, interval), key=lambda marker: marker.at)
     players = [player for player in settings.players if any(marker.player == player for marker in markers)]
     closed = [played.closed_at] if played.right and played.closed_at is not None else []
     start, end = _span(played, markers, closed)
     sound_top = HEADER + LANE * len(players)
-    axis = sound_top + (SOUND_LANE if peaks else 0)
+    axis = sound_top + (SOUND_LANE if replay.is_audible(played) else 0)
     image = Image.new("RGB", (width * SCALE, (axis + FOOTER) * SCALE), BACKGROUND)
     draw = ImageDraw.Draw(image)
 
@@ -87,13 +71,14 @@ def draw_timeline(
 
     for index in range(len(players)):
         rect(NAME_WIDTH, HEADER + index * LANE, width, HEADER + (index + 1) * LANE - 8, SURFACE, 12)
-    if peaks:
-        centre, levels = (sound_top + axis - 8) / 2, peaks(Cut(start, end), (width - NAME_WIDTH) // WAVEFORM_STEP)
+    if axis > sound_top:
+        centre = (sound_top + axis - 8) / 2
+        levels = Sound(replay.video, [Cut(start, end)]).peaks((width - NAME_WIDTH) // WAVEFORM_STEP)
         rect(NAME_WIDTH, sound_top, width, axis - 8, SURFACE, 12)
         legend("sound", centre)
         for index, half in enumerate(levels / max(levels.max(), MIN_PEAK) * (SOUND_LANE / 2 - 14) + 0.5):
-            x = NAME_WIDTH + index * WAVEFORM_STEP
-            rect(x, centre - half, x + 0.6 * WAVEFORM_STEP, centre + half, MUTED)
+            left = NAME_WIDTH + index * WAVEFORM_STEP
+            rect(left, centre - half, left + 0.6 * WAVEFORM_STEP, centre + half, MUTED)
         for marker in (marker for marker in markers if marker.shouted):
             top = HEADER + players.index(marker.player) * LANE + 68
             rect(x_of(marker.at) - 1, top, x_of(marker.at) + 1, axis - 8, marker.colour)
@@ -116,7 +101,7 @@ def draw_timeline(
         label(say("round_closes"), x_of(time), HEADER / 2 - 4, AMBER)
     if (width - NAME_WIDTH) * interval / (end - start) >= MIN_TICK_GAP:
         legend("frames", axis + 10)
-        for time in (time for time in frames if start <= time <= end):
+        for time in (time for time in times if start <= time <= end):
             rect(x_of(time) - 1, axis + 2, x_of(time) + 1, axis + 18, LINE)
     legend("after_flip" if played.flip.flip_seen else "in_video", axis + 54)
     origin = played.revealed_at if played.flip.flip_seen else 0

@@ -10,7 +10,7 @@ import numpy as np
 from referee.errors import InputError
 from referee.media import Frame
 from referee.media.canvas import Box
-from referee.replay.style import brighten
+from referee.replay.drawing import brighten
 
 from .landmarks import WRIST, Landmarker
 

@@ -14,7 +14,7 @@ from referee.errors import InputError
 from referee.record import Record, RecordWriter, read_record, write_record
 from referee.record.writer import SharedRecord
 from referee.rules import Confirm, Flip, Removal, Settings, SetWinner, Void
-from referee.storage.locks import take_turn
+from referee.storage.locks import claim, take_turn
 from tests.rules.table import ANA, BEN, EXCLUSION
 
 SETTINGS = Settings((ANA, BEN))
@@ -29,14 +29,14 @@ from referee.record import RecordWriter
 from referee.record.writer import SharedRecord
 from referee.rules import SetWinner
 
-path, player, first, last, torn = Path(sys.argv[1]), sys.argv[2], *map(int, sys.argv[3:])
+path, player, first, last, truncated = Path(sys.argv[1]), sys.argv[2], *map(int, sys.argv[3:])
 writer = RecordWriter.reopen(path)
 for number in range(first, last):
-    if number == torn:
+    if number == truncated:
         with SharedRecord(path).locked(), path.open("ab", buffering=0) as file:
             if path.read_bytes().endswith(b"\\n"):
                 file.write(b'{"type": "set_winner", "at": 1.0')
-            print("torn", flush=True)
+            print("truncated", flush=True)
             time.sleep(60)
     writer.append(SetWinner(1 + number / 1e6, player))
     print(number, flush=True)
@@ -63,7 +63,7 @@ def correct_and_be_killed(path, player):
             for line in map(str.strip, writer.stdout):
                 if line.isdecimal():
                     acknowledged.append(int(line))
-                if line in ("torn", str(doomed)):
+                if line in ("truncated", str(doomed)):
                     writer.kill()
         assert (writer.returncode == 0) == last_life
     return acknowledged
@@ -81,7 +81,7 @@ def test_two_programs_lose_no_acknowledged_correction_though_they_are_killed(pat
     assert list(path.parent.iterdir()) == [path]
 
 
-def test_a_check_and_its_append_are_one_turn(path):
+def test_a_check_and_its_append_are_under_one_lock(path):
     def count_on(_):
         file = SharedRecord(path)
         for _ in range(25):
@@ -100,7 +100,7 @@ def test_a_writer_knows_the_rounds_that_another_added(path):
     assert read_record(path).events[-1] == Void(5)
 
 
-def test_a_line_that_took_the_place_of_a_torn_one_is_kept(path):
+def test_a_line_that_took_the_place_of_a_truncated_one_is_kept(path):
     with path.open("a") as file:
         file.write('{"type": "view", "at": 1, "evidence": {}}'[: len('{"type": "void", "at": 1}\n')])
     slow, before = SharedRecord(path), path.stat()
@@ -123,10 +123,9 @@ def test_an_edited_record_is_followed_and_another_game_is_left_alone(path):
     assert read_record(path).events == (FLIP,)
 
 
-def test_a_claimed_record_is_neither_claimed_again_nor_overwritten(path):
-    with RecordWriter.reopen(path) as one, RecordWriter.reopen(path) as other:
-        one.claim()
-        for act in (other.claim, lambda: write_record(path, Record(SETTINGS), overwrite=True)):
+def test_a_game_in_play_can_be_corrected_but_neither_claimed_again_nor_overwritten(path):
+    with claim(path), RecordWriter.reopen(path) as other:
+        for act in (lambda: claim(path), lambda: write_record(path, Record(SETTINGS), overwrite=True)):
             with pytest.raises(InputError, match="Another referee"):
                 act()
         other.append(Confirm(1))

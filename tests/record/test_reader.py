@@ -69,6 +69,12 @@ def test_the_ways_people_save_and_type(read, content):
     assert (record.settings, record.events) == (original.settings, original.events)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_only_a_guessed_encoding_gives_a_warning(read, encoding):
+    warnings = read(SAMPLE.encode(encoding)).warnings
+    assert ["Windows-1252" in warning for warning in warnings] == [True] * (encoding == "cp1252")
+
+
 BAD_EVENTS = [
     *((GRAB.replace("4", at), "is not a time") for at in ["NaN", "Infinity", "1e999", "-1", "true", '"4"', "null"]),
     (GRAB.replace("4", "9" * 400), "is not a time"),
@@ -138,10 +144,10 @@ def test_a_path_that_is_no_record(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
 @pytest.mark.parametrize("line", SAMPLE.splitlines()[1:3] + SAMPLE.splitlines()[5:6])
-def test_a_last_line_torn_at_any_byte_is_left_out_with_a_warning(read, line, encoding):
-    header, torn = SAMPLE.splitlines(keepends=True)[0].encode(encoding), line.encode(encoding)
-    for size in range(2, len(torn)):
-        record = read(header + torn[:size])
+def test_a_last_line_truncated_at_any_byte_is_left_out_with_a_warning(read, line, encoding):
+    header, truncated = SAMPLE.splitlines(keepends=True)[0].encode(encoding), line.encode(encoding)
+    for size in range(2, len(truncated)):
+        record = read(header + truncated[:size])
         assert record.events == ()
         assert ["line 2: the last line is cut short" in warning for warning in record.warnings] == [True]
 

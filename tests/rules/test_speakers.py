@@ -3,8 +3,10 @@
 import pytest
 
 from referee.rules import Cause, Doubt, Figure, Flip, Grab, Reason, SetShouter, Settings, Shout, Undo, play
-from tests.live.rig import BOTTLE, MOUSE
+from tests.rules.table import EXCLUSION, card
 
+#: In variant 2, the first card asks for a shout of "mouse", and the second for a grab of the bottle.
+MOUSE, BOTTLE = card("grey mouse, red book"), EXCLUSION
 SETTINGS = Settings(("Ana", "Ben", "Cleo"), "2")
 WHOSE = Reason(Cause.WHOSE_VOICE, figure=Figure.MOUSE)
 FIRST = Reason(Cause.WHO_SHOUTED_FIRST, figure=Figure.MOUSE, players=["Ana", "Ben"])

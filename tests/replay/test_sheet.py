@@ -28,12 +28,12 @@ MOVED = "the bottle moved"
 )
 def test_a_sheet_always_has_frames_to_look_at(events, expected):
     commentary = commentary_of(Flip(1, CARD), *events)
-    moments = sections_of(commentary, commentary.segments[0], events)
-    assert [(m.heading, tuple(round(time, 2) for time in m.times)) for m in moments] == list(expected.items())
+    sections = sections_of(commentary, commentary.segments[0], events)
+    assert [(m.heading, tuple(round(time, 2) for time in m.times)) for m in sections] == list(expected.items())
 
 
 def test_every_attempt_has_its_line():
     grabs = [Grab(2 + index / 10, "Ben", BOOK) for index in range(12)]
     commentary = commentary_of(Flip(1, CARD), *grabs, Grab(4, "Ana", BOTTLE))
     *wrong, right = sections_of(commentary, commentary.segments[0], ())
-    assert ([moment.at for moment in wrong], len(right.times)) == ([grab.at for grab in grabs], 3)
+    assert ([section.at for section in wrong], len(right.times)) == ([grab.at for grab in grabs], 3)

@@ -31,7 +31,7 @@ def test_the_heading_says_what_is_sure_and_then_what_is_not(events, rules, headi
     assert commentary.words.heading(commentary.game.rounds[0]) == heading
 
 
-def test_an_overruled_grab_loses_its_tick_and_the_note_is_told():
+def test_an_overruled_grab_loses_its_tick_and_the_note_is_shown():
     commentary = commentary_of(Flip(1, CARD), WON, SetWinner(1, "Ben", note="She knocked it {over}"))
     assert commentary.at(2.1).headline == "Ana took the bottle (overruled)"
     assert 'The camera had given it to Ana. Their note: "She knocked it {over}"' in commentary.at(9).detail

@@ -22,8 +22,8 @@ GAME = Flip(3, CARD), Grab(4, "Ben", BOTTLE), Flip(9, CARD), Grab(10, "Ben", BOO
     ],
 )
 def test_the_score_moves_when_the_round_closes(time, headline, scores):
-    beat = commentary_of(*GAME).at(time)
-    assert (beat.headline, list(beat.scores.values())) == (headline, scores)
+    caption = commentary_of(*GAME).at(time)
+    assert (caption.headline, list(caption.scores.values())) == (headline, scores)
 
 
 @pytest.mark.parametrize(
@@ -36,19 +36,19 @@ def test_the_score_moves_when_the_round_closes(time, headline, scores):
         ([AddRound(5, CARD)], "Take the bottle", CARD.reason.capitalize() + "."),
     ],
 )
-def test_corrections_are_told(corrections, headline, detail):
-    beat = commentary_of(*GAME, *corrections).at(6)
-    assert (beat.headline, beat.detail) == (headline, detail)
+def test_corrections_are_captioned(corrections, headline, detail):
+    caption = commentary_of(*GAME, *corrections).at(6)
+    assert (caption.headline, caption.detail) == (headline, detail)
 
 
 def test_a_round_that_only_the_next_flip_closes_still_gets_its_verdict():
     assert commentary_of(Flip(3, CARD), Flip(9, CARD)).at(8).headline == "Nobody wins the card"
 
 
-def test_a_doubt_is_never_told_as_a_win():
-    beat = commentary_of(Flip(3, CARD), Grab(4, "Ben", BOTTLE, doubt="Ana or Ben may have taken it")).at(5)
-    assert beat.headline == "Best guess: Ben wins the card"
-    assert beat.detail == "For review: Ana or Ben may have taken it."
+def test_a_doubt_is_never_shown_as_a_win():
+    caption = commentary_of(Flip(3, CARD), Grab(4, "Ben", BOTTLE, doubt="Ana or Ben may have taken it")).at(5)
+    assert caption.headline == "Best guess: Ben wins the card"
+    assert caption.detail == "For review: Ana or Ben may have taken it."
 
 
 def test_subtitles_follow_the_cuts():

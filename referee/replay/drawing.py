@@ -1,8 +1,7 @@
-"""The palette, the font and the drawing helpers of replays and dispute sheets. Colours are RGB, as in Pillow."""
+"""Drawing helpers: the bundled font, right-to-left text, fitting text into a width, and small image operations."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,30 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from referee.languages import runs_leftwards
 from referee.media.canvas import Sticker
-from referee.replay.outcomes import Outcome
 
-Rgb = tuple[int, int, int]
-
-BACKGROUND, SURFACE, LINE = (17, 20, 28), (32, 37, 50), (74, 82, 102)
-WHITE, MUTED = (245, 246, 250), (176, 184, 202)
-GREEN, RED, AMBER = (88, 222, 140), (255, 116, 108), (255, 200, 80)
-OUTCOME_COLOURS = {
-    Outcome.RIGHT: GREEN,
-    Outcome.LATE: WHITE,
-    **dict.fromkeys((Outcome.WRONG, Outcome.EARLY), RED),
-    **dict.fromkeys((Outcome.UNKNOWN, Outcome.OVERRULED), AMBER),
-}
-#: Light enough for dark text, and unlike the green and red of a ruling. The web pages use the same colours.
-PLAYER_COLOURS = (
-    (92, 200, 255),
-    (255, 142, 196),
-    (187, 162, 255),
-    (255, 164, 92),
-    (79, 227, 207),
-    (243, 236, 138),
-    (217, 221, 232),
-    (206, 190, 150),
-)
 FONTS = Path(__file__).with_name("fonts")
 LINE_SPACING = 1.25
 #: `fit_font` shrinks text to no less than this share of its size.
@@ -51,10 +27,6 @@ WORD = re.compile(r"(?:\(± )?[\S\xa0]+(?: m?s\b[\S\xa0]*)?")
 SUPERSAMPLING = 3
 #: Dim close-ups are brightened until their highlights reach this level. With more than `MAX_GAIN`, noise takes over.
 HIGHLIGHT_LEVEL, MAX_GAIN = 210, 2.5
-
-
-def player_colour(player: str, players: Sequence[str]) -> Rgb:
-    return PLAYER_COLOURS[players.index(player)]
 
 
 class Font(ImageFont.FreeTypeFont):
