@@ -1,4 +1,4 @@
-"""What programs get from `import referee`. docs/python.md has the usual calls, and runs as a test too."""
+"""What programs get from `import referee`. docs/reference/python.md has the usual calls, and runs as a test too."""
 
 import logging
 from fractions import Fraction

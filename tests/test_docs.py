@@ -16,7 +16,7 @@ from tests.voice.files import dubbed
 from tests.voice.speech import RATE, room
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "CHANGELOG.md"]
 COMMANDS = typer.main.get_command(app).commands
 
 
@@ -37,7 +37,7 @@ def test_the_commands_are_written_as_the_command_line_takes_them(page):
 
 
 def test_every_command_is_in_the_manual():
-    table = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    table = (ROOT / "docs/reference/commands.md").read_text(encoding="utf-8")
     assert [name for name in COMMANDS if not re.search(rf"^\|[^|]*`{name}\b", table, re.MULTILINE)] == []
 
 
@@ -52,7 +52,7 @@ def test_the_readme_settles_judges_and_replays_a_film(monkeypatch, tmp_path):
 
 
 def test_the_typed_record_scores(tmp_path):
-    (tmp_path / "game.jsonl").write_text(blocks(ROOT / "docs" / "record.md", "json")[0], encoding="utf-8")
+    (tmp_path / "game.jsonl").write_text(blocks(ROOT / "docs/reference/record.md", "json")[0], encoding="utf-8")
     record = read_record(tmp_path / "game.jsonl")
     assert play(record.settings, record.events).scores == {"Ana": 1, "Ben": 0}
 
