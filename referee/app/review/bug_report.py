@@ -40,7 +40,7 @@ TIMED_EVIDENCE = ("read_at", "arrived", "rivals", "until")
 #: The limit on a report's unpacked size. Half a minute of 4K at that quality is smaller.
 MAX_BYTES = 1 << 30
 PACKAGE = Path(__file__).parents[2]
-VERSIONED_PACKAGES = ("referee", "av", "numpy")
+VERSIONED_PACKAGES = ("referee", "av", "mediapipe", "numpy")
 
 
 def pack_report(
