@@ -8,35 +8,36 @@ import cv2
 
 from referee.media import Frame
 from referee.rules import Cause, Doubt, Event, Reason, Settings
-from referee.vision.decide.grabs import PATIENCE_S, SHOWS_S, Context
-from referee.vision.detect.detector import Paints
-from referee.vision.detect.locator import FRAME_RATE, Detector
 
-from .decide.rounds import STEP_S, Rounds
+from .decide.grabs import FINAL_AFTER_S, LOOKAHEAD_S, Context
+from .decide.rounds import STEP_S, RoundTracker
 from .decide.seats import Seats
-from .freezes import Freezes
-from .outages import Blindness, is_grey
+from .detect.figure_colours import Paints
+from .detect.locator import FRAME_RATE, MAX_GAP_S, Locator
+from .exposure import is_greyscale
+from .freezes import FreezeDetector, no_picture
 from .spot.outputs import LENGTH, RATE
 from .spot.spotter import Spotter
 from .spot.window import Window
 
-#: The detector looks at the table this often while something moves, and this often while nothing does.
-LOOK_S, IDLE_S = 0.24, 0.75
-#: With hindsight, a whole clip is read once it has so many new ticks. Each tick is then well inside some clip.
-FILE_TICKS = 48
-#: With a camera, a clip of the first of these many ticks is read once it has the second, or a call is due.
-CAMERA_LENGTH, CAMERA_TICKS = 24, 4
-#: For each of so many seconds that a camera's reader is behind, looks and clips are spaced by their usual wait more.
-BEHIND_S = 0.3
-#: They are spaced to no more than this many times their usual wait.
-MOST_SPACING = 3
+#: The detector's period while something moves, and while nothing does.
+DETECT_S, IDLE_DETECT_S = 0.24, 0.75
+#: Offline, whole clips begin this many ticks apart, so that each tick is well inside some clip.
+OFFLINE_STRIDE = 48
+#: Live, a clip of this length runs after this many new ticks, or sooner if a decision is due.
+LIVE_LENGTH, LIVE_STRIDE = 24, 4
+#: Each LAG_STEP_S of lag adds one usual period between runs of the networks, up to MAX_SLOWDOWN periods.
+LAG_STEP_S, MAX_SLOWDOWN = 0.3, 3
+#: A grab may be missed if the table is lost for this long.
+MAX_LOST_S = 0.7
 
 
 class Engine:
     """Feed it frames, then call `finish`. Events come as soon as they are known, so not always in time order.
 
-    `seats` gives each player's clock position; without it, players are found and named by position. With `hindsight`,
-    as for a file, no call is hurried. With `heed_answers`, a doubt may be settled by the players' going for the answer.
+    `seats` gives each player's clock position; without it, players are found and named by position. `offline`, as for
+    a file, delays each decision until later frames are in. `use_answer_prior` lets the fact that players mostly grab
+    the right figure settle a doubt.
     """
 
     def __init__(
@@ -44,19 +45,19 @@ class Engine:
         seats: Mapping[str, float] | None = None,
         paints: Paints | None = None,
         settings: Settings | None = None,
-        hindsight: bool = False,
-        heed_answers: bool = True,
+        offline: bool = False,
+        use_answer_prior: bool = True,
     ) -> None:
-        self.seats, self._hindsight, self._paints = Seats(seats), hindsight, paints or {}
-        self._detector, self._spotter = Detector(self._paints), Spotter()
-        context = Context(settings or Settings(()), self.seats, self._spotter.ticks, hindsight, heed_answers)
-        self._rounds, self._freezes, self._blindness = Rounds(context), Freezes(), Blindness()
+        self.seats, self._offline, self._paints = Seats(seats), offline, paints or {}
+        self._locator, self._spotter, self._freezes = Locator(self._paints), Spotter(), FreezeDetector()
+        context = Context(settings or Settings(()), self.seats, self._spotter.ticks, offline, use_answer_prior)
+        self._rounds = RoundTracker(context)
         self._window: Window | None = None
         self._frame: Frame | None = None
-        self._tick_due = self._looked_at = self._read_at = -math.inf
-        self._spacing = 1.0
-        self.saw_grey = False
-        """Whether any of the video was black and white."""
+        self._next_tick_at = self._detected_at = self._clip_at = -math.inf
+        self._tracked_at = self._lost_since = math.inf  # They are equal while the table is lost.
+        self._slowdown = 1.0
+        self.saw_greyscale = False
 
     @property
     def found_table(self) -> bool:
@@ -64,94 +65,98 @@ class Engine:
 
     @property
     def pending_since(self) -> float:
-        """The earliest time of a grab that may still be published, or infinity. Rulings before it will stand."""
-        unread = self._read_at - SHOWS_S if self._window and not self._at_rest else math.inf
-        return min(unread, self._rounds.pending_since, self.frozen_since, self._blindness.lost_since)
+        """The earliest time of a grab that may still be emitted, or infinity. Rulings before it will stand."""
+        unscored = self._clip_at - LOOKAHEAD_S if self._window and not self._spotter.idle else math.inf
+        return min(unscored, self._rounds.pending_since, self.frozen_since, self._lost_since)
 
     @property
     def frozen_since(self) -> float:
-        """When the picture froze, if it is frozen now. Otherwise infinity."""
-        return self._freezes.since
+        """When the video froze, if it is frozen now. Otherwise infinity."""
+        return self._freezes.frozen_since
 
     def feed(self, frame: Frame) -> list[Event]:
-        is_evidence, doubts = self._freezes.feed(frame)
+        usable, doubts = self._freezes.feed(frame)
         events: list[Event] = [*doubts]
-        if is_evidence:
+        if usable:
+            if self._window and self._frame and frame.time - self._frame.time > MAX_GAP_S:
+                events.append(no_picture(self._frame.time, frame.time))
             self._frame = frame
-            events += self._blindness.frame(frame.time) if self._window else ()
-            if frame.time >= self._tick_due - 0.51 / FRAME_RATE:
-                self._tick_due = max(self._tick_due + 1 / RATE, frame.time + 1 / FRAME_RATE)
+            if frame.time >= self._next_tick_at - 0.51 / FRAME_RATE:
+                self._next_tick_at = max(self._next_tick_at + 1 / RATE, frame.time + 1 / FRAME_RATE)
                 events += self._tick(frame)
-        return [*map(self._freezes.widened, events)]
+        return [*map(self._freezes.widen_uncertainty, events)]
 
-    def hurry(self, behind_s: float) -> None:
-        """A camera is so far ahead of the frames that are fed. The further, the less often they are looked at."""
-        self._spacing = min(1 + behind_s / BEHIND_S, MOST_SPACING)
+    def set_lag(self, lag_s: float) -> None:
+        """Say how far the camera is ahead of the frames that are fed. The networks then run less often, to catch up."""
+        self._slowdown = min(1 + lag_s / LAG_STEP_S, MAX_SLOWDOWN)
 
     def learn(self, flipped_at: float, winner: str | None) -> None:
-        """Learn whose arm took a round's answer from a person's word on its winner. It may be given again."""
-        self._rounds.learn(flipped_at, winner)
+        """Update the seats from a user's answer on who won a round. A later answer replaces an earlier one."""
+        if winner:
+            self.seats.correct(flipped_at, winner)
 
     def finish(self) -> list[Event]:
         if self._frame is None:
             return []
-        events = list(self._look(self._frame)) if self._frame.time > self._looked_at else []
-        events += self._blindness.finish(self._frame.time)
-        self._spotter.read(LENGTH if self._hindsight else CAMERA_LENGTH)
-        return [*map(self._freezes.widened, [*events, *self._rounds.finish()])]
-
-    @property
-    def _at_rest(self) -> bool:
-        return self._spotter.still and not self._spotter.unread
+        events = list(self._detect(self._frame)) if self._frame.time > self._detected_at else []
+        events += self._lost_table(self._frame.time)
+        self._spotter.run_clip(LENGTH if self._offline else LIVE_LENGTH)
+        return [*map(self._freezes.widen_uncertainty, [*events, *self._rounds.finish()])]
 
     def _tick(self, frame: Frame) -> Iterator[Event]:
         spotter, now = self._spotter, frame.time
-        if looks := now - self._looked_at > (IDLE_S if spotter.still else LOOK_S * self._spacing):
-            yield from self._look(frame)
+        if detects := now - self._detected_at > (IDLE_DETECT_S if spotter.still else DETECT_S * self._slowdown):
+            yield from self._detect(frame)
         if self._window is None:
             return
         spotter.add(frame, self._window)
-        if self._hindsight:
-            if spotter.unread >= FILE_TICKS and spotter.has_a_clip:
-                spotter.begin()  # The clip before it is decided on meanwhile.
+        if self._offline:
+            if spotter.unscored >= OFFLINE_STRIDE and len(spotter.clip) == LENGTH:
+                spotter.submit_clip(LENGTH)  # The previous clip is decided while this one runs.
                 if spotter.ticks:
-                    yield from self._update(now, spotter.ticks[FILE_TICKS - LENGTH].time)
-            elif looks and now - spotter.latest_at > STEP_S:
-                spotter.read()
-                yield from self._update(now, now)
+                    yield from self._decide(now, spotter.ticks[OFFLINE_STRIDE - LENGTH].time)
+            elif detects and now - spotter.clip[-1].time > STEP_S:
+                spotter.run_clip(LENGTH)
+                yield from self._decide(now, now)
             return
-        due = self._read_at < self._rounds.due_at + SHOWS_S <= now
-        if spotter.unread >= CAMERA_TICKS * self._spacing or due or (spotter.still and (spotter.unread or looks)):
-            spotter.read(CAMERA_LENGTH)
-            self._read_at = now
-            yield from self._update(now, now if self._at_rest else now - PATIENCE_S)
+        due = self._clip_at < self._rounds.due_at + LOOKAHEAD_S <= now
+        if spotter.unscored >= LIVE_STRIDE * self._slowdown or due or (spotter.still and (spotter.unscored or detects)):
+            spotter.run_clip(LIVE_LENGTH)
+            self._clip_at = now
+            yield from self._decide(now, now if spotter.idle else now - FINAL_AFTER_S)
 
-    def _update(self, now: float, settled: float) -> Iterator[Event]:
-        return self._rounds.update(min(now, self._blindness.lost_since), min(settled, self._blindness.lost_since))
+    def _decide(self, now: float, final_until: float) -> Iterator[Event]:
+        return self._rounds.update(min(now, self._lost_since), min(final_until, self._lost_since))
 
-    def _look(self, frame: Frame) -> Iterator[Event]:
-        last, self._looked_at = self._looked_at, frame.time
-        if grey := is_grey(frame):
-            self.saw_grey = True
-            yield Doubt(max(last, frame.time - IDLE_S, 0), Reason(Cause.NO_COLOUR), frame.time)
-        if (seen := self._detector.look(frame, grey)) is None or self._detector.table is None:
+    def _detect(self, frame: Frame) -> Iterator[Event]:
+        previous, self._detected_at = self._detected_at, frame.time
+        if greyscale := is_greyscale(frame):
+            self.saw_greyscale = True
+            yield Doubt(max(previous, frame.time - IDLE_DETECT_S, 0), Reason(Cause.NO_COLOUR), frame.time)
+        observation, table = self._locator.update(frame, greyscale), self._locator.table
+        if observation is None or table is None:
+            self._lost_since = self._tracked_at
             return
-        yield from self._blindness.look(frame.time, seen.steady)
-        if seen.steady:
-            self._rounds.look(seen)
-            self._freezes.place([*self._detector.table.figures.values()], self._detector.table.px_per_mm)
-            window = Window.on(self._detector.table, self._paints)
-            self._window = self._window if self._window and self._window.fits(window) else window
+        yield from self._lost_table(frame.time)
+        self._tracked_at, self._lost_since = frame.time, math.inf
+        self._rounds.observations.append(observation)
+        self._freezes.set_figures([*table.figures.values()], table.px_per_mm)
+        window = Window(table.centre, table.px_per_mm, table.cos_tilt, table.gains, self._paints)
+        self._window = self._window if self._window and self._window.is_close_to(window) else window
+
+    def _lost_table(self, now: float) -> Iterator[Doubt]:
+        if now - self._lost_since > MAX_LOST_S:
+            yield Doubt(self._lost_since, Reason(Cause.LOST_TABLE), now)
 
 
 @contextmanager
 def open_engine(
-    seats: Mapping[str, float], paints: Paints, settings: Settings, hindsight: bool = False, heed_answers: bool = True
+    seats: Mapping[str, float], paints: Paints, settings: Settings, offline: bool = False, use_answer_prior: bool = True
 ) -> Iterator[Engine]:
-    """The networks are small and run side by side, so more than two threads for each would only wait."""
+    """Make an engine, and limit OpenCV's threads meanwhile: the networks are small and run side by side."""
     threads = cv2.getNumThreads()
-    cv2.setNumThreads(min(threads, 2) if not hindsight or threads > 2 else 1)
+    cv2.setNumThreads(min(threads, 2) if not offline or threads > 2 else 1)
     try:
-        yield Engine(seats, paints, settings, hindsight, heed_answers)
+        yield Engine(seats, paints, settings, offline, use_answer_prior)
     finally:
         cv2.setNumThreads(threads)

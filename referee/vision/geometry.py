@@ -1,8 +1,9 @@
-"""Points are complex numbers, x + yj with y down, so that a distance is `abs` and a turn is a product."""
+"""Plane geometry. A point is the complex number x + yj, with y down: a distance is `abs`, a rotation is a product."""
 
 import cmath
 import math
-from collections.abc import Sequence
+import statistics
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Similarity:
-    """A turn and a scaling, then a shift."""
+    """A similarity transform: rotate and scale by `factor`, then translate by `shift`."""
 
     factor: complex = 1
     shift: complex = 0
@@ -30,13 +31,17 @@ def unit(vector: complex) -> complex:
     return vector / abs(vector) if vector else 0j
 
 
-def mean(points: Sequence[complex]) -> complex:
+def mean(points: Collection[complex]) -> complex:
     return sum(points) / len(points)
 
 
-def median(points: Sequence[complex]) -> complex:
-    """Of x and of y apart."""
-    return complex(np.median(np.real(points)), np.median(np.imag(points)))
+def median(points: Collection[complex]) -> complex:
+    """The median of each coordinate."""
+    return complex(statistics.median(p.real for p in points), statistics.median(p.imag for p in points))
+
+
+def within_factor(one: float, other: float, factor: float) -> bool:
+    return 1 / factor < one / other < factor
 
 
 def degrees_between(one: complex, other: complex) -> float:

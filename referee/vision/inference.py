@@ -1,4 +1,4 @@
-"""Runs the networks that ship with the package."""
+"""Loads and runs the ONNX networks in `models/`."""
 
 import threading
 from pathlib import Path
@@ -7,31 +7,29 @@ import cv2
 import numpy as np
 
 MODELS = Path(__file__).with_name("models")
-PAPER = 215
-#: More would only brighten noise.
-MOST_GAIN = 5.0
-
-_LEVELS = np.linspace(-1, 1, 256, dtype=np.float32)
+#: A network keeps the buffers of its largest input, so an image with more pixels than this gets a temporary network.
+MAX_CACHED_PIXELS = 512 * 512
 
 # A cv2.dnn network holds its input and its buffers, so each thread needs its own.
-_loaded = threading.local()
+_cache = threading.local()
 
 
-def load(name: str) -> cv2.dnn.Net:
+def load_network(name: str) -> cv2.dnn.Net:
     return cv2.dnn.readNetFromONNX(np.fromfile(MODELS / f"{name}.onnx", np.uint8))
 
 
-def as_input(picture: np.ndarray) -> np.ndarray:
-    """A BGR picture as (1, 3, h, w) float32, from -1 to 1."""
-    return cv2.LUT(np.array(cv2.split(picture)).reshape(1, -1), _LEVELS).reshape(1, 3, *picture.shape[:2])
+def to_blob(image: np.ndarray) -> np.ndarray:
+    """Convert a BGR image to (1, 3, h, w) float32, from -1 to 1."""
+    blob = np.multiply(cv2.split(image), 1 / 127.5, dtype=np.float32)
+    return np.subtract(blob, 1, out=blob)[None]
 
 
-def run(name: str, picture: np.ndarray) -> np.ndarray:
-    """The output of models/NAME.onnx for one BGR picture."""
-    if not hasattr(_loaded, name):
-        setattr(_loaded, name, load(name))
-    network = getattr(_loaded, name)
-    network.setInput(as_input(picture))
+def run_network(name: str, image: np.ndarray) -> np.ndarray:
+    """Run models/NAME.onnx on one BGR image."""
+    network = getattr(_cache, name, None) if image[..., 0].size <= MAX_CACHED_PIXELS else load_network(name)
+    if network is None:
+        setattr(_cache, name, network := load_network(name))
+    network.setInput(to_blob(image))
     return network.forward()[0]
 
 
@@ -40,17 +38,6 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
-    """Along the last axis."""
+    """Softmax along the last axis."""
     odds = np.exp(logits - logits.max(-1, keepdims=True))
     return odds / odds.sum(-1, keepdims=True)
-
-
-def gain(picture: np.ndarray, share_white: float) -> float:
-    """The factor that brings a picture's brightest `share_white` of pixels up to the white of paper in good light."""
-    brightest = np.sort(picture[::3, ::3].max(axis=-1), axis=None)
-    return float(np.clip(PAPER / (brightest[int(len(brightest) * (1 - share_white))] + 1.0), 1, MOST_GAIN))
-
-
-def evened(old: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """The old picture, as bright as the new."""
-    return cv2.convertScaleAbs(old, alpha=(sum(cv2.mean(new)) + 1) / (sum(cv2.mean(old)) + 1))

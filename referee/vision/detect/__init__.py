@@ -1,1 +1,1 @@
-"""From frames to observations: what each look shows, with probabilities. Knows no rounds."""
+"""The first stage: detects figures, cards and hands in single frames, tracks the table, and classifies its cards."""

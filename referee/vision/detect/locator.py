@@ -1,65 +1,65 @@
-"""The first stage: finds the table, keeps hold of it, and reads the cards on it."""
+"""Finds the table in a video, tracks it, finds it again when it is lost, and classifies the cards on it."""
 
 import math
 
 from referee.media import Frame
+from referee.vision.geometry import within_factor
 
-from .card_tracker import FaceReader
-from .detector import Paints
-from .figure_search import PLAIN, survey, survey_afar
+from .card_tracker import CardTracker
+from .figure_colours import Paints
+from .figure_search import find_figures, find_small_table
 from .observation import Observation
-from .table_tracker import Table
+from .table_tracker import TableTracker
 
 #: Faster video should be thinned to about this rate.
 FRAME_RATE = 30
 #: Between frames further apart than this, a whole reach could pass unseen.
-LONGEST_GAP_S = 0.3
-#: Until the figures are found, the picture is searched at every scale this often.
-SURVEY_S = 1.0
-#: At the start it is searched more often for this long, since a tight clip may begin with hands over the figures.
-EAGER_S = 1.0
-#: A large picture is searched for a small table this often.
-SURVEY_AFAR_S = 4.0
-#: A video's longer side shows this much table.
-SPANS_MM = (330, 1800)
-#: After this long without a steady look, the table is sought afresh.
-LOST_S = 0.5
-#: So it is after this long without most of the figures on it.
-CLEARED_S = 5.0
+MAX_GAP_S = 0.3
+#: The widths of table that a video's longer side may show.
+VIDEO_SPANS_MM = (330, 1800)
+#: Until the table is found, the multi-scale search has the first period, and the search for a small table the second.
+SEARCH_PERIOD_S, SMALL_SEARCH_PERIOD_S = 1.0, 4.0
+#: For this long at the start every update searches, since a tight clip may begin with hands over the figures.
+STARTUP_S = 1.0
+#: The search resumes after tracking has failed for the first, or most figures have been missing for the second.
+LOST_S, EMPTY_S = 0.5, 5.0
+#: The search's estimate of the scale is right to within this factor.
+SCALE_TOLERANCE = 1.35
 
 
-class Detector:
-    """`table` is None until it has been found. It is replaced if it turns up at another scale."""
+class Locator:
+    """`table` is None until the table has been found, and is replaced if the table turns up at another scale."""
 
     def __init__(self, paints: Paints) -> None:
-        self.table: Table | None = None
-        self._paints, self._faces = paints, FaceReader()
-        self._began_at = math.inf
-        self._surveyed = self._surveyed_afar = self._lost_at = -math.inf
+        self.table: TableTracker | None = None
+        self._paints, self._cards = paints, CardTracker()
+        self._started_at = math.inf
+        self._searched_at = self._searched_small_at = self._search_from = -math.inf
 
-    def look(self, frame: Frame, grey: bool = False) -> Observation | None:
-        """In a `grey` picture, the ghost and the mouse are all that can show of a set."""
-        self._began_at = min(self._began_at, frame.time)
-        if frame.time > self._lost_at:
-            self._seek_table(frame, grey)
+    def update(self, frame: Frame, greyscale: bool) -> Observation | None:
+        """Return what is on the table, or None if the table is not in view."""
+        self._started_at = min(self._started_at, frame.time)
+        if frame.time > self._search_from:
+            self._search(frame, greyscale)
         if self.table is None:
             return None
-        seen = self.table.watch(frame)
-        if not seen.steady:
-            self._lost_at = min(self._lost_at, frame.time + LOST_S)
-            return seen
-        if self.table.set_at == frame.time:
-            self._lost_at = frame.time + CLEARED_S
-        return self._faces.read(seen, frame)
+        if not (seen := self.table.update(frame)).tracked:
+            self._search_from = min(self._search_from, frame.time + LOST_S)
+            return None
+        if self.table.figures_seen_at == frame.time:
+            self._search_from = frame.time + EMPTY_S
+        self._cards.classify(seen, frame)
+        return seen
 
-    def _seek_table(self, frame: Frame, grey: bool) -> None:
-        eager = self.table is None and frame.time < self._began_at + EAGER_S
-        if frame.time - self._surveyed < SURVEY_S and not eager:
+    def _search(self, frame: Frame, greyscale: bool) -> None:
+        table, now = self.table, frame.time
+        if now - self._searched_at < SEARCH_PERIOD_S and (table or now >= self._started_at + STARTUP_S):
             return
-        self._surveyed, found = frame.time, survey(frame, self._paints, SPANS_MM)
-        if frame.time - self._surveyed_afar >= SURVEY_AFAR_S:
-            self._surveyed_afar, found = frame.time, survey_afar(frame, self._paints, found, SPANS_MM[1])
-        if found.is_set and self.table and self.table.has_scale_of(found):
-            self.table.place(found)
-        elif found.is_set or (grey and not self.table and sum(one.score > PLAIN for one in found.figures.values()) > 1):
-            self.table = Table(found, self._paints)
+        self._searched_at, layout = now, find_figures(frame, self._paints, VIDEO_SPANS_MM)
+        if now - self._searched_small_at >= SMALL_SEARCH_PERIOD_S:
+            self._searched_small_at, layout = now, find_small_table(frame, self._paints, layout, VIDEO_SPANS_MM[1])
+        if layout.is_table and table and within_factor(layout.px_per_mm, table.detector_px_per_mm, SCALE_TOLERANCE):
+            table.relocate(layout)
+        # In greyscale, only the ghost and the mouse can be recognised.
+        elif layout.is_table or (greyscale and not table and layout.clear_figures > 1):
+            self.table = TableTracker(layout, self._paints)

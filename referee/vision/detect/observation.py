@@ -1,4 +1,4 @@
-"""What one look at a picture shows."""
+"""The detector's results for one frame."""
 
 from dataclasses import dataclass, replace
 
@@ -9,29 +9,25 @@ from referee.rules import Figure
 from referee.vision.geometry import Similarity, unit
 
 from . import channels
-from .card_classifier import Reading
+from .card_classifier import CARD_MM, Reading
 
 Kind = Figure | str
 FACE, BACK, HAND = "face", "back", "hand"
-KINDS: list[Kind] = [*Figure, FACE, BACK, HAND]
 
-#: A detection from this score up is worth following.
-FAINT = 0.25
+#: The score from which a detection is worth tracking.
+MIN_TRACK_SCORE = 0.25
 #: From this probability up, a detection, an arm or a hold is likelier than not.
-CLEAR = 0.5
-#: A hand's grip is a vaguer point than a figure's centre, so a plain hand scores as little as this.
-PLAIN_HAND = 0.4
-#: A spot is in plain sight if an arm over it is less likely than this.
-UNCOVERED = 0.3
-#: The scale of the picture that an observation keeps.
-KEPT_PX_PER_MM = channels.PX_PER_MM / 2
-#: A patch of that picture this wide holds a figure and little else.
+LIKELY = 0.5
+#: A hand's grip point is vaguer than a figure's centre, so a clearly visible hand can score as little as this.
+CLEAR_HAND_SCORE = 0.4
+THUMBNAIL_PX_PER_MM = channels.PX_PER_MM / 2
+#: A patch of the thumbnail that is this wide holds a figure and little else.
 PATCH_PX = 9
 
 
 @dataclass(slots=True, eq=False)
 class Detection:
-    """A figure, a card or a hand's grip, in the units of its observation. `scale` is those units a millimetre."""
+    """A figure, a card or a hand's grip point, in its observation's units. `scale` is in those units per millimetre."""
 
     kind: Kind
     at: complex
@@ -42,7 +38,7 @@ class Detection:
     axes: tuple[complex, complex] = (0j, 0j)
     """A card's half length and half width."""
     reading: Reading | None = None
-    """The latest reading of a face that has not changed since."""
+    """The classifier's latest result for a face, if the face has not changed since."""
     to_shoulder: complex = 0j
 
     @property
@@ -51,7 +47,14 @@ class Detection:
         long, short = self.axes
         return [self.at - long - short, self.at - long + short, self.at + long + short, self.at + long - short]
 
-    def moved(self, by: Similarity) -> "Detection":
+    @property
+    def cos_tilt(self) -> float:
+        """The cosine of the angle from which a flat card is seen."""
+        stretch = [(axis.real / side, axis.imag / side) for axis, side in zip(self.axes, CARD_MM[::-1], strict=True)]
+        longest, shortest = cv2.SVDecomp(np.array(stretch))[0].ravel()
+        return float(shortest / longest)
+
+    def transformed(self, by: Similarity) -> "Detection":
         factor, (long, short) = by.factor, self.axes
         placed = by(self.at), self.score, self.scale * abs(factor), self.held, (long * factor, short * factor)
         return Detection(self.kind, *placed, self.reading, self.to_shoulder * unit(factor))
@@ -59,49 +62,43 @@ class Detection:
 
 @dataclass(frozen=True)
 class Observation:
-    """Detections, best first, in pixels or in the table's millimetres."""
+    """Detections, best first, in the frame's pixels or in the table's millimetres."""
 
     time: float
     detections: tuple[Detection, ...]
-    picture: np.ndarray
-    """(h, w, 3) BGR at KEPT_PX_PER_MM, over the same ground as the cells."""
-    hidden: np.ndarray
-    """(rows, columns): the probability that a cell is under an arm, or beyond the picture's edge."""
+    thumbnail: np.ndarray
+    """(h, w, 3) BGR: the detector's input, shrunk to THUMBNAIL_PX_PER_MM."""
+    occluded: np.ndarray
+    """(rows, columns): the probability that a cell is under an arm or outside the frame."""
     to_cells: Similarity
     to_pixels: Similarity
-    squash: float = 1.0
-    """How much shorter the table looks up the picture than across it: the cosine of the camera's tilt."""
-    steady: bool = True
+    cos_tilt: float = 1.0
+    """The cosine of the camera's tilt, by which the table is foreshortened vertically."""
+    tracked: bool = True
     """False if the table is not where it was: the camera is shaking, covered or turned away."""
 
-    def of(self, kind: Kind, least: float = FAINT) -> list[Detection]:
-        return [found for found in self.detections if found.kind == kind and found.score >= least]
+    def of(self, kind: Kind, min_score: float = MIN_TRACK_SCORE) -> list[Detection]:
+        return [found for found in self.detections if found.kind == kind and found.score >= min_score]
 
-    def near(self, kind: Kind, point: complex, radius: float, least: float = FAINT) -> Detection | None:
-        return next((found for found in self.of(kind, least) if abs(found.at - point) <= radius), None)
+    def near(self, kind: Kind, point: complex, radius: float, min_score: float = MIN_TRACK_SCORE) -> Detection | None:
+        return next((found for found in self.of(kind, min_score) if abs(found.at - point) <= radius), None)
 
-    def cover(self, point: complex, radius: float = 0) -> float:
-        """How surely something within `radius` of a point is hidden: by an arm, or by being out of sight."""
+    def occlusion(self, point: complex, radius: float = 0) -> float:
+        """The probability that something within `radius` of a point is under an arm or out of view."""
         cell, reach = self.to_cells(point), radius * abs(self.to_cells.factor)
-        (rows, columns), x, y = self.hidden.shape, cell.real, cell.imag
+        (rows, columns), x, y = self.occluded.shape, cell.real, cell.imag
         if not (reach <= x < columns - reach and reach <= y < rows - reach):
             return 1.0
-        return float(self.hidden[int(y - reach) : int(y + reach) + 1, int(x - reach) : int(x + reach) + 1].max())
+        return float(self.occluded[int(y - reach) : int(y + reach) + 1, int(x - reach) : int(x + reach) + 1].max())
 
-    def in_picture(self, point: complex) -> complex:
-        return self.to_cells(point) * self.picture.shape[1] / self.hidden.shape[1]
+    def to_thumbnail(self, point: complex) -> complex:
+        return self.to_cells(point) * self.thumbnail.shape[1] / self.occluded.shape[1]
 
     def patch(self, point: complex, side: int = PATCH_PX) -> np.ndarray:
-        """(side, side, 3) of the kept picture around a point."""
-        centre = self.in_picture(point) - (0.5 + 0.5j)
-        return cv2.getRectSubPix(self.picture, (side, side), (centre.real, centre.imag))
+        """(side, side, 3) of the thumbnail around a point."""
+        centre = self.to_thumbnail(point) - (0.5 + 0.5j)
+        return cv2.getRectSubPix(self.thumbnail, (side, side), (centre.real, centre.imag))
 
-    def likeness(self, patch: np.ndarray, point: complex) -> float:
-        """How well the table at a point correlates with an earlier patch, however bright: 1 if unchanged."""
-        return float(cv2.matchTemplate(self.patch(point, len(patch) + 2), patch, cv2.TM_CCOEFF_NORMED).max())
-
-    def moved(self, by: Similarity) -> "Observation":
-        detections, back = tuple(found.moved(by) for found in self.detections), by.inverse
-        return replace(
-            self, detections=detections, to_cells=back.then(self.to_cells), to_pixels=back.then(self.to_pixels)
-        )
+    def transformed(self, by: Similarity) -> "Observation":
+        moved, back = tuple(found.transformed(by) for found in self.detections), by.inverse
+        return replace(self, detections=moved, to_cells=back.then(self.to_cells), to_pixels=back.then(self.to_pixels))
