@@ -22,17 +22,19 @@ NO_GAME = {
     "no_flip": "the figures are there, but no card is flipped. Keep the pile and the flipped card in view",
     "no_colour": "it is black and white, and the game is played by colour. Use no filter or night mode",
 }
-GREY = "The video is black and white, in part or whole, so those rounds are for review. Use no filter or night mode."
+GREYSCALE = (
+    "The video is black and white, in part or whole, so those rounds are for review. Use no filter or night mode."
+)
 SLOW_REMEDY = (
     "Say how many times slower it plays, as in --slow-motion 4 (filmed at 120 frames a second) or 8 (at 240). "
     "If only a part is slow, add its times, as in --slow-motion 8@0:03-0:41. If none is, give --slow-motion 1."
 )
 
 #: A card that seems to be flipped this soon after an interruption may have been answered in it.
-AFTER_A_BREAK_S = 1.0
+AFTER_BREAK_S = 1.0
 
 
-def watch(
+def detect_events(
     video: Video,
     table: Profile,
     settings: Settings,
@@ -41,16 +43,14 @@ def watch(
     end: float | None = None,
     language: str = "en",
     warn: Callable[[str], None] | None = None,
-    heed_answers: bool = True,
+    use_answer_prior: bool = True,
 ) -> Record:
-    """Everything that was seen and heard in a video, or in a part of it. A dispute does not `heed_answers`."""
+    """Record everything that is seen and heard in a video, or in a part of it. `Engine` explains the last option."""
     stated = {name: hour for name, hour in table.players.items() if hour is not None}
     events: list[Event] = []
-    sound = None
-    warnings = list(video.warnings)
-    seen_until = start
+    sound, warnings, seen_until = None, list(video.warnings), start
     length = min(filter(None, (end, video.duration)), default=None)
-    with open_engine(stated, table.paints, settings, hindsight=True, heed_answers=heed_answers) as engine:
+    with open_engine(stated, table.paints, settings, offline=True, use_answer_prior=use_answer_prior) as engine:
         if settings.variant is not Variant.ONE:
             sound = Recording(video, table.players_voices, list(table.players), start, end, table.players_learnt)
             warnings += sound.warnings
@@ -66,14 +66,11 @@ def watch(
     seen_until = min(seen_until, engine.frozen_since)
     warnings += [warning for warning in video.warnings if warning not in warnings]
     if not any(isinstance(event, Flip) for event in events):
-        cause = "no_colour" if engine.saw_grey else "no_flip" if engine.found_table else "no_figures"
+        cause = "no_colour" if engine.saw_greyscale else "no_flip" if engine.found_table else "no_figures"
         part = f" from {minutes(start)} to {minutes(length) if length else 'its end'}" if start or end else ""
         check = f"{video} shows no game{part}: {NO_GAME[cause]}, and check the picture with `referee calibrate`."
         raise InputError(" ".join([check, *video.warnings]), cause=cause)
-    if engine.saw_grey:
-        warnings.append(Notice(GREY, cause="no_colour"))
-    else:
-        warnings += _never_in_view(events)
+    warnings += [Notice(GREYSCALE, cause="no_colour")] if engine.saw_greyscale else _never_in_view(events)
     events += _slow_motion(events, seen_until, video, warnings)
     seats = engine.seats.hours
     if not stated:
@@ -88,14 +85,14 @@ def watch(
         for event in heard
     ]
     events += [
-        Doubt(at - 1 / FRAME_RATE, Reason(Cause.NOT_WATCHING), at + AFTER_A_BREAK_S)
+        Doubt(at - 1 / FRAME_RATE, Reason(Cause.NOT_WATCHING), at + AFTER_BREAK_S)
         for at in video.breaks
         if start < at < (end or math.inf)
     ]
     events.sort(key=lambda event: event.at)
     index, last_flip = [(index, event) for index, event in enumerate(events) if isinstance(event, Flip)][-1]
     events[index] = replace(last_flip, seen_until=round(seen_until, 3))
-    settings = _seated(settings, tuple(seats), warnings)
+    settings = _for_players(settings, tuple(seats), warnings)
     return Record(settings, tuple(events), identify(video, start, end), tuple(warnings), stated or seats)
 
 
@@ -108,18 +105,18 @@ def _never_in_view(events: list[Event]) -> list[Reason]:
 
 
 def _slow_motion(events: list[Event], until: float, video: Video, warnings: list[str]) -> list[Doubt]:
-    """Doubt and warn of what looks like slow motion, unless a person has said that it is none."""
+    """Add doubts and a warning for what looks like slow motion, unless the user has declared normal speed."""
     slow = [] if any(part.factor == 1 for part in video.slow_motion) else list(slow_stretches(events, until))
     if slow:
         where = " and ".join(f"from {minutes(doubt.at)} to {minutes(doubt.until or doubt.at)}" for doubt in slow)
         looks = "still looks" if video.slow_motion else "looks"
-        said = f"The video {looks} like slow motion {where}, so those rounds are for review. {SLOW_REMEDY}"
-        warnings.append(Notice(said, cause="looks_slow"))
+        message = f"The video {looks} like slow motion {where}, so those rounds are for review. {SLOW_REMEDY}"
+        warnings.append(Notice(message, cause="looks_slow"))
     return slow
 
 
-def _seated(settings: Settings, players: tuple[str, ...], warnings: list[str]) -> Settings:
-    """The rules for the players who were found. A handicap needs its player's name."""
+def _for_players(settings: Settings, players: tuple[str, ...], warnings: list[str]) -> Settings:
+    """The settings for the players who were found. A handicap needs its player's name."""
     scores = {name: cards for name, cards in settings.starting_scores.items() if name in players}
     waits = {name: wait for name, wait in settings.waits.items() if name in players}
     exempt = settings.exempt.intersection(players)
@@ -133,33 +130,32 @@ def _names_for(seats: Mapping[str, float], names: list[str], warnings: list[str]
     clockwise = sorted(seats, key=lambda seat: (seats[seat] - 5) % 12)
     if names and len(names) == len(seats):
         seating = ",".join(f"{name}@{seats[seat]:.0f}" for seat, name in zip(clockwise, names, strict=True))
-        said = f'No seats were given, so names go clockwise from the bottom of the picture: "{seating}".'
-        warnings.append(Notice(said, cause="seats_guessed"))
+        message = f'No seats were given, so names go clockwise from the bottom of the picture: "{seating}".'
+        warnings.append(Notice(message, cause="seats_guessed"))
         return dict(zip(clockwise, names, strict=True))
     if names:
-        said = f"{len(names)} names were given but arms came from {len(seats)} seats, so players are named by position."
-        warnings.append(Notice(f'{said} Give each a seat, as in "Ana@6,Ben@12".', cause="seats_unmatched"))
+        text = f"{len(names)} names were given but arms came from {len(seats)} seats, so players are named by position."
+        warnings.append(Notice(f'{text} Give each a seat, as in "Ana@6,Ben@12".', cause="seats_unmatched"))
     return {seat: seat for seat in clockwise}
 
 
-def unvouched(record: Record) -> Iterator[Doubt]:
-    """Doubts about rounds in which something is more likely to have been missed than not to have happened."""
+def missed_event_doubts(record: Record) -> Iterator[Doubt]:
+    """Yield doubts about rounds in which an event was probably missed, or a ruling rests on an unsure shout."""
     for played in play(record.settings, record.events).rounds:
-        if reason := _unvouched(played, record.settings.variant):
+        if reason := _missed_event(played, record.settings.variant):
             yield Doubt(played.revealed_at + 0.01, reason)
 
 
-def _unvouched(played: Round, variant: Variant) -> Reason | None:
+def _missed_event(played: Round, variant: Variant) -> Reason | None:
     shouts = [attempt for attempt in played.attempts if isinstance(attempt, Shout)]
-    if not played.card or variant.action(played.card) == "grab":
-        if len(shouts) == len(played.attempts):
-            return Reason(Cause.NO_GRAB)
-    elif not any(shout.figure == played.answer for shout in shouts):
+    needs_shout = played.card and variant.action(played.card) == "shout"
+    if not needs_shout and len(shouts) == len(played.attempts):
+        return Reason(Cause.NO_GRAB)
+    if needs_shout and not any(shout.figure == played.answer for shout in shouts):
         return Reason(Cause.NO_SHOUT)
     # Who joined in a chorus matters only if it was a fault, or if those before had no right to answer.
-    called_for = played.card and variant.action(played.card) == "shout"
     for shout in shouts:
-        mistaken = not called_for or shout.figure != played.answer
+        mistaken = not needs_shout or shout.figure != played.answer
         if mistaken and shout.evidence.get("faint"):
             return Reason(Cause.MAYBE_SHOUTED, player=shout.player, figure=shout.figure)
         if mistaken and shout.evidence.get("joined"):

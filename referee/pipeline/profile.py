@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from referee.errors import InputError, explaining
 from referee.parsing.players import Players, check_players
 from referee.record import fields
 from referee.rules import Figure, Settings
+from referee.rules.settings import plain_name
 from referee.storage.outputs import write_output
 from referee.vision.detect.figure_colours import SIZES_MM, Paint
 from referee.voice import Voice, Word, read_voice
@@ -26,35 +27,35 @@ class Profile:
     players: Players = field(default_factory=dict)
     paints: dict[Figure, Paint] = field(default_factory=dict)
     voices: dict[str, Voice] = field(default_factory=dict)
-    # Records in the library are named by the `repr`, and must be found again after a game has taught more.
+    # Left out of the `repr`, which keys the cache of records: a record must still be found once more has been learnt.
     learnt: dict[str, Voice] = field(default_factory=dict, repr=False)
-    """Shouts that games have taught. Unlike samples, they may lack any of the names."""
+    """Shouts that were collected in games. Unlike `voices`, these may lack any figure's name."""
 
     @property
     def voiced(self) -> list[str]:
         """Everybody whose voice it holds."""
-        return [*self.voices, *_others(self.learnt, tuple(self.voices))]
+        return [*self.voices, *_without(self.learnt, self.voices)]
 
     def with_voices(self, files: Mapping[str, str | Path]) -> "Profile":
-        """With the voice in each of these players' sound files, in place of any that they had."""
+        """Replace these players' voice samples with those in their sound files."""
         if files and not self.players:
             raise InputError('A voice needs a player. Name the players too, as in --players "Ana@6,Ben@12".')
         names = Settings(tuple(self.players))
         added = {names.player(name): read_voice(file) for name, file in files.items()}
         if len(added) < len(files):
             raise InputError("One player is given two voice samples. Give each player one.")
-        return replace(self, voices=_others(self.voices, tuple(added)) | added)
+        return replace(self, voices=_without(self.voices, added) | added)
 
     def with_learnt(self, shouts: Mapping[str, Voice]) -> "Profile":
-        """With these shouts in place of each player's earlier ones of the same names. Samples stay as they are."""
+        """Replace each player's learnt shouts of the same figures with these. Voice samples stay as they are."""
         before = _of(self.learnt, shouts)
         merged = {player: {**before.get(player, {}), **voice} for player, voice in shouts.items()}
-        return replace(self, learnt=_others(self.learnt, tuple(shouts)) | merged)
+        return replace(self, learnt=_without(self.learnt, shouts) | merged)
 
     def without_voice(self, name: str) -> "Profile":
-        if not any(_same(known, name) for known in self.voiced):
+        if plain_name(name) not in map(plain_name, self.voiced):
             raise InputError(f"The profile has no voice of {name!r}. It has {', '.join(self.voiced) or 'none'}.")
-        return replace(self, voices=_others(self.voices, (name,)), learnt=_others(self.learnt, (name,)))
+        return replace(self, voices=_without(self.voices, (name,)), learnt=_without(self.learnt, (name,)))
 
     @property
     def players_voices(self) -> dict[str, Voice]:
@@ -67,18 +68,12 @@ class Profile:
 
 
 def _of(voices: Mapping[str, Voice], players: Iterable[str]) -> dict[str, Voice]:
-    return {player: voice for player in players for name, voice in voices.items() if _same(name, player)}
+    by_name = {plain_name(name): voice for name, voice in voices.items()}
+    return {player: by_name[plain_name(player)] for player in players if plain_name(player) in by_name}
 
 
-def _same(name: str, other: str) -> bool:
-    try:
-        return bool(Settings((name,)).player(other))
-    except InputError:
-        return False
-
-
-def _others(voices: Mapping[str, Voice], names: tuple[str, ...]) -> dict[str, Voice]:
-    return {name: voice for name, voice in voices.items() if not any(_same(name, other) for other in names)}
+def _without(voices: Mapping[str, Voice], players: Collection[str]) -> dict[str, Voice]:
+    return {name: voice for name, voice in voices.items() if plain_name(name) not in map(plain_name, players)}
 
 
 def write_profile(path: Path, profile: Profile, voices: bool = False) -> None:
@@ -88,10 +83,7 @@ def write_profile(path: Path, profile: Profile, voices: bool = False) -> None:
     content = {"type": "table", "format": FORMAT, "players": players, "figures": figures}
     for key, kept in ("voices", profile.voices), ("learnt", profile.learnt):
         if voices and kept:
-            content[key] = {
-                name: {figure: b64encode(word.pcm).decode() for figure, word in voice.items()}
-                for name, voice in kept.items()
-            }
+            content[key] = {name: {f: b64encode(word.pcm).decode() for f, word in kept[name].items()} for name in kept}
     write_output(path, (json.dumps(content, indent=2, ensure_ascii=False) + "\n").encode())
 
 
@@ -129,15 +121,12 @@ def _players(value: Any) -> Players:
 
 
 def _paints(value: Any) -> dict[Figure, Paint]:
-    paints = {}
+    paints, (low, high) = {}, SIZES_MM
     for name, entry in fields.mapping(value).items():
-        paint = Paint(
-            **fields.read_object(entry, {"lab": fields.list_of(_number), "size_mm": _number}, {"pointed": fields.flag})
-        )
-        if len(paint.lab) != 3 or not SIZES_MM[0] <= paint.size_mm <= SIZES_MM[1]:
-            raise InputError(
-                f"the {name} needs three Lab values and a size of {SIZES_MM[0]:g} to {SIZES_MM[1]:g} mm. {REMEDY}"
-            )
+        required: dict[str, fields.Reader] = {"lab": fields.list_of(_number), "size_mm": _number}
+        paint = Paint(**fields.read_object(entry, required, {"pointed": fields.flag}))
+        if len(paint.lab) != 3 or not low <= paint.size_mm <= high:
+            raise InputError(f"the {name} needs three Lab values and a size of {low:g} to {high:g} mm. {REMEDY}")
         paints[fields.figure(name)] = paint
     return paints
 

@@ -17,8 +17,7 @@ from .detect.locator import FRAME_RATE, MAX_GAP_S, Locator
 from .exposure import is_greyscale
 from .freezes import FreezeDetector, no_picture
 from .spot.outputs import LENGTH, RATE
-from .spot.spotter import Spotter
-from .spot.window import Window
+from .spot.spotter import Spotter, Window
 
 #: The detector's period while something moves, and while nothing does.
 DETECT_S, IDLE_DETECT_S = 0.24, 0.75
@@ -86,7 +85,7 @@ class Engine:
                 events += self._tick(frame)
         return [*map(self._freezes.widen_uncertainty, events)]
 
-    def set_lag(self, lag_s: float) -> None:
+    def hurry(self, lag_s: float) -> None:
         """Say how far the camera is ahead of the frames that are fed. The networks then run less often, to catch up."""
         self._slowdown = min(1 + lag_s / LAG_STEP_S, MAX_SLOWDOWN)
 

@@ -43,7 +43,10 @@ def match_brightness(image: np.ndarray, reference: np.ndarray) -> np.ndarray:
 def is_greyscale(frame: Frame) -> bool:
     width, height = frame.size_wh
     # The central third usually shows colour, and costs a ninth as much to test as the whole frame.
-    for box, side in ((width // 3, height // 3, width - width // 3, height - height // 3), 32), ((0, 0, width, height), 96):
+    for box, side in (
+        ((width // 3, height // 3, width - width // 3, height - height // 3), 32),
+        ((0, 0, width, height), 96),
+    ):
         image = frame.crop(box, (side, side))
         if np.ptp(image, axis=2).max() >= GREY_LEVELS:
             return False

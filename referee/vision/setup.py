@@ -14,9 +14,8 @@ from referee.rules import Cause, Figure, Reason
 from .detect import channels
 from .detect.card_classifier import CARD_MM
 from .detect.figure_colours import Paint, Paints
-from .detect.figure_search import CLEAR_FIGURE_SCORE, Layout
+from .detect.figure_search import CLEAR_FIGURE_SCORE, Layout, find_figures_in_still
 from .detect.observation import Detection
-from .detect.still_search import find_figures_in_still
 from .exposure import apply_gains, white_balance_gains
 
 #: Accuracy was measured down to this card width and, with a margin, up to this tilt.

@@ -30,7 +30,7 @@ def rulings(judgement):
     return [(played.winner, list(played.faults), played.status) for played in judgement.game.rounds]
 
 
-def truly(*numbers):
+def true_rulings(*numbers):
     return [(ROUNDS[number - 1]["winner"], ROUNDS[number - 1]["faults"], "decided") for number in numbers]
 
 
@@ -49,7 +49,7 @@ def test_a_figure_that_is_not_on_the_table_is_named_and_never_grabbed(tmp_path):
         return picture
 
     judgement = judged(tmp_path, [*map(without_the_mouse, pictures(0, 5))])
-    assert rulings(judgement) == truly(1)
+    assert rulings(judgement) == true_rulings(1)
     assert [grab.figure for grab in judgement.game.rounds[0].attempts] == [Figure.CHAIR]
     assert "The mouse is not in view" in " ".join(judgement.warnings)
 
@@ -64,7 +64,7 @@ def test_a_rival_who_takes_nothing_is_found_without_seats(tmp_path):
 
 def test_rounds_in_black_and_white_are_listed_for_review(tmp_path):
     judgement = judged(tmp_path, [*pictures(0, 5.5), *map(grey, pictures(5.5, 16))])
-    assert rulings(judgement)[0] == truly(1)[0]
+    assert rulings(judgement)[0] == true_rulings(1)[0]
     assert [played.status for played in judgement.game.rounds] == ["decided", "review", "review"]
     assert "black and white" in " ".join(judgement.warnings)
 
@@ -84,7 +84,7 @@ def test_interlacing_makes_no_round_of_the_card_that_already_lay_there(tmp_path)
     fields = pictures(4.5, 10, 30)
     for top, bottom in zip(fields[::2], fields[1::2], strict=False):
         top[1::2] = bottom[1::2]
-    assert rulings(judged(tmp_path, fields[::2])) == truly(2)
+    assert rulings(judged(tmp_path, fields[::2])) == true_rulings(2)
 
 
 def test_times_run_on_where_two_joined_parts_step_back(tmp_path):
@@ -106,7 +106,9 @@ def test_a_round_just_before_a_long_pause_is_kept(tmp_path):
     first, second = pictures(0, 4.6), pictures(4.6, 9.5)
     times = [*np.arange(len(first)) / 15, *np.arange(4.8, 45, 0.25), *45 + np.arange(len(second)) / 15]
     frames = [*first, *first[-1:] * (len(times) - len(first) - len(second)), *second]
-    assert rulings(judge(write_clip(tmp_path / "a.mp4", frames, times=times, options=QUICK), PLAYERS)) == truly(1, 2)
+    assert rulings(judge(write_clip(tmp_path / "a.mp4", frames, times=times, options=QUICK), PLAYERS)) == true_rulings(
+        1, 2
+    )
 
 
 @pytest.mark.parametrize(
@@ -118,13 +120,13 @@ def test_the_table_is_followed_when_the_camera_moves_between_rounds(tmp_path, de
     view = cv2.getRotationMatrix2D((680, 360), degrees, scale)
     view[:, 2] += shift
     moved = [cv2.warpAffine(one, view, (1280, 720), borderMode=cv2.BORDER_REPLICATE) for one in pictures(4.6, 9.5)]
-    assert rulings(judged(tmp_path, [*pictures(0, 4.6), *moved])) == truly(1, 2)
+    assert rulings(judged(tmp_path, [*pictures(0, 4.6), *moved])) == true_rulings(1, 2)
 
 
 @pytest.mark.parametrize(
     ("order", "unit", "cause"), [(-1, 1, "red, green, blue"), (1, 1000, "milliseconds"), (1, 1, None)]
 )
-def test_a_program_that_feeds_rgb_or_milliseconds_is_told(caplog, order, unit, cause):
+def test_a_program_that_feeds_rgb_or_milliseconds_is_warned(caplog, order, unit, cause):
     with caplog.at_level(logging.WARNING, "referee"), Referee(PLAYERS) as table:
         for index, picture in enumerate(pictures(0, 1 if unit > 1 else 4)):
             table.feed(np.ascontiguousarray(picture[..., ::order]), unit * index / 15)

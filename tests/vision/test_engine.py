@@ -41,7 +41,7 @@ def test_a_recording_may_start_late(lead):
     assert [(grab.player, grab.figure) for grab in grabs] == [(a["player"], a["figure"]) for a in third["attempts"]]
 
 
-def test_a_covered_lens_invents_no_grab_and_is_owned_up_to():
+def test_a_covered_lens_invents_no_grab_and_is_reported():
     engine, events = Engine(TRUTH["seats"]), []
     start, end = TRUTH["rounds"][1]["revealed_at"] + 0.8, TRUTH["rounds"][2]["revealed_at"] - 0.8
     with Video(GAME) as video:
@@ -54,27 +54,27 @@ def test_a_covered_lens_invents_no_grab_and_is_owned_up_to():
 
 
 def test_a_grab_after_a_hidden_card_asks_about_the_round():
-    def watched(paint):
+    def flips(edit):
         engine = Engine(TRUTH["seats"])
         with Video(GAME) as video:
             frames = video.frames(end=TRUTH["rounds"][1]["revealed_at"] - 1)
-            events = [event for frame in frames for event in engine.feed(paint(frame))] + engine.finish()
+            events = [event for frame in frames for event in engine.feed(edit(frame))] + engine.finish()
         return [event for event in events if isinstance(event, Flip)]
 
     def hidden(frame):
         picture = frame.crop((0, 0, *frame.size_wh), frame.size_wh)
         return Frame.from_picture(cv2.fillConvexPoly(picture, corners, picture[-1].mean(0).tolist()), frame.time)
 
-    (seen,) = watched(lambda frame: frame)
+    (seen,) = flips(lambda frame: frame)
     corners = np.array(seen.evidence["corners"])
-    (unseen,) = watched(hidden)
+    (unseen,) = flips(hidden)
     assert (unseen.card, unseen.at) == (None, pytest.approx(seen.at, abs=1))
     assert "no card was seen" in unseen.doubt
 
 
 def test_a_card_that_calls_for_a_shout_is_a_round_although_no_figure_moves(shared):
     truth = json.loads((shared / "footage/shout.json").read_text(encoding="utf-8"))
-    engine = Engine(truth["seats"], settings=Settings((), Variant.TWO), hindsight=True)
+    engine = Engine(truth["seats"], settings=Settings((), Variant.TWO), offline=True)
     with Video(shared / "footage/shout.mp4") as video:
         events = [event for frame in video.frames(end=17) for event in engine.feed(frame)] + engine.finish()
     flips = [event.at for event in events if isinstance(event, Flip)]

@@ -1,1 +1,1 @@
-"""The last stage: from probable flips and grips to the events of each round, and how sure its ruling is."""
+"""The last stage: turns probable flips and grips into each round's events, with the probability of its ruling."""

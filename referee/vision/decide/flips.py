@@ -1,78 +1,65 @@
-"""Which of the possible flips begin a round, and with which card.
+"""Selects the candidate flips that begin a round, and their cards.
 
-Each candidate is one of: no flip, a flip of some card, or a flip that cannot be read. Bayes' rule weighs those by the
-spotter's peak, the readings at its place, and two facts of the game: a card comes once, and players go for its answer.
+A candidate is no flip, a flip of some card, or a flip that cannot be read. Bayes' rule weighs these by the spotter's
+peak, the readings at its position, and two facts of the game: a card comes once, and players go for its answer.
 """
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 import numpy as np
 
 from referee.rules import ALL_CARDS, Card, Figure, Settings
-from referee.vision.detect.card_classifier import PAIRS, PLAUSIBLE, Reading
+from referee.vision.detect.card_classifier import MIN_CONFIDENCE, PAIR_INDEX, Reading
+from referee.vision.detect.observation import LIKELY
 from referee.vision.spot.outputs import FLIP
-from referee.vision.spot.peaks import Grip, Peak
+from referee.vision.spot.peaks import TOKEN, Grip, Peak
 
 from .scenes import Scene
 
 #: Two flips are at least this far apart.
-APART_S = 1.0
-#: A flipped card is read for this long.
-READING_S = 2.5
-#: Its face may show for this long before it lies still.
-TURNING_S = 1.2
-#: Its middle is within about this of the spotter's place for it.
-PLACE_MM = 30
-#: One that lay there already is within about this of the pile. Won cards lie further off.
-BY_PILE_MM = 120
-#: A reading from this confidence up says that its card has been on the table.
-SIGHTED = 0.8
-#: A card that has not been seen for this long is face up no longer.
-HIDDEN_S = 4.0
-#: One that was flipped longer ago than this may have gone under the pile, or into the next game.
-RETURNS_S = 20.0
-#: The spotter's place is wrong this often, mostly for a flip beyond its window.
-MISPLACED = 0.02
-#: Whatever its confidence, a reading takes a card for another colouring of its drawing this often.
-MISREAD = 0.003
+MIN_INTERVAL_S = 1.0
+#: A card's face may show for the first before it lies still, and is then read for the second.
+TURNING_S, READING_S = 1.2, 2.5
+#: A grip this long before a flip's time may answer it, since a face shows before it is still.
+EARLY_GRIP_S = 0.25
+#: An answer's usual delay, which dates a flip that was not seen, and its longest delay.
+USUAL_ANSWER_S, MAX_ANSWER_S = 1.0, 15.0
+#: A round's last grip comes within this of its answer.
+LATE_GRIP_S = 1.5
+#: A card lies about the first from the spotter's position for it or, with none, the second from the pile.
+POSITION_ERROR_MM, PILE_DISTANCE_MM = 30, 120
+#: A reading from this confidence up shows that its card has been on the table.
+SEEN_CONFIDENCE = 0.8
+#: A card that is unseen for the first is no longer face up. The second after its flip, it may be back in the pile.
+UNSEEN_S, RESHUFFLE_S = 4.0, 20.0
+#: How often the spotter's position is wrong, mostly for a flip beyond its window.
+POSITION_ERROR_RATE = 0.02
+#: How often a reading, whatever its confidence, takes a card for another colouring of its drawing.
+MISREAD_RATE = 0.003
 #: Likelihood ratios for a flip: of a card that is new, that was seen before, that is still face up, or unreadable.
-NEW, SEEN_BEFORE, FACE_UP, UNREAD = 10.0, 0.5, 0.01, 0.2
+NEW, SEEN_BEFORE, FACE_UP, UNREADABLE = 10.0, 0.5, 0.01, 0.2
 #: Likelihood ratios for a card whose answer is then taken, and for one whose answer is not.
 ANSWERED, UNANSWERED = 5.0, 0.1
-#: The share of grips outside any round that the spotter does not know for tidying up.
-STRAY = 0.01
-#: A round's last grip comes within this of its answer.
-STRAGGLING_S = 1.5
-#: Nobody takes longer than this to answer.
-THINKING_S = 15.0
-#: A flip that only its answer gives away is dated this long before that.
-USUAL_ANSWER_S = 1.0
-#: A grip this long before a flip's time may answer it, since a face shows before it is still.
-EARLY_S = 0.25
+#: How often a grip outside any round is not recognised as tidying up.
+STRAY_GRIP_RATE = 0.01
+#: The priors of candidates that the spotter did not give. A card that appears beyond its window is likelier a flip.
+APPEARED_PRIOR, BEYOND_WINDOW_PRIOR, AT_START_PRIOR, IMPLIED_PRIOR = 0.01, 0.1, 0.3, 0.1
 
 _INDEX = {card: index for index, card in enumerate(ALL_CARDS)}
-_ANSWERS = np.array([list(Figure).index(card.answer) for card in ALL_CARDS])
-_DRAWINGS = np.array([PAIRS.index((card.first.shape, card.second.shape)) for card in ALL_CARDS])
-_SIBLINGS = (_DRAWINGS[:, None] == _DRAWINGS) / (_DRAWINGS[0] == _DRAWINGS).sum()
+_ANSWERS = np.array([TOKEN[card.answer] for card in ALL_CARDS])
+_SAME_DRAWING = (PAIR_INDEX[:, None] == PAIR_INDEX) / (PAIR_INDEX[0] == PAIR_INDEX).sum()
 
 
 class Source(Enum):
     """What suggests a flip."""
 
-    SPOTTED = auto()
-    APPEARED = auto()
-    """A new card was read."""
-    LYING = auto()
-    """Cards lay there when the watch began."""
-    IMPLIED = auto()
-    """A figure was taken."""
-
-
-#: The prior of each source but the spotter, which gives its own. A card that appears beyond its window is likelier.
-PRIORS, BEYOND_WINDOW = {Source.APPEARED: 0.01, Source.LYING: 0.3, Source.IMPLIED: 0.1}, 0.1
+    SPOTTER = auto()
+    APPEARED = auto()  # A new card was read.
+    AT_START = auto()  # Cards lay face up when the video began.
+    IMPLIED = auto()  # A figure was taken.
 
 
 @dataclass(frozen=True)
@@ -80,162 +67,150 @@ class Candidate:
     at: float
     source: Source
     prior: float
-    place: complex | None = None
+    position: complex | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Opening:
-    """A candidate, weighed. `chance` is that it is a flip, and `confidence` that its card is then `card`."""
+@dataclass(frozen=True)
+class Hypothesis(Candidate):
+    """A weighed candidate. `probability` is that it is a flip, and `confidence` that its card is then `card`."""
 
-    candidate: Candidate
-    chance: float
-    card: Card | None
-    confidence: float
-    reading: Reading | None
-    likelihoods: np.ndarray
-    """Of each of ALL_CARDS and then of an unreadable one, before any grab is heeded."""
-
-    @property
-    def at(self) -> float:
-        return self.candidate.at
+    probability: float = 0.0
+    likelihoods: np.ndarray = field(default_factory=lambda: np.zeros(0), compare=False)
+    """Of each of ALL_CARDS and then of an unreadable one, before the grips are taken into account."""
+    card: Card | None = None
+    confidence: float = 0.0
+    reading: Reading | None = None
 
 
-class Flips:
-    """`scenes` are the latest, which the caller keeps. Without `heed_answers`, a grab never says which card it was."""
+class FlipSelector:
+    """The caller keeps `scenes` up to date. Without `use_answer_prior`, a grab is no evidence of which card it was."""
 
-    def __init__(self, settings: Settings, scenes: Sequence[Scene], heed_answers: bool) -> None:
-        self._scenes, self._heed_answers = scenes, heed_answers
-        self._grabbed = np.array([settings.variant.action(card) == "grab" for card in ALL_CARDS])
+    def __init__(self, settings: Settings, scenes: Sequence[Scene], use_answer_prior: bool) -> None:
+        self._scenes, self._use_answer_prior = scenes, use_answer_prior
+        self._is_grabbed = np.array([settings.variant.action(card) == "grab" for card in ALL_CARDS])
         self._unspotted: list[Candidate] = []
-        self._since, self._last_seen = np.full((2, len(ALL_CARDS)), -math.inf)
-        self._known = np.zeros(len(ALL_CARDS), bool)
-        self._watching_since = math.inf
+        self._appeared_at, self._seen_at = np.full((2, len(ALL_CARDS)), -math.inf)
+        self._reappeared = np.zeros(len(ALL_CARDS), bool)
+        self._started_at = math.inf
 
-    def notice(self, scene: Scene) -> None:
+    def observe(self, scene: Scene) -> None:
         """Note the cards that have come into view."""
-        if self._watching_since == math.inf:
-            self._watching_since = scene.time
-            self._unspotted.append(Candidate(scene.time, Source.LYING, PRIORS[Source.LYING]))
+        if self._started_at == math.inf:
+            self._started_at = scene.time
+            self._unspotted.append(Candidate(scene.time, Source.AT_START, AT_START_PRIOR))
         for face in scene.faces:
-            if face.reading and face.reading.confidence >= SIGHTED:
+            if face.reading and face.reading.confidence >= SEEN_CONFIDENCE:
                 index = _INDEX[face.reading.card]
-                if scene.time - self._last_seen[index] > HIDDEN_S:
-                    self._known[index], self._since[index] = self._last_seen[index] > -math.inf, scene.time
-                    fraction = scene.window.fraction(face.at) - 0.5 - 0.5j
-                    beyond = max(abs(fraction.real), abs(fraction.imag)) > 0.47
-                    prior = BEYOND_WINDOW if beyond else PRIORS[Source.APPEARED]
-                    if scene.time > self._watching_since + APART_S / 2:
+                if scene.time - self._seen_at[index] > UNSEEN_S:
+                    self._reappeared[index], self._appeared_at[index] = self._seen_at[index] > -math.inf, scene.time
+                    offset = scene.window.fraction(face.at) - 0.5 - 0.5j
+                    prior = BEYOND_WINDOW_PRIOR if max(abs(offset.real), abs(offset.imag)) > 0.47 else APPEARED_PRIOR
+                    if scene.time > self._started_at + MIN_INTERVAL_S / 2:
                         self._unspotted.append(Candidate(scene.time, Source.APPEARED, prior, face.at))
-                self._last_seen[index] = scene.time
+                self._seen_at[index] = scene.time
 
-    def openings(self, peaks: Sequence[Peak], grips: Sequence[Grip], last: Opening | None) -> list[Opening]:
-        """The flips after the `last` that are likelier than not, in time order. The likeliest is settled first."""
-        since = max(last.at + APART_S if last else -math.inf, self._scenes[-1].time - THINKING_S - READING_S)
+    def select(self, peaks: Sequence[Peak], grips: Sequence[Grip], last: Hypothesis | None) -> list[Hypothesis]:
+        """Greedily accept the flips after the `last` that are likelier than not. They are returned in time order."""
+        since = max(last.at + MIN_INTERVAL_S if last else -math.inf, self._scenes[-1].time - MAX_ANSWER_S - READING_S)
         self._unspotted = [one for one in self._unspotted if one.at > since]
-        candidates = [one for one in self._candidates(peaks, grips) if one.at > since]
-        kept = [last] if last else []
-        while candidates:
-            ends = [one.at for one in candidates if one.prior > 0.5] + [one.at for one in kept]
-            weighed = [self._weigh(one, grips, kept, ends) for one in candidates]
-            # What the spotter saw, or a card that showed, explains a grab better than a flip that nothing showed.
-            likely = [one for one in weighed if one.chance > 0.5]
-            best = max(likely, key=lambda one: (one.candidate.source is not Source.IMPLIED, one.chance), default=None)
-            if best is None:
-                break
+        candidates, kept = [one for one in self._candidates(peaks, grips) if one.at > since], [last] if last else []
+        while True:
+            ends = [one.at for one in candidates if one.prior > LIKELY] + [one.at for one in kept]
+            weighed = (self._weigh(one, grips, kept, ends) for one in candidates)
+            if not (likely := [one for one in weighed if one.probability > LIKELY]):
+                return [one for one in kept if one is not last]
+            # A flip or a card that was seen explains a grab better than a flip that was not.
+            best = max(likely, key=lambda one: (one.source is not Source.IMPLIED, one.probability))
             kept = sorted([*kept, best], key=lambda one: one.at)
-            candidates = [
-                one for one in candidates if abs(one.at - best.at) > APART_S or self._precedes(one, best, grips)
-            ]
-        return [one for one in kept if one is not last]
+            candidates = [one for one in candidates if _are_compatible(one, best, grips)]
 
-    def _precedes(self, one: Candidate, best: Opening, grips: Sequence[Grip]) -> bool:
-        """A card that lay there may be answered just before the next is flipped."""
-        return one.source is Source.LYING and any(one.at < grip.peak.at < best.at - EARLY_S for grip in grips)
+    def confidence(self, flip: Hypothesis, grips: Sequence[Grip]) -> float:
+        """The probability that a flip's card is right, now that its round has had those grips."""
+        cards = flip.likelihoods * (self._grip_likelihoods(grips) if self._uses_answer(flip) else 1)
+        return float(cards[_INDEX[flip.card]] / cards.sum()) if flip.card else 0.0
 
     def _candidates(self, peaks: Sequence[Peak], grips: Sequence[Grip]) -> Iterator[Candidate]:
-        yield from (Candidate(peak.at, Source.SPOTTED, peak.chance, peak.tick.place(FLIP)) for peak in peaks)
+        yield from (Candidate(peak.at, Source.SPOTTER, peak.probability, peak.tick.position(FLIP)) for peak in peaks)
         yield from self._unspotted
-        for grip in (grip for grip in grips if grip.chance > 0.5):
-            at = max(grip.peak.at - USUAL_ANSWER_S, self._watching_since)
-            yield Candidate(at, Source.IMPLIED, PRIORS[Source.IMPLIED])
+        for grip in (grip for grip in grips if grip.probability > LIKELY):
+            yield Candidate(max(grip.at - USUAL_ANSWER_S, self._started_at), Source.IMPLIED, IMPLIED_PRIOR)
 
-    def _weigh(self, one: Candidate, grips: Sequence[Grip], kept: Sequence[Opening], ends: list[float]) -> Opening:
-        soonest = one.at + (APART_S if one.source is not Source.LYING else 0)
-        end = min([one.at + THINKING_S, *(at for at in ends if at > soonest)])
-        following = [grip for grip in grips if one.at - EARLY_S < grip.peak.at < end - EARLY_S]
-        novelty = self._novelty(one, kept)
-        read, readings = self._read(one, until := min(end - EARLY_S, one.at + READING_S), novelty)
-        likelihoods = np.append(read * novelty, max(1 - read.sum(), 0) * UNREAD)
-        thinking = not any(grip.chance > 0.5 for grip in following) and self._scenes[-1].time < until
-        heeded = likelihoods if thinking else likelihoods * self._answered(following)
-        before = next((other for other in reversed(kept) if other.at < one.at), None)
-        free_at = _over_at(before, grips) if before else -math.inf
-        stray = 1 - (1 - STRAY) * max((grip.chance for grip in following if grip.peak.at > free_at), default=0)
-        odds = one.prior / (1.001 - one.prior) * heeded.sum() / stray
-        if one.source is Source.IMPLIED and before and one.at - before.at < READING_S:
+    def _weigh(self, one: Candidate, grips: Sequence[Grip], kept: list[Hypothesis], ends: list[float]) -> Hypothesis:
+        soonest = one.at + (MIN_INTERVAL_S if one.source is not Source.AT_START else 0)
+        end = min([one.at + MAX_ANSWER_S, *(at for at in ends if at > soonest)]) - EARLY_GRIP_S
+        following, novelty = [g for g in grips if one.at - EARLY_GRIP_S < g.at < end], self._novelty(one, kept)
+        pooled, readings = self._pool_readings(one, until := min(end, one.at + READING_S), novelty)
+        likelihoods = np.append(pooled * novelty, max(1 - pooled.sum(), 0) * UNREADABLE)
+        waiting = not any(grip.probability > LIKELY for grip in following) and self._scenes[-1].time < until
+        with_grips = likelihoods if waiting else likelihoods * self._grip_likelihoods(following)
+        previous = next((other for other in reversed(kept) if other.at < one.at), None)
+        free_at = _last_grip_at(previous, grips) if previous else -math.inf
+        no_flip = 1 - (1 - STRAY_GRIP_RATE) * max((g.probability for g in following if g.at > free_at), default=0)
+        odds = one.prior / (1.001 - one.prior) * with_grips.sum() / no_flip
+        if one.source is Source.IMPLIED and previous and one.at - previous.at < READING_S:
             odds = 0.0  # Its grip answers that flip, and its readings are of that card.
-        cards = heeded if self._heeds(one) else likelihoods
+        flip = Hypothesis(one.at, one.source, one.prior, one.position, odds / (1 + odds), likelihoods)
+        cards = with_grips if self._uses_answer(one) else likelihoods
         confidence = float(cards[best := int(cards[:-1].argmax())] / cards.sum())
-        if confidence < PLAUSIBLE or read[best] < MISREAD:
-            return Opening(one, odds / (1 + odds), None, 0.0, None, likelihoods)
+        if confidence < MIN_CONFIDENCE or pooled[best] < MISREAD_RATE:
+            return flip
         reading = max(readings, key=lambda reading: reading.probabilities[best])
-        return Opening(one, odds / (1 + odds), ALL_CARDS[best], confidence, reading, likelihoods)
+        return replace(flip, card=ALL_CARDS[best], confidence=confidence, reading=reading)
 
-    def confidence(self, opening: Opening, grips: Sequence[Grip]) -> float:
-        """The probability that a published card is right, now that its round has had those grips."""
-        cards = opening.likelihoods * (self._answered(grips) if self._heeds(opening.candidate) else 1)
-        return float(cards[_INDEX[opening.card]] / cards.sum()) if opening.card else 0.0
+    def _uses_answer(self, one: Candidate) -> bool:
+        """Of several cards that lay there at the start, only the answer can tell which is in play."""
+        return self._use_answer_prior or one.source is Source.AT_START
 
-    def _heeds(self, one: Candidate) -> bool:
-        """Of several cards that lay there, only the answer can tell which is in play."""
-        return self._heed_answers or one.source is Source.LYING
-
-    def _answered(self, grips: Sequence[Grip]) -> np.ndarray:
+    def _grip_likelihoods(self, grips: Sequence[Grip]) -> np.ndarray:
         """The likelihood of those grips, for each card and then for an unreadable one."""
-        taken = np.array([max((g.chance for g in _first(grips) if g.figure is f), default=0.0) for f in Figure])
+        first = _first_scramble(grips)
+        taken = np.array([max((g.probability for g in first if g.figure is f), default=0.0) for f in Figure])
         taken /= max(taken.sum(), 1) ** 2  # Players who take several figures are guessing.
-        return np.append(np.where(self._grabbed, UNANSWERED + (ANSWERED - UNANSWERED) * taken[_ANSWERS], 1), 1)
+        return np.append(np.where(self._is_grabbed, UNANSWERED + (ANSWERED - UNANSWERED) * taken[_ANSWERS], 1), 1)
 
-    def _novelty(self, one: Candidate, kept: Sequence[Opening]) -> np.ndarray:
-        if one.source is Source.LYING:
-            novelty = np.where(self._since < one.at + TURNING_S, 1.0, FACE_UP)
+    def _novelty(self, one: Candidate, kept: Sequence[Hypothesis]) -> np.ndarray:
+        """Each card's likelihood ratio, by whether it has been on the table before."""
+        if one.source is Source.AT_START:
+            novelty = np.where(self._appeared_at < one.at + TURNING_S, 1.0, FACE_UP)
         else:
-            shown = (self._since < one.at - TURNING_S) | (self._since < self._watching_since + APART_S / 4)
-            lately = shown & (self._last_seen > one.at - HIDDEN_S)
-            novelty = np.where(
-                lately, FACE_UP, np.where(self._known | (shown & (self._last_seen > -math.inf)), SEEN_BEFORE, NEW)
-            )
-        for other in kept:
-            if other.card and abs(other.at - one.at) < RETURNS_S:
-                novelty[_INDEX[other.card]] = FACE_UP**3
+            earlier = self._appeared_at < max(one.at - TURNING_S, self._started_at + MIN_INTERVAL_S / 4)
+            novelty = np.where(self._reappeared | (earlier & (self._seen_at > -math.inf)), SEEN_BEFORE, NEW)
+            novelty[earlier & (self._seen_at > one.at - UNSEEN_S)] = FACE_UP
+        played = [_INDEX[other.card] for other in kept if other.card and abs(other.at - one.at) < RESHUFFLE_S]
+        novelty[played] = FACE_UP**3
         return novelty
 
-    def _read(self, one: Candidate, until: float, novelty: np.ndarray) -> tuple[np.ndarray, list[Reading]]:
-        """The probability of each card at a candidate's place: the readings' mean, in which the surest count most."""
-        weights: dict[float, tuple[Reading, float]] = {}
+    def _pool_readings(self, one: Candidate, until: float, novelty: np.ndarray) -> tuple[np.ndarray, list[Reading]]:
+        """Average the readings near a candidate into a probability for each card. The surest weigh most."""
+        weights: dict[Reading, float] = {}
         for scene in (scene for scene in self._scenes if one.at - 0.1 <= scene.time <= until):
-            place, spread = (one.place, PLACE_MM) if one.place is not None else (scene.pile, BY_PILE_MM)
+            centre = one.position or scene.pile or scene.window.centre
+            spread = POSITION_ERROR_MM if one.position else PILE_DISTANCE_MM
             for face in scene.faces:
                 if reading := face.reading:
-                    near = math.exp(-((scene.mm(face.at - (place or scene.window.middle)) / spread) ** 2) / 2)
-                    odds = reading.confidence / (1.02 - reading.confidence)
-                    old = reading.confidence >= SIGHTED and novelty[_INDEX[reading.card]] <= FACE_UP
-                    weights[id(reading)] = reading, (near + MISPLACED) * (FACE_UP if old else 1) * odds
-        total = sum((weight * reading.probabilities for reading, weight in weights.values()), np.zeros(len(ALL_CARDS)))
-        read = total / (sum(weight for _, weight in weights.values()) + 0.02)
-        return (1 - MISREAD) * read + MISREAD * _SIBLINGS @ read, [reading for reading, _ in weights.values()]
+                    near = math.exp(-((scene.mm(face.at - centre) / spread) ** 2) / 2) + POSITION_ERROR_RATE
+                    old = reading.confidence >= SEEN_CONFIDENCE and novelty[_INDEX[reading.card]] <= FACE_UP
+                    weights[reading] = near * (FACE_UP if old else 1) * reading.confidence / (1.02 - reading.confidence)
+        total = sum((weight * reading.probabilities for reading, weight in weights.items()), np.zeros(len(ALL_CARDS)))
+        pooled = total / (sum(weights.values()) + 0.02)
+        return (1 - MISREAD_RATE) * pooled + MISREAD_RATE * _SAME_DRAWING @ pooled, list(weights)
 
 
-def _first(grips: Sequence[Grip]) -> list[Grip]:
-    """Those of the first scramble. Later ones may answer a later card."""
-    began = next((grip.peak.at for grip in grips if grip.chance > 0.5), math.inf)
-    return [grip for grip in grips if grip.peak.at < began + 2 * STRAGGLING_S]
+def _are_compatible(one: Candidate, flip: Hypothesis, grips: Sequence[Grip]) -> bool:
+    """Whether both can be flips. A card that lay there at the start may be answered just before the next flip."""
+    answered = one.source is Source.AT_START and any(one.at < grip.at < flip.at - EARLY_GRIP_S for grip in grips)
+    return answered or abs(one.at - flip.at) > MIN_INTERVAL_S
 
 
-def _over_at(opening: Opening, grips: Sequence[Grip]) -> float:
-    """When the last grip of a flip's round has been made."""
-    own = [grip for grip in _first([g for g in grips if g.peak.at > opening.at - EARLY_S]) if grip.chance > 0.5]
-    answer = next((grip for grip in own if opening.card and grip.figure is opening.card.answer), None)
-    if answer:
-        return answer.peak.at + STRAGGLING_S
-    return own[0].peak.at + 3 * STRAGGLING_S if own else opening.at + THINKING_S
+def _first_scramble(grips: Sequence[Grip]) -> list[Grip]:
+    """The grips up to shortly after the first likely one. Later ones may answer a later card."""
+    began = next((grip.at for grip in grips if grip.probability > LIKELY), math.inf)
+    return [grip for grip in grips if grip.at < began + 2 * LATE_GRIP_S]
+
+
+def _last_grip_at(flip: Hypothesis, grips: Sequence[Grip]) -> float:
+    """The latest time of a grip that belongs to a flip's round."""
+    own = _first_scramble([grip for grip in grips if grip.at > flip.at - EARLY_GRIP_S and grip.probability > LIKELY])
+    if answer := next((grip for grip in own if flip.card and grip.figure is flip.card.answer), None):
+        return answer.at + LATE_GRIP_S
+    return own[0].at + 3 * LATE_GRIP_S if own else flip.at + MAX_ANSWER_S

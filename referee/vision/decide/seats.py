@@ -1,30 +1,33 @@
-"""Whose a hand is: by the bearing that the spotter gives it, and by how each seat's arms look in this game."""
+"""Assigns a hand to a seat, by the bearing that the spotter gives it and by the colours of each seat's arms."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from referee.rules import MAX_PLAYERS
 from referee.vision.geometry import degrees_between, from_hour, to_hour
-from referee.vision.spot.hands import DIRECTIONS, Hand
 
-#: A player's bearing is mostly within the first of these of their seat, and with this share within the second.
-SPREAD_DEGREES, STRAY_DEGREES, STRAY_SHARE = 7, 30, 0.02
-#: A hand further than this from every seat that was found is somebody else's.
-STRANGER_DEGREES = 28
-#: A hand shows a seat if the mean of its bearings, as unit vectors, is this long.
-PLAIN = 0.87
-#: A seat that nobody stated is a player's once a hand has been seen from there this often: for about a second.
-SIGHTINGS_FOR_A_SEAT = 5
-#: One arm's colours vary this much, in CIE Lab, for the hand and then the sleeve. Shade changes lightness most.
+from .scenes import DIRECTIONS, Hand
+
+#: A player's bearing is a mixture of two Gaussians around their seat: a narrow one, and a wide one with this weight.
+SPREAD_DEGREES, OUTLIER_DEGREES, OUTLIER_WEIGHT = 7, 30, 0.02
+#: A hand further than this from every seat that was found belongs to a new one.
+NEW_SEAT_DEGREES = 28
+#: A hand counts towards finding a seat if the mean of its bearings, as unit vectors, is this long.
+MIN_CONCENTRATION = 0.87
+#: A seat that nobody stated gets a player once a hand has been seen from it this often: for about a second.
+MIN_SIGHTINGS = 5
+#: The spread of one arm's colours in CIE Lab, for the hand and then the sleeve. Shade changes lightness most.
 COLOUR_SPREAD = np.array([9.0, 3.5, 4.0, 10.0, 5.0, 5.0])
-#: Colours count to this power. More is too sure, since overlapping hands mix their colours.
+#: The colours' likelihood is raised to this power, since overlapping hands mix their colours.
 COLOUR_POWER = 0.6
-#: A seat's colours are the mean of about so many sightings, so that they follow the light.
-REMEMBERED = 300
-#: A person's word on whose a hand was counts as so many sightings, and as this share of the seat's stated bearing.
-TOLD_SIGHTINGS, TOLD_SHARE = 50, 0.5
+#: A seat's colours are a moving average over about this many sightings, so that they follow the light.
+COLOUR_SIGHTINGS = 300
+#: A user's correction counts as so many sightings, and has this weight beside the seat's stated bearing.
+CORRECTION_SIGHTINGS, CORRECTION_WEIGHT = 50, 0.5
+#: A correction is learnt from if it is to one of this many latest rounds.
+MAX_ROUNDS = 100
 
 
 @dataclass
@@ -33,18 +36,19 @@ class _Seat:
     """For a seat that was found, the sum over its sightings."""
     name: str | None = None
     sums: np.ndarray = field(default_factory=lambda: np.zeros((2, len(COLOUR_SPREAD))))
-    """Of its hands' colours, and of their weights."""
+    """The weighted sum of its hands' colours, and the sum of the weights."""
 
 
 class Seats:
     """Seats are numbered from 0. With none stated, they are found as hands come in, and named by clock position."""
 
     def __init__(self, hours: Mapping[str, float] | None = None) -> None:
-        self._finding = not hours
+        self._discovering = not hours
         self._seats = [_Seat(from_hour(hour), name) for name, hour in (hours or {}).items()]
-        self._unproven: list[_Seat] = []
-        self._told: dict[Hashable, tuple[int, np.ndarray, Sequence[Hand]]] = {}
-        self._kernels = self._expected()
+        self._tentative: list[_Seat] = []
+        self._winning_grips: dict[float, tuple[np.ndarray, Sequence[Hand]]] = {}
+        self._corrections: dict[float, tuple[int, np.ndarray, Sequence[Hand]]] = {}
+        self._update_likelihoods()
 
     @property
     def hours(self) -> dict[str, float]:
@@ -54,67 +58,72 @@ class Seats:
     def name(self, seat: int | str) -> str:
         return self._seats[int(seat)].name or ""
 
-    def notice(self, hands: Iterable[Hand]) -> None:
-        """Learn from the hands in a look. Only their bearings say whose they are, so a mistake cannot feed itself."""
+    def observe(self, hands: Iterable[Hand]) -> None:
+        """Learn seats and colours. Only bearings assign these hands, so that a mistake cannot reinforce itself."""
         for hand in hands:
-            if self._finding and abs(direction := complex(hand.bearings @ DIRECTIONS)) > PLAIN:
-                self._find(direction, 1)
-            for seat, chance in zip(self._seats, self.chances(hand.bearings), strict=True):
-                seat.sums += chance**2 * (_summed(hand) - seat.sums / REMEMBERED)
+            if self._discovering and abs(direction := complex(hand.bearings @ DIRECTIONS)) > MIN_CONCENTRATION:
+                self._discover(direction, 1)
+            for seat, probability in zip(self._seats, self.probabilities(hand.bearings), strict=True):
+                seat.sums += probability**2 * (_colour_sums(hand) - seat.sums / COLOUR_SIGHTINGS)
 
-    def expect(self, bearings: np.ndarray) -> None:
-        """Somebody with those bearings has taken a figure, and so plays."""
-        if self._finding:
-            self._find(complex(DIRECTIONS[bearings.argmax()]) / 10, SIGHTINGS_FOR_A_SEAT)
+    def observe_grip(self, bearings: np.ndarray) -> None:
+        """Whoever takes a figure is a player, and gets a seat at once."""
+        if self._discovering:
+            self._discover(complex(DIRECTIONS[bearings.argmax()]) / 10, MIN_SIGHTINGS)
 
-    def tell(self, occasion: Hashable, player: str, bearings: np.ndarray, hands: Sequence[Hand]) -> None:
-        """Take a person's word for whose a grip was, in place of any earlier word on that occasion."""
-        self._told.pop(occasion, None)
-        for number, (seat, chance) in enumerate(zip(self._seats, self.chances(bearings), strict=True)):
-            if seat.name == player and chance > STRAY_SHARE:  # Otherwise the grip that was seen was another one.
-                self._told[occasion] = number, bearings, hands
-        self._kernels = self._expected()
+    def observe_win(self, flipped_at: float, bearings: np.ndarray, hands: Sequence[Hand]) -> None:
+        """Keep the grip that took a round's answer, for `correct`."""
+        self._winning_grips = dict([*self._winning_grips.items(), (flipped_at, (bearings, hands))][-MAX_ROUNDS:])
 
-    def chances(self, bearings: np.ndarray, hands: Sequence[Hand] = ()) -> np.ndarray:
+    def correct(self, flipped_at: float, winner: str) -> None:
+        """Update the priors from a user's answer on who won a round. It replaces any earlier one on that round."""
+        if grip := self._winning_grips.get(flipped_at):
+            self._corrections.pop(flipped_at, None)
+            for number, probability in enumerate(self.probabilities(grip[0])):
+                if self.name(number) == winner and probability > OUTLIER_WEIGHT:  # Or else it was another's grip.
+                    self._corrections[flipped_at] = number, *grip
+            self._update_likelihoods()
+
+    def probabilities(self, bearings: np.ndarray, hands: Sequence[Hand] = ()) -> np.ndarray:
         """Each seat's probability, for a hand with those bearings of which `hands` are sightings."""
-        odds = self._kernels @ bearings
+        odds = self._likelihoods @ bearings
         if hands and len(odds) > 1:
             sums = np.array([seat.sums for seat in self._seats])
-            for number, _, told in self._told.values():
-                sums[number] += sum(map(_summed, told)) * TOLD_SIGHTINGS / max(len(told), 1)
+            for number, _, sightings in self._corrections.values():
+                sums[number] += sum(map(_colour_sums, sightings)) * CORRECTION_SIGHTINGS / max(len(sightings), 1)
             with np.errstate(invalid="ignore"):
-                steps = (np.array([hand.colours for hand in hands])[:, None] - sums[:, 0] / sums[:, 1]) / COLOUR_SPREAD
-            distances = np.square(steps).reshape(len(hands), -1, 2, 3).sum(-1)
-            alike = np.nan_to_num((1 + distances / 3) ** -3, nan=0.05).prod(-1) + 1e-5  # Student's t.
-            shares = alike / alike.sum(1, keepdims=True) + 0.03
+                errors = np.array([hand.colours for hand in hands])[:, None] - sums[:, 0] / sums[:, 1]
+            distances = np.square(errors / COLOUR_SPREAD).reshape(len(hands), -1, 2, 3).sum(-1)
+            densities = np.nan_to_num((1 + distances / 3) ** -3, nan=0.05).prod(-1) + 1e-5  # Student's t.
+            shares = densities / densities.sum(1, keepdims=True) + 0.03
             odds = odds * np.exp(COLOUR_POWER * np.log(shares).sum(0) / max(len(hands), 3))
         return odds / odds.sum() if odds.size else odds
 
-    def _find(self, direction: complex, sightings: int) -> None:
+    def _discover(self, direction: complex, sightings: int) -> None:
         def nearest(seats: list[_Seat]) -> _Seat | None:
-            near = (seat for seat in seats if degrees_between(direction, seat.direction) < STRANGER_DEGREES)
+            near = (seat for seat in seats if degrees_between(direction, seat.direction) < NEW_SEAT_DEGREES)
             return min(near, key=lambda seat: degrees_between(direction, seat.direction), default=None)
 
-        if not (seat := nearest(self._seats) or nearest(self._unproven)):
-            self._unproven.append(seat := _Seat(0j))
+        if not (seat := nearest(self._seats) or nearest(self._tentative)):
+            self._tentative.append(seat := _Seat(0j))
         seat.direction += direction * sightings
-        proven = sightings >= SIGHTINGS_FOR_A_SEAT or abs(seat.direction) > PLAIN * SIGHTINGS_FOR_A_SEAT
-        if not seat.name and proven and len(self._seats) < MAX_PLAYERS:
+        confirmed = sightings >= MIN_SIGHTINGS or abs(seat.direction) > MIN_CONCENTRATION * MIN_SIGHTINGS
+        if not seat.name and confirmed and len(self._seats) < MAX_PLAYERS:
             hours = sorted(range(1, 13), key=lambda hour: degrees_between(from_hour(hour), seat.direction))
             seat.name = next(name for hour in hours if (name := f"{hour} o'clock") not in self.hours)
-            self._unproven = [other for other in self._unproven if other is not seat]
+            self._tentative = [other for other in self._tentative if other is not seat]
             self._seats.append(seat)
-        self._kernels = self._expected()
+        self._update_likelihoods()
 
-    def _expected(self) -> np.ndarray:
-        """(seats, BEARINGS): the distribution of each seat's bearings."""
+    def _update_likelihoods(self) -> None:
+        """Compute the (seats, BEARINGS) distribution of each seat's bearings."""
         degrees = np.angle(np.outer([seat.direction for seat in self._seats], DIRECTIONS.conj()), deg=True)
-        near, far = (np.exp(-((degrees / spread) ** 2) / 2) for spread in (SPREAD_DEGREES, STRAY_DEGREES))
-        kernels = near / near.sum(1, keepdims=True) + STRAY_SHARE * far / far.sum(1, keepdims=True) + 1e-4
-        for number, bearings, _ in self._told.values():
-            kernels[number] += TOLD_SHARE * bearings
-        return kernels / kernels.sum(1, keepdims=True)
+        near, far = (np.exp(-((degrees / spread) ** 2) / 2) for spread in (SPREAD_DEGREES, OUTLIER_DEGREES))
+        mixture = near / near.sum(1, keepdims=True) + OUTLIER_WEIGHT * far / far.sum(1, keepdims=True) + 1e-4
+        for number, bearings, _ in self._corrections.values():
+            mixture[number] += CORRECTION_WEIGHT * bearings
+        self._likelihoods = mixture / mixture.sum(1, keepdims=True)
 
 
-def _summed(hand: Hand) -> np.ndarray:
+def _colour_sums(hand: Hand) -> np.ndarray:
     return np.array([np.nan_to_num(hand.colours), ~np.isnan(hand.colours)])

@@ -41,7 +41,7 @@ PAIR_INDEX = np.array([PAIRS.index((card.first.shape, card.second.shape)) for ca
 _COLOUR_INDEX = np.transpose([[list(Colour).index(item.colour) for item in card] for card in ALL_CARDS])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reading:
     """The classifier's result: the likeliest card, its probability, and its (4, 2) corners in the frame.
 

@@ -1,1 +1,1 @@
-"""The second stage: a video network says, tick by tick, what happens to each figure and when a card is flipped."""
+"""The second stage: a video network, the spotter, scores flips and what happens to each figure, tick by tick."""

@@ -1,4 +1,4 @@
-"""Reads events off the spotter's outputs. Each keeps its probability, and its distribution over time."""
+"""Decodes the spotter's outputs into flips and grips. Each keeps its probability and its distribution over time."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,84 +10,85 @@ import numpy as np
 from referee.rules import Figure
 from referee.vision.inference import sigmoid, softmax
 
-from .outputs import ASIDE_TICKS, FLIP, HELD, NEAR, NEAR_TICKS, RATE, SEAT, TIDYING, TUG, WHEN
+from .outputs import FLIP, HELD, IGNORED_TICKS, NEAR, NEAR_TICKS, RATE, SEAT, TIDYING, TUG, WHEN
 from .spotter import Tick
 
-#: A less likely event is dropped.
-LEAST_CHANCE = 0.01
-#: Training spreads an event's rate over two ticks, which makes its time look less certain by about this.
-SPREAD_S = 0.04
-#: The arm that holds a figure still says whose it is, for so many ticks after the grip.
+MIN_PROBABILITY = 0.01
+#: Training spreads an event's label over two ticks, which widens its distribution by about this.
+LABEL_SPREAD_S = 0.04
+#: The arm that holds a figure is evidence of the seat for this many ticks after the grip.
 HOLDING_TICKS = RATE
+TOKEN = {figure: token for token, figure in enumerate(Figure)}
 
 
 @dataclass(frozen=True, eq=False)
 class Peak:
-    """An event that may have happened. `when` is its distribution over `ticks`."""
+    """An event that may have happened. `weights` is the distribution of its time over `ticks`."""
 
-    chance: float
+    probability: float
     ticks: Sequence[Tick]
-    when: np.ndarray
+    weights: np.ndarray
 
     @cached_property
     def at(self) -> float:
-        return float(self._blurred(np.array(0.5)))
+        return float(self._raw_quantiles(np.array(0.5)))
 
     @property
     def tick(self) -> Tick:
-        return self.ticks[int(self.when.argmax())]
+        return self.ticks[int(self.weights.argmax())]
 
-    def quantiles(self, shares: np.ndarray) -> np.ndarray:
+    def quantiles(self, levels: np.ndarray) -> np.ndarray:
         """The times by which the event has happened with those probabilities."""
-        gaps = self._blurred(shares) - self.at
-        return self.at + gaps - gaps.clip(-SPREAD_S, SPREAD_S)
+        offsets = self._raw_quantiles(levels) - self.at
+        return self.at + offsets - offsets.clip(-LABEL_SPREAD_S, LABEL_SPREAD_S)
 
-    def _blurred(self, shares: np.ndarray) -> np.ndarray:
-        return np.interp(shares, self.when.cumsum() - self.when / 2, [tick.time for tick in self.ticks])
+    def _raw_quantiles(self, levels: np.ndarray) -> np.ndarray:
+        return np.interp(levels, self.weights.cumsum() - self.weights / 2, [tick.time for tick in self.ticks])
 
 
 @dataclass(frozen=True, eq=False)
-class Grip:
-    """A hand may have closed on a figure. `chance` leaves out tidying up."""
+class Grip(Peak):
+    """A hand may have closed on a figure, other than to tidy up. It lets go at `until`, which may be infinity."""
 
     figure: Figure
-    peak: Peak
-    chance: float
-    tugged: float
+    tug_probability: float
     bearings: np.ndarray
-    """(BEARINGS,): where its player sits."""
+    """(BEARINGS,): the distribution of its player's seat."""
     held: Sequence[Tick]
     """The ticks just after it in which the figure is held."""
     until: float
-    """When the figure was let go, or infinity."""
+
+    @property
+    def origin(self) -> complex:
+        """The frame's pixel at which the figure stood."""
+        return self.tick.position(TOKEN[self.figure], origin=True)
 
 
-def _peaks(ticks: Sequence[Tick], logits: np.ndarray) -> Iterator[tuple[Peak, slice]]:
-    """Non-maximum suppression over one token's (ticks, outputs) logits."""
-    near, rate = sigmoid(logits[:, NEAR]), np.exp(logits[:, WHEN].clip(-30, 3))
-    merit = near * np.convolve(rate, np.ones(3))[1:-1] * (near > LEAST_CHANCE)
-    while merit.max(initial=0) > 0:
-        index = int(merit.argmax())
-        span = slice(max(index - ASIDE_TICKS, 0), index + ASIDE_TICKS + 1)
-        when = rate[span] * (merit[span] > 0)
-        # The flank of a stronger peak is no event of its own.
-        summit = rate[max(index - NEAR_TICKS, 0) : index + NEAR_TICKS + 1].max() <= rate[span][when > 0].max()
-        merit[span] = 0
-        if summit:
-            yield Peak(float(near[max(index - 1, 0) : index + 2].mean()), ticks[span], when / when.sum()), span
-
-
-def events_in(ticks: Sequence[Tick]) -> tuple[list[Peak], list[Grip]]:
-    """The flips and the grips, each in time order."""
+def find_events(ticks: Sequence[Tick]) -> tuple[list[Peak], list[Grip]]:
+    """Return the flips and the grips, each in time order."""
     logits, grips = np.array([tick.logits for tick in ticks]), []
-    for token, figure in enumerate(Figure):
-        for peak, span in _peaks(ticks, own := logits[:, token]):
-            mean, first = peak.when @ own[span], span.start + int(peak.when.argmax()) + 2
-            free = first + np.flatnonzero((own[first:, HELD] < 0) & (np.arange(len(own[first:])) > 0))
-            held = slice(first, min([first + HOLDING_TICKS, *free[:1]]))
+    for figure, token in TOKEN.items():
+        for probability, span, weights in _peaks(own := logits[:, token]):
+            mean, first = weights @ own[span], span.start + int(weights.argmax()) + 2
+            released = first + 1 + np.flatnonzero(own[first + 1 :, HELD] < 0)
+            held = slice(first, min([first + HOLDING_TICKS, *released[:1]]))
             seat = (mean[SEAT] + own[held, SEAT].mean(0)) / 2 if ticks[held] else mean[SEAT]
-            until = ticks[free[0]].time - 0.5 / RATE if free.size else math.inf
-            chance = float(peak.chance * sigmoid(-mean[TIDYING]))
-            grips.append(Grip(figure, peak, chance, float(sigmoid(mean[TUG])), softmax(seat), ticks[held], until))
-    flips = sorted((peak for peak, _ in _peaks(ticks, logits[:, FLIP])), key=lambda peak: peak.at)
-    return flips, sorted(grips, key=lambda grip: grip.peak.at)
+            until = ticks[released[0]].time - 0.5 / RATE if released.size else math.inf
+            probability, tug = float(probability * sigmoid(-mean[TIDYING])), float(sigmoid(mean[TUG]))
+            grips.append(Grip(probability, ticks[span], weights, figure, tug, softmax(seat), ticks[held], until))
+    flips = [Peak(probability, ticks[span], weights) for probability, span, weights in _peaks(logits[:, FLIP])]
+    return sorted(flips, key=lambda flip: flip.at), sorted(grips, key=lambda grip: grip.at)
+
+
+def _peaks(logits: np.ndarray) -> Iterator[tuple[float, slice, np.ndarray]]:
+    """Non-maximum suppression over one token's (ticks, outputs) logits. Yields (probability, ticks, weights)."""
+    near, rate = sigmoid(logits[:, NEAR]), np.exp(logits[:, WHEN].clip(-30, 3))
+    scores = near * np.convolve(rate, np.ones(3))[1:-1] * (near > MIN_PROBABILITY)
+    while scores.max(initial=0) > 0:
+        index = int(scores.argmax())
+        span = slice(max(index - IGNORED_TICKS, 0), index + IGNORED_TICKS + 1)
+        weights = rate[span] * (scores[span] > 0)
+        scores[span] = 0
+        # The flank of a stronger peak is no event of its own.
+        if rate[max(index - NEAR_TICKS, 0) : index + NEAR_TICKS + 1].max() <= weights.max():
+            yield float(near[max(index - 1, 0) : index + 2].mean()), span, weights / weights.sum()

@@ -9,7 +9,7 @@ import pytest
 from calibration.evaluation.cards import outcome, photos, picture_of, reflection_trials, trials
 from referee.media import Frame, Video, read_picture
 from referee.rules import ALL_CARDS
-from referee.vision.detect.card_classifier import read_card, straighten
+from referee.vision.detect.card_classifier import read_card, rectify
 from referee.vision.detect.card_search import prominent_card
 from sample_videos.simulator.decks import photographed_deck
 from sample_videos.simulator.drawn_deck import drawn_face
@@ -37,7 +37,7 @@ def test_all_60_photos_are_read(shared):
         ("mid-game.png", (240, 0, 400, 105), "red ghost, green book"),
     ],
 )
-def test_other_owners_cards_which_the_reader_was_not_fitted_on(shared, photo, box, card):
+def test_other_owners_cards_which_the_classifier_was_not_trained_on(shared, photo, box, card):
     part = read_picture(shared / "photos/tables" / photo).crop(box, (box[2] - box[0], box[3] - box[1]))
     reading = prominent_card(Frame.from_picture(part))
     assert (str(reading.card), reading.sure) == (card, True)
@@ -51,15 +51,15 @@ def test_a_back_or_a_figure_is_no_card(shared, photo):
 
 
 def test_strongly_changed_photos_are_read_or_referred(shared):
-    tally = Counter(
+    counts = Counter(
         outcome(card, picture) for _, card, picture in trials(photographed_deck(shared / "photos/cards"), 60, 5)
     )
-    assert tally["wrong"] == 0
-    assert tally["referred"] <= 3
+    assert counts["wrong"] == 0
+    assert counts["referred"] <= 3
 
 
 @pytest.mark.parametrize("card", ALL_CARDS[::13], ids=str)
-def test_the_sample_deck_goes_through_the_same_reader(card):
+def test_the_sample_deck_goes_through_the_same_classifier(card):
     assert outcome(card, picture_of(drawn_face(card), "close", np.random.default_rng(1))) == "right"
 
 
@@ -85,9 +85,9 @@ def test_a_card_under_a_streak_or_a_spot_is_named_rightly(shared, case, photo):
 
 
 def test_fresh_reflections_are_read_or_referred(shared):
-    tally = Counter(outcome(card, picture) for _, card, picture in reflection_trials(shared / "photos/cards", 30, 5))
-    assert tally["wrong"] == 0
-    assert tally["referred"] <= 3
+    counts = Counter(outcome(card, picture) for _, card, picture in reflection_trials(shared / "photos/cards", 30, 5))
+    assert counts["wrong"] == 0
+    assert counts["referred"] <= 3
 
 
 @pytest.mark.parametrize(("photo", "small_object_xy"), [("14.jpg", (0.33, 0.43)), ("20.jpg", (0.23, 0.7))])
@@ -108,7 +108,7 @@ def test_probabilities_cover_every_card_and_leave_the_rest_to_none():
     assert read_card(Frame.from_picture(np.full((246, 156, 3), 128, np.uint8)), outline).probabilities.sum() < 0.01
 
 
-def test_a_mirror_image_is_the_same_card_and_straightens_to_the_printed_face(shared):
+def test_a_mirror_image_is_the_same_card_and_rectifies_to_the_printed_face(shared):
     size_wh = (52, 80)
     upright = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size_wh
     for photo, card in list(photos(shared / "photos/cards").items())[::3]:
@@ -117,7 +117,7 @@ def test_a_mirror_image_is_the_same_card_and_straightens_to_the_printed_face(sha
         plain, mirrored = (read_card(frame, IN_PHOTO * frame.size_wh) for frame in frames)
         assert plain.card == mirrored.card == card
         assert mirrored.confidence == pytest.approx(plain.confidence, abs=0.01)
-        faces = [straighten(f, r.corners, upright, size_wh) for f, r in zip(frames, (plain, mirrored), strict=True)]
+        faces = [rectify(f, r.corners, upright, size_wh) for f, r in zip(frames, (plain, mirrored), strict=True)]
         assert cv2.absdiff(*faces).mean() < 3
 
 
@@ -131,7 +131,7 @@ def test_the_flipped_card_is_chosen_over_won_ones(shared, clip, number):
 
 
 @pytest.mark.parametrize("clip", ["hands/cups", "hands/blocks", "rooms/banana", "rooms/bread", "rooms/card"])
-def test_hands_in_rooms_that_were_not_fitted_on_are_no_card(shared, clip):
+def test_hands_in_rooms_that_were_not_trained_on_are_no_card(shared, clip):
     with Video(shared / f"{clip}.mp4") as video:
         assert prominent_card(next(video.frames(1.5))) is None
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from referee.media import Frame, Video, read_picture
-from referee.vision.detect.still_search import examine
+from referee.vision.detect.figure_search import find_figures_in_still
 
 # Each figure's centre, model-labelled from the photos.
 PHOTOS = {
@@ -40,22 +40,22 @@ PHOTOS = {
 
 @pytest.mark.parametrize("photo", PHOTOS)
 def test_every_real_figure_is_found_and_none_invented(shared, photo):
-    found = examine(read_picture(shared / "photos" / photo), {}).figures
+    found = find_figures_in_still(read_picture(shared / "photos" / photo), {}).figures
     assert set(found) == set(PHOTOS[photo])
-    for figure, thing in found.items():
-        assert abs(thing.at - complex(*PHOTOS[photo][figure])) < 12 * thing.scale
+    for figure, detection in found.items():
+        assert abs(detection.at - complex(*PHOTOS[photo][figure])) < 12 * detection.scale
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])
 def test_a_photo_may_be_any_way_up(shared, turns):
     picture = np.rot90(read_picture(shared / "photos/tables/beside-the-box.jpg").picture(), turns)
-    assert len(examine(Frame.from_picture(picture), {}).figures) == 5
+    assert len(find_figures_in_still(Frame.from_picture(picture), {}).figures) == 5
 
 
 @pytest.mark.parametrize("clip", ["blocks", "cups"])
 def test_toys_and_cups_are_no_figures(shared, clip):
     with Video(shared / "hands" / f"{clip}.mp4") as video:
-        assert not examine(next(video.frames(1.0)), {}).figures
+        assert not find_figures_in_still(next(video.frames(1.0)), {}).figures
 
 
 @pytest.mark.parametrize("figure", ["ghost", "mouse"])
@@ -63,8 +63,8 @@ def test_toys_and_cups_are_no_figures(shared, clip):
 def test_no_finger_stands_in_for_a_missing_figure(shared, clip, figure):
     with Video(shared / "footage" / f"{clip}.mp4") as video:
         frame = next(video.frames())
-    whole = examine(frame, {})
+    whole = find_figures_in_still(frame, {})
     hole, at = np.zeros(frame.size_wh[::-1], np.uint8), whole.figures[figure].at
     cv2.circle(hole, (round(at.real), round(at.imag)), round(45 * whole.px_per_mm), 255, cv2.FILLED)
     picture = cv2.inpaint(frame.picture(), hole, 3, cv2.INPAINT_TELEA)
-    assert set(examine(Frame.from_picture(picture), {}).figures) == set(whole.figures) - {figure}
+    assert set(find_figures_in_still(Frame.from_picture(picture), {}).figures) == set(whole.figures) - {figure}

@@ -18,10 +18,10 @@ THIRD = (15.0, 19.5)
 TAKEN_AT = 17.556
 
 
-def ruled(shared, clip, span, filmed=None, seated=True, behind_s=0):
+def ruled(shared, clip, span, filmed=None, seated=True, lag_s=0):
     seats = json.loads((shared / f"footage/{clip}.json").read_text(encoding="utf-8"))["seats"]
-    engine, events = Engine(seats if seated else None, hindsight=True), []
-    engine.hurry(behind_s)
+    engine, events = Engine(seats if seated else None, offline=True), []
+    engine.hurry(lag_s)
     with Video(shared / f"footage/{clip}.mp4") as video:
         for frame in video.frames(*span, 30):
             events += engine.feed(
@@ -80,11 +80,11 @@ def test_the_lens_changes_no_ruling(shared, filmed):
 def test_a_small_table_in_a_large_picture_needs_no_advice(shared):
     with Video(shared / "footage/kitchen.mp4") as video:
         setup = Setup.of(Frame.from_picture(in_4k(next(video.frames()).picture(), 0)), {})
-    assert (len(setup.found.figures), list(setup.advice())) == (5, [])
+    assert (len(setup.layout.figures), list(setup.advice())) == (5, [])
 
 
-def test_a_slow_computer_that_looks_seldom_gives_the_same_ruling(shared):
-    assert verdicts(ruled(shared, "kitchen", THIRD, behind_s=2)) == [(Figure.GHOST, "Ben", (), ())]
+def test_a_lagging_computer_gives_the_same_ruling(shared):
+    assert verdicts(ruled(shared, "kitchen", THIRD, lag_s=2)) == [(Figure.GHOST, "Ben", (), ())]
 
 
 @pytest.mark.parametrize(("x", "y", "axes"), [(540, 600, (380, 460)), (830, 290, (190, 230))], ids=["all", "the ghost"])
@@ -103,7 +103,7 @@ def test_seats_are_found_from_a_low_camera(shared):
 
 
 def test_a_card_that_comes_up_again_after_a_while_is_a_new_round(shared):
-    engine, events = Engine({"Ana": 6, "Ben": 12}, hindsight=True), []
+    engine, events = Engine({"Ana": 6, "Ben": 12}, offline=True), []
     for start, end, later in ((0, 14.5, 0), (1.5, 8, 40)):
         with Video(shared / "footage/kitchen.mp4") as video:
             for frame in video.frames(start, end, 30):

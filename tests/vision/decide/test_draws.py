@@ -8,9 +8,9 @@ import pytest
 
 from referee.rules import ALL_CARDS, Figure, Flip, Settings
 from referee.rules.timeline import Turn
-from referee.vision.decide.draws import draws_of, likeliest
+from referee.vision.decide.draws import likeliest, sample_draws
 from referee.vision.spot.outputs import RATE
-from referee.vision.spot.peaks import Grip, Peak
+from referee.vision.spot.peaks import Grip
 
 TURN = Turn(Flip(0.0, next(card for card in ALL_CARDS if card.answer is Figure.GHOST)), math.inf)
 FIRST, SECOND, EITHER = np.array([1.0, 0]), np.array([0, 1.0]), np.array([0.5, 0.5])
@@ -18,16 +18,16 @@ FIRST, SECOND, EITHER = np.array([1.0, 0]), np.array([0, 1.0]), np.array([0.5, 0
 
 def grip(figure, at, chance=1.0, spread_s=0.03):
     times = at + np.arange(-12, 13) / RATE
-    when = np.exp(-(((times - at) / spread_s) ** 2) / 2)
-    peak = Peak(chance, [SimpleNamespace(time=time) for time in times], when / when.sum())
-    return Grip(figure, peak, chance, 0.0, np.zeros(24), (), math.inf)
+    weights = np.exp(-(((times - at) / spread_s) ** 2) / 2)
+    ticks = [SimpleNamespace(time=time) for time in times]
+    return Grip(chance, ticks, weights / weights.sum(), figure, 0.0, np.zeros(24), (), math.inf)
 
 
 RIGHT = grip(Figure.GHOST, 2)
 
 
 def probability(grips, owners, winner, faults=()):
-    draws = draws_of(Settings(()), TURN, grips, owners, heed_answer=False)
+    draws = sample_draws(Settings(()), TURN, grips, owners, use_answer_prior=False)
     return sum(draw.weight for draw in draws if draw.ruling == (winner, frozenset(faults)))
 
 
@@ -42,7 +42,7 @@ def probability(grips, owners, winner, faults=()):
         ([grip(Figure.BOOK, 2.65)], [FIRST, SECOND], 1),
         ([grip(Figure.BOOK, 2.65, spread_s=0.3)], [FIRST, SECOND], 0.7),
     ],
-    ids=["plain", "whose", "faint fault", "after the close", "at the close", "just after it", "ill timed"],
+    ids=["clear", "whose", "unlikely fault", "after the close", "at the close", "just after it", "unsure time"],
 )
 def test_the_probability_of_a_clean_win(others, owners, expected):
     assert probability([RIGHT, *others], owners, "0") == pytest.approx(expected, abs=0.05)
@@ -52,7 +52,7 @@ def test_a_player_who_has_one_figure_is_less_likely_to_have_the_other():
     assert probability([RIGHT, grip(Figure.BOOK, 2.1)], [FIRST, EITHER], "0", ["1"]) > 0.85
 
 
-@pytest.mark.parametrize(("chance", "heeded", "winner"), [(0.3, True, "0"), (0.3, False, None), (0.02, True, None)])
-def test_the_answer_settles_a_doubtful_grip_but_makes_none(chance, heeded, winner):
-    draws = draws_of(Settings(()), TURN, [grip(Figure.GHOST, 2, chance)], [FIRST], heeded)
+@pytest.mark.parametrize(("chance", "use_prior", "winner"), [(0.3, True, "0"), (0.3, False, None), (0.02, True, None)])
+def test_the_answer_settles_a_doubtful_grip_but_makes_none(chance, use_prior, winner):
+    draws = sample_draws(Settings(()), TURN, [grip(Figure.GHOST, 2, chance)], [FIRST], use_prior)
     assert likeliest(draws).verdict.winner == winner

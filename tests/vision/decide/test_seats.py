@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+
+from referee.vision.decide.scenes import DIRECTIONS, Hand
+from referee.vision.decide.seats import Seats
+from referee.vision.geometry import from_hour
+
+LIGHT_IN_RED, DARK_IN_BLUE = np.array([70, 12, 18, 40, 50, 30.0]), np.array([40, 16, 24, 30, 10, -40.0])
+NEIGHBOURS = {"Ana": 5, "Ben": 6.5}
+
+
+def hand(hour, colours=LIGHT_IN_RED, degrees=8):
+    bearings = np.exp(-((np.angle(DIRECTIONS / from_hour(hour), deg=True) / degrees) ** 2) / 2)
+    return Hand(0j, bearings / bearings.sum(), colours, 0.0)
+
+
+def probability_of_ana(seats, seen):
+    return seats.probabilities(seen.bearings, [seen] * 4)[0]
+
+
+def trained_seats():
+    seats = Seats(NEIGHBOURS)
+    seats.observe([hand(5), hand(6.5, DARK_IN_BLUE)] * 10)
+    return seats
+
+
+def test_seats_are_found_from_hands_that_keep_coming():
+    seats = Seats()
+    seats.observe([hand(6), hand(10.2), hand(5.8)] * 6 + [hand(2)])
+    assert seats.hours == pytest.approx({"6 o'clock": 5.9, "10 o'clock": 10.2}, abs=0.11)
+
+
+def test_whoever_takes_a_figure_has_a_seat_at_once():
+    seats = Seats()
+    seats.observe_grip(hand(2).bearings)
+    assert seats.hours == {"2 o'clock": 2}
+
+
+def test_an_arm_between_two_neighbours_is_known_by_its_colours():
+    assert probability_of_ana(Seats(NEIGHBOURS), hand(5.75)) == pytest.approx(0.5, abs=0.05)
+    assert probability_of_ana(trained_seats(), hand(5.75)) > 0.85
+    assert probability_of_ana(trained_seats(), hand(5.75, DARK_IN_BLUE)) < 0.15
+
+
+def test_colours_do_not_overrule_a_clear_bearing():
+    assert probability_of_ana(trained_seats(), hand(6.6)) < 0.2
+
+
+def test_a_correction_updates_the_seats_and_a_later_one_replaces_it():
+    seats, between = Seats(NEIGHBOURS), hand(5.75)
+    seats.observe_win(3.0, between.bearings, [between])
+    seats.correct(3.0, "Ana")
+    assert probability_of_ana(seats, between) > 0.9
+    seats.correct(3.0, "Ben")
+    assert probability_of_ana(seats, between) < 0.1
