@@ -1,1 +1,1 @@
-"""The recipes that fit what referee ships, measure it and fuzz it."""
+"""The recipes that train referee's networks, and those that evaluate it."""

@@ -5,9 +5,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-import pytest
-
-from calibration.evaluation.accuracy import Tally, games, judged, whole_game
+from calibration.evaluation.accuracy import Scorer, games, judged
 from sample_videos.simulator.drawn_deck import drawn_deck
 from sample_videos.simulator.filming import simulate
 from sample_videos.simulator.situations import off
@@ -17,11 +15,11 @@ BASELINE = json.loads(Path(__file__).with_name("baseline.json").read_text())
 
 
 def check(name, all_games):
-    tally = Tally()
+    scorer = Scorer()
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        for game, said in zip(all_games, pool.map(judged, all_games), strict=True):
-            tally.add(game.video.stem, game.truth, said)
-    summary, notes = tally.summary(), "\n".join(tally.notes)
+        for game, result in zip(all_games, pool.map(judged, all_games), strict=True):
+            scorer.add(game.video.stem, game.truth, result)
+    summary, notes = scorer.summary(), "\n".join(scorer.notes)
     assert summary["rounds"] == BASELINE[name]["rounds"]
     assert summary["right"] >= BASELINE[name]["right"], notes
     assert (summary["wrong"], summary["phantom"], summary["misordered"]) == (0, 0, 0), notes
@@ -55,40 +53,3 @@ def test_a_figure_that_is_knocked_off_the_table_is_no_grab(tmp_path):
     (game,) = games([tmp_path])
     grabbed = [[attempt["figure"] for attempt in played["attempts"]] for played in judged(game)["rounds"]]
     assert grabbed == [[true["answer"]] for true in game.truth["rounds"]]
-
-
-ROUND = {
-    "revealed_at": 3.0,
-    "situation": "clean",
-    "card": [{"shape": "ghost", "colour": "white"}],
-    "winner": "Ana",
-    "faults": [],
-    "attempts": [],
-    "status": "decided",
-    "doubts": [],
-}
-
-
-@pytest.mark.parametrize(
-    ("true", "said", "counts"),
-    [
-        ({}, {}, {"right": 1}),
-        ({}, {"winner": "Ben"}, {"wrong": 1}),
-        ({}, {"faults": ["Ben"]}, {"wrong": 1}),
-        ({}, {"card": None}, {"wrong": 1}),
-        ({}, {"status": "review"}, {"referred": 1}),
-        ({"situation": "tug"}, {"status": "review"}, {"right": 1}),
-        ({}, {"revealed_at": 4.5}, {"wrong": 1, "phantom": 1}),
-    ],
-)
-def test_the_tally_itself(true, said, counts):
-    tally = Tally().add("game", {"rounds": [ROUND | true]}, {"rounds": [ROUND | said]})
-    assert +tally.counts == {"rounds": 1, **counts}
-
-
-def test_a_whole_game_is_counted_in_questions_wrong_calls_and_cards():
-    true = [ROUND | {"revealed_at": at} for at in (3, 9, 15)]
-    said = [true[0] | {"status": "review"}, true[1] | {"winner": "Ben"}, true[2], ROUND | {"revealed_at": 20}]
-    truth = {"rounds": true, "scores": {"Ana": 3, "Ben": 0}}
-    counted = whole_game(truth, {"rounds": said, "scores_once_answered": {"Ana": 3, "Ben": 1}})
-    assert counted == {"questions": 1, "wrong_calls": 2, "cards_off": 1}

@@ -1,1 +1,1 @@
-"""The trials behind the figures in the manual."""
+"""The measurements behind the figures in the manual."""

@@ -6,7 +6,7 @@ python -m calibration.evaluation.accuracy FOLDER_OR_VIDEO... [--no-seats] [--liv
 import json
 import statistics
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -30,16 +30,16 @@ from referee.vision.detect.locator import FRAME_RATE
 from referee.vision.geometry import degrees_between, from_hour
 
 VIDEOS = (".mp4", ".mov", ".mkv", ".webm")
-#: A reported round is a true one if their flips are this close.
+#: A reported round matches a true one if their flips are this close.
 SAME_ROUND_S = 1.0
 #: Grabs this far apart must come in the right order.
-ORDERED_S = 0.1
+MIN_ORDERED_GAP_S = 0.1
 #: A live verdict is prompt within this time of the close, by the frames' clock, which leaves 100 ms of 300 for the
 #: network and the page.
 PROMPT_S = 0.2
-#: A game of so many rounds is also counted as a whole.
+#: A game with at least this many rounds is also scored as a whole.
 WHOLE_ROUNDS = 50
-#: Rounds are grouped by their stated probability, between these.
+#: The edges of the probability bins for the calibration table.
 BANDS = (0.0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 1.001)
 
 Report = dict[str, Any]
@@ -47,7 +47,7 @@ Report = dict[str, Any]
 
 @dataclass(frozen=True)
 class LabelledGame:
-    """A video with its truth beside it."""
+    """A video with its ground truth in a JSON file beside it."""
 
     video: Path
 
@@ -56,50 +56,55 @@ class LabelledGame:
         return json.loads(self.video.with_suffix(".json").read_text(encoding="utf-8"))
 
 
-def games(paths: Iterable[Path]) -> list[LabelledGame]:
-    """The games of variant 1 among files and folders."""
+def games(paths: Sequence[Path], any_variant: bool = False) -> list[LabelledGame]:
+    """Find the labelled games of variant 1, or of any variant, among these files and folders."""
     videos = [video for path in paths for video in (sorted(path.iterdir()) if path.is_dir() else [path])]
-    found = (LabelledGame(one) for one in videos if one.suffix in VIDEOS and one.with_suffix(".json").exists())
-    return [game for game in found if game.truth["variant"] == 1]
+    labelled = (LabelledGame(one) for one in videos if one.suffix in VIDEOS and one.with_suffix(".json").exists())
+    if not (found := [game for game in labelled if any_variant or game.truth["variant"] == 1]):
+        where = ", ".join(map(str, paths))
+        raise typer.BadParameter(
+            f"There is no labelled game in {where}. Each video needs its truth in a .json beside it."
+        )
+    return found
 
 
 @dataclass
-class Tally:
-    """Rounds are right, referred or wrong (missed, or decided otherwise); a phantom never happened."""
+class Scorer:
+    """Counts rounds as right, referred or wrong (missed or misjudged). A phantom is a round that never happened."""
 
     counts: Counter[str] = field(default_factory=Counter)
     timing: list[float] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    stated: list[tuple[float, bool]] = field(default_factory=list)
+    confidences: list[tuple[float, bool]] = field(default_factory=list)
     """Each round's stated probability, and whether its ruling was the true one."""
 
-    def add(self, name: str, truth: Report, said: Report) -> "Tally":
-        unmatched = list(said["rounds"])
+    def add(self, name: str, truth: Report, result: Report) -> "Scorer":
+        unmatched = list(result["rounds"])
         for true in truth["rounds"]:
             got = next((r for r in unmatched if abs(r["revealed_at"] - true["revealed_at"]) <= SAME_ROUND_S), None)
             outcome = _outcome(true, got)
             self.counts.update(["rounds", outcome])
             if got:
                 unmatched.remove(got)
-                self._time(true, got)
-                self.stated.append((got.get("probability", 1), _ruling(got) == _ruling(true)))
+                self._add_timing(true, got)
+                self.confidences.append((got.get("probability", 1), _ruling(got) == _ruling(true)))
             if outcome != "right":
                 verdict = f"{_ruling(got)} {got.get('probability')} {got['doubts']}" if got else "missed"
                 self.notes.append(
                     f"{name} {true['revealed_at']:.1f} s {true['situation']}: {outcome}, {verdict}, not {_ruling(true)}"
                 )
-        self.stated += [(phantom.get("probability", 1), False) for phantom in unmatched]
+        self.confidences += [(phantom.get("probability", 1), False) for phantom in unmatched]
         self.counts["phantom"] += len(unmatched)
         self.notes += [f"{name} {phantom['revealed_at']:.1f} s: phantom, {phantom['status']}" for phantom in unmatched]
         return self
 
-    def _time(self, true: Report, got: Report) -> None:
-        said = {(attempt["player"], attempt["figure"]): attempt["at"] for attempt in got["attempts"]}
-        times = [(a["at"], said[key]) for a in true["attempts"] if (key := (a["player"], a["figure"])) in said]
+    def _add_timing(self, true: Report, got: Report) -> None:
+        reported = {(attempt["player"], attempt["figure"]): attempt["at"] for attempt in got["attempts"]}
+        times = [(a["at"], reported[key]) for a in true["attempts"] if (key := (a["player"], a["figure"])) in reported]
         self.timing += [abs(true_at - at) for true_at, at in times]
-        for (first, first_said), (second, second_said) in combinations(sorted(times), 2):
-            if second - first >= ORDERED_S:
-                self.counts.update(["pairs", *["misordered"] * (second_said <= first_said)])
+        for (first, first_at), (second, second_at) in combinations(sorted(times), 2):
+            if second - first >= MIN_ORDERED_GAP_S:
+                self.counts.update(["pairs", *["misordered"] * (second_at <= first_at)])
 
     def summary(self) -> dict[str, int | None]:
         counts = {
@@ -121,7 +126,7 @@ def _outcome(true: Report, got: Report | None) -> str:
 
 
 def groups_of(game: LabelledGame) -> list[str]:
-    """How a simulated game was played and set up."""
+    """Name the groups that a simulated game is reported under: its difficulty, and its camera or size."""
     if not (conditions := game.truth.get("conditions")):
         return []
     kind = " and ".join(name for name in ("hard", "lively") if conditions[name]) or "easy"
@@ -132,14 +137,14 @@ def groups_of(game: LabelledGame) -> list[str]:
 
 def with_probabilities(game: Game) -> Report:
     """The report, with the `probability` that the judge gave each ruling. A round without a grab has none."""
-    said = report(game)
-    for entry, played in zip(said["rounds"], game.rounds, strict=True):
+    result = report(game)
+    for entry, played in zip(result["rounds"], game.rounds, strict=True):
         entry["probability"] = played.attempts[-1].evidence.get("ruling", 0) if played.attempts else 0
-    return said
+    return result
 
 
 def judged(game: LabelledGame, seated: bool = True, live: bool = False) -> Report:
-    """The report of `judge`, or if `live` that of a `Referee`. Players who were found take the nearest seat's name.
+    """Return the report of `judge`, or of a `Referee` if `live`. Detected players take the nearest seat's name.
 
     `live` adds how long after its close each round was announced, and whether that call was then `withdrawn`.
     """
@@ -147,7 +152,7 @@ def judged(game: LabelledGame, seated: bool = True, live: bool = False) -> Repor
     announced: dict[float, tuple[float, Round]] = {}
     try:
         given = seats if seated else None
-        record = (_fed(game.video, given, announced) if live else judge(game.video, given)).record
+        record = (_feed_frames(game.video, given, announced) if live else judge(game.video, given)).record
     except InputError:
         record = Record(Settings(()), ())
     names = {
@@ -155,18 +160,18 @@ def judged(game: LabelledGame, seated: bool = True, live: bool = False) -> Repor
         for found, hour in record.seats.items()
     }
     settings, events = Settings(tuple(seats)), [*filter(None, (renamed_event(event, names) for event in record.events))]
-    said = with_probabilities(final := play(settings, events))
-    said["seats_found"] = len(names)
-    said["scores_once_answered"] = dict(play(settings, [*events, *answers(game.truth, final.rounds)]).scores)
-    for played, one in zip(said["rounds"], play(record.settings, record.events).rounds, strict=True):
+    result = with_probabilities(final := play(settings, events))
+    result["seats_found"] = len(names)
+    result["scores_once_answered"] = dict(play(settings, [*events, *true_answers(game.truth, final.rounds)]).scores)
+    for played, one in zip(result["rounds"], play(record.settings, record.events).rounds, strict=True):
         if one.revealed_at in announced:
             played["delay"], first = announced[one.revealed_at]
             changed = (first.winner, first.faults, first.status) != (one.winner, one.faults, one.status)
             played["withdrawn"] = first.status == "decided" and changed
-    return said
+    return result
 
 
-def _fed(path: Path, seats: dict[str, float] | None, announced: dict[float, tuple[float, Round]]) -> Judgement:
+def _feed_frames(path: Path, seats: dict[str, float] | None, announced: dict[float, tuple[float, Round]]) -> Judgement:
     with Video(path) as video, Referee(seats) as table:
         for frame in video.frames(max_rate=FRAME_RATE):
             table.feed(frame.picture(), frame.time)
@@ -176,20 +181,20 @@ def _fed(path: Path, seats: dict[str, float] | None, announced: dict[float, tupl
         return table.finish()
 
 
-def platt(stated: Sequence[tuple[float, bool]]) -> tuple[float, float]:
-    """The `CALIBRATION` that fits these outcomes best, by logistic regression on the probabilities that were stated."""
-    chances, right = np.array([pair for pair in stated if 0 < pair[0] < 1], float).reshape(-1, 2).T
-    raw = (np.log(chances / (1 - chances)) - CALIBRATION[1]) / CALIBRATION[0]
+def fit_calibration(confidences: Sequence[tuple[float, bool]]) -> tuple[float, float]:
+    """Fit `CALIBRATION` to these outcomes by Platt scaling."""
+    probabilities, right = np.array([pair for pair in confidences if 0 < pair[0] < 1], float).reshape(-1, 2).T
+    raw = (np.log(probabilities / (1 - probabilities)) - CALIBRATION[1]) / CALIBRATION[0]
     features, weights = np.column_stack([raw, np.ones_like(raw)]), np.zeros(2)
     for _ in range(30):  # Newton's method, with a slight ridge.
-        said = 1 / (1 + np.exp(-features @ weights))
-        curvature = features.T * (said * (1 - said)) @ features + 0.1 * np.eye(2)
-        weights += np.linalg.solve(curvature, features.T @ (right - said) - 0.1 * weights)
+        predicted = 1 / (1 + np.exp(-features @ weights))
+        curvature = features.T * (predicted * (1 - predicted)) @ features + 0.1 * np.eye(2)
+        weights += np.linalg.solve(curvature, features.T @ (right - predicted) - 0.1 * weights)
     return round(float(weights[0]), 2), round(float(weights[1]), 2)
 
 
-def answers(truth: Report, rounds: Sequence[Round]) -> Iterator[Correction]:
-    """What players who know the truth would say to each question."""
+def true_answers(truth: Report, rounds: Sequence[Round]) -> Iterator[Correction]:
+    """Yield the corrections that players who know the truth would make to each round under review."""
     for at in (played.revealed_at for played in rounds if played.status == "review"):
         if true := next((one for one in truth["rounds"] if abs(one["revealed_at"] - at) <= SAME_ROUND_S), None):
             yield from (SetWinner(at, true["winner"]), SetFaults(at, tuple(true["faults"])))
@@ -197,20 +202,22 @@ def answers(truth: Report, rounds: Sequence[Round]) -> Iterator[Correction]:
             yield Void(at)
 
 
-def whole_game(truth: Report, said: Report) -> dict[str, int]:
-    """What a family would count. `cards_off` adds up how far each final score is out once all is answered."""
-    counts = Tally().add("", truth, said).counts
-    decided = Tally().add("", truth, {"rounds": [one for one in said["rounds"] if one["status"] == "decided"]}).counts
+def whole_game(truth: Report, result: Report) -> dict[str, int]:
+    """Count questions and wrong calls. `cards_off` is the total score error after all questions are answered."""
+    counts = Scorer().add("", truth, result).counts
+    decided = (
+        Scorer().add("", truth, {"rounds": [one for one in result["rounds"] if one["status"] == "decided"]}).counts
+    )
     return {
-        "questions": sum(one["status"] == "review" for one in said["rounds"]),
+        "questions": sum(one["status"] == "review" for one in result["rounds"]),
         "wrong_calls": counts["wrong"] + decided["phantom"],
-        "cards_off": sum(abs(said["scores_once_answered"][name] - score) for name, score in truth["scores"].items()),
+        "cards_off": sum(abs(result["scores_once_answered"][name] - score) for name, score in truth["scores"].items()),
     }
 
 
-def promptness(reports: Sequence[Report]) -> dict[str, int]:
-    """Of the rounds that were won, by the clock of the frames."""
-    rounds = [played for said in reports for played in said["rounds"] if "delay" in played]
+def latency_counts(reports: Sequence[Report]) -> dict[str, int]:
+    """Count the won rounds that were announced, announced within PROMPT_S, and withdrawn."""
+    rounds = [played for result in reports for played in result["rounds"] if "delay" in played]
     prompt, withdrawn = sum(one["delay"] <= PROMPT_S for one in rounds), sum(one["withdrawn"] for one in rounds)
     return {"announced": len(rounds), "promptly": prompt, "withdrawn": withdrawn}
 
@@ -226,32 +233,32 @@ def main(
     with ProcessPoolExecutor(jobs, initializer=cv2.setNumThreads, initargs=(1,)) as pool:
         reports = list(pool.map(partial(judged, seated=seats, live=live), all_games))
 
-    def tally(group: str | None = None) -> Tally:
-        total = Tally()
-        for game, said in zip(all_games, reports, strict=True):
+    def score_group(group: str | None = None) -> Scorer:
+        total = Scorer()
+        for game, result in zip(all_games, reports, strict=True):
             if group in (None, *groups_of(game)):
-                total.add(game.video.stem, game.truth, said)
+                total.add(game.video.stem, game.truth, result)
         return total
 
-    total = tally()
+    total = score_group()
     print(*total.notes, json.dumps(total.summary()), sep="\n")
     if not seats:
         counts = [
-            (said["seats_found"], len(game.truth["seats"])) for game, said in zip(all_games, reports, strict=True)
+            (result["seats_found"], len(game.truth["seats"])) for game, result in zip(all_games, reports, strict=True)
         ]
         print(f"as many seats as players in {sum(found == true for found, true in counts)} of {len(counts)} games")
     if live:
-        print(json.dumps(promptness(reports)))
-    for game, said in zip(all_games, reports, strict=True):
+        print(json.dumps(latency_counts(reports)))
+    for game, result in zip(all_games, reports, strict=True):
         if len(game.truth["rounds"]) >= WHOLE_ROUNDS:
-            print(game.video.stem, json.dumps(whole_game(game.truth, said)))
+            print(game.video.stem, json.dumps(whole_game(game.truth, result)))
     for group in sorted({group for game in all_games for group in groups_of(game)}):
-        print(group, json.dumps(tally(group).summary()))
+        print(group, json.dumps(score_group(group).summary()))
     for low, high in pairwise(BANDS):
-        if band := [pair for pair in total.stated if low <= pair[0] < high]:
+        if band := [pair for pair in total.confidences if low <= pair[0] < high]:
             stated, right = map(statistics.fmean, zip(*band, strict=True))
             print(f"from {low}: {len(band)} rounds, stated {stated:.1%}, right {right:.1%}")
-    print("the calibration that fits these games:", platt(total.stated))
+    print("the calibration that fits these games:", fit_calibration(total.confidences))
 
 
 if __name__ == "__main__":

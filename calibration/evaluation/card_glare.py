@@ -1,6 +1,6 @@
-"""Reflections on whole photos, for trials only. They share no code with those that the reader is fitted on.
+"""Reflections on card photos, for evaluation. They share no code with the reflections used in training.
 
-Shapes are drawn and blurred. Half are mixed in as an editor would, and half added as light, before the camera's gamma.
+Shapes are drawn and blurred. Half are alpha-blended, and half are added in linear light.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from numpy.random import Generator
 from referee.media import Frame
 from sample_videos.simulator.surfaces import compressed
 
-#: Photos are shrunk to this size, which is still four times what the reader sees.
+#: Photos are shrunk to this size, which is still four times the classifier's input.
 PHOTO_WH = (300, 400)
 #: The corners of the box in which the drawings lie. Every reflection passes through it.
 DRAWING_BOX = ((75, 70), (225, 320))
@@ -78,8 +78,8 @@ GLARES: dict[str, Callable[[Generator], np.ndarray]] = {
 }
 
 
-def shining(photo: Frame, kind: str, rng: Generator) -> np.ndarray:
-    """An upright photo that one card fills, under one of the GLARES, as BGR."""
+def add_glare(photo: Frame, kind: str, rng: Generator) -> np.ndarray:
+    """Add one of the GLARES to an upright photo that one card fills, and return it as BGR."""
     picture = photo.crop((0, 0, *photo.size_wh), PHOTO_WH) / np.float32(255)
     glare = GLARES[kind](rng).clip(0, 1)[..., None]
     lamp = np.array([(1, 1, 1), (1, 1, 1), (0.8, 0.93, 1), (1, 0.96, 0.9)], np.float32)[rng.integers(4)]

@@ -1,9 +1,9 @@
-"""Estimate how `referee card` does on other people's pictures, by changing a folder of card photos strongly.
+"""Estimate how `referee card` does on other people's pictures, by strongly augmenting a folder of card photos.
 
 python -m calibration.evaluation.cards FOLDER [--count 600] [--seed 1] [--reflections]
 
-Whole pictures go through the finder and the reader. The reader was fitted on the same photos, so this measures light,
-blur, size and border, not another printing. With --reflections, each picture is the photo itself under a reflection.
+Pictures go through the detector and the classifier. The classifier was trained on the same photos, so this measures
+light, blur, size and border, not other printings. --reflections adds a reflection to each photo instead.
 """
 
 import csv
@@ -24,7 +24,7 @@ from sample_videos.simulator import decks
 from sample_videos.simulator.arm_rig import SKIN_TONES
 from sample_videos.simulator.surfaces import compressed, printed, surface
 
-from .card_glare import GLARES, shining
+from .card_glare import GLARES, add_glare
 
 KINDS = ("scan", "tight crop", "close", "small on a table", "finger", "glare")
 
@@ -41,17 +41,17 @@ def picture_of(face: np.ndarray, kind: str, rng: Generator) -> np.ndarray:
     corners = outline @ np.array([(np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))])
     if not framed:
         corners *= np.array([1, rng.uniform(0.6, 1)]) / (1 - corners[:, 1:] / width * rng.uniform(0, 0.15))
-    room = {"scan": 1, "tight crop": rng.uniform(0.9, 1.12), "small on a table": rng.uniform(5, 9)}.get(
+    margin = {"scan": 1, "tight crop": rng.uniform(0.9, 1.12), "small on a table": rng.uniform(5, 9)}.get(
         kind, rng.uniform(1.2, 2)
     )
-    size = (np.ptp(corners, axis=0) * room).astype(int)
+    size = (np.ptp(corners, axis=0) * margin).astype(int)
     corners += size / 2 + (size - np.ptp(corners, axis=0)).clip(0) * rng.uniform(-0.35, 0.35, 2)
     card = cv2.GaussianBlur(card, (0, 0), max(0.4 * card.shape[1] / width, 0.1))
     edges = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * card.shape[1::-1]
     warp = cv2.getPerspectiveTransform(edges.astype(np.float32), corners.astype(np.float32))
-    laid = cv2.warpPerspective(card, warp, size.tolist()).astype(np.float32)
+    warped = cv2.warpPerspective(card, warp, size.tolist()).astype(np.float32)
     table = np.full((1, 1, 3), 250) if kind == "scan" else cv2.resize(surface(rng), size.tolist())
-    picture = (table + (laid[..., :3] - table) * laid[..., 3:] / 255).astype(np.float32)
+    picture = (table + (warped[..., :3] - table) * warped[..., 3:] / 255).astype(np.float32)
     middle, corner = corners.mean(0), corners[rng.integers(4)]
     if kind == "finger":
         ends = [(middle + (corner - middle) * share).astype(int).tolist() for share in (0.75, 3)]
@@ -96,7 +96,7 @@ def reflection_trials(folder: Path, count: int, seed: int) -> Iterator[tuple[str
     rng, cards = np.random.default_rng(seed), list(photos(folder).items())
     for index in range(count):
         kind, (file, card) = list(GLARES)[index % len(GLARES)], cards[rng.integers(len(cards))]
-        yield kind, card, shining(read_picture(folder / file), kind, rng)
+        yield kind, card, add_glare(read_picture(folder / file), kind, rng)
 
 
 def outcome(card: Card | None, picture: np.ndarray) -> str:
@@ -108,14 +108,14 @@ def outcome(card: Card | None, picture: np.ndarray) -> str:
 
 def main(folder: Path, count: int = 600, seed: int = 1, reflections: bool = False) -> None:
     """Print how many pictures of each kind are right, referred and wrong."""
-    tallies: dict[str, Counter[str]] = {}
+    counts: dict[str, Counter[str]] = {}
     pictures = (
         reflection_trials(folder, count, seed) if reflections else trials(decks.photographed_deck(folder), count, seed)
     )
     for kind, card, picture in pictures:
-        tallies.setdefault(kind, Counter()).update([outcome(card, picture)])
-    for kind, tally in tallies.items():
-        print(kind, json.dumps(tally))
+        counts.setdefault(kind, Counter()).update([outcome(card, picture)])
+    for kind, outcomes in counts.items():
+        print(kind, json.dumps(outcomes))
 
 
 if __name__ == "__main__":

@@ -1,25 +1,33 @@
-"""Measures `referee live`. Run it on a quiet machine.
+"""Measure `referee live`. Run it on an idle machine.
 
-    python -m calibration.evaluation.live clips FOLDER      # rulings, lag and verdict latency
-    python -m calibration.evaluation.live memory sample_videos/game.mp4  # an hour of play, faster than real time
+python -m calibration.evaluation.live clips FOLDER_OR_VIDEO...   # rulings, lag and verdict latency, in Chromium
+python -m calibration.evaluation.live stream FOLDER_OR_VIDEO...  # accuracy and lag on one core
+python -m calibration.evaluation.live memory VIDEO [--minutes 60]
 
-Each clip has its truth beside it, from which only the seats, the variant and the voice samples are taken.
+Each video needs its ground truth beside it.
 """
 
-import argparse
 import json
 import math
 import os
 import re
 import shutil
+import signal
+import statistics
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.request import urlopen
 
+import cv2
+import typer
 from playwright.sync_api import Browser, sync_playwright
 
 from referee.live.session import Session
@@ -29,13 +37,17 @@ from referee.media.devices.capture import Playback
 from referee.rules import Settings
 from referee.vision.detect.locator import FRAME_RATE
 
-#: For variant 1, and for those in which a word must end before it is known.
+from .accuracy import LabelledGame, Report, Scorer, games
+
+#: The target latency of a verdict for grabs, and for shouts, which must end before they are known.
 GRAB_TARGET_S, SHOUT_TARGET_S = 0.3, 0.5
-#: Lag is the median over this long at the start and at the end, once the engine has warmed up for as long.
+#: Lag is the median over a window this long, at the start and at the end. The first window is a warm-up.
 LAG_WINDOW_S = 5.0
 SAMPLE_MS = 250
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-#: Notes when the page first holds each round's verdict, and samples the server's clock against the page's own.
+#: A stream holds its first frame this long, while the referee starts, and its last this long.
+LEAD_S, TAIL_S = 6.0, 2.0
+CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+#: Records when the page first shows each verdict, and samples the server's clock against the page's.
 PROBE = f"""
 window.shown = {{}}, window.clock = [], window.carried = new Set();
 new MutationObserver(() => {{
@@ -51,20 +63,31 @@ setInterval(async () => {{
 }}, {SAMPLE_MS});
 """
 
-
-def truth_of(clip: Path) -> dict[str, Any]:
-    return json.loads(clip.with_suffix(".json").read_text(encoding="utf-8"))
+app = typer.Typer(help=__doc__)
 
 
-def options_for(clip: Path) -> list[str]:
-    truth = truth_of(clip)
-    players = ",".join(f"{name}@{hour:g}" for name, hour in truth["seats"].items())
-    voices = [f"--voice={name}={clip.with_name(file)}" for name, file in truth.get("voices", {}).items()]
-    return [f"--players={players}", f"--variant={truth['variant']}", *voices]
+def options_for(game: LabelledGame) -> list[str]:
+    players = ",".join(f"{name}@{hour:g}" for name, hour in game.truth["seats"].items())
+    voices = [f"--voice={name}={game.video.with_name(file)}" for name, file in game.truth.get("voices", {}).items()]
+    return [f"--players={players}", f"--variant={game.truth['variant']}", *voices]
 
 
 def referee(*arguments: object) -> list[str]:
     return [sys.executable, "-m", "referee", *map(str, arguments)]
+
+
+@contextmanager
+def running_live(
+    camera: object, game: LabelledGame, record: Path, *prefix: str
+) -> Iterator[tuple[subprocess.Popen, str]]:
+    """Start `referee live`, and yield its process and its page's link. It is stopped if the block fails."""
+    command = referee("live", "--camera", camera, *options_for(game), "--record", record, "--port=0", "--no-browser")
+    with subprocess.Popen([*prefix, *command], stdout=subprocess.PIPE, text=True) as live:
+        assert live.stdout
+        try:
+            yield live, re.findall(r"http://\S+", live.stdout.readline())[0]
+        finally:
+            live.terminate()
 
 
 def rounds_of(*arguments: object) -> list[dict[str, Any]]:
@@ -72,7 +95,7 @@ def rounds_of(*arguments: object) -> list[dict[str, Any]]:
 
 
 def rulings(rounds: list[dict[str, Any]]) -> list[tuple[Any, ...]]:
-    """Without the times and doubts, which a file's hindsight changes."""
+    """Leave out the times and doubts, which differ for a file because later frames are available."""
     return [(played["card"], played["winner"], played["faults"]) for played in rounds]
 
 
@@ -80,24 +103,21 @@ def percentile(values: list[float], share: float) -> float:
     return sorted(values)[math.ceil(share * len(values)) - 1] if values else math.nan
 
 
-def play_clip(browser: Browser, clip: Path, record: Path) -> list[float]:
-    """Prints a line on the clip, and returns the latency of each round with a right answer."""
-    table = options_for(clip)
-    command = referee("live", "--camera", clip, *table, "--record", record, "--port", 0, "--no-browser")
+def play_clip(browser: Browser, game: LabelledGame, record: Path) -> list[float]:
+    """Print the clip's row of the table, and return the latency of each round with a right answer."""
     with browser.new_context(viewport={"width": 1366, "height": 768}, locale="en") as context:
         page = context.new_page()
         page.add_init_script(PROBE)
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as live:
-            assert live.stdout
-            page.goto(re.findall(r"http://\S+", live.stdout.readline())[0])
-            said = live.communicate()[0]
+        with running_live(game.video, game, record) as (live, link):
+            page.goto(link)
+            output = live.communicate()[0]
         shown, clock, carried = page.evaluate("[shown, clock, carried.size]")
     rounds = rounds_of("score", record)
-    same = rulings(rounds) == rulings(rounds_of("judge", clip, *table))
-    # The answer to a question was worked out after it was asked, so this is never late, and no latency too short.
-    began = max(sample["asked"] - sample["judged"] - sample["lag"] for sample in clock)
+    same = rulings(rounds) == rulings(rounds_of("judge", game.video, *options_for(game)))
+    # The video's start on the page's clock. Each reply follows its request, so latencies are never underestimated.
+    started = max(sample["asked"] - sample["judged"] - sample["lag"] for sample in clock)
     answered = [r for r in rounds if r["closed_at"] and any(a["figure"] == r["answer"] for a in r["attempts"])]
-    latencies = [shown.get(str(r["number"]), math.inf) - began - r["closed_at"] for r in answered]
+    latencies = [shown.get(str(r["number"]), math.inf) - started - r["closed_at"] for r in answered]
 
     def lag(start: float, share: float = 0.5, seconds: float = LAG_WINDOW_S) -> str:
         lags = [sample["lag"] for sample in clock if start <= sample["judged"] < start + seconds]
@@ -105,24 +125,27 @@ def play_clip(browser: Browser, clip: Path, record: Path) -> list[float]:
 
     lags = lag(LAG_WINDOW_S), lag(clock[-1]["judged"] - LAG_WINDOW_S), lag(LAG_WINDOW_S, 1, math.inf)
     each = " ".join(f"{1000 * latency:.0f}" for latency in latencies)
-    revised = said.count(", revised, ")
+    revised = output.count(", revised, ")
     print(
-        f"| {clip.stem} | {'yes' if same else 'NO'} | {' / '.join(lags)} | {revised} | {carried} | {each} |", flush=True
+        f"| {game.video.stem} | {'yes' if same else 'NO'} | {' / '.join(lags)} | {revised} | {carried} | {each} |",
+        flush=True,
     )
     return latencies
 
 
+@app.command()
 def clips(paths: list[Path]) -> None:
-    found = [clip for path in paths for clip in (sorted(path.glob("*.m[op][4v]")) if path.is_dir() else [path])]
+    """Play each clip in real time with its page open, and compare the rulings with those of `judge`."""
+    found = games(paths, any_variant=True)
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     print("| Clip | Ruled as `judge` | Lag early / late / worst, ms | Revised | Asked who has the card | Latency, ms |")
     print("|---|---|---|---|---|---|")
     latencies: dict[str, list[float]] = {}
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
-        for number, clip in enumerate(found):
-            measured = play_clip(browser, clip, Path(folder, f"{number}.jsonl"))
-            latencies.setdefault(str(truth_of(clip)["variant"]), []).extend(measured)
+        browser = playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+        for number, game in enumerate(found):
+            measured = play_clip(browser, game, Path(folder, f"{number}.jsonl"))
+            latencies.setdefault(str(game.truth["variant"]), []).extend(measured)
     for variant, each in sorted(latencies.items()):
         target = GRAB_TARGET_S if variant == "1" else SHOUT_TARGET_S
         print(
@@ -133,8 +156,8 @@ def clips(paths: list[Path]) -> None:
     print("\ninf is a verdict that the next flip kept off the page.")
 
 
-class Loop(Playback):
-    """Stands for a camera: the clip over and over, as fast as it is taken, with a cut between two plays."""
+class LoopedCamera(Playback):
+    """A fake camera that repeats a clip as fast as its frames are read."""
 
     def __init__(self, clip: Path, seconds: float) -> None:
         self._clip, self._seconds, self._looped = clip, seconds, self._loop()
@@ -169,29 +192,82 @@ class Loop(Playback):
                     yield frame
 
 
-def memory(clip: Path, minutes: float) -> None:
-    """One game that never ends, which is harder than an evening of rematches. Linux only."""
-    seats = truth_of(clip)["seats"]
-    plan, began = Plan(Settings(tuple(seats), deck_size=10_000), seats), time.monotonic()
+@app.command()
+def memory(clip: Path, minutes: float = 60) -> None:
+    """Print the memory over one endless game, which is a worse case than several rematches. Linux only."""
+    seats = games([clip])[0].truth["seats"]
+    plan, started = Plan(Settings(tuple(seats), deck_size=10_000), seats), time.monotonic()
     print("| Minute of play | Resident memory, MB |\n|---|---|")
     with TemporaryDirectory() as folder:
-        session = Session(Loop(clip, 60 * minutes), plan, Path(folder, "game.jsonl"))
+        session = Session(LoopedCamera(clip, 60 * minutes), plan, Path(folder, "game.jsonl"))
         session.start(plan)
         session.run()
-    print(f"\n{len(session.result.rounds) if session.result else 0} rounds, in {time.monotonic() - began:.0f} s.")
+    print(f"\n{len(session.result.rounds) if session.result else 0} rounds, in {time.monotonic() - started:.0f} s.")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("trial", choices=("clips", "memory"))
-    parser.add_argument("paths", type=Path, nargs="+", help="clips, or folders of them")
-    parser.add_argument("--minutes", type=float, default=60, help="of play, for the memory trial")
-    arguments = parser.parse_args()
-    if arguments.trial == "clips":
-        clips(arguments.paths)
-    else:
-        memory(arguments.paths[0], arguments.minutes)
+class StreamServer(HTTPServer):
+    """Serves a clip once as MJPEG in real time, like a phone's camera app. A slow reader delays it."""
+
+    max_delay_s = 0.0
+
+    def __init__(self, clip: Path) -> None:
+        super().__init__(("127.0.0.1", 0), _StreamHandler)
+        with Video(clip) as video:
+            frames = video.frames(max_rate=FRAME_RATE)
+            jpegs = [(frame.time, cv2.imencode(".jpg", frame.picture())[1].tobytes()) for frame in frames]
+        (_, first), (end, last) = jpegs[0], jpegs[-1]
+        self.jpegs = [(index / FRAME_RATE - LEAD_S, first) for index in range(round(LEAD_S * FRAME_RATE))] + jpegs
+        self.jpegs += [(end + index / FRAME_RATE, last) for index in range(1, round(TAIL_S * FRAME_RATE))]
+
+
+class _StreamHandler(BaseHTTPRequestHandler):
+    server: StreamServer
+
+    def do_GET(self) -> None:
+        self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace; boundary=frame\r\n\r\n")
+        started = time.monotonic() + LEAD_S
+        with suppress(ConnectionError):
+            for at, jpeg in self.server.jpegs:
+                time.sleep(max(started + at - time.monotonic(), 0))
+                head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
+                self.wfile.write(head.encode() + jpeg + b"\r\n")
+                self.server.max_delay_s = max(self.server.max_delay_s, time.monotonic() - started - at)
+
+
+def play_stream(game: LabelledGame, record: Path) -> Report:
+    """Print the lag, and return the rounds with times on the clip's clock."""
+    one_core, lags = ("taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))), []
+    with StreamServer(game.video) as camera:
+        (serving := threading.Thread(target=camera.handle_request, daemon=True)).start()
+        with running_live(f"http://127.0.0.1:{camera.server_port}/video", game, record, *one_core) as (live, link):
+            while serving.is_alive():
+                lags.append(json.load(urlopen(link.replace("/?", "/api/clock?")))["lag"])
+                serving.join(1)
+            live.send_signal(signal.SIGINT)
+            live.communicate()
+    lags, window = lags[round(LEAD_S) :], round(LAG_WINDOW_S)
+    early, late = statistics.median(lags[:window]), statistics.median(lags[-window:])
+    print(f"{game.video.stem}: lag {early:.2f} s early, {late:.2f} s late, {max(lags):.2f} s at worst", flush=True)
+    print(f"  the camera was delayed by {camera.max_delay_s:.2f} s at most", flush=True)
+    rounds = rounds_of("score", record)
+    flips = {str(true["card"][::order]): true["revealed_at"] for true in game.truth["rounds"] for order in (1, -1)}
+    offsets = [one["revealed_at"] - flips[card] for one in rounds if (card := str(one["card"])) in flips]
+    offset = statistics.median(offsets or [LEAD_S])
+    for one in rounds:
+        one["revealed_at"] -= offset
+        one["attempts"] = [attempt | {"at": attempt["at"] - offset} for attempt in one["attempts"]]
+    return {"rounds": rounds}
+
+
+@app.command()
+def stream(paths: list[Path]) -> None:
+    """Score the referee when it is pinned to one core and its camera does not wait for it. Linux only."""
+    total = Scorer()
+    with TemporaryDirectory() as folder:
+        for number, game in enumerate(games(paths)):
+            total.add(game.video.stem, game.truth, play_stream(game, Path(folder, f"{number}.jsonl")))
+    print(*total.notes, json.dumps(total.summary()), sep="\n")
 
 
 if __name__ == "__main__":
-    main()
+    app()

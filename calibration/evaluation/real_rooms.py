@@ -1,4 +1,4 @@
-"""Measure the finder on real pictures that hold no game: figures invented, hands found, and arms where none are.
+"""Measure the detector on real pictures without a game: false figures, hand recall, and false arm pixels.
 
 python -m calibration.evaluation.real_rooms REAL/held [--most 12]
 
@@ -6,8 +6,10 @@ The folder is one that `calibration.training.detector.label_rooms` wrote, so the
 """
 
 import json
+import math
 from collections import Counter
 from pathlib import Path
+from typing import Annotated
 
 import cv2
 import numpy as np
@@ -20,21 +22,21 @@ from referee.vision.detect.detector import exposure, look
 from referee.vision.detect.observation import CLEAR, HAND
 from referee.vision.detect.still_search import examine
 
-#: A fainter hand is mostly an elbow.
-LEAST_SCORE = 0.2
+#: Weaker hand detections are mostly elbows.
+MIN_SCORE = 0.2
 #: A detection this near a labelled grip has found that hand.
 FOUND_MM = 70
-#: A cell this far from any labelled arm shows none.
+#: A cell this far from every labelled arm is background.
 CLEAR_OF_MM = 30
 
 
-def hands_in(frame: Frame, photo: Photo) -> Counter[str]:
-    """Each hand is sought at its own scale, as it would be among figures."""
+def count_hands(frame: Frame, photo: Photo) -> Counter[str]:
+    """Run the detector at each hand's own scale, as it would be in a game."""
     counts: Counter[str] = Counter()
     for hand in photo.label["hands"]:
         scale, grip = hand["px_per_mm"], complex(*HandPose(np.array(hand["points"]), 1).grip)
         seen = look(frame, (0, 0, *frame.size_wh), scale, exposure(frame), {})
-        found = seen.near(HAND, grip, FOUND_MM * scale, LEAST_SCORE)
+        found = seen.near(HAND, grip, FOUND_MM * scale, MIN_SCORE)
         counts.update(hands=1, followed=found is not None, clear=found is not None and found.score >= CLEAR)
         if photo.outlined and photo.label["complete"]:
             bare = (
@@ -45,15 +47,15 @@ def hands_in(frame: Frame, photo: Photo) -> Counter[str]:
     return counts
 
 
-def main(folder: Path, most: int = 12, figures: bool = True) -> None:
+def main(folder: Path, most: Annotated[int, typer.Option(min=1)] = 12, figures: bool = True) -> None:
     """Print the counts for each room, from `most` of its pictures, and the totals with people and without."""
     totals: dict[str, Counter[str]] = {"rooms": Counter(), "empty": Counter()}
     for room in sorted(path for path in folder.iterdir() if path.is_dir()):
         paths, counts = sorted(room.glob("*.jpg")), Counter[str]()
-        for path in paths[:: -(-len(paths) // most)]:
+        for path in paths[:: max(math.ceil(len(paths) / most), 1)]:
             frame = read_picture(path)
             counts.update(pictures=1, with_a_figure=figures and bool(examine(frame, {}).figures))
-            counts += hands_in(frame, Photo(path)) if path.with_suffix(".json").exists() else Counter()
+            counts += count_hands(frame, Photo(path)) if path.with_suffix(".json").exists() else Counter()
         totals["empty" if room.name.startswith("empty") else "rooms"] += counts
         print(room.name, json.dumps(counts), flush=True)
     print(json.dumps(totals))
