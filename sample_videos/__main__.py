@@ -1,4 +1,4 @@
-"""python -m sample_videos: render the committed clips again, and the copy that `referee demo` judges."""
+"""python -m sample_videos: render the committed clips again, and copy the one that `referee demo` judges."""
 
 import shutil
 from functools import partial
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from referee.app.sample import SAMPLE
 
-from .simulator import situations as s
+from .simulator import situations
 from .simulator.drawn_deck import drawn_deck
 from .simulator.filming import simulate
 
@@ -16,7 +16,10 @@ render = partial(simulate, deck=drawn_deck(), crf=27, preset="medium", rate=30, 
 render(
     HERE / "game.mp4",
     seed=10,
-    rounds=[(situation, "") for situation in (s.clean, s.race, s.wrong, s.photo, s.feint)],
+    rounds=[
+        (situation, "")
+        for situation in (situations.clean, situations.race, situations.wrong, situations.photo, situations.feint)
+    ],
     players=3,
     seats=(6, 10, 2),
     tilt_degrees=15,
@@ -27,7 +30,7 @@ shutil.copyfile(HERE / "game.mp4", SAMPLE)
 render(
     HERE / "cloth.mp4",
     seed=12,
-    rounds=[(s.late, ""), (s.knock, ":last"), (s.stolen, ""), (s.nobody, "")],
+    rounds=[(situations.late, ""), (situations.knock, ":last"), (situations.stolen, ""), (situations.nobody, "")],
     hard=True,
     players=4,
     tilt_degrees=25,
@@ -38,7 +41,7 @@ render(
 render(
     HERE / "propped.mp4",
     seed=13,
-    rounds=[(s.clamp, ""), (s.swap, ":onto"), (s.tug, ""), (s.clean, "")],
+    rounds=[(situations.clamp, ""), (situations.swap, ":onto"), (situations.tug, ""), (situations.clean, "")],
     hard=True,
     players=2,
     tilt_degrees=52,
@@ -46,5 +49,5 @@ render(
     pattern="plain",
     shake="still",
 )
-for tracks in HERE.glob("*.npz"):  # Only fitting needs them.
+for tracks in HERE.glob("*.npz"):  # The sample clips ship without their tracks.
     tracks.unlink()

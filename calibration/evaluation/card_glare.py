@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from referee.media import Frame
-from sample_videos.simulator.surfaces import compressed
+from sample_videos.simulator.surfaces import jpeg_compressed
 
 #: Photos are shrunk to this size, which is still four times the classifier's input.
 PHOTO_WH = (300, 400)
@@ -87,4 +87,4 @@ def add_glare(photo: Frame, kind: str, rng: Generator) -> np.ndarray:
         picture += (lamp - picture) * glare
     else:
         picture = (picture**GAMMA + (lamp * glare) ** GAMMA) ** (1 / GAMMA)
-    return compressed((picture * 255).clip(0, 255).astype(np.uint8), int(rng.integers(70, 95)))
+    return jpeg_compressed((picture * 255).clip(0, 255).astype(np.uint8), int(rng.integers(70, 95)))

@@ -6,7 +6,6 @@ Pictures go through the detector and the classifier. The classifier was trained 
 light, blur, size and border, not other printings. --reflections adds a reflection to each photo instead.
 """
 
-import csv
 import json
 from collections import Counter
 from collections.abc import Iterator
@@ -18,11 +17,11 @@ import typer
 from numpy.random import Generator
 
 from referee.media import Frame, read_picture
-from referee.rules import Card, Colour, Figure, Item
+from referee.rules import Card
 from referee.vision.detect.card_search import prominent_card
 from sample_videos.simulator import decks
-from sample_videos.simulator.arm_rig import SKIN_TONES
-from sample_videos.simulator.surfaces import compressed, printed, surface
+from sample_videos.simulator.arm_model import SKIN_TONES
+from sample_videos.simulator.surfaces import jpeg_compressed, printed, surface
 
 from .card_glare import GLARES, add_glare
 
@@ -68,7 +67,7 @@ def picture_of(face: np.ndarray, kind: str, rng: Generator) -> np.ndarray:
         picture * light * (1 - warmth, 1 - warmth / 3, 1), (0, 0), width * rng.uniform(0.002, 0.018)
     )
     picture = (picture + rng.normal(0, rng.uniform(0, 6), picture.shape)).clip(0, 255).astype(np.uint8)
-    return compressed(picture, int(rng.integers(45, 95)))
+    return jpeg_compressed(picture, int(rng.integers(45, 95)))
 
 
 def trials(deck: decks.Deck, count: int, seed: int) -> Iterator[tuple[str, Card | None, np.ndarray]]:
@@ -82,18 +81,9 @@ def trials(deck: decks.Deck, count: int, seed: int) -> Iterator[tuple[str, Card 
         yield "not a card", None, picture_of(face, KINDS[index // 2 % 4], rng)
 
 
-def photos(folder: Path) -> dict[str, Card]:
-    """The card in each file of a folder, by its labels.tsv."""
-    with (folder / "labels.tsv").open(encoding="utf-8-sig") as labels:
-        return {
-            row["file"]: Card(*(Item(Figure(row[f"shape{n}"]), Colour(row[f"colour{n}"])) for n in (1, 2)))
-            for row in csv.DictReader(labels, delimiter="\t")
-        }
-
-
 def reflection_trials(folder: Path, count: int, seed: int) -> Iterator[tuple[str, Card | None, np.ndarray]]:
     """Photos under each kind of reflection in turn."""
-    rng, cards = np.random.default_rng(seed), list(photos(folder).items())
+    rng, cards = np.random.default_rng(seed), list(decks.read_labels(folder).items())
     for index in range(count):
         kind, (file, card) = list(GLARES)[index % len(GLARES)], cards[rng.integers(len(cards))]
         yield kind, card, add_glare(read_picture(folder / file), kind, rng)

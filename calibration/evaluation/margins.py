@@ -8,33 +8,29 @@ that it was rendered with.
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
-from unittest.mock import patch
+from typing import NamedTuple
 
 import numpy as np
 import typer
 
 from referee import judge
-from referee.errors import InputError
 from referee.replay.margin import margin_of
 from referee.replay.positions import rivals_of
 from referee.rules import Figure, Game
 from referee.vision.decide.reaches import ARRIVED_MM
 from sample_videos.simulator import situations
-from sample_videos.simulator.decks import Deck, photographed_deck
-from sample_videos.simulator.drawn_deck import drawn_deck
+from sample_videos.simulator.decks import Deck
 from sample_videos.simulator.filming import scripted
 from sample_videos.simulator.hand_motion import HandMotion
-from sample_videos.simulator.rooms import photos_in
-from sample_videos.simulator.scramble import Scramble
+from sample_videos.simulator.options import Cards, Rooms, load_deck_and_rooms
 
 from .accuracy import SAME_ROUND_S, Report, games
 
 #: In these, a second hand goes all the way to the answer. A hand that only lunges may stop well short.
 RACES = {situation.__name__ for situation in (*situations.CONTESTED, situations.clamp)}
-#: A reaction time is good within this.
+#: A reaction time counts as right within this error.
 REACTION_S = 0.06
 
 
@@ -47,33 +43,18 @@ class Reach(NamedTuple):
 
 
 def true_reaches(truth: Report, deck: Deck, rooms: Sequence[Path]) -> list[list[Reach]]:
-    """Those of each round."""
-    notes: dict[Scramble, list[Any]] = {}
-
-    def spy(name: str) -> Any:
-        def noting(scramble: Scramble, *arguments: Any) -> Any:
-            notes.setdefault(scramble, []).append(note := [name, arguments[0]])
-            note.append(result := method(scramble, *arguments))
-            return result
-
-        method = getattr(Scramble, name)
-        return patch.object(Scramble, name, noting)
-
+    """Return the reaches of each round."""
     conditions = {key: truth["conditions"][key] for key in ("hard", "lively", "rate")}
-    with spy("over"), spy("reach"), spy("lunge"):
-        script = scripted(truth["seed"], deck, len(truth["rounds"]), rooms=rooms, **conditions)
+    script = scripted(truth["seed"], deck, len(truth["rounds"]), rooms=rooms, **conditions)
     if script.truth()["grabs"] != truth["grabs"]:
-        raise InputError(f"Seed {truth['seed']} gives another game. Give the photos that it was rendered with.")
-    return [list(_reaches(own, script.start)) for own in notes.values()]
-
-
-def _reaches(notes: list[Any], start: float) -> Iterator[Reach]:
-    """A reach is for the figure whose place was last looked up."""
-    figure, lunge = Figure.GHOST, False
-    for name, subject, result in notes:
-        figure, lunge = subject if name == "over" else figure, lunge or name == "lunge"
-        if name == "reach":
-            yield Reach(subject.player, figure, _arrival(subject, result) - start, lunge)
+        raise typer.BadParameter(f"Seed {truth['seed']} gives another game. Give the photos that it was rendered with.")
+    return [
+        [
+            Reach(hand.player, figure, _arrival(hand, end) - script.start, lunge)
+            for hand, figure, end, lunge in one.reaches
+        ]
+        for one in script.grabbings
+    ]
 
 
 def _arrival(hand: HandMotion, ends_at: float) -> float:
@@ -107,8 +88,8 @@ def score(truth: Report, reaches: list[list[Reach]], game: Game) -> Counter[str]
     return counts
 
 
-def main(folder: Path, cards: Path | None = None, rooms: Path | None = None) -> None:
-    deck, photos = photographed_deck(cards) if cards else drawn_deck(), photos_in(rooms) if rooms else []
+def main(folder: Path, cards: Cards = None, rooms: Rooms = None) -> None:
+    deck, photos = load_deck_and_rooms(cards, rooms)
     total: Counter[str] = Counter()
     for game in games([folder]):
         reaches = true_reaches(game.truth, deck, photos)

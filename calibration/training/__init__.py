@@ -1,1 +1,1 @@
-"""The seeded recipes that fit the models that referee ships, and the examples that they learn from."""
+"""The seeded recipes that train the networks that referee ships."""

@@ -1,4 +1,4 @@
-"""What the two network recipes share: layers, the training loop, a cheap camera's faults, and export."""
+"""What the training recipes share: layers, the training loop, camera augmentation, and ONNX export."""
 
 import time
 import warnings
@@ -13,7 +13,7 @@ import torch
 from numpy.random import Generator
 from torch import nn
 
-from sample_videos.simulator.surfaces import compressed
+from sample_videos.simulator.surfaces import jpeg_compressed
 
 MODELS = Path(__file__).parents[2] / "referee" / "vision" / "models"
 
@@ -25,14 +25,14 @@ def conv(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequen
 
 
 @cache
-def _grain() -> np.ndarray:
+def _sensor_noise() -> np.ndarray:
     """Sensor noise to cut windows from, mostly in brightness."""
     rng = np.random.default_rng(0)
     return rng.standard_normal((700, 700, 1), np.float32) + 0.5 * rng.standard_normal((700, 700, 3), np.float32)
 
 
-def filmed(picture: np.ndarray, rng: Generator, gain: float = 1.0) -> np.ndarray:
-    """A BGR picture as some camera would give it: unevenly lit, tinted, soft or sharpened, noisy, compressed."""
+def camera_augment(picture: np.ndarray, rng: Generator, gain: float = 1.0) -> np.ndarray:
+    """Augment a BGR picture with uneven light, tint, blur or sharpening, noise and JPEG compression."""
     height, width = picture.shape[:2]
     image: np.ndarray = picture.astype(np.float32)
     patches = np.exp(rng.normal(0, rng.uniform(0, 0.16), (*rng.integers(2, 6, 2), 1)))
@@ -41,16 +41,16 @@ def filmed(picture: np.ndarray, rng: Generator, gain: float = 1.0) -> np.ndarray
     image *= cv2.resize((patches * tint * gain).astype(np.float32), (width, height))
     saturation = np.exp(rng.normal(0.04, 0.23))
     image = cv2.transform(image, saturation * np.eye(3) + (1 - saturation) / 3)
-    if (chance := rng.random()) < 0.45:
+    if (draw := rng.random()) < 0.45:
         image = cv2.GaussianBlur(image, (5, 5), rng.uniform(0.35, 1.0))
-    elif chance < 0.6:
+    elif draw < 0.6:
         image += rng.uniform(0.2, 1.2) * (image - cv2.GaussianBlur(image, (5, 5), 1.0))
     y, x = rng.integers(0, 700 - max(height, width), 2)
-    image += _grain()[y : y + height, x : x + width] * np.float32(9 * rng.random() ** 3)
+    image += _sensor_noise()[y : y + height, x : x + width] * np.float32(9 * rng.random() ** 3)
     haze, level = rng.uniform(-25, 20), np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.17))
     level += rng.normal(0.2, 0.3) * level * (1 - level) * (2 * level - 1)
     image = cv2.LUT(image.clip(0, 255).astype(np.uint8), (haze + level * (255 - haze)).clip(0, 255).astype(np.uint8))
-    return compressed(image, int(rng.integers(35, 95))) if rng.random() < 0.4 else image
+    return jpeg_compressed(image, int(rng.integers(35, 95))) if rng.random() < 0.4 else image
 
 
 def as_batch(pictures: list[np.ndarray]) -> torch.Tensor:
@@ -59,11 +59,11 @@ def as_batch(pictures: list[np.ndarray]) -> torch.Tensor:
 
 
 def train(
-    network: nn.Module, losses: Callable[[], dict[str, torch.Tensor]], steps: int, rate: float, keep: Path
+    network: nn.Module, losses: Callable[[], dict[str, torch.Tensor]], steps: int, rate: float, checkpoint: Path
 ) -> None:
-    """Minimise the sum of the named losses, starting from the checkpoint `keep` if there is one, and updating it."""
-    if keep.exists():
-        network.load_state_dict(torch.load(keep))
+    """Minimise the sum of the named losses. Resume from `checkpoint` if it exists, and update it."""
+    if checkpoint.exists():
+        network.load_state_dict(torch.load(checkpoint))
     torch.set_flush_denormal(True)
     network.to(memory_format=torch.channels_last).train()
     # Muon learns about twice as fast as AdamW here, but takes only the inner layers' weights.
@@ -78,16 +78,16 @@ def train(
         network.zero_grad()
         torch.stack(list(parts.values())).sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 5.0)
-        optimiser.param_groups[0]["lr"] = now = rate * min(step / 100, 1.005 - step / steps)
+        optimiser.param_groups[0]["lr"] = step_rate = rate * min(step / 100, 1.005 - step / steps)
         optimiser.step()
         for weight, momentum in zip(inner, momenta, strict=True):
-            _muon(weight, momentum, now)
+            _muon(weight, momentum, step_rate)
         totals = {name: totals.get(name, 0) + part.item() for name, part in parts.items()}
         if step % 250 == 0 or step == steps:
             means = " ".join(f"{name} {total / ((step - 1) % 250 + 1):.3f}" for name, total in totals.items())
             print(f"step {step}, {time.monotonic() - start:.0f} s: {means}", flush=True)
             totals = {}
-            torch.save(network.state_dict(), keep)
+            torch.save(network.state_dict(), checkpoint)
 
 
 @torch.no_grad()
@@ -108,7 +108,7 @@ def forward(network: nn.Module, pictures: list[np.ndarray]) -> torch.Tensor:
 
 
 def load_exported(network: nn.Module, name: str, pictures: list[np.ndarray]) -> None:
-    """Take up the weights of a network that ships, so as to fit it further. `pictures` are typical inputs.
+    """Load a shipped network's weights for fine-tuning. `pictures` are typical inputs.
 
     Export folds each batch norm into its layer. Each is unfolded here, as the identity on those pictures.
     """

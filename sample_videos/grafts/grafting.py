@@ -1,6 +1,5 @@
 """One round: a rendered hand flips a card, and one or two real arms go for the figures."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,11 +8,10 @@ import numpy as np
 from referee.media import VideoWriter
 from referee.record import report
 from referee.rules import Figure, Flip, Grab, Settings, play
-from sample_videos.simulator.chance import choose
-from sample_videos.simulator.conditions import Conditions
+from sample_videos.simulator.conditions import Conditions, weighted_choice
 from sample_videos.simulator.decks import Deck
-from sample_videos.simulator.filming import pictures
-from sample_videos.simulator.meshes import shift
+from sample_videos.simulator.filming import pictures, write_truth
+from sample_videos.simulator.meshes import translation
 from sample_videos.simulator.script import Script
 from sample_videos.simulator.stage import Stage
 
@@ -21,14 +19,14 @@ from .real_arm import RealArm
 
 #: One arm takes the answer. Another waits, arrives just too late, takes a wrong figure first, or only goes to one.
 SITUATIONS = {"clean": 0.3, "race": 0.35, "wrong": 0.2, "feint": 0.15}
-#: The judge looks no more often than this.
+#: The spotter's frame rate, so more frames would not be used.
 RATE = 15
 SIZE_WH = (848, 480)
 
 
 def _take(stage: Stage, player: str, figure: Figure, arm: RealArm) -> Grab:
     prop = stage.figures[figure]
-    prop.follow(0, lambda time: shift(arm.carried(time)) @ prop.matrix)
+    prop.follow(0, lambda time: translation(arm.carried(time)) @ prop.matrix)
     return Grab(arm.taken_at, player, figure, arm.until)
 
 
@@ -36,7 +34,7 @@ def graft(path: Path, seed: int, cutouts: Sequence[Path], deck: Deck, rooms: Seq
     """Write the round to an MP4 file, and then its truth. The first of the two `cutouts` takes the answer."""
     rng = np.random.default_rng(seed)
     conditions = Conditions(int(rng.integers(2, 5)), rng.uniform(0, 55), SIZE_WH, RATE, 1 / rng.uniform(40, 120))
-    stage, situation = Stage(conditions, rng, rooms), choose(rng, SITUATIONS)
+    stage, situation = Stage(conditions, rng, rooms), weighted_choice(rng, SITUATIONS)
     script, players = Script(stage, deck), rng.permutation(list(stage.seats)).tolist()
     card, _, revealed = script.dealing.flip(1.5, stage.hands[players[-1]][0], "", ())
     decoys = [figure for figure in Figure if figure is not card.answer]
@@ -46,7 +44,7 @@ def graft(path: Path, seed: int, cutouts: Sequence[Path], deck: Deck, rooms: Seq
         [hand] = stage.hands[player]
         arms.append(RealArm(cutout, stage.camera, stage.figures[figure].position, hand.shoulder, rng))
         if player != players[-1]:
-            stage.company.all_hands.remove(hand)
+            stage.people.all_hands.remove(hand)
     taker, rival = arms[0], arms[-1]
     taker.taken_at = revealed + rng.uniform(1.5, 2.4)
     if rival is not taker:
@@ -54,7 +52,7 @@ def graft(path: Path, seed: int, cutouts: Sequence[Path], deck: Deck, rooms: Seq
         rival.taken_at = taker.taken_at + lag
     grabs = [_take(stage, players[0], card.answer, taker)]
     grabs += [_take(stage, players[1], second[0], rival)] if situation == "wrong" else []
-    script.now, seats = taker.end, stage.company.stated_seats
+    script.now, seats = taker.end, stage.people.stated_seats
     layers = arms[:: rng.choice([-1, 1])]
     with VideoWriter(path, conditions.size_wh, conditions.rate, 23, "veryfast") as writer:
         for time, picture, _ in pictures(script):
@@ -64,4 +62,4 @@ def graft(path: Path, seed: int, cutouts: Sequence[Path], deck: Deck, rooms: Seq
     ruled = report(play(Settings(tuple(seats)), [Flip(revealed, card), *grabs]))
     rounds = [{**played, "situation": situation} for played in ruled["rounds"]]
     truth = {"variant": 1, "seats": seats, "seconds": script.now, "scores": ruled["scores"], "rounds": rounds}
-    path.with_suffix(".json").write_text(json.dumps(truth, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+    write_truth(path, truth)

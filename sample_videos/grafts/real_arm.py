@@ -1,4 +1,4 @@
-"""A cut-out pick-up, replayed over a rendered table: at any seat, at any pace, and towards the lens."""
+"""Composite a real cut-out arm over a rendered table, at a random seat, speed and lift towards the lens."""
 
 import cmath
 import math
@@ -12,20 +12,20 @@ from numpy.random import Generator
 from sample_videos.simulator.hand_motion import eased
 from sample_videos.simulator.renderer import Light, PinholeCamera
 
-#: A thing that has moved this far has been taken.
+#: An object that has moved this far has been taken.
 MOVED_MM = 3
-#: A hand is at the thing after this share of the time until it moves.
-ARRIVING = 0.5
-#: An exposure is sampled at these shares of it.
-MOMENTS = (-1 / 3, 0, 1 / 3)
+#: The hand reaches the object after this fraction of the time before the object moves.
+ARRIVAL_SHARE = 0.5
+#: Motion blur samples the exposure at these offsets, as fractions of its length.
+EXPOSURE_OFFSETS = (-1 / 3, 0, 1 / 3)
 #: An arm is continued this far past the edge of its clip.
-LONGEST_MM = 900
-#: It casts its shadow from this height, with this soft an edge.
+EXTENSION_MM = 900
+#: The height from which the arm casts its shadow, and the width of the shadow's soft edge.
 HEIGHT_MM, PENUMBRA_MM = 60, 25
 
 
 class Placement(NamedTuple):
-    """The cut-out's frame, where the thing is, and the share of its distance from the lens that is left."""
+    """The cut-out's frame index, the object's pixel, and its distance from the lens relative to the start."""
 
     frame: int
     pixel: complex
@@ -33,9 +33,9 @@ class Placement(NamedTuple):
 
 
 class RealArm:
-    """The arm reaches from a `shoulder` for a thing at `target`, and moves it at `taken_at`, which the caller sets.
+    """An arm that reaches from `shoulder` for an object at `target`, and lifts it at `taken_at`. The caller sets that.
 
-    Points in the picture are complex pixels. A share of the arms put the thing back, by the pick-up run backwards.
+    Pixels are complex numbers. Some arms put the object back, by playing the pick-up backwards.
     """
 
     def __init__(
@@ -50,7 +50,7 @@ class RealArm:
         self._pictures = [cv2.cvtColor(cv2.transform(one, np.diag(gains)), cv2.COLOR_RGBA2mRGBA) for one in pictures]
         self._camera, self._target = camera, target
         self._pixels = (np.indices(camera.size_wh).T @ (1, 1j)).astype(np.complex64, order="C")
-        self._drawn: tuple[set[Placement], np.ndarray, np.ndarray] = set(), np.empty(0), np.empty(0)
+        self._cached: tuple[set[Placement], np.ndarray, np.ndarray] = set(), np.empty(0), np.empty(0)
         self._to_elbow = cmath.rect(1, cmath.phase(elbow - path[0]))
         self._path = path + complex(*rng.normal(0, 5, 2))
         self._taken = int(np.argmax(abs(path - path[0]) > MOVED_MM))
@@ -64,13 +64,13 @@ class RealArm:
         self._carrying_s = (len(path) - 0.5 - self._taken) / self._rate
         self._held_s, self._puts_back = rng.uniform(1, 2), rng.random() < 0.4
         self._reaching_s = (self._taken - 0.5) / self._rate
-        self.closing_s = (1 - ARRIVING) * self._reaching_s
-        """How long the hand is at the thing before that moves."""
+        self.closing_s = (1 - ARRIVAL_SHARE) * self._reaching_s
+        """How long the hand is on the object before it moves."""
         self.taken_at = 0.0
 
     @property
     def until(self) -> float | None:
-        """When the thing is put back, if it is."""
+        """When the object is put back, if it is."""
         return self.taken_at + 2 * self._carrying_s + self._held_s if self._puts_back else None
 
     @property
@@ -81,7 +81,7 @@ class RealArm:
         since = min(time - self.taken_at, self.until - time if self.until else math.inf)
         at = np.clip((self._reaching_s + since) * self._rate, 0, len(self._path) - 1)
         index = round(at)
-        reached = eased(at / (ARRIVING * self._taken))
+        reached = eased(at / (ARRIVAL_SHARE * self._taken))
         gone = eased((at - self._taken) / (len(self._path) - 1 - self._taken))
         moved = (self._path[index] - self._path[0]) * self._turn * self._size
         moved += self._to_seat * (self._waits_mm * (1 - reached) + self._leaves_mm * gone**2)
@@ -89,35 +89,35 @@ class RealArm:
         return Placement(index, pixel, 1 - self._nearer * gone)
 
     def carried(self, time: float) -> np.ndarray:
-        """How far the thing is from the target, in the world."""
+        """Return the object's displacement from `target`, in world coordinates."""
         index, pixel, distance = self._placement(time)
         if index < self._taken:
             return np.zeros(3)
         eye = self._camera.pose[:3, 3]
         ray = self._camera.on_table(np.array([pixel.real, pixel.imag])) - eye
         point = eye + ray * distance * self._camera.scale_at(ray + eye) / self._camera.scale_at(self._target)
-        # A thing that is pulled towards a low camera stays above the table.
+        # An object that is pulled towards a low camera stays above the table.
         return eye + (point - eye) * min(1, (self._target[2] - eye[2]) / (point[2] - eye[2])) - self._target
 
     def _layer(self, placement: Placement) -> np.ndarray:
-        """(h, w, 4), with the colours multiplied by their opacity. An arm goes on where its clip's edge cut it off."""
+        """Warp the cut-out to (h, w, 4) premultiplied BGRA, and extend the arm past the edge of its clip."""
         factor = self._turn * self._size * self._camera.scale_at(self._target) / placement.distance
         origin = placement.pixel - factor * self._path[placement.frame]
         source = (self._pixels - np.complex64(origin)) / np.complex64(factor)
-        cutout, way = self._pictures[placement.frame], self._to_elbow
-        parts = ((source.real, cutout.shape[1] - 2, way.real), (source.imag, cutout.shape[0] - 2, way.imag))
+        cutout, direction = self._pictures[placement.frame], self._to_elbow
+        parts = ((source.real, cutout.shape[1] - 2, direction.real), (source.imag, cutout.shape[0] - 2, direction.imag))
         beyond = np.maximum(*((at - at.clip(1, last)) / np.float32(step) for at, last, step in parts))
-        source -= beyond.clip(0, LONGEST_MM) * np.complex64(way)
+        source -= beyond.clip(0, EXTENSION_MM) * np.complex64(direction)
         return cv2.remap(cutout, source.real, source.imag, cv2.INTER_LINEAR)
 
     def over(self, picture: np.ndarray, time: float, exposure: float, light: Light) -> np.ndarray:
         """The picture with the arm and its shadow."""
-        placements = {self._placement(time + exposure * share) for share in MOMENTS}
-        if self._drawn[0] != placements:
+        placements = {self._placement(time + exposure * share) for share in EXPOSURE_OFFSETS}
+        if self._cached[0] != placements:
             layer = np.array([self._layer(one) for one in placements]).mean(0, np.float32)
             opacity, scale = layer[..., 3] / 255, float(self._camera.scale_at(self._target))
             cast = np.array([[1, 0, -HEIGHT_MM * scale * light.sun[0]], [0, 1, HEIGHT_MM * scale * light.sun[1]]])
             shadow = cv2.blur(cv2.warpAffine(opacity, cast, self._camera.size_wh), (round(PENUMBRA_MM * scale),) * 2)
             shown = cv2.merge([(1 - np.float32(light.shadow) * shadow) * (1 - opacity)] * 3)
-            self._drawn = placements, shown, cv2.convertScaleAbs(cv2.transform(layer, np.eye(3, 4) * (*light.tint, 0)))
-        return cv2.add(cv2.multiply(picture, self._drawn[1], dtype=cv2.CV_8U), self._drawn[2])
+            self._cached = placements, shown, cv2.convertScaleAbs(cv2.transform(layer, np.eye(3, 4) * (*light.tint, 0)))
+        return cv2.add(cv2.multiply(picture, self._cached[1], dtype=cv2.CV_8U), self._cached[2])

@@ -1,1 +1,1 @@
-"""A seeded renderer of games and tables. Lengths are millimetres, z is up, colours are BGR from 0 to 1."""
+"""A seeded simulator and renderer of games. Lengths are millimetres, z is up, and colours are BGR from 0 to 1."""

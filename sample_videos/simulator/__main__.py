@@ -6,12 +6,8 @@ from typing import Annotated, Any
 import cv2
 import typer
 
-from referee.errors import InputError
-
-from .decks import photographed_deck
-from .drawn_deck import drawn_deck
 from .filming import simulate
-from .rooms import photos_in
+from .options import Cards, Rooms, load_deck_and_rooms
 
 
 def main(
@@ -23,18 +19,14 @@ def main(
         bool, typer.Option(help="Any table, light, camera, crowd and situation, not just easy ones.")
     ] = False,
     lively: Annotated[bool, typer.Option(help="Players with the habits of a real, untidy game.")] = False,
-    cards: Annotated[Path | None, typer.Option(help="A folder of card photos with a labels.tsv.")] = None,
-    rooms: Annotated[Path | None, typer.Option(help="A folder of JPEG photos to put around the table.")] = None,
+    cards: Cards = None,
+    rooms: Rooms = None,
     rate: Annotated[int | None, typer.Option(min=1, max=240, help="Frames a second, whatever the seed.")] = None,
     height: Annotated[int | None, typer.Option(min=64, max=2160, help="The picture's shorter side in pixels.")] = None,
     hurry: Annotated[bool, typer.Option(help="Encode with less effort, into larger files.")] = False,
 ) -> None:
     """Render games of variant 1, each with its truth. A game whose truth is already there is skipped."""
-    try:
-        deck = photographed_deck(cards) if cards else drawn_deck()
-        photos = photos_in(rooms) if rooms else []
-    except InputError as error:
-        raise typer.BadParameter(str(error)) from error
+    deck, photos = load_deck_and_rooms(cards, rooms)
     folder.mkdir(parents=True, exist_ok=True)
     cv2.setNumThreads(1)  # On pictures this small, threads cost more than they save.
     kind = "-".join(["hard"] * hard + ["lively"] * lively) or "easy"

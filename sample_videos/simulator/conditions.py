@@ -1,13 +1,23 @@
-"""What is drawn once for a game: how hard the filming is, and the habits of its players."""
+"""The random choices that are made once for a game: the filming conditions and the players' habits."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from typing import TypeVar
 
+import numpy as np
 from numpy.random import Generator
+
+T = TypeVar("T")
+
+
+def weighted_choice(rng: Generator, weights: Mapping[T, float]) -> T:
+    shares = np.array(list(weights.values()))
+    return list(weights)[rng.choice(len(weights), p=shares / shares.sum())]
 
 
 @dataclass(frozen=True)
 class Habits:
-    """How a lively table plays. A polite one has none of these."""
+    """The habits of a lively game. A polite game has none."""
 
     lunging: bool = False
     """Everybody goes for the figure, not only the first two."""
@@ -43,16 +53,16 @@ class Habits:
         share = rng.uniform(0.3, 0.8)
         habits = cls(*(rng.random() < share for _ in names))
         cards = rng.random()
-        if rng.random() < 0.6:  # Eager players, whose habits hide the most.
+        if rng.random() < 0.6:  # These two habits cause the most occlusion.
             habits = replace(habits, hovering=True, lunging=True)
         return replace(habits, cards_piled=cards < 0.25, cards_spread=cards > 0.8, dealer=rng.random() < 0.2)
 
 
 @dataclass(frozen=True)
 class Conditions:
-    """How hard the filming is. `exposure` is in seconds, `brightness` and `flicker` are shares of full light.
+    """The filming conditions. `exposure` is in seconds; `brightness` and `flicker` are fractions of full light.
 
-    `seats` (clock positions) and `pattern` (the name of one in surfaces.py) are left to chance unless they are given.
+    `seats` (clock positions) and `pattern` (a function's name in surfaces.py) are random unless given.
     """
 
     players: int

@@ -8,18 +8,18 @@ from referee.rules import Card, Figure
 
 from . import decks
 from .hand_motion import HandMotion
-from .meshes import UP, shift, towards, turn, unit
+from .meshes import UP, clock_point, normalised, rotation, translation
 from .props import Prop
 from .stage import PILE_MM, Stage
 
 #: Each card of a stack lies this much above the one below. A whole deck must stay low enough to count as lying flat.
 LAYER_MM = 0.05
 #: Counting is shown for this many of a player's cards.
-COUNTED = 10
+COUNTED_CARDS = 10
 
 
 class Dealing:
-    """The cards of a game. `cards` are all that have been brought out, and `faces` say which each one is."""
+    """The cards of a game. `cards` holds those drawn so far, and `faces` the card that each shows."""
 
     def __init__(self, stage: Stage, deck: decks.Deck) -> None:
         self.stage, self.rng = stage, stage.rng
@@ -46,7 +46,7 @@ class Dealing:
 
     def _lying_at(self, spot: np.ndarray, layer: int) -> np.ndarray:
         place = spot + self.rng.normal(0, 5, 3) * (1, 1, 0) + UP * (0.3 + LAYER_MM * layer)
-        return shift(place) @ turn(z=self.rng.uniform(0, 7))
+        return translation(place) @ rotation(z=self.rng.uniform(0, 7))
 
     def _on_stack(self, player: str) -> np.ndarray:
         return self._lying_at(self.stage.stacks[player], len(self.won[player]))
@@ -57,7 +57,9 @@ class Dealing:
 
     def _pinch(self, hand: HandMotion, spot: np.ndarray) -> np.ndarray:
         """Where the grip is when the fingertips are on a card."""
-        return spot + unit((hand.shoulder - spot) * (1, 1, 0)) * self.rng.uniform(55, 80) * hand.arm.size + UP * 10
+        return (
+            spot + normalised((hand.shoulder - spot) * (1, 1, 0)) * self.rng.uniform(55, 80) * hand.arm.size + UP * 10
+        )
 
     def _move(self, now: float, hand: HandMotion, card: Prop, to: np.ndarray, seconds: float) -> float:
         start = hand.move(now, self.rng.uniform(0.3, 0.45), self._pinch(hand, card.position), 0.35, arc=50)
@@ -67,22 +69,22 @@ class Dealing:
         return end
 
     def hand_out(self) -> None:
-        """Give the players some cards that they won before the film began."""
+        """Give the players some cards that they won before the video began."""
         for name, won in self.won.items():
             for _ in range(self.rng.integers(0, 4)):
                 won.append(self._draw(self._on_stack(name))[1])
 
     def shuffle(self, now: float, hand: HandMotion) -> float:
-        """Cards are slid about over the pile, and now and then one shows its face. Returns the time of the end."""
-        top = self.stage.pile @ shift((0, 0, PILE_MM + 2))
+        """Slide cards about over the pile, sometimes face up. Return the end time."""
+        top = self.stage.pile @ translation((0, 0, PILE_MM + 2))
         for _ in range(3):
             self._deck.insert(0, self._deck[-1])
             card = self._draw(None)[1]
-            card.put(now, top @ turn(y=np.pi))
-            aside = shift((*self.rng.normal(0, 45, 2), 40)) @ top @ turn(y=self.rng.choice([0.7, np.pi]))
+            card.put(now, top @ rotation(y=np.pi))
+            aside = translation((*self.rng.normal(0, 45, 2), 40)) @ top @ rotation(y=self.rng.choice([0.7, np.pi]))
             end = self._move(now, hand, card, aside, 0.25)
             now = hand.move(end, 0.25, self._pinch(hand, top[:3, 3]), 0.45)
-            card.travel(end, now, top @ turn(y=np.pi), hand)
+            card.travel(end, now, top @ rotation(y=np.pi), hand)
             card.put(now, None)
         return hand.withdraw(now, 0.4, 0.1)
 
@@ -90,14 +92,16 @@ class Dealing:
         """Turn up a card whose answer is not `missing`. Returns it, and when it comes to rest."""
         while self._deck[-1][0].answer in missing and self.can_avoid(missing):
             self._deck.insert(0, self._deck.pop())
-        top = self.stage.pile @ shift((0, 0, PILE_MM + 1.5))
+        top = self.stage.pile @ translation((0, 0, PILE_MM + 1.5))
         card, prop = self._draw(None)
-        prop.put(now, top @ turn(y=np.pi))
+        prop.put(now, top @ rotation(y=np.pi))
         to = self._on_table()
         if style == ":onto":
-            to = top @ shift((*self.rng.normal(0, 3, 2), 0.5)) @ turn(z=self.rng.normal(0, 0.1))
+            to = top @ translation((*self.rng.normal(0, 3, 2), 0.5)) @ rotation(z=self.rng.normal(0, 0.1))
         elif style == ":air":
-            to = shift(self.stage.flip_spot * 0.7 + UP * self.rng.uniform(70, 110)) @ turn(z=self.rng.uniform(0, 7))
+            to = translation(self.stage.flip_spot * 0.7 + UP * self.rng.uniform(70, 110)) @ rotation(
+                z=self.rng.uniform(0, 7)
+            )
         revealed = self._move(now, hand, prop, to, self.rng.uniform(0.25, 0.45))
         if style == ":air":
             prop.put(revealed, to, hand)
@@ -113,7 +117,7 @@ class Dealing:
 
     def hand_over(self, now: float, hand: HandMotion, card: Prop, owner: str | None) -> float:
         """Carry a card to its owner's stack, or under the pile. Returns when it is there."""
-        to = self._on_stack(owner) if owner else self.stage.pile @ turn(y=self.rng.choice([0, np.pi]))
+        to = self._on_stack(owner) if owner else self.stage.pile @ rotation(y=self.rng.choice([0, np.pi]))
         now = self._move(max(now, card.free_at), hand, card, to, self.rng.uniform(0.35, 0.55))
         hand.withdraw(now, 0.3, 0.1)
         if owner:
@@ -125,7 +129,7 @@ class Dealing:
     def count(self, now: float, hand: HandMotion, cards: list[Prop]) -> float:
         """Deal a stack's cards one by one onto a new stack beside it. Returns the time of the end."""
         spot = cards[-1].position * (1, 1, 0)
-        spot = spot + towards(np.arctan2(*spot[:2]) * 6 / np.pi + self.rng.choice([-2.5, 2.5]), 85)
-        for layer, card in enumerate(cards[: -COUNTED - 1 : -1]):
+        spot = spot + clock_point(np.arctan2(*spot[:2]) * 6 / np.pi + self.rng.choice([-2.5, 2.5]), 85)
+        for layer, card in enumerate(cards[: -COUNTED_CARDS - 1 : -1]):
             now = self._move(max(now, card.free_at), hand, card, self._lying_at(spot, layer), 0.25)
         return hand.withdraw(now, 0.4, 0.1)

@@ -1,4 +1,4 @@
-"""Card faces for the simulator: straightened from a folder of photos, printed with a border, and a back."""
+"""Card faces and backs for the simulator, and their loading from a folder of photos."""
 
 import csv
 from dataclasses import replace
@@ -12,13 +12,13 @@ from referee.errors import InputError
 from referee.media import read_picture
 from referee.rules import Card, Colour, Figure, Item
 
-from .meshes import Mesh, plate
-from .surfaces import clouds
+from .meshes import Mesh, rectangle
+from .surfaces import smooth_noise
 
 CARD_MM = (57.0, 87.0)
-#: A face is kept as its panel and a sliver of border, with the border's white at PAPER.
+#: A face is stored as its panel and a thin margin of border, whose white has the level PAPER.
 FACE_WH = (156, 246)
-SLIVER_PX = 4
+MARGIN_PX = 4
 PAPER = 235
 
 Deck = dict[Card, np.ndarray]
@@ -44,10 +44,10 @@ def _panel_corners(photo: np.ndarray) -> np.ndarray:
     return (corners[:, :2] / corners[:, 2:]).astype(np.float32)
 
 
-def straightened(photo: np.ndarray) -> np.ndarray:
-    """The face in a photo, evened out so that its border is white all round."""
+def rectified(photo: np.ndarray) -> np.ndarray:
+    """Rectify the face in a photo, and white-balance it against its own border."""
     width, height = FACE_WH
-    panel = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (np.array(FACE_WH) - 2 * SLIVER_PX) + SLIVER_PX
+    panel = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (np.array(FACE_WH) - 2 * MARGIN_PX) + MARGIN_PX
     warp = cv2.getPerspectiveTransform(_panel_corners(photo), (3 * panel).astype(np.float32))
     face = cv2.resize(cv2.warpPerspective(photo, warp, (3 * width, 3 * height)), FACE_WH, interpolation=cv2.INTER_AREA)
     y, x = np.mgrid[:height, :width]
@@ -56,21 +56,28 @@ def straightened(photo: np.ndarray) -> np.ndarray:
     return np.clip(face / white * PAPER, 0, 255).astype(np.uint8)
 
 
-def photographed_deck(folder: Path) -> Deck:
-    """The cards of a folder with one upright photo each and a labels.tsv (file, shape1, colour1, shape2, colour2)."""
-    if not (folder / "labels.tsv").is_file():
+def read_labels(folder: Path) -> dict[str, Card]:
+    """Read the card in each photo from the folder's labels.tsv (file, shape1, colour1, shape2, colour2)."""
+    if not (path := folder / "labels.tsv").is_file():
         raise InputError(f"{folder} has no labels.tsv. List each photo there with its two shapes and colours.")
-    deck = {}
-    with (folder / "labels.tsv").open(encoding="utf-8-sig") as labels:
-        for row in csv.DictReader(labels, delimiter="\t"):
+    cards = {}
+    with path.open(encoding="utf-8-sig") as labels:
+        for line, row in enumerate(csv.DictReader(labels, delimiter="\t"), 2):
             try:
-                card = Card(*(Item(Figure(row[f"shape{n}"]), Colour(row[f"colour{n}"])) for n in (1, 2)))
-                deck[card] = straightened(read_picture(folder / row["file"]).picture())
-            except (KeyError, ValueError, OSError, cv2.error) as error:
-                raise InputError(
-                    f"Cannot use {row.get('file')} in {folder}: {error}. Check its line in labels.tsv, and that the "
-                    "photo shows one whole upright card."
-                ) from error
+                cards[row["file"]] = Card(*(Item(Figure(row[f"shape{n}"]), Colour(row[f"colour{n}"])) for n in (1, 2)))
+            except (KeyError, ValueError) as error:
+                raise InputError(f"Cannot use line {line} of {path}: {error}. Check its shapes and colours.") from error
+    return cards
+
+
+def photographed_deck(folder: Path) -> Deck:
+    """Load a folder with a labels.tsv and one upright photo of each card."""
+    deck = {}
+    for file, card in read_labels(folder).items():
+        try:
+            deck[card] = rectified(read_picture(folder / file).picture())
+        except (ValueError, OSError, cv2.error) as error:
+            raise InputError(f"Cannot use {file} in {folder}: {error}. It must show one whole upright card.") from error
     return deck
 
 
@@ -101,14 +108,14 @@ def bordered(face: np.ndarray, border_px: int = 10) -> np.ndarray:
 
 def framed(panel: np.ndarray) -> np.ndarray:
     """A picture as a face: a panel with round corners on paper."""
-    inner = cv2.resize(panel, np.subtract(FACE_WH, 2 * SLIVER_PX).tolist(), interpolation=cv2.INTER_AREA)
+    inner = cv2.resize(panel, np.subtract(FACE_WH, 2 * MARGIN_PX).tolist(), interpolation=cv2.INTER_AREA)
     inner[bordered(inner, 0)[..., 3] == 0] = PAPER
-    return _on_paper(inner, SLIVER_PX)
+    return _on_paper(inner, MARGIN_PX)
 
 
 def back(rng: Generator) -> np.ndarray:
     """Streaks of two blues."""
-    streaks = clouds(rng, 5, int(rng.integers(14, 30))) + 0.3 * clouds(rng, 20, 60)
+    streaks = smooth_noise(rng, 5, int(rng.integers(14, 30))) + 0.3 * smooth_noise(rng, 20, 60)
     streaks = cv2.warpAffine(streaks, cv2.getRotationMatrix2D((256, 256), rng.uniform(10, 50), 1.5), (512, 512))[
         ::3, ::3
     ]
@@ -118,4 +125,4 @@ def back(rng: Generator) -> np.ndarray:
 
 
 def card_mesh(face: np.ndarray, border_px: int = 10, gloss: float = 0.05) -> Mesh:
-    return replace(plate(*CARD_MM), texture=bordered(face, border_px), gloss=gloss)
+    return replace(rectangle(*CARD_MM), texture=bordered(face, border_px), gloss=gloss)

@@ -1,4 +1,4 @@
-"""Films a script with an ordinary camera: motion blur, shake, changing light and noise."""
+"""Render a script as an ordinary camera would see it, with motion blur, shake, changing light and noise."""
 
 import json
 import math
@@ -15,43 +15,43 @@ from referee.media import VideoWriter
 
 from .conditions import Conditions, Habits
 from .decks import Deck
-from .hand_motion import Drift, eased
-from .meshes import Placed
-from .renderer import ALWAYS, MOMENTS, Moment, PinholeCamera, Renderer
+from .hand_motion import SmoothNoise, eased
+from .meshes import Instance
+from .renderer import ALL_SAMPLES, EXPOSURE_SAMPLES, PinholeCamera, Renderer, TimedInstance
 from .script import Script
 from .situations import Situation
 from .stage import Stage
 from .tracks import Tracks
 
-#: A thing that moves less during an exposure is drawn once.
+#: An object that moves less than this during an exposure is drawn without motion blur.
 BLUR_MM = 5.0
-#: So is a hand whose grip is this far outside the picture.
+#: A hand whose grip is this far outside the picture is also drawn without motion blur.
 OUT_OF_SIGHT_MM = 130.0
-#: A shaking camera is rendered this much wider, so that its picture never runs out.
+#: For a shaking camera the picture is rendered this much wider, and then cropped.
 SHAKE_MARGIN = 1.14
 #: A game of more rounds than this is a whole one, with the shuffle before and the counting after.
 WHOLE_ROUNDS = 30
 
 
-def _scene(script: Script, time: float) -> tuple[list[Placed], list[Moment]]:
-    """What is still, and what moves."""
+def _scene(script: Script, time: float) -> tuple[list[Instance], list[TimedInstance]]:
+    """Return the still instances and the moving ones at this time."""
     stage, eye = script.stage, script.stage.camera.pose[:3, 3]
-    times = time + stage.conditions.exposure * np.linspace(-0.375, 0.375, MOMENTS)
+    times = time + stage.conditions.exposure * np.linspace(-0.375, 0.375, EXPOSURE_SAMPLES)
     still = list(stage.scenery)
-    moving: list[Moment] = []
+    moving: list[TimedInstance] = []
 
-    def add(placed: Callable[[float], list[Placed]], moves: bool, travel: float) -> None:
+    def add(placed: Callable[[float], list[Instance]], moves: bool, travel: float) -> None:
         if moves or travel:
-            moments = list(enumerate(times)) if travel > BLUR_MM else [(ALWAYS, time)]
+            moments = list(enumerate(times)) if travel > BLUR_MM else [(ALL_SAMPLES, time)]
             moving.extend((moment, thing) for moment, at in moments for thing in placed(at))
         else:
             still.extend(placed(time))
 
-    for hand in stage.company.all_hands:
+    for hand in stage.people.all_hands:
         moves = hand.moves(time)
         blurs = moves and stage.camera.sees(grip := hand.pose(times[0]).grip, -OUT_OF_SIGHT_MM)
         add(hand.placed, moves, math.dist(grip, hand.pose(times[-1]).grip) if blurs else 0)
-    for body in stage.company.bodies:
+    for body in stage.people.bodies:
         add(body.placed, body.moves(time), 0)
     for prop in [*stage.figures.values(), *script.dealing.cards]:
         first, last = prop.at(times[0]), prop.at(times[-1])
@@ -74,20 +74,16 @@ def _wide_camera(stage: Stage) -> PinholeCamera:
 
 
 def pictures(script: Script) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
-    """Each frame's time, its BGR picture, and the (2, 3) shake that takes the wide camera's pixels to the picture's."""
+    """Yield each frame's time, its BGR picture, and the (2, 3) affine shake from the wide camera's pixels."""
     stage, rng, conditions = script.stage, script.rng, script.stage.conditions
     size, seconds = np.array(conditions.size_wh), script.now - script.start
     camera = _wide_camera(stage)
     renderer, (width, height) = Renderer(camera.size_wh), camera.size_wh
-    sway, tremble = Drift(rng, 3, (0.03, 0.35)), Drift(rng, 3, (1, 6))
-    knock_at, knock, change_at, change = (
-        rng.uniform(3, max(seconds, 3)),
-        rng.uniform(-1, 1, 3),
-        rng.uniform(3, max(seconds, 3)),
-        rng.uniform(0.5, 0.8),
-    )
-    grain = rng.normal(0, conditions.noise, (size[1] + 64, size[0] + 64, 1))
-    grain = (grain + 32).repeat(3, axis=2).clip(0, 64).astype(np.uint8)
+    sway, tremble = SmoothNoise(rng, 3, (0.03, 0.35)), SmoothNoise(rng, 3, (1, 6))
+    knock_at, knock = rng.uniform(3, max(seconds, 3)), rng.uniform(-1, 1, 3)
+    change_at, change = rng.uniform(3, max(seconds, 3)), rng.uniform(0.5, 0.8)
+    noise = rng.normal(0, conditions.noise, (size[1] + 64, size[0] + 64, 1))
+    noise = (noise + 32).repeat(3, axis=2).clip(0, 64).astype(np.uint8)
     view: np.ndarray = np.eye(2, 3)
     drawn, shown = None, None
     for index in range(int(seconds * conditions.rate)):
@@ -109,7 +105,7 @@ def pictures(script: Script) -> Iterator[tuple[float, np.ndarray, np.ndarray]]:
         light = conditions.brightness * (1 + conditions.flicker * np.sin(time * 63))
         light *= 1 - conditions.light_changes * (1 - change) * eased((time - change_at) / 0.3)
         x, y = rng.integers(0, 64, 2)
-        yield time, cv2.addWeighted(picture, light, grain[y : y + size[1], x : x + size[0]], 1, -32), view
+        yield time, cv2.addWeighted(picture, light, noise[y : y + size[1], x : x + size[0]], 1, -32), view
 
 
 def scripted(
@@ -122,7 +118,7 @@ def scripted(
     height: int | None = None,
     **conditions: Any,
 ) -> Script:
-    """A seed's game, not yet filmed. `rooms` are photos; other keyword arguments override its `Conditions`."""
+    """Script a seed's game without rendering it. `rooms` are photos; other keywords override its `Conditions`."""
     rng = np.random.default_rng(seed)
     chosen = Conditions.random(rng, hard)
     if lively:
@@ -155,7 +151,11 @@ def simulate(
             writer.write(picture, time)
             tracks.add(time, view)
     np.savez_compressed(path.with_suffix(".npz"), **tracks.arrays())
-    truth = script.truth() | {"seed": seed, "conditions": asdict(conditions)}
-    unfinished = path.with_suffix(".part")
+    write_truth(path, script.truth() | {"seed": seed, "conditions": asdict(conditions)})
+
+
+def write_truth(video: Path, truth: dict[str, Any]) -> None:
+    """Write the ground truth beside a video. The write is atomic, because the file marks the video as finished."""
+    unfinished = video.with_suffix(".part")
     unfinished.write_text(json.dumps(truth, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
-    unfinished.replace(path.with_suffix(".json"))
+    unfinished.replace(video.with_suffix(".json"))

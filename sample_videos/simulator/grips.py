@@ -1,11 +1,11 @@
-"""The ways in which people take hold of a small thing."""
+"""The styles in which a hand grips a figure."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
-from .chance import choose
+from .conditions import weighted_choice
 
 Bends = tuple[float, float, float]
 
@@ -48,5 +48,5 @@ FIST = GripStyle("fist", (76, 2, -36), 1.15, (TUCKED, TUCKED, TUCKED, TUCKED), (
 STYLES = {CLAW: 0.22, PINCH: 0.2, OPEN_PINCH: 0.16, SIDE: 0.17, SCOOP: 0.08, FIST: 0.17}
 
 
-def any_style(rng: Generator) -> GripStyle:
-    return choose(rng, STYLES)
+def random_style(rng: Generator) -> GripStyle:
+    return weighted_choice(rng, STYLES)

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from .arm_rig import ArmRig, Pose
+from .arm_model import ArmModel, Pose
 from .grips import CLAW, GripStyle
-from .meshes import Placed, shift, turn
+from .meshes import Instance, rotation, translation
 
-#: A hand trembles in steps this long, so that a resting one need not be drawn for every frame.
+#: Tremor is updated at this interval, so that a resting hand need not be drawn for every frame.
 TREMOR_S = 0.4
 
 
@@ -24,8 +24,8 @@ def eased(share: float) -> float:
     return share**3 * (10 - 15 * share + 6 * share**2)
 
 
-class Drift:
-    """Smooth wandering in some dimensions, of about unit size."""
+class SmoothNoise:
+    """Smooth noise over time, in several dimensions, with an amplitude of about 1."""
 
     def __init__(self, rng: Generator, dimensions: int, hertz: tuple[float, float]) -> None:
         self._rates = 2 * np.pi * rng.uniform(*hertz, (3, dimensions))
@@ -37,13 +37,13 @@ class Drift:
 
 @cache
 def real_paths() -> dict[str, np.ndarray]:
-    """For "reach" and "lift", (n, 2, samples): how far real hands were along and across their way at even times."""
+    """Load real "reach" and "lift" paths as (n, 2, samples): progress along and across the straight line."""
     paths = json.loads(Path(__file__).with_name("paths.json").read_text())
     return {kind: np.array(measured) for kind, measured in paths.items()}
 
 
-class Key(NamedTuple):
-    """A pose to be reached, and the way there. `state` is the grip, closure, roll, pitch, yaw and anchor."""
+class Keyframe(NamedTuple):
+    """A target pose and the path to it. `state` is the grip, closure, roll, pitch, yaw and anchor."""
 
     state: np.ndarray
     bow: np.ndarray
@@ -52,19 +52,19 @@ class Key(NamedTuple):
 
 
 class HandMotion:
-    """A hand's script: a list of poses to be reached at given times, each by a path that bows a little.
+    """A hand's keyframes: poses to be reached at given times, each along a slightly curved path.
 
     It waits at `rest`, and brings what it takes to `lap`. Somebody who does not play has the name "".
     """
 
-    def __init__(self, player: str, arm: ArmRig, shoulder: np.ndarray, rest: np.ndarray, rng: Generator) -> None:
+    def __init__(self, player: str, arm: ArmModel, shoulder: np.ndarray, rest: np.ndarray, rng: Generator) -> None:
         self.player, self.arm, self.shoulder, self.rest, self.lap, self._rng = player, arm, shoulder, rest, rest, rng
         self._elbow_out = rng.choice([0, rng.uniform(30, 180)])
         self._roll = rng.normal(0, 0.12) if rng.random() < 0.7 else rng.uniform(0.2, 1.0)
-        self._tremor = Drift(rng, 3, (0.2, 1.2))
+        self._tremor = SmoothNoise(rng, 3, (0.2, 1.2))
         self._times = [-100.0]
-        self._keys = [Key(np.array([*rest, 0.1, 0, 0, 0, *CLAW.point]), np.zeros(10), CLAW)]
-        self._drawn: tuple[object, list[Placed], np.ndarray] = (None, [], rest)
+        self._keys = [Keyframe(np.array([*rest, 0.1, 0, 0, 0, *CLAW.point]), np.zeros(10), CLAW)]
+        self._cached: tuple[object, list[Instance], np.ndarray] = (None, [], rest)
 
     @property
     def free_at(self) -> float:
@@ -91,7 +91,7 @@ class HandMotion:
         rng, last = self._rng, self._keys[-1]
         if start > self.free_at:
             self._times.append(start)
-            self._keys.append(Key(last.state, np.zeros(10), last.style))
+            self._keys.append(Keyframe(last.state, np.zeros(10), last.style))
         state, bow = last.state.copy(), np.zeros(10)
         state[3] = closure
         if grip is not None:
@@ -106,7 +106,7 @@ class HandMotion:
             state[:3], state[7:] = grip, style.point
             bow[:3] = *(rng.normal(0, 0.06, 2) * np.linalg.norm(grip - last.state[:3])), arc
         self._times.append(self.free_at + seconds)
-        self._keys.append(Key(state, bow, style or last.style, path))
+        self._keys.append(Keyframe(state, bow, style or last.style, path))
         return self.free_at
 
     def withdraw(self, start: float, seconds: float, closure: float) -> float:
@@ -133,27 +133,29 @@ class HandMotion:
         return Pose(state[:3] + self._tremor(time // TREMOR_S * TREMOR_S), closure, roll, pitch, yaw, style, state[7:])
 
     def frame(self, time: float) -> np.ndarray:
-        """The matrix that a thing turning with the hand follows."""
+        """Return the transform of an object that rotates with the hand."""
         pose = self.pose(time)
         x, y, _ = pose.grip - self.shoulder
-        attitude = turn(z=math.atan2(y, x) + pose.yaw) @ turn(y=pose.pitch) @ turn(x=self.arm.side * pose.roll)
-        return shift(pose.grip) @ attitude
+        orientation = (
+            rotation(z=math.atan2(y, x) + pose.yaw) @ rotation(y=pose.pitch) @ rotation(x=self.arm.side * pose.roll)
+        )
+        return translation(pose.grip) @ orientation
 
-    def _draw(self, time: float) -> tuple[list[Placed], np.ndarray]:
+    def _draw(self, time: float) -> tuple[list[Instance], np.ndarray]:
         moment = bisect_right(self._times, time), time if self.moves(time) else time // TREMOR_S
-        if moment != self._drawn[0]:
+        if moment != self._cached[0]:
             pose = self.pose(time)
             span = pose.grip - self.shoulder
             shoulder = self.shoulder + span * max(0, 1 - 720 * self.arm.size / math.hypot(*span))
             parts = self.arm.reach(pose, shoulder, self._elbow_out)
-            self._drawn = (
+            self._cached = (
                 moment,
                 parts,
                 np.array([pose.grip, parts[1].matrix[:3, 3], parts[-1].matrix[:3, 3], shoulder]),
             )
-        return self._drawn[1:]
+        return self._cached[1:]
 
-    def placed(self, time: float) -> list[Placed]:
+    def placed(self, time: float) -> list[Instance]:
         return self._draw(time)[0]
 
     def joints(self, time: float) -> np.ndarray:

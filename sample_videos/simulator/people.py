@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.random import Generator
 
-from .arm_rig import ArmRig
+from .arm_model import ArmModel
 from .conditions import Conditions
 from .hand_motion import HandMotion, eased
-from .meshes import UP, Mesh, Placed, ball, heading, merge, shift, towards, turn, unit
+from .meshes import UP, Instance, Mesh, clock_point, ellipsoid, look_at, merge, normalised, rotation, translation
 from .renderer import PinholeCamera
 
 NAMES = ["Ana", "Ben", "Chloé", "Dev", "Eli", "Fay", "Gus", "Hana"]
@@ -18,17 +18,17 @@ LEAN_S = 0.6
 SEAT_ERROR_H = 0.4
 
 
-def _head(arm: ArmRig, rng: Generator) -> Mesh:
+def _head(arm: ArmModel, rng: Generator) -> Mesh:
     """A head that faces +x."""
     hair = rng.choice(HAIR) * rng.uniform(0.8, 1.2)
-    parts = [ball((92, 74, 108), (0, 0, 0), arm.skin, 16), ball((18, 14, 24), (92, 0, -15), arm.skin, 6)]
-    parts += [ball((14, 8, 26), (-5, side * 75, -5), arm.skin, 6) for side in (-1, 1)]
-    parts += [ball((6, 12, 6), (80, side * 31, 12), (0.1, 0.1, 0.1), 6) for side in (-1, 1)]
+    parts = [ellipsoid((92, 74, 108), (0, 0, 0), arm.skin, 16), ellipsoid((18, 14, 24), (92, 0, -15), arm.skin, 6)]
+    parts += [ellipsoid((14, 8, 26), (-5, side * 75, -5), arm.skin, 6) for side in (-1, 1)]
+    parts += [ellipsoid((6, 12, 6), (80, side * 31, 12), (0.1, 0.1, 0.1), 6) for side in (-1, 1)]
     if rng.random() < 0.9:
-        parts.append(ball(np.array([98, 82, 95]) * rng.uniform(1, 1.12), (-16, 0, 28), hair, 16))
+        parts.append(ellipsoid(np.array([98, 82, 95]) * rng.uniform(1, 1.12), (-16, 0, 28), hair, 16))
     if rng.random() < 0.35:
-        parts.append(ball((65, 92, 140), (-50, 0, -50), hair, 10))
-    return merge(parts, arm.blemishes)
+        parts.append(ellipsoid((65, 92, 140), (-50, 0, -50), hair, 10))
+    return merge(parts, arm.skin_texture)
 
 
 def _gap_to_line(point: np.ndarray, start: np.ndarray, ends: np.ndarray) -> float:
@@ -48,23 +48,26 @@ class Body:
     hip: np.ndarray
     upright: np.ndarray
     leans: list[tuple[float, float, np.ndarray]] = field(default_factory=list)
-    _drawn: tuple[bytes, list[Placed]] | None = None
+    _cached: tuple[bytes, list[Instance]] | None = None
 
     def moves(self, time: float) -> bool:
         return any(0 < time - edge < LEAN_S for start, end, _ in self.leans for edge in (start, end))
 
-    def placed(self, time: float) -> list[Placed]:
+    def placed(self, time: float) -> list[Instance]:
         place = self.upright
         for start, end, to in self.leans:
             place = place + (to - place) * (eased((time - start) / LEAN_S) - eased((time - end) / LEAN_S))
-        if self._drawn is None or self._drawn[0] != place.tobytes():
-            spine = heading(place, 2 * place - self.hip) @ turn(y=np.pi / 2)
-            parts = [Placed(self.head, spine @ turn(y=0.25)), Placed(self.torso, spine @ shift((0, 0, -370)))]
-            self._drawn = place.tobytes(), parts
-        return self._drawn[1]
+        if self._cached is None or self._cached[0] != place.tobytes():
+            spine = look_at(place, 2 * place - self.hip) @ rotation(y=np.pi / 2)
+            parts = [
+                Instance(self.head, spine @ rotation(y=0.25)),
+                Instance(self.torso, spine @ translation((0, 0, -370))),
+            ]
+            self._cached = place.tobytes(), parts
+        return self._cached[1]
 
 
-class Company:
+class People:
     """Everybody at the table. `area` holds the (n, 3) places of the figures and cards, which must stay in view."""
 
     def __init__(
@@ -78,7 +81,7 @@ class Company:
     ) -> None:
         self._conditions, self._camera, self._rng = conditions, camera, rng
         self._radius, self._flip_spot, self._area = radius, flip_spot, area
-        self._huddled = conditions.hard and rng.random() < 0.35
+        self._sits_close = conditions.hard and rng.random() < 0.35
         self.bodies: list[Body] = []
         self.seats = self._seats()
         self.hands = {name: self._person(name, seat) for name, seat in self.seats.items()}
@@ -93,7 +96,7 @@ class Company:
         """Let somebody's head hide part of the table for a while, some time between `start` and `end`."""
         rng, eye = self._rng, self._camera.pose[:3, 3]
         body, at = self.bodies[rng.integers(len(self.bodies))], rng.uniform(start, end)
-        place = towards(body.seat + rng.normal(0, 0.3), rng.uniform(110, 260), rng.uniform(220, 340))
+        place = clock_point(body.seat + rng.normal(0, 0.3), rng.uniform(110, 260), rng.uniform(220, 340))
         if np.linalg.norm(place - eye) > 350:
             body.leans.append((at, at + rng.uniform(1, 3.5), place))
 
@@ -101,7 +104,7 @@ class Company:
         count, rng = self._conditions.players, self._rng
         if self._conditions.seats:
             return dict(zip(NAMES, map(float, self._conditions.seats), strict=False))
-        if self._conditions.tilt_degrees > 45:  # The phone takes a place at the table.
+        if self._conditions.tilt_degrees > 45:  # A low camera takes up one place at the table.
             hours = 6 + 12 * (np.arange(count) + 1.2) / (count + 1.4)
         else:
             hours = rng.integers(12) + 12 * np.arange(count) / count + rng.uniform(-1, 1, count) * 2 / count
@@ -117,7 +120,7 @@ class Company:
         """The seats as a person would read them off the picture, to the hour or the half hour."""
         seen = {}
         for name, hour in self.seats.items():
-            x, y = self._camera.project(towards(hour, 300)) - self._camera.project(np.zeros(3))
+            x, y = self._camera.project(clock_point(hour, 300)) - self._camera.project(np.zeros(3))
             seen[name] = float(np.arctan2(x, -y) * 6 / np.pi)
         stated = {name: round(hour * 2) / 2 for name, hour in seen.items()}
         if self._conditions.hard:
@@ -131,37 +134,37 @@ class Company:
 
     def _person(self, name: str, seat: float) -> list[HandMotion]:
         conditions, rng, crowded = self._conditions, self._rng, self._conditions.players > 4
-        arm = ArmRig.random(rng, 1 if rng.random() < 0.8 else -1)
-        away, height = rng.uniform(560, 700) + 90 * crowded - 110 * self._huddled, rng.uniform(160, 330) * arm.size
-        broad = rng.uniform(60, 150 if crowded else 190) * arm.size
+        arm = ArmModel.random(rng, 1 if rng.random() < 0.8 else -1)
+        away, height = rng.uniform(560, 700) + 90 * crowded - 110 * self._sits_close, rng.uniform(160, 330) * arm.size
+        half_width = rng.uniform(60, 150 if crowded else 190) * arm.size
         both = conditions.hard and rng.random() < (0.15 if crowded else 0.4)
         both = both or conditions.habits.both_hands or conditions.habits.overlapping
-        aloof = conditions.hard and rng.random() < 0.3
+        out_of_sight = conditions.hard and rng.random() < 0.3
         hands = []
         for one in [arm, arm.other()] if both else [arm]:
-            shoulder = towards(seat, away, height) + towards(seat - 3, one.side * broad)
-            rest = towards(seat, self._radius + rng.uniform(150, 230), rng.uniform(15, 50))
-            rest += towards(seat - 3, one.side * broad * 0.5)
+            shoulder = clock_point(seat, away, height) + clock_point(seat - 3, one.side * half_width)
+            rest = clock_point(seat, self._radius + rng.uniform(150, 230), rng.uniform(15, 50))
+            rest += clock_point(seat - 3, one.side * half_width * 0.5)
             while np.linalg.norm((rest - self._flip_spot)[:2]) < 150:  # Nobody waits with a hand on the card.
-                rest += towards(seat, 10)
-            while aloof and self._camera.sees(rest, -90) and np.linalg.norm(rest) < 720:
-                rest += towards(seat, 20)
-            shoulder += towards(seat, max(0, float(np.linalg.norm(rest)) + 170 - away) * conditions.hard)
+                rest += clock_point(seat, 10)
+            while out_of_sight and self._camera.sees(rest, -90) and np.linalg.norm(rest) < 720:
+                rest += clock_point(seat, 20)
+            shoulder += clock_point(seat, max(0, float(np.linalg.norm(rest)) + 170 - away) * conditions.hard)
             hands.append(HandMotion(name, one, shoulder, rest, rng))
         if conditions.hard:
-            self._add_body(arm, seat, float(hands[0].shoulder @ towards(seat, 1)), height)
+            self._add_body(arm, seat, float(hands[0].shoulder @ clock_point(seat, 1)), height)
         return hands
 
-    def _add_body(self, arm: ArmRig, seat: float, away: float, height: float) -> None:
-        hip = towards(seat, away + 190, height - 420)
-        head = towards(seat, away - self._rng.uniform(0, 130), height + 170)
+    def _add_body(self, arm: ArmModel, seat: float, away: float, height: float) -> None:
+        hip = clock_point(seat, away + 190, height - 420)
+        head = clock_point(seat, away - self._rng.uniform(0, 130), height + 170)
         eye = self._camera.pose[:3, 3]
         if _gap_to_line(head, eye, self._area) > 170 and _gap_to_line((head + hip) / 2, eye, self._area) > 300:
             self.bodies.append(Body(_head(arm, self._rng), arm.torso, seat, hip, head))
 
     def _rest_by_card(self) -> None:
         hand = min(self.all_hands, key=lambda hand: float(np.linalg.norm(hand.shoulder - self._flip_spot)))
-        back = unit((hand.shoulder - self._flip_spot) * (1, 1, 0))
+        back = normalised((hand.shoulder - self._flip_spot) * (1, 1, 0))
         spots = [
             self._flip_spot + back * along + np.cross(UP, back) * across
             for along, across in [(135, 0), (70, 110), (70, -110), (110, 75), (110, -75)]

@@ -1,4 +1,4 @@
-"""The things that hands carry, as functions of time."""
+"""Figures and cards, with their transforms as functions of time."""
 
 from bisect import bisect_right
 from collections.abc import Callable
@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from .hand_motion import HandMotion, eased
-from .meshes import Mesh, Placed, shift, turn
+from .meshes import Instance, Mesh, rotation, translation
 
 State = Callable[[float], np.ndarray | None]
 
@@ -37,7 +37,7 @@ class Prop:
         return self._times[-1]
 
     def follow(self, time: float, state: State, hand: HandMotion | None = None) -> None:
-        """Be wherever `state` says from now on."""
+        """From this time on, take the transform from `state`."""
         assert not self._times or time >= self.free_at, "a prop's script must be written in order"
         self._times.append(time)
         self._states.append(state)
@@ -49,10 +49,10 @@ class Prop:
         self.matrix = matrix
 
     def hold(self, time: float, hand: HandMotion, turning: bool = False) -> None:
-        """Follow a hand from now on: its place, and with `turning` its attitude too."""
+        """Follow a hand's position from this time on, and with `turning` its rotation too."""
 
         def frame(now: float) -> np.ndarray:
-            return hand.frame(now) if turning else shift(hand.pose(now).grip)
+            return hand.frame(now) if turning else translation(hand.pose(now).grip)
 
         offset = np.linalg.inv(frame(time)) @ self.at(time)
         self.follow(time, lambda now: frame(now) @ offset, hand)
@@ -70,7 +70,11 @@ class Prop:
 
         def state(time: float) -> np.ndarray:
             share = eased((time - start) / (end - start))
-            return shift(grip(time) + first + (last - first) * share - origin[:3, 3]) @ origin @ turn(*spin * share)
+            return (
+                translation(grip(time) + first + (last - first) * share - origin[:3, 3])
+                @ origin
+                @ rotation(*spin * share)
+            )
 
         self.follow(start, state, hand)
         self.put(end, to)
@@ -81,10 +85,10 @@ class Prop:
     def holder(self, time: float) -> HandMotion | None:
         return self._holders[bisect_right(self._times, time) - 1]
 
-    def placed(self, time: float, eye: np.ndarray) -> list[Placed]:
+    def placed(self, time: float, eye: np.ndarray) -> list[Instance]:
         if (matrix := self.at(time)) is None:
             return []
         if self.reverse is not None and matrix[:3, 2] @ (eye - matrix[:3, 3]) < 0:
-            return [Placed(self.reverse, matrix @ turn(y=np.pi))]
+            return [Instance(self.reverse, matrix @ rotation(y=np.pi))]
         lying = self.reverse is not None and matrix[2, 3] < 4 and matrix is self.at(time + 1e-3)
-        return [Placed(self.mesh, matrix, flat=lying)]
+        return [Instance(self.mesh, matrix, flat=lying)]

@@ -11,16 +11,16 @@ import moderngl
 import numpy as np
 from numpy.random import Generator
 
-from .meshes import Mesh, Placed, apply, shift, turn, unit
+from .meshes import Instance, Mesh, normalised, rotation, transform_points, translation
 
 #: On Linux, EGL renders without a screen.
 BACK_END: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
 NEAR_MM, FAR_MM = 30.0, 6000.0
-#: An exposure is sampled at four moments, one for each pixel of every 2 x 2 block. Averaging blocks blurs motion.
-MOMENTS = 4
-#: A thing and the moment at which it is drawn, or ALWAYS.
-Moment = tuple[int, Placed]
-ALWAYS = -1
+#: Each pixel of a 2 x 2 block samples another time in the exposure, so averaging the block gives motion blur.
+EXPOSURE_SAMPLES = 4
+#: The index of the exposure sample in which an instance is drawn, or ALL_SAMPLES, and that instance.
+TimedInstance = tuple[int, Instance]
+ALL_SAMPLES = -1
 
 VERTEX = """
 #version 330
@@ -76,7 +76,12 @@ class PinholeCamera:
 
     @cached_property
     def pose(self) -> np.ndarray:
-        return shift((*self.target, 0)) @ turn(x=self.tilt) @ turn(z=self.roll) @ shift((0, 0, self.distance))
+        return (
+            translation((*self.target, 0))
+            @ rotation(x=self.tilt)
+            @ rotation(z=self.roll)
+            @ translation((0, 0, self.distance))
+        )
 
     @cached_property
     def _inverse(self) -> np.ndarray:
@@ -91,10 +96,10 @@ class PinholeCamera:
 
     def scale_at(self, points: np.ndarray) -> np.ndarray:
         """Pixels a millimetre at (..., 3) points."""
-        return self.px_per_mm * self.distance / np.maximum(-apply(self._inverse, points)[..., 2], 1)
+        return self.px_per_mm * self.distance / np.maximum(-transform_points(self._inverse, points)[..., 2], 1)
 
     def project(self, points: np.ndarray) -> np.ndarray:
-        seen = apply(self._inverse, points)[..., :2] * (1, -1)
+        seen = transform_points(self._inverse, points)[..., :2] * (1, -1)
         return seen * self.scale_at(points)[..., None] + np.array(self.size_wh) / 2
 
     def sees(self, point: np.ndarray, margin_mm: float = 0) -> bool:
@@ -124,7 +129,7 @@ class Light:
     def random(cls, rng: Generator) -> "Light":
         warmth, ambient = rng.uniform(-0.08, 0.16), rng.uniform(0.4, 0.85)
         tint = rng.uniform(0.85, 1.05) * np.array([1 - max(warmth, 0) * 1.6, 1 - abs(warmth) * 0.6, 1 + min(warmth, 0)])
-        sun = unit(np.array([*rng.normal(0, 0.5, 2), 1]))
+        sun = normalised(np.array([*rng.normal(0, 0.5, 2), 1]))
         return cls(
             tuple(sun), tuple(tint), (*rng.normal(0, 3e-4, 2), 0), ambient, (1 - ambient) * rng.uniform(0.2, 0.9)
         )
@@ -149,14 +154,14 @@ class Renderer:
         sources = [FRAGMENT.replace("TEXTURED", str(textured)) for textured in (0, 1)]
         self._programs = [gl.program(vertex_shader=VERTEX, fragment_shader=source) for source in sources]
         self._loaded: WeakKeyDictionary[Mesh, tuple[Any, Any]] = WeakKeyDictionary()
-        self._setting: tuple[Placed | tuple[Placed, ...], PinholeCamera, Light] | None = None
+        self._setting: tuple[Instance | tuple[Instance, ...], PinholeCamera, Light] | None = None
         self._stills: list[tuple[Mesh, bytes]] | None = None
 
     def picture(
         self,
-        table: Placed | tuple[Placed, ...],
-        still: Sequence[Placed],
-        moving: Sequence[Moment],
+        table: Instance | tuple[Instance, ...],
+        still: Sequence[Instance],
+        moving: Sequence[TimedInstance],
         camera: PinholeCamera,
         light: Light,
     ) -> np.ndarray:
@@ -167,12 +172,14 @@ class Renderer:
             self._setting, self._stills = (table, camera, light), None
             self._table.use()
             self._table.clear(0.12, 0.13, 0.15)
-            self._layer([(ALWAYS, part) for part in (table if isinstance(table, tuple) else [table])], camera, light)
+            self._layer(
+                [(ALL_SAMPLES, part) for part in (table if isinstance(table, tuple) else [table])], camera, light
+            )
         if self._stills != (stills := [(thing.mesh, thing.matrix.tobytes()) for thing in still]):
             self._stills = stills
             self._gl.copy_framebuffer(self._still, self._table)
             self._still.use()
-            self._layer([(ALWAYS, thing) for thing in still], camera, light)
+            self._layer([(ALL_SAMPLES, thing) for thing in still], camera, light)
         if not moving:
             return self._read(self._still)
         self._gl.copy_framebuffer(self._frame, self._still)
@@ -180,14 +187,14 @@ class Renderer:
         self._layer(moving, camera, light)
         return self._read(self._frame)
 
-    def _layer(self, things: Sequence[Moment], camera: PinholeCamera, light: Light) -> None:
+    def _layer(self, things: Sequence[TimedInstance], camera: PinholeCamera, light: Light) -> None:
         view, solids = camera.matrix, [(moment, thing) for moment, thing in things if not thing.flat]
         self._set(view=view.T.ravel(), flat_colour=(0, 0, 0, 0))
         self._gl.enable_only(moderngl.NOTHING)
         self._draw([(moment, thing) for moment, thing in things if thing.flat])
         self._gl.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
         self._draw(solids)
-        # Shadows are the solids squashed onto the table, all at one depth so that no pixel is darkened twice.
+        # Shadows are the solids projected onto the table, all at one depth so that no pixel is darkened twice.
         squash = np.eye(4)
         squash[:3, 2] = -light.sun[0] / light.sun[2], -light.sun[1] / light.sun[2], 0
         shadow = view @ squash
@@ -196,15 +203,15 @@ class Renderer:
         self._set(view=shadow.T.ravel(), flat_colour=(0, 0, 0, light.shadow))
         self._draw(solids, textured=False)
 
-    def tags(self, things: Sequence[Placed], camera: PinholeCamera) -> np.ndarray:
-        """The (h, w) map of which thing's tag shows at each pixel."""
+    def tags(self, things: Sequence[Instance], camera: PinholeCamera) -> np.ndarray:
+        """Render the (h, w) label map, with the tag of the instance that is visible at each pixel."""
         self._frame.use()
         self._frame.clear()
         self._set(view=camera.matrix.T.ravel())
         for thing in sorted(things, key=lambda thing: not thing.flat):
             self._gl.enable_only(moderngl.NOTHING if thing.flat else moderngl.DEPTH_TEST)
             self._set(flat_colour=(thing.tag / 255, 0, 0, 1))
-            self._draw([(ALWAYS, thing)], textured=False)
+            self._draw([(ALL_SAMPLES, thing)], textured=False)
         return self._read(self._frame)[..., 0]
 
     def _read(self, layer: Any) -> np.ndarray:
@@ -215,7 +222,7 @@ class Renderer:
             for name, value in uniforms.items():
                 program[name].value = value if np.isscalar(value) else tuple(value)
 
-    def _draw(self, things: Sequence[Moment], textured: bool = True) -> None:
+    def _draw(self, things: Sequence[TimedInstance], textured: bool = True) -> None:
         for moment, thing in things:
             arrays, texture = self._load(thing.mesh)
             array = arrays[textured and texture is not None]

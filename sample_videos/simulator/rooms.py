@@ -12,7 +12,7 @@ from referee.errors import InputError
 from referee.media import read_picture
 
 from . import pieces
-from .meshes import Placed, plate, shift
+from .meshes import Instance, rectangle, translation
 from .renderer import PinholeCamera
 from .surfaces import SIDE
 
@@ -36,13 +36,15 @@ def _crop(photos: Sequence[Path], size_wh: tuple[int, int], rng: Generator) -> n
     return cv2.resize(photo[top : top + height, left : left + width], size_wh, interpolation=cv2.INTER_AREA)
 
 
-def furnished(table: Placed, photos: Sequence[Path], camera: PinholeCamera, rng: Generator) -> tuple[Placed, Placed]:
+def room_and_table(
+    table: Instance, photos: Sequence[Path], camera: PinholeCamera, rng: Generator
+) -> tuple[Instance, Instance]:
     """A photo that fills the camera's view, and a table with edges to draw over it."""
-    backdrop = plate(*np.array(camera.size_wh) / camera.px_per_mm * BACKDROP_MARGIN)
-    backdrop = backdrop.moved(camera.pose @ shift((0, 0, -camera.distance)))
+    backdrop = rectangle(*np.array(camera.size_wh) / camera.px_per_mm * BACKDROP_MARGIN)
+    backdrop = backdrop.transformed(camera.pose @ translation((0, 0, -camera.distance)))
     upwards = np.tile([0, 0, 1.0], (len(backdrop.points), 1))  # So that it is lit as the table is.
     backdrop = replace(backdrop, normals=upwards, texture=_crop(photos, camera.size_wh, rng), gloss=0)
     assert table.mesh.texture is not None
     top = _crop(photos, (SIDE, SIDE), rng) if rng.random() < 0.2 else table.mesh.texture[:SIDE, :SIDE]
     size = rng.uniform(660, 1100), rng.uniform(660, 900)
-    return Placed(backdrop, np.eye(4), flat=True), pieces.table(top, rng, size)
+    return Instance(backdrop, np.eye(4), flat=True), pieces.table(top, rng, size)

@@ -11,16 +11,16 @@ from referee.rules import Figure
 
 from . import decks, pieces, rooms, surfaces
 from .conditions import Conditions
-from .meshes import Placed, box, shift, towards, turn
-from .people import Company
+from .meshes import Instance, box, clock_point, rotation, translation
+from .people import People
 from .props import Prop
 from .renderer import Light, PinholeCamera
 
 PILE_MM = 14.0
 #: Two figures whose centres are this far apart do not touch.
-FIGURE_ROOM_MM = 48.0
-#: A card lies clear of a figure, and nearly of another card, whose centre is this far from its own.
-CARD_ROOM_MM = 75.0
+FIGURE_CLEARANCE_MM = 48.0
+#: A card whose centre is this far from a figure does not touch it, and barely overlaps another card.
+CARD_CLEARANCE_MM = 75.0
 
 
 def _gap(spot: np.ndarray, others: Sequence[np.ndarray]) -> float:
@@ -48,43 +48,43 @@ class Stage:
         table = pieces.table(surfaces.surface(rng, pattern), rng)
 
         self.homes = dict(
-            zip(Figure, (towards(h, radius) for h in rng.permutation(5) * 2.4 + rng.uniform(0, 12)), strict=True)
+            zip(Figure, (clock_point(h, radius) for h in rng.permutation(5) * 2.4 + rng.uniform(0, 12)), strict=True)
         )
         self.figures = {figure: Prop(pieces.figure_mesh(figure, rng), None) for figure in Figure}
         for figure, prop in self.figures.items():
             prop.put(-100, self._set_down(figure, self.homes[figure]))
 
         hour = rng.uniform(0, 12)
-        middle = np.zeros(3) if inside else towards(hour, radius + 85)
-        apart = towards(hour + rng.choice([-3, 3]), rng.uniform(38, 48))
-        self.pile = shift(middle + apart) @ turn(z=-hour * np.pi / 6 + rng.normal(0, 0.15))
+        middle = np.zeros(3) if inside else clock_point(hour, radius + 85)
+        apart = clock_point(hour + rng.choice([-3, 3]), rng.uniform(38, 48))
+        self.pile = translation(middle + apart) @ rotation(z=-hour * np.pi / 6 + rng.normal(0, 0.15))
         self.flip_spot = middle - apart
         self.back = decks.card_mesh(decks.back(rng))
         self.scenery = [
-            Placed(box((55, 85, PILE_MM), (0, 0, PILE_MM / 2), (0.85, 0.85, 0.85)), self.pile),
-            Placed(self.back, self.pile @ shift((0, 0, PILE_MM + 0.5))),
+            Instance(box((55, 85, PILE_MM), (0, 0, PILE_MM / 2), (0.85, 0.85, 0.85)), self.pile),
+            Instance(self.back, self.pile @ translation((0, 0, PILE_MM + 0.5))),
         ]
         if hard and rng.random() < 0.3:
             self._come_closer()
-        self.ground: tuple[Placed, ...] = (table,)
+        self.ground: tuple[Instance, ...] = (table,)
         self._corner = np.full(3, np.inf)
         if photos and rng.random() < 0.8:
-            self.ground = rooms.furnished(table, photos, self.camera, rng)
+            self.ground = rooms.room_and_table(table, photos, self.camera, rng)
             self._corner[:2] = self.ground[-1].mesh.points[:, :2].max(0) - 50
-        self.company = Company(conditions, self.camera, radius, self.flip_spot, self._play_area(), rng)
-        self.seats, self.hands = self.company.seats, self.company.hands
+        self.people = People(conditions, self.camera, radius, self.flip_spot, self._play_area(), rng)
+        self.seats, self.hands = self.people.seats, self.people.hands
         self._taken = [self.pile[:3, 3], self.flip_spot, *self.homes.values()]
         self.stacks = {
-            name: self._free_spot(seat, 0.7, (radius + 130, radius + 210)) for name, seat in self.seats.items()
+            name: self.free_spot(seat, 0.7, (radius + 130, radius + 210)) for name, seat in self.seats.items()
         }
         self.flip_spots = [self.flip_spot]
         if conditions.habits.cards_spread:
             self._spread_out()
         for _ in range(rng.integers(0, 5) if hard else 0):
-            mesh = [pieces.mug, pieces.mug, pieces.snacks, pieces.oddment][rng.integers(4)](rng)
-            # Nobody props a camera behind a mug.
-            spot = self._free_spot(12 if tilt > 0.6 else rng.uniform(0, 12), 2.5, (radius + 210, radius + 330))
-            self.scenery.append(Placed(mesh, pieces.resting(mesh, spot, turn(z=rng.uniform(0, 7)))))
+            mesh = [pieces.mug, pieces.mug, pieces.snacks, pieces.clutter_object][rng.integers(4)](rng)
+            # With a low camera, clutter goes on the far side, where it hides nothing.
+            spot = self.free_spot(12 if tilt > 0.6 else rng.uniform(0, 12), 2.5, (radius + 210, radius + 330))
+            self.scenery.append(Instance(mesh, pieces.resting_pose(mesh, spot, rotation(z=rng.uniform(0, 7)))))
 
     def _play_area(self) -> np.ndarray:
         return np.array([self.pile[:3, 3], self.flip_spot, *self.homes.values()])
@@ -101,10 +101,10 @@ class Stage:
 
     def _spread_out(self) -> None:
         """Find room for more cards beside the first."""
-        rests = [hand.rest for hand in self.company.all_hands]
-        for distance in np.linspace(CARD_ROOM_MM, 220, 120):
-            spot = self.flip_spot + towards(self.rng.uniform(0, 12), distance)
-            clear = _gap(spot, [*self._taken, *self.flip_spots]) > CARD_ROOM_MM and _gap(spot, rests) > 130
+        rests = [hand.rest for hand in self.people.all_hands]
+        for distance in np.linspace(CARD_CLEARANCE_MM, 220, 120):
+            spot = self.flip_spot + clock_point(self.rng.uniform(0, 12), distance)
+            clear = _gap(spot, [*self._taken, *self.flip_spots]) > CARD_CLEARANCE_MM and _gap(spot, rests) > 130
             if clear and self.camera.sees(spot, 55) and len(self.flip_spots) < 5:
                 self.flip_spots.append(np.clip(spot, -self._corner, self._corner))
         self._taken += self.flip_spots[1:]
@@ -113,7 +113,7 @@ class Stage:
         """A figure is never put back on quite the same spot."""
         lying = self.rng.random() < (0.4 if figure is Figure.BOOK else 0.25 if self.conditions.habits.untidy else 0.04)
         spot = spot + self.rng.normal(0, 7, 3)
-        return pieces.resting(self.figures[figure].mesh, spot, pieces.attitude(figure, self.rng, lying))
+        return pieces.resting_pose(self.figures[figure].mesh, spot, pieces.orientation(figure, self.rng, lying))
 
     def place_for(self, figure: Figure, near: np.ndarray | None = None) -> np.ndarray:
         """The matrix of a figure put down in the clear, at about `near` or else its place in the circle."""
@@ -123,13 +123,17 @@ class Stage:
         others = [prop.position for other, prop in self.figures.items() if other is not figure]
         cards = [self.pile[:3, 3], *self.flip_spots, *self.stacks.values()]
         for distance in np.linspace(0, 200, 60):
-            spot = near + towards(self.rng.uniform(0, 12), distance)
-            if _gap(spot, others) > FIGURE_ROOM_MM and _gap(spot, cards) > CARD_ROOM_MM and self.camera.sees(spot, 40):
+            spot = near + clock_point(self.rng.uniform(0, 12), distance)
+            if (
+                _gap(spot, others) > FIGURE_CLEARANCE_MM
+                and _gap(spot, cards) > CARD_CLEARANCE_MM
+                and self.camera.sees(spot, 40)
+            ):
                 return self._set_down(figure, spot)
         return self._set_down(figure, self.homes[figure])
 
-    def _free_spot(self, hour: float, spread: float, radii: tuple[float, float]) -> np.ndarray:
-        spots = [towards(hour + self.rng.uniform(-spread, spread), self.rng.uniform(*radii)) for _ in range(12)]
+    def free_spot(self, hour: float, spread: float, radii: tuple[float, float]) -> np.ndarray:
+        spots = [clock_point(hour + self.rng.uniform(-spread, spread), self.rng.uniform(*radii)) for _ in range(12)]
         spot = max(spots, key=lambda spot: min(160, *(float(np.linalg.norm(spot - other)) for other in self._taken)))
         spot = np.clip(spot, -self._corner, self._corner)
         self._taken.append(spot)

@@ -19,7 +19,7 @@ GAME_COLOURS = [
 ]
 
 
-def any_colour(rng: Generator) -> np.ndarray:
+def random_colour(rng: Generator) -> np.ndarray:
     kind = rng.random()
     if kind < 0.45:
         return np.clip(rng.choice(GAME_COLOURS) * rng.uniform(0.6, 1.1) + rng.normal(0, 0.03, 3), 0, 1)
@@ -28,8 +28,8 @@ def any_colour(rng: Generator) -> np.ndarray:
     return rng.uniform(0, 1, 3)
 
 
-def clouds(rng: Generator, across: int, down: int) -> np.ndarray:
-    """Smooth (SIDE, SIDE) noise with that many bumps each way."""
+def smooth_noise(rng: Generator, across: int, down: int) -> np.ndarray:
+    """Smooth (SIDE, SIDE) noise, interpolated from a grid of that size."""
     return cv2.resize(rng.standard_normal((down, across), np.float32), (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
 
 
@@ -39,39 +39,39 @@ def _mix(share: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray
 
 def wood(rng: Generator) -> np.ndarray:
     colour = rng.choice(WOODS) * rng.uniform(0.75, 1.15) + rng.normal(0, 0.02, 3)
-    rings = np.sin(np.arange(SIDE)[:, None] * rng.uniform(0.1, 0.6) + rng.uniform(1, 4) * clouds(rng, 4, 9))
-    grain = rng.uniform(0, 0.3) * rings + 0.25 * clouds(rng, 6, 200) + 0.2 * clouds(rng, 3, 25)
+    rings = np.sin(np.arange(SIDE)[:, None] * rng.uniform(0.1, 0.6) + rng.uniform(1, 4) * smooth_noise(rng, 4, 9))
+    grain = rng.uniform(0, 0.3) * rings + 0.25 * smooth_noise(rng, 6, 200) + 0.2 * smooth_noise(rng, 3, 25)
     grain[:: rng.integers(60, 400)] += rng.uniform(0, 2.5)
     return _mix(grain * rng.uniform(0.3, 1.3), colour, colour * 0.72)
 
 
 def plain(rng: Generator) -> np.ndarray:
-    colour = any_colour(rng)
-    nap = clouds(rng, 300, 300) * rng.uniform(0, 0.15) + clouds(rng, 8, 8) * rng.uniform(0, 0.1)
+    colour = random_colour(rng)
+    nap = smooth_noise(rng, 300, 300) * rng.uniform(0, 0.15) + smooth_noise(rng, 8, 8) * rng.uniform(0, 0.1)
     return _mix(nap, colour, colour * 0.6)
 
 
 def checks(rng: Generator) -> np.ndarray:
     bands = (np.arange(SIDE) / rng.uniform(10, 70) % 1 < rng.choice([0.5, 0.5, 0.12, 0.3])).astype(np.float32)
     share = [(bands + bands[:, None]) / 2, np.maximum(bands, bands[:, None]), bands + 0 * bands[:, None]]
-    ground = np.full(3, rng.uniform(0.8, 0.95)) if rng.random() < 0.6 else any_colour(rng)
-    return _mix(share[rng.choice(3, p=[0.55, 0.25, 0.2])], ground, any_colour(rng))
+    ground = np.full(3, rng.uniform(0.8, 0.95)) if rng.random() < 0.6 else random_colour(rng)
+    return _mix(share[rng.choice(3, p=[0.55, 0.25, 0.2])], ground, random_colour(rng))
 
 
 def dots(rng: Generator) -> np.ndarray:
     cell = (np.arange(SIDE) / rng.uniform(14, 60) % 1 - 0.5) ** 2
-    return _mix(cell + cell[:, None] < rng.uniform(0.01, 0.12), any_colour(rng), any_colour(rng))
+    return _mix(cell + cell[:, None] < rng.uniform(0.01, 0.12), random_colour(rng), random_colour(rng))
 
 
 def marble(rng: Generator) -> np.ndarray:
-    veins = sum(clouds(rng, bumps, bumps) / bumps**0.6 for bumps in (5, 12, 30, 90))
-    return _mix(np.clip(np.abs(veins) * rng.uniform(1, 5), 0, 1), any_colour(rng), any_colour(rng))
+    veins = sum(smooth_noise(rng, bumps, bumps) / bumps**0.6 for bumps in (5, 12, 30, 90))
+    return _mix(np.clip(np.abs(veins) * rng.uniform(1, 5), 0, 1), random_colour(rng), random_colour(rng))
 
 
 def printed(rng: Generator) -> np.ndarray:
     """Overlapping blobs, strokes and letters of every size, as on a floral cloth, a box lid or a magazine."""
-    picture = np.full((SIDE, SIDE, 3), any_colour(rng) * 255, np.uint8)
-    palette = [(any_colour(rng) * 255).tolist() for _ in range(rng.integers(3, 12))]
+    picture = np.full((SIDE, SIDE, 3), random_colour(rng) * 255, np.uint8)
+    palette = [(random_colour(rng) * 255).tolist() for _ in range(rng.integers(3, 12))]
     for size in np.sort(4 / rng.uniform(0.0005, 1, rng.integers(60, 700)) ** 0.5)[::-1]:
         colour, at, kind = palette[rng.integers(len(palette))], rng.integers(0, SIDE, 2), rng.random()
         if kind < 0.5:
@@ -86,7 +86,7 @@ def printed(rng: Generator) -> np.ndarray:
         else:
             word = "".join(map(chr, rng.integers(65, 123, 5)))
             cv2.putText(picture, word, at.tolist(), cv2.FONT_HERSHEY_DUPLEX, min(size / 10, 3), colour, 2)
-    return picture / np.float32(255) * (1 + rng.uniform(0, 0.12) * clouds(rng, 30, 30))[..., None]
+    return picture / np.float32(255) * (1 + rng.uniform(0, 0.12) * smooth_noise(rng, 30, 30))[..., None]
 
 
 Pattern = Callable[[Generator], np.ndarray]
@@ -99,7 +99,7 @@ def surface(rng: Generator, pattern: Pattern | None = None) -> np.ndarray:
     return (np.clip(pattern(rng), 0, 1) * 255).astype(np.uint8)
 
 
-def compressed(picture: np.ndarray, quality: int) -> np.ndarray:
+def jpeg_compressed(picture: np.ndarray, quality: int) -> np.ndarray:
     """A picture after a round trip through JPEG."""
     encoded = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
     return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))

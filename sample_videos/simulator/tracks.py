@@ -1,4 +1,4 @@
-"""Where everything truly is in each frame, in pixels of the finished picture."""
+"""The ground-truth positions in each frame, in pixels of the output picture."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from referee.rules import Figure
 
 from .decks import CARD_MM
 from .hand_motion import HandMotion
-from .meshes import apply
+from .meshes import transform_points
 from .renderer import PinholeCamera
 from .script import Script
 from .stage import PILE_MM
@@ -22,7 +22,7 @@ class Tracks:
     """Collects a row for each frame that `camera` renders."""
 
     def __init__(self, script: Script, camera: PinholeCamera) -> None:
-        self._script, self._camera, self._hands = script, camera, script.stage.company.all_hands
+        self._script, self._camera, self._hands = script, camera, script.stage.people.all_hands
         self._props = [*(script.stage.figures[figure] for figure in Figure), *script.dealing.cards]
         self._numbers: dict[HandMotion | None, int] = {None: -1} | {
             hand: index for index, hand in enumerate(self._hands)
@@ -30,7 +30,7 @@ class Tracks:
         self._rows: list[tuple[Any, ...]] = []
 
     def add(self, time: float, view: np.ndarray) -> None:
-        """Note the frame at `time` on the film's clock, whose shake is the (2, 3) `view`."""
+        """Record the frame at `time` on the video's clock. `view` is its (2, 3) affine shake."""
         now = self._script.start + time
         matrices = [ABSENT if (matrix := prop.at(now)) is None else matrix for prop in self._props]
         holders = [self._numbers[prop.holder(now)] for prop in self._props]
@@ -54,7 +54,7 @@ class Tracks:
         centres, cards = matrices[..., :3, 3], matrices[:, count:]
         up = (cards[..., :3, 2] * (camera.pose[:3, 3] - centres[:, count:])).sum(-1) >= 0
         corners = CORNERS @ cards[..., :3, :3].swapaxes(-1, -2) + centres[:, count:, None]
-        pile = apply(self._script.stage.pile, np.add(CORNERS, (0, 0, PILE_MM)))
+        pile = transform_points(self._script.stage.pile, np.add(CORNERS, (0, 0, PILE_MM)))
         return {
             "times": times,
             "px_per_mm": np.full(len(times), camera.scale_at(np.zeros(3)), np.float32),

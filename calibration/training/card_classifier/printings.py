@@ -1,4 +1,4 @@
-"""Other printings of a card, made from one owner's photo by changing each ink apart. Boxes differ more than cameras."""
+"""Simulate other printings of a card by changing each ink separately. Printings differ more than cameras do."""
 
 import cv2
 import numpy as np

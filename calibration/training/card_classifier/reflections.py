@@ -1,4 +1,4 @@
-"""What a glossy card or its sleeve mirrors, for fitting the reader: streaks, spots, windows and haze."""
+"""Reflections on glossy or sleeved cards, for training the classifier: streaks, spots, windows and haze."""
 
 from dataclasses import dataclass
 
@@ -12,16 +12,16 @@ _Y, _X = np.mgrid[: WINDOW_WH[1], : WINDOW_WH[0]].astype(np.float32)
 
 
 def _axes(rng: Generator, centre: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each pixel's place along and across some direction through `centre`, bent a little as a card is."""
+    """Return each pixel's coordinates along and across a random, slightly bent axis through `centre`."""
     bearing, x, y = rng.uniform(0, 2 * np.pi), _X - float(centre[0]), _Y - float(centre[1])
     cosine, sine = float(np.cos(bearing)), float(np.sin(bearing))
     along = x * cosine + y * sine
     return along, y * cosine - x * sine + along**2 * rng.normal(0, 0.006) * float(rng.random() < 0.3)
 
 
-def _between(rng: Generator, least: float, most: float) -> float:
-    """A size that is as likely to be doubled as halved."""
-    return float(least * (most / least) ** rng.random())
+def _log_uniform(rng: Generator, low: float, high: float) -> float:
+    """Draw a size whose logarithm is uniform."""
+    return float(low * (high / low) ** rng.random())
 
 
 def _profile(rng: Generator, distance: np.ndarray) -> np.ndarray:
@@ -31,15 +31,15 @@ def _profile(rng: Generator, distance: np.ndarray) -> np.ndarray:
 
 def _streaks(rng: Generator, centre: np.ndarray) -> np.ndarray:
     along, across = _axes(rng, centre)
-    cover = _profile(rng, across / _between(rng, 1.7, 12)) * rng.uniform(0.3, 1.1)
+    cover = _profile(rng, across / _log_uniform(rng, 1.7, 12)) * rng.uniform(0.3, 1.1)
     for _ in range(rng.choice([0, 0, 0, 1, 2])):
-        cover += _profile(rng, (across + rng.normal(0, 18)) / _between(rng, 0.8, 6)) * rng.uniform(0.2, 0.8)
+        cover += _profile(rng, (across + rng.normal(0, 18)) / _log_uniform(rng, 0.8, 6)) * rng.uniform(0.2, 0.8)
     return cover * _profile(rng, along / rng.uniform(12, 60)) if rng.random() < 0.3 else cover
 
 
 def _spot(rng: Generator, centre: np.ndarray) -> np.ndarray:
     along, across = _axes(rng, centre)
-    distance = np.hypot(along * (1 if rng.random() < 0.5 else rng.uniform(0.4, 1)), across) / _between(rng, 5, 20)
+    distance = np.hypot(along * (1 if rng.random() < 0.5 else rng.uniform(0.4, 1)), across) / _log_uniform(rng, 5, 20)
     bloom = np.exp(-distance / rng.uniform(1, 2.5)) * rng.uniform(0, 0.5) * float(rng.random() < 0.5)
     return _profile(rng, distance) * rng.uniform(0.6, 2.1) + bloom
 
@@ -57,13 +57,13 @@ def _haze(rng: Generator, centre: np.ndarray) -> np.ndarray:
     return _profile(rng, _axes(rng, centre)[0] / rng.uniform(20, 90)) * rng.uniform(0.1, 0.6)
 
 
-#: How often each is drawn. Streaks and spots do the most harm, as they can pale one object and leave the border be.
+#: The weight of each shape. Streaks and spots do most harm, as they can wash out an object but not the border.
 SHAPES = {_streaks: 0.42, _spot: 0.38, _window: 0.11, _haze: 0.09}
 
 
 @dataclass(frozen=True)
 class Reflection:
-    """`cover` is the (h, w) share of each pixel that a BGR `lamp` takes over. Light that `adds` clips sooner."""
+    """`cover` is the (h, w) opacity of the BGR `lamp` colour. If it `adds`, it is added and not blended."""
 
     cover: np.ndarray
     lamp: np.ndarray
@@ -90,8 +90,8 @@ class Reflection:
         beneath = picture.astype(np.float32)
         return np.minimum(beneath + (self.lamp - beneath * (not self.adds)) * self.cover[..., None], 255)
 
-    def left_at(self, points: np.ndarray) -> np.ndarray:
+    def contrast_at(self, points: np.ndarray) -> np.ndarray:
         """The share of the print's contrast that is left at (n, 2) points."""
         x, y = points.clip(0, np.subtract(WINDOW_WH, 1)).astype(int).T
-        # Added light has turned a middling grey to white by the time it is two thirds of white itself.
+        # Added light clips mid-grey to white at an opacity of about two thirds.
         return 1 - self.cover[y, x] * (1.35 if self.adds else 1)

@@ -1,4 +1,4 @@
-"""Label real clips and photos of hands with larger models, for fitting the finder. docs/sources.md has the layout.
+"""Label real clips and photos of hands with larger models, for training the detector.
 
     python -m calibration.training.detector.label_rooms {cutouts,hands,arms,empty} SOURCES OUT
 
@@ -18,22 +18,24 @@ import numpy as np
 
 from referee.replay.fingers.landmarks import HandPose, Landmarker, distinct
 
+from .arm_segmentation import ArmSegmenter, forearm_direction
+
 CLIP_SUFFIXES = {".avi", ".mov", ".mp4", ".webm"}
 ROOM_PX = 960
 EMPTY_PX = 640
 CUTOUT_PX = 320
-# An adult's palm, between pairs of landmarks. A tilted palm keeps at least one of these near its full length.
+#: An adult's palm, between pairs of landmarks. A tilted palm keeps at least one of these near its full length.
 PALM_MM = {(0, 9): 95.0, (0, 5): 93.0, (0, 17): 83.0, (5, 17): 62.0}
-# Frames nearer than this are too alike to be worth labelling.
+#: Frames nearer than this are too alike to be worth labelling.
 STEP_FRAMES = 3
-MOST_FRAMES_A_CLIP = 16
-# A hand that is seen within this many labelled frames either side is taken to be there, found or not.
+MAX_CLIP_FRAMES = 16
+#: A hand that is detected within this many labelled frames either side is assumed to be present.
 NEARBY_FRAMES = 3
-# The side of the square in which a hand of the frame before is looked for again.
+#: The side of the square in which a hand of the frame before is looked for again.
 ZOOM_MM = 420
-# A hand this many times larger or smaller than the median of its clip is a mistake.
+#: A hand this many times larger or smaller than the median of its clip is a mistake.
 SIZE_RATIO = 1.7
-# Share of the landmarks of a cut-out that must lie on it.
+#: Share of the landmarks of a cut-out that must lie on it.
 ON_CUTOUT = 0.85
 
 
@@ -46,7 +48,7 @@ def px_per_mm(pose: HandPose) -> float:
     return max(float(np.linalg.norm(pose.points[a] - pose.points[b])) / mm for (a, b), mm in PALM_MM.items())
 
 
-def described(pose: HandPose) -> dict[str, Any]:
+def hand_label(pose: HandPose) -> dict[str, Any]:
     return {
         "points": pose.points.round(1).tolist(),
         "to_elbow": pose.towards_arm.round(3).tolist(),
@@ -57,7 +59,7 @@ def described(pose: HandPose) -> dict[str, Any]:
 def find_in_square(
     landmarker: Landmarker, bgr: np.ndarray, centre: np.ndarray, side_px: float, degrees: float
 ) -> list[HandPose]:
-    """The hands in a turned square of the picture, in the picture's pixels."""
+    """Detect hands in a rotated square crop, and return them in the picture's pixels."""
     size = 384
     matrix = cv2.getRotationMatrix2D((float(centre[0]), float(centre[1])), degrees, size / side_px)
     matrix[:, 2] += size / 2 - centre
@@ -66,8 +68,8 @@ def find_in_square(
     return [HandPose(pose.points @ back[:, :2].T + back[:, 2], pose.score) for pose in poses]
 
 
-def find_hard(landmarker: Landmarker, bgr: np.ndarray, before: list[HandPose]) -> list[HandPose]:
-    """Look at the whole picture, then closer where a hand was `before`, and failing those at its turned ends."""
+def find_with_retries(landmarker: Landmarker, bgr: np.ndarray, before: list[HandPose]) -> list[HandPose]:
+    """Search the whole picture, then around each hand of `before`, and if none is found two rotated crops."""
     poses = landmarker.find(bgr)
     for old in before:
         centre, scale = old.points.mean(axis=0), px_per_mm(old)
@@ -90,7 +92,7 @@ def views(path: Path) -> Iterator[tuple[str, list[np.ndarray]]]:
         return
     capture = cv2.VideoCapture(str(path))
     count = int(capture.get(cv2.CAP_PROP_FRAME_COUNT))
-    step = max(STEP_FRAMES, -(-count // MOST_FRAMES_A_CLIP))
+    step = max(STEP_FRAMES, -(-count // MAX_CLIP_FRAMES))
     grid = re.search(r"\.(\d)x(\d)$", path.stem)
     columns, rows = (int(grid[1]), int(grid[2])) if grid else (1, 1)
     clips: list[list[np.ndarray]] = [[] for _ in range(columns * rows)]
@@ -108,7 +110,7 @@ def views(path: Path) -> Iterator[tuple[str, list[np.ndarray]]]:
 def label_clip(landmarker: Landmarker, frames: list[np.ndarray], room: Path, name: str) -> None:
     found: list[list[HandPose]] = []
     for frame in frames:
-        found.append(find_hard(landmarker, frame, next((poses for poses in found[:-3:-1] if poses), [])))
+        found.append(find_with_retries(landmarker, frame, next((poses for poses in found[:-3:-1] if poses), [])))
     usual = np.median([px_per_mm(pose) for poses in found for pose in poses] or [1.0])
     found = [[pose for pose in poses if 1 / SIZE_RATIO < px_per_mm(pose) / usual < SIZE_RATIO] for poses in found]
     for index, (frame, poses) in enumerate(zip(frames, found, strict=True)):
@@ -117,7 +119,7 @@ def label_clip(landmarker: Landmarker, frames: list[np.ndarray], room: Path, nam
             complete = len(frames) > 1 and len(poses) == max(map(len, nearby))
             picture = room / f"{name}-{index:03}.jpg"
             cv2.imwrite(str(picture), frame, [cv2.IMWRITE_JPEG_QUALITY, 92])
-            write_label(picture, {"hands": [described(pose) for pose in poses], "complete": complete})
+            write_label(picture, {"hands": [hand_label(pose) for pose in poses], "complete": complete})
 
 
 def write_label(picture: Path, label: dict[str, Any]) -> None:
@@ -141,20 +143,18 @@ def label_hands(sources: Path, out: Path) -> None:
 
 def label_arms(sources: Path, out: Path, most_a_room: int) -> None:
     """Outline the arms in up to `most_a_room` frames of each room, a room at a time in turn."""
-    from calibration.training.detector.label_arms import ArmOutliner
-
-    outliner = ArmOutliner()
+    segmenter = ArmSegmenter()
     queues = []
     for room in sorted(sources.glob("*/*/")):
         labels = sorted((out / room.relative_to(sources)).glob("*.json"))
-        # Steps of the golden ratio spread any number of first frames evenly over the room.
+        # Golden-ratio steps spread any prefix of the queue evenly over the room's frames.
         queues.append([labels[i] for i in np.argsort(np.arange(1, len(labels) + 1) * 0.618034 % 1)][:most_a_room])
     for path in (path for turn in zip_longest(*queues) for path in turn if path):
         tried = path.with_name(f".{path.stem}.tried")
         if tried.exists() or not path.exists():
             continue
         label = json.loads(path.read_text())
-        mask = outliner.outline(np.asarray(cv2.imread(str(path.with_suffix(".jpg")))), label)
+        mask = segmenter.segment(np.asarray(cv2.imread(str(path.with_suffix(".jpg")))), label)
         if mask is not None:
             cv2.imwrite(str(path.with_suffix(".png")), mask)
             write_label(path, label)
@@ -162,8 +162,6 @@ def label_arms(sources: Path, out: Path, most_a_room: int) -> None:
 
 
 def label_cutouts(sources: Path, out: Path) -> None:
-    from calibration.training.detector.label_arms import forearm_direction
-
     (out / "cutouts").mkdir(parents=True, exist_ok=True)
     with Landmarker(max_hands=1) as landmarker:
         for path in sorted((sources / "cutouts").iterdir()):
@@ -177,7 +175,7 @@ def label_cutouts(sources: Path, out: Path) -> None:
             for pose in find_in_square(landmarker, on_grey, size / 2, 1.4 * size.max(), 0):
                 x, y = pose.points.clip(0, size - 1).astype(int).T
                 if solid[y, x].mean() >= ON_CUTOUT:
-                    hand = described(pose)
+                    hand = hand_label(pose)
                     hand["to_elbow"] = forearm_direction(solid, hand).round(3).tolist()
                     cv2.imwrite(str(target), bgra)
                     write_label(target, {"hands": [hand], "complete": True})

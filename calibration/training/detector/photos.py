@@ -1,4 +1,4 @@
-"""Reads the real pictures that `calibration.training.detector.label_rooms` has labelled."""
+"""Read the real pictures that `calibration.training.detector.label_rooms` has labelled."""
 
 import json
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Fit referee/vision/models/detector.onnx, which finds figures, cards and arms, on renders and real pictures.
+"""Train referee/vision/models/detector.onnx, which finds figures, cards and arms, on renders and real pictures.
 
 python -m calibration.training.detector.train render WORK --cards FOLDER --seed 1    # and again with other seeds
 python -m calibration.training.detector.train fit WORK --real FOLDER --figures FOLDER
@@ -21,7 +21,7 @@ from torch import nn
 from torch.nn import functional
 from torch.optim.swa_utils import update_bn
 
-from calibration.training.common import as_batch, conv, export, filmed, forward, load_exported, train
+from calibration.training.common import as_batch, camera_augment, conv, export, forward, load_exported, train
 from referee.media import Frame
 from referee.rules import Figure
 from referee.vision.detect import channels
@@ -29,21 +29,21 @@ from referee.vision.detect.detector import exposure, look
 from sample_videos.simulator.decks import photographed_deck
 from sample_videos.simulator.drawn_deck import drawn_deck
 
-from . import targets as labels
-from .composites import Collager
-from .synthetic_scenes import SPRITE_PX, Jumbler
+from . import targets
+from .composites import Compositor
+from .synthetic_scenes import SPRITE_PX, SceneRenderer
 
 BATCH = 16
-#: Examples are drawn from so many of the latest collages.
-POOL = 600
-#: This share of them add a new one.
-FRESH = 0.45
+#: Examples are drawn from this many of the latest composites.
+POOL_SIZE = 600
+#: This share of the draws first add a new composite to the pool.
+REFRESH_SHARE = 0.45
 #: A photo of one figure shows it about this long, in millimetres.
 PHOTOGRAPHED_MM = {Figure.GHOST: 55, Figure.BOTTLE: 50, Figure.MOUSE: 55, Figure.BOOK: 40, Figure.CHAIR: 42}
 #: This share of the sprites are such photos.
-PHOTOGRAPHED = 0.15
-#: A background has fooled the network if it scores this for a figure that is not there.
-FOOLED = 0.36
+PHOTO_SHARE = 0.15
+#: A false figure with at least this score is a hard negative.
+HARD_NEGATIVE_SCORE = 0.36
 #: The maps that change sign in a mirror: x components, and the sines of doubled angles.
 MIRRORED = [
     channels.THING_OFFSET.start,
@@ -56,7 +56,7 @@ MIRRORED = [
 app = typer.Typer(help=__doc__)
 
 
-class Finder(nn.Module):
+class Detector(nn.Module):
     """A small feature pyramid: 3,200 multiplications a pixel, and a view wide enough for a hand and its forearm."""
 
     def __init__(self) -> None:
@@ -76,21 +76,21 @@ class Finder(nn.Module):
 
 
 @dataclass(frozen=True)
-class _Asked:
-    """What the network said in some cells, what it should have, and their weights."""
+class _MaskedCells:
+    """The predictions, targets and loss weights of some cells."""
 
-    said: torch.Tensor
+    predicted: torch.Tensor
     true: torch.Tensor
     weights: torch.Tensor
 
-    def gap(self, part: slice | list[int]) -> torch.Tensor:
+    def l1(self, part: slice | list[int]) -> torch.Tensor:
         return self._mean(partial(functional.smooth_l1_loss, beta=0.05), part)
 
-    def surprise(self, part: slice | list[int]) -> torch.Tensor:
+    def cross_entropy(self, part: slice | list[int]) -> torch.Tensor:
         return self._mean(functional.binary_cross_entropy_with_logits, part)
 
     def _mean(self, loss: Callable[..., torch.Tensor], part: slice | list[int]) -> torch.Tensor:
-        errors = loss(self.said[..., part], self.true[..., part], reduction="none")
+        errors = loss(self.predicted[..., part], self.true[..., part], reduction="none")
         return (errors.sum(-1) * self.weights).sum() / (self.weights.sum() + 1)
 
 
@@ -103,16 +103,16 @@ def render(
     arms: float = 1.7,
     close: bool = False,
 ) -> None:
-    """Render `count` jumbles and a third as many sprites into WORK, with the photographed and the sample deck."""
+    """Render `count` scenes and a third as many sprites into WORK, with the photographed and the sample deck."""
     faces = [*photographed_deck(cards).values()] * 6 + [*drawn_deck().values()]
-    jumbler = Jumbler(faces, np.random.default_rng(seed), arms, close)
-    side, cells = labels.SIDE, labels.CELLS
-    layout = [("layer", np.uint8, (side, side, 5)), ("maps", np.float16, (cells, cells, labels.LAYERS))]
-    jumbles = np.fromiter((jumbler.make() for _ in range(count)), layout, count)
+    renderer = SceneRenderer(faces, np.random.default_rng(seed), arms, close)
+    side, cells = targets.SIDE, targets.CELLS
+    layout = [("layer", np.uint8, (side, side, 5)), ("maps", np.float16, (cells, cells, targets.LAYERS))]
+    scenes = np.fromiter((renderer.make() for _ in range(count)), layout, count)
     sprite = [("index", int), ("layer", np.uint8, (SPRITE_PX, SPRITE_PX, 5))]
     work.mkdir(parents=True, exist_ok=True)
-    np.save(work / f"sprites-{seed}.npy", np.fromiter((jumbler.sprite() for _ in range(count // 3)), sprite))
-    np.save(work / f"jumbles-{seed}.npy", jumbles)
+    np.save(work / f"sprites-{seed}.npy", np.fromiter((renderer.sprite() for _ in range(count // 3)), sprite))
+    np.save(work / f"jumbles-{seed}.npy", scenes)
 
 
 def _photographed(folder: Path) -> list[tuple[int, np.ndarray]]:
@@ -128,72 +128,76 @@ def _photographed(folder: Path) -> list[tuple[int, np.ndarray]]:
     return sprites
 
 
-def collager_of(work: Path, real: Path, figures: Path, cells: int, rng: Generator) -> Collager:
-    jumbles, sprites = (
+def load_compositor(work: Path, real: Path, figures: Path, cells: int, rng: Generator) -> Compositor:
+    scenes, sprites = (
         [row for path in sorted(work.glob(f"{name}-*.npy")) for row in np.asarray(np.load(path, "r"))]
         for name in ("jumbles", "sprites")
     )
-    sprites += _photographed(figures) * round(PHOTOGRAPHED * len(sprites) / len(Figure))
-    return Collager(jumbles, sprites, real / "fit", real / "cutouts", cells, rng)
+    sprites += _photographed(figures) * round(PHOTO_SHARE * len(sprites) / len(Figure))
+    return Compositor(scenes, sprites, real / "fit", real / "cutouts", cells, rng)
 
 
-def _foolers(pictures: list[np.ndarray], rng: Generator) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
-    """Where the network that ships sees figures in pictures that hold none. The surest come more than once."""
+def _mine_hard_negatives(pictures: list[np.ndarray], rng: Generator) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
+    """Find the shipped network's false figures in pictures with none. Higher scores are repeated more."""
     for picture in pictures:
         frame = Frame.from_picture(picture)
         for zoom in np.exp(rng.uniform((-1.8, -1.1, -0.5), (-1.1, -0.5, 0.1))).tolist():
             seen = look(frame, (0, 0, *frame.size_wh), channels.PX_PER_MM / zoom, exposure(frame), {})
-            for one in [one for one in seen.detections if isinstance(one.kind, Figure) and one.score > FOOLED][:3]:
-                yield from [(picture, np.array([one.at.real, one.at.imag]), zoom)] * int(1 + 12 * (one.score - FOOLED))
+            for one in [
+                one for one in seen.detections if isinstance(one.kind, Figure) and one.score > HARD_NEGATIVE_SCORE
+            ][:3]:
+                yield from [(picture, np.array([one.at.real, one.at.imag]), zoom)] * int(
+                    1 + 12 * (one.score - HARD_NEGATIVE_SCORE)
+                )
 
 
-def examples(collager: Collager) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Collages as cameras would give them. Making one costs more than learning from it, so each comes a few times."""
-    rng, pool = collager.rng, deque([collager.make() for _ in range(BATCH)], POOL)
+def examples(compositor: Compositor) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield augmented composites. Each is reused a few times, as making one costs more than a training step."""
+    rng, pool = compositor.rng, deque([compositor.make() for _ in range(BATCH)], POOL_SIZE)
     while True:
-        if rng.random() < FRESH:
-            pool.append(collager.make())
+        if rng.random() < REFRESH_SHARE:
+            pool.append(compositor.make())
         picture, maps = pool[int(rng.integers(len(pool)))]
-        yield _filmed(picture, maps.copy(), rng)
+        yield _augment(picture, maps.copy(), rng)
 
 
-def _filmed(picture: np.ndarray, maps: np.ndarray, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
-    picture = filmed(picture, rng, gain=rng.uniform(0.9, 1.3))
+def _augment(picture: np.ndarray, maps: np.ndarray, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
+    picture = camera_augment(picture, rng, gain=rng.uniform(0.9, 1.3))
     if rng.random() < 0.12:  # The edge of a picture, or a black bar.
         axis, bar = rng.integers(2), rng.integers(1, 7)
         np.moveaxis(picture, axis, 0)[-bar * channels.STRIDE :] = rng.choice([0, 0, 128])
         np.moveaxis(maps, axis, 0)[-bar:] = 0
-        np.moveaxis(maps, axis, 0)[1 - bar or len(maps) :] = labels.blank(1)
+        np.moveaxis(maps, axis, 0)[1 - bar or len(maps) :] = targets.blank(1)
     if rng.random() < 0.5:
         picture, maps = cv2.flip(picture, 1), maps[:, ::-1].copy()
         maps[..., MIRRORED] *= -1
     return picture, maps
 
 
-def _losses(said: torch.Tensor, maps: torch.Tensor) -> dict[str, torch.Tensor]:
-    def where(ask: int, part: slice = slice(None)) -> _Asked:
-        cells = maps[..., ask] > 0
-        return _Asked(said[cells][:, part], maps[cells][:, part], maps[..., ask][cells])
+def _losses(predicted: torch.Tensor, maps: torch.Tensor) -> dict[str, torch.Tensor]:
+    def where(weight_channel: int, part: slice = slice(None)) -> _MaskedCells:
+        cells = maps[..., weight_channel] > 0
+        return _MaskedCells(predicted[cells][:, part], maps[cells][:, part], maps[..., weight_channel][cells])
 
-    logits, peaks = said[..., channels.HEAT], maps[..., channels.HEAT]
-    surprise = functional.binary_cross_entropy_with_logits(logits, peaks, reduction="none")
-    heat = (surprise * (logits.sigmoid() - peaks) ** 2 * maps[..., labels.ASK_HEAT]).sum((1, 2)).mean(0)
-    things, cards = where(labels.ASK_THING), where(labels.ASK_CARD)
-    hands = [where(labels.ASK_HAND[part], described) for part, described in channels.OF_HAND.items()]
+    logits, peaks = predicted[..., channels.HEAT], maps[..., channels.HEAT]
+    cross_entropy = functional.binary_cross_entropy_with_logits(logits, peaks, reduction="none")
+    heat = (cross_entropy * (logits.sigmoid() - peaks) ** 2 * maps[..., targets.HEAT_WEIGHTS]).sum((1, 2)).mean(0)
+    things, cards = where(targets.OBJECT_WEIGHT), where(targets.CARD_WEIGHT)
+    hands = [where(targets.HAND_WEIGHT[part], hand_label) for part, hand_label in channels.OF_HAND.items()]
     return {
         "figures": 0.9 * heat[: channels.FACE].sum(),
         "cards": 0.4 * heat[channels.FACE : channels.HAND].sum(),
         "hands": 0.5 * heat[channels.HAND :].sum(),
-        "thing": 0.5 * things.gap(channels.THING_OFFSET),
-        "scale": things.gap([channels.SCALE]),
-        "axes": 0.5 * (cards.gap(channels.LONG_AXIS) + cards.gap(channels.SHORT_AXIS)),
-        "held": things.surprise([channels.HELD]),
-        "arm": 3 * _Asked(said, maps, maps[..., labels.ASK_COVER]).surprise([channels.ARM]),
-        "shoulder": 0.8 * where(labels.ASK_ARM).gap(channels.TO_SHOULDER),
-        "grip": 0.8 * sum(hand.gap(channels.TO_GRIP) for hand in hands),
-        "way": 0.6 * sum(hand.gap(channels.WAY) for hand in hands),
-        "pose": sum(hand.surprise([channels.CLOSED, channels.COVERED]) for hand in hands),
-        "holds": sum(hand.surprise(channels.HOLDS) for hand in hands),
+        "thing": 0.5 * things.l1(channels.THING_OFFSET),
+        "scale": things.l1([channels.SCALE]),
+        "axes": 0.5 * (cards.l1(channels.LONG_AXIS) + cards.l1(channels.SHORT_AXIS)),
+        "held": things.cross_entropy([channels.HELD]),
+        "arm": 3 * _MaskedCells(predicted, maps, maps[..., targets.ARM_MASK_WEIGHT]).cross_entropy([channels.ARM]),
+        "shoulder": 0.8 * where(targets.ARM_WEIGHT).l1(channels.TO_SHOULDER),
+        "grip": 0.8 * sum(hand.l1(channels.TO_GRIP) for hand in hands),
+        "way": 0.6 * sum(hand.l1(channels.WAY) for hand in hands),
+        "pose": sum(hand.cross_entropy([channels.CLOSED, channels.COVERED]) for hand in hands),
+        "holds": sum(hand.cross_entropy(channels.HOLDS) for hand in hands),
     }
 
 
@@ -206,20 +210,20 @@ def fit(
     rate: float = 1e-3,
     seed: int = 1,
     cells: int = 24,
-    half: Annotated[bool, typer.Option(help="Work in bfloat16: twice as fast where the processor has it.")] = False,
+    half: Annotated[bool, typer.Option(help="Train in bfloat16: twice as fast where the processor has it.")] = False,
 ) -> None:
-    """Train on collages `cells` cells square, from the checkpoint in WORK or else the network that ships."""
+    """Train on composites `cells` cells square, from the checkpoint in WORK or else the shipped network."""
     torch.manual_seed(seed)
-    collager, network = collager_of(work, real, figures, cells, np.random.default_rng(seed)), Finder()
-    load_exported(network, "detector.onnx", [collager.make()[0] for _ in range(4 * BATCH)])
-    collager.foolers = list(_foolers(collager.empty, collager.rng))
-    stream = examples(collager)
+    compositor, network = load_compositor(work, real, figures, cells, np.random.default_rng(seed)), Detector()
+    load_exported(network, "detector.onnx", [compositor.make()[0] for _ in range(4 * BATCH)])
+    compositor.hard_negatives = list(_mine_hard_negatives(compositor.empty, compositor.rng))
+    stream = examples(compositor)
 
     def losses() -> dict[str, torch.Tensor]:
         pictures, maps = zip(*islice(stream, BATCH), strict=True)
         with torch.autocast("cpu", enabled=half):
-            said = forward(network, list(pictures))
-        return _losses(said.float().permute(0, 2, 3, 1), torch.from_numpy(np.stack(maps)))
+            predicted = forward(network, list(pictures))
+        return _losses(predicted.float().permute(0, 2, 3, 1), torch.from_numpy(np.stack(maps)))
 
     train(network, losses, steps, rate, work / "finder.pt")
     # The last few batches are too few to set the batch norms by.

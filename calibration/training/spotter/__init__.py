@@ -1,1 +1,1 @@
-"""The recipe for the event spotter: made-up games, a rasteriser, the network, its training and its export."""
+"""Train the event spotter: simulated games, a rasteriser, the network, its losses and its export."""

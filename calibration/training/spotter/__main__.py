@@ -11,41 +11,41 @@ import typer
 
 from calibration.training.common import MODELS
 
-from . import bank, clips, games
-from .export import export, shipped
+from . import clips, games, textures
+from .export import export, load_shipped
 from .raster import render
 from .train import train
 
-#: So many clips set the range of each layer for the 8-bit files.
+#: This many clips calibrate the 8-bit quantisation.
 EXAMPLES = 8
 
 
 def main(
-    work: Annotated[Path, typer.Argument(help="Holds pack.pickle and the checkpoint. A stopped run carries on.")],
+    work: Annotated[Path, typer.Argument(help="Holds pack.pickle and the checkpoint. A stopped run resumes.")],
     cards: Annotated[Path | None, typer.Option(help="A folder of card photos with a labels.tsv.")] = None,
     rooms: Annotated[list[Path] | None, typer.Option(help="A folder of JPEGs of rooms or textures.")] = None,
     arms: Annotated[Path | None, typer.Option(help="A folder of cut-out hands, as WebP.")] = None,
     pickups: Annotated[Path | None, typer.Option(help="A folder of cut-out pick-ups.")] = None,
     seconds: Annotated[float, typer.Option(help="Of training in all, over every run. With 0 it only exports.")] = 1500,
-    stop: Annotated[float, typer.Option(help="End this run after so many seconds.")] = 1e9,
+    stop: Annotated[float, typer.Option(help="End this run after this many seconds.")] = 1e9,
     size: Annotated[int, typer.Option("--clips", help="In a batch.")] = 12,
     jobs: int = max(1, (os.cpu_count() or 1) - 1),
     rate: float = 5e-4,
     into: Annotated[Path, typer.Option(help="Where the ONNX files go.")] = MODELS,
 ) -> None:
-    """Pack the real pictures, train the spotter further from the weights that ship, and export it."""
+    """Pack the real pictures, fine-tune the shipped spotter, and export it."""
     cv2.setNumThreads(0)
     work.mkdir(parents=True, exist_ok=True)
     if not (pack := work / "pack.pickle").exists():
         if not (cards and rooms and arms and pickups):
             raise typer.BadParameter(f"{pack} is not there yet. Give --cards, --rooms, --arms and --pickups.")
-        bank.pack(pack, cards, rooms, arms, pickups)
-    (textures, index), spotter = bank.load(pack, jobs), shipped(MODELS)
-    if train(spotter, (textures, index), work / "spotter.pt", seconds, stop, size, jobs, rate):
+        textures.pack(pack, cards, rooms, arms, pickups)
+    (images, index), spotter = textures.load(pack, jobs), load_shipped(MODELS)
+    if train(spotter, images, index, work / "spotter.pt", seconds, stop, size, jobs, rate):
         rng = np.random.default_rng(0)
         batches = (clips.batch([games.play(index, rng)], index, rng) for _ in range(EXAMPLES))
         tensors = ({name: torch.from_numpy(array) for name, array in batch.items()} for batch in batches)
-        export(spotter, [render(batch, torch.from_numpy(textures))[0] for batch in tensors], into)
+        export(spotter, [render(batch, torch.from_numpy(images))[0] for batch in tensors], into)
 
 
 if __name__ == "__main__":

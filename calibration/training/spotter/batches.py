@@ -1,4 +1,4 @@
-"""Workers that make up games and cut batches out of them, while the main process renders and trains."""
+"""Worker processes that simulate games and cut batches from them, while the main process renders and trains."""
 
 import mmap
 import os
@@ -8,23 +8,26 @@ from multiprocessing import Queue, get_context
 import numpy as np
 import torch
 
-from . import bank, clips, games
+from . import clips, games
+from .textures import TextureIndex
 
-#: A worker cuts its clips from its latest so many games.
-POOL = 24
-#: Batches pass through so many shared buffers of so many bytes. A worker that finds none free makes a new game.
+#: A worker cuts its clips from this many of its latest games.
+POOL_SIZE = 24
+#: The number and size of the shared batch buffers. A worker that finds none free simulates another game.
 BUFFERS, BUFFER_BYTES = 20, 48 << 20
 
 
-def _work(free: Queue, full: Queue, buffers: np.ndarray, index: bank.Index, size: int, made: torch.Tensor) -> None:
+def _work(
+    free: Queue, full: Queue, buffers: np.ndarray, index: TextureIndex, size: int, game_counts: torch.Tensor
+) -> None:
     os.nice(5)
     rng, pool = np.random.default_rng(), list[games.Game]()
     while True:
         try:
-            pool = [*pool[1 - POOL :], games.play(index, rng)]
+            pool = [*pool[1 - POOL_SIZE :], games.play(index, rng)]
         except (AssertionError, StopIteration, ValueError, IndexError):  # The simulator cannot stage every seed.
             continue
-        made += 1
+        game_counts += 1
         if len(pool) >= 3 and not free.empty():
             number, layout, end = free.get(), [], 0
             chosen = np.resize(rng.permutation(len(pool)), size)
@@ -35,14 +38,16 @@ def _work(free: Queue, full: Queue, buffers: np.ndarray, index: bank.Index, size
             full.put((number, end, layout))
 
 
-def batches(index: bank.Index, size: int, made: torch.Tensor, device: str) -> Iterator[dict[str, torch.Tensor]]:
-    """Call this before CUDA is first used, since it forks a worker for each counter in `made`."""
+def batches(
+    index: TextureIndex, size: int, game_counts: torch.Tensor, device: str
+) -> Iterator[dict[str, torch.Tensor]]:
+    """Call this before CUDA is first used, since it forks a worker for each counter in `game_counts`."""
     context, buffers = (
         get_context("fork"),
         np.frombuffer(mmap.mmap(-1, BUFFERS * BUFFER_BYTES), np.uint8).reshape(BUFFERS, -1),
     )
     free, full = context.Queue(), context.Queue()
-    for count in made:
+    for count in game_counts:
         context.Process(target=_work, args=(free, full, buffers, index, size, count), daemon=True).start()
     for number in range(BUFFERS):
         free.put(number)

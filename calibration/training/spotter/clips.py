@@ -1,4 +1,4 @@
-"""Cuts clips out of games. Each gets a camera, a light, a table and a sensor of its own, and its labels."""
+"""Cut clips from games, each with its own random camera, light, table and sensor, and with its labels."""
 
 from dataclasses import replace
 
@@ -6,65 +6,27 @@ import numpy as np
 from numpy.random import Generator
 
 from referee.vision.spot.outputs import ASIDE_TICKS, LENGTH, NEAR_TICKS, PX_PER_MM, RATE, SIDE
-from sample_videos.simulator.meshes import towards
+from sample_videos.simulator.meshes import clock_point
 from sample_videos.simulator.renderer import Light
 
-from .bank import Index
 from .games import OTHER, Game
+from .textures import TextureIndex
 
-#: Shadows are drawn into a map of so many pixels a side, which covers so much table.
+#: The shadow map's side, in pixels and on the table.
 SHADE_PX, SHADE_MM = 160, 960
-MOST_SEATS, MOST_SLOTS = 8, 200
+MAX_SEATS, MAX_SLOTS = 8, 200
 #: What a batch holds for the renderer. The rest are labels.
 SCENE = ("instances", "meshes", "vertices", "faces", "shots", "softness")
-_FIELDS = [
-    "camera",
-    "16",
-    "from_sun",
-    "16",
-    "to_table",
-    "9",
-    "eye",
-    "3",
-    "sun",
-    "3",
-    "ambient",
-    "1",
-    "fill",
-    "1",
-    "shadow",
-    "1",
-    "slope",
-    "2",
-    "half_table",
-    "2",
-    "to_cloth",
-    "6",
-    "cloth",
-    "1",
-    "room",
-    "1",
-    "cloth_colours",
-    "12",
-    "colours",
-    "9",
-    "gamma",
-    "1",
-    "haze",
-    "1",
-    "blur",
-    "1",
-    "noise",
-    "1",
-    "seed",
-    "1",
-    "filmed",
-    "4",
-]
-SHOT = np.dtype([(name, np.float32, (int(size),)) for name, size in zip(_FIELDS[::2], _FIELDS[1::2], strict=True)])
+#: The fields of `Shot` in raster.c, in its order, with the number of floats in each.
+_FIELDS = (
+    {"camera": 16, "from_sun": 16, "to_table": 9, "eye": 3, "sun": 3, "ambient": 1, "fill": 1, "shadow": 1, "slope": 2}
+    | {"half_table": 2, "to_cloth": 6, "cloth": 1, "room": 1, "cloth_colours": 12}
+    | {"colours": 9, "gamma": 1, "haze": 1, "blur": 1, "noise": 1, "seed": 1, "filmed": 4}
+)
+SHOT = np.dtype([(name, np.float32, (size,)) for name, size in _FIELDS.items()])
 
 
-def _wander(rng: Generator, columns: int, hertz: tuple[float, float]) -> np.ndarray:
+def _smooth_noise(rng: Generator, columns: int, hertz: tuple[float, float]) -> np.ndarray:
     rates, phases = rng.uniform(*hertz, (3, columns)) * 2 * np.pi / RATE, rng.uniform(0, 7, (3, columns))
     return np.sin(np.arange(LENGTH)[:, None, None] * rates + phases).sum(1) * 0.8
 
@@ -81,7 +43,7 @@ def _views(game: Game, middle: np.ndarray, rng: Generator) -> tuple[np.ndarray, 
     zoom = PX_PER_MM / camera.scale_at(middle) * np.exp(np.clip(rng.normal(0, 0.13), -0.3, 0.3))
     shake = np.zeros((LENGTH, 3))
     if (chance := rng.random()) < 0.2:
-        shake = rng.uniform(1, 5) * (_wander(rng, 3, (0.03, 0.4)) + 0.1 * _wander(rng, 3, (1, 6)))
+        shake = rng.uniform(1, 5) * (_smooth_noise(rng, 3, (0.03, 0.4)) + 0.1 * _smooth_noise(rng, 3, (1, 6)))
     elif chance < 0.26:
         shake = _step(rng, 2)[:, None] * rng.uniform(-14, 14, 3)
     turned = rng.random() < 0.15
@@ -95,7 +57,7 @@ def _views(game: Game, middle: np.ndarray, rng: Generator) -> tuple[np.ndarray, 
     return to_window @ to_picture, box
 
 
-def _shots(game: Game, views: np.ndarray, box: np.ndarray, index: Index, rng: Generator) -> np.ndarray:
+def _shots(game: Game, views: np.ndarray, box: np.ndarray, index: TextureIndex, rng: Generator) -> np.ndarray:
     shots, light = np.zeros(LENGTH, SHOT), Light.random(rng)
     shots["camera"] = np.concatenate([views, np.tile([[[0, 0, 0, 1.0]]], (LENGTH, 1, 1))], 1).reshape(LENGTH, 16)
     (x, y, z), k = light.sun, SHADE_PX / SHADE_MM
@@ -119,7 +81,7 @@ def _shots(game: Game, views: np.ndarray, box: np.ndarray, index: Index, rng: Ge
     tint = np.exp(rng.normal(0, 0.025, 3) + warmth * np.array([-1.2, 0, 0.8]) + rng.uniform(-0.45, 0.25))
     level = 1 + rng.uniform(0.02, 0.08) * (rng.random() < 0.2) * np.sin(np.arange(LENGTH) * rng.uniform(1, 3))
     level *= 1 + rng.uniform(-0.45, 0.4) * (rng.random() < 0.08) * _step(rng, rng.uniform(1, 6))
-    level *= np.exp(0.08 * rng.random() ** 2 * _wander(rng, 1, (0.1, 0.8))[:, 0])
+    level *= np.exp(0.08 * rng.random() ** 2 * _smooth_noise(rng, 1, (0.1, 0.8))[:, 0])
     shots["colours"] = level[:, None] * (tint[:, None] * (saturation * np.eye(3) + (1 - saturation) / 3)).ravel()
     shots["gamma"], shots["haze"] = np.exp(rng.normal(0, 0.17)), rng.uniform(-0.08, 0.1)
     shots["blur"], shots["noise"] = rng.uniform(-0.6, 1), 0.002 + 0.028 * rng.random() ** 3
@@ -136,19 +98,19 @@ def _pixels(views: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 def _mark(labels: dict[str, np.ndarray], token: int, at: float) -> np.ndarray:
-    """Enter an event at a frame, which may lie before the clip. Returns the frames that are near it."""
+    """Label an event at a frame, which may lie before the clip. Return the mask of the frames near it."""
     gaps = abs(np.arange(LENGTH) - at)
     if at > LENGTH - 1:
         return gaps < 0
-    labels["asked"][(gaps <= ASIDE_TICKS) & (labels["near"][:, token] == 0), token] = 0
+    labels["loss_mask"][(gaps <= ASIDE_TICKS) & (labels["near"][:, token] == 0), token] = 0
     if at < 0:
         return gaps < 0
-    labels["near"][gaps <= NEAR_TICKS, token] = labels["asked"][gaps <= NEAR_TICKS, token] = 1
+    labels["near"][gaps <= NEAR_TICKS, token] = labels["loss_mask"][gaps <= NEAR_TICKS, token] = 1
     labels["when"][:, token] += np.maximum(1 - gaps, 0)
     return gaps <= NEAR_TICKS
 
 
-def clip(game: Game, index: Index, rng: Generator) -> dict[str, np.ndarray]:
+def clip(game: Game, index: TextureIndex, rng: Generator) -> dict[str, np.ndarray]:
     """Tokens are the five figures and then the flipped card. Bearings are in turns, clockwise from the top."""
     start, last = rng.uniform(0, len(game.shown) - LENGTH), len(game.shown) - LENGTH
     if rng.random() < 0.7:
@@ -162,35 +124,27 @@ def clip(game: Game, index: Index, rng: Generator) -> dict[str, np.ndarray]:
     come, go = (np.linalg.norm((one - now)[..., 3::4], axis=-1, keepdims=True) for one in (before, after))
     there = (before.any(-1) & after.any(-1))[..., None]
     exposure = RATE / np.exp(rng.uniform(np.log(28), np.log(250)))
-    sweep = (
-        (after - before)
-        / 2
-        * exposure
-        * there
-        * np.minimum(1, 5 * np.minimum(come, go) / (np.maximum(come, go) + 1e-3))
-    )
+    # A jump on only one side of a frame is a cut, and gets no motion blur.
+    smooth = np.minimum(1, 5 * np.minimum(come, go) / (np.maximum(come, go) + 1e-3))
+    sweep = (after - before) / 2 * exposure * there * smooth
 
     places, holders = game.matrices[:, :5, 3::4], game.holders
     moving = np.linalg.norm(np.diff(places, axis=0, prepend=places[:1]), axis=-1) > 0.5
-    resting = (holders < 0) & ~moving
-    rested = np.maximum.accumulate(np.where(resting, np.arange(len(places))[:, None], 0))
+    resting_pose = (holders < 0) & ~moving
+    rested = np.maximum.accumulate(np.where(resting_pose, np.arange(len(places))[:, None], 0))
     origins = np.take_along_axis(places, rested[..., None], 0)[frames]
     middle = np.mean(list(game.stage.homes.values()), 0)
     views, box = _views(game, middle, rng)
 
     def bearings(hours: np.ndarray) -> np.ndarray:
-        x, y = np.diff(
-            _pixels(views[:1], np.array([[(0, 0, 0), towards(hour, 300)] for hour in hours]).reshape(-1, 3))[0].reshape(
-                -1, 2, 2
-            ),
-            axis=1,
-        )[:, 0].T
+        ends = np.array([[(0, 0, 0), clock_point(hour, 300)] for hour in hours]).reshape(-1, 3)
+        x, y = np.diff(_pixels(views[:1], ends)[0].reshape(-1, 2, 2), axis=1)[:, 0].T
         return np.arctan2(x, -y) / (2 * np.pi) % 1
 
     of_hands = np.append(bearings(game.hours), np.nan)
     marks = "near", "when", "tug", "tidying"
     labels: dict[str, np.ndarray] = {name: np.zeros((LENGTH, 6), np.float32) for name in marks}
-    labels |= {"asked": np.ones((LENGTH, 6), np.float32), "place": np.full((LENGTH, 6, 2, 2), np.nan)}
+    labels |= {"loss_mask": np.ones((LENGTH, 6), np.float32), "place": np.full((LENGTH, 6, 2, 2), np.nan)}
     labels["place"][:, :5] = np.stack([_pixels(views, places[frames]), _pixels(views, origins)], 2)
     labels["held"], labels["knocked"] = holders[frames] >= 0, moving[frames] & (holders[frames] < 0)
     labels["seat"] = of_hands[holders[frames]]
@@ -206,10 +160,10 @@ def clip(game: Game, index: Index, rng: Generator) -> dict[str, np.ndarray]:
             near = _mark(labels, 5, at - start)
             labels["place"][near, 5] = pixels[near]
         else:
-            labels["asked"][abs(np.arange(LENGTH) - at + start) <= ASIDE_TICKS, 5] = 0
+            labels["loss_mask"][abs(np.arange(LENGTH) - at + start) <= ASIDE_TICKS, 5] = 0
     labels["place"][((labels["place"] < low) | (labels["place"] >= high)).any(-1)] = np.nan
     seats = bearings(np.array(list(game.stage.seats.values())))
-    labels["seats"] = np.pad(seats, (0, MOST_SEATS - len(seats)), constant_values=np.nan)
+    labels["seats"] = np.pad(seats, (0, MAX_SEATS - len(seats)), constant_values=np.nan)
     hands = game.hands[used]
     holding = (holders[frames][:, :, None] == hands).any(1) & (hands >= 0)
     slots = np.stack(np.broadcast_arrays(game.kinds[used], of_hands[hands], holding), -1)
@@ -221,7 +175,7 @@ def clip(game: Game, index: Index, rng: Generator) -> dict[str, np.ndarray]:
     }
 
 
-def batch(games: list[Game], index: Index, rng: Generator) -> dict[str, np.ndarray]:
+def batch(games: list[Game], index: TextureIndex, rng: Generator) -> dict[str, np.ndarray]:
     """One clip of each game, with the meshes that they use."""
     clips = [clip(game, index, rng) for game in games]
     most = max(one["instances"].shape[1] for one in clips)
@@ -242,7 +196,7 @@ def batch(games: list[Game], index: Index, rng: Generator) -> dict[str, np.ndarr
         one["instances"][..., -1] = renumbered[numbers]
         padding = (0, 0), (0, most - numbers.shape[1]), (0, 0)
         one["instances"] = np.pad(one["instances"], padding, constant_values=-1)
-        one["slots"] = np.pad(one["slots"], ((0, 0), (0, MOST_SLOTS - numbers.shape[1]), (0, 0)))
+        one["slots"] = np.pad(one["slots"], ((0, 0), (0, MAX_SLOTS - numbers.shape[1]), (0, 0)))
     stacked = {name: np.stack([one[name] for one in clips]).astype(np.float32) for name in clips[0]}
     return stacked | {
         "meshes": np.array(meshes, np.float32),

@@ -1,4 +1,4 @@
-"""Writes the spotter as the ONNX files that ship, each of its two parts in 8 bits and in 16, and reads it back."""
+"""Export the spotter's two parts to ONNX, in 8 and in 16 bits, and load the shipped weights."""
 
 import tempfile
 import warnings
@@ -13,10 +13,10 @@ from torch import nn
 
 from referee.vision.spot.outputs import TOKENS
 
-from .network import GAZES, Spotter, as_input
+from .network import ATTENTION_MAPS, Spotter, as_input
 
-#: Sharpens a gaze before its mean is taken, so that a second, weaker peak does not pull the place aside.
-GAZE_POWER = 3
+#: Sharpens an attention map before its soft argmax, so that a second, weaker peak does not shift the position.
+ATTENTION_POWER = 3
 #: These layers are not quantised. They are cheap, and their logits span too wide a range for 8 bits.
 HEADS = ("gaze", "arms", "pieces", "layers", "overall")
 #: Tensors with fewer values than this stay in 32 bits.
@@ -39,11 +39,11 @@ class _Clip(nn.Module):
         self.spotter = spotter
 
     def forward(self, features: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        logits, gazes, maps = self.spotter.clip(features, features.shape[0])
-        cells = int(gazes.shape[-1])
+        logits, attention, maps = self.spotter.clip(features, features.shape[0])
+        cells = int(attention.shape[-1])
         centres = (torch.arange(cells) + 0.5) / cells
         places = torch.stack(torch.meshgrid(centres, centres, indexing="xy"), -1).flatten(0, 1)
-        weights = (GAZE_POWER * gazes.reshape(-1, TOKENS, GAZES, cells * cells)[:, :, :2]).softmax(-1)
+        weights = (ATTENTION_POWER * attention.reshape(-1, TOKENS, ATTENTION_MAPS, cells * cells)[:, :, :2]).softmax(-1)
         return logits[0], weights @ places, self.spotter.arms(maps)
 
 
@@ -55,7 +55,7 @@ class _Examples(quantization.CalibrationDataReader):
         return None if (one := next(self._inputs, None)) is None else {"in": one.contiguous().numpy()}
 
 
-def _halved(path: Path) -> onnx.ModelProto:
+def _to_float16(path: Path) -> onnx.ModelProto:
     """The model with its large floating-point weights stored in 16 bits. They are widened as it loads."""
     model = onnx.load(path)
     for tensor in model.graph.initializer:
@@ -82,8 +82,8 @@ def _write(part: nn.Module, examples: Sequence[torch.Tensor], outputs: list[str]
             per_channel=True,
             activation_type=quantization.QuantType.QUInt8,
         )
-        onnx.save(_halved(exact), f"{stem}-16.onnx")
-        onnx.save(_halved(quantised), f"{stem}-8.onnx")
+        onnx.save(_to_float16(exact), f"{stem}-16.onnx")
+        onnx.save(_to_float16(quantised), f"{stem}-8.onnx")
 
 
 @torch.no_grad()
@@ -97,7 +97,7 @@ def export(spotter: Spotter, clips: Sequence[torch.Tensor], folder: Path) -> Non
     _write(_Clip(spotter), features, ["logits", "places", "arms"], folder / "spotter-clip")
 
 
-def shipped(folder: Path) -> Spotter:
+def load_shipped(folder: Path) -> Spotter:
     """The spotter with the weights of the 16-bit files."""
     tensors = (one for path in sorted(folder.glob("spotter-*-16.onnx")) for one in onnx.load(path).graph.initializer)
     names = {tensor.name.removeprefix("spotter.").removesuffix(".half"): tensor for tensor in tensors}

@@ -11,25 +11,25 @@ from referee.vision.spot.outputs import ARM, BACK, CLASSES, FACE, HAND, RATE
 from sample_videos.simulator import surfaces
 from sample_videos.simulator.conditions import Conditions, Habits
 from sample_videos.simulator.hand_motion import HandMotion
-from sample_videos.simulator.meshes import Mesh, heading, plate, shift, stretch, turn
+from sample_videos.simulator.meshes import Mesh, look_at, rectangle, rotation, scaling, translation
 from sample_videos.simulator.props import Prop
 from sample_videos.simulator.stage import Stage
 
-from .bank import ARM_X_MM, ARM_Y_MM, Index
-from .players import VariedScript
+from .behaviours import VariedScript
+from .textures import ARM_X_MM, ARM_Y_MM, TextureIndex
 
 #: How raster.c paints a mesh.
 PLAIN, PAINTED, MOTTLED, CUT_OUT = range(4)
 #: A slot shows one of the segmentation's classes, or else this.
 OTHER = CLASSES
-#: The shares of players whose arms are the rig, a filmed pick-up, and photos of real hands.
-ARMS = (0.36, 0.28, 0.36)
-#: The share of filmed pick-ups that are played as they were filmed, and not posed by how far the rig's hand is closed.
-AS_FILMED = 0.6
-#: A figure that is set right by less than this was only touched.
+#: The shares of players whose arms are the 3D model, a real pick-up, and photos of real hands.
+ARM_KIND_SHARES = (0.36, 0.28, 0.36)
+#: The share of real pick-ups that play with their own timing, and not by the simulated hand's closure.
+REAL_TIMING_SHARE = 0.6
+#: A figure that is straightened by less than this counts as touched, not gripped.
 NUDGED_MM = 20
-_ARM_PLATE = plate(np.ptp(ARM_X_MM), np.ptp(ARM_Y_MM), cuts=12).moved(shift((sum(ARM_X_MM) / 2, 0, 0)))
-_CARD_PLATE = plate(57, 87, cuts=3).moved(shift((0, 0, 0.15)))
+_ARM_PLATE = rectangle(np.ptp(ARM_X_MM), np.ptp(ARM_Y_MM), cuts=12).transformed(translation((sum(ARM_X_MM) / 2, 0, 0)))
+_CARD_PLATE = rectangle(57, 87, cuts=3).transformed(translation((0, 0, 0.15)))
 
 
 @dataclass
@@ -68,20 +68,24 @@ class _Meshes:
         return self._numbers[key]
 
 
-class _Looks:
+class _ArmAppearance:
     """How one player's arms are painted."""
 
-    def __init__(self, index: Index, meshes: _Meshes, rng: Generator) -> None:
-        self.index, self.meshes, self.kind = index, meshes, rng.choice(3, p=ARMS)
+    def __init__(self, index: TextureIndex, meshes: _Meshes, rng: Generator) -> None:
+        self.index, self.meshes, self.kind = index, meshes, rng.choice(3, p=ARM_KIND_SHARES)
         self.print, self.skin = (int(rng.choice(index.kinds[kind])) for kind in ("print", "photo"))
         self.mottle, self.folds = 0.7 * rng.random() ** 2, 1.2 * rng.random() ** 2
         self.frames, self.gripped = index.pickups[rng.integers(len(index.pickups))]
-        self.signs = [
-            index.signs[int(len(index.signs) * rng.uniform(*part))] for part in ((0, 0.6), (0.45, 0.85), (0.8, 1))
+        self.hand_poses = [
+            index.hand_poses[int(len(index.hand_poses) * rng.uniform(*part))]
+            for part in ((0, 0.6), (0.45, 0.85), (0.8, 1))
         ]
         self.sleeved, self.phase, self.size = rng.random() < 0.5, rng.uniform(0, 7), rng.uniform(0.9, 1.15)
-        self.above, self.aside = rng.uniform(8, 70), shift((*rng.normal(0, 9, 2), 0)) @ turn(z=rng.normal(0, 0.05))
-        self.frame_rate = 30 * math.exp(rng.uniform(-0.3, 1.3)) if rng.random() < AS_FILMED else None
+        self.above, self.aside = (
+            rng.uniform(8, 70),
+            translation((*rng.normal(0, 9, 2), 0)) @ rotation(z=rng.normal(0, 0.05)),
+        )
+        self.frame_rate = 30 * math.exp(rng.uniform(-0.3, 1.3)) if rng.random() < REAL_TIMING_SHARE else None
         self.gain = np.exp(rng.uniform(-0.8, 0.25) * np.array([1.25, 1.1, 0.9]) + rng.normal(0, 0.05, 3))
 
     def cloth(self, mesh: Mesh, skin: np.ndarray) -> int:
@@ -95,7 +99,7 @@ class _Looks:
         """`grips` are the times at which this hand takes a figure."""
         placed, arm = hand.placed(time), hand.arm
         if self.kind == 0:
-            return [(self.cloth(part.mesh, arm.blemishes), part.matrix) for part in placed]
+            return [(self.cloth(part.mesh, arm.skin_texture), part.matrix) for part in placed]
         (grip, _, elbow, _), closure = hand.joints(time), hand.pose(time).closure
         if self.kind == 1:
             at = self.gripped * (0.35 + 0.65 * closure) + closure * (5 + 4 * math.sin(2 * time + self.phase))
@@ -104,7 +108,7 @@ class _Looks:
                 at = self.gripped + since * self.frame_rate
             texture = self.frames[int(min(max(at, 0), len(self.frames) - 1))]
         else:
-            texture = self.signs[int(closure > 0.35) + int(closure > 0.8)]
+            texture = self.hand_poses[int(closure > 0.35) + int(closure > 0.8)]
         tint = self.gain if self.kind == 1 else arm.skin * 0.9 / self.index.skins[texture]
         view = (eye - grip) / math.dist(eye, grip)
         along = (grip + view * self.above - elbow) / 350 * self.size
@@ -114,9 +118,9 @@ class _Looks:
         across *= arm.side * arm.size * self.size / (math.hypot(*across) + 1e-6)
         matrix[:3] = np.array([along, across, view, grip + view * self.above]).T
         parts = [(self.meshes.number(_ARM_PLATE, CUT_OUT, texture, tuple(tint)), matrix @ self.aside)]
-        forearm = heading(matrix[:3, 3] - 115 * along, elbow) @ stretch(arm.size, arm.size, arm.size)
-        parts += [(self.cloth(part.mesh, arm.blemishes), forearm) for part in placed[2:-1] if self.sleeved]
-        return [*parts, (self.cloth(placed[-1].mesh, arm.blemishes), placed[-1].matrix)]
+        forearm = look_at(matrix[:3, 3] - 115 * along, elbow) @ scaling(arm.size, arm.size, arm.size)
+        parts += [(self.cloth(part.mesh, arm.skin_texture), forearm) for part in placed[2:-1] if self.sleeved]
+        return [*parts, (self.cloth(placed[-1].mesh, arm.skin_texture), placed[-1].matrix)]
 
 
 def _place(prop: Prop, time: float) -> np.ndarray:
@@ -125,7 +129,7 @@ def _place(prop: Prop, time: float) -> np.ndarray:
     return matrix[:3, 3]
 
 
-def play(index: Index, rng: Generator, rounds: int = 6) -> Game:
+def play(index: TextureIndex, rng: Generator, rounds: int = 6) -> Game:
     surfaces.SIDE = 48  # The simulator's own textures are not used, so they may as well be cheap.
     conditions = Conditions.random(rng, rng.random() < 0.75)
     if rng.random() < 0.6:
@@ -139,7 +143,7 @@ def play(index: Index, rng: Generator, rounds: int = 6) -> Game:
     step = (rng.uniform(0.8, 1.35) if rng.random() < 0.8 else rng.uniform(0.45, 0.8)) / RATE
     times = np.arange(script.start, script.now, step)
     jittered = times + rng.uniform(-1, 1, len(times)) * step * rng.choice([0, 0, 0.15, 0.3])
-    meshes, eye, company = _Meshes(), stage.camera.pose[:3, 3], stage.company
+    meshes, eye, people = _Meshes(), stage.camera.pose[:3, 3], stage.people
     columns: list[tuple[int, int, np.ndarray, np.ndarray]] = []
 
     def add(kind: int, hand: int, mesh: int | list[int], matrices: object) -> None:
@@ -161,30 +165,29 @@ def play(index: Index, rng: Generator, rounds: int = 6) -> Game:
     card = replace(_CARD_PLATE, gloss=rng.choice([0.03, 0.03, 0.4]))
     for prop in script.dealing.cards:
         add(FACE, -1, meshes.number(card, PAINTED, any_of("face")), matrices := path(prop))
-        add(BACK, -1, back, matrices @ turn(y=np.pi))
-    for prop in script.oddments:
+        add(BACK, -1, back, matrices @ rotation(y=np.pi))
+    for prop in script.clutter:
         add(OTHER, -1, meshes.number(prop.mesh, PAINTED * (prop.mesh.texture is not None), any_of("print")), path(prop))
     for thing in stage.scenery:
         own = meshes.number(thing.mesh, PAINTED * (thing.mesh.texture is not None), any_of("print"))
         add(*((BACK, -1, back) if thing.mesh is stage.back else (OTHER, -1, own)), thing.matrix)
-    looks = {name: _Looks(index, meshes, rng) for name in [*stage.seats, ""]}
-    for number, hand in enumerate(company.all_hands):
-        if looks[hand.player].kind:
-            vars(hand.arm)["_hand"] = lambda _: (
-                _ARM_PLATE
-            )  # Posing the rig takes most of the time, and it is not shown.
+    appearances = {name: _ArmAppearance(index, meshes, rng) for name in [*stage.seats, ""]}
+    for number, hand in enumerate(people.all_hands):
+        if appearances[hand.player].kind:
+            # Posing the hand's mesh takes most of the time, and a real arm is shown in its place.
+            vars(hand.arm)["_hand"] = lambda _: _ARM_PLATE
         rows: list[list[tuple[int, np.ndarray]]] = []
         last = None
         grips = [
-            g.at for one in script._scrambles for g in one.grabs if stage.figures[g.figure].holder(g.at + 0.01) is hand
+            g.at for one in script.grabbings for g in one.grabs if stage.figures[g.figure].holder(g.at + 0.01) is hand
         ]
         for time in jittered.tolist():
             placed = hand.placed(time)
-            rows.append(rows[-1] if placed is last else looks[hand.player].parts(hand, time, eye, grips))
+            rows.append(rows[-1] if placed is last else appearances[hand.player].parts(hand, time, eye, grips))
             last = placed
         for part, frames in enumerate(zip(*rows, strict=True)):
             add(ARM if part else HAND, number, [mesh for mesh, _ in frames], [matrix for _, matrix in frames])
-    for body in company.bodies:
+    for body in people.bodies:
         poses = [body.placed(time) for time in (jittered.tolist() if body.leans else [0.0])]
         for part, first in enumerate(poses[0]):
             add(
@@ -197,22 +200,22 @@ def play(index: Index, rng: Generator, rounds: int = 6) -> Game:
     def frame(time: float) -> float:
         return float(np.interp(time, [-1e3, *jittered, 1e3], [-1e3 / step, *range(len(times)), 1e3 / step]))
 
-    numbers = {hand: number for number, hand in enumerate(company.all_hands)} | {None: -1}
+    numbers = {hand: number for number, hand in enumerate(people.all_hands)} | {None: -1}
     holders = np.array([[numbers[prop.holder(time)] for prop in stage.figures.values()] for time in jittered.tolist()])
     grabs = [
         (grab, False, note["situation"].startswith("tug"))
-        for scramble, note in zip(script._scrambles, script._notes, strict=True)
-        for grab in scramble.grabs
+        for grabbing, note in zip(script.grabbings, script.notes, strict=True)
+        for grab in grabbing.grabs
     ]
-    for grab in script._tidying.handlings:
+    for grab in script.tidying.handlings:
         prop = stage.figures[grab.figure]
         if math.dist(_place(prop, grab.at), _place(prop, grab.until or math.inf)) > NUDGED_MM:
             grabs.append((grab, True, False))
         else:
             holders[(grab.at <= jittered) & (jittered <= grab.until), list(Figure).index(grab.figure)] = -1
     flips = []
-    for scramble in script._scrambles:
-        at = scramble.revealed
+    for grabbing in script.grabbings:
+        at = grabbing.revealed
         landed = [p for p in script.dealing.cards if at in p._times]
         flips += [(frame(at), _place(prop, at)) for prop in landed[:1]]
     kinds, hands, shown, matrices = zip(*columns, strict=True)
@@ -223,7 +226,7 @@ def play(index: Index, rng: Generator, rounds: int = 6) -> Game:
         np.stack(shown, 1),
         np.array(kinds),
         np.array(hands),
-        np.array([stage.seats.get(hand.player, np.nan) for hand in company.all_hands]),
+        np.array([stage.seats.get(hand.player, np.nan) for hand in people.all_hands]),
         holders,
         [(frame(g.at), list(Figure).index(g.figure), stage.seats[g.player], tidy, tug) for g, tidy, tug in grabs],
         flips,

@@ -12,20 +12,20 @@ from referee.vision.spot.outputs import BEARINGS, CLASSES, SEAT, TOKENS
 
 #: The channels of the maps at strides 16 and 32.
 FINE, COARSE = 80, 128
-#: A token has so many attention maps, or gazes: on its thing, on where that last stood, and a free one.
-GAZES = 3
+#: Each token has three attention maps: on its object, on where that last stood, and an unsupervised one.
+ATTENTION_MAPS = 3
 
 
 def conv(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:
     return nn.Sequential(nn.Conv2d(inputs, outputs, size, stride, size // 2), nn.ReLU(inplace=True))
 
 
-def _doubled(maps: torch.Tensor) -> torch.Tensor:
-    with torch.autocast(maps.device.type, enabled=False):  # It would do this in 32 bits.
+def _upsample(maps: torch.Tensor) -> torch.Tensor:
+    with torch.autocast(maps.device.type, enabled=False):  # Autocast would upsample in 32 bits.
         return functional.interpolate(maps, [2 * int(side) for side in maps.shape[2:]])
 
 
-def _zeroed(layer: nn.Module) -> nn.Module:
+def _zero_init(layer: nn.Module) -> nn.Module:
     """A layer that starts at zero, so that its residual block starts as the identity."""
     nn.init.zeros_(layer.weight)
     nn.init.zeros_(layer.bias)
@@ -33,7 +33,7 @@ def _zeroed(layer: nn.Module) -> nn.Module:
 
 
 class Frames(nn.Module):
-    """A feature pyramid like the finder's. (n, 8, h, w) gives features at strides 16 and 8."""
+    """A feature pyramid like the detector's. (n, 8, h, w) gives features at strides 16 and 8."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,8 +46,8 @@ class Frames(nn.Module):
     def forward(self, pictures: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         fine = self.fine(pictures)
         middle = self.middle(fine)
-        middle = middle + _doubled(self.coarse(middle))
-        fine = self.head(fine + _doubled(self.blend(middle)))
+        middle = middle + _upsample(self.coarse(middle))
+        fine = self.head(fine + _upsample(self.blend(middle)))
         return self.out(fine), fine
 
 
@@ -64,7 +64,7 @@ class Mixer(nn.Module):
     def __init__(self, width: int, gap: int, reach: int = 1) -> None:
         super().__init__()
         self.time = nn.Conv2d(width, width, (3, 1), padding=(gap, 0), dilation=(gap, 1))
-        self.space = _zeroed(nn.Conv2d(width, width, 3, padding=reach, dilation=reach))
+        self.space = _zero_init(nn.Conv2d(width, width, 3, padding=reach, dilation=reach))
 
     def forward(self, maps: torch.Tensor, length: int) -> torch.Tensor:
         return maps + self.space(_over_time(self.time, maps, length).relu())
@@ -76,7 +76,7 @@ class Attention(nn.Module):
     def __init__(self, in_time: bool = True) -> None:
         super().__init__()
         self.in_time, self.norm = in_time, nn.LayerNorm(COARSE)
-        self.qkv, self.out = nn.Linear(COARSE, 3 * COARSE), _zeroed(nn.Linear(COARSE, COARSE))
+        self.qkv, self.out = nn.Linear(COARSE, 3 * COARSE), _zero_init(nn.Linear(COARSE, COARSE))
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         count, length, _ = rows.shape
@@ -100,7 +100,7 @@ class TokenLayer(nn.Module):
         self.time, self.others, self.norm = Attention(), Attention(in_time=False), nn.LayerNorm(COARSE)
         self.widen, self.narrow = (
             nn.Conv2d(COARSE, 2 * COARSE, (3, 1), padding=(1, 0)),
-            _zeroed(nn.Conv2d(2 * COARSE, COARSE, 1)),
+            _zero_init(nn.Conv2d(2 * COARSE, COARSE, 1)),
         )
 
     def forward(self, tokens: torch.Tensor) -> torch.Tensor:
@@ -120,15 +120,18 @@ class Clip(nn.Module):
             Mixer(COARSE, gap, reach) for gap, reach in ((1, 1), (3, 2), (1, 1), (6, 2), (1, 1))
         )
         self.memory = nn.ModuleList(Attention() for _ in range(3))
-        self.overall = nn.ModuleList(_zeroed(nn.Conv2d(COARSE, COARSE, 1)) for _ in range(2))
-        self.lift, self.gaze = nn.Conv2d(FINE, COARSE, 1), nn.Conv2d(COARSE, TOKENS * GAZES, 1)
-        self.gather, self.own = nn.Linear(GAZES * (COARSE + 1), COARSE), nn.Parameter(0.5 * torch.randn(TOKENS, COARSE))
+        self.overall = nn.ModuleList(_zero_init(nn.Conv2d(COARSE, COARSE, 1)) for _ in range(2))
+        self.lift, self.gaze = nn.Conv2d(FINE, COARSE, 1), nn.Conv2d(COARSE, TOKENS * ATTENTION_MAPS, 1)
+        self.gather, self.own = (
+            nn.Linear(ATTENTION_MAPS * (COARSE + 1), COARSE),
+            nn.Parameter(0.5 * torch.randn(TOKENS, COARSE)),
+        )
         self.layers = nn.Sequential(*(TokenLayer() for _ in range(4)), nn.LayerNorm(COARSE))
-        self.out = _zeroed(nn.Linear(COARSE, SEAT.stop))
+        self.out = _zero_init(nn.Linear(COARSE, SEAT.stop))
         self.out.bias.data[: SEAT.start] = torch.tensor([-3, -5, -2, -5, -4, -2])
 
     def forward(self, maps: torch.Tensor, length: int) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        """Logits (clips, length, TOKENS, SEAT.stop), gazes (clips * length, TOKENS * GAZES, h, w), and maps."""
+        """Return logits (clips, length, TOKENS, SEAT.stop), attention (clips * length, maps, h, w) and features."""
         height, width = maps.shape[2:]
         y, x = torch.meshgrid(
             *(torch.linspace(-1, 1, side, device=maps.device) for side in (height, width)), indexing="ij"
@@ -152,13 +155,13 @@ class Clip(nn.Module):
                 )
                 rows = self.memory[number // 2](rows).reshape(-1, cells, length, COARSE).transpose(1, 2)
                 coarse = rows.reshape(-1, height // 2, width // 2, COARSE).permute(0, 3, 1, 2)
-        maps = (self.lift(maps) + _doubled(coarse)).relu()
-        gazes = self.gaze(maps)
-        logits = gazes.flatten(2)
+        maps = (self.lift(maps) + _upsample(coarse)).relu()
+        attention = self.gaze(maps)
+        logits = attention.flatten(2)
         seen = logits.softmax(-1).to(maps.dtype) @ maps.permute(0, 2, 3, 1).flatten(1, 2)
         seen = torch.cat([seen, (logits.amax(-1, keepdim=True) / 8).to(seen.dtype)], -1)
-        tokens = self.gather(seen.reshape(-1, length, TOKENS, GAZES * (COARSE + 1))) + self.own
-        return self.out(self.layers(tokens)), gazes, maps
+        tokens = self.gather(seen.reshape(-1, length, TOKENS, ATTENTION_MAPS * (COARSE + 1))) + self.own
+        return self.out(self.layers(tokens)), attention, maps
 
 
 class Spotter(nn.Module):

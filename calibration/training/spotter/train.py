@@ -1,4 +1,4 @@
-"""Trains the spotter on games that are made up and rendered as it goes, so that none is kept or shown twice."""
+"""Train the spotter on games that are simulated and rendered on the fly, so that no clip is seen twice."""
 
 import time
 from collections import defaultdict
@@ -10,16 +10,16 @@ import torch
 from torch import nn
 
 from . import clips
-from .bank import Index
 from .batches import batches
 from .losses import losses
 from .network import Spotter
 from .raster import render
+from .textures import TextureIndex
 
 #: The losses are printed and the checkpoint is saved this often.
 SAVE_S = 45
-#: The learning rate rises over so many steps. It then follows the clock down to nothing.
-WARM_STEPS = 150
+#: The learning rate warms up over this many steps, and later decays with the training time.
+WARMUP_STEPS = 150
 #: The counts that are printed as shares, each with the count that it is a share of.
 SHARES = {"found": "grips", "named": "grips", "false": "grips", "seen": "flips"}
 
@@ -31,16 +31,16 @@ class Muon:
 
     def __init__(self, weights: list[tuple[torch.Tensor, float]]) -> None:
         groups = defaultdict(list)
-        for weight, pace in weights:
-            groups[weight.shape, pace].append(weight)
+        for weight, rate_scale in weights:
+            groups[weight.shape, rate_scale].append(weight)
         self.groups = [
-            (group, pace, torch.zeros(len(group), *shape, device=group[0].device))
-            for (shape, pace), group in groups.items()
+            (group, rate_scale, torch.zeros(len(group), *shape, device=group[0].device))
+            for (shape, rate_scale), group in groups.items()
         ]
 
     @torch.no_grad()
     def step(self, rate: torch.Tensor) -> None:
-        for group, pace, momentum in self.groups:
+        for group, rate_scale, momentum in self.groups:
             grads = torch.stack([weight.grad for weight in group]).nan_to_num()
             update = grads.lerp(momentum.lerp_(grads, 0.05), 0.95).flatten(2)
             tall = update.shape[1] > update.shape[2]
@@ -51,11 +51,11 @@ class Muon:
                     update, torch.baddbmm(square, square, square, beta=-4.775, alpha=2.0315), update, beta=3.4445
                 )
             update = (update.mT if tall else update).reshape(grads.shape) * (0.2 * max(update.shape[1:]) ** 0.5)
-            for weight, change in zip(group, (update + 0.06 * torch.stack(group)) * (rate * pace), strict=True):
+            for weight, change in zip(group, (update + 0.06 * torch.stack(group)) * (rate * rate_scale), strict=True):
                 weight -= change
 
 
-def _stepper(spotter: Spotter, rate: torch.Tensor) -> Step:
+def _make_step(spotter: Spotter, rate: torch.Tensor) -> Step:
     """Muon takes the inner layers, and AdamW the rest."""
     named = dict(spotter.named_parameters())
     inner = {name: w for name, w in named.items() if w.ndim > 1 and min(w.shape[:2]) > 15 and "own" not in name}
@@ -103,24 +103,27 @@ def _graphed(step: Step, labels: dict[str, torch.Tensor], pictures: torch.Tensor
 
 def train(
     spotter: Spotter,
-    bank: tuple[np.ndarray, Index],
-    keep: Path,
+    images: np.ndarray,
+    index: TextureIndex,
+    checkpoint: Path,
     seconds: float,
     stop: float,
     size: int,
     jobs: int,
     rate: float,
 ) -> bool:
-    """Carry on from the checkpoint `keep`, for at most `stop` seconds. Returns whether all `seconds` have been done."""
+    """Resume from `checkpoint` for at most `stop` seconds. Return whether all `seconds` of training are done."""
     began, cuda = time.monotonic(), Path("/dev/nvidiactl").exists()  # Asking PyTorch would start CUDA before the fork.
-    made = torch.zeros(jobs).share_memory_()
-    stream = batches(bank[1], size, made, device := "cuda" if cuda else "cpu")
+    game_counts = torch.zeros(jobs).share_memory_()
+    stream = batches(index, size, game_counts, device := "cuda" if cuda else "cpu")
     torch.backends.cudnn.benchmark = True
-    state = torch.load(keep) if keep.exists() else {"weights": spotter.state_dict(), "seconds": 0.0, "steps": 0}
+    state = (
+        torch.load(checkpoint) if checkpoint.exists() else {"weights": spotter.state_dict(), "seconds": 0.0, "steps": 0}
+    )
     spotter.load_state_dict(state["weights"])
     spotter.to(device, memory_format=torch.channels_last)
-    textures, now = torch.from_numpy(bank[0]).to(device), torch.tensor(rate, device=device)
-    step, steps, spent, history = _stepper(spotter, now), 0, state["seconds"], []
+    textures, now = torch.from_numpy(images).to(device), torch.tensor(rate, device=device)
+    step, steps, spent, history = _make_step(spotter, now), 0, state["seconds"], []
     ticked = saved = time.monotonic()
     while spent < seconds and time.monotonic() - began < stop:
         batch = next(stream)
@@ -130,19 +133,23 @@ def train(
             step = _graphed(step, labels, pictures) if steps == 3 else step
             torch.cuda.current_stream().synchronize()  # The processor stays one step ahead, and no more.
         steps += 1
-        now.fill_(rate * min(steps / WARM_STEPS, 1, max(1.6 * (1 - spent / seconds), 0.01)))
+        now.fill_(rate * min(steps / WARMUP_STEPS, 1, max(1.6 * (1 - spent / seconds), 0.01)))
         parts, counts = step(labels, pictures)
         history.append(torch.stack([*parts.values(), *counts.values()]))
         spent, ticked = spent + time.monotonic() - ticked, time.monotonic()
         if spent >= seconds or ticked - began >= stop or ticked - saved > SAVE_S:
             means = dict(zip([*parts, *counts], torch.stack(history).mean(0).tolist(), strict=True))
-            said = [f"{name} {means[name]:.3f}" for name in parts]
-            said += [f"{name} {means[name] / (means[of] + 1e-9):.1%}" for name, of in SHARES.items()]
-            print(f"{spent:.0f} s, step {state['steps'] + steps}, {made.sum():.0f} new games:", *said, flush=True)
+            summary = [f"{name} {means[name]:.3f}" for name in parts]
+            summary += [f"{name} {means[name] / (means[of] + 1e-9):.1%}" for name, of in SHARES.items()]
+            print(
+                f"{spent:.0f} s, step {state['steps'] + steps}, {game_counts.sum():.0f} new games:",
+                *summary,
+                flush=True,
+            )
             if not np.isfinite(list(means.values())).all():
                 raise SystemExit("The loss is not finite. Give a lower --rate.")
             weights = {name: one.cpu() for name, one in spotter.state_dict().items()}
-            torch.save({"weights": weights, "seconds": spent, "steps": state["steps"] + steps}, f"{keep}.part")
-            Path(f"{keep}.part").replace(keep)
+            torch.save({"weights": weights, "seconds": spent, "steps": state["steps"] + steps}, f"{checkpoint}.part")
+            Path(f"{checkpoint}.part").replace(checkpoint)
             history, saved = [], ticked
     return spent >= seconds

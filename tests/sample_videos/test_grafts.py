@@ -1,6 +1,8 @@
 """A cut-out arm over a rendered table. A drawn arm stands in for a real one, which cannot be part of the project."""
 
 import json
+import subprocess
+import sys
 
 import cv2
 import numpy as np
@@ -16,7 +18,7 @@ LIGHT = Light((0, 0, 1), (1, 1, 1), (0, 0, 0), 0.5, 0)
 
 @pytest.fixture
 def cutout(tmp_path):
-    """An arm comes down from the top, waits on a thing, and goes back with it."""
+    """An arm comes down from the top, waits on an object, and goes back with it."""
     heights = [60, 100, 140, 140, 140, 120, 100, 80]
     pictures = np.zeros((len(heights), 200, 200, 4), np.uint8)
     for picture, height in zip(pictures, heights, strict=True):
@@ -45,3 +47,11 @@ def test_a_graft_has_a_truth_of_one_round_that_somebody_wins(cutout, tmp_path):
     [played] = truth["rounds"]
     assert played["winner"] in truth["seats"]
     assert played["revealed_at"] < played["attempts"][0]["at"] < truth["seconds"] - 1
+
+
+@pytest.mark.parametrize(("options", "cause"), [([], ".npz"), (["--cards=missing"], "labels.tsv")])
+def test_the_command_explains_a_missing_input(tmp_path, pytestconfig, options, cause):
+    command = [sys.executable, "-m", "sample_videos.grafts", "missing", tmp_path, *options]
+    result = subprocess.run(command, cwd=pytestconfig.rootpath, capture_output=True, text=True)
+    assert result.returncode == 2
+    assert cause in result.stderr

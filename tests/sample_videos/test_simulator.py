@@ -1,4 +1,4 @@
-"""The simulator's scripts: what they claim is what their hands and figures do."""
+"""The simulator's scripts: the ground truth matches what the hands and figures do."""
 
 import json
 import subprocess
@@ -14,6 +14,7 @@ from referee.errors import InputError
 from referee.rules import Figure
 from sample_videos.simulator import situations
 from sample_videos.simulator.conditions import Conditions, Habits
+from sample_videos.simulator.decks import photographed_deck
 from sample_videos.simulator.drawn_deck import drawn_deck
 from sample_videos.simulator.filming import scripted
 from sample_videos.simulator.rooms import photos_in
@@ -113,3 +114,16 @@ def test_the_command_renders_only_the_games_that_are_missing(tmp_path, pytestcon
     assert len(np.load(tmp_path / "easy-2.npz")["times"]) == cv2.VideoCapture(str(tmp_path / "easy-2.mp4")).get(
         cv2.CAP_PROP_FRAME_COUNT
     )
+
+
+def test_a_reach_that_takes_nothing_is_recorded_with_its_figure():
+    [action] = scripted(1, deck(), [(situations.feint, "")]).grabbings
+    reaches = [(reach.hand, reach.figure) for reach in action.reaches]
+    assert reaches == [(action.hands[1], action.decoys[0]), (action.hands[0], action.answer)]
+
+
+def test_a_mistyped_label_names_its_line(tmp_path):
+    rows = ["file shape1 colour1 shape2 colour2", "a.jpg ghost purple mouse red"]
+    (tmp_path / "labels.tsv").write_text("\n".join(rows).replace(" ", "\t"))
+    with pytest.raises(InputError, match="line 2"):
+        photographed_deck(tmp_path)

@@ -17,16 +17,16 @@ from sample_videos.simulator.drawn_deck import drawn_deck
 PX = 256
 #: A real arm's texture spans this much from its grip: x towards the fingertips, y across.
 ARM_X_MM, ARM_Y_MM = (-380, 100), (-120, 120)
-DRAWN = {"cloth": 700, "print": 150, "face": 480, "back": 40, "ghost": 20}
+SYNTHETIC_COUNTS = {"cloth": 700, "print": 150, "face": 480, "back": 40, "ghost": 20}
 
 
 @dataclass
-class Index:
-    """Where each kind of texture is. A pick-up is its frames and the one at which it grips; signs run open to shut."""
+class TextureIndex:
+    """The indices of the textures. A pick-up is its frames and its grip frame. `hand_poses` run from open to closed."""
 
     kinds: dict[str, range]
     pickups: list[tuple[range, int]]
-    signs: range
+    hand_poses: range
     skins: np.ndarray
 
 
@@ -36,14 +36,14 @@ def _square(picture: np.ndarray, detail_wh: tuple[int, int] = (PX, PX)) -> np.nd
     return cv2.cvtColor(cv2.resize(small, (PX, PX)), cv2.COLOR_BGR2BGRA)
 
 
-def _drawn(job: tuple[str, int, np.ndarray]) -> np.ndarray:
+def _synthetic(job: tuple[str, int, np.ndarray]) -> np.ndarray:
     kind, seed, face = job
     rng = np.random.default_rng(seed)
     if kind in ("face", "back"):
         face = decks.reprinted(face, rng) if kind == "face" else decks.back(rng)
         return _square(decks.bordered(face, int(rng.integers(4, 14))), (44, 66))
     if kind == "ghost":
-        return _square(pieces._face(rng), (64, 48))
+        return _square(pieces.ghost_face(rng), (64, 48))
     return _square(surfaces.surface(rng), (PX, PX) if kind == "cloth" else (96, 96))
 
 
@@ -57,25 +57,25 @@ def _decoded(data: np.ndarray) -> np.ndarray:
     return picture
 
 
-def load(pack: Path, jobs: int) -> tuple[np.ndarray, Index]:
+def load(pack: Path, jobs: int) -> tuple[np.ndarray, TextureIndex]:
     """A pack is a pickle: load only your own."""
     stored, kinds = pickle.loads(pack.read_bytes()), dict[Any, range]()
     textures: list[np.ndarray] = []
     faces = [np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR)) for data in stored["faces"]]
     with Pool(jobs) as pool:
-        for kind, count in DRAWN.items():
+        for kind, count in SYNTHETIC_COUNTS.items():
             kinds[kind] = range(len(textures), len(textures) + count)
-            textures += pool.map(_drawn, [(kind, seed, faces[seed % len(faces)]) for seed in kinds[kind]])
+            textures += pool.map(_synthetic, [(kind, seed, faces[seed % len(faces)]) for seed in kinds[kind]])
         for name, files in [("photo", stored["photos"]), ("sign", stored["signs"]), *enumerate(stored["pickups"])]:
             kinds[name] = range(len(textures), len(textures) + len(files))
             textures += pool.map(_decoded, files)
     skins = np.array([cv2.mean(one[:, 150:], (one[:, 150:, 3] > 200).astype(np.uint8))[:3] for one in textures]) / 255
     pickups = [(kinds.pop(number), gripped) for number, gripped in enumerate(stored["gripped"])]
-    return np.stack(textures), Index(kinds, pickups, kinds["sign"], skins)
+    return np.stack(textures), TextureIndex(kinds, pickups, kinds["sign"], skins)
 
 
-def _laid_flat(picture: np.ndarray, grip: complex, to_elbow: complex, mm_per_px: float) -> np.ndarray | None:
-    """A cut-out arm on the texture's axes. Where it is cut off, its last section is drawn out to the elbow."""
+def _rectify_arm(picture: np.ndarray, grip: complex, to_elbow: complex, mm_per_px: float) -> np.ndarray | None:
+    """Warp a cut-out arm onto the texture's axes, and extend it to the elbow if it is cut off."""
     x, y = np.meshgrid(np.linspace(*ARM_X_MM, PX), np.linspace(*ARM_Y_MM, PX))
     at = (grip - (x + 1j * y) * to_elbow / abs(to_elbow) / mm_per_px).astype(np.complex64)
     flat = cv2.remap(picture, at.real.copy(), at.imag.copy(), cv2.INTER_LINEAR)
@@ -93,7 +93,7 @@ def _laid_flat(picture: np.ndarray, grip: complex, to_elbow: complex, mm_per_px:
     return flat
 
 
-def _signs(folder: Path) -> list[np.ndarray]:
+def _hand_poses(folder: Path) -> list[np.ndarray]:
     found = []
     with Landmarker(max_hands=1) as landmarker:
         for path in sorted(folder.glob("*.webp")):
@@ -104,7 +104,7 @@ def _signs(folder: Path) -> list[np.ndarray]:
                 arm = np.argwhere(picture[..., 3] > 128) @ (1j, 1)
                 behind = arm[((arm - points[0]) / palm).real < -0.2]
                 grip = points[0] + 1.1 * palm
-                flat = _laid_flat(
+                flat = _rectify_arm(
                     picture, grip, (behind.mean() if len(behind) > 200 else points[0]) - grip, 90 / abs(palm)
                 )
                 if flat is not None:
@@ -127,7 +127,7 @@ def _pickup(path: Path) -> tuple[list[np.ndarray], int]:
             arm, at = tip(index)
             grip = at + offset if index < gripped else thing[index]
             far = arm[abs(arm - grip) > 0.75 * min(abs(arm - grip).max(), 380)]
-            if (flat := _laid_flat(picture, grip, far[abs(far - grip) < 380].mean() - grip, 1)) is not None:
+            if (flat := _rectify_arm(picture, grip, far[abs(far - grip) < 380].mean() - grip, 1)) is not None:
                 frames[index] = flat
     return list(frames.values()), sum(index < gripped for index in frames)
 
@@ -144,7 +144,7 @@ def pack(out: Path, cards: Path, rooms: list[Path], arms: Path, pickups: Path) -
     stored = {
         "faces": [encoded(face) for face in faces],
         "photos": [encoded(_square(photo)[..., :3], 70) for photo in photos],
-        "signs": [encoded(one) for one in _signs(arms)],
+        "signs": [encoded(one) for one in _hand_poses(arms)],
         "pickups": [[encoded(one) for one in frames] for frames, _ in moving],
         "gripped": [gripped for _, gripped in moving],
     }
