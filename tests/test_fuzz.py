@@ -26,9 +26,9 @@ from referee.pipeline.profile import read_profile
 from referee.record import read_record, report
 from referee.record.csv_export import game_csv
 from referee.record.statistics import statistics
-from referee.replay.overlay import Marks
-from referee.replay.video.captions import Story, highlight_of, webvtt
-from referee.replay.video.selection import parse_rounds
+from referee.replay.captions import Commentary, webvtt
+from referee.replay.overlay import Annotator
+from referee.replay.video import highlight_cuts, parse_rounds
 from referee.rules import play
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -83,10 +83,10 @@ def _use_record(path: Path) -> None:
     game = play(record.settings, record.events)
     json.dumps([report(game), statistics(game)], allow_nan=False)
     game_csv(game)
-    story, marks = Story(game, 1 / 30, None), Marks(record, (1280, 720))
-    webvtt(story, [cut for chapter in story.chapters for cut in highlight_of(chapter, heard=False)])
+    commentary, annotator = Commentary(game, 1 / 30, None), Annotator(record, (1280, 720))
+    webvtt(commentary, [cut for segment in commentary.segments for cut in highlight_cuts(segment, heard=False)])
     for event in record.events:
-        marks.positions.at(event.at)
+        annotator.positions.at(event.at)
 
 
 def _use_video(path: Path) -> None:

@@ -5,9 +5,9 @@ import pytest
 
 from referee.languages import FOLDER, LANGUAGES, catalogue
 from referee.media import Cut
-from referee.replay.video.captions import webvtt
+from referee.replay.captions import webvtt
 from referee.rules import Cause, Flip, Grab, SetCard
-from tests.replay.games import BOOK, BOTTLE, CARD, story_of
+from tests.replay.games import BOOK, BOTTLE, CARD, commentary_of
 from tests.rules.table import card, example
 
 ENGLISH = json.loads((FOLDER / "en.json").read_bytes())["words"]
@@ -55,13 +55,15 @@ def test_a_round_is_told_in_french_and_german(language, expected):
         Grab(4.2, "Ana", BOTTLE),
         SetCard(3, card("green bottle, white mouse")),
     )
-    subtitles = webvtt(story_of(*events, language=language), [Cut()])
+    subtitles = webvtt(commentary_of(*events, language=language), [Cut()])
     assert [line for line in expected if line not in subtitles] == []
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_card_that_was_lying_there_has_no_reaction_time(language):
-    story = story_of(Flip(3, CARD, flip_seen=False, seen_until=4.3), Grab(4.2, "Ana", BOTTLE), language=language)
-    subtitles = webvtt(story, [Cut()])
+    commentary = commentary_of(
+        Flip(3, CARD, flip_seen=False, seen_until=4.3), Grab(4.2, "Ana", BOTTLE), language=language
+    )
+    subtitles = webvtt(commentary, [Cut()])
     assert not re.search(r"1[.,]20 s", subtitles)
     assert catalogue(language)("cut_short").replace("\xa0", " ") in subtitles

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from calibration.fitting.voice_recordings import load
 from referee.media import Block
-from referee.pipeline.detection import unvouched
+from referee.pipeline.detection import missed_event_doubts
 from referee.record import Record
 from referee.rules import Doubt, Event, Flip, Round, Shout, play
 from referee.voice import GivenRuling
@@ -89,7 +89,7 @@ def waits(made: ShoutedGame) -> Iterator[float]:
 
 
 def rounds_of(events: Sequence[Event]) -> Sequence[Round]:
-    return play(SETTINGS, [*events, *unvouched(Record(SETTINGS, tuple(events)))]).rounds
+    return play(SETTINGS, [*events, *missed_event_doubts(Record(SETTINGS, tuple(events)))]).rounds
 
 
 def outcomes(made: ShoutedGame, events: Sequence[Event]) -> list[str]:

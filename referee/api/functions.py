@@ -19,7 +19,7 @@ from referee.media import read_picture
 from referee.media.files.game_video import Paths
 from referee.media.slow_motion import Stated
 from referee.record.csv_export import attempt_rows
-from referee.record.league import league_report
+from referee.record.statistics import league_report
 from referee.replay.dispute.evidence import Dispute
 from referee.rules import Card, Figure, Game, Variant
 from referee.vision.detect.card_search import prominent_card

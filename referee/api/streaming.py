@@ -14,10 +14,10 @@ import numpy as np
 from referee.app.judging.video import Judgement, load_profile, parse_variant, seats_of
 from referee.errors import InputError
 from referee.media import Frame
-from referee.pipeline.detection import unvouched
+from referee.pipeline.detection import missed_event_doubts
 from referee.record import Record
-from referee.record.call_log import log_rounds
-from referee.record.reader import checked_line
+from referee.record.reader import encode_checked
+from referee.record.reporting import log_rounds
 from referee.rules import Attempt, Event, Flip, Game, Settings, Variant, View, play
 from referee.vision.detect.card_search import prominent_card
 from referee.vision.detect.locator import FRAME_RATE
@@ -120,7 +120,7 @@ class Referee:
     def add(self, attempt: Attempt) -> None:
         """Count a shout or a grab that the program has noticed itself. Add it before feeding the frames after it."""
         self._check_open()
-        checked_line(attempt, self._provisional.settings, ())
+        encode_checked(attempt, self._provisional.settings, ())
         self._add_events([attempt], -math.inf)
 
     def finish(self) -> Judgement:
@@ -153,7 +153,7 @@ class Referee:
         if closed:
             start, end = closed[0].revealed_at, closed[-1].closed_at or math.inf
             record = Record(self._provisional.settings, self._events)
-            doubts = [doubt for doubt in unvouched(record) if start <= doubt.at <= end]
+            doubts = [doubt for doubt in missed_event_doubts(record) if start <= doubt.at <= end]
             self._events += doubts
             events += doubts
             self._apply_rules()

@@ -7,7 +7,7 @@ from referee.media import Video, is_picture, read_picture
 from referee.record import encode_card
 from referee.rules import Figure
 from referee.vision.detect.card_classifier import Reading
-from referee.vision.detect.detector import Paints
+from referee.vision.detect.figure_colours import Paints
 from referee.vision.setup import Setup
 
 #: To find a clear view of the table, a video is sampled at this interval, over this many of its first seconds.
@@ -29,7 +29,7 @@ def card_report(reading: Reading | None) -> dict[str, Any]:
 def setup_report(setup: Setup, warnings: list[str]) -> dict[str, Any]:
     figures = {
         figure: {"x": round(found.at.real), "y": round(found.at.imag), "confidence": round(found.score, 2)}
-        for figure, found in setup.found.figures.items()
+        for figure, found in setup.layout.figures.items()
     }
     tilt, card_px = setup.tilt_degrees, round(setup.card_px) or None
     return {"figures": figures, "warnings": warnings, "card_px": card_px, "tilt_degrees": tilt and round(tilt)}
@@ -43,6 +43,6 @@ def clearest_setup(source: Path, paints: Paints) -> tuple[Setup, float | None]:
     with Video(source) as video:
         for frame in video.frames(end=SEARCH_S, max_rate=1 / SAMPLE_EVERY_S):
             setups.append(Setup.of(frame, paints))
-            if len(setups[-1].found.figures) == len(Figure):
+            if len(setups[-1].layout.figures) == len(Figure):
                 break
-    return max(setups, key=lambda setup: len(setup.found.figures)), video.frame_rate
+    return max(setups, key=lambda setup: len(setup.layout.figures)), video.frame_rate

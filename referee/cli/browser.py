@@ -2,7 +2,6 @@
 
 import threading
 import webbrowser
-from http import HTTPStatus
 
 from referee.errors import InputError
 from referee.web.routing import Reply
@@ -20,9 +19,7 @@ def open_page(server: Server) -> None:
     def redirect(_: object) -> Reply:
         if not unused.acquire(blocking=False):
             raise InputError("This link works only once. Open the link that referee printed.")
-        reply = Reply(b"", status=HTTPStatus.SEE_OTHER)
-        reply.headers["Location"] = server.url
-        return reply
+        return Reply.redirect(server.url)
 
     # On a thread, since a text browser returns only when it is closed, and needs the server until then.
     threading.Thread(target=webbrowser.open, args=(server.grant({("GET", "/"): redirect}),), daemon=True).start()

@@ -10,7 +10,7 @@ from referee.errors import InputError
 from referee.parsing.times import parse_time
 from referee.record import read_record, round_report
 from referee.rules import Variant, play
-from referee.rules.lookup import choose_round
+from referee.rules.game import choose_round
 from referee.storage.outputs import check_output, write_output
 
 from . import options

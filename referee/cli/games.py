@@ -8,7 +8,7 @@ import typer
 from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.errors import InputError
 from referee.record import check_writable, read_record, write_record
-from referee.record.call_log import log_rounds
+from referee.record.reporting import log_rounds
 from referee.rules import Variant, play
 
 from . import options

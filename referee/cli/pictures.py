@@ -141,7 +141,7 @@ def _click_missing_figures(setup: "Setup") -> "Setup":
         if event == cv2.EVENT_LBUTTONDOWN:
             clicks.append(complex(x, y) / zoom_of(setup))
 
-    for figure in [figure for figure in Figure if figure not in setup.found.figures]:
+    for figure in [figure for figure in Figure if figure not in setup.layout.figures]:
         title = f"Click on the {figure}, or press a key if it is not there"
         cv2.namedWindow(title, cv2.WINDOW_NORMAL | cv2.WINDOW_GUI_NORMAL)
         cv2.imshow(title, picture := draw_setup(setup))

@@ -11,7 +11,7 @@ from rich.text import Text
 from referee.app.library.games import read_games
 from referee.errors import InputError
 from referee.record.csv_export import attempts_csv, game_csv, games_csv
-from referee.record.league import league_report
+from referee.record.statistics import league_report
 from referee.storage.outputs import check_output, write_output
 
 from . import options
@@ -23,7 +23,7 @@ MISTAKES = {
     "colour": "fooled by the colour",
     "stray": "another wrong figure",
     "means": "grab and shout mixed up",
-    "two_figures": "two report at once",
+    "two_figures": "two figures at once",
     "early": "before the wait was over",
     "unseen": "by a correction",
 }

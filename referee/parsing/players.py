@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from referee.errors import InputError
 from referee.rules import MAX_PLAYERS, Settings
-from referee.rules.settings import plain_name
+from referee.rules.settings import normalise_name
 
 EXAMPLE = '"Ana@6,Ben@12"'
 #: Seats closer than this, in hours, cannot be told apart by the direction of an arm.
@@ -120,7 +120,7 @@ def parse_waits(texts: Iterable[str]) -> dict[str, float]:
     for entry in (entry for text in texts for entry in re.split(r"[,;](?=[^,;]*=)", unquoted(text))):
         if not (match := re.fullmatch(r"\s*(\S.*?)\s*=\s*(\d+[.,]?\d*|[.,]\d+)\s*s?\s*", entry)):
             raise InputError(f"{entry!r} is not a player's wait. Write it in seconds, as in --wait Ben=1.5.")
-        if plain_name(match[1]) in map(plain_name, waits):
+        if normalise_name(match[1]) in map(normalise_name, waits):
             raise InputError(f"{match[1]} is given two waits. Give each player one.")
         waits[match[1]] = float(match[2].replace(",", "."))
     return waits

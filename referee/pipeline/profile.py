@@ -11,7 +11,7 @@ from referee.errors import InputError, explaining
 from referee.parsing.players import Players, check_players
 from referee.record import fields
 from referee.rules import Figure, Settings
-from referee.rules.settings import plain_name
+from referee.rules.settings import normalise_name
 from referee.storage.outputs import write_output
 from referee.vision.detect.figure_colours import SIZES_MM, Paint
 from referee.voice import Voice, Word, read_voice
@@ -53,7 +53,7 @@ class Profile:
         return replace(self, learnt=_without(self.learnt, shouts) | merged)
 
     def without_voice(self, name: str) -> "Profile":
-        if plain_name(name) not in map(plain_name, self.voiced):
+        if normalise_name(name) not in map(normalise_name, self.voiced):
             raise InputError(f"The profile has no voice of {name!r}. It has {', '.join(self.voiced) or 'none'}.")
         return replace(self, voices=_without(self.voices, (name,)), learnt=_without(self.learnt, (name,)))
 
@@ -68,12 +68,12 @@ class Profile:
 
 
 def _of(voices: Mapping[str, Voice], players: Iterable[str]) -> dict[str, Voice]:
-    by_name = {plain_name(name): voice for name, voice in voices.items()}
-    return {player: by_name[plain_name(player)] for player in players if plain_name(player) in by_name}
+    by_name = {normalise_name(name): voice for name, voice in voices.items()}
+    return {player: by_name[normalise_name(player)] for player in players if normalise_name(player) in by_name}
 
 
 def _without(voices: Mapping[str, Voice], players: Collection[str]) -> dict[str, Voice]:
-    return {name: voice for name, voice in voices.items() if plain_name(name) not in map(plain_name, players)}
+    return {name: voice for name, voice in voices.items() if normalise_name(name) not in map(normalise_name, players)}
 
 
 def write_profile(path: Path, profile: Profile, voices: bool = False) -> None:
@@ -100,7 +100,7 @@ def read_profile(path: Path) -> Profile:
     except (ValueError, RecursionError) as error:
         where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise InputError(f"{path} is not a table profile: it is not valid JSON{where}. {REMEDY}") from None
-    if not isinstance(content, dict) or fields.word(str(content.get("type"))) != "table":
+    if not isinstance(content, dict) or fields.keyword(str(content.get("type"))) != "table":
         raise InputError(f'{path} is not a table profile: it lacks "type": "table". {REMEDY}')
     readers: dict[str, fields.Reader] = {"players": _players, "figures": _paints, "voices": _voices, "learnt": _learnt}
     try:
@@ -155,5 +155,5 @@ def _word(value: Any) -> Word:
 
 def _number(value: Any) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1000:
-        raise InputError(f"{fields.shown(value)} is not a number below 1000. Write it in digits, without quotes.")
+        raise InputError(f"{fields.quote(value)} is not a number below 1000. Write it in digits, without quotes.")
     return float(value)

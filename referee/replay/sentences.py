@@ -16,10 +16,10 @@ from referee.rules import (
     Shout,
     Void,
 )
-from referee.rules.mistakes import Fault, Mistake, faults_of
+from referee.rules.rounds import Fault, Mistake, faults_of
 
 from .margin import Margin, done
-from .outcomes import InDoubt, Outcome, in_doubt, is_overruled, is_shouted, is_void
+from .outcomes import InDoubt, Outcome, in_doubt, is_shouted
 
 SIGNS = {Outcome.RIGHT: "✓", Outcome.WRONG: "✗", Outcome.UNKNOWN: "?"}
 WORDED = {Outcome.LATE: "too_late", Outcome.EARLY: "too_early", Outcome.OVERRULED: "overruled"}
@@ -76,7 +76,7 @@ class Words:
         return self.say("done_at", done=self.done(attempt), time=self.since_flip(attempt.at, played))
 
     def outcome(self, played: Round) -> str:
-        if is_void(played):
+        if played.is_void:
             return self.say("does_not_count")
         key = "wins" if played.winner else "nobody_wins"
         sure = in_doubt(played, self._settings) in (None, InDoubt.PENALTY)
@@ -108,7 +108,7 @@ class Words:
     def margin(self, played: Round, margin: Margin) -> str:
         """The margin is always the camera's, even where a person has named another winner."""
         text = margin.text(self.say)
-        return self.say("before_correction", margin=text) if is_overruled(played) else text
+        return self.say("before_correction", margin=text) if played.is_overruled else text
 
     def faults(self, played: Round) -> list[str]:
         """A sentence for each player at fault. Payments are left out, as they depend on earlier rounds."""

@@ -18,7 +18,7 @@ def zoom_of(setup: Setup) -> float:
 
 def draw_setup(setup: Setup) -> np.ndarray:
     """Return a BGR image with the figures ringed, the cards outlined, the seats' clock positions and a ruler."""
-    zoom, found = zoom_of(setup), setup.found
+    zoom, found = zoom_of(setup), setup.layout
     width, height = (max(round(side * zoom), 1) for side in setup.frame.size_wh)
     image = setup.frame.crop((0, 0, *setup.frame.size_wh), (width, height))
 
@@ -40,7 +40,7 @@ def draw_setup(setup: Setup) -> np.ndarray:
         cv2.circle(image, (round(at.real), round(at.imag)), round(radius), GREEN, 2, cv2.LINE_AA)
         label(figure, at + 1j * radius, GREEN)
     for hour in range(1, 13) if len(found.figures) > 1 else ():
-        centre, direction = found.middle * zoom, from_hour(hour)
+        centre, direction = found.centre * zoom, from_hour(hour)
         edge = complex(width - 60 if direction.real > 0 else 80, height - 30 if direction.imag > 0 else 40) - centre
         axes = (edge.real, direction.real), (edge.imag, direction.imag)
         distance = min(abs(room / part) for room, part in axes if abs(part) > 0.01)

@@ -45,7 +45,7 @@ def call(
     """The events of a burst whose accounts have these chances. The first shout is given the number of its `voice`.
 
     It does not matter which of the names that are `wrong` in its round was said, so that is never asked.
-    What matters only in some rounds is left to `referee.pipeline.detection.unvouched`, in the evidence: that a shout is
+    What matters only in some rounds is left to `missed_event_doubts`, in the evidence: that a shout is
     `faint`, that `anyone` could have joined in in place of this player, and that somebody else may have `joined` in.
     """
     if (named := float(chances[1:].sum())) < POSSIBLE:

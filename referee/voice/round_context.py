@@ -13,8 +13,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from referee.rules import Event, Figure, Flip, Grab, Release, Removal, Settings, Shout, View
-from referee.rules.timeline import Turn
-from referee.rules.verdict import Verdict, judge, mistake_in
+from referee.rules.verdict import Turn, Verdict, judge, mistake_in
 
 #: The log odds of a shout of the card's answer, against what the sound alone assumes.
 ANSWER = 0.7

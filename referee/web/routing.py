@@ -21,7 +21,7 @@ from referee import languages
 from referee.app.review.game import legal_cards
 from referee.errors import InputError
 from referee.record import fields
-from referee.record.text import parse_line
+from referee.record.reader import parse_line
 
 #: A correction takes a few hundred bytes.
 MAX_BODY_BYTES = 16 * 1024
@@ -53,6 +53,12 @@ class Reply(Response):
     @classmethod
     def json(cls, document: Any, status: int = HTTPStatus.OK) -> "Reply":
         return cls(json.dumps(document).encode(), "application/json", status)
+
+    @classmethod
+    def redirect(cls, url: str) -> "Reply":
+        reply = cls(b"", status=HTTPStatus.SEE_OTHER)
+        reply.headers["Location"] = url
+        return reply
 
     @classmethod
     def error(cls, message: str, status: int, cause: str | None = None) -> "Reply":

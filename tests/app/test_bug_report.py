@@ -13,7 +13,7 @@ from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.errors import InputError
 from referee.media import Video
 from referee.parsing.players import parse_players
-from referee.pipeline.detection import watch
+from referee.pipeline.detection import detect_events
 from referee.pipeline.profile import Profile, read_profile
 from referee.record import Record, fields, find_video, read_record
 from referee.rules import Flip, Grab, Settings, SetWinner, Undo, Void, play
@@ -49,7 +49,7 @@ def judge_report(path):
         table = replace(profile, players={player: record.seats.get(player) for player in record.settings.players})
         try:
             with Video(folder / "clip.mp4") as clip:
-                seen = watch(clip, table, record.settings)
+                seen = detect_events(clip, table, record.settings)
         except InputError:  # The clip shows no flip, which is the right call on a round that was invented.
             return None, summary["right_call"]
     rounds = play(seen.settings, seen.events).rounds

@@ -11,7 +11,7 @@ import pytest
 
 from referee.app.library.uploads import saved_videos
 from referee.errors import InputError
-from referee.record import read_record, text
+from referee.record import read_record, reader
 from referee.storage.outputs import data_folder, games_folder
 from tests.app.games import DECK, rounds
 from tests.app.harness import FakeJudge, running_app, save_game
@@ -82,7 +82,7 @@ def test_odd_records_break_no_page(app):
     ids=["lines", "characters", "values"],
 )
 def test_a_record_past_a_limit_is_refused_before_it_is_parsed(tmp_path, monkeypatch, content, limit):
-    monkeypatch.setattr(text, "MAX_VALUES", 10**6)
+    monkeypatch.setattr(reader, "MAX_VALUES", 10**6)
     (tmp_path / "big.jsonl").write_text(content)
     with pytest.raises(InputError, match=limit):
         read_record(tmp_path / "big.jsonl")

@@ -23,12 +23,12 @@ from tests.replay.games import BOTTLE, CARD
 def test_only_what_is_needed_is_judged(monkeypatch, flip, grab, ask, windows):
     watched, events = [], [Flip(flip, CARD), Grab(grab, "Ana", BOTTLE), Flip(flip + 40, CARD)]
 
-    def watch(path, table, settings, progress, start, end, language, heed_answers):
+    def watch(path, table, settings, progress, start, end, language, use_answer_prior):
         watched.append((start, end))
         if not any(start <= event.at < end for event in events if isinstance(event, Flip)):
             raise InputError("no game")
         return Record(settings, [event for event in events if start <= event.at < end])
 
-    monkeypatch.setattr(detection, "watch", watch)
+    monkeypatch.setattr(detection, "detect_events", watch)
     ask(PartJudge(SimpleNamespace(path="a", duration=1800), Profile({"Ana": 6, "Ben": 12}), Settings(("Ana", "Ben"))))
     assert watched == windows

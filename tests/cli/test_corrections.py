@@ -179,7 +179,7 @@ def test_judging_again_keeps_what_people_said_and_what_was_heard(tmp_path, monke
         grabs = [Grab(2, "Ben", BOTTLE), Grab(14, "Ana", BOTTLE)]
         return SimpleNamespace(events=[*(Flip(at, EXCLUSION) for at in (1.3, 8.8, 13, 17.5)), *grabs])
 
-    monkeypatch.setattr(rejudge, "watch", watch)
+    monkeypatch.setattr(rejudge, "detect_events", watch)
     referee("rename", path, "Ana=@9", "--judge-again")
     record = read_record(path)
     game = report(play(record.settings, record.events))

@@ -32,7 +32,7 @@ def seen(monkeypatch):
     @contextmanager
     def open_engine(seats, *_, **__):
         found = SimpleNamespace(hours=seats or {"6 o'clock": 6, "12 o'clock": 12})
-        yield SimpleNamespace(frozen_since=math.inf, saw_grey=False, finish=lambda: events, seats=found)
+        yield SimpleNamespace(frozen_since=math.inf, saw_greyscale=False, finish=lambda: events, seats=found)
 
     monkeypatch.setattr(detection, "open_engine", open_engine)
     monkeypatch.setattr(Video, "frames", lambda *_: iter(()))

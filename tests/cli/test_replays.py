@@ -12,9 +12,9 @@ from referee.app.sample import SAMPLE, SAMPLE_PLAYERS
 from referee.cli import main
 from referee.media import Video, VideoWriter
 from referee.record import encode_card
+from referee.replay.colours import MUTED
 from referee.replay.dispute import timeline
-from referee.replay.style import MUTED
-from referee.replay.video.writer import Screen
+from referee.replay.video import FrameRenderer
 from tests.media.clips import BITS
 from tests.replay.beeps import BEEPS, beeps_in, write_beeping
 from tests.replay.games import CARD, SHOUTED
@@ -22,7 +22,7 @@ from tests.voice.files import dubbed
 from tests.voice.speech import RATE, recital, room, saved, shout
 
 TRUTH = json.loads((Path(__file__).parents[2] / "sample_videos" / "game.json").read_text(encoding="utf-8"))["rounds"]
-#: A phone's frames: 50 ms in_subprocess at first, and then 100 ms.
+#: A phone's frames: 50 ms apart at first, and then 100 ms.
 TIMES = [index / 20 for index in range(30)] + [index / 10 for index in range(15, 30)]
 HEADER = {"type": "game", "players": ["Chloé", "<b>x</b>"]}
 VIEW = {"px_per_mm": 0.2, "figures": {"bottle": [48, 32]}, "hands": [["Chloé", 40, 30]]}
@@ -115,7 +115,7 @@ def test_a_shout_is_shown_with_its_waveform_heard_in_the_clip_and_subtitled(refe
     with Image.open(said["sheet"]) as sheet:
         tall = (np.abs(np.asarray(sheet, int)[-400:] - MUTED).max(2) < 8).sum(0) > timeline.SOUND_LANE / 2
     # The lane shows 0.8 s from 0.2 s before the beep, which lasts 0.1 s.
-    left, right = (np.flatnonzero(tall)[[0, -1]] - 36 - timeline.NAMES) / (1008 - timeline.NAMES) * 0.8
+    left, right = (np.flatnonzero(tall)[[0, -1]] - 36 - timeline.NAME_WIDTH) / (1008 - timeline.NAME_WIDTH) * 0.8
     assert (left, right) == pytest.approx((0.2, 0.3), abs=0.015)
     assert referee("replay game.mp4 --record game.jsonl -o out.mp4 --subtitles out.vtt").status == 0
     assert 'Chloé shouted "book" ✓' in Path("out.vtt").read_text(encoding="utf-8")
@@ -127,14 +127,14 @@ WRITING = ["dispute game.mp4 --round 1 -o out", "replay game.mp4 --rounds 1 -o o
 @pytest.mark.parametrize("line", WRITING)
 def test_an_interrupted_run_leaves_the_old_files_and_no_other(referee, monkeypatch, line):
     assert referee(f"{line} --record game.jsonl").status == 0
-    before, draw = files(), Screen.draw
+    before, draw = files(), FrameRenderer.draw
 
     def interrupted(screen, frame, *more):
         if frame.time > 0.7:
             raise KeyboardInterrupt
         return draw(screen, frame, *more)
 
-    monkeypatch.setattr(Screen, "draw", interrupted)
+    monkeypatch.setattr(FrameRenderer, "draw", interrupted)
     assert (referee(f"{line} --record game.jsonl --overwrite").status, files()) == (130, before)
 
 

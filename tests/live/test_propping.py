@@ -10,8 +10,8 @@ from referee.app.sample import SAMPLE
 from referee.live.setup.camera_placement import turn_between
 from referee.media import Frame, Video
 from referee.rules import Figure, Flip, Grab
-from referee.vision.detect.figure_search import survey
-from referee.vision.detect.locator import SPANS_MM
+from referee.vision.detect.figure_search import find_figures
+from referee.vision.detect.locator import VIDEO_SPANS_MM
 from tests.live.rig import MOUSE, plan, rigged, view, wait_for
 from tests.live.test_verdicts import calls
 from tests.media.devices.filming import KEY, TimedPhone, jpeg, parcel
@@ -28,7 +28,7 @@ def table():
 @cache
 def first_view():
     seen = view(0.0)
-    for figure, found in survey(Frame.from_picture(table(), 0), {}, SPANS_MM).figures.items():
+    for figure, found in find_figures(Frame.from_picture(table(), 0), {}, VIDEO_SPANS_MM).figures.items():
         seen.evidence["figures"][figure] = [found.at.real, found.at.imag]
     return seen
 

@@ -6,13 +6,12 @@ import numpy as np
 import pytest
 
 from referee.rules import Figure
-from referee.vision.decide.reaches import evidence_on
+from referee.vision.decide.reaches import grab_evidence
 from referee.vision.decide.seats import Seats
 from referee.vision.detect.observation import HAND, Detection
 from referee.vision.geometry import from_hour
 from referee.vision.spot.outputs import CELLS, SIDE
-from referee.vision.spot.spotter import Tick
-from referee.vision.spot.window import Window
+from referee.vision.spot.spotter import Tick, Window
 
 SEATS = {"Ana": 6, "Ben": 12}
 WINDOW = Window(0j, 1.0, 1.0, np.ones(3), {})
@@ -34,12 +33,12 @@ def evidence(ben, first_tick=0.0):
     ticks = []
     for time in np.arange(first_tick, 3, 1 / 15):
         ticks.append(tick := Tick(float(time), WINDOW, np.zeros((SIDE, SIDE, 3)), np.zeros((1, CELLS, CELLS))))
-        tick.places = np.tile(np.array([WINDOW.fraction(place) for place in PLACES])[:, None], 2)
+        tick.positions = np.tile(np.array([WINDOW.fraction(place) for place in PLACES])[:, None], 2)
         hands = [(move(time, from_hour(SEATS[name])), name) for name, move in (("Ana", reach(0, 1.95)), ("Ben", ben))]
         found = [Detection(HAND, at, 0.9, to_shoulder=from_hour(SEATS[name])) for at, name in hands if abs(at) < 195]
-        tick.hands_at[Figure.GHOST] = found
-    grip = SimpleNamespace(figure=Figure.GHOST, peak=SimpleNamespace(at=2.0, tick=ticks[30]))
-    return evidence_on(grip, "Ana", ticks, Seats(SEATS))
+        tick.hands_near[Figure.GHOST] = found
+    grip = SimpleNamespace(figure=Figure.GHOST, at=2.0, tick=ticks[30], origin=0j)
+    return grab_evidence(grip, "Ana", ticks, Seats(SEATS))
 
 
 @pytest.mark.parametrize("first_tick", [0, 1 / 60, 1 / 30, 1 / 20])

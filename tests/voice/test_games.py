@@ -42,7 +42,7 @@ def judge(monkeypatch, tmp_path):
     def open_engine(seats, *_, **__):
         yield SimpleNamespace(
             frozen_since=math.inf,
-            saw_grey=False,
+            saw_greyscale=False,
             feed=lambda _: [],
             finish=lambda: SEEN,
             figures_found=set(Figure),
@@ -78,7 +78,7 @@ def test_shouts_are_on_the_clock_of_the_pictures(judge, tmp_path, name, how):
     assert rulings(judged.game) == [("Ben", (), "decided"), ("Ana", ("Ben",), "decided")]
     assert (judged.game.rounds[0].right.at, judged.warnings) == (pytest.approx(2, abs=0.06), ())
     table = Profile(SEATS, voices={player: voice(player) for player in SEATS})
-    part = watching.watch(Video(video), table, judged.record.settings, start=3.5, end=7)
+    part = watching.detect_events(Video(video), table, judged.record.settings, start=3.5, end=7)
     assert [event.at for event in part.events if isinstance(event, Shout)] == [pytest.approx(5, abs=0.06)]
 
 
@@ -130,7 +130,7 @@ def test_without_samples_it_knows_the_words_and_asks_once_whose_voice_it_is(judg
 def test_a_doubt_is_raised_only_if_it_matters(shouts, status):
     events = [SEEN[0], *(Shout(2 + 0.2 * i, *said[:2], evidence=said[2]) for i, said in enumerate(shouts))]
     record = Record(Settings(tuple(SEATS), Variant.TWO), events)
-    assert play(record.settings, [*events, *watching.unvouched(record)]).rounds[0].status == status
+    assert play(record.settings, [*events, *watching.missed_event_doubts(record)]).rounds[0].status == status
 
 
 def test_the_shared_games_with_their_true_cards_and_grabs(shared):
@@ -148,7 +148,7 @@ def test_the_shared_games_with_their_true_cards_and_grabs(shared):
             ]
         settings = Settings(tuple(voices), Variant.TWO)
         record = Record(settings, events := [*events, *sound.shouts(settings, {}, events, truth["language"], [])])
-        game = play(record.settings, [*events, *watching.unvouched(record)])
+        game = play(record.settings, [*events, *watching.missed_event_doubts(record)])
         for played, true in zip(game.rounds, truth["rounds"], strict=True):
             if played.status == "decided":
                 assert (played.winner, sorted(played.faults)) == (true["winner"], sorted(true["faults"]))

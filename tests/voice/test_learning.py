@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from referee.media import Block
-from referee.pipeline.detection import unvouched
+from referee.pipeline.detection import missed_event_doubts
 from referee.record import Record
 from referee.rules import Cause, Doubt, Figure, Flip, Grab, Reason, Settings, Shout, View, play
 from referee.voice import GivenRuling, Listener
@@ -63,7 +63,7 @@ def shouts(heard, seen, language="en", voices=None, learnt=None):
 
 def rulings(heard, seen, language="en", voices=None, learnt=None):
     events = [*seen, *shouts(heard, seen, language, voices, learnt)]
-    rounds = play(SETTINGS, [*events, *unvouched(Record(SETTINGS, events))]).rounds
+    rounds = play(SETTINGS, [*events, *missed_event_doubts(Record(SETTINGS, events))]).rounds
     return ["review" if played.doubts else (played.winner, *played.faults) for played in rounds]
 
 

@@ -3,7 +3,7 @@
 import re
 
 from referee.rules import Cause
-from referee.rules.reasons import explained
+from referee.rules.reasons import reasons_json
 from tests.rules.table import example
 from tests.web.browsing import visiting
 
@@ -18,7 +18,7 @@ def test_every_cause_has_words_in_every_language_and_plain_text_stays(browser, u
     reasons = [example(cause, NAME) for cause in Cause]
     with visiting(browser) as page:
         page.goto(url)
-        *said, plain = page.evaluate(SAY, explained([*reasons, "The cat jumped up."]))
+        *said, plain = page.evaluate(SAY, reasons_json([*reasons, "The cat jumped up."]))
     assert plain == ["The cat jumped up."] * 3
     for reason, words in zip(reasons, said, strict=True):
         assert (words[0], len(set(words))) == (reason, 3)

@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from calibration.training.common import camera_augment
 from referee.rules import Colour
-from referee.vision.detect.card_classifier import CORNERS, OFFSET_PX, PAIRS, WINDOW_WH, brightened
+from referee.vision.detect.card_classifier import CORNERS, OFFSET_PX, PAIRS, WINDOW_WH, normalise_brightness
 from sample_videos.simulator import decks
 from sample_videos.simulator.arm_model import SKIN_TONES
 from sample_videos.simulator.drawn_deck import PAINTS
@@ -220,7 +220,7 @@ class CardSampler:
             reflection = Reflection.random(rng, cv2.perspectiveTransform(smaller[None, None], warp)[0, 0], corners)
             visibility = np.array([[_colour_visibility(reflection.contrast_at(points))] for points in objects])
             targets = visibility * targets + (1 - visibility) / len(Colour)
-        window = brightened(self._degraded(canvas, reflection))
+        window = normalise_brightness(self._degraded(canvas, reflection))
         return CardExample(window, drawing, targets, upside_down, ((corners - CORNERS) / OFFSET_PX).ravel())
 
     def _table(self) -> np.ndarray:

@@ -79,9 +79,9 @@ class Compositor:
         corner = rng.integers(-4, targets.CELLS - cells + 5, 2)
         wrists = np.argwhere(scene["maps"][..., targets.WRIST_WEIGHT] > 0.9)
         if len(wrists) and rng.random() < 0.7:  # Hands are the hardest to learn, and most of all those under others.
-            hands = scene["maps"][*wrists.T, channels.OF_HAND[channels.WRIST]]
+            hands = scene["maps"][*wrists.T, channels.HAND_ATTRIBUTES[channels.WRIST]]
             index = np.argmax(hands[:, channels.COVERED] + rng.random(len(hands)))
-            middle = wrists[index] + 0.7 * channels.REACH * hands[index, channels.TO_GRIP][::-1]
+            middle = wrists[index] + 0.7 * channels.GRIP_OFFSET_CELLS * hands[index, channels.TO_GRIP][::-1]
             corner = middle.astype(int) - rng.integers(7, cells - 7, 2)
         y, x = corner.clip(0, targets.CELLS - cells)
         maps = scene["maps"][y : y + cells, x : x + cells].astype(np.float32)
@@ -164,7 +164,7 @@ class Compositor:
             unknown = cv2.dilate(self._cells(arms == UNKNOWN), np.ones((3, 3))) > 0.3
             for weight_channel in (
                 targets.ARM_MASK_WEIGHT,
-                *(targets.HEAT_WEIGHTS.start + part for part in channels.OF_HAND),
+                *(targets.HEAT_WEIGHTS.start + part for part in channels.HAND_ATTRIBUTES),
             ):
                 maps[..., weight_channel] = ~unknown * (1 if photo.label["complete"] else 0.1)
             for _ in range(rng.poisson(1.5)):

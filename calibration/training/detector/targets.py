@@ -98,7 +98,7 @@ def target_maps(subjects: list[Subject], tags: np.ndarray, camera: PinholeCamera
 def mark_object(maps: np.ndarray, channel: int, pixel: np.ndarray, scale: float, visibility: float) -> np.ndarray:
     """Write a figure's or a card's peak, offset and scale. Return the mask of its regression cells."""
     near = _heat(maps, channel, OBJECT_WEIGHT, pixel, scale, visibility)
-    maps[near, channels.THING_OFFSET] = _offsets(near, pixel)
+    maps[near, channels.CENTRE_OFFSET] = _offsets(near, pixel)
     maps[near, CARD_WEIGHT] = maps[near, OBJECT_WEIGHT] * (_kind(channel) == "card")
     maps[near, channels.SCALE] = np.log(scale / channels.PX_PER_MM)
     return near
@@ -111,9 +111,12 @@ def mark_hand(
     parts = (channels.HAND, hand.grip, grip_spread), (channels.WRIST, hand.wrist, 1)
     for (part, pixel, width), visible in zip(parts, visibility, strict=True):
         near = _heat(maps, part, HAND_WEIGHT[part], pixel, scale, visible, width)
-        hand_label = maps[..., channels.OF_HAND[part]]
-        hand_label[near, channels.TO_GRIP] = _offsets(near, hand.grip) / channels.REACH
-        hand_label[near, channels.WAY], hand_label[near, channels.HOLDS] = hand.direction, np.arange(5) == hand.holds
+        hand_label = maps[..., channels.HAND_ATTRIBUTES[part]]
+        hand_label[near, channels.TO_GRIP] = _offsets(near, hand.grip) / channels.GRIP_OFFSET_CELLS
+        hand_label[near, channels.DIRECTION], hand_label[near, channels.HOLDS] = (
+            hand.direction,
+            np.arange(5) == hand.holds,
+        )
         hand_label[near, channels.CLOSED], hand_label[near, channels.COVERED] = hand.closed, hand.covered
 
 

@@ -25,7 +25,8 @@ from calibration.training.common import as_batch, camera_augment, conv, export, 
 from referee.media import Frame
 from referee.rules import Figure
 from referee.vision.detect import channels
-from referee.vision.detect.detector import exposure, look
+from referee.vision.detect.detector import detect
+from referee.vision.exposure import white_balance_gains
 from sample_videos.simulator.decks import photographed_deck
 from sample_videos.simulator.drawn_deck import drawn_deck
 
@@ -46,11 +47,15 @@ PHOTO_SHARE = 0.15
 HARD_NEGATIVE_SCORE = 0.36
 #: The maps that change sign in a mirror: x components, and the sines of doubled angles.
 MIRRORED = [
-    channels.THING_OFFSET.start,
+    channels.CENTRE_OFFSET.start,
     channels.LONG_AXIS.stop - 1,
     channels.SHORT_AXIS.stop - 1,
     channels.TO_SHOULDER.start,
-    *(part.start + vector.start for part in channels.OF_HAND.values() for vector in (channels.TO_GRIP, channels.WAY)),
+    *(
+        part.start + vector.start
+        for part in channels.HAND_ATTRIBUTES.values()
+        for vector in (channels.TO_GRIP, channels.DIRECTION)
+    ),
 ]
 
 app = typer.Typer(help=__doc__)
@@ -142,7 +147,7 @@ def _mine_hard_negatives(pictures: list[np.ndarray], rng: Generator) -> Iterator
     for picture in pictures:
         frame = Frame.from_picture(picture)
         for zoom in np.exp(rng.uniform((-1.8, -1.1, -0.5), (-1.1, -0.5, 0.1))).tolist():
-            seen = look(frame, (0, 0, *frame.size_wh), channels.PX_PER_MM / zoom, exposure(frame), {})
+            seen = detect(frame, (0, 0, *frame.size_wh), channels.PX_PER_MM / zoom, white_balance_gains(frame), {})
             for one in [
                 one for one in seen.detections if isinstance(one.kind, Figure) and one.score > HARD_NEGATIVE_SCORE
             ][:3]:
@@ -183,19 +188,19 @@ def _losses(predicted: torch.Tensor, maps: torch.Tensor) -> dict[str, torch.Tens
     cross_entropy = functional.binary_cross_entropy_with_logits(logits, peaks, reduction="none")
     heat = (cross_entropy * (logits.sigmoid() - peaks) ** 2 * maps[..., targets.HEAT_WEIGHTS]).sum((1, 2)).mean(0)
     things, cards = where(targets.OBJECT_WEIGHT), where(targets.CARD_WEIGHT)
-    hands = [where(targets.HAND_WEIGHT[part], hand_label) for part, hand_label in channels.OF_HAND.items()]
+    hands = [where(targets.HAND_WEIGHT[part], hand_label) for part, hand_label in channels.HAND_ATTRIBUTES.items()]
     return {
         "figures": 0.9 * heat[: channels.FACE].sum(),
         "cards": 0.4 * heat[channels.FACE : channels.HAND].sum(),
         "hands": 0.5 * heat[channels.HAND :].sum(),
-        "thing": 0.5 * things.l1(channels.THING_OFFSET),
+        "thing": 0.5 * things.l1(channels.CENTRE_OFFSET),
         "scale": things.l1([channels.SCALE]),
         "axes": 0.5 * (cards.l1(channels.LONG_AXIS) + cards.l1(channels.SHORT_AXIS)),
         "held": things.cross_entropy([channels.HELD]),
         "arm": 3 * _MaskedCells(predicted, maps, maps[..., targets.ARM_MASK_WEIGHT]).cross_entropy([channels.ARM]),
         "shoulder": 0.8 * where(targets.ARM_WEIGHT).l1(channels.TO_SHOULDER),
         "grip": 0.8 * sum(hand.l1(channels.TO_GRIP) for hand in hands),
-        "way": 0.6 * sum(hand.l1(channels.WAY) for hand in hands),
+        "way": 0.6 * sum(hand.l1(channels.DIRECTION) for hand in hands),
         "pose": sum(hand.cross_entropy([channels.CLOSED, channels.COVERED]) for hand in hands),
         "holds": sum(hand.cross_entropy(channels.HOLDS) for hand in hands),
     }

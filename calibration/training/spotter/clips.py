@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from referee.vision.spot.outputs import ASIDE_TICKS, LENGTH, NEAR_TICKS, PX_PER_MM, RATE, SIDE
+from referee.vision.spot.outputs import IGNORED_TICKS, LENGTH, NEAR_TICKS, PX_PER_MM, RATE, SIDE
 from sample_videos.simulator.meshes import clock_point
 from sample_videos.simulator.renderer import Light
 
@@ -102,7 +102,7 @@ def _mark(labels: dict[str, np.ndarray], token: int, at: float) -> np.ndarray:
     gaps = abs(np.arange(LENGTH) - at)
     if at > LENGTH - 1:
         return gaps < 0
-    labels["loss_mask"][(gaps <= ASIDE_TICKS) & (labels["near"][:, token] == 0), token] = 0
+    labels["loss_mask"][(gaps <= IGNORED_TICKS) & (labels["near"][:, token] == 0), token] = 0
     if at < 0:
         return gaps < 0
     labels["near"][gaps <= NEAR_TICKS, token] = labels["loss_mask"][gaps <= NEAR_TICKS, token] = 1
@@ -160,7 +160,7 @@ def clip(game: Game, index: TextureIndex, rng: Generator) -> dict[str, np.ndarra
             near = _mark(labels, 5, at - start)
             labels["place"][near, 5] = pixels[near]
         else:
-            labels["loss_mask"][abs(np.arange(LENGTH) - at + start) <= ASIDE_TICKS, 5] = 0
+            labels["loss_mask"][abs(np.arange(LENGTH) - at + start) <= IGNORED_TICKS, 5] = 0
     labels["place"][((labels["place"] < low) | (labels["place"] >= high)).any(-1)] = np.nan
     seats = bearings(np.array(list(game.stage.seats.values())))
     labels["seats"] = np.pad(seats, (0, MAX_SEATS - len(seats)), constant_values=np.nan)

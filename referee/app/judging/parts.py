@@ -10,12 +10,12 @@ from referee.pipeline import detection
 from referee.pipeline.profile import Profile
 from referee.record import Record
 from referee.rules import Settings, play
-from referee.rules.lookup import AHEAD_S, BACK_S, EARLY_S, round_at
+from referee.rules.game import CLOCK_SLACK_S, LOOK_AHEAD_S, LOOK_BACK_S, round_at
 
 from .video import with_doubts
 
 #: The widening windows that are judged before and after a time. Most rounds fit the first, but some take ten seconds.
-BEFORE_S, AFTER_S = (8.0, 20.0, BACK_S + 4), (AHEAD_S + 1, 20.0, 60.0)
+BEFORE_S, AFTER_S = (8.0, 20.0, LOOK_BACK_S + 4), (LOOK_AHEAD_S + 1, 20.0, 60.0)
 #: A flip this soon after a window's start may only be a card that was lying face up already.
 WARM_UP_S = 1.5
 #: Every grab has been detected once this much video after the round's close has been processed.
@@ -33,11 +33,11 @@ class PartJudge:
     settings: Settings
     progress: Progress | None = None
     language: str = "en"
-    heed_answers: bool = True
+    use_answer_prior: bool = True
 
     def between(self, start: float = 0, end: float = math.inf) -> Record:
         arguments = self.video, self.table, self.settings, self.progress, start, end, self.language
-        return with_doubts(detection.watch(*arguments, heed_answers=self.heed_answers))
+        return with_doubts(detection.detect_events(*arguments, use_answer_prior=self.use_answer_prior))
 
     def through(self, number: int) -> Record:
         """Judge from the start until after the round with this number. Finding unknown seats takes the whole video."""
@@ -55,7 +55,7 @@ class PartJudge:
             start, end = max(time - before[0], 0), time + after[0]
             record = self._try_between(start, end)
             played = round_at(play(record.settings, record.events), time) if record else None
-            has_flip = played and start + WARM_UP_S < played.revealed_at <= time + EARLY_S
+            has_flip = played and start + WARM_UP_S < played.revealed_at <= time + CLOCK_SLACK_S
             still_open = played and (played.closed_at or end) > end - DETECTION_DELAY_S
             if not has_flip and start and before[1:]:
                 del before[0]

@@ -13,11 +13,11 @@ from referee.media.files.game_video import Paths
 from referee.media.slow_motion import Stated
 from referee.parsing.players import read_players
 from referee.parsing.times import parse_time
-from referee.pipeline.detection import unvouched, watch
+from referee.pipeline.detection import detect_events, missed_event_doubts
 from referee.pipeline.profile import Profile, read_profile
 from referee.record import Record
-from referee.record.call_log import log_rounds
-from referee.record.model import Transient
+from referee.record.model import TransientWarning
+from referee.record.reporting import log_rounds
 from referee.rules import Game, Settings, Variant, play
 from referee.voice import NAMES
 
@@ -87,17 +87,17 @@ def judge(
             clock = " in real seconds" if opened.slow_motion else ""
             message = f"{opened} ends at {minutes(opened.duration)}{clock}, before --from. Give a time in the video."
             raise InputError(message, cause="part_after_end", seconds=opened.duration)
-        record = with_doubts(watch(opened, table, settings, progress, first, last, language, warn))
+        record = with_doubts(detect_events(opened, table, settings, progress, first, last, language, warn))
         date = date_of_video(opened.path, first)
     game = play(record.settings, record.events)
     log_rounds(game, record.events)
-    warnings = *map(Transient, notes), *record.warnings, *map(Transient, second_game_warning(game))
+    warnings = *map(TransientWarning, notes), *record.warnings, *map(TransientWarning, second_game_warning(game))
     return Judgement(game, replace(record, warnings=warnings, date=date))
 
 
 def with_doubts(record: Record) -> Record:
     """Add a doubt to each round in which a grab or a shout was probably missed."""
-    return replace(record, events=(*record.events, *(d for d in unvouched(record) if d not in record.events)))
+    return replace(record, events=(*record.events, *(d for d in missed_event_doubts(record) if d not in record.events)))
 
 
 def date_of_video(path: Path, start: float = 0.0) -> str:

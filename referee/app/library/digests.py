@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError
-from referee.record.league import tally
+from referee.record.statistics import game_totals
 from referee.storage.outputs import data_folder
 
 from .games import SavedGame, read_game, save_json
@@ -79,7 +79,7 @@ def _compute(path: Path) -> dict[str, Any] | None:
         "over": game.over,
         "for_review": sum(bool(played.doubts) for played in game.rounds),
     }
-    return {"summary": summary, "tally": tally(game), "flips": flips[:1] + flips[-1:]}
+    return {"summary": summary, "tally": game_totals(game), "flips": flips[:1] + flips[-1:]}
 
 
 def _load_cache(file: Path) -> dict[str, Any]:

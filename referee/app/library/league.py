@@ -15,10 +15,9 @@ from referee.live.game.unfinished import may_go_on
 from referee.parsing.players import is_seat
 from referee.record import identify_video
 from referee.record.csv_export import attempts_csv
-from referee.record.league import Result, league
 from referee.record.renaming import amend_header
-from referee.record.statistics import KINDS
-from referee.rules.settings import LONGEST_WAIT_S, plain_name
+from referee.record.statistics import CARD_KINDS, Result, league
+from referee.rules.settings import LONGEST_WAIT_S, normalise_name
 
 from .digests import Digest, load_digests
 from .games import LIVE_NAME, SavedGame, find_record, parse_date, read_games, saved_game, saved_games
@@ -62,14 +61,14 @@ def league_attempts(span: str = "all", in_play: Path | None = None) -> bytes:
 def best_times_and_waits(players: Sequence[str], in_play: Path | None = None) -> dict[str, Any]:
     """Return each player's `best` time on each kind of card, and the `waits` that would make their game even."""
     results = _counted_games(in_play, LATER_READ_S)[0].values()
-    tallies = [(plain_name(player["name"]), player) for result in results for player in result.tally["players"]]
+    tallies = [(normalise_name(player["name"]), player) for result in results for player in result.totals["players"]]
     best, usual = {}, {}
     for name in players:
-        games = [player for plain, player in tallies if plain == plain_name(name)]
-        best[name] = {kind: min((time for game in games for time in game[kind]), default=None) for kind in KINDS}
+        games = [player for plain, player in tallies if plain == normalise_name(name)]
+        best[name] = {kind: min((time for game in games for time in game[kind]), default=None) for kind in CARD_KINDS}
         # A wait lengthens its player's times, and a child gets quicker, so only recent games without a wait count.
         recent = [game for game in games if not game.get("wait")][:RECENT_GAMES]
-        if len(times := [time for game in recent for kind in KINDS for time in game[kind]]) >= MIN_ANSWERS:
+        if len(times := [time for game in recent for kind in CARD_KINDS for time in game[kind]]) >= MIN_ANSWERS:
             usual[name] = median(times)
     wait = round(max(usual.values(), default=0) - REACH_S, 1)
     return {"best": best, "waits": {name: min(wait, LONGEST_WAIT_S) for name, time in usual.items() if time < wait}}

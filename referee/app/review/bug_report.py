@@ -23,7 +23,8 @@ from referee.media.files.audio_writer import Sound
 from referee.media.files.file_types import read_head
 from referee.pipeline.profile import Profile, write_profile
 from referee.record import Record, encode_card, identify_video, write_record
-from referee.rules import Correction, Doubt, Event, Flip, Grab, Round, Variant, play
+from referee.rules import Correction, Event, Round, Variant, play
+from referee.rules.events import shifted
 from referee.storage.outputs import data_folder, make_folder, write_output
 
 FORMAT = 1
@@ -36,7 +37,6 @@ AFTER_S = 3.0
 LONGEST_ROUND_S = 20.0
 #: Nearly lossless, so that the clip reproduces the wrong call.
 CRF = 16
-TIMED_EVIDENCE = ("read_at", "arrived", "rivals", "until")
 #: The limit on a report's unpacked size. Half a minute of 4K at that quality is smaller.
 MAX_BYTES = 1 << 30
 PACKAGE = Path(__file__).parents[2]
@@ -65,7 +65,7 @@ def pack_report(
     with TemporaryDirectory() as name:
         folder = Path(name).resolve()
         start = _write_clip(video, folder / CLIP, played.revealed_at, end, includes_audio(record, sound))
-        events = tuple(_shifted(event, start) for event in _events_between(record, start, end))
+        events = tuple(shifted(event, -start) for event in _events_between(record, start, end))
         clip = identify_video(folder / CLIP)
         write_record(folder / RECORD, replace(record, events=events, video=clip, warnings=(), date=None))
         if profile:
@@ -151,22 +151,6 @@ def _events_between(record: Record, start: float, end: float) -> list[Event]:
         if start <= played.revealed_at < end:
             events += (replace(correction, at=played.revealed_at) for correction in played.corrections)
     return events
-
-
-def _shifted(event: Event, start: float) -> Event:
-    def shift(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: shift(time) for key, time in value.items()}
-        return max(round(value - start, 3), 0.0) if isinstance(value, int | float) else value
-
-    changes = {"at": shift(event.at)}
-    if isinstance(event, Grab | Doubt):
-        changes["until"] = shift(event.until)
-    if isinstance(event, Flip):
-        changes["seen_until"] = shift(event.seen_until)
-    if evidence := getattr(event, "evidence", None):
-        changes["evidence"] = {key: shift(v) if key in TIMED_EVIDENCE else v for key, v in evidence.items()}
-    return replace(event, **changes)
 
 
 def ruling_of(played: Round | None) -> dict[str, Any] | None:

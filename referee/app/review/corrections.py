@@ -9,9 +9,9 @@ from typing import Any
 
 from referee.errors import InputError
 from referee.record.corrections import read_correction
-from referee.record.shared import SharedRecord
+from referee.record.writer import SharedRecord
 from referee.rules import Correction, Flip, Round, Settings, play
-from referee.rules.lookup import choose_round, round_flipped
+from referee.rules.game import choose_round, round_flipped
 
 NOBODY = ("", "nobody", "none")
 
@@ -34,7 +34,7 @@ def correct(
     every argument is valid. Returns the corrected round, and how many of the corrections changed something.
     """
     file = SharedRecord(path, views=False)
-    with file.turn():
+    with file.locked():
         settings = file.header.settings
         at = time if add and time is not None else choose_round(play(settings, file.events), number, time).revealed_at
         lines: list[dict[str, Any]] = []

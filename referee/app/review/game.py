@@ -8,8 +8,8 @@ from typing import Any
 from referee.errors import InputError
 from referee.live.game.scorebook import page_report
 from referee.record import Record, encode_card
-from referee.record.corrections import STALE, identity_of, read_correction, revision_of
-from referee.record.shared import SharedRecord
+from referee.record.corrections import STALE_MESSAGE, identity_of, read_correction, revision_of
+from referee.record.writer import SharedRecord
 from referee.rules import ALL_CARDS, Game, play
 
 
@@ -24,13 +24,13 @@ class ReviewedGame:
     @property
     def record(self) -> Record:
         with self._lock:
-            self._file.follow()
+            self._file.refresh()
             return self._file.record
 
     @property
     def game(self) -> Game:
         with self._lock:
-            self._file.follow()
+            self._file.refresh()
             if not self._cached or self._cached[0] != self._file.version:
                 self._cached = self._file.version, play(self._file.header.settings, self._file.events)
             return self._cached[1]
@@ -50,9 +50,9 @@ class ReviewedGame:
 
         `length` is the video's, in seconds. A game that is still being played may have events after that.
         """
-        with self._lock, self._file.turn():
+        with self._lock, self._file.locked():
             if revision != revision_of(self._file):
-                raise InputError(STALE, cause="stale")
+                raise InputError(STALE_MESSAGE, cause="stale")
             latest = max([length or math.inf, *(event.at for event in self._file.events)])
             if event := read_correction(line, self.game, latest):
                 self._file.append(event)

@@ -14,13 +14,13 @@ from referee.app.library.games import save_json
 from referee.errors import InputError, writing
 from referee.parsing.players import check_seats, parse_hour, typed_name, unquoted
 from referee.record import Record, read_record
-from referee.record.reader import parse_events, parse_header, read_header
-from referee.record.renaming import amend_header, overwrite, renamed_event, renamed_settings, rewrite
+from referee.record.reader import parse_events, parse_header, parse_line, read_header, read_text
+from referee.record.renaming import amend_header, renamed_event, renamed_settings, replace_file, rewrite_record
 from referee.record.serialisation import decode_event, encode_event
-from referee.record.text import format_line, parse_line, read_text
+from referee.record.writer import format_line
 from referee.rules import Game, Grab, play
-from referee.rules.lookup import round_flipped
-from referee.rules.settings import plain_name
+from referee.rules.game import round_flipped
+from referee.rules.settings import normalise_name
 from referee.storage.locks import take_turn
 from referee.storage.outputs import data_folder
 
@@ -59,7 +59,7 @@ def rename(path: Path, changes: Sequence[Change]) -> dict[str, str]:
         record = read_record(path)
         names, header = _apply(record, changes)
         if header != record or any(old != new for old, new in names.items()):
-            rewrite(path, names, header)
+            rewrite_record(path, names, header)
         return names
 
 
@@ -85,12 +85,12 @@ def _apply(record: Record, changes: Sequence[Change]) -> tuple[dict[str, str], R
     asked = {change.old: change.new for change in changes if change.old}
     # Names that differ only in case are the same name. An existing spelling wins, and else the first given.
     unchanged = [player for player in settings.players if asked.get(player, player) == player]
-    spelling = {plain_name(name): name for name in reversed([*unchanged, *(change.new for change in changes)])}
-    names = {player: spelling[plain_name(asked.get(player, player))] for player in settings.players}
+    spelling = {normalise_name(name): name for name in reversed([*unchanged, *(change.new for change in changes)])}
+    names = {player: spelling[normalise_name(asked.get(player, player))] for player in settings.players}
 
     merged = renamed_settings(settings, names)
-    added = [spelling[plain_name(change.new)] for change in changes if change.old is None]
-    moved = {spelling[plain_name(change.new)]: change.seat for change in changes if change.seat is not None}
+    added = [spelling[normalise_name(change.new)] for change in changes if change.old is None]
+    moved = {spelling[normalise_name(change.new)]: change.seat for change in changes if change.seat is not None}
     # Merged players take the seat of the one who grabbed most, who comes last here.
     grabs = Counter(event.player for event in record.events if isinstance(event, Grab))
     by_grabs = sorted(settings.players, key=lambda player: -grabs[player])[::-1]
@@ -126,7 +126,7 @@ def undo(path: Path) -> None:
         settings = parse_header(path, numbered).settings
         before = play(settings, parse_events(path, numbered[1:], settings))
         lines = [*step["before"], *(_with_old_names(line, now, before, step["names"]) for line in later)]
-        overwrite(path, "".join(f"{line}\n" for line in lines).encode())
+        replace_file(path, "".join(f"{line}\n" for line in lines).encode())
         amend_header(path, date=now.date, league=now.league)
         _steps(path)[-1].unlink()
 

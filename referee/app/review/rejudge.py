@@ -9,13 +9,13 @@ from referee.app.tasks import Progress
 from referee.errors import InputError
 from referee.live.game.prompts import HEARD
 from referee.parsing.players import check_players
-from referee.pipeline.detection import watch
+from referee.pipeline.detection import detect_events
 from referee.pipeline.profile import Profile
 from referee.pipeline.videos import open_video
 from referee.record import Record, check_writable, read_record, write_record
 from referee.rules import Announcement, Correction, Doubt, Event, Flip, Reason, Round, Shout, play
 from referee.rules.events import AddRound, Confirm, SetCard, SetFaults, SetWinner
-from referee.rules.lookup import round_flipped
+from referee.rules.game import round_flipped
 from referee.storage.locks import take_turn
 
 #: Flips this close in time are the same round. A person can place a missed flip about this accurately.
@@ -31,7 +31,7 @@ def judge_again(path: Path, progress: Progress | None = None, videos: Sequence[P
         raise InputError('This record has no seats. Give each player one, as in "Ana=Ana@6".')
     with open_video(path, before, videos) as video:
         part = (before.video.start, before.video.end) if before.video else (0.0, None)
-        seen = watch(video, table, before.settings, progress, *part)
+        seen = detect_events(video, table, before.settings, progress, *part)
     with take_turn(path):
         now = read_record(path)  # It may have been corrected meanwhile.
         if (now.settings, now.seats) != (before.settings, before.seats):

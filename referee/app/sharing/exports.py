@@ -19,16 +19,13 @@ from referee.media import Video
 from referee.parsing.players import is_seat
 from referee.record import Record, read_record
 from referee.record.renaming import renamed_event, renamed_settings
-from referee.replay.dispute.evidence import settle
-from referee.replay.video.captions import webvtt, whole_cut
-from referee.replay.video.selection import closest
-from referee.replay.video.writer import write_replay
+from referee.replay.captions import webvtt
+from referee.replay.dispute.evidence import write_dispute
+from referee.replay.video import Replay, closest, whole_cut
 from referee.rules import Game
-from referee.rules.lookup import round_flipped
+from referee.rules.game import round_flipped
 from referee.storage.locks import claim
 from referee.storage.outputs import exports_folder, make_folder, write_output
-
-from .filmed_game import build_story, render_highlights
 
 #: Rounds in a highlights video. They last about a minute, which is short enough to send in a chat.
 HIGHLIGHTS = 5
@@ -160,25 +157,25 @@ def _cached_game(path: Path, stamp: str) -> Game:
 
 
 def _make(request: ExportRequest, video: Video, record: Record, folder: Path, progress: Progress) -> None:
-    story = build_story(video, record, request.language)
+    replay = Replay(video, record, request.language)
     if request.kind is ExportKind.ROUND:
-        if not (played := round_flipped(story.game, request.at or 0)):
+        if not (played := round_flipped(replay.game, request.at or 0)):
             raise InputError("No card was flipped at that time. Reload the page.", cause="round_not_filmed")
-        name = story.title(played).lower().replace(" ", "-")
-        settle(video, record, story, story.chapter(played), folder / f"{name}.png", folder / f"{name}.mp4", progress)
+        name = replay.title(played).lower().replace(" ", "-")
+        write_dispute(replay, replay.segment(played), folder / f"{name}.png", folder / f"{name}.mp4", progress)
         return
     if isinstance(video, KeptVideo):  # A live game of which only the seconds around each round were saved.
-        chapters = [chapter for chapter in story.chapters if video.narrowed([chapter.cut])]
-        cuts = video.narrowed(chapter.cut for chapter in chapters)
+        segments = [segment for segment in replay.segments if video.narrowed([segment.cut])]
+        cuts = video.narrowed(segment.cut for segment in segments)
     else:
-        chapters = [c for c in story.chapters if video.duration is None or c.cut.start < video.duration]
+        segments = [c for c in replay.segments if video.duration is None or c.cut.start < video.duration]
         cuts = [whole_cut(record)]
     path = folder / f"{request.kind}.mp4"
     if request.kind is ExportKind.HIGHLIGHTS:
-        cuts = render_highlights(path, video, record, story, closest(chapters, HIGHLIGHTS), progress)
+        cuts = replay.write_highlights(path, closest(segments, HIGHLIGHTS), progress)
     else:
-        write_replay(path, video, record, story, cuts, progress)
-    write_output(path.with_suffix(".vtt"), webvtt(story, cuts).encode())
+        replay.write(path, cuts, progress)
+    write_output(path.with_suffix(".vtt"), webvtt(replay, cuts).encode())
 
 
 def _translate_seat_names(record: Record, language: str) -> Record:

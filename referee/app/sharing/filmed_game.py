@@ -9,20 +9,17 @@ from referee.app.judging.parts import PartJudge
 from referee.app.judging.video import load_profile, seats_of, to_seconds
 from referee.app.tasks import Progress
 from referee.errors import InputError
-from referee.media import Cut, Video, minutes
+from referee.media import Video, minutes
 from referee.media.slow_motion import Stated
 from referee.parsing.players import read_players
 from referee.pipeline.videos import open_video
 from referee.record import Record, read_record
-from referee.record.call_log import log_rounds
-from referee.replay.dispute.evidence import Dispute, settle
-from referee.replay.outcomes import needs_sound
-from referee.replay.overlay import Marks
-from referee.replay.video.captions import Chapter, Story, highlight_of, webvtt, whole_cut
-from referee.replay.video.selection import closest, parse_rounds
-from referee.replay.video.writer import write_highlights, write_replay
-from referee.rules import Settings, Variant, play
-from referee.rules.lookup import choose_round
+from referee.record.reporting import log_rounds
+from referee.replay.captions import webvtt
+from referee.replay.dispute.evidence import Dispute, write_dispute
+from referee.replay.video import Replay, closest, parse_rounds, whole_cut
+from referee.rules import Settings, Variant
+from referee.rules.game import choose_round
 from referee.storage.outputs import check_folder, check_output, write_output
 
 MP4_SUFFIXES = (".mp4", ".m4v", ".mov")
@@ -71,15 +68,15 @@ class FilmedGame:
                 if unchosen and (video.duration or 0) > ONE_ROUND_S:
                     raise InputError(f"{video} is longer than one round. {WHICH_ROUND}")
                 # A dispute must not assume that the players went for the right figure.
-                judge = replace(self._part_judge(video, progress), heed_answers=False)
+                judge = replace(self._part_judge(video, progress), use_answer_prior=False)
                 record, numbered = (judge.through(number or 1), True) if time is None else judge.around(time)
-            story = build_story(video, record, self.language, numbered)
-            if unchosen and len(story.chapters) > 1:
-                raise InputError(f"{video} shows {len(story.chapters)} rounds. {WHICH_ROUND}")
-            played = choose_round(story.game, 1 if unchosen else number, time)
-            log_rounds(story.game, record.events, [played])
-            settled = settle(video, record, story, story.chapter(played), sheet, clip)
-            return replace(settled, warnings=_warnings(record, video))
+            replay = Replay(video, record, self.language, numbered)
+            if unchosen and len(replay.segments) > 1:
+                raise InputError(f"{video} shows {len(replay.segments)} rounds. {WHICH_ROUND}")
+            played = choose_round(replay.game, 1 if unchosen else number, time)
+            log_rounds(replay.game, record.events, [played])
+            dispute = write_dispute(replay, replay.segment(played), sheet, clip)
+            return replace(dispute, warnings=_warnings(record, video))
 
     def replay(
         self,
@@ -100,21 +97,21 @@ class FilmedGame:
             raise InputError(f"A replay is an MP4 file, but {output} is not named as one. End the name with .mp4.")
         with self._open() as (video, record):
             record = record or self._part_judge(video, progress("Judging")).between()
-            story, problems = build_story(video, record, self.language), []
-            chapters = [story.chapter(choose_round(story.game, n)) for n in numbers] if numbers else story.chapters
-            chapters = closest(chapters, highlights) if highlights else chapters
-            if late := [c.played for c in chapters if video.duration and c.played.revealed_at >= video.duration]:
+            replay, problems = Replay(video, record, self.language), []
+            segments = [replay.segment(choose_round(replay.game, n)) for n in numbers] if numbers else replay.segments
+            segments = closest(segments, highlights) if highlights else segments
+            if late := [c.played for c in segments if video.duration and c.played.revealed_at >= video.duration]:
                 problems = [f"{video} ends before the round at {minutes(late[0].revealed_at)} of the record."]
                 if numbers or highlights:
                     raise InputError(f"{problems[0]} Check that the record belongs to this video, or choose others.")
-            log_rounds(story.game, record.events, [chapter.played for chapter in chapters])
+            log_rounds(replay.game, record.events, [segment.played for segment in segments])
             if highlights:
-                cuts = render_highlights(output, video, record, story, chapters, progress("Drawing"))
+                cuts = replay.write_highlights(output, segments, progress("Drawing"))
             else:
-                cuts = [chapter.cut for chapter in chapters] if numbers else [whole_cut(record)]
-                write_replay(output, video, record, story, cuts, progress("Drawing"))
+                cuts = [segment.cut for segment in segments] if numbers else [whole_cut(record)]
+                replay.write(output, cuts, progress("Drawing"))
             if subtitles:
-                write_output(subtitles, webvtt(story, cuts).encode())
+                write_output(subtitles, webvtt(replay, cuts).encode())
             return [*problems, *_warnings(record, video)]
 
     def _check_outputs(self, outputs: list[Path], overwrite: bool) -> None:
@@ -156,21 +153,6 @@ class FilmedGame:
         table = load_profile(self.players, self.profile)
         settings = Settings(tuple(table.players), self.variant or Variant.ONE)
         return PartJudge(video, table.with_voices(self.voices), settings, progress, self.language)
-
-
-def render_highlights(
-    path: Path, video: Video, record: Record, story: Story, chapters: Sequence[Chapter], progress: Progress | None
-) -> list[Cut]:
-    """Write a video of these rounds, with audio. Return the cuts, for the subtitles."""
-    highlights = [
-        (one, highlight_of(one, video.has_sound and needs_sound(one.played, story.settings))) for one in chapters
-    ]
-    write_highlights(path, video, story, Marks(record, video.size_wh, story.words), highlights, True, progress)
-    return [cut for _, cuts in highlights for cut in cuts]
-
-
-def build_story(video: Video, record: Record, language: str, numbered: bool = True) -> Story:
-    return Story(play(record.settings, record.events), 1 / video.frame_rate, video.duration, numbered, language)
 
 
 def _warnings(record: Record, video: Video) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from referee.replay.outcomes import InDoubt, in_doubt
 from referee.rules import Cause, Event, Figure, Game, Reason, Round, Settings, Shout, Variant, View
-from referee.rules.mistakes import faults_of
+from referee.rules.rounds import faults_of
 
 #: A figure is usually back within three seconds. Asking any sooner would nag.
 MISSING_S = 4.0

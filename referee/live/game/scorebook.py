@@ -10,17 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from referee.errors import InputError, writing
-from referee.pipeline.detection import unvouched
+from referee.pipeline.detection import missed_event_doubts
 from referee.record import read_record, report, write_record
-from referee.record.call_log import log_rounds
-from referee.record.corrections import STALE, read_correction, revision_of
-from referee.record.shared import SharedRecord
+from referee.record.corrections import STALE_MESSAGE, read_correction, revision_of
+from referee.record.reporting import log_rounds
 from referee.record.statistics import card_kind, reaction_time, statistics
+from referee.record.writer import SharedRecord
 from referee.replay.margin import closeness, margin_of
 from referee.replay.outcomes import in_doubt
 from referee.rules import AddRound, Announcement, Event, Game, Round, View, play
-from referee.rules.game import was_ended
-from referee.rules.lookup import round_flipped
+from referee.rules.game import round_flipped, was_ended
 from referee.storage.locks import PATIENCE_S, claim
 from referee.vision.detect.locator import FRAME_RATE
 
@@ -49,7 +48,7 @@ class Scorebook:
         self.path, self._skew = path, skew
         # Views are most of a record, and change no ruling. They are written and forgotten.
         self._file = SharedRecord(path, views=False, one_game=True)
-        self._file.mend()
+        self._file.repair()
         record = read_record(path)
         self.header = replace(record, events=())
         #: The time of the last event that the record held, and that of its last look at the table.
@@ -124,10 +123,10 @@ class Scorebook:
 
     def correct(self, line: Any, revision: str, now: float = math.inf) -> None:
         """Append a correction, given as a line of the record. It is on the disk when this returns."""
-        with self._file.turn():
+        with self._file.locked():
             self._rule()
             if revision != self.revision:
-                raise InputError(STALE, cause="stale")
+                raise InputError(STALE_MESSAGE, cause="stale")
             event = read_correction(line, self.game, now)
             if event is None:
                 return
@@ -165,7 +164,10 @@ class Scorebook:
         ends = [self._now if played.closed_at is None else played.closed_at for played in rounds]
         # Playing the whole game again would make the last verdicts of an evening later than the first.
         events = [event for event in self._seen if event.at >= rounds[0].revealed_at - LEAD_S]
-        doubts = [*unvouched(replace(self.header, events=events)), *out_of_step(self.game.settings, events, self._skew)]
+        doubts = [
+            *missed_event_doubts(replace(self.header, events=events)),
+            *out_of_step(self.game.settings, events, self._skew),
+        ]
         self.add([*(d for d in doubts if rounds[0].revealed_at <= d.at <= ends[-1]), Announcement(ends[-1])])
         if not self._unsaved:
             self._announced.update(played.revealed_at for played in rounds)
@@ -186,9 +188,9 @@ class Scorebook:
     def _save(self, patience: float | None = None) -> bool:
         """Catch up with the record, and give it what it lacks. Returns whether it has everything."""
         try:
-            self._file.follow()
+            self._file.refresh()
             while self._unsaved:
-                with self._file.turn(patience or (0 if self.trouble else TURN_S)):
+                with self._file.locked(patience or (0 if self.trouble else TURN_S)):
                     self._file.append(self._unsaved[0])
                 self._unsaved.popleft()
         except InputError as error:
@@ -200,7 +202,7 @@ class Scorebook:
     def _write_view(self, view: View) -> None:
         # A resumed file is passed over up to the last view, so none may overtake an event.
         if self._save():
-            with suppress(InputError), self._file.turn(patience=0):
+            with suppress(InputError), self._file.locked(patience=0):
                 self._file.append(view, sync=False)
 
 

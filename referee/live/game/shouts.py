@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from referee.live.inputs import SoundSource
 from referee.live.setup.profile import Voices
 from referee.media import Block
 from referee.pipeline.voices import given_rulings
 from referee.rules import Cause, Doubt, Event, Game, Reason, Settings, Shout, play
+from referee.rules.events import shifted
 from referee.voice import Listener, Voice
 
 #: A verdict waits this long for sound that is behind the pictures. After that, it is taken for lost.
@@ -90,8 +90,8 @@ def out_of_step(settings: Settings, events: Sequence[Event], skew: float) -> Ite
     """Doubts about the rounds that would go otherwise if the sound were `skew` seconds earlier or later."""
 
     def rulings(shift: float) -> dict[float, tuple[str | None, tuple[str, ...]]]:
-        shifted = (replace(event, at=event.at + shift) if isinstance(event, Shout) else event for event in events)
-        return {played.revealed_at: (played.winner, played.faults) for played in play(settings, shifted).rounds}
+        moved = (shifted(event, shift) if isinstance(event, Shout) else event for event in events)
+        return {played.revealed_at: (played.winner, played.faults) for played in play(settings, moved).rounds}
 
     if skew:
         early, timed, late = map(rulings, (-skew, 0, skew))

@@ -10,8 +10,8 @@ from referee.media.jpeg import from_jpeg, pack
 from referee.media.resize import Size
 from referee.record import Record
 from referee.replay.margin import margin_of
-from referee.replay.overlay import CLOSE_UP_MM, Marks, square_around
-from referee.replay.video.captions import AROUND_S, slow_cut
+from referee.replay.overlay import CLOSE_UP_MM, Annotator, square_around
+from referee.replay.video import SLOW_PADDING_S, slow_cut
 from referee.rules import Round
 from referee.vision.detect.locator import FRAME_RATE
 
@@ -26,17 +26,17 @@ def instant_replay(match: Match, played: Round) -> bytes:
     if not (size_wh := match.footage.frame_wh):
         return pack([])
     settings, view = match.plan.settings, match.prompts.view
-    marks = Marks(Record(settings, [view] if view else []), size_wh)
-    seen, (first, last) = marks.positions.at(view.at if view else 0), span_of(played)
+    annotator = Annotator(Record(settings, [view] if view else []), size_wh)
+    seen, (first, last) = annotator.positions.at(view.at if view else 0), span_of(played)
     cut = slow_cut(played, margin_of(played, settings, 1 / FRAME_RATE))
     # It goes back to the first fault. A doubt may be about a grab that has no time, since it was not recorded.
-    start = max(min([cut.start, *(attempt.at - AROUND_S for attempt in played.attempts)]), first)
+    start = max(min([cut.start, *(attempt.at - SLOW_PADDING_S for attempt in played.attempts)]), first)
     unrecorded = {getattr(doubt, "details", {}).get("figure") for doubt in played.doubts} - {None}
     unrecorded -= {attempt.figure for attempt in played.attempts}
     span = (first, last) if unrecorded or not played.attempts else (start, cut.end)
-    taken, standing = marks.places(played.attempts), seen.figures
+    taken, standing = annotator.places(played.attempts), seen.figures
     places = [*taken, *(at for figure, at in standing.items() if figure in unrecorded or not taken)]
-    box = square_around(places or [complex(*size_wh) / 2], CLOSE_UP_MM * marks.px_per_mm(seen), size_wh)
+    box = square_around(places or [complex(*size_wh) / 2], CLOSE_UP_MM * annotator.px_per_mm(seen), size_wh)
     return _cropped(tuple(match.footage.pictures.of(played, span)), size_wh, box)
 
 

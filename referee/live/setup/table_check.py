@@ -6,15 +6,14 @@ from typing import Any
 
 from referee.media import Frame
 from referee.rules import Figure, Reason
-from referee.rules.reasons import explained
+from referee.rules.reasons import reasons_json
+from referee.vision.detect.detector import bearing
 from referee.vision.detect.figure_colours import Paint
-from referee.vision.detect.figure_search import survey
-from referee.vision.detect.hands import bearing
-from referee.vision.detect.locator import SPANS_MM
-from referee.vision.detect.observation import HAND, PLAIN_HAND
-from referee.vision.detect.table_tracker import Table
+from referee.vision.detect.figure_search import CLEAR_FIGURE_SCORE, find_figures
+from referee.vision.detect.locator import VIDEO_SPANS_MM, TableTracker
+from referee.vision.detect.observation import CLEAR_HAND_SCORE, HAND
 from referee.vision.geometry import degrees_between, to_hour
-from referee.vision.setup import PLAIN_SCORE, Setup
+from referee.vision.setup import Setup
 
 #: The whole picture is searched this often.
 SURVEY_S = 1.0
@@ -36,7 +35,7 @@ class Lobby:
     def __init__(self, paints: Mapping[Figure, Paint]) -> None:
         self._known, self.paints = dict(paints), dict(paints)
         self._setup: Setup | None = None
-        self._table: Table | None = None
+        self._table: TableTracker | None = None
         self._advice: list[Reason] = []
         self._bearings: list[complex] = []
         self._surveyed = self._looked = -math.inf
@@ -57,27 +56,27 @@ class Lobby:
         width, height = self._setup.frame.size_wh
         figures = {
             figure: [round(thing.at.real / width, 3), round(thing.at.imag / height, 3)]
-            for figure, thing in self._setup.found.figures.items()
+            for figure, thing in self._setup.layout.figures.items()
         }
         hour = (to_hour(sum(self._bearings)) + RIGHT_HANDED_HOURS) % 12
         hand = (round(hour, 1) or 12) if len(self._bearings) == STEADY_LOOKS else None
-        return {"figures": figures, "advice": self._advice, "causes": explained(self._advice), "hand": hand}
+        return {"figures": figures, "advice": self._advice, "causes": reasons_json(self._advice), "hand": hand}
 
     def _survey(self, frame: Frame, frame_rate: float) -> None:
-        found = survey(frame, self._known, SPANS_MM)
+        found = find_figures(frame, self._known, VIDEO_SPANS_MM)
         self._setup = Setup(frame, found, frozenset(figure for figure, paint in self._known.items() if paint.pointed))
         self._advice = list(self._setup.advice(frame_rate))
-        self._table = Table(found, self._known) if found.is_set else None
+        self._table = TableTracker(found, self._known) if found.is_table else None
         if len(found.figures) == len(Figure):
-            plain = [figure for figure, thing in found.figures.items() if thing.score >= PLAIN_SCORE]
+            plain = [figure for figure, thing in found.figures.items() if thing.score >= CLEAR_FIGURE_SCORE]
             self.paints |= {figure: paint for figure, paint in self._setup.paints().items() if figure in plain}
 
     def _look_for_hands(self, frame: Frame) -> bool:
         """Whether any reaches in among the figures."""
-        seen = self._table and self._table.watch(frame)
-        hands = [hand for hand in seen.of(HAND, PLAIN_HAND) if abs(hand.at) < REACHING_MM] if seen else []
+        seen = self._table and self._table.update(frame)
+        hands = [hand for hand in seen.of(HAND, CLEAR_HAND_SCORE) if abs(hand.at) < REACHING_MM] if seen else []
         # One hand can be found twice, so it is alone if all that are found point one way.
-        ways = [bearing(hand, seen.squash) for hand in hands] if seen else []
+        ways = [bearing(hand, seen.cos_tilt) for hand in hands] if seen else []
         if ways and all(degrees_between(ways[0], other) < STEADY_DEGREES for other in ways):
             way = ways[0]
             steady = all(degrees_between(way, earlier) < STEADY_DEGREES for earlier in self._bearings)

@@ -19,8 +19,8 @@ from referee.replay.video import Progress, Replay, deciding_times
 from referee.rules import Round, View
 from referee.storage.outputs import make_folder, write_output
 from referee.vision.detect.card_classifier import read_card
-from referee.vision.detect.figure_search import survey
-from referee.vision.detect.locator import SPANS_MM
+from referee.vision.detect.figure_search import find_figures
+from referee.vision.detect.locator import VIDEO_SPANS_MM
 from referee.vision.detect.observation import FACE
 from referee.vision.geometry import as_array, as_json
 
@@ -107,7 +107,7 @@ def _uncovered_at(played: Round, annotator: Annotator) -> float:
 
 def _locate(frame: Frame) -> tuple[View, list[np.ndarray]]:
     """Detect the figures and the cards, for a record without views. This only aims the close-ups."""
-    found = survey(frame, {}, SPANS_MM)
+    found = find_figures(frame, {}, VIDEO_SPANS_MM)
     figures = {figure.value: as_json(detection.at) for figure, detection in found.figures.items()}
     view = View(frame.time, {"figures": figures, "px_per_mm": float(found.px_per_mm)})
     return view, [as_array(face.corners) for face in found.cards if face.kind == FACE]

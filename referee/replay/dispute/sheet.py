@@ -22,7 +22,7 @@ from referee.replay.positions import Positions
 from referee.replay.sentences import Words
 from referee.replay.video import WITHDRAWAL_S, Replay
 from referee.rules import Card, Doubt, Event, Figure, Grab, Round
-from referee.vision.detect.card_classifier import brightened, straighten
+from referee.vision.detect.card_classifier import normalise_brightness, rectify
 
 #: The frames before and after a grab are this far from it, when the hand is clearly on its way in or out.
 STEP_S = 0.15
@@ -204,7 +204,7 @@ def _card(played: Round, words: Words, filmed: FilmedCard | None) -> Image.Image
     width, image = round(CARD_HEIGHT * CARD_ASPECT), card_icon(played.card, CARD_HEIGHT)
     if filmed:
         upright = np.array([(0, 0), (width, 0), (width, CARD_HEIGHT), (0, CARD_HEIGHT)])
-        image = from_bgr(brightened(straighten(*filmed, upright, (width, CARD_HEIGHT))))
+        image = from_bgr(normalise_brightness(rectify(*filmed, upright, (width, CARD_HEIGHT))))
         image.putalpha(rounded_rect(image.size, WHITE, 20).getchannel("A"))
     text_width = INNER - width - MARGIN
     lines = [_text(words.task(played), SUBHEADING, AMBER, True, text_width)]

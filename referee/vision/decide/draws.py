@@ -8,8 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from referee.rules import Grab, Settings
-from referee.rules.timeline import Turn
-from referee.rules.verdict import Verdict, judge
+from referee.rules.verdict import Turn, Verdict, judge
 from referee.vision.spot.peaks import Grip
 
 from .flips import EARLY_GRIP_S

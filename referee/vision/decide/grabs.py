@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from referee.rules import Cause, Doubt, Event, Flip, Grab, Reason, Release, Settings, Variant
-from referee.rules.doubts import question_between
-from referee.rules.reasons import renamed
-from referee.rules.timeline import Turn
-from referee.rules.verdict import Verdict, judge
+from referee.rules.doubts import explain_difference
+from referee.rules.reasons import rename_players
+from referee.rules.verdict import Turn, Verdict, judge
 from referee.vision.detect.observation import LIKELY
 from referee.vision.spot.peaks import TOKEN, Grip
 from referee.vision.spot.spotter import Tick
@@ -185,7 +184,7 @@ class GrabDecider:
                     return Reason(Cause.WHO_TOOK, figure=grip.figure, players=[seats.name(ours), seats.name(theirs)])
                 return Reason(Cause.MAYBE_TAKEN if ours < 0 else Cause.MAYBE_KNOCKED, figure=grip.figure)
         names = {str(number): name for number, name in enumerate(seats.hours)}
-        question = renamed(question_between(verdict, runner_up.verdict), names)
+        question = rename_players(explain_difference(verdict, runner_up.verdict), names)
         assert isinstance(question, Reason)
         return question
 

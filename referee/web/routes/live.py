@@ -17,8 +17,8 @@ from referee.media.jpeg import pack, to_jpeg
 from referee.record import fields
 from referee.record.csv_export import game_csv
 from referee.rules import MAX_PLAYERS
-from referee.rules.lookup import round_flipped
-from referee.rules.reasons import explained
+from referee.rules.game import round_flipped
+from referee.rules.reasons import reasons_json
 from referee.web.phones.camera import inviting_routes
 from referee.web.phones.viewers import qr_code
 from referee.web.playback import audio as wav
@@ -179,7 +179,7 @@ def _voice_routes(session: Session) -> Routes:
     def likeness(body: Any) -> Reply:
         given = fields.read_object(body, {"players": fields.list_of(fields.text)}, {"causes": fields.flag})
         alike = session.voices.too_alike(given["players"][:MAX_PLAYERS])
-        return Reply.json(explained(alike) if given.get("causes") else alike)
+        return Reply.json(reasons_json(alike) if given.get("causes") else alike)
 
     return {
         ("POST", "/api/microphone"): listen,

@@ -16,7 +16,7 @@ from referee.errors import InputError
 from referee.media import Video
 from referee.parsing.players import is_seat
 from referee.record import fields
-from referee.replay.portraits import portrait
+from referee.replay.thumbnails import arm_thumbnail
 from referee.rules import MAX_PLAYERS
 from referee.web.routing import Reply, Routes, number_in
 
@@ -49,7 +49,7 @@ class _Players:
     def picture(self, query: Mapping[str, str]) -> Reply:
         record = self._reviewed.record
         player, number = record.settings.player(query.get("name", "")), int(number_in(query, "number"))
-        jpeg = self._video and portrait(self._video, record, player, number)
+        jpeg = self._video and arm_thumbnail(self._video, record, player, number)
         return Reply(jpeg, "image/jpeg") if jpeg else Reply(b"", status=HTTPStatus.NO_CONTENT)
 
     def change(self, body: Any) -> Reply:

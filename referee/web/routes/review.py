@@ -12,7 +12,7 @@ from referee.pipeline.profile import Profile
 from referee.record import fields
 from referee.record.csv_export import game_csv
 from referee.rules import Round
-from referee.rules.lookup import round_flipped
+from referee.rules.game import round_flipped
 from referee.web.playback import audio as wav
 from referee.web.playback.frames import Film
 from referee.web.playback.overlays import overlays

@@ -33,5 +33,5 @@ def upload_routes(uploads: Uploads) -> Routes:
 
 def _size(value: Any) -> int:
     if not re.fullmatch(r"[0-9]{1,18}", str(value)):
-        raise InputError(f"{fields.shown(value)} is not a number of bytes. Write it in digits.")
+        raise InputError(f"{fields.quote(value)} is not a number of bytes. Write it in digits.")
     return int(value)

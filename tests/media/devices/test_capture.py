@@ -9,7 +9,7 @@ import pytest
 from referee.errors import InputError
 from referee.media import Frame, Video
 from referee.media.devices.capture import FURTHEST_BEHIND_S, SILENT_S, Backlog, open_source
-from referee.vision.detect.locator import LONGEST_GAP_S
+from referee.vision.detect.locator import MAX_GAP_S
 from tests.live.rig import wait_for
 from tests.live.streams import phone
 from tests.media.clips import number_of, numbered, write_clip
@@ -112,7 +112,7 @@ def test_a_reader_that_falls_behind_loses_idle_frames_and_keeps_those_of_a_grab(
     frames = backed_up([0] * 60 + list(range(1, 31)) + [30] * 60)
     assert [number_of(frame) for frame in frames if 2 <= frame.time < 3] == list(range(1, 31))
     assert len(frames) < 70
-    assert max(other.time - one.time for one, other in pairwise(frames)) < LONGEST_GAP_S
+    assert max(other.time - one.time for one, other in pairwise(frames)) < MAX_GAP_S
 
 
 def test_a_reader_that_is_far_behind_loses_the_oldest_frames():
