@@ -1,4 +1,4 @@
-"""The one error that users are meant to see, and the words for the system's own."""
+"""Errors and warnings for users, and the translation of operating system errors into them."""
 
 import errno
 import logging
@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 NO_MEMORY = "The computer ran out of memory. Close other programs, or use a smaller picture or a shorter video."
-_NO_MEMORY_WORDS = ("Insufficient memory", "std::bad_alloc", "failed to map segment", "can't start new thread")
+_NO_MEMORY_MESSAGES = ("Insufficient memory", "std::bad_alloc", "failed to map segment", "can't start new thread")
 _REMEDIES = {
     errno.ENOSPC: "Free some space, or choose another disk.",
     errno.EDQUOT: "Free some space in your account, or choose another disk.",
@@ -24,13 +24,13 @@ _REMEDIES = {
 
 
 class Notice(str):
-    """A warning with a `cause` and `details`, as an InputError has them. In every other way it is its sentence."""
+    """A warning message that also has a `cause` and `details`, like an InputError."""
 
     cause: str
     details: dict[str, Any]
 
-    def __new__(cls, sentence: str, cause: str = "", **details: Any) -> "Notice":
-        notice = super().__new__(cls, sentence)
+    def __new__(cls, message: str, cause: str = "", **details: Any) -> "Notice":
+        notice = super().__new__(cls, message)
         notice.cause, notice.details = cause, details
         return notice
 
@@ -38,7 +38,7 @@ class Notice(str):
 class InputError(Exception):
     """Input that cannot be used. The message names the cause and the remedy.
 
-    One that a page may show has a `cause` and `details`, as JSON values, from which the page says it in its language.
+    If it can appear on a page, it has a `cause` and JSON `details`, from which the page translates it.
     """
 
     def __init__(self, *message: object, cause: str | None = None, **details: Any) -> None:
@@ -46,17 +46,17 @@ class InputError(Exception):
         self.cause, self.details = cause, details
 
     def explained(self) -> dict[str, Any]:
-        """As the JSON that a page gets."""
+        """The error as JSON for a page."""
         return {"error": str(self)} | ({"cause": self.cause, "details": self.details} if self.cause else {})
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    """OpenCV, the loader of libraries and Python's threads have their own ways of saying so."""
-    return isinstance(error, MemoryError) or any(words in str(error) for words in _NO_MEMORY_WORDS)
+    """OpenCV, the dynamic loader and `threading` raise other types than MemoryError."""
+    return isinstance(error, MemoryError) or any(text in str(error) for text in _NO_MEMORY_MESSAGES)
 
 
 def as_input_error(error: Exception) -> InputError | None:
-    """With the words for a refusal of the system's. None for any other error, which is a fault of referee's own."""
+    """Translate a system or memory error. None for any other error, which is a bug."""
     if isinstance(error, InputError):
         return error
     if isinstance(error, OSError):
@@ -64,22 +64,22 @@ def as_input_error(error: Exception) -> InputError | None:
     return InputError(NO_MEMORY) if is_out_of_memory(error) else None
 
 
-def told_to_page(error: Exception, work: str) -> dict[str, Any]:
-    """The JSON that a page gets for any error in that work. Only a fault of referee's own is logged."""
-    if refusal := as_input_error(error):
-        return refusal.explained()
-    logging.getLogger(__name__).error("%s failed", work, exc_info=error)
+def error_json(error: Exception, job: str) -> dict[str, Any]:
+    """Any error as JSON for a page. A bug is also logged, with the name of the `job`."""
+    if known := as_input_error(error):
+        return known.explained()
+    logging.getLogger(__name__).error("%s failed", job, exc_info=error)
     return InputError("referee has a fault here. Its terminal has the details.", cause="fault").explained()
 
 
 def remedy(error: Exception) -> str:
-    """What to do about a refusal of the system's, by its error number."""
+    """Advice for an operating system error, by its number."""
     return _REMEDIES.get(getattr(error, "errno", 0), "Check the path and its disk, and try again.")
 
 
 @contextmanager
-def explaining(failure: str) -> Iterator[None]:
-    """Turn a refusal of the system's into an `InputError` that starts with `failure`, as in "a.mp4 cannot be read"."""
+def wrap_os_errors(failure: str) -> Iterator[None]:
+    """Turn an OSError into an `InputError` that starts with `failure`, as in "a.mp4 cannot be read"."""
     try:
         yield
     except OSError as error:
@@ -88,4 +88,4 @@ def explaining(failure: str) -> Iterator[None]:
 
 
 def writing(path: object) -> AbstractContextManager[None]:
-    return explaining(f"{path} cannot be written")
+    return wrap_os_errors(f"{path} cannot be written")

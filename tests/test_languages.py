@@ -7,10 +7,22 @@ from referee.languages import FOLDER, LANGUAGES, catalogue
 from referee.media import Cut
 from referee.replay.captions import webvtt
 from referee.rules import Cause, Flip, Grab, SetCard
+from referee.web.routing import STATIC
 from tests.replay.games import BOOK, BOTTLE, CARD, commentary_of
 from tests.rules.table import card, example
 
-ENGLISH = json.loads((FOLDER / "en.json").read_bytes())["words"]
+
+def phrases(language):
+    """Each phrase by its group and key, with its plural forms or labels as one text."""
+    groups = json.loads((FOLDER / f"{language}.json").read_bytes())["phrases"]
+    return {(name, key): str(phrase) for name, group in groups.items() for key, phrase in group.items()}
+
+
+def test_every_key_is_unique_and_every_phrase_that_a_page_asks_for_exists():
+    keys = [key for _, key in phrases("en")]
+    scripts = "".join(file.read_text(encoding="utf-8") for file in STATIC.rglob("*.js"))
+    assert len(keys) == len(set(keys))
+    assert set(re.findall(r'(?:say|lookUp)\("(\w+)"', scripts)) - set(keys) == set()
 
 
 @pytest.mark.parametrize("language", LANGUAGES[1:])
@@ -18,8 +30,8 @@ def test_every_phrase_and_cause_is_translated_and_names_the_same_players(languag
     def names(phrase):
         return set(re.findall(r"\{(player|other_player|rival|names|figure)", phrase))
 
-    words = json.loads((FOLDER / f"{language}.json").read_bytes())["words"]
-    assert {key: names(phrase) for key, phrase in words.items()} == {key: names(ENGLISH[key]) for key in ENGLISH}
+    ours, english = ({key: names(phrase) for key, phrase in phrases(own).items()} for own in (language, "en"))
+    assert ours == english
     for reason in map(example, Cause):
         assert not re.search(r"\bthe\b|[{}]|book|mouse", said := catalogue(language).reason(reason)), reason.cause
         assert said != reason

@@ -8,7 +8,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from referee.errors import InputError
-from referee.storage.outputs import write_output
+from referee.storage import write_output
 from tests.cli.running import raising
 
 

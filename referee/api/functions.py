@@ -16,8 +16,8 @@ from referee.app.sharing.filmed_game import FilmedGame
 from referee.app.tasks import Progress
 from referee.errors import InputError
 from referee.media import read_picture
-from referee.media.files.game_video import Paths
-from referee.media.slow_motion import Stated
+from referee.media.files.video import Paths
+from referee.media.slow_motion import SlowMotionSpec
 from referee.record.csv_export import attempt_rows
 from referee.record.statistics import league_report
 from referee.replay.dispute.evidence import Dispute
@@ -61,7 +61,7 @@ def dispute(
     profile: str | Path | None = None,
     variant: Variant | str | int | None = None,
     voices: Mapping[str, str | Path] | None = None,
-    slow_motion: Stated | None = None,
+    slow_motion: SlowMotionSpec | None = None,
     language: str = "en",
     overwrite: bool = False,
     progress: Progress | None = None,

@@ -43,10 +43,10 @@ class Cameras:
         """Turn the camera off if no game is being played and no page is open."""
         session = self._session
         with self._lock, suppress(InputError):  # A game may begin meanwhile.
-            if session.board.state.get("phase") == "end" and session.board.unwatched_s > CLOSE_ENDED_GAME_S:
+            if session.states.state.get("phase") == "end" and session.states.unwatched_s > CLOSE_ENDED_GAME_S:
                 session.do(session.set_up)
-            if self._opened and self._opened[0] is session.source and not (session.match or session.board.watched):
-                session.do(lambda: session.studio().close())
+            if self._opened and self._opened[0] is session.source and not (session.match or session.states.watched):
+                session.do(lambda: session.roll_call().close())
                 self._switch(NoCamera(self._opened[1]), None)
 
     def use_camera(self, name: str) -> None:

@@ -12,7 +12,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from referee.errors import NO_MEMORY, InputError, is_out_of_memory
-from referee.storage.outputs import check_folder, data_folder
+from referee.storage import check_folder, data_folder
 
 #: The distributions that have compiled code and so can fail to load, with their modules.
 LIBRARIES = {
@@ -138,13 +138,13 @@ def _camera(wanted: str) -> str:
 
 
 def _microphone(wanted: str | None) -> str:
-    from referee.media.devices.microphone import DEAD_SECONDS, Microphone
+    from referee.media.devices.microphone import MAX_SILENCE_S, Microphone
 
     try:
         with Microphone(wanted) as microphone:
-            time.sleep(DEAD_SECONDS * 1.1)
-            if microphone.trouble:
-                raise InputError(microphone.trouble)
+            time.sleep(MAX_SILENCE_S * 1.1)
+            if microphone.problem:
+                raise InputError(microphone.problem)
             return f"{microphone.name} gives sound at {microphone.rate} Hz."
     except InputError as error:
         raise InputError(f"{error} Only live games with shouts need one.") from None

@@ -10,7 +10,7 @@ from typing import Any
 
 from referee.errors import InputError, writing
 from referee.live.game.unfinished import (
-    MOST_OFFERED,
+    MAX_OFFERED,
     SAME_EVENING_S,
     Unfinished,
     end_mark,
@@ -22,8 +22,7 @@ from referee.live.session import Session
 from referee.live.setup.plan import rounds_beside, video_beside
 from referee.live.setup.profile import remembered_table, table_path
 from referee.rules import Variant
-from referee.storage.locks import claim
-from referee.storage.trash import trash
+from referee.storage import claim, trash
 
 from .cameras import Cameras
 from .judging.cache import JudgingOptions
@@ -49,7 +48,9 @@ class Home:
     def __init__(self, camera: str = "0", microphone: str | None = None, **options: Any) -> None:
         delete_partial_files()
         plan, voices = new_plan(None, None, {}, lambda _: None), load_voices({}, None, (), remembered=True)
-        self.session = Session(NoCamera(camera), plan, voices=voices, microphone=microphone, lasting=True, **options)
+        self.session = Session(
+            NoCamera(camera), plan, voices=voices, microphone=microphone, keep_running=True, **options
+        )
         self.cameras, self.uploads, self.jobs = Cameras(self.session), Uploads(), Jobs()
 
     def run(self) -> None:
@@ -64,28 +65,30 @@ class Home:
 
     def state(self) -> dict[str, Any]:
         """Describe the live game, if there is one, and the judging jobs."""
-        live, match = self.session.board.state, self.session.match
+        live, match = self.session.states.state, self.session.match
         playing = None
         if match and live.get("phase") in ("play", "paused"):
-            playing = {"id": match.book.path.stem, "scores": live["game"]["scores"], "pile": live["game"]["pile"]}
+            playing = {"id": match.scorebook.path.stem, "scores": live["game"]["scores"], "pile": live["game"]["pile"]}
         return {"playing": playing, "jobs": [job.state() for job in self.jobs.listed]}
 
     def in_play(self) -> Path | None:
         """Return the record of the live game, until that game has a result."""
         match = self.session.match
-        return match.book.path if match and (match.phase != "end" or not match.book.told.rounds) else None
+        return (
+            match.scorebook.path if match and (match.phase != "end" or not match.scorebook.announced.rounds) else None
+        )
 
     def games(self, count: int = PAGE_GAMES) -> dict[str, Any]:
         """List the latest games, and the live games of this evening that were cut off."""
         match, in_play = self.session.match, self.in_play()
-        at_table = match.book.path if match else None
+        at_table = match.scorebook.path if match else None
         games = [game for game in saved_games() if game.path != in_play]
         excluded = exclusions_among(games[:count], games)
         listed = [_list_entry(d, at_table) | {"excluded": excluded.get(d.game.id)} for d in load_digests(games[:count])]
         recent = [game for game in games if time.time() - game.modified < SAME_EVENING_S and may_go_on(game.path)]
         unfinished = [
             {"id": d.game.id, "seats": d.game.header.seats} | {key: d.summary[key] for key in ("players", "rounds")}
-            for d in load_digests(sorted(recent, key=lambda game: -game.modified)[:MOST_OFFERED])
+            for d in load_digests(sorted(recent, key=lambda game: -game.modified)[:MAX_OFFERED])
             if d.game.header and d.has_cards_left and d.game.path != at_table
         ]
         return {"games": listed, "count": count, "total": len(games), "unfinished": unfinished}
@@ -104,7 +107,7 @@ class Home:
 
     def close_ended_game(self, path: Path) -> None:
         """Close the live game if it has ended and `path` is its record, so that the file may be changed or removed."""
-        if (match := self.session.match) and match.book.path == path:
+        if (match := self.session.match) and match.scorebook.path == path:
             self.play()
 
     def videos(self) -> list[dict[str, Any]]:

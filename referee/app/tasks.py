@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from referee.errors import told_to_page
+from referee.errors import error_json
 
 #: A callback that gets the seconds of video done so far, and the total if that is known.
 Progress = Callable[[float, float | None], None]
@@ -55,4 +55,4 @@ class Task:
         except Cancelled:
             self.stage = "cancelled"
         except Exception as error:
-            self._error, self.stage = told_to_page(error, "Work in the background"), "failed"
+            self._error, self.stage = error_json(error, "Work in the background"), "failed"

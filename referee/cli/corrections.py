@@ -11,7 +11,7 @@ from referee.parsing.times import parse_time
 from referee.record import read_record, round_report
 from referee.rules import Variant, play
 from referee.rules.game import choose_round
-from referee.storage.outputs import check_output, write_output
+from referee.storage import check_output, write_output
 
 from . import options
 from .output import print_game, print_json, print_line, print_stderr, print_warnings, progress_bar

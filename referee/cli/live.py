@@ -127,7 +127,7 @@ def live(
             open_page(server)
         stop_on_signals(session.stop)
         session.run()
-        if session.board.watched:
+        if session.states.watched:
             time.sleep(LAST_POLL_S)
     _print_result(session, record if not resumed else None, as_json)
 
@@ -135,8 +135,8 @@ def live(
 def _print_result(session: "Session", new_record: Path | None, as_json: bool) -> None:
     game, source = session.result, session.source
     print_warnings(source.warnings)
-    if session.voices.trouble:
-        print_stderr(session.voices.trouble)
+    if session.voices.problem:
+        print_stderr(session.voices.problem)
     if game is None:
         print_stderr(f"No game was started. Seat the players on the page, or give --players {EXAMPLE}.")
     elif source.path and source.ended and not (game.rounds or game.voided):

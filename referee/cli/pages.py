@@ -29,7 +29,7 @@ def app(
     from referee.app.cameras import DEFAULT_CAMERA
     from referee.app.home import Home
     from referee.media.devices.cameras import is_phone
-    from referee.storage.outputs import data_folder
+    from referee.storage import data_folder
     from referee.web.phones.camera import InvitedPhone
     from referee.web.phones.viewers import Guests
     from referee.web.routes.home import app_routes
@@ -81,10 +81,10 @@ def review(
     from referee.app.review.bug_report import is_report, open_report
     from referee.app.review.game import ReviewedGame
     from referee.live.recording.round_clips import open_footage
-    from referee.media.files.file_types import read_head
+    from referee.media.files.container import read_head
     from referee.pipeline.profile import read_profile
     from referee.pipeline.videos import open_video
-    from referee.web.playback.frames import Film
+    from referee.web.playback import ChunkedVideo
     from referee.web.routes.review import review_routes
     from referee.web.server import Server
 
@@ -115,7 +115,7 @@ def review(
             print_stderr(NO_SHOUTS)
             voice_profile = None
         try:
-            film = stack.enter_context(closing(Film(open_footage(path, game.record, videos))))
+            film = stack.enter_context(closing(ChunkedVideo(open_footage(path, game.record, videos))))
             warnings += film.video.warnings
         except InputError as error:
             film = None

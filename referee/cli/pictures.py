@@ -14,7 +14,7 @@ from referee.errors import InputError
 from referee.parsing.players import parse_players
 from referee.record import fields
 from referee.rules import Figure
-from referee.storage.outputs import check_output, write_output
+from referee.storage import check_output, write_output
 
 from . import options
 from .output import console, print_json, print_line

@@ -33,11 +33,11 @@ class Scoreboard:
 
 def describe_changes(before: State, now: State) -> Iterator[tuple[str, str]]:
     """Yield lines that describe what changed, each with its kind: "verdict", "ask" or "note"."""
-    for kind, text in now["troubles"].items():
-        if kind not in before.get("troubles", {}):
+    for kind, text in now["problems"].items():
+        if kind not in before.get("problems", {}):
             prefix = "The table profile could not be read, and is set aside as " if kind == "set_aside" else ""
             yield "ask", prefix + text
-    if "camera" in before.get("troubles", {}) and "camera" not in now["troubles"] and not now["stopped"]:
+    if "camera" in before.get("problems", {}) and "camera" not in now["problems"] and not now["stopped"]:
         yield "note", f"The camera is back. {MEANWHILE}"
     if now["phase"] == "setup":
         if before.get("phase") != "setup":

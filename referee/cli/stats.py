@@ -12,7 +12,7 @@ from referee.app.library.games import read_games
 from referee.errors import InputError
 from referee.record.csv_export import attempts_csv, game_csv, games_csv
 from referee.record.statistics import league_report
-from referee.storage.outputs import check_output, write_output
+from referee.storage import check_output, write_output
 
 from . import options
 from .output import console, print_json, print_stderr

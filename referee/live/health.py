@@ -1,4 +1,4 @@
-"""What is wrong at the table just now. Each is worked out afresh, so none outlasts its cause."""
+"""Current problems at the table, and the processing backlog. Both are recomputed for every frame."""
 
 from collections.abc import Mapping, Sequence
 from time import monotonic
@@ -6,9 +6,9 @@ from time import monotonic
 from referee.live.game.match import Match
 from referee.media.devices.capture import Source
 
-#: A referee that is this far behind the table says so.
+#: A lag of more than this is reported.
 LATE_S = 3.0
-#: It says so until it is this near again. A phone's pictures come in batches, so the lag rises and falls.
+#: The report stays until the lag is below this. A phone's frames come in batches, so the lag fluctuates.
 CAUGHT_UP_S = 1.0
 SLOW = "This computer is slow, so the referee looks less often, or is late. Close other programs, and plug it in."
 
@@ -17,52 +17,52 @@ def is_late(lag: float, was_late: bool) -> bool:
     return lag > (CAUGHT_UP_S if was_late else LATE_S)
 
 
-def troubles_of(
+def current_problems(
     source: Source, match: Match | None, late: bool, notes: Mapping[str, str], warnings: Sequence[str]
 ) -> dict[str, str]:
-    """By kind. The `notes` on how a game was set up stand until its first card, and `warnings` are the witnesses'."""
-    troubles = {"camera": source.lost}
+    """Messages by kind. `notes` from set-up are shown until the first card. `warnings` come from the event sources."""
+    problems = {"camera": source.lost}
     if match:
         playing = match.phase == "play"
-        troubles |= {
-            "record": match.book.trouble,
-            "video": match.footage.trouble,
-            "microphone": match.ears.sound.trouble if match.ears and playing else None,
+        problems |= {
+            "record": match.scorebook.problem,
+            "video": match.footage.problem,
+            "microphone": match.shout_source.sound.problem if match.shout_source and playing else None,
             "engine": warnings[-1] if warnings and playing else None,
-            **({} if match.book.game.rounds else notes),
+            **({} if match.scorebook.game.rounds else notes),
         }
         if playing and late:
-            troubles["late"] = SLOW
-    return {kind: message for kind, message in troubles.items() if message}
+            problems["late"] = SLOW
+    return {kind: message for kind, message in problems.items() if message}
 
 
-#: A backlog shorter than this is the work of one look, and is gone before the next.
+#: A backlog this short is one frame's work, and clears by itself.
 PROMPT_S = 0.1
-#: A longer one was a single halt, which is owned up to as a gap.
+#: The backlog is capped here. A longer one is a single stall, which is recorded as a gap.
 LONGEST_S = 3.0
-#: The usual backlog follows about this much of the game.
-USUAL_S = 8.0
-#: From a usual backlog of this, the computer is too slow for every look.
+#: The time constant of the mean backlog.
+MEAN_S = 8.0
+#: With a mean backlog above this, the computer is too slow to process every frame.
 SLOW_S = 0.4
 
 
 class Workload:
-    """Call `rest` before each wait for a frame, and `work` when one has come."""
+    """Measures the backlog. Call `rest` before each wait for a frame, and `work` when one arrives."""
 
     def __init__(self) -> None:
-        self._usual_s = self._behind_s = 0.0
+        self._mean_s = self._behind_s = 0.0
         self._began: float | None = None
 
     @property
-    def too_great(self) -> bool:
-        return self._usual_s > SLOW_S
+    def overloaded(self) -> bool:
+        return self._mean_s > SLOW_S
 
     def rest(self) -> None:
         if self._began is not None:
             self._behind_s, self._began = min(self._behind_s + monotonic() - self._began, LONGEST_S), None
 
     def work(self, filmed_s: float) -> float:
-        """Begin on a frame that was taken so long after the last. Returns the seconds that are to be made up."""
+        """Start on a frame taken `filmed_s` after the previous one. Returns the seconds to read up."""
         self._behind_s, self._began = max(self._behind_s - filmed_s, 0), monotonic()
-        self._usual_s += min(filmed_s / USUAL_S, 1) * (self._behind_s - self._usual_s)
+        self._mean_s += min(filmed_s / MEAN_S, 1) * (self._behind_s - self._mean_s)
         return max(self._behind_s - PROMPT_S, 0)

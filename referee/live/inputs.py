@@ -1,22 +1,19 @@
-"""The sound that goes with a source's pictures, on their clock: a file's or a camera's own, or a microphone's."""
+"""The audio for a video source, on that source's clock: a file's track, a camera's own sound, or a microphone."""
 
 import time
 from collections import deque
-from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from referee.errors import InputError
-from referee.media import Block, Frame, Video
+from referee.media import Block, Video
+from referee.media.audio import SILENCE_LEVEL
 from referee.media.devices.capture import Source
-from referee.media.devices.microphone import Microphone
-from referee.media.devices.stream_audio import Soundtrack
+from referee.media.devices.microphone import CameraAudio, Microphone
 
-#: No microphone in a room stays below this share of full scale (-80 dB), but a muted track does.
-MUTE = 1e-4
-#: Sound that waited this long for its pictures belongs to a time when the camera was away.
+#: Audio that has waited this long for a frame is from a time when the camera was disconnected, and is dropped.
 STALE_S = 2.5
 UNHEARD = "Grabs are judged, but rounds that call for a shout are for review."
 
@@ -27,31 +24,31 @@ class SoundSource(Protocol):
     absent: bool
 
     @property
-    def trouble(self) -> str | None:
+    def problem(self) -> str | None:
         """Why nothing is heard, with the remedy."""
 
     @property
     def skew(self) -> float:
-        """By how many seconds it may be out of step with the pictures, either way."""
+        """The largest possible offset between audio and video, in seconds."""
 
     def until(self, time: float) -> list[Block]:
-        """The blocks that begin by that time of the source's, and were not given before."""
+        """The new blocks that begin by that time on the source's clock."""
 
     def time_of(self, moment: float) -> float | None:
-        """When a noise in this room at that moment of `time.monotonic` is in the sound, if it is."""
+        """Convert a `time.monotonic` value to the source's clock. None if the audio is not from this room."""
 
     def close(self) -> None: ...
 
 
 class TrackSound:
-    """A video file's sound, in the very blocks that `judge` hears."""
+    """A video file's audio, in the same blocks that `judge` gets."""
 
     skew = 0.0
 
     def __init__(self, path: Path) -> None:
         with Video(path) as video, closing(video.sound()) as blocks:
-            self.absent = all(abs(block.samples).max() < MUTE for block in blocks)
-        self.trouble = f"The video has no sound. {UNHEARD} Film with the microphone on." if self.absent else None
+            self.absent = all(abs(block.samples).max() < SILENCE_LEVEL for block in blocks)
+        self.problem = f"The video has no sound. {UNHEARD} Film with the microphone on." if self.absent else None
         self._blocks = iter(()) if self.absent else video.sound()
         self._ahead = next(self._blocks, None)
 
@@ -70,25 +67,25 @@ class TrackSound:
 
 
 class RoomSound:
-    """What a microphone hears while the `camera` films. Without one, it has only its `trouble`."""
+    """A microphone's audio, aligned to `camera`. If none can be opened, `problem` says why."""
 
     def __init__(self, device: int | str | None, camera: Source) -> None:
         self._camera, self._waiting = camera, deque[Block]()
-        self._microphone: Microphone | Soundtrack | None = None
+        self._microphone: Microphone | CameraAudio | None = None
         try:
             self._microphone = open_microphone(device, camera)
         except InputError as error:
             self._refusal = str(error)
-        self.absent, self._own = self._microphone is None, isinstance(self._microphone, Soundtrack)
+        self.absent, self._own = self._microphone is None, isinstance(self._microphone, CameraAudio)
 
     @property
-    def trouble(self) -> str | None:
-        cause = self._microphone.trouble if self._microphone else self._refusal
+    def problem(self) -> str | None:
+        cause = self._microphone.problem if self._microphone else self._refusal
         return cause and f"{cause} {UNHEARD}"
 
     @property
     def skew(self) -> float:
-        return Soundtrack.skew if self._own else self._camera.skew
+        return CameraAudio.skew if self._own else self._camera.skew
 
     def until(self, time: float) -> list[Block]:
         self._waiting += self._microphone.read() if self._microphone else []
@@ -111,8 +108,8 @@ class RoomSound:
         return block.time if self._own else self.time_of(block.time)
 
 
-def open_microphone(device: int | str | None, camera: Source) -> Microphone | Soundtrack:
-    """The one that was asked for, or else the camera's own, or else the system's."""
+def open_microphone(device: int | str | None, camera: Source) -> Microphone | CameraAudio:
+    """Open the given microphone, or else the camera's own, or else the system's default."""
     return camera.sound.open() if camera.sound and device is None else Microphone(device)
 
 
@@ -121,29 +118,17 @@ def open_sound(source: Source, microphone: int | str | None) -> SoundSource:
 
 
 @dataclass
-class NoCamera:
-    """`wanted` is the camera to try when a page needs one."""
+class NoCamera(Source):
+    """A placeholder source. `wanted` is the camera to try when a page needs one."""
 
     wanted: str
-    name: str = ""
-    path: Path | None = None
-    latest: Frame | None = None
-    sound: Soundtrack | None = None
-    lost: str | None = None
-    warnings: Sequence[str] = ()
-    ended: bool = False
-    skew: float = 0.0
-    frame_rate: float = 0.0
-    now: float = 0.0
+    name, ended, lost, frame_rate, now = "", False, None, 0.0, 0.0
 
     def time_of(self, moment: float) -> float:
         return 0.0
 
-    def next(self, patience: float) -> None:
-        time.sleep(patience)
-
-    def rewind(self, hurry_until: float = 0.0) -> None:
-        pass
+    def next(self, timeout: float) -> None:
+        time.sleep(timeout)
 
     def close(self) -> None:
         pass

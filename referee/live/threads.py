@@ -1,4 +1,4 @@
-"""The latest state of a session, for any number of threads that wait for it to change."""
+"""Communication with a session's thread: its state goes out, and commands come in."""
 
 import math
 import queue
@@ -11,11 +11,11 @@ from typing import Any
 
 from referee.errors import InputError
 
-#: A page asks again at least this often, so one that has not asked for twice as long is closed.
-LONGEST_WAIT_S = 5.0
+#: The timeout of a long poll. A page that has not polled for twice as long is closed.
+POLL_TIMEOUT_S = 5.0
 
 
-class Board:
+class StateChannel:
     def __init__(self) -> None:
         self.state: dict[str, Any] = {}
         self._version = ""
@@ -25,14 +25,14 @@ class Board:
     @property
     def watched(self) -> bool:
         """Whether a page is open."""
-        return self.unwatched_s < 2 * LONGEST_WAIT_S
+        return self.unwatched_s < 2 * POLL_TIMEOUT_S
 
     @property
     def unwatched_s(self) -> float:
         return time.monotonic() - self._asked
 
     def post(self, state: dict[str, Any]) -> bool:
-        """Whether it is new. A state is never changed once it is posted."""
+        """Publish a state, and return whether it changed. It must not be mutated afterwards."""
         if state == self.state:
             return False
         with self._changed:
@@ -41,11 +41,11 @@ class Board:
         return True
 
     def after(self, version: str) -> dict[str, Any]:
-        """The state with its `version`, as soon as that is not the one given, or will never change again."""
+        """Long-poll: return the state once its version differs from the given one, or the session has stopped."""
         self._asked = time.monotonic()
         with self._changed:
             self._changed.wait_for(
-                lambda: self._version not in ("", version) or self.state.get("stopped"), LONGEST_WAIT_S
+                lambda: self._version not in ("", version) or self.state.get("stopped"), POLL_TIMEOUT_S
             )
             return self.state | {"version": self._version}
 
@@ -54,22 +54,22 @@ def _stopped() -> InputError:
     return InputError("referee has stopped. Start it again, then open its link.", cause="stopped")
 
 
-class Commands:
+class CommandQueue:
     def __init__(self) -> None:
         self._waiting: queue.SimpleQueue[tuple[Callable[[], None], Future[None]]] = queue.SimpleQueue()
-        self._door, self._closed = threading.Lock(), False
+        self._lock, self._closed = threading.Lock(), False
 
     def do(self, command: Callable[[], None]) -> None:
-        """Wait until the command has been obeyed, and raise what it raised."""
+        """Queue a command and wait for it to run. Its exception is re-raised."""
         done: Future[None] = Future()
-        with self._door:
+        with self._lock:
             if self._closed:
                 raise _stopped()
             self._waiting.put((command, done))
         done.result()
 
-    def obey(self, afterwards: Callable[[], None]) -> None:
-        """Run those that wait. Each is answered after `afterwards`, so that its caller sees its effect."""
+    def run_pending(self, afterwards: Callable[[], None]) -> None:
+        """Run the queued commands. Each caller resumes after `afterwards`, so that it sees the new state."""
         while not self._waiting.empty():
             command, done = self._waiting.get()
             try:
@@ -81,7 +81,7 @@ class Commands:
                 done.set_result(None)
 
     def close(self) -> None:
-        with self._door:
+        with self._lock:
             self._closed = True
         while not self._waiting.empty():
             self._waiting.get()[1].set_exception(_stopped())

@@ -1,14 +1,12 @@
-"""Timestamped frames and sound in, video out. Knows no game."""
+"""Read timestamped frames and sound, and write video. Nothing here knows the game."""
 
-from referee.media import libraries as native  # noqa: F401
+from referee.media import libraries  # noqa: F401  # It must load OpenCV and PyAV before any other module does.
 from referee.media.audio import Block
-from referee.media.cuts import Cut
-from referee.media.files.audio_writer import Sound
-from referee.media.files.file_types import is_picture
-from referee.media.files.game_video import Video
+from referee.media.files.container import is_picture
 from referee.media.files.picture import read_picture
-from referee.media.files.video_writer import VideoWriter
+from referee.media.files.video import Video
+from referee.media.files.writer import Sound, VideoWriter
 from referee.media.frame import Frame
-from referee.media.timing import minutes
+from referee.media.timing import Cut, format_time
 
-__all__ = ["Block", "Cut", "Frame", "Sound", "Video", "VideoWriter", "is_picture", "minutes", "read_picture"]
+__all__ = ["Block", "Cut", "Frame", "Sound", "Video", "VideoWriter", "format_time", "is_picture", "read_picture"]

@@ -1,22 +1,18 @@
-"""Pieces of sound, from a file or a microphone."""
+"""Blocks of audio samples, from a file or a microphone."""
 
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from typing import NamedTuple
 
 import av
 import numpy as np
 
-#: Timestamps are rounded, by Matroska to 1 ms. A step of more than this is a real gap or overlap.
-SLACK_SECONDS = 0.02
-#: No microphone in a room stays below this share of full scale (-80 dB), but a muted track does.
-MUTE = 1e-4
+JITTER_S = 0.02  # Timestamps are rounded, by Matroska to 1 ms. A larger step is a real gap or overlap.
+SILENCE_LEVEL = 1e-4  # -80 dB of full scale. A muted track stays below it, and a microphone in a room never does.
 
 
 class Block(NamedTuple):
-    """float32 `samples` from -1 to 1, at `rate` a second, the first of which sounded at `time`.
-
-    They are mono, of shape (n,), unless stereo was asked for, which is (n, 2).
-    """
+    """float32 `samples` from -1 to 1, (n,) for mono or (n, 2) for stereo, at `rate` Hz, starting at `time`."""
 
     time: float
     samples: np.ndarray
@@ -26,9 +22,15 @@ class Block(NamedTuple):
     def end(self) -> float:
         return self.time + len(self.samples) / self.rate
 
+    def to_av_frame(self) -> av.AudioFrame:
+        packed = np.ascontiguousarray(self.samples, np.float32).reshape(1, -1)
+        frame = av.AudioFrame.from_ndarray(packed, "flt", "stereo" if self.samples.ndim > 1 else "mono")
+        frame.sample_rate, frame.time_base, frame.pts = self.rate, Fraction(1, self.rate), round(self.time * self.rate)
+        return frame
+
 
 def samples_of(frame: av.AudioFrame, stereo: bool = False) -> np.ndarray:
-    """As a block holds them."""
+    """A decoded frame's samples, in the format of `Block.samples`."""
     data = frame.to_ndarray()
     channels = data if frame.format.is_planar else data.reshape(frame.samples, -1).T
     samples = channels.mean(axis=0, dtype=np.float32)
@@ -40,26 +42,22 @@ def samples_of(frame: av.AudioFrame, stereo: bool = False) -> np.ndarray:
 
 
 def resampled(blocks: Iterable[Block], rate: int) -> Iterator[Block]:
-    """The same sound at that rate."""
+    """The blocks at another sample rate."""
     blocks = iter(blocks)
     block = next(blocks, None)
-    while block:  # Once for each unbroken run of one rate.
+    while block:  # Each contiguous run of one rate has its own resampler.
         time, shape = block.time, (-1, *block.samples.shape[1:])
-        layout = "stereo" if shape[1:] else "mono"
-        resampler, unbroken = av.AudioResampler("flt", layout, rate), True
-        while block and unbroken:
-            frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(block.samples).reshape(1, -1), "flt", layout)
-            frame.sample_rate, due, block = block.rate, block.end, next(blocks, None)
-            unbroken = bool(block and block.rate == frame.sample_rate and abs(block.time - due) < SLACK_SECONDS)
-            for made in resampler.resample(frame) + ([] if unbroken else resampler.resample(None)):
-                yield Block(time, made.to_ndarray().reshape(shape), rate)
-                time += made.samples / rate
+        resampler, contiguous = av.AudioResampler("flt", rate=rate), True
+        while block and contiguous:
+            frame, end, block = block.to_av_frame(), block.end, next(blocks, None)
+            contiguous = bool(block and block.rate == frame.sample_rate and abs(block.time - end) < JITTER_S)
+            for output in resampler.resample(frame) + ([] if contiguous else resampler.resample(None)):
+                yield Block(time, output.to_ndarray().reshape(shape), rate)
+                time += output.samples / rate
 
 
-def unbroken(
-    blocks: Iterable[Block], rate: int, start: float, end: float, stereo: bool = False
-) -> Iterator[np.ndarray]:
-    """Pieces that last exactly from `start` to `end`, which may be infinite, with silence where there is no block."""
+def gapless(blocks: Iterable[Block], rate: int, start: float, end: float, stereo: bool = False) -> Iterator[np.ndarray]:
+    """Samples from exactly `start` to `end`, which may be infinite, with silence where there is no block."""
     second = np.zeros((rate, 2) if stereo else rate, np.float32)
     wanted, done = round((end - start) * rate) if end < np.inf else None, 0
 
@@ -68,7 +66,7 @@ def unbroken(
 
     for block in resampled(blocks, rate):
         step = round((block.time - start) * rate) - done
-        step = 0 if done and abs(step) < SLACK_SECONDS * rate else step
+        step = 0 if done and abs(step) < JITTER_S * rate else step
         for piece in (*silence(step), block.samples[max(-step, 0) :]):
             if len(piece := piece if wanted is None else piece[: wanted - done]):
                 done += len(piece)

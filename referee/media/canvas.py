@@ -1,28 +1,24 @@
-"""Compose the pictures of a video in Y'CbCr, since going to BGR and back would cost more than encoding them."""
+"""Compose output frames in Y'CbCr, since converting to BGR and back would cost more than encoding them."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
-from referee.media.colour import BT601, LUMA_WEIGHTS, TO_BT709, Colours
-from referee.media.frame import Frame
-from referee.media.resize import Size, resample
+from referee.media.colour import LUMA_WEIGHTS, TO_BT709, ColourSpace, bgr_to_yuv
+from referee.media.frame import Frame, Size, resample
 
 Box = tuple[int, int, int, int]
-#: The matrices that every player knows, by their code points in ITU-T H.273.
-MATRIX_601, MATRIX_709 = 6, 1
+MATRIX_601, MATRIX_709 = 6, 1  # The ITU-T H.273 code points of the matrices that every player supports.
 RARE_MATRICES = LUMA_WEIGHTS.keys() - {MATRIX_709}
-#: The scale and offset that take each plane from full range to the limited range that players expect.
+# The scale and offset that take each plane from full range to the limited range that players expect.
 TO_LIMITED = ((219 / 255, 16), (224 / 255, 128 * 31 / 255), (224 / 255, 128 * 31 / 255))
-#: Tone-mapping changes slowly with luma, so it is tabulated for every other code.
-LUMA_STEP_BITS = 1
-#: It is done this many rows at a time, since fresh memory for whole pictures costs more than the arithmetic.
-BAND_ROWS = 64
+LUMA_STEP_BITS = 1  # Tone mapping changes slowly with luma, so its table has every other code.
+BAND_ROWS = 64  # Tone mapping works in bands, since allocating whole pictures costs more than the arithmetic.
 
 
 class Sticker:
-    """An (h, w, 4) uint8 BGRA picture to lay over frames. It is converted once, so keep it for as long as it shows."""
+    """An (h, w, 4) uint8 BGRA overlay. It caches its conversion, so reuse it from frame to frame."""
 
     def __init__(self, bgra: np.ndarray) -> None:
         self.bgra = _with_even_sides(bgra)
@@ -30,7 +26,7 @@ class Sticker:
         self._layers: dict[int, list[tuple[np.ndarray, np.ndarray | None]]] = {}
 
     def layers(self, matrix: int) -> list[tuple[np.ndarray, np.ndarray | None]]:
-        """For each plane, the ink to add, and how much of what is below shows through (None if nothing does)."""
+        """For each plane, the premultiplied colour and the transparency (None if it is opaque)."""
         if matrix not in self._layers:
             planes, alpha = to_planes(self.bgra[..., :3], matrix), self.bgra[..., 3].copy()
             half = _halved(alpha)
@@ -51,53 +47,55 @@ class Canvas:
         self._planes = [self.yuv[:height], *self.yuv[height:].reshape(2, height // 2, width // 2)]
 
     def fill(self, bgr: np.ndarray) -> None:
-        """Put an (h, w, 3) uint8 picture at the top left. An odd side grows by one repeated row or column."""
+        """Draw an (h, w, 3) uint8 picture at the top left. An odd side grows by one repeated row or column."""
         self.matrix = MATRIX_601
         self._put(to_planes(_with_even_sides(bgr), self.matrix))
 
     def show(self, frame: Frame, box: Box, size_wh: Size) -> None:
-        """Put a box that lies inside the frame at the top left, at a size whose sides are even."""
-        colours, orientation = frame._colours, frame._orientation
-        if colours is None:
+        """Draw a box from inside the frame at the top left, resized to `size_wh`, whose sides must be even."""
+        space, orientation = frame.colour_space, frame.orientation
+        if space is None:
             self.fill(frame.crop(box, size_wh))
             return
-        unusual = colours.is_hdr or colours.primaries in TO_BT709 or colours.matrix in RARE_MATRICES
-        self.matrix = MATRIX_709 if unusual or colours.matrix == MATRIX_709 else MATRIX_601
-        part = np.array(orientation.stored(*np.divide(box, frame.size_wh * 2)))
+        tone_mapped = space.is_hdr or space.primaries in TO_BT709 or space.matrix in RARE_MATRICES
+        self.matrix = MATRIX_709 if tone_mapped or space.matrix == MATRIX_709 else MATRIX_601
+        part = orientation.stored(*np.divide(box, frame.size_wh * 2))
         width, height = orientation.swap(size_wh)
         planes = []
-        for plane, step, (scale, offset) in zip(frame._planes, (1, 2, 2), TO_LIMITED, strict=True):
+        for plane, step, (scale, offset) in zip(frame.planes, (1, 2, 2), TO_LIMITED, strict=True):
             size, stored_wh = (width // step, height // step), plane.shape[::-1]
             if size != stored_wh or box != (0, 0, *frame.size_wh):
-                plane = resample(plane, tuple(part * (stored_wh * 2)), size)
-            if colours.full_range and not unusual:
+                plane = resample(plane, part, size)
+            if space.full_range and not tone_mapped:
                 plane = cv2.convertScaleAbs(plane, alpha=scale, beta=offset)
             planes.append(orientation.upright(plane))
         self._put(planes)
-        for top in range(0, size_wh[1], BAND_ROWS) if unusual else ():
-            self._tone_map(colours, top, min(top + BAND_ROWS, size_wh[1]), size_wh[0])
+        for top in range(0, size_wh[1], BAND_ROWS) if tone_mapped else ():
+            self._tone_map(space, top, min(top + BAND_ROWS, size_wh[1]), size_wh[0])
 
     def stick(self, sticker: Sticker, left: int, top: int, bottom: int | None = None) -> None:
-        """Lay a sticker at the nearest even position. What sticks out of the picture, or below `bottom`, is cut off."""
+        """Blend a sticker in at the nearest even position, clipped to the picture and to the rows above `bottom`."""
         x, y, (width, height) = left // 2, top // 2, sticker.size_wh
         x0, y0 = max(x, 0), max(y, 0)
         x1, y1 = min(x + width // 2, self.size_wh[0] // 2), min(y + height // 2, (bottom or self.size_wh[1]) // 2)
         if x1 <= x0 or y1 <= y0:
             return
-        for plane, step, (ink, through) in zip(self._planes, (2, 1, 1), sticker.layers(self.matrix), strict=True):
+        for plane, step, (colour, transparency) in zip(
+            self._planes, (2, 1, 1), sticker.layers(self.matrix), strict=True
+        ):
             below = plane[y0 * step : y1 * step, x0 * step : x1 * step]
             part = np.s_[(y0 - y) * step : (y1 - y) * step, (x0 - x) * step : (x1 - x) * step]
-            if through is None:
-                below[:] = ink[part]
+            if transparency is None:
+                below[:] = colour[part]
             else:
-                cv2.add(cv2.multiply(below, through[part], scale=1 / 255), ink[part], dst=below)
+                cv2.add(cv2.multiply(below, transparency[part], scale=1 / 255), colour[part], dst=below)
 
-    def _tone_map(self, colours: Colours, top: int, bottom: int, width: int) -> None:
-        """Turn these rows from those colours into BT.709, several times quicker than by way of BGR.
+    def _tone_map(self, space: ColourSpace, top: int, bottom: int, width: int) -> None:
+        """Tone-map a band of rows to BT.709 in place, several times faster than by way of BGR.
 
-        Luma goes through the curve for greys. What colour adds to it is looked up at the size of the chroma.
+        Luma goes through the curve for greys. Its correction for colour is looked up at chroma resolution.
         """
-        curve, table = _tone_tables(colours)
+        curve, table = _tone_tables(space)
         luma, cb, cr = (
             plane[top // step : bottom // step, : width // step]
             for plane, step in zip(self._planes, (1, 2, 2), strict=True)
@@ -118,31 +116,23 @@ def even(length: float) -> int:
 
 def to_planes(bgr: np.ndarray, matrix: int) -> list[np.ndarray]:
     """(h, w, 3) BGR with even sides as the three planes of 4:2:0."""
-    to_yuv = _bgr_to_yuv(matrix)
-    # Colour is the mean of four pixels: taking one of them, as OpenCV does, frays thin lines.
+    to_yuv = bgr_to_yuv(matrix)
+    # Chroma is the mean of four pixels. Sampling one of them, as OpenCV does, makes thin lines ragged.
     return [cv2.transform(bgr, to_yuv[:1]), *cv2.split(cv2.transform(_halved(bgr), to_yuv))[1:]]
 
 
 @lru_cache(maxsize=1)
-def _tone_tables(colours: Colours) -> tuple[np.ndarray, np.ndarray]:
+def _tone_tables(space: ColourSpace) -> tuple[np.ndarray, np.ndarray]:
     """The (256,) uint8 curve for greys, and for each Y'CbCr a uint32 whose bytes are 128 + added luma, Cb and Cr."""
     scale, offset = TO_LIMITED[0]
-    curve, step = np.rint(colours.greys * scale + offset).astype(np.uint8), 1 << LUMA_STEP_BITS
+    curve, step = np.rint(space.greys * scale + offset).astype(np.uint8), 1 << LUMA_STEP_BITS
     cb, cr = np.indices((256, 256), np.uint8)
     table = np.zeros((256 // step, 256, 256, 4), np.uint8)
     for entries, code in zip(table, range(step // 2, 256, step), strict=True):
-        to_entries = _bgr_to_yuv(MATRIX_709).copy()
+        to_entries = bgr_to_yuv(MATRIX_709).copy()
         to_entries[0, 3] += 128 - int(curve[code])
-        entries[..., :3] = cv2.transform(colours.to_bgr(cv2.merge([np.full_like(cb, code), cb, cr])), to_entries)
+        entries[..., :3] = cv2.transform(space.to_bgr(cv2.merge([np.full_like(cb, code), cb, cr])), to_entries)
     return curve, table.view(np.uint32).ravel()
-
-
-@cache
-def _bgr_to_yuv(matrix: int) -> np.ndarray:
-    red, blue = LUMA_WEIGHTS.get(matrix, BT601)
-    luma = np.array([blue, 1 - red - blue, red])
-    cb, cr = ([1, 0, 0] - luma) / (2 - 2 * blue), ([0, 0, 1] - luma) / (2 - 2 * red)
-    return np.column_stack([np.array([219 * luma, 224 * cb, 224 * cr]) / 255, [16, 128, 128]])
 
 
 def _halved(picture: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
-"""From a video's Y'CbCr code values to the BGR that an ordinary screen would show."""
+"""Convert a video's Y'CbCr to BGR, tone-mapping HDR and wide primaries to BT.709."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -18,19 +18,29 @@ TO_BT709 = {
 }
 REFERENCE_WHITE_NITS = 203.0  # Where BT.2408 puts white paper in HDR.
 BRIGHTEST_WHITE_NITS = 1000.0  # Anything brighter is a lamp or a window.
-WHITE_PERCENTILE = 99.5  # Glints cover less of the picture than the rest, and may clip.
-HLG_PEAK_NITS = 1000.0  # The nominal screen of BT.2100, whose system gamma is 1.2.
+WHITE_PERCENTILE = 99.5  # Brighter pixels are specular highlights, and may clip.
+HLG_PEAK_NITS = 1000.0  # The nominal display of BT.2100, whose system gamma is 1.2.
 HLG_LUMINANCE_BGR = np.array([[0.0593, 0.6780, 0.2627]])
 SCREEN_GAMMA = 2.4  # BT.1886.
 
 _SIGNAL = np.linspace(0, 1, 256)
-# Light is quantised as its square root, which is quick to take and keeps the shadows' precision.
+# Linear light is quantised as its square root, which is fast and keeps precision in the shadows.
 _ROOT_TO_SIGNAL = np.rint(255 * _SIGNAL ** (2 / SCREEN_GAMMA)).astype(np.uint8)
 
 
+@cache
+def bgr_to_yuv(matrix: int, full_range: bool = False) -> np.ndarray:
+    """(3, 4) affine map from B'G'R' codes to Y'CbCr codes."""
+    red, blue = LUMA_WEIGHTS.get(matrix, BT601)
+    luma = np.array([blue, 1 - red - blue, red])
+    cb, cr = ([1, 0, 0] - luma) / (2 - 2 * blue), ([0, 0, 1] - luma) / (2 - 2 * red)
+    black, luma_span, chroma_span = (0, 255, 255) if full_range else (16, 219, 224)
+    return np.column_stack([np.array([luma * luma_span, cb * chroma_span, cr * chroma_span]) / 255, [black, 128, 128]])
+
+
 @dataclass(frozen=True)
-class Colours:
-    """What a video's 8-bit code values mean."""
+class ColourSpace:
+    """The colour space of a video's 8-bit planes."""
 
     matrix: int
     full_range: bool
@@ -47,15 +57,15 @@ class Colours:
         signal = cv2.transform(yuv, self._to_signal)
         if not self.is_hdr and self.primaries not in TO_BT709:
             return signal
-        light = self._light(signal)
+        light = self._linear_light(signal)
         # Highlights are scaled down, not clipped channel by channel, so that they keep their hue.
         peak = np.maximum(_brightest_channel(light), 1)
         root = cv2.sqrt(cv2.divide(light, cv2.merge([peak] * 3)))
         return cv2.LUT(cv2.convertScaleAbs(root, alpha=255), _ROOT_TO_SIGNAL)
 
-    def exposed_for(self, yuv: np.ndarray) -> "Colours":
-        """These colours with white raised to that of a sample (h, w, 3), as phones expose HDR above the reference."""
-        light = self._light(cv2.transform(yuv, self._to_signal))
+    def exposed_for(self, yuv: np.ndarray) -> "ColourSpace":
+        """A copy with the white level of an (h, w, 3) sample, since phones expose HDR above the reference white."""
+        light = self._linear_light(cv2.transform(yuv, self._to_signal))
         white = float(np.percentile(_brightest_channel(light), WHITE_PERCENTILE))
         return replace(self, white_nits=min(self.white_nits * max(white, 1.0), BRIGHTEST_WHITE_NITS))
 
@@ -69,16 +79,11 @@ class Colours:
     @cached_property
     def _to_signal(self) -> np.ndarray:
         """(3, 4) affine map from Y'CbCr codes to B'G'R' codes."""
-        red, blue = LUMA_WEIGHTS.get(self.matrix, BT601)
-        luma = np.array([blue, 1 - red - blue, red])
-        cb, cr = ([1, 0, 0] - luma) / (2 - 2 * blue), ([0, 0, 1] - luma) / (2 - 2 * red)
-        black, luma_span, chroma_span = (0, 255, 255) if self.full_range else (16, 219, 224)
-        inverse = 255 * np.linalg.inv([luma * luma_span, cb * chroma_span, cr * chroma_span])
-        return np.column_stack([inverse, -inverse @ [black, 128, 128]])
+        return np.linalg.inv(np.vstack([bgr_to_yuv(self.matrix, self.full_range), [0, 0, 0, 1]]))[:3]
 
     @cached_property
     def _to_linear(self) -> np.ndarray:
-        """(256,) float32: the light of each signal code, where 1 is white."""
+        """(256,) float32: the linear light of each signal code, where 1 is white."""
         if self.transfer == PQ:
             power = _SIGNAL ** (1 / 78.84375)
             nits = 10000 * (np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)) ** (1 / 0.1593017578125)
@@ -89,7 +94,7 @@ class Colours:
             return (scene * (HLG_PEAK_NITS / self.white_nits) ** (1 / 1.2)).astype(np.float32)
         return (_SIGNAL**SCREEN_GAMMA).astype(np.float32)
 
-    def _light(self, signal: np.ndarray) -> np.ndarray:
+    def _linear_light(self, signal: np.ndarray) -> np.ndarray:
         """(h, w, 3) uint8 B'G'R' to (h, w, 3) float32 linear BGR in BT.709 primaries, where 1 is white."""
         light = cv2.LUT(signal, self._to_linear)
         if self.transfer == HLG:

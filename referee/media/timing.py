@@ -1,9 +1,11 @@
-"""Make a video's timestamps usable."""
+"""Times in a video: repairing timestamps, cutting, and formatting."""
 
-# A step back of more than this is a new clock, as where two recordings were joined. A smaller one is jitter.
-RESTART_SECONDS = 0.15
-# So is a step forward of more than this, which no pause in a game explains.
-LEAP_SECONDS = 3000.0
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+MAX_STEP_BACK_S = 0.15  # A smaller step back is jitter. A larger one is a clock reset, as between joined recordings.
+MAX_STEP_FORWARD_S = 3000.0  # No pause in a game is this long, so a larger step is a clock reset too.
 
 
 class Clock:
@@ -21,7 +23,7 @@ class Clock:
             time = 0.0 if stamp is None else max(stamp - self._origin, 0.0)
         elif stamp is None or stamp == self._stamp:
             time = self._time + self._period
-        elif self._stamp is not None and not -RESTART_SECONDS <= stamp - self._stamp <= LEAP_SECONDS:
+        elif self._stamp is not None and not -MAX_STEP_BACK_S <= stamp - self._stamp <= MAX_STEP_FORWARD_S:
             time = self._time + self._period
             self._origin = stamp - time
         elif stamp - self._origin <= self._time + 1e-6:
@@ -32,13 +34,32 @@ class Clock:
         return time
 
 
-def shortest_gap(frame_rate: float, max_rate: float | None) -> float:
-    """The seconds to leave between kept frames so as to keep every n-th, for the n that comes nearest `max_rate`."""
-    stride = round(frame_rate / max_rate) if max_rate else 1
-    return (stride - 0.5) / frame_rate if stride > 1 else 0.0
+@dataclass(frozen=True)
+class Cut:
+    """The seconds from `start` to `end` of a video, played `slowdown` times slower. Only a last cut has no end."""
+
+    start: float = 0.0
+    end: float = math.inf
+    slowdown: int = 1
+
+    def played(self, time: float) -> float:
+        """Convert a time in the video to seconds since the cut began to play."""
+        return (time - self.start) * self.slowdown
+
+    @property
+    def seconds(self) -> float:
+        return self.played(self.end)
 
 
-def minutes(seconds: float, decimals: int = 1) -> str:
+def in_sequence(cuts: Iterable[Cut]) -> Iterator[tuple[float, Cut]]:
+    """Each cut with the time at which it begins to play."""
+    offset = 0.0
+    for cut in cuts:
+        yield offset, cut
+        offset += cut.seconds
+
+
+def format_time(seconds: float, decimals: int = 1) -> str:
     """A time as people read it, such as 1:23.4."""
     whole, rest = divmod(round(seconds * 10**decimals), 60 * 10**decimals)
     return f"{whole}:{rest / 10**decimals:0{decimals + 3}.{decimals}f}"

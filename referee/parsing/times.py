@@ -12,7 +12,7 @@ _UNITS = re.compile(
     rf"(?:({_NUMBER}) ?(s(?:ecs?|econds?)?|\")?)?"
 )
 _SECONDS_IN = (3600, 60, 1)
-#: A decimal comma, and the curly quotation marks and primes that phones put for ' and ".
+# A decimal comma, and the curly quotation marks and primes that phones put for ' and ".
 _PLAIN_SIGNS = str.maketrans(",\u2019\u2032\u201d\u2033", ".''\"\"")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from referee.errors import InputError, Notice
-from referee.media import Video, minutes
+from referee.media import Video, format_time
 from referee.record import Record
 from referee.record.renaming import renamed_event
 from referee.rules import Cause, Doubt, Event, Figure, Flip, Grab, Reason, Round, Settings, Shout, Variant, play
@@ -67,7 +67,7 @@ def detect_events(
     warnings += [warning for warning in video.warnings if warning not in warnings]
     if not any(isinstance(event, Flip) for event in events):
         cause = "no_colour" if engine.saw_greyscale else "no_flip" if engine.found_table else "no_figures"
-        part = f" from {minutes(start)} to {minutes(length) if length else 'its end'}" if start or end else ""
+        part = f" from {format_time(start)} to {format_time(length) if length else 'its end'}" if start or end else ""
         check = f"{video} shows no game{part}: {NO_GAME[cause]}, and check the picture with `referee calibrate`."
         raise InputError(" ".join([check, *video.warnings]), cause=cause)
     warnings += [Notice(GREYSCALE, cause="no_colour")] if engine.saw_greyscale else _never_in_view(events)
@@ -108,7 +108,9 @@ def _slow_motion(events: list[Event], until: float, video: Video, warnings: list
     """Add doubts and a warning for what looks like slow motion, unless the user has declared normal speed."""
     slow = [] if any(part.factor == 1 for part in video.slow_motion) else list(slow_stretches(events, until))
     if slow:
-        where = " and ".join(f"from {minutes(doubt.at)} to {minutes(doubt.until or doubt.at)}" for doubt in slow)
+        where = " and ".join(
+            f"from {format_time(doubt.at)} to {format_time(doubt.until or doubt.at)}" for doubt in slow
+        )
         looks = "still looks" if video.slow_motion else "looks"
         message = f"The video {looks} like slow motion {where}, so those rounds are for review. {SLOW_REMEDY}"
         warnings.append(Notice(message, cause="looks_slow"))

@@ -7,12 +7,12 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from referee.errors import InputError, explaining
+from referee.errors import InputError, wrap_os_errors
 from referee.parsing.players import Players, check_players
 from referee.record import fields
 from referee.rules import Figure, Settings
 from referee.rules.settings import normalise_name
-from referee.storage.outputs import write_output
+from referee.storage import write_output
 from referee.vision.detect.figure_colours import SIZES_MM, Paint
 from referee.voice import Voice, Word, read_voice
 
@@ -88,7 +88,7 @@ def write_profile(path: Path, profile: Profile, voices: bool = False) -> None:
 
 
 def read_profile(path: Path) -> Profile:
-    with explaining(f"The table profile {path} cannot be read"), path.open("rb") as file:
+    with wrap_os_errors(f"The table profile {path} cannot be read"), path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES >> 20} MB, too large for a table profile. Give the .json file.")

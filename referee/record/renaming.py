@@ -17,8 +17,7 @@ from referee.record.serialisation import decode_event, encode_event, encode_head
 from referee.record.writer import format_line
 from referee.rules import Cause, Doubt, Event, Reason, Settings
 from referee.rules.reasons import rename_players
-from referee.storage.locks import claim, take_turn
-from referee.storage.outputs import drafting
+from referee.storage import atomic_write, claim, write_lock
 
 Names = Mapping[str, str]
 """The new name of each player who gets one."""
@@ -58,7 +57,7 @@ def renamed_event(event: Event, names: Names) -> Event | None:
 
 def rewrite_record(path: Path, names: Names, header: Record) -> None:
     """Rename the players throughout the file, and replace its header. Unknown fields are kept."""
-    with take_turn(path):
+    with write_lock(path):
         old, folder = read_record(path), path.resolve().parent
         first, *others = (line for _, line in read_text(path).lines())
         lines = [_patch_line(first, encode_header(old, folder), encode_header(header, folder))]
@@ -71,7 +70,7 @@ def rewrite_record(path: Path, names: Names, header: Record) -> None:
 
 def amend_header(path: Path, **changes: Any) -> None:
     """Change the given fields of the `Record`, and nothing else in the file."""
-    with take_turn(path):
+    with write_lock(path):
         header = read_header(path)
         if (amended := replace(header, **changes)) != header:
             rewrite_record(path, {}, amended)
@@ -80,7 +79,7 @@ def amend_header(path: Path, **changes: Any) -> None:
 def replace_file(path: Path, content: bytes) -> None:
     """Replace a record's file atomically. Raises `InputError` if a live game is writing to it."""
     target = Path(os.path.realpath(path))
-    with writing(path), take_turn(path), claim(path), drafting(target) as draft:
+    with writing(path), write_lock(path), claim(path), atomic_write(target) as draft:
         draft.write_bytes(content)
         draft.chmod(target.stat().st_mode)
 

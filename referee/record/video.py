@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from referee.errors import InputError, explaining
+from referee.errors import InputError, wrap_os_errors
 from referee.record.model import Record, VideoIdentity
 
 # One megabyte spread over the file tells any two videos apart, and costs the same for an hour as for a minute.
@@ -20,7 +20,7 @@ MARK_WITHIN_BYTES, TS_SYNC = 1024, b"G"
 def identify_video(path: Path) -> VideoIdentity:
     """Return the identity of a video file, for a record's header."""
     digest = hashlib.sha256()
-    with explaining(f"{path} cannot be read"), path.open("rb") as file:
+    with wrap_os_errors(f"{path} cannot be read"), path.open("rb") as file:
         size = file.seek(0, os.SEEK_END)
         for index in range(SAMPLES):
             file.seek(max(size - SAMPLE_BYTES, 0) * index // (SAMPLES - 1))

@@ -14,8 +14,7 @@ from referee.record.reader import Text, encode_checked, flip_times, parse_events
 from referee.record.serialisation import decode_header, encode_header
 from referee.record.video import identify_video
 from referee.rules import Event, Settings, View
-from referee.storage.locks import PATIENCE_S, claim, take_turn
-from referee.storage.outputs import check_folder, drafting
+from referee.storage import LOCK_TIMEOUT_S, atomic_write, check_folder, claim, write_lock
 
 
 def format_line(value: Any, encoding: str = "utf-8") -> str:
@@ -51,14 +50,14 @@ def write_record(path: Path | str, record: Record, overwrite: bool = False) -> N
     decode_header(header, target.parent)
     times = flip_times(record.events)
     lines = [header, *(encode_checked(event, record.settings, times) for event in record.events)]
-    with writing(path), drafting(target, _reserve(target, overwrite)) as draft:
+    with writing(path), atomic_write(target, _reserve(target, overwrite)) as draft:
         draft.write_bytes("".join(f"{format_line(line)}\n" for line in lines).encode())
 
 
 @contextmanager
 def _reserve(target: Path, overwrite: bool) -> Iterator[None]:
     if overwrite:
-        with take_turn(target), claim(target):
+        with write_lock(target), claim(target):
             yield
     else:
         target.touch(exist_ok=False)  # Another program may have taken the name since the check.
@@ -146,9 +145,9 @@ class SharedRecord:
             raise InputError(self._error)
 
     @contextmanager
-    def locked(self, patience: float = PATIENCE_S) -> Iterator[None]:
+    def locked(self, patience: float = LOCK_TIMEOUT_S) -> Iterator[None]:
         """Hold the write lock, waiting up to `patience` seconds for it, and refresh."""
-        with writing(self.path), take_turn(self.path, patience):
+        with writing(self.path), write_lock(self.path, patience):
             self.refresh()
             yield
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from referee.languages import isolated
-from referee.media.cuts import Cut, in_sequence
+from referee.media.timing import Cut, in_sequence
 from referee.rules import Game, Round
 
 from .colours import AMBER, GREEN, OUTCOME_COLOURS, WHITE, Rgb

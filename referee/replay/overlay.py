@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from referee.languages import isolated
 from referee.media.canvas import Box, Sticker
-from referee.media.resize import Size
+from referee.media.frame import Size
 from referee.record import Record
 from referee.rules import Attempt, Grab, Round, Shout
 from referee.vision.geometry import as_array, from_hour

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from PIL import Image, ImageDraw
 
 from referee.media.canvas import Box, even
-from referee.media.resize import Size
+from referee.media.frame import Size
 
 from .captions import Caption, Commentary
 from .colours import AMBER, BACKGROUND, MUTED, SURFACE, WHITE, Rgb, player_colour

@@ -1,7 +1,7 @@
-"""A round in sentences, for the sheet, the replay and the subtitles alike."""
+"""Chooses the catalogue's phrases for a round, for sheets, replays and subtitles. The wording is in `languages`."""
 
 from referee.languages import capital, catalogue
-from referee.media.timing import minutes
+from referee.media.timing import format_time
 from referee.rules import (
     AddRound,
     Attempt,
@@ -22,7 +22,7 @@ from .margin import Margin, done
 from .outcomes import InDoubt, Outcome, in_doubt, is_shouted
 
 SIGNS = {Outcome.RIGHT: "✓", Outcome.WRONG: "✗", Outcome.UNKNOWN: "?"}
-WORDED = {Outcome.LATE: "too_late", Outcome.EARLY: "too_early", Outcome.OVERRULED: "overruled"}
+PHRASE_KEYS = {Outcome.LATE: "too_late", Outcome.EARLY: "too_early", Outcome.OVERRULED: "overruled"}
 
 
 class Words:
@@ -32,11 +32,11 @@ class Words:
         self._settings, self.say = settings, catalogue(language)
 
     def call(self, call: Outcome) -> str:
-        """What is written after an attempt."""
-        return SIGNS.get(call) or self.say(WORDED[call])
+        """The sign or words that follow an attempt, such as a tick or "too late"."""
+        return SIGNS.get(call) or self.say(PHRASE_KEYS[call])
 
     def flipped(self, played: Round) -> str:
-        time = self.say.number(minutes(played.revealed_at))
+        time = self.say.number(format_time(played.revealed_at))
         return self.say("flipped_at" if played.flip.flip_seen else "lying_at", time=time)
 
     def task(self, played: Round) -> str:
@@ -65,8 +65,8 @@ class Words:
         return self.say("word", figure=figure) if isinstance(attempt, Shout) else self.say.figure(figure)
 
     def since_flip(self, time: float, played: Round) -> str:
-        """If the flip was not seen, that is unknown, and this is the time in the video."""
-        return self.say.number(f"{time - played.revealed_at:+.2f} s" if played.flip.flip_seen else minutes(time, 2))
+        """Seconds since the flip, or the time in the video if the flip was not seen."""
+        return self.say.number(f"{time - played.revealed_at:+.2f} s" if played.flip.flip_seen else format_time(time, 2))
 
     def reaction(self, attempt: Attempt, played: Round) -> list[str]:
         time = self.say.number(f"{attempt.at - played.revealed_at:.2f}")
@@ -83,7 +83,7 @@ class Words:
         return self.say(key if sure else f"guess_{key}", player=played.winner)
 
     def heading(self, played: Round) -> tuple[str, str]:
-        """What is sure of a round, and then what is not. Either may be empty."""
+        """What is certain about a round, and what is in doubt. Either may be empty."""
         match in_doubt(played, self._settings):
             case None:
                 return self.outcome(played), ""
@@ -98,7 +98,7 @@ class Words:
         return self.say("answer_is", figure=played.answer), self.say(unsure)
 
     def standing(self, played: Round) -> str:
-        """A word or two on a round that is not simply the camera's call."""
+        """The label "for review", "corrected" or "confirmed", or an empty string."""
         if played.doubts:
             return self.say("for_review")
         if any(not isinstance(correction, Confirm) for correction in played.corrections):
@@ -106,7 +106,7 @@ class Words:
         return self.say("confirmed") if played.corrections else ""
 
     def margin(self, played: Round, margin: Margin) -> str:
-        """The margin is always the camera's, even where a person has named another winner."""
+        """The margin that the camera measured, marked as such if a correction changed the winner."""
         text = margin.text(self.say)
         return self.say("before_correction", margin=text) if played.is_overruled else text
 
@@ -128,14 +128,14 @@ class Words:
 
     def corrections(self, played: Round) -> list[str]:
         """What the players changed, the call that this replaced, and their note."""
-        own_words = [self.say("note", note=made.note) for made in played.corrections if made.note][-1:]
+        note = [self.say("note", note=made.note) for made in played.corrections if made.note][-1:]
         if all(isinstance(correction, Confirm) for correction in played.corrections):
-            return own_words
+            return note
         latest = {type(correction): self._change(correction) for correction in played.corrections}
         notes = [self.say("changes", changes=self.say("semicolon").join(filter(None, latest.values())))]
         if (call := played.camera_call) and call.winner != played.winner:
             notes.append(self.say("camera_gave" if call.winner else "camera_gave_nobody", player=call.winner))
-        return notes + own_words
+        return notes + note
 
     def _mistake(self, fault: Fault) -> str | None:
         if (attempt := fault.attempt) is None:

@@ -10,9 +10,9 @@ from referee.errors import InputError
 from referee.media import Frame, Video, VideoWriter
 from referee.media.canvas import Canvas, even
 from referee.media.conversion import MAX_STORED_PIXELS
-from referee.media.cuts import Cut, in_sequence
-from referee.media.files.audio_writer import Sound
-from referee.media.resize import Size, fitted
+from referee.media.files.writer import Sound
+from referee.media.frame import Size, fitted
+from referee.media.timing import Cut, in_sequence
 from referee.record import Record
 from referee.rules import Round, play
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from referee.errors import Notice
 from referee.media import Video
-from referee.media.audio import MUTE
+from referee.media.audio import SILENCE_LEVEL
 from referee.rules import Cause, Doubt, Event, Reason, Settings, Shout
 
 from .delay import Knocks, delay
@@ -57,7 +57,7 @@ class Recording:
             self._found.append(Doubt(last, Reason(Cause.SOUND_ENDED), stop if stop < math.inf else last + 3600))
         #: What can be said before the pictures are watched.
         self.warnings: list[str] = [*likeness_warnings(voices)]
-        if loudest < MUTE:
+        if loudest < SILENCE_LEVEL:
             self._found, self.warnings = [], [NO_SOUND]
 
     def shouts(

@@ -1,4 +1,4 @@
-"""Tables of routes, and how Starlette answers from them. No address ever names a file."""
+"""Route tables, and their conversion to Starlette routers. No URL is ever turned into a file path."""
 
 import asyncio
 import json
@@ -25,7 +25,7 @@ from referee.record.reader import parse_line
 
 #: A correction takes a few hundred bytes.
 MAX_BODY_BYTES = 16 * 1024
-#: A request whose body stands still for this long is given up.
+#: A request whose body stalls for this long times out.
 STALLED_S = 20.0
 STATIC = Path(__file__).parent / "static"
 TYPES = {
@@ -36,19 +36,21 @@ TYPES = {
     ".json": "application/json",
 }
 #: In place of a method: the route gets the path's parameters, and returns the `Routes` below that path.
-BELOW = "BELOW"
+MOUNT = "MOUNT"
 
 Routes = Mapping[tuple[str, str], Callable[[Any], Any]]
-"""By method and path. A route returns a Starlette response, and may raise `InputError`.
+"""Handlers by method and path. Each returns a response or a JSON value (None for `{}`), or raises `InputError`.
 
 A plain function runs in a thread, and gets a GET's query as a dict or a POST's JSON. An `async` one gets the request,
-whose body is application/octet-stream, and reads as much of it as it will take.
+whose body is application/octet-stream.
 """
 
 
 class Reply(Response):
-    def __init__(self, body: bytes, type: str = "application/octet-stream", status: int = HTTPStatus.OK) -> None:
-        super().__init__(body, status, media_type=type)
+    """A response. With None as its body, it has status 204."""
+
+    def __init__(self, body: bytes | None, type: str = "application/octet-stream", status: int = HTTPStatus.OK) -> None:
+        super().__init__(body, HTTPStatus.NO_CONTENT if body is None else status, media_type=type)
 
     @classmethod
     def json(cls, document: Any, status: int = HTTPStatus.OK) -> "Reply":
@@ -75,26 +77,24 @@ def text_in(body: Any, name: str) -> str:
     return fields.read_object(body, {name: fields.text}, {})[name]
 
 
-def command(action: Callable[..., object], *names: str, optional: str | None = None) -> Callable[[Any], Reply]:
-    """The route that calls `action` with the texts of those names in a POST, and has nothing to answer."""
+def command(action: Callable[..., object], *names: str) -> Callable[[Any], None]:
+    """A POST handler that calls `action` with those text fields of the body, and returns nothing."""
 
-    def obey(body: Any) -> Reply:
-        last = [fields.read_object(body, {}, {optional: fields.text}).get(optional)] if optional else []
-        action(*(text_in(body, name) for name in names), *last)
-        return Reply.json({})
+    def handle(body: Any) -> None:
+        action(*(text_in(body, name) for name in names))
 
-    return obey
+    return handle
 
 
-async def body_of(request: Request, most_bytes: int) -> bytes:
-    too_long = InputError(f"A request may hold {most_bytes} bytes at most. Send less at a time.")
-    if int(request.headers.get("Content-Length", 0)) > most_bytes:
+async def body_of(request: Request, max_bytes: int) -> bytes:
+    too_long = InputError(f"A request may hold {max_bytes} bytes at most. Send less at a time.")
+    if int(request.headers.get("Content-Length", 0)) > max_bytes:
         raise too_long
     body, chunks = bytearray(), request.stream()
     try:
         while chunk := await asyncio.wait_for(anext(chunks), STALLED_S):
             body += chunk
-            if len(body) > most_bytes:
+            if len(body) > max_bytes:
                 raise too_long
     except TimeoutError:
         raise HTTPException(HTTPStatus.REQUEST_TIMEOUT, "The request stalled. Send it again.") from None
@@ -102,64 +102,65 @@ async def body_of(request: Request, most_bytes: int) -> bytes:
 
 
 def page(name: str | Path) -> Callable[[Any], Reply]:
-    """The route that sends this file of `static/`."""
+    """A handler that sends this file. A relative path is in `static/`."""
     file = STATIC / name
     return lambda _: Reply(file.read_bytes(), TYPES[file.suffix])
 
 
-def static_routes() -> Routes:
-    """The scripts, styles, icons and catalogues, and the page that teaches the game."""
-    files = [*STATIC.iterdir(), *languages.FOLDER.iterdir()]
+def common_routes() -> Routes:
+    """The routes of every server: static files, catalogues, "How to play", and whether pages may offer changes."""
+    files = {file.relative_to(STATIC).as_posix(): file for file in STATIC.rglob("*") if file.suffix in TYPES}
+    files |= {f"languages/{file.name}": file for file in languages.FOLDER.glob("*.json")}
     return {
-        **{("GET", f"/static/{file.name}"): page(file) for file in files if file.suffix in TYPES},
-        ("GET", "/how-to-play/"): page("how-to-play.html"),
-        ("GET", "/how-to-play/api/cards"): lambda _: Reply.json(legal_cards()),
+        **{("GET", f"/static/{name}"): page(file) for name, file in files.items()},
+        ("GET", "/how-to-play/"): page("how-to-play/how-to-play.html"),
+        ("GET", "/how-to-play/api/cards"): lambda _: legal_cards(),
+        ("GET", "/api/access"): lambda _: {"edit": True},
     }
 
 
-def access_routes(edit: bool) -> Routes:
-    """Tells the pages whether to offer changes."""
-    return {("GET", "/api/access"): lambda _: Reply.json({"edit": edit})}
-
-
 def read_only(routes: Routes) -> Routes:
-    """The same routes, with every POST refused, below them too."""
+    """The same routes with every POST refused, in mounted routes too."""
 
     def refuse(_: Any) -> Reply:
         message = "This link only watches. To correct or upload, ask for the second QR code on the laptop."
         return Reply.error(message, HTTPStatus.FORBIDDEN, cause="watch_only")
 
-    def guarded(method: str, route: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        if method == BELOW:
+    def wrap(method: str, route: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        if method == MOUNT:
             return lambda found: read_only(route(found))
         return route if method == "GET" else refuse
 
-    return {key: guarded(key[0], route) for key, route in routes.items()} | dict(access_routes(edit=False))
+    wrapped = {key: wrap(key[0], route) for key, route in routes.items()}
+    return wrapped | {("GET", "/api/access"): lambda _: {"edit": False}}
 
 
 def router(routes: Routes) -> Router:
     return Router(
         [
-            Mount(path, partial(_descend, route))
-            if method == BELOW
-            else Route(path, partial(_answer, route), methods=[method])
+            Mount(path, partial(_mount, route))
+            if method == MOUNT
+            else Route(path, partial(_respond, route), methods=[method])
             for (method, path), route in routes.items()
         ]
     )
 
 
-async def _descend(find: Callable[[Any], Routes], scope: Scope, receive: Receive, send: Send) -> None:
+async def _mount(find: Callable[[Any], Routes], scope: Scope, receive: Receive, send: Send) -> None:
     await router(await run_in_threadpool(find, scope["path_params"]))(scope, receive, send)
 
 
-async def _answer(route: Callable[[Any], Any], request: Request) -> Response:
+async def _respond(route: Callable[[Any], Any], request: Request) -> Response:
     streamed, reading = iscoroutinefunction(route), request.method == "GET"
-    # Forms can send neither kind, and scripts of other origins must first ask for a permission that is never given.
+    # Against CSRF: forms can send neither type, and other origins' scripts need a CORS preflight, which always fails.
     kind = "application/octet-stream" if streamed else "application/json"
     if not reading and request.headers.get("Content-Type", "").partition(";")[0].strip().lower() != kind:
         raise HTTPException(HTTPStatus.FORBIDDEN, f"Changes are accepted only as {kind}.")
     if streamed:
-        return await route(request)
-    if reading:
-        return await run_in_threadpool(route, dict(request.query_params))
-    return await run_in_threadpool(route, parse_line((await body_of(request, MAX_BODY_BYTES)).decode(errors="replace")))
+        result = await route(request)
+    elif reading:
+        result = await run_in_threadpool(route, dict(request.query_params))
+    else:
+        body = await body_of(request, MAX_BODY_BYTES)
+        result = await run_in_threadpool(route, parse_line(body.decode(errors="replace")))
+    return result if isinstance(result, Response) else Reply.json({} if result is None else result)

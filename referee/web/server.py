@@ -1,4 +1,4 @@
-"""Starlette on uvicorn, on loopback unless told otherwise."""
+"""The HTTP server: Starlette on uvicorn, on loopback by default."""
 
 import errno
 import gc
@@ -7,9 +7,8 @@ import ssl
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from http import HTTPStatus
-from typing import Self
 
 import uvicorn
 from starlette.applications import Starlette
@@ -17,25 +16,33 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from referee.errors import InputError, told_to_page
+from referee.errors import InputError, error_json
 
-from .access import LOOPBACK, Guard, Invitation, new_token
-from .connections import ACCEPTS_PER_TURN, Listener
-from .routing import Reply, Routes, access_routes, router, static_routes
+from .access import ACCEPTS_PER_TURN, LOOPBACK, Guard, Invitation, Listener, new_token
+from .routing import Reply, Routes, common_routes, router
 
 #: The same port every time, if it is free, so that links to rounds keep working.
-USUAL_PORT = 8642
-#: On stopping, answers that are under way get this long.
+HTTP_PORT = 8642
+#: Likewise for the phone that films, whose browser stores the camera permission by port.
+HTTPS_PORT = 8643
+#: On shutdown, running requests get this long to finish.
 STOP_WITHIN_S = 1
-#: A closed TLS connection keeps 256 KiB until a full collection, which Python may put off for thousands of them.
-CONNECTIONS_A_COLLECTION = 64
+#: A closed TLS connection keeps 256 KiB until a full garbage collection, which Python may put off for long.
+CONNECTIONS_PER_GC = 64
+#: The phone that films learns these errors from their status. Any other `InputError` is a 400.
+STATUS_BY_CAUSE = {
+    "dismissed": HTTPStatus.LOCKED,
+    "occupied": HTTPStatus.CONFLICT,
+    "out_of_turn": HTTPStatus.GONE,
+    "too_fast": HTTPStatus.TOO_MANY_REQUESTS,
+}
 
 
-class Server:
-    """Takes its port at once, so that a busy one is reported before any long work. Set `routes`, then serve.
+class Server(AbstractContextManager["Server"]):
+    """Binds its port at once, so that a busy one is reported before any long work. Set `routes`, then serve.
 
-    It answers only those who have the token in its `url`. With an `invitation`, it has that address and token.
-    With `tls`, it speaks HTTPS. Any number of servers may run at once.
+    It answers only those who have the token in its `url`. An `invitation` sets the address and the token.
+    With `tls`, it serves HTTPS. Any number of servers may run at once.
     """
 
     def __init__(
@@ -44,19 +51,16 @@ class Server:
         self.invitation, self._tls = invitation or Invitation(LOOPBACK), tls
         self._apps: dict[str, ASGIApp] = {}
         self.routes = {}
-        self.socket = Listener(_listen(self.invitation.address, port))
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)  # Or each small answer waits 40 ms.
+        self.socket = Listener(_listen(self.invitation.address, port, HTTPS_PORT if tls else HTTP_PORT))
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)  # Or each small response waits 40 ms.
         self.host, self.port = self.socket.getsockname()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.socket.close()
 
     @property
     def routes(self) -> Routes:
-        """Besides the static files. They may be replaced while it serves."""
+        """The routes besides `common_routes`. They may be replaced while it serves."""
         return self._routes
 
     @routes.setter
@@ -69,7 +73,7 @@ class Server:
         return self._link(self.invitation.token)
 
     def grant(self, routes: Routes) -> str:
-        """A link with a new token, which leads to these routes in place of the server's own."""
+        """Return a link with a new token, which serves these routes instead of the server's own."""
         self._apps[token := new_token()] = _application(routes)
         return self._link(token)
 
@@ -78,7 +82,7 @@ class Server:
         """Serve for the length of a `with` block, once."""
         tls, guard = self._tls, Guard(self._apps, self.host, self.socket.admit)
         config = uvicorn.Config(
-            _collecting(guard) if tls else guard,
+            _collect_garbage(guard) if tls else guard,
             # Windows' default loop closes the listening socket when one client resets its connection (CPython 93821).
             loop="asyncio:SelectorEventLoop",
             backlog=ACCEPTS_PER_TURN,
@@ -87,7 +91,7 @@ class Server:
             ws="none",
             lifespan="off",
             log_config=None,
-            log_level="critical",  # The terminal is the user's, and stays quiet.
+            log_level="critical",  # Keep the user's terminal quiet.
             proxy_headers=False,
             server_header=False,
             timeout_graceful_shutdown=STOP_WITHIN_S,
@@ -103,7 +107,7 @@ class Server:
             thread.join(2 * STOP_WITHIN_S)
 
     def serve_forever(self) -> None:
-        """Until Ctrl+C."""
+        """Serve until Ctrl+C."""
         with self.in_background():
             while True:
                 time.sleep(1)  # Windows does not interrupt a wait for a thread.
@@ -117,17 +121,17 @@ class Server:
 
 def _application(routes: Routes) -> ASGIApp:
     return Starlette(
-        routes=router({**access_routes(edit=True), **routes, **static_routes()}).routes,
-        exception_handlers=dict.fromkeys((InputError, HTTPException, ClientDisconnect, Exception), _explain),
+        routes=router({**common_routes(), **routes}).routes,
+        exception_handlers=dict.fromkeys((InputError, HTTPException, ClientDisconnect, Exception), _error_reply),
     )
 
 
-def _collecting(app: ASGIApp) -> ASGIApp:
+def _collect_garbage(app: ASGIApp) -> ASGIApp:
     clients = set()
 
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         clients.add(scope["client"])
-        if len(clients) >= CONNECTIONS_A_COLLECTION:
+        if len(clients) >= CONNECTIONS_PER_GC:
             clients.clear()
             gc.collect()
         await app(scope, receive, send)
@@ -135,24 +139,24 @@ def _collecting(app: ASGIApp) -> ASGIApp:
     return answer
 
 
-def _listen(host: str, port: int | None) -> socket.socket:
+def _listen(host: str, port: int | None, default: int) -> socket.socket:
     try:
-        return socket.create_server((host, USUAL_PORT if port is None else port))
+        return socket.create_server((host, default if port is None else port))
     except OSError as error:
         if port is None:
-            return _listen(host, 0)
+            return _listen(host, 0, default)
         cause = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
         raise InputError(f"Port {port} {cause}. Choose another, or leave out --port.") from None
 
 
-async def _explain(request: Request, error: Exception) -> Reply:
+async def _error_reply(request: Request, error: Exception) -> Reply:
     match error:
         case InputError():
-            return Reply.json(error.explained(), HTTPStatus.BAD_REQUEST)
+            return Reply.json(error.explained(), STATUS_BY_CAUSE.get(error.cause or "", HTTPStatus.BAD_REQUEST))
         case ClientDisconnect():
             return Reply.error("The request broke off.", HTTPStatus.BAD_REQUEST)
         case HTTPException(status_code=HTTPStatus.NOT_FOUND | HTTPStatus.METHOD_NOT_ALLOWED):
             return Reply.error("There is nothing at this address.", HTTPStatus.NOT_FOUND)
         case HTTPException():
             return Reply.error(error.detail, error.status_code)
-    return Reply.json(told_to_page(error, request.url.path), HTTPStatus.INTERNAL_SERVER_ERROR)
+    return Reply.json(error_json(error, request.url.path), HTTPStatus.INTERNAL_SERVER_ERROR)

@@ -1,6 +1,6 @@
 import pytest
 
-from referee.storage.outputs import games_folder
+from referee.storage import games_folder
 from tests.app.harness import running_app
 from tests.media.clips import write_clip
 

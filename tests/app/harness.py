@@ -12,7 +12,7 @@ from referee.media import Video
 from referee.pipeline.videos import identify
 from referee.record import Record, write_record
 from referee.rules import Settings
-from referee.storage.outputs import games_folder
+from referee.storage import games_folder
 from referee.web.phones.viewers import Guests
 from referee.web.routes.home import app_routes
 from referee.web.server import Server
@@ -90,7 +90,7 @@ class App(Rig):
 
 @contextmanager
 def running_app(script=GAME, camera="no such camera"):
-    home = Home(camera, witnesses=lambda *_: [nullcontext(Script(script))])
+    home = Home(camera, event_sources=lambda *_: [nullcontext(Script(script))])
     with ExitStack() as stack:
         server, guests = stack.enter_context(Server(0)), stack.enter_context(closing(Guests("127.0.0.1")))
         server.routes = app_routes(home, guests)

@@ -20,7 +20,7 @@ from referee.app.library.uploads import saved_videos
 from referee.errors import InputError
 from referee.live.game.unfinished import unfinished_games
 from referee.live.inputs import NoCamera
-from referee.storage.outputs import games_folder
+from referee.storage import games_folder
 from tests.app.games import DECK, rounds
 from tests.app.harness import FakeJudge, running_app, save_game
 from tests.cli.running import raising
@@ -192,13 +192,13 @@ def test_a_file_that_ends_leaves_the_page_alive_and_the_camera_is_off_when_no_pa
         assert json.loads(fetch(app.url, "/play/api/start", plan().form())[1])["cause"] == "choose_camera"
         app.home.cameras.turn_off_if_idle()
         assert app.state["setup"]["no_camera"]
-        app.session.board.after("")
+        app.session.states.after("")
         fetch(app.url, "/play/api/camera/wake", {})
         for command, body in (("start", plan().form()), ("rematch", {})):
             assert fetch(app.url, f"/play/api/{command}", body)[0] == 200
             wait_for(lambda: app.state["phase"] == "end" and app.state["ran_out"])
         assert (app.get("games")["total"], app.get("games")["unfinished"]) == (2, [])
-        app.session.board = SimpleNamespace(state=app.state, unwatched_s=1e6, watched=False, post=lambda _: False)
+        app.session.states = SimpleNamespace(state=app.state, unwatched_s=1e6, watched=False, post=lambda _: False)
         app.home.cameras.turn_off_if_idle()
         assert (app.session.match, app.session.source) == (None, NoCamera(str(clip)))
 

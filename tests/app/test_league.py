@@ -10,7 +10,7 @@ from referee.app.library.league import best_times_and_waits, league_attempts, li
 from referee.live.game.unfinished import mark_ended
 from referee.record import Record, read_record, write_record
 from referee.rules import Flip, Grab, Settings
-from referee.storage.outputs import games_folder
+from referee.storage import games_folder
 from tests.cli.running import referee as run
 from tests.rules.table import BOOK, BOTTLE, DIRECT, EXCLUSION
 

@@ -12,7 +12,7 @@ import pytest
 from referee.app.library.uploads import saved_videos
 from referee.errors import InputError
 from referee.record import read_record, reader
-from referee.storage.outputs import data_folder, games_folder
+from referee.storage import data_folder, games_folder
 from tests.app.games import DECK, rounds
 from tests.app.harness import FakeJudge, running_app, save_game
 from tests.live.rig import GAME, plan, wait_for
@@ -41,7 +41,7 @@ def test_a_removed_game_comes_back_whole_from_the_bin(app, clip, monkeypatch, sy
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems have no bin that a test can choose")
 def test_the_bin_is_the_systems(tmp_path):
     (tmp_path / "game.ts").touch()
-    script = "from pathlib import Path; from referee.storage.trash import trash; trash(Path.home() / 'game.ts')"
+    script = "from pathlib import Path; from referee.storage import trash; trash(Path.home() / 'game.ts')"
     home = dict.fromkeys(("HOME", "XDG_DATA_HOME"), str(tmp_path))
     subprocess.run([sys.executable, "-c", script], env=os.environ | home, check=True)
     assert (tmp_path / "Trash" / "files" / "game.ts").exists()

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import pytest
 
 from referee.app.sharing import exports
-from referee.storage.outputs import data_folder
+from referee.storage import data_folder
 from tests.app.games import DECK, rounds
 from tests.app.harness import FakeJudge, running_app
 from tests.live.rig import wait_for

@@ -11,7 +11,7 @@ from referee.app.library.games import delete_partial_files, video_key
 from referee.app.library.uploads import Uploads, saved_videos
 from referee.errors import InputError
 from referee.record import identify_video
-from referee.storage.outputs import data_folder
+from referee.storage import data_folder
 from tests.media.clips import write_clip
 
 PART = 512

@@ -31,7 +31,7 @@ from referee.rules import (
     Void,
     play,
 )
-from referee.storage.locks import claim
+from referee.storage import claim
 from tests.rules import table
 from tests.rules.table import BOOK, BOTTLE, EXCLUSION
 from tests.web.games import write_game

@@ -32,8 +32,8 @@ def judging_30_seconds_in(monkeypatch, seconds):
     monkeypatch.setattr(doctor, "time", SimpleNamespace(perf_counter=iter([0, seconds]).__next__, sleep=lambda _: None))
 
 
-def hearing(monkeypatch, trouble):
-    monkeypatch.setattr(MICROPHONE, lambda _: nullcontext(SimpleNamespace(name="[b]Mic", rate=48000, trouble=trouble)))
+def hearing(monkeypatch, problem):
+    monkeypatch.setattr(MICROPHONE, lambda _: nullcontext(SimpleNamespace(name="[b]Mic", rate=48000, problem=problem)))
 
 
 @pytest.fixture

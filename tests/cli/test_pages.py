@@ -213,7 +213,7 @@ def test_the_sample_game_is_judged_served_and_stopped_with_ctrl_c(tmp_path):
             url = next(match[0] for line in process.stdout if (match := re.search(r"http://\S+", line)))
             assert get(url)["rounds"]
             assert all(get(url, "/api/overlays").values())
-            assert fetch(url, "/api/reel?number=4")[0] == 200
+            assert fetch(url, "/api/frames?number=4")[0] == 200
         finally:
             process.send_signal(signal.SIGINT)
         assert (process.stdout.read(), process.wait()) == ("", 0)

@@ -15,7 +15,7 @@ class Air:
     """Stands for every microphone that is opened. Its clock is the test camera's."""
 
     def __init__(self):
-        self.blocks, self.trouble, self.refusal, self.opened, self.now = [], None, None, 0, 0.0
+        self.blocks, self.problem, self.refusal, self.opened, self.now = [], None, None, 0, 0.0
 
     def __call__(self, device):
         if self.refusal:

@@ -1,4 +1,4 @@
-"""A session whose frames come only when a test sends them, with a witness who reports a script."""
+"""A session whose frames come only when a test sends them, with a source who reports a script."""
 
 import math
 import queue
@@ -93,7 +93,7 @@ class Crank:
             return None
         return self.latest
 
-    def rewind(self, hurry_until=0.0):
+    def rewind(self, fast_forward_to=0.0):
         pass
 
     def close(self):
@@ -107,7 +107,7 @@ class Rig:
     @property
     def state(self):
         self.session.do(lambda: None)
-        return self.session.board.state
+        return self.session.states.state
 
     def send(self, frame):
         self.camera.frames.put(frame)
@@ -127,16 +127,16 @@ class Rig:
 
     def correct(self, **line):
         revision = self.state["game"]["revision"]
-        self.session.do(lambda: self.session.playing().book.correct(line, revision))
+        self.session.do(lambda: self.session.playing().scorebook.correct(line, revision))
         return self.state
 
 
 @contextmanager
 def rigged(record, *scripts, table=None, begin="start", phones=None, camera=None, **options):
-    """`begin` is "start", "resume" or "setup". Each script is one witness's; with none, the real engine watches."""
-    table, witnesses = table or plan(), [Script(events) for events in scripts]
+    """`begin` is "start", "resume" or "setup". Each script is one source's; with none, the real engine watches."""
+    table, event_sources = table or plan(), [Script(events) for events in scripts]
     if scripts:
-        options["witnesses"] = lambda *_: [nullcontext(witness) for witness in witnesses]
+        options["event_sources"] = lambda *_: [nullcontext(source) for source in event_sources]
     session = Session(camera or Crank(), table, record, **options)
     if begin == "start":
         session.start(table)

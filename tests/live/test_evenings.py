@@ -37,7 +37,7 @@ def test_a_round_that_a_drop_cuts_into_is_for_review(record, until):
     with rigged(record, GAME[:2]) as rig:
         rig.run_to(until)
         rig.camera.lost = "It is unplugged."
-        wait_for(lambda: rig.state["troubles"] == {"camera": "It is unplugged."})
+        wait_for(lambda: rig.state["problems"] == {"camera": "It is unplugged."})
         assert calls(rig.state) == []
         rig.camera.lost = None
         rig.skip_to(6)

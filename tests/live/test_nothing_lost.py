@@ -31,7 +31,7 @@ def test_ending_or_stopping_in_an_open_round_does_not_give_away_its_answer(recor
         rig.session.do(rig.session.playing().resume)
         assert rig.run_to(6)["game"]["rounds"][1]["winner"] == "Ana"
         rig.run_to(7.5)
-    assert "ghost" not in [played["answer"] for played in rig.session.board.state["game"]["rounds"]]
+    assert "ghost" not in [played["answer"] for played in rig.session.states.state["game"]["rounds"]]
     assert len(rig.session.result.rounds) == len(recorded(record)) == 2
 
 
@@ -65,7 +65,7 @@ def test_a_rematch_of_a_game_that_was_carried_on_is_filmed_too():
         rig.session.do(rig.session.playing().end)
         rig.session.do(rig.session.rematch)
         rig.run_to(0.5)
-        path = rig.session.playing().book.path
+        path = rig.session.playing().scorebook.path
     assert read_record(path).video.path.stat().st_size
 
 
@@ -82,8 +82,8 @@ def test_a_damaged_table_is_set_aside_and_the_page_says_so_until_the_first_card(
         table_path().write_text(damaged)
         with rigged(None, GAME, begin="setup") as rig:
             rig.session.do(lambda: rig.session.start_from(plan().form()))
-            aside = table_path().parent / rig.state["troubles"]["set_aside"]
-            assert rig.run_to(1)["troubles"] == {}
+            aside = table_path().parent / rig.state["problems"]["set_aside"]
+            assert rig.run_to(1)["problems"] == {}
         assert (aside.read_text(), remembered_table().players) == (damaged, SEATS)
     assert len(list(aside.parent.glob("table-damaged-*"))) == 2
 
@@ -93,7 +93,7 @@ def test_a_command_that_resumes_a_game_in_a_turned_picture_stops_and_names_the_s
     with rigged(record, [View(0.5, {"px_per_mm": 1.0, "figures": stood, "hands": [], "card": None}), *GAME]) as rig:
         rig.run_to(3)
     monkeypatch.setattr("referee.live.session.layout_in", lambda *_: {f: -complex(*at) for f, at in stood.items()})
-    session = Session(Crank(), plan(), record, witnesses=lambda *_: [])
+    session = Session(Crank(), plan(), record, event_sources=lambda *_: [])
     session.resume(record, plan())
     session.source.frames.put(Frame.from_picture(numbered(0), 0.0))
     with pytest.raises(InputError, match='--players "Ana@12,Ben@6,'):

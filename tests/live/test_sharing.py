@@ -4,7 +4,7 @@ import pytest
 
 from referee.app.review.game import ReviewedGame
 from referee.errors import InputError
-from referee.storage.locks import take_turn
+from referee.storage import write_lock
 from tests.live.rig import BOLD, GAME, rigged, wait_for
 from tests.live.test_verdicts import calls, recorded
 
@@ -19,7 +19,7 @@ def test_live_and_review_see_each_others_corrections(record):
         stale, review = rig.run_to(3)["game"]["revision"], ReviewedGame(record)
         review.correct({"type": "set_winner", "at": 1, "player": "Ana"}, review.state()["revision"])
         with pytest.raises(InputError, match="changed elsewhere"):
-            rig.session.do(lambda: rig.session.playing().book.correct({"type": "void", "at": 1}, stale))
+            rig.session.do(lambda: rig.session.playing().scorebook.correct({"type": "void", "at": 1}, stale))
         assert rig.state["game"]["scores"] == {"Ana": 1, "Ben": 0, BOLD: 0}
         rig.run_to(9)
         rig.session.do(rig.session.pause)
@@ -36,15 +36,15 @@ def test_verdicts_wait_while_the_record_has_a_mistake(record):
         sound = record.read_bytes()
         record.write_bytes(sound + b'{"type": "viod", "at": 1}\n')
         state = rig.run_to(6)
-        assert (len(calls(state)), "viod" in state["troubles"]["record"]) == (1, True)
+        assert (len(calls(state)), "viod" in state["problems"]["record"]) == (1, True)
         record.write_bytes(sound + b'{"type": "void", "at": 1}\n')
         state = rig.run_to(6.5)
-        assert (calls(state), state["troubles"]) == ([("Ana", ["Ben"], "decided")], {})
+        assert (calls(state), state["problems"]) == ([("Ana", ["Ben"], "decided")], {})
     assert recorded(record) == calls(state)
 
 
 def test_the_watching_goes_on_while_another_writer_keeps_the_lock(record):
     with rigged(record, GAME) as rig:
-        with take_turn(record):
-            assert "locked" in rig.run_to(6)["troubles"]["record"]
+        with write_lock(record):
+            assert "locked" in rig.run_to(6)["problems"]["record"]
         assert len(calls(rig.run_to(6.5))) == 2

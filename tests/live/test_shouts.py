@@ -49,7 +49,7 @@ def test_shouts_are_ruled_on_the_games_clock_and_saved_with_the_video(air, recor
         air.sounds(sound(), at=100)
         rig.skip_to(100)
         state = rig.run_to(107.5)
-        assert (calls(state), state["troubles"]) == (HEARD, {})
+        assert (calls(state), state["problems"]) == (HEARD, {})
     assert (recorded(record), air.opened) == (HEARD, 0)
     live = [event.at for event in read_record(record).events if isinstance(event, Shout)]
     with Video(record.with_suffix(".ts")) as video:
@@ -74,17 +74,17 @@ def test_a_verdict_waits_for_sound_that_is_a_little_late(air, record):
 def test_a_missing_microphone_is_said_at_once_and_grabs_are_still_judged(air, record):
     air.refusal = "No microphone was found. Plug one in."
     with rigged(record, SEEN, table=TABLE) as rig:
-        assert list(rig.state["troubles"]) == ["microphone"]
-        assert rig.state["troubles"]["microphone"].startswith(air.refusal)
+        assert list(rig.state["problems"]) == ["microphone"]
+        assert rig.state["problems"]["microphone"].startswith(air.refusal)
         assert calls(rig.run_to(7)) == [(None, [], "review"), ("Ana", [], "decided")]
 
 
-@pytest.mark.parametrize(("trouble", "status"), [(None, "review"), ("It has stopped.", "decided")])
-def test_sound_that_stops_casts_doubt_until_the_players_are_told(air, record, trouble, status):
+@pytest.mark.parametrize(("problem", "status"), [(None, "review"), ("It has stopped.", "decided")])
+def test_sound_that_stops_casts_doubt_until_the_players_are_told(air, record, problem, status):
     with rigged(record, SEEN, table=TABLE, voices=known()) as rig:
         air.sounds(sound()[: 2 * RATE])
         rig.run_to(2.9)
-        air.trouble = trouble
+        air.problem = problem
         assert calls(rig.run_to(7)) == [(None, [], "review"), ("Ana", [], status)]
 
 
@@ -92,7 +92,7 @@ def test_without_samples_one_answer_teaches_a_voice(air, record):
     with rigged(record, SEEN, table=TABLE) as rig:
         air.sounds(spoken_game())
         state = rig.run_to(3.9)
-        assert ([question["shouter"] for question in state["questions"]], state["troubles"]) == (["first"], {})
+        assert ([question["shouter"] for question in state["questions"]], state["problems"]) == (["first"], {})
         line = {"type": "set_winner", "at": 1.0, "player": "Ben"}
         rig.session.do(lambda: rig.session.playing().correct(line, state["game"]["revision"]))
         assert calls(rig.run_to(7)) == HEARD
@@ -147,7 +147,7 @@ def test_a_rematch_begins_with_the_voices_even_if_they_cannot_be_saved(air, reco
     with rigged(record, SEEN[:2], table=replace(TABLE, keep_voices=True), voices=voices) as rig:
         answered(rig, air)
         rig.session.do(rig.session.rematch)
-        assert (voices.names, "could not be kept" in rig.state["troubles"]["table"]) == (["Ben"], True)
+        assert (voices.names, "could not be kept" in rig.state["problems"]["table"]) == (["Ben"], True)
 
 
 @pytest.mark.parametrize(("until", "call"), [(5.4, ("Ana", [], "review")), (4.2, HEARD[1])])
@@ -156,7 +156,7 @@ def test_the_referees_own_voice_is_no_shout(air, record, until, call):
         air.sounds(sound())
         rig.run_to(3)
         for moment, over in ((3, False), (until, True)):
-            rig.session.playing().ears.speaking("a verdict", moment, over)
+            rig.session.playing().shout_source.speaking("a verdict", moment, over)
         assert calls(rig.run_to(7)) == [HEARD[0], call]
 
 
@@ -187,7 +187,7 @@ def recording(rig, air, samples):
 def test_a_voice_is_taken_word_by_word_through_a_click_and_a_bad_try(air):
     click, drone = np.full(100, 0.5) * (-1) ** np.arange(100), say("Ana", "aa", seconds=2.2)
     with rigged(None, [], begin="setup") as rig:
-        rig.session.do(lambda: rig.session.studio().record("Ana"))
+        rig.session.do(lambda: rig.session.roll_call().record("Ana"))
         heard = recording(rig, air, room(2, (1, click)))
         assert (heard["said"], heard["fault"]) == (0, None)
         assert "too long for a name" in recording(rig, air, room(4, (1, drone)))["fault"]

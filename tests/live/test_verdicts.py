@@ -72,7 +72,7 @@ def test_rounds_are_corrected_while_play_goes_on(record):
         assert rig.correct(type="void", at=1.0)["in_play"]["number"] == 1
         rig.correct(type="undo", at=1.0)
         with pytest.raises(InputError, match="changed elsewhere"):
-            rig.session.do(lambda: rig.session.playing().book.correct({"type": "void", "at": 1.0}, "stale"))
+            rig.session.do(lambda: rig.session.playing().scorebook.correct({"type": "void", "at": 1.0}, "stale"))
         assert calls(rig.run_to(6)) == recorded(record) == [("Ana", [], "decided"), ("Ana", ["Ben"], "decided")]
 
 
@@ -85,10 +85,10 @@ def test_a_full_disk_holds_verdicts_back_and_loses_nothing(record, monkeypatch):
         with monkeypatch.context() as disk:
             disk.setattr(os, "fsync", full)
             state = rig.run_to(6)
-            assert "Free some space" in state["troubles"]["record"]
+            assert "Free some space" in state["problems"]["record"]
             assert calls(state) == recorded(record) == [("Ben", [], "decided")]
         state = rig.run_to(6.1)
-        assert (state["troubles"], len(calls(state))) == ({}, 2)
+        assert (state["problems"], len(calls(state))) == ({}, 2)
         assert calls(state) == recorded(record)
 
 
@@ -131,11 +131,11 @@ def test_the_terminal_tells_each_thing_once(record):
 
 
 def test_the_witnesses_hear_of_each_answer_once_and_of_how_far_behind_they_are(record, monkeypatch):
-    witness = Script(GAME)
-    with rigged(record, witnesses=lambda *_: [nullcontext(witness)]) as rig:
+    source = Script(GAME)
+    with rigged(record, event_sources=lambda *_: [nullcontext(source)]) as rig:
         rig.run_to(5.5)
         rig.correct(type="set_winner", at=4.0, player="Ben")
         monkeypatch.setattr(Workload, "work", lambda *_: 1.0)
         rig.run_to(6)
-    assert witness.learnt == [(4.0, "Ben")]
-    assert witness.behind_s == 1.0
+    assert source.learnt == [(4.0, "Ben")]
+    assert source.behind_s == 1.0

@@ -17,7 +17,7 @@ def play(monkeypatch):
             clock[0] += wait_s
             behind_s = load.work(FRAME_S)
             clock[0] += work_s
-        return behind_s, load.too_great
+        return behind_s, load.overloaded
 
     return play
 

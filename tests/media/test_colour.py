@@ -92,5 +92,5 @@ def test_wide_pixels_are_stretched(tmp_path):
 def test_large_frames_are_stored_shrunk_with_their_coordinates(tmp_path):
     frame = first_frame(write_clip(tmp_path / "a.avi", [chart((2560, 1440))], "mjpeg", pix_fmt="yuvj420p"))
     assert frame.size_wh == (2560, 1440)
-    assert frame._planes[0].shape == (1080, 1920)
+    assert frame.planes[0].shape == (1080, 1920)
     assert patches_of(frame.crop((1900, 700, 1940, 740), (40, 40)), 2, 2) == pytest.approx(PATCHES[:, 2:], abs=8)

@@ -77,7 +77,7 @@ def test_large_pictures_are_stored_shrunk_with_their_coordinates(path, monkeypat
     Image.fromarray(chart((801, 603))[..., ::-1]).save(path, kind, quality=95)
     frame = read_picture(path)
     assert frame.size_wh == (801, 603)
-    assert 5_000 <= frame._planes[0].size / 3 <= 20_000
+    assert 5_000 <= frame.planes[0].size / 3 <= 20_000
     assert patches_of(frame.crop((560, 260, 640, 340), (80, 80)), 2, 2) == pytest.approx(PATCHES[:, 2:], abs=5)
 
 

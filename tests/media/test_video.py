@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from referee.media import Video
-from referee.media.timing import Clock, minutes
+from referee.media.timing import Clock, format_time
 from tests.media.clips import PATCHES, SIZE, chart, number_of, numbered, patches_of, write_clip
 
 FORMATS = [
@@ -81,7 +81,7 @@ def test_bad_timestamps_are_repaired(stamps, times):
 
 @pytest.mark.parametrize(("seconds", "text"), [(0, "0:00.0"), (83.44, "1:23.4"), (59.97, "1:00.0")])
 def test_minutes(seconds, text):
-    assert minutes(seconds) == text
+    assert format_time(seconds) == text
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ import pytest
 from referee.errors import InputError
 from referee.media import Frame, Video, VideoWriter
 from referee.media.canvas import TO_LIMITED, Canvas, Sticker, to_planes
-from referee.media.colour import Colours
-from referee.media.cuts import Cut
-from referee.media.files.audio_writer import Sound
+from referee.media.colour import ColourSpace
+from referee.media.files.writer import Sound
 from referee.media.frame import Orientation
+from referee.media.timing import Cut
 from tests.media.clips import PATCHES, SIZE, chart, number_of, numbered, patches_of
 from tests.replay.beeps import beeps_in, write_beeping
 
@@ -70,7 +70,7 @@ def test_a_canvas_keeps_the_colours_of_frames_and_stickers(tmp_path, space, full
         planes = [np.rint((p - b) / a).astype(np.uint8) for p, (a, b) in zip(planes, TO_LIMITED, strict=True)]
     orientation = Orientation(transpose=bool(turns), flip_x=bool(turns))
     canvas = Canvas(SIZE)
-    canvas.show(Frame(planes, SIZE, 0, orientation, Colours(space, full_range, 1, 1)), (0, 0, *SIZE), SIZE)
+    canvas.show(Frame(planes, SIZE, 0, orientation, ColourSpace(space, full_range, 1, 1)), (0, 0, *SIZE), SIZE)
     canvas.stick(Sticker(np.full((40, 30, 4), (200, 30, 160, 255), np.uint8)), -6, -8)
     canvas.stick(Sticker(np.full((40, 30, 4), (220, 220, 220, 128), np.uint8)), 72, 32)
     canvas.stick(Sticker(np.zeros((9, 9, 4), np.uint8)), 500, 0)

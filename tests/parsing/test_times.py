@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee.errors import InputError
-from referee.media.timing import minutes
+from referee.media.timing import format_time
 from referee.parsing.times import parse_time
 
 
@@ -48,4 +48,4 @@ def test_anything_else_is_refused_with_an_example(text):
 @settings(derandomize=True, deadline=None, max_examples=50)
 @given(st.floats(0, 12 * 3600))
 def test_any_time_that_is_printed_can_be_typed_back(seconds):
-    assert parse_time(minutes(seconds)) == pytest.approx(seconds, abs=0.051)
+    assert parse_time(format_time(seconds)) == pytest.approx(seconds, abs=0.051)

@@ -9,7 +9,7 @@ from referee.cli import app
 from referee.record import Record, VideoIdentity, write_record
 from referee.record.statistics import Result, game_totals, league
 from referee.rules import Flip, Grab, SetFaults, Settings, Shout, play
-from referee.storage.outputs import games_folder
+from referee.storage import games_folder
 from tests.rules.table import BOOK, BOTTLE, CHAIR, DIRECT, EXCLUSION, GHOST, MOUSE
 
 FRIDAY = datetime(2024, 3, 1, 20)

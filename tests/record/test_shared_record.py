@@ -14,7 +14,7 @@ from referee.errors import InputError
 from referee.record import Record, RecordWriter, read_record, write_record
 from referee.record.writer import SharedRecord
 from referee.rules import Confirm, Flip, Removal, Settings, SetWinner, Void
-from referee.storage.locks import claim, take_turn
+from referee.storage import claim, write_lock
 from tests.rules.table import ANA, BEN, EXCLUSION
 
 SETTINGS = Settings((ANA, BEN))
@@ -133,10 +133,10 @@ def test_a_game_in_play_can_be_corrected_but_neither_claimed_again_nor_overwritt
 
 
 def test_a_writer_that_keeps_the_lock_is_reported_and_holds_up_no_reader(path):
-    with take_turn(path), ThreadPoolExecutor() as pool:
+    with write_lock(path), ThreadPoolExecutor() as pool:
         assert pool.submit(read_record, path).result().events == (FLIP,)
         with pytest.raises(InputError, match="Another program is keeping"):
-            pool.submit(take_turn, path.parent / ".." / path.parent.name / path.name, 0.01).result()
+            pool.submit(write_lock, path.parent / ".." / path.parent.name / path.name, 0.01).result()
 
 
 def test_a_record_is_written_without_a_cache_folder(path, monkeypatch, tmp_path_factory):

@@ -1,6 +1,6 @@
 import pytest
 
-from referee.media.cuts import Cut
+from referee.media.timing import Cut
 from referee.replay.captions import webvtt
 from referee.replay.video import highlight_cuts
 from referee.rules import AddRound, Flip, Grab, SetFaults, SetWinner, Undo, Void

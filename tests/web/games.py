@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from referee.app.review.game import ReviewedGame
 from referee.media import Video
-from referee.web.playback.frames import Film
+from referee.web.playback import ChunkedVideo
 from referee.web.routes.review import review_routes
 from referee.web.server import Server
 from tests.media.clips import write_clip
@@ -50,7 +50,7 @@ def write_game(folder, events=EVENTS, **clip):
 def serving(record, video=None):
     with ExitStack() as stack:
         server = stack.enter_context(Server(0))
-        film = video and stack.enter_context(closing(Film(Video(video))))
+        film = video and stack.enter_context(closing(ChunkedVideo(Video(video))))
         server.routes = review_routes(stack.enter_context(closing(ReviewedGame(record))), film)
         stack.enter_context(server.in_background())
         yield server.url

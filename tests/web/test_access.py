@@ -10,9 +10,9 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 import pytest
 from playwright.sync_api import expect
 
-from referee.web import connections
+from referee.web import access
 from referee.web import routing as routes
-from referee.web.phones.certificate import tls_context
+from referee.web.phones.camera import tls_context
 from referee.web.phones.viewers import invite
 from referee.web.server import Server
 from tests.app.harness import running_app, save_game
@@ -32,7 +32,7 @@ def app():
 
 
 def test_the_laptops_pages_need_the_token_too(app):
-    for path in ("/", "/static/api.js", "/play/api/picture", "/play/api/about", "/api/games", "/games/friday/"):
+    for path in ("/", "/static/common/api.js", "/play/api/picture", "/play/api/about", "/api/games", "/games/friday/"):
         assert fetch(app.url, path, Cookie="")[0] == 403
     assert fetch(app.url, "/api/games/remove", {"id": "friday"}, Cookie="")[0] == 403
     assert fetch(app.url, "/api/games", Cookie=cookie_of(app.url)[:-1])[0] == 403
@@ -75,7 +75,7 @@ def test_a_phone_is_offered_only_what_its_code_allows(browser, app):
         phone.get_by_role("link", name="Home").tap()
         phone.locator("#games a").tap()
         expect(phone.locator("#round .ruling")).to_be_visible()
-        expect(phone.locator(".winners, .deeds button")).to_have_count(0)
+        expect(phone.locator(".winners, .actions button")).to_have_count(0)
 
         laptop.get_by_role("button", name="Correct too").click()
         expect(laptop.locator(".qr")).to_contain_text("Only this computer can remove")
@@ -105,9 +105,9 @@ def test_half_sent_requests_are_limited_and_time_out(tls, monkeypatch, caplog):
     server = Server(0, invite("127.0.0.1"), tls_context("127.0.0.1") if tls else None)
     with server, server.in_background(), ExitStack() as stack:
         clients = [stall(stack, server.url, "" if tls else "GET / HTTP/1.1\r\n") for _ in range(200)]
-        wait_for(lambda: sum(map(is_open, clients)) <= connections.MOST_ANONYMOUS)
+        wait_for(lambda: sum(map(is_open, clients)) <= access.MAX_ANONYMOUS)
         assert tls or get(server.url, "/api/access") == {"edit": True}
-        monkeypatch.setattr(connections, "ANONYMOUS_S", 0)
+        monkeypatch.setattr(access, "ANONYMOUS_S", 0)
         wait_for(lambda: not any(map(is_open, clients)))
     assert "Traceback" not in caplog.text
 

@@ -9,8 +9,8 @@ from tests.web.browsing import visiting
 
 NAME = "$& {book} <b>"
 SAY = """async (reasons) => {
-  const { catalogue, LANGUAGES } = await import("/static/catalogue.js");
-  return reasons.map((reason) => Object.keys(LANGUAGES).map((language) => catalogue(language).reason(reason)));
+  const { causeText, LANGUAGES, setLanguage } = await import("/static/common/i18n.js");
+  return reasons.map((reason) => Object.keys(LANGUAGES).map((language) => (setLanguage(language), causeText(reason))));
 }"""
 
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from referee.app.sharing import exports
 from referee.languages import catalogue
 from referee.live.setup.profile import remembered_table
-from referee.live.setup.table_check import Lobby
+from referee.live.setup.table_check import TableCheck
 from referee.media.devices.capture import Playback
 from referee.record import read_record
 from referee.rules import Cause, Figure, Flip, Grab, Reason, View
@@ -41,8 +41,8 @@ def table(monkeypatch):
         figures = {figure: [1 - x, 1 - y] for figure, (x, y) in places.items()} if table.turned else places
         return {"figures": figures, "advice": [], "causes": [], "hand": None}
 
-    monkeypatch.setattr(Lobby, "feed", lambda *_: None)
-    monkeypatch.setattr(Lobby, "state", state)
+    monkeypatch.setattr(TableCheck, "feed", lambda *_: None)
+    monkeypatch.setattr(TableCheck, "state", state)
     return table
 
 
@@ -70,7 +70,7 @@ def test_the_camera_is_changed_in_a_game_and_a_turned_view_turns_the_seats(page,
         page.get_by_role("button", name="Carry on the game").click()
         sees(page, "Ben", 0, 1, 0)
         match, turned = app.session.match, {"Ana": 12, "Ben": 6, BOLD: 9}
-        assert match.plan.seats == read_record(match.book.path).seats == remembered_table().players == turned
+        assert match.plan.seats == read_record(match.scorebook.path).seats == remembered_table().players == turned
 
 
 def test_seats_are_swapped_by_keyboard_and_carry_on_uses_them(page, table):
@@ -146,13 +146,13 @@ def test_a_paused_file_waits_is_no_real_table_and_its_end_leads_on(page, tmp_pat
     film.warnings.append("The video breaks off.")
     script = [replace(event, at=event.at / 2) for event in GAME[:2]]
     with rigged(tmp_path / "live.jsonl", script, camera=film, begin="setup") as rig:
-        rig.session.board.after("")  # A file that nobody watches would end the command.
+        rig.session.states.after("")  # A file that nobody watches would end the command.
         page.goto(rig.url)
         rig.session.do(lambda: (rig.session.start_from(plan().form()), rig.session.pause()))
         expect(page.locator("#stage h2")).to_have_text("Paused")
         assert (rig.state["phase"], film.latest) == ("paused", None)
         press(page, "Play on")
-        expect(page.locator("#troubles")).to_contain_text(f'referee review "{tmp_path / "live.jsonl"}"')
+        expect(page.locator("#problems")).to_contain_text(f'referee review "{tmp_path / "live.jsonl"}"')
         expect(page.get_by_role("link", name="Download CSV")).to_have_count(0)
     assert (remembered_table().players, read_record(tmp_path / "live.jsonl").warnings) == ({}, tuple(film.warnings))
 
@@ -202,9 +202,9 @@ def test_french_elides_keeps_its_spaces_and_calls_undo_annuler(browser, url):
     with visiting(browser, locale="fr") as page:
         page.goto(url)
         said = page.evaluate("""async () => {
-          const { text } = await import("/static/strings.js");
+          const { causeText, say } = await import("/static/common/i18n.js");
           const alike = { cause: "voices_alike", details: { player: "Élise", other_player: "Ben" } };
-          return [text.seatTaken("Ana"), text.whoWon(2), text.undo, text.reason(alike)];
+          return [say("seat_taken", { player: "Ana" }), say("who_won", { number: 2 }), say("undo"), causeText(alike)];
         }""")
     assert said[:3] == ["C\u2019est la place d\u2019Ana.", "Qui a gagné la manche 2\u00a0?", "Annuler"]
     assert said[3] == catalogue("fr").reason(alike)

@@ -113,7 +113,7 @@ def test_set_up_suggests_waits_and_a_practice_leaves_it_as_it_was(page, live):
     with rigged(live, events, table=table, begin="setup") as rig, Video(samples.GAME) as video:
         page.goto(rig.url)
         rig.send(next(video.frames()))
-        expect(page.locator(".fair")).to_contain_text("Ana waits 2.6 s.")
+        expect(page.locator(".wait-advice")).to_contain_text("Ana waits 2.6 s.")
         press(page, "Use these waits")
         press(page, "Practise alone")
         press(page, "Ana", within="dialog")
@@ -129,7 +129,7 @@ def test_set_up_suggests_waits_and_a_practice_leaves_it_as_it_was(page, live):
         sees(page, "1 of 2 right · 1.50 s", 1)
         expect(page.locator(".cards li")).to_have_text(["Wrong", "1.00 s"])
         press(page, "Change players or rules")
-        expect(page.locator(".fair")).to_have_text("Ana waits 2.6 s.No waits")
+        expect(page.locator(".wait-advice")).to_have_text("Ana waits 2.6 s.No waits")
 
 
 def test_how_to_play_has_cards_to_try_in_each_language(browser, url):

@@ -1,5 +1,6 @@
 """An evening from the home page alone, in a real Chromium."""
 
+import json
 import os
 import re
 from dataclasses import replace
@@ -7,11 +8,12 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from referee import languages
 from referee.record import Record, write_record
 from referee.rules import Cause, Figure, Flip, Grab, Reason, Settings
-from referee.storage.outputs import games_folder
-from referee.web.phones import camera as phone_camera
+from referee.storage import games_folder
 from referee.web.routing import STATIC
+from referee.web.server import STATUS_BY_CAUSE
 from tests.app.harness import FakeJudge, running_app
 from tests.live.rig import BOLD, BOTTLE, GAME, MOUSE, plan
 from tests.media.clips import write_clip
@@ -70,7 +72,7 @@ def test_an_evening_of_a_game_a_rematch_and_a_video(browser, tmp_path, monkeypat
             expect(page.locator(".ask")).to_have_count(0)
             app.run_to(12.5)
             press("Home", "link")
-            expect(page.locator("#doors")).to_contain_text("Back to the game")
+            expect(page.locator("#start-buttons")).to_contain_text("Back to the game")
 
             press("Open a video")
             page.locator("input[type=file]").set_input_files(
@@ -80,7 +82,7 @@ def test_an_evening_of_a_game_a_rematch_and_a_video(browser, tmp_path, monkeypat
             page.route("**/api/upload/part*", lambda route: route.abort(), times=1)
             page.locator("input[type=file]").set_input_files(tmp_path / "Sunday.mp4")
             judge.held = True
-            press("FakeJudge")
+            press("Judge")
             expect(page.locator("#activity progress")).to_have_attribute("value", "0.5")
             judge.held = False
             expect(page.locator("#list .close")).to_have_text("at least 130 ms ahead of Ana")
@@ -162,9 +164,10 @@ def test_a_double_tap_on_a_bin_neither_removes_the_game_nor_closes_the_question(
 
 def test_every_cause_that_the_server_gives_has_words():
     sources = "".join(path.read_text(encoding="utf-8") for path in STATIC.parents[1].rglob("*.py"))
-    causes = set(re.findall(r'cause="(\w+)"', sources)) - set(phone_camera.STATUSES)  # Those are told by their status.
-    words = "".join(path.read_text(encoding="utf-8") for path in STATIC.glob("words-*.js"))
-    assert {cause for cause in causes if f"{cause}: (" not in words} == set()
+    causes = set(re.findall(r'cause="(\w+)"', sources)) - set(STATUS_BY_CAUSE)  # Those are told by their status.
+    for language in "fr", "de":
+        words = json.loads((languages.FOLDER / f"{language}.json").read_bytes())
+        assert causes - {*words["errors"], *words["warnings"]} == set()
 
 
 def test_a_phone_that_loses_the_wifi_says_no_more_than_it_knows(browser):
@@ -180,9 +183,9 @@ def test_a_phone_that_loses_the_wifi_says_no_more_than_it_knows(browser):
         page.route("**/api/live*", lambda route: route.abort())
         fetch(app.url, "/play/api/pause", {})
         fetch(app.url, "/play/api/resume", {})
-        expect(page.locator("#troubles")).to_have_text("No connection to referee. Trying again…")
+        expect(page.locator("#problems")).to_have_text("No connection to referee. Trying again…")
         page.unroute("**/api/live*")
-        expect(page.locator("#troubles")).to_be_empty()
+        expect(page.locator("#problems")).to_be_empty()
 
 
 SAFARI = """

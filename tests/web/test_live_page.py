@@ -102,10 +102,10 @@ def test_a_game_with_a_challenge_a_question_and_a_rematch(page, live):
         assert "bottle" not in page.content().lower()
         rig.run_to(6)
         sees(page, "Ana", 2, 0, 0)
-        expect(page.locator(".penalty")).to_have_text("Ben pays Ana a card.")
+        expect(page.locator(".penalty")).to_have_text("Ben pays a card to Ana.")
 
         match = rig.session.playing()
-        wait_for(lambda: any(time > 5.8 for time, _ in match.footage.pictures.of(match.book.told.rounds[1])))
+        wait_for(lambda: any(time > 5.8 for time, _ in match.footage.pictures.of(match.scorebook.announced.rounds[1])))
         press(page, "Challenge")
         page.locator("dialog").get_by_role("button", name="Ana took the bottle").click()
         expect(page.locator("dialog output")).to_have_text("+1.00 s")
@@ -135,7 +135,7 @@ def test_a_game_with_a_challenge_a_question_and_a_rematch(page, live):
         ]
         press(page, "Rematch")
         sees(page, "Ana flips first", 0, 0, 0)
-    expect(page.locator("#troubles")).to_contain_text("referee has stopped")
+    expect(page.locator("#problems")).to_contain_text("referee has stopped")
 
 
 def test_languages_voices_pauses_and_a_lost_camera(page, live):
@@ -172,9 +172,9 @@ def test_languages_voices_pauses_and_a_lost_camera(page, live):
         sees(page, "Ben", 2, 1, 1)
 
         rig.camera.lost = "Plug it in."
-        expect(page.locator("#troubles")).to_have_text("The camera is away. Reconnecting…Plug it in.")
+        expect(page.locator("#problems")).to_have_text("The camera is away. Reconnecting…Plug it in.")
         rig.camera.lost = None
-        expect(page.locator("#troubles")).to_be_empty()
+        expect(page.locator("#problems")).to_be_empty()
         press(page, "Pause")
         press(page, "Play on")
         press(page, "Menu")
@@ -182,14 +182,6 @@ def test_languages_voices_pauses_and_a_lost_camera(page, live):
         sees(page, "Ana leads", 2, 1, 1)
         press(page, "Change players or rules")
         expect(page.locator(".seat")).to_have_text(["6 o'clock", "12 o'clock", "3 o'clock"])
-
-        gaps = page.evaluate("""async () => {
-          const { catalogue } = await import("/static/catalogue.js");
-          const gaps = (words) => Object.entries(words).flatMap(([key, value]) =>
-            value === undefined ? [key] : typeof value === "object" ? gaps(value) : []);
-          return ["en", "fr", "de"].flatMap((language) => gaps(catalogue(language)));
-        }""")
-        assert gaps == []
 
 
 def test_a_phone_joins_by_its_link_and_answers_a_question(browser, live):

@@ -13,14 +13,13 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from referee.media.devices.phone.camera import Trouble
-from referee.media.devices.phone.protocol import MOST_BYTES
-from referee.storage.outputs import data_folder
-from referee.web.phones.camera import InvitedPhone
-from referee.web.phones.certificate import tls_context
+from referee.media.devices.phone import PhoneProblem
+from referee.media.devices.phone_protocol import MAX_CHUNK_BYTES
+from referee.storage import data_folder
+from referee.web.phones.camera import InvitedPhone, tls_context
 from tests.live.rig import rigged, wait_for
 from tests.media.clips import PATCHES, chart, patches_of, write_clip
-from tests.media.devices.filming import JPEG, encoded, parcels
+from tests.media.devices.filming import JPEG, chunks, encoded
 from tests.web.browsing import LAPTOP, PATIENCE_MS, PHONE, chromium, visiting
 
 NAME = "laptop.test"
@@ -50,7 +49,7 @@ def browser(tmp_path_factory):
 
 @pytest.fixture
 def phone(monkeypatch):
-    monkeypatch.setattr("referee.web.phones.camera.CAMERA_PORT", 0)
+    monkeypatch.setattr("referee.web.server.HTTPS_PORT", 0)
     with closing(InvitedPhone("127.0.0.1")) as invited:
         yield invited
 
@@ -111,7 +110,7 @@ def test_an_encoder_that_gives_nonsense_or_nothing_is_given_up(browser, phone):
     VideoEncoder.prototype.encode = function (...given) { this.mute || encode.apply(this, given) };
     """
     with scanning(browser, phone.url, faults):
-        wait_for(lambda: phone.next(0.05) or phone.told["unreadable"])
+        wait_for(lambda: phone.next(0.05) or phone.reply["unreadable"])
         new_take(phone)
     assert phone.take.codec == "mjpeg"
 
@@ -119,18 +118,18 @@ def test_an_encoder_that_gives_nonsense_or_nothing_is_given_up(browser, phone):
 def test_it_films_again_after_a_lock_a_call_a_turn_a_stall_and_a_reload(browser, phone):
     with scanning(browser, phone.url, SPY) as page:
         new_take(phone)
-        for event, trouble in [(HIDE, Trouble.HIDDEN), (CALL, Trouble.INTERRUPTED)]:
+        for event, problem in [(HIDE, PhoneProblem.HIDDEN), (CALL, PhoneProblem.INTERRUPTED)]:
             page.evaluate(event, True)
-            wait_for(lambda trouble=trouble: phone.trouble is trouble)
+            wait_for(lambda problem=problem: phone.problem is problem)
             page.evaluate("locks[0].released = true")
             page.evaluate(event, False)
             new_take(phone)
         assert page.evaluate("locks.length") == 2
 
-        posture = phone.take.posture
+        pose = phone.take.pose
         page.evaluate("Object.defineProperty(screen.orientation, 'angle', { value: 270 })")
         new_take(phone)
-        assert phone.take.posture != posture
+        assert phone.take.pose != pose
 
         take, frames = phone.take, [phone.latest]
         page.context.set_offline(True)
@@ -144,22 +143,22 @@ def test_it_films_again_after_a_lock_a_call_a_turn_a_stall_and_a_reload(browser,
 
         page.reload()
         new_take(phone)
-        assert phone.take.posture == posture
+        assert phone.take.pose == pose
         page.goto(page.url.partition("?")[0] + "static/logo.svg")
-        wait_for(lambda: phone.trouble in (Trouble.CLOSED, Trouble.HIDDEN))
+        wait_for(lambda: phone.problem in (PhoneProblem.CLOSED, PhoneProblem.HIDDEN))
 
 
 def test_a_second_phone_must_ask_and_a_refused_camera_is_explained(browser, phone, monkeypatch):
-    monkeypatch.setattr("referee.media.devices.phone.camera.SILENT_S", 60)
+    monkeypatch.setattr("referee.media.devices.phone.LOST_AFTER_S", 60)
     refuse = "navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException('', 'NotAllowedError'))"
     with scanning(browser, phone.url) as first:
         new_take(phone)
         with scanning(browser, phone.url, refuse) as second:
             expect(second.get_by_role("alert")).to_have_text("Another phone is filming.")
-            assert phone.trouble is None
+            assert phone.problem is None
             second.get_by_role("button", name="Film with this phone instead").tap()
             expect(second.get_by_role("alert")).to_contain_text("may not use the camera")
-            wait_for(lambda: phone.trouble is Trouble.REFUSED)
+            wait_for(lambda: phone.problem is PhoneProblem.REFUSED)
         expect(first.get_by_role("alert")).to_have_text("Another phone is filming.")
         assert first.evaluate("document.querySelector('video').srcObject") is None
 
@@ -181,7 +180,7 @@ def test_the_set_up_page_explains_the_warning_and_puts_the_code_away(browser, tm
 
 def test_a_phone_is_told_that_it_is_no_longer_the_camera(browser, phone):
     with scanning(browser, phone.url) as page:
-        wait_for(lambda: phone.trouble is None)
+        wait_for(lambda: phone.problem is None)
         phone.close()
         expect(page.get_by_role("alert")).to_contain_text("no longer the camera")
         assert page.evaluate("document.querySelector('video').srcObject") is None
@@ -208,7 +207,7 @@ def test_apples_stamps_are_moved_back_from_delivery_to_capture(browser, phone):
     safari = 'Object.defineProperty(navigator, "vendor", { value: "Apple Computer, Inc." }); delete window.VideoEncoder'
     with scanning(browser, phone.url, safari) as page:
         stamp = page.evaluate("""async () => {
-          const { watchFrames } = await import("/static/filming-frames.js");
+          const { watchFrames } = await import("/static/phone-camera/capture.js");
           const shown = (call) => setTimeout(() => call(2010, { captureTime: 2000, presentationTime: 2005 }));
           const stop = new AbortController();
           const video = { requestVideoFrameCallback: shown };
@@ -232,23 +231,28 @@ def ask(phone, path, body=None, token=None, **headers):
 
 
 def test_nothing_is_shown_or_accepted_without_the_token_and_bad_posts_do_no_harm(phone):
-    path = f"/api/parcels?page={json.loads(ask(phone, '/api/join', {'phone': 'mine'})[1])['page']}"
-    first, second = parcels(encoded(6, JPEG))
-    for where, body in [("/", None), ("/static/filming.js", None), ("/api/join", {"phone": "x"}), (path, first)]:
+    path = f"/api/chunks?page={json.loads(ask(phone, '/api/join', {'phone': 'mine'})[1])['page']}"
+    first, second = chunks(encoded(6, JPEG))
+    for where, body in [
+        ("/", None),
+        ("/static/phone-camera/phone-camera.js", None),
+        ("/api/join", {"phone": "x"}),
+        (path, first),
+    ]:
         assert [ask(phone, where, body, token)[0] for token in ("", "wrong")] == [403, 403]
     status, words = ask(phone, "/", token="yesterday's", Accept="text/html,*/*")
     assert (status, b"<h3>This link has expired" in words) == (403, True)
     assert ask(phone, path, first, Origin="https://elsewhere.test")[0] == 403
     assert [ask(phone, where)[0] for where in ("/", "/api/picture", "/api/live")] == [200, 404, 404]
-    assert ask(phone, "/api/parcels?page=other", first)[0] == 409
-    assert ask(phone, path, b"x", **{"Content-Length": str(MOST_BYTES + 1)})[0] == 400
+    assert ask(phone, "/api/chunks?page=other", first)[0] == 409
+    assert ask(phone, path, b"x", **{"Content-Length": str(MAX_CHUNK_BYTES + 1)})[0] == 400
     assert phone.next(0) is None
     assert [ask(phone, path, body)[0] for body in (first[:-1], second, first, first)] == [400, 200, 200, 200]
     assert len(list(iter(lambda: phone.next(0), None))) == 6
 
 
 def test_closed_connections_do_not_pile_up(phone, monkeypatch):
-    monkeypatch.setattr("referee.web.server.CONNECTIONS_A_COLLECTION", 20)
+    monkeypatch.setattr("referee.web.server.CONNECTIONS_PER_GC", 20)
     gc.disable()
     try:
         assert {ask(phone, "/", token="wrong")[0] for _ in range(45)} == {403}
@@ -266,5 +270,5 @@ def test_the_certificate_is_kept_until_it_is_damaged_or_runs_out(monkeypatch):
     assert (kept(), (data_folder() / "phone-camera.pem").stat().st_mode & 0o077) == (first, 0)
     (data_folder() / "phone-camera.pem").write_bytes(first[:-99])
     second = kept()
-    monkeypatch.setattr("referee.web.phones.certificate.SLACK", timedelta(days=799))
+    monkeypatch.setattr("referee.web.phones.camera.CLOCK_SLACK", timedelta(days=799))
     assert len({first, first[:-99], second, kept()}) == 4

@@ -6,8 +6,8 @@ import pytest
 from referee.errors import InputError
 from referee.record import read_record
 from referee.web import server
-from referee.web.playback.overlays import overlays
-from referee.web.routing import BELOW, Reply
+from referee.web.playback import overlays
+from referee.web.routing import MOUNT, Reply
 from referee.web.server import Server
 from tests.cli.running import raising
 from tests.web.games import BOLD, EVENTS, FORMULA, TIMES, card, correct, fetch, get, serving, write_game
@@ -24,7 +24,7 @@ def test_it_listens_on_loopback_and_names_a_port_in_use():
 
 def test_it_takes_another_port_if_its_usual_one_is_busy(monkeypatch):
     with Server(0) as first:
-        monkeypatch.setattr(server, "USUAL_PORT", first.port)
+        monkeypatch.setattr(server, "HTTP_PORT", first.port)
         with Server() as second:
             assert second.url != first.url
 
@@ -121,7 +121,14 @@ def test_malformed_requests_get_an_answer(url):
     for body in (b"", b"{", b"[]", b"\xff", b"[" * 5000, b"{}"):
         assert fetch(url, "/api/corrections", body)[0] == 400
     assert fetch(url, "/api/corrections", b"", Content_Length="99999999")[0] == 400
-    for query in ("reel", "reel?number=x", "reel?number=-1", "reel?number=nan", "reel?number=inf", "report.zip?at=99"):
+    for query in (
+        "frames",
+        "frames?number=x",
+        "frames?number=-1",
+        "frames?number=nan",
+        "frames?number=inf",
+        "report.zip?at=99",
+    ):
         assert fetch(url, f"/api/{query}")[0] == 400
 
 
@@ -163,7 +170,7 @@ def test_routes_below_a_path_streamed_bodies_and_faults(caplog):
 
     with Server(0) as running, running.in_background():
         running.routes = {
-            (BELOW, "/games/{name}"): lambda found: {("GET", "/api/name"): lambda _: Reply.json(found["name"])},
+            (MOUNT, "/games/{name}"): lambda found: {("GET", "/api/name"): lambda _: Reply.json(found["name"])},
             ("POST", "/api/bytes"): count,
             ("GET", "/api/fault"): lambda _: 1 / 0,
         }

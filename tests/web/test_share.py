@@ -12,11 +12,14 @@ from PIL import Image
 from referee.app.library.games import delete_partial_files
 from referee.app.sharing import exports
 from referee.record import read_record
-from referee.storage.outputs import exports_folder
+from referee.storage import exports_folder
 from tests.app.harness import running_app, save_game
 from tests.live.rig import GAME, PATIENCE_S, plan, rigged, wait_for
 from tests.web.games import BOLD, FORMULA, TIMES, correct, fetch, get, serving
-from tests.web.tour import frame_times
+
+
+def frame_times(packed):
+    return [time for time, _ in json.loads(packed.split(b"\n")[0])]
 
 
 def post(url, path, **body):
@@ -136,7 +139,7 @@ def test_a_live_game_that_was_not_filmed_is_shared_after_a_restart():
         review = f"/games/{app.get('games')['games'][0]['id']}"
         about, players = (get(app.url, f"{review}/api/{name}") for name in ("about", "players"))
         assert (about["whole"], about["warnings"], players["rejudgeable"]) == (False, [], False)
-        reels = [frame_times(fetch(app.url, f"{review}/api/reel?number={number}")[1]) for number in (6, 10)]
+        reels = [frame_times(fetch(app.url, f"{review}/api/frames?number={number}")[1]) for number in (6, 10)]
         assert (reels[0][0], reels[1][0]) == (pytest.approx(3.35, abs=0.06), 5.0)  # From just before the flip at 4 s.
         assert "round-2.png" in made(app.url, review, kind="round", at=4)[1]
         assert seconds_of(made(app.url, review, kind="replay")[1]["replay.mp4"]) > 4

@@ -8,7 +8,7 @@ from referee.app.review.game import ReviewedGame
 from referee.app.review.players import Change, rename
 from referee.errors import Notice
 from referee.record import write_record
-from referee.storage.outputs import games_folder
+from referee.storage import games_folder
 from referee.web.routes.home import league_routes
 from referee.web.routes.review import review_routes
 from referee.web.server import Server

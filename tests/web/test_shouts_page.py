@@ -23,7 +23,7 @@ from tests.web.browsing import LAPTOP, visiting
 from tests.web.games import serving
 from tests.web.test_live_page import VOICES, press, sees
 
-PLAYING = "async () => (await import('/static/listen.js')).audio.currentTime > 0"
+PLAYING = "async () => (await import('/static/game/sound.js')).audio.currentTime > 0"
 
 
 @pytest.fixture

@@ -13,11 +13,10 @@ from typing import Any, Literal
 from referee.app.library.games import read_game, save_json, saved_game
 from referee.app.library.league import CLIP_ROUNDS, update_league_entry
 from referee.app.tasks import Cancelled, ProgressTracker
-from referee.errors import InputError, told_to_page
+from referee.errors import InputError, error_json
 from referee.replay.margin import closeness, margin_of
 from referee.rules import Game, Round, Variant
-from referee.storage.outputs import data_folder
-from referee.storage.trash import trash
+from referee.storage import data_folder, trash
 from referee.vision.detect.locator import FRAME_RATE
 
 from .cache import JudgingOptions, find_or_judge
@@ -130,7 +129,7 @@ class Jobs:
         except Cancelled:
             return
         except Exception as error:
-            outcome = told_to_page(error, "Judging")
+            outcome = error_json(error, "Judging")
             for video in job.videos:  # The user knows the file's name, but not its path in the data folder.
                 outcome["error"] = outcome["error"].replace(str(video), video.name)
             job.outcome, job.stage = outcome, "failed"

@@ -10,7 +10,7 @@ from referee.media import Video
 from referee.pipeline.profile import read_profile, write_profile
 from referee.pipeline.voices import voices_taught
 from referee.record import Record
-from referee.storage.outputs import check_output
+from referee.storage import check_output
 
 NO_PROFILE = (
     "--keep-voices needs a --profile to keep them in. Make one with "

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from referee.app.tasks import Progress
 from referee.errors import InputError
-from referee.media import Video, minutes
+from referee.media import Video, format_time
 from referee.pipeline import detection
 from referee.pipeline.profile import Profile
 from referee.record import Record
@@ -65,8 +65,8 @@ class PartJudge:
                 return record, not start
             else:
                 raise InputError(
-                    f"{self.video} shows no round from {minutes(start)} to {minutes(end)}. Give a time at which "
-                    "the card is face up, and check the picture with `referee calibrate`."
+                    f"{self.video} shows no round from {format_time(start)} to {format_time(end)}. Give a time at "
+                    "which the card is face up, and check the picture with `referee calibrate`."
                 )
 
     def _try_between(self, start: float, end: float) -> Record | None:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from referee.app.tasks import Progress
 from referee.errors import InputError
-from referee.media import Video, minutes
+from referee.media import Video, format_time
 from referee.media.files.container import filmed_at
-from referee.media.files.game_video import Paths
-from referee.media.slow_motion import Stated
+from referee.media.files.video import Paths
+from referee.media.slow_motion import SlowMotionSpec
 from referee.parsing.players import read_players
 from referee.parsing.times import parse_time
 from referee.pipeline.detection import detect_events, missed_event_doubts
@@ -53,7 +53,7 @@ def judge(
     waits: Mapping[str, float] | None = None,
     start: float | str | None = None,
     end: float | str | None = None,
-    slow_motion: Stated | None = None,
+    slow_motion: SlowMotionSpec | None = None,
     voices: Mapping[str, str | Path] | None = None,
     language: str = "en",
     progress: Progress | None = None,
@@ -85,7 +85,9 @@ def judge(
     with Video(video, slow_motion) as opened:
         if opened.duration and first >= opened.duration:
             clock = " in real seconds" if opened.slow_motion else ""
-            message = f"{opened} ends at {minutes(opened.duration)}{clock}, before --from. Give a time in the video."
+            message = (
+                f"{opened} ends at {format_time(opened.duration)}{clock}, before --from. Give a time in the video."
+            )
             raise InputError(message, cause="part_after_end", seconds=opened.duration)
         record = with_doubts(detect_events(opened, table, settings, progress, first, last, language, warn))
         date = date_of_video(opened.path, first)
@@ -137,6 +139,6 @@ def parse_part(start: float | str | None, end: float | str | None) -> tuple[floa
     """Return the start and the end, in seconds, of the part of a video that is to be judged."""
     first, last = to_seconds(start) or 0.0, to_seconds(end)
     if last is not None and last <= first:
-        message = f"The part from {minutes(first)} to {minutes(last)} is empty. Put --to after --from."
+        message = f"The part from {format_time(first)} to {format_time(last)} is empty. Put --to after --from."
         raise InputError(message, cause="empty_part")
     return first, last

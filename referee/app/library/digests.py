@@ -14,7 +14,7 @@ from typing import Any
 
 from referee.errors import InputError
 from referee.record.statistics import game_totals
-from referee.storage.outputs import data_folder
+from referee.storage import data_folder
 
 from .games import SavedGame, read_game, save_json
 

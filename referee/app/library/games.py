@@ -14,8 +14,7 @@ from referee.errors import InputError
 from referee.record import Record, VideoIdentity, identify_video, read_record
 from referee.record.reader import read_header
 from referee.rules import Game, play
-from referee.storage.locks import sweep
-from referee.storage.outputs import data_folder, exports_folder, games_folder, make_folder, write_output
+from referee.storage import data_folder, delete_unclaimed, exports_folder, games_folder, make_folder, write_output
 
 #: Hexadecimal digits of a hash in a file's name: enough to keep a lifetime's games apart.
 HASH_DIGITS = 12
@@ -135,7 +134,7 @@ def save_json(path: Path, document: object) -> None:
 def delete_partial_files() -> None:
     """Delete what a killed referee left: partial uploads, exports, temporary files and empty records."""
     data = data_folder()
-    sweep([*data.glob("videos/*.part"), *exports_folder().glob("*")])
+    delete_unclaimed([*data.glob("videos/*.part"), *exports_folder().glob("*")])
     for path in [*data.glob(".*.part"), *data.glob("*/.*.part"), *games_folder().glob("*.jsonl")]:
         with suppress(OSError):
             if path.suffix == ".part" or not path.stat().st_size:

@@ -16,8 +16,7 @@ from referee.app.sample import SAMPLE
 from referee.errors import InputError, remedy
 from referee.media import Video, is_picture
 from referee.media.files.container import open_container
-from referee.storage.locks import claim
-from referee.storage.outputs import data_folder
+from referee.storage import claim, data_folder
 
 from .games import HASH_DIGITS, video_key
 

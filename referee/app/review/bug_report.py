@@ -18,14 +18,14 @@ import cv2
 
 from referee.errors import InputError
 from referee.media import Video, VideoWriter
-from referee.media.cuts import Cut
-from referee.media.files.audio_writer import Sound
-from referee.media.files.file_types import read_head
+from referee.media.files.container import read_head
+from referee.media.files.writer import Sound
+from referee.media.timing import Cut
 from referee.pipeline.profile import Profile, write_profile
 from referee.record import Record, encode_card, identify_video, write_record
 from referee.rules import Correction, Event, Round, Variant, play
 from referee.rules.events import shifted
-from referee.storage.outputs import data_folder, make_folder, write_output
+from referee.storage import data_folder, make_folder, write_output
 
 FORMAT = 1
 SUMMARY, RECORD, CLIP, PROFILE = "report.json", "record.jsonl", "clip.mp4", "profile.json"

@@ -21,8 +21,7 @@ from referee.record.writer import format_line
 from referee.rules import Game, Grab, play
 from referee.rules.game import round_flipped
 from referee.rules.settings import normalise_name
-from referee.storage.locks import take_turn
-from referee.storage.outputs import data_folder
+from referee.storage import data_folder, write_lock
 
 EXAMPLE = '"6 o\'clock=Ana"'
 #: The causes of the warnings that are dropped once a person has checked the players.
@@ -55,7 +54,7 @@ def parse_change(text: str, record: Record) -> Change:
 
 def rename(path: Path, changes: Sequence[Change]) -> dict[str, str]:
     """Apply all changes at once, so that two players can swap names. Return a map from old names to new."""
-    with take_turn(path), writing(path):
+    with write_lock(path), writing(path):
         record = read_record(path)
         names, header = _apply(record, changes)
         if header != record or any(old != new for old, new in names.items()):
@@ -104,7 +103,7 @@ def _apply(record: Record, changes: Sequence[Change]) -> tuple[dict[str, str], R
 
 def rename_undoably(path: Path, changes: Sequence[Change]) -> None:
     """Rename, and save the record's earlier lines for `undo`."""
-    with take_turn(path):
+    with write_lock(path):
         before = _lines(path)
         names = rename(path, changes)
         if (after := _lines(path)) != before:
@@ -118,7 +117,7 @@ def is_undoable(path: Path) -> bool:
 
 def undo(path: Path) -> None:
     """Undo the latest renaming. Lines that were appended since are kept, with the earlier names."""
-    with take_turn(path):
+    with write_lock(path):
         if not (step := _last_step(path)):
             raise _cannot_undo()
         now, later = read_header(path), _lines(path)[step["count"] :]

@@ -16,7 +16,7 @@ from referee.record import Record, check_writable, read_record, write_record
 from referee.rules import Announcement, Correction, Doubt, Event, Flip, Reason, Round, Shout, play
 from referee.rules.events import AddRound, Confirm, SetCard, SetFaults, SetWinner
 from referee.rules.game import round_flipped
-from referee.storage.locks import take_turn
+from referee.storage import write_lock
 
 #: Flips this close in time are the same round. A person can place a missed flip about this accurately.
 SAME_ROUND_S = 0.75
@@ -32,7 +32,7 @@ def judge_again(path: Path, progress: Progress | None = None, videos: Sequence[P
     with open_video(path, before, videos) as video:
         part = (before.video.start, before.video.end) if before.video else (0.0, None)
         seen = detect_events(video, table, before.settings, progress, *part)
-    with take_turn(path):
+    with write_lock(path):
         now = read_record(path)  # It may have been corrected meanwhile.
         if (now.settings, now.seats) != (before.settings, before.seats):
             raise InputError("The players were changed meanwhile. Judge the game again.", cause="stale_players")

@@ -24,8 +24,7 @@ from referee.replay.dispute.evidence import write_dispute
 from referee.replay.video import Replay, closest, whole_cut
 from referee.rules import Game
 from referee.rules.game import round_flipped
-from referee.storage.locks import claim
-from referee.storage.outputs import exports_folder, make_folder, write_output
+from referee.storage import claim, exports_folder, make_folder, write_output
 
 #: Rounds in a highlights video. They last about a minute, which is short enough to send in a chat.
 HIGHLIGHTS = 5

@@ -9,8 +9,8 @@ from referee.app.judging.parts import PartJudge
 from referee.app.judging.video import load_profile, seats_of, to_seconds
 from referee.app.tasks import Progress
 from referee.errors import InputError
-from referee.media import Video, minutes
-from referee.media.slow_motion import Stated
+from referee.media import Video, format_time
+from referee.media.slow_motion import SlowMotionSpec
 from referee.parsing.players import read_players
 from referee.pipeline.videos import open_video
 from referee.record import Record, read_record
@@ -20,7 +20,7 @@ from referee.replay.dispute.evidence import Dispute, write_dispute
 from referee.replay.video import Replay, closest, parse_rounds, whole_cut
 from referee.rules import Settings, Variant
 from referee.rules.game import choose_round
-from referee.storage.outputs import check_folder, check_output, write_output
+from referee.storage import check_folder, check_output, write_output
 
 MP4_SUFFIXES = (".mp4", ".m4v", ".mov")
 #: A video longer than this holds several rounds, so a dispute must choose one.
@@ -38,7 +38,7 @@ class FilmedGame:
     profile: Path | None = None
     variant: Variant | None = None
     voices: Mapping[str, Path] = field(default_factory=dict)
-    slow_motion: Stated | None = None
+    slow_motion: SlowMotionSpec | None = None
     language: str = "en"
 
     def dispute(
@@ -55,14 +55,18 @@ class FilmedGame:
         if number and at is not None:
             raise InputError("--round and --at both choose the round. Give only one of them.")
         time = to_seconds(at)
-        name = f"round-{number or 1}" if time is None else f"at-{minutes(time).removesuffix('.0').replace(':', 'm')}s"
+        name = (
+            f"round-{number or 1}" if time is None else f"at-{format_time(time).removesuffix('.0').replace(':', 'm')}s"
+        )
         sheet, clip = folder / f"{name}.png", folder / f"{name}.mp4"
         check_folder(folder)
         if folder.is_dir():
             self._check_outputs([sheet, clip], overwrite)
         with self._open() as (video, record):
             if time is not None and video.duration and time > video.duration:
-                raise InputError(f"{video} ends at {minutes(video.duration)}, before {at}. Give a time in the video.")
+                raise InputError(
+                    f"{video} ends at {format_time(video.duration)}, before {at}. Give a time in the video."
+                )
             unchosen, numbered = number is None and time is None, True
             if record is None:
                 if unchosen and (video.duration or 0) > ONE_ROUND_S:
@@ -101,7 +105,7 @@ class FilmedGame:
             segments = [replay.segment(choose_round(replay.game, n)) for n in numbers] if numbers else replay.segments
             segments = closest(segments, highlights) if highlights else segments
             if late := [c.played for c in segments if video.duration and c.played.revealed_at >= video.duration]:
-                problems = [f"{video} ends before the round at {minutes(late[0].revealed_at)} of the record."]
+                problems = [f"{video} ends before the round at {format_time(late[0].revealed_at)} of the record."]
                 if numbers or highlights:
                     raise InputError(f"{problems[0]} Check that the record belongs to this video, or choose others.")
             log_rounds(replay.game, record.events, [segment.played for segment in segments])

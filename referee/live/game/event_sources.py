@@ -1,4 +1,4 @@
-"""Feeds frames to the witnesses of a game, and starts them afresh whenever they have been away from the table."""
+"""Feeds frames to a game's event sources, and restarts them after each interruption."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,13 +10,13 @@ from referee.media import Frame
 from referee.rules import Cause, Doubt, Event, Flip, Reason, Round
 
 from .scorebook import Scorebook
-from .shouts import Ears
+from .shouts import ShoutSource
 
-#: A card that seems to be flipped this soon after the return may have lain there all along.
+#: A flip this soon after an interruption may be a card that was already face up.
 ALREADY_UP_S = 1.5
 
 
-class Witness(Protocol):
+class EventSource(Protocol):
     """A source of events, such as the vision engine. The frames' times are the game's clock."""
 
     @property
@@ -26,7 +26,7 @@ class Witness(Protocol):
     def feed(self, frame: Frame) -> Iterable[Event]: ...
 
     def hurry(self, behind_s: float) -> None:
-        """The camera is so far ahead of the frames that are fed."""
+        """Processing is this far behind the camera, so skip work if possible."""
 
     def learn(self, flipped_at: float, winner: str | None) -> None:
         """A person has confirmed or corrected a round."""
@@ -34,83 +34,87 @@ class Witness(Protocol):
     def finish(self) -> Iterable[Event]: ...
 
 
-WitnessFactory = Callable[[], Sequence[AbstractContextManager[Witness]]]
+OpenSources = Callable[[], Sequence[AbstractContextManager[EventSource]]]
 
 
-class Watch:
-    """Writes what the witnesses report, and what the `ears` have caught, into the scorebook.
+class EventFeed:
+    """Writes the events of the camera's sources and of `shout_source` into the scorebook.
 
-    `away_since` is when the game was last watched, if it was. Frames until `recorded_until` were judged before: the
-    witnesses see them, so as to know what they knew then, but are not listened to.
+    `away_since` is when an interruption began. Frames up to `recorded_until` are already in the record: they are fed
+    again to restore the sources' state, and their events are discarded.
     """
 
     def __init__(
         self,
-        book: Scorebook,
-        open_witnesses: WitnessFactory,
-        ears: Ears | None,
+        scorebook: Scorebook,
+        open_sources: OpenSources,
+        shout_source: ShoutSource | None,
         away_since: float | None = None,
         recorded_until: float = -math.inf,
     ) -> None:
-        self._book, self._open_witnesses, self._ears = book, open_witnesses, ears
+        self._scorebook, self._open_sources, self._shout_source = scorebook, open_sources, shout_source
         self._away_since, self._recorded_until = away_since, recorded_until
         self._stack = ExitStack()
-        self._witnesses: list[Witness] = []
+        self._event_sources: list[EventSource] = []
         self._returned_at = -math.inf
         self._learnt: list[Round] = []
-        #: The time of the last frame that the present witnesses saw.
+        #: The time of the last frame fed since the sources were opened.
         self.seen_at: float | None = None
 
     def prepare(self) -> None:
-        """Do the slow part of starting, so that no frame waits for it."""
-        self._witnesses = self._witnesses or [self._stack.enter_context(witness) for witness in self._open_witnesses()]
+        """Open the sources ahead of the first frame, since that is slow."""
+        self._event_sources = self._event_sources or [
+            self._stack.enter_context(source) for source in self._open_sources()
+        ]
 
     def feed(self, frame: Frame, behind_s: float = 0.0) -> list[Event]:
         self.prepare()
-        answered = [played for played in self._book.game.rounds if played.corrections and played not in self._learnt]
+        answered = [
+            played for played in self._scorebook.game.rounds if played.corrections and played not in self._learnt
+        ]
         self._learnt += answered
-        for witness in self._witnesses:
-            witness.hurry(behind_s)
+        for source in self._event_sources:
+            source.hurry(behind_s)
             for played in answered:
-                witness.learn(played.revealed_at, played.winner)
+                source.learn(played.revealed_at, played.winner)
         events: list[Event] = []
         if self._away_since is not None:
             events.append(Doubt(self._away_since, Reason(Cause.NOT_WATCHING), frame.time))
             self._away_since, self._returned_at = None, frame.time
         self.seen_at = frame.time
-        events += self._ears.listen() if self._ears else []
-        events += [event for witness in self._witnesses for event in witness.feed(frame)]
+        events += self._shout_source.listen() if self._shout_source else []
+        events += [event for source in self._event_sources for event in source.feed(frame)]
         if fresh := frame.time > self._recorded_until:
-            self._book.add(self._vetted(events))
-            self._book.advance(frame.time, min(witness.pending_since for witness in self._everyone))
-        if self._ears:
-            self._ears.notice(events, self._book.game)
+            self._scorebook.add(self._without_repeats(events))
+            self._scorebook.advance(frame.time, min(source.pending_since for source in self._all_sources))
+        if self._shout_source:
+            self._shout_source.notice(events, self._scorebook.game)
         return events if fresh else []
 
     def interrupt(self) -> None:
         """No frames will come for a while. A round that is open stays open."""
         if self.seen_at is None:
             return
-        events = [event for witness in self._everyone for event in witness.finish()]
+        events = [event for source in self._all_sources for event in source.finish()]
         if self.seen_at > self._recorded_until:
-            self._book.add(self._vetted(events))
-            self._book.advance(self.seen_at)
+            self._scorebook.add(self._without_repeats(events))
+            self._scorebook.advance(self.seen_at)
         self._away_since, self.seen_at = math.nextafter(self.seen_at, math.inf), None
         self.close()
 
     def close(self) -> None:
-        self._witnesses = []
+        self._event_sources = []
         self._stack.close()
 
     @property
-    def _everyone(self) -> Sequence[Witness | Ears]:
-        return [self._ears, *self._witnesses] if self._ears else self._witnesses
+    def _all_sources(self) -> Sequence[EventSource | ShoutSource]:
+        return [self._shout_source, *self._event_sources] if self._shout_source else self._event_sources
 
-    def _vetted(self, events: list[Event]) -> Iterator[Event]:
-        """Witnesses who start afresh do not know the cards that were played before they came."""
+    def _without_repeats(self, events: list[Event]) -> Iterator[Event]:
+        """Drop or doubt flips of cards that were played before the sources restarted."""
         for event in events:
             if isinstance(event, Flip):
-                earlier = [played for played in self._book.game.rounds if played.revealed_at < self._returned_at]
+                earlier = [played for played in self._scorebook.game.rounds if played.revealed_at < self._returned_at]
                 if event.at < self._returned_at + ALREADY_UP_S:
                     if event.card is None or any(played.card == event.card for played in earlier):
                         continue

@@ -1,4 +1,4 @@
-"""What the camera notices between rounds: a figure that is not put back, and who carries the card off."""
+"""What to ask the players: about a shout or a fault, a figure that is not put back, or who took the card."""
 
 import math
 from collections import deque
@@ -42,7 +42,7 @@ HEARD = {
 
 
 def asks_who_shouted(played: Round, variant: Variant) -> str | None:
-    """Whether one name would settle the round: that of who shouted "first", or of who shouted "instead" of grabbing."""
+    """The question that would settle the round, if any: who shouted "first", or who shouted "instead" of grabbing."""
     shouts = [attempt for attempt in played.attempts if isinstance(attempt, Shout)]
 
     def heard(doubt: str) -> bool:
@@ -56,7 +56,7 @@ def asks_who_shouted(played: Round, variant: Variant) -> str | None:
 
 
 def asks_of_a_fault(played: Round, settings: Settings) -> dict[str, Any] | None:
-    """What one tap would settle, if it is a fault: a `player`'s wait, or who took a `figure`. The `others` stand."""
+    """The one fault in doubt, if any: a `player`'s wait, or who took a `figure`. The faults of `others` stand."""
     reasons = [doubt for doubt in played.doubts if isinstance(doubt, Reason)]
     if len(reasons) == len(played.doubts) == 1 and reasons[0].cause is Cause.MAYBE_EARLY:
         player = reasons[0].details["player"]
@@ -70,7 +70,7 @@ def asks_of_a_fault(played: Round, settings: Settings) -> dict[str, Any] | None:
 
 
 class Prompts:
-    """`carriers` has, by flip time, the player whose hand alone came for that round's card. `view` is the latest."""
+    """Follows the camera's views. `carriers` has the player who alone reached for each card, by its flip time."""
 
     view: View | None = None
 
@@ -84,8 +84,8 @@ class Prompts:
     def missing(self) -> list[Figure]:
         return [figure for figure, seen in self._seen.items() if self._now - seen > MISSING_S]
 
-    def strayed(self, played: Round) -> str | None:
-        """Who carried off the card of a round, if that is not its winner and nobody has looked into it."""
+    def wrong_carrier(self, played: Round) -> str | None:
+        """Who took the round's card, if that is not its winner and the round has no correction."""
         carrier = self.carriers.get(played.revealed_at)
         return carrier if played.winner not in (None, carrier) and not played.corrections else None
 

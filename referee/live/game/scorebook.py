@@ -1,4 +1,4 @@
-"""A game in play: its record, its rulings, and which of them the players may know yet."""
+"""A live game's record and rulings, and which rounds have been announced."""
 
 import math
 import tempfile
@@ -20,29 +20,29 @@ from referee.replay.margin import closeness, margin_of
 from referee.replay.outcomes import in_doubt
 from referee.rules import AddRound, Announcement, Event, Game, Round, View, play
 from referee.rules.game import round_flipped, was_ended
-from referee.storage.locks import PATIENCE_S, claim
+from referee.storage import LOCK_TIMEOUT_S, claim
 from referee.vision.detect.locator import FRAME_RATE
 
 from .shouts import out_of_step
 
-#: A grab that has been weighed for this long is keeping the players waiting, and they are told so.
+#: A decision that is pending for this long is shown as "checking".
 WAITING_S = 0.8
 #: No attempt this long before a flip can belong to its round, however uncertain its time.
 LEAD_S = 2.0
-#: The watching stops this long for another writer's turn at the record. After that, events wait in memory.
-TURN_S = 0.5
+#: The longest wait for the record's lock during play. After that, events are queued in memory.
+PLAY_LOCK_TIMEOUT_S = 0.5
 
 
 class Scorebook:
-    """Carries on the record at `path`. `game` has every round that was seen, and `told` only the announced ones.
+    """Appends to the record at `path`. `game` has every round, and `announced` only the announced ones.
 
-    A round is announced once it has closed, nothing that could change it is pending, and it is on the disk.
-    While the disk refuses, events wait in memory and `trouble` says why. Other programs may correct the record
-    meanwhile. Shouts may be `skew` seconds out of step with the pictures. Close it after use.
+    A round is announced once it has closed, no pending event could change it, and it is on disk. While writing fails,
+    events are queued and `problem` says why. Other programs may append corrections. Shouts may be `skew` seconds out
+    of step with the video. Close it after use.
     """
 
     game: Game
-    told: Game
+    announced: Game
 
     def __init__(self, path: Path, skew: float = 0.0) -> None:
         self.path, self._skew = path, skew
@@ -51,25 +51,25 @@ class Scorebook:
         self._file.repair()
         record = read_record(path)
         self.header = replace(record, events=())
-        #: The time of the last event that the record held, and that of its last look at the table.
+        #: The times of the record's last event and of its last view.
         self.resumed_at = max((event.at for event in record.events), default=0.0)
         self.looked_until = max((event.at for event in record.events if isinstance(event, View)), default=-math.inf)
-        self.trouble: str | None = None
+        self.problem: str | None = None
         self.checking = False
         self._unsaved: deque[Event] = deque()
         self._now = self.resumed_at
         self._ruled_on = self._seen
         self.game = play(record.settings, self._ruled_on)
         until = max((event.at for event in self._events if isinstance(event, Announcement)), default=-math.inf)
-        self._announced = {r.revealed_at for r in self.game.every_round if _closed_by(r, until)}
-        self._tell()
+        self._announced_flips = {r.revealed_at for r in self.game.every_round if _closed_by(r, until)}
+        self._update_announced()
         with writing(path):
             self._claim = claim(path)
 
     @property
     def in_play(self) -> Round | None:
         """The latest round, if it has not been announced."""
-        return self.game.rounds[-1] if len(self.game.rounds) > len(self.told.rounds) else None
+        return self.game.rounds[-1] if len(self.game.rounds) > len(self.announced.rounds) else None
 
     @property
     def revision(self) -> str:
@@ -89,12 +89,12 @@ class Scorebook:
         return was_ended(self._events)
 
     def follow(self) -> None:
-        """Take in what others have written to the record."""
+        """Read what other programs have appended to the record."""
         self._save()
         self._rule()
 
     def add(self, events: Iterable[Event]) -> None:
-        """Write down what was seen, unless the record has it already."""
+        """Append the events that the record does not have yet."""
         for event in events:
             if isinstance(event, View):
                 self._write_view(event)
@@ -104,19 +104,19 @@ class Scorebook:
         self._rule()
 
     def advance(self, now: float, pending_since: float = math.inf) -> None:
-        """Announce what is over, given that all before `now` has been seen, and all before `pending_since` weighed."""
-        self._now, untold = now, self.game.rounds[len(self.told.rounds) :]
-        self._announce([played for played in untold if _closed_by(played, min(now, pending_since))])
+        """Announce the rounds that closed before both `now` and `pending_since`."""
+        self._now, unannounced = now, self.game.rounds[len(self.announced.rounds) :]
+        self._announce([played for played in unannounced if _closed_by(played, min(now, pending_since))])
         latest = self.in_play
         self.checking = latest is not None and (_closed_by(latest, now) or now - pending_since > WAITING_S)
 
     def finish(self, unanswered: bool = True) -> None:
-        """Play has ended, and with it a round that was still open, even an `unanswered` one."""
-        untold = self.game.rounds[len(self.told.rounds) :]
-        self._announce([played for played in untold if unanswered or played.closed_at is not None])
+        """Announce the remaining rounds. One that is still open is included only with `unanswered`."""
+        unannounced = self.game.rounds[len(self.announced.rounds) :]
+        self._announce([played for played in unannounced if unanswered or played.closed_at is not None])
 
     def set_ended(self, ended: bool) -> None:
-        """Tell every reader of the record that the players have stopped in mid-round, or that they play on."""
+        """Record that the players stopped in mid-round, or that they have resumed."""
         if ended != self.ended and (not ended or (self.in_play and self.in_play.closed_at is None)):
             self._unsaved.append(Announcement(self._now, ended))
             self._save()
@@ -135,34 +135,36 @@ class Scorebook:
                     "That time is in the round in play. Choose an earlier one, or wait for the verdict.",
                     cause="in_play",
                 )
-            if not isinstance(event, AddRound) and not round_flipped(self.told, event.at):
+            if not isinstance(event, AddRound) and not round_flipped(self.announced, event.at):
                 raise InputError(
                     "No round that is over was flipped at that time. Wait for the verdict, then correct it.",
                     cause="in_play",
                 )
             if not self._save():
-                raise InputError(self.trouble, cause="not_saved")
+                raise InputError(self.problem, cause="not_saved")
             self._file.append(event)
         self._rule()
 
     def close(self) -> None:
-        """Raises InputError if the disk still refuses, after putting the game somewhere else."""
+        """If the record still cannot be written, save the game in a temporary folder and raise InputError."""
         with self._claim:
-            saved = self._save(PATIENCE_S)
+            saved = self._save(LOCK_TIMEOUT_S)
         self._rule()
         if not saved:
             try:
                 rescue = Path(tempfile.mkdtemp(prefix="referee-")) / self.path.name
                 write_record(rescue, replace(self.header, events=self._events))
             except (OSError, InputError):
-                raise InputError(f"{self.trouble} It holds the {len(self.told.rounds)} announced rounds.") from None
-            raise InputError(f"{self.trouble} It holds every announced round, and the whole game is now in {rescue}.")
+                raise InputError(
+                    f"{self.problem} It holds the {len(self.announced.rounds)} announced rounds."
+                ) from None
+            raise InputError(f"{self.problem} It holds every announced round, and the whole game is now in {rescue}.")
 
     def _announce(self, rounds: list[Round]) -> None:
         if not rounds or not self._save():
             return
         ends = [self._now if played.closed_at is None else played.closed_at for played in rounds]
-        # Playing the whole game again would make the last verdicts of an evening later than the first.
+        # Only the last rounds are replayed, so that verdicts do not get slower as the game goes on.
         events = [event for event in self._seen if event.at >= rounds[0].revealed_at - LEAD_S]
         doubts = [
             *missed_event_doubts(replace(self.header, events=events)),
@@ -170,39 +172,39 @@ class Scorebook:
         ]
         self.add([*(d for d in doubts if rounds[0].revealed_at <= d.at <= ends[-1]), Announcement(ends[-1])])
         if not self._unsaved:
-            self._announced.update(played.revealed_at for played in rounds)
-            self._tell()
+            self._announced_flips.update(played.revealed_at for played in rounds)
+            self._update_announced()
             log_rounds(self.game, events, self.game.rounds[rounds[0].number - 1 : rounds[-1].number])
 
     def _rule(self) -> None:
         if (events := self._seen) != self._ruled_on:
             self.game, self._ruled_on = play(self.game.settings, events), events
-            self._tell()
+            self._update_announced()
 
-    def _tell(self) -> None:
+    def _update_announced(self) -> None:
         # Only a round that was announced can have been corrected, unless a person added it.
-        self._announced.update(r.revealed_at for r in self.game.rounds if r.corrections)
-        untold = next((r for r in self.game.rounds if r.revealed_at not in self._announced), None)
-        self.told = self.game.before(untold.number) if untold else self.game
+        self._announced_flips.update(r.revealed_at for r in self.game.rounds if r.corrections)
+        unannounced = next((r for r in self.game.rounds if r.revealed_at not in self._announced_flips), None)
+        self.announced = self.game.before(unannounced.number) if unannounced else self.game
 
-    def _save(self, patience: float | None = None) -> bool:
-        """Catch up with the record, and give it what it lacks. Returns whether it has everything."""
+    def _save(self, timeout: float | None = None) -> bool:
+        """Read the record's new lines and write the queued events. Returns whether all were written."""
         try:
             self._file.refresh()
             while self._unsaved:
-                with self._file.locked(patience or (0 if self.trouble else TURN_S)):
+                with self._file.locked(timeout or (0 if self.problem else PLAY_LOCK_TIMEOUT_S)):
                     self._file.append(self._unsaved[0])
                 self._unsaved.popleft()
         except InputError as error:
-            self.trouble = str(error)
+            self.problem = str(error)
         else:
-            self.trouble = None
-        return not self.trouble
+            self.problem = None
+        return not self.problem
 
     def _write_view(self, view: View) -> None:
-        # A resumed file is passed over up to the last view, so none may overtake an event.
+        # A resumed file is skipped up to the last view, so a view must not be written before a queued event.
         if self._save():
-            with suppress(InputError), self._file.locked(patience=0):
+            with suppress(InputError), self._file.locked(0):
                 self._file.append(view, sync=False)
 
 

@@ -1,4 +1,4 @@
-"""Listens to a game in which answers are shouted, frame by frame, on the game's clock."""
+"""Feeds a live game's audio to the listener, frame by frame, on the game's clock."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,16 +11,16 @@ from referee.rules import Cause, Doubt, Event, Game, Reason, Settings, Shout, pl
 from referee.rules.events import shifted
 from referee.voice import Listener, Voice
 
-#: A verdict waits this long for sound that is behind the pictures. After that, it is taken for lost.
+#: A verdict waits this long for audio that lags the video. After that, the audio counts as lost.
 LATE_S = 0.5
-#: Lost sound casts doubt on this much of the game at a time, until the players have been told of it.
+#: Lost audio is recorded as doubts of this length, until the problem is reported to the players.
 DEAF_S = 1.0
-#: A page that is closed while it speaks never says that it has finished. No verdict takes longer to say.
+#: The timeout of the referee's own speech, for a page that is closed before it reports the end.
 LONGEST_SPEECH_S = 15.0
 
 
-class Ears:
-    """`heard` is the sound that came with the last frame. Close it after use."""
+class ShoutSource:
+    """`heard` is the audio that came with the last frame. Close it after use."""
 
     def __init__(self, sound: SoundSource, voices: Voices, settings: Settings) -> None:
         self.sound = sound
@@ -38,27 +38,27 @@ class Ears:
             return math.inf
         return min(self._listener.pending_since, self._heard_until)
 
-    def catch(self, time: float, offset: float) -> None:
-        """Take the sound up to that time of the source's. The game's clock is `offset` ahead of it."""
+    def read(self, time: float, offset: float) -> None:
+        """Read the audio up to `time` on the source's clock. The game's clock is `offset` ahead of that."""
         self._offset, self._now = offset, time + offset
         self.heard = [block._replace(time=block.time + offset) for block in self.sound.until(time)]
 
     def listen(self) -> list[Event]:
-        """The events that the sound just caught completes."""
+        """The events in the audio that was just read."""
         events: list[Event] = [event for block in self.heard for event in self._listener.feed(block)]
         if self.heard:
             self._heard_until = self.heard[-1].end
         elif self._heard_until is None:
-            self._heard_until = None if self.sound.trouble else self._now
+            self._heard_until = None if self.sound.problem else self._now
         elif self._now - self._heard_until > LATE_S:
             events += self._listener.finish()
-            if not self.sound.trouble and self._now >= self._doubted_until:
+            if not self.sound.problem and self._now >= self._doubted_until:
                 since, self._doubted_until = max(self._heard_until, self._doubted_until), self._now + DEAF_S
                 events.append(Doubt(since, Reason(Cause.SOUND_LOST), self._doubted_until))
         return events
 
     def notice(self, seen: Sequence[Event], game: Game) -> None:
-        """Let what the camera has just seen, and what people have said of the game's rounds, teach the voices."""
+        """Update the speaker model from the camera's new events and the players' corrections."""
         self._listener.notice(seen, given_rulings(game))
 
     def learnt(self, game: Game) -> dict[str, Voice]:
@@ -66,12 +66,12 @@ class Ears:
         return self._listener.learnt(given_rulings(game))
 
     def finish(self) -> list[Event]:
-        """No sound will be listened to for a while."""
+        """Flush the listener before an interruption."""
         self._heard_until = None
         return list(self._listener.finish())
 
     def speaking(self, speech: str, moment: float, over: bool) -> None:
-        """The referee's own voice begins or ends the speech with that name, at that moment of `time.monotonic`."""
+        """The referee's own speech with that ID begins or ends, at that `time.monotonic` value."""
         if (time := self.sound.time_of(moment)) is None:
             return
         time += self._offset
@@ -87,7 +87,7 @@ class Ears:
 
 
 def out_of_step(settings: Settings, events: Sequence[Event], skew: float) -> Iterator[Doubt]:
-    """Doubts about the rounds that would go otherwise if the sound were `skew` seconds earlier or later."""
+    """Doubts about the rounds whose ruling changes if the audio is shifted by `skew` seconds either way."""
 
     def rulings(shift: float) -> dict[float, tuple[str | None, tuple[str, ...]]]:
         moved = (shifted(event, shift) if isinstance(event, Shout) else event for event in events)

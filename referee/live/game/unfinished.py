@@ -1,6 +1,6 @@
-"""Live games that were cut off, and can be carried on.
+"""Live games that were interrupted, and can be continued.
 
-A record does not say that its players stopped on purpose, so an empty file beside it in the data folder does.
+A record does not say whether its players stopped on purpose. An empty `.ended` file beside it does.
 """
 
 import time
@@ -12,12 +12,12 @@ from typing import Any
 from referee.errors import InputError
 from referee.record import Record, read_record
 from referee.rules import Game, play
-from referee.storage.outputs import games_folder
+from referee.storage import games_folder
 
-#: A game that was left longer ago than this belongs to another evening, and is offered only in the list of games.
+#: Set-up does not offer a game that was left longer ago than this. The list of games still does.
 SAME_EVENING_S = 6 * 3600
 #: No evening has more crashes than this.
-MOST_OFFERED = 5
+MAX_OFFERED = 5
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,13 @@ class Unfinished:
 
 
 def unfinished_games() -> list[Unfinished]:
-    """This evening's, the latest first."""
+    """The recently interrupted games, the latest first."""
     changed, games = {}, []
     for path in games_folder().glob("live-*.jsonl"):
         with suppress(OSError):
             changed[path] = path.stat().st_mtime
     recent = [path for path, at in changed.items() if time.time() - at < SAME_EVENING_S and may_go_on(path)]
-    for path in sorted(recent, key=lambda path: -changed[path])[:MOST_OFFERED]:
+    for path in sorted(recent, key=lambda path: -changed[path])[:MAX_OFFERED]:
         with suppress(InputError):
             games.append(Unfinished.read(path))
     return [found for found in games if found.game.rounds and not found.game.over]
@@ -55,7 +55,7 @@ def may_go_on(record: Path) -> bool:
 
 
 def ended_this_evening(record: Path) -> bool:
-    """Whether it is the record of a live game that its players ended lately, and may yet go on with."""
+    """Whether it is the record of a live game that its players ended recently, and may still resume."""
     with suppress(OSError):
         return time.time() - end_mark(record).stat().st_mtime < SAME_EVENING_S
     return False

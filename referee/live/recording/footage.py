@@ -1,4 +1,4 @@
-"""Keeps a game's pictures and sound, on a thread of its own: the last rounds in memory, and on disk all or excerpts."""
+"""Buffers the last rounds' video and audio in memory, and writes the game or its excerpts to disk, on a thread."""
 
 import math
 import queue
@@ -14,15 +14,15 @@ from referee.errors import InputError
 from referee.media import Block, Frame
 from referee.media.devices.capture import is_idle
 from referee.media.files.recorder import Recorder
-from referee.media.jpeg import from_jpeg, to_jpeg
+from referee.media.frame import from_jpeg, to_jpeg
 from referee.record import VideoIdentity
 from referee.rules import Round
 
-#: Shows fingers on a figure, at a few milliseconds a frame.
+#: Enough to show fingers on a figure, at a few milliseconds a frame.
 LONG_SIDE_PX, JPEG_QUALITY = 960, 75
 #: Everything is kept this long, by when it is known whether it belongs to a round.
 RECENT_S = 20.0
-#: The rounds before that: about a dozen in pictures, and more in sound.
+#: The memory for older rounds: about a dozen in video, and more in audio.
 KEPT_BYTES, KEPT_SOUND_BYTES = 64 * 1024 * 1024, 16 * 1024 * 1024
 #: A round's slow motion shows the reach before its first attempt, and the hand leaving after its last.
 MARGIN_S = 0.7
@@ -30,7 +30,7 @@ MARGIN_S = 0.7
 LONGEST_S = 6.0
 #: A round is heard from its flip, for as long as the slowest players think.
 LONGEST_SOUND_S = 10.0
-#: Beyond this many waiting frames, pictures are lost so that no verdict waits.
+#: Beyond this many queued frames, frames are dropped so that no verdict is delayed.
 QUEUED_FRAMES = 90
 
 Picture = tuple[float, bytes]
@@ -47,7 +47,7 @@ def span_of(played: Round) -> Span:
 
 
 def kept_span_of(played: Round) -> Span:
-    """Those, and the flip before them."""
+    """The seconds that decide a round, extended back to its flip."""
     start, end = span_of(played)
     return max(min(start, played.revealed_at - MARGIN_S), end - LONGEST_SOUND_S, 0), end
 
@@ -63,8 +63,8 @@ def _bytes(item: Picture | Block) -> int:
     return item.samples.nbytes if isinstance(item, Block) else len(item[1])
 
 
-class _Shelf(Generic[Item]):
-    """Timed items: all the recent ones, and as many of those in a round's span as fit. Threads may share it."""
+class _RoundBuffer(Generic[Item]):
+    """A thread-safe buffer of all recent items, and of as many older ones within a round's span as fit."""
 
     def __init__(self, span: Callable[[Round], Span], room_bytes: int) -> None:
         self._span, self._free = span, room_bytes
@@ -84,7 +84,7 @@ class _Shelf(Generic[Item]):
                 self._free += _bytes(self._kept.popleft())
 
     def of(self, played: Round, span: Span | None = None) -> list[Item]:
-        """What is left of that round, or of this part of it."""
+        """The buffered items of that round, or of `span`."""
         start, end = span or self._span(played)
         with self._lock:
             return [item for item in self._kept + self._recent if start <= item[0] <= end]
@@ -93,13 +93,13 @@ class _Shelf(Generic[Item]):
 class Footage:
     """Saves the whole `video`, or else each round's seconds in `excerpts`. Close it after use.
 
-    `trouble` says why nothing more is saved.
+    `problem` says why nothing more is saved.
     """
 
     def __init__(self, video: VideoIdentity | None, with_sound: bool = False, excerpts: Path | None = None) -> None:
-        self.trouble: str | None = None
-        self.pictures = _Shelf[Picture](kept_span_of, KEPT_BYTES)
-        self.sound = _Shelf[Block](sound_span_of, KEPT_SOUND_BYTES)
+        self.problem: str | None = None
+        self.pictures = _RoundBuffer[Picture](kept_span_of, KEPT_BYTES)
+        self.sound = _RoundBuffer[Block](sound_span_of, KEPT_SOUND_BYTES)
         self._recorder = Recorder(video.path, with_sound, video.mark or "") if video else None
         self._excerpts, self._with_sound, self._saved_flip = excerpts, with_sound, -math.inf
         self._rounds: Sequence[Round] = ()
@@ -113,7 +113,7 @@ class Footage:
         return self._last.size_wh if self._last else None
 
     def take_over(self, earlier: "Footage") -> None:
-        """Keep what was filmed of the same game until now."""
+        """Adopt the buffers of the same game's earlier footage."""
         self.pictures, self.sound = earlier.pictures, earlier.sound
         self._last, self._saved_flip = earlier._last, earlier._saved_flip
 
@@ -124,16 +124,16 @@ class Footage:
         with suppress(queue.Full):
             self._jobs.put_nowait(partial(self._take, frame, sound))
 
-    def save(self, told: Sequence[Round], now: float = math.inf) -> None:
-        """Add to the excerpts those of these rounds whose seconds have passed."""
-        for played in (played for played in told if self._excerpts and played.revealed_at > self._saved_flip):
+    def save(self, announced: Sequence[Round], now: float = math.inf) -> None:
+        """Append to the excerpts each round whose span has ended."""
+        for played in (played for played in announced if self._excerpts and played.revealed_at > self._saved_flip):
             if span_of(played)[1] > now:
                 return
             self._saved_flip = played.revealed_at
             self._jobs.put(partial(self._save, played))
 
     def wait(self) -> None:
-        """Until what has been added is on the disk."""
+        """Block until the queued work is on disk."""
         self._jobs.join()
 
     def close(self) -> None:
@@ -147,7 +147,7 @@ class Footage:
             try:
                 job()
             except InputError as error:
-                self.trouble = str(error)
+                self.problem = str(error)
             finally:
                 self._jobs.task_done()
         self._jobs.task_done()
@@ -156,13 +156,13 @@ class Footage:
         if not (self._last and is_idle(frame, self._last)):
             self._last = frame
             self.pictures.put((frame.time, to_jpeg(frame, LONG_SIDE_PX, JPEG_QUALITY)), self._rounds)
-        if self._recorder and not self._excerpts and not self.trouble:
+        if self._recorder and not self._excerpts and not self.problem:
             self._recorder.write(frame, sound)
 
     def _save(self, played: Round) -> None:
-        """At the camera's own size, which the record's positions refer to."""
+        """Write a round's excerpt at the camera's resolution, to which the record's positions refer."""
         pictures, sound = self.pictures.of(played), deque(self.sound.of(played))
-        if not (pictures and self._last and self._excerpts) or self.trouble:
+        if not (pictures and self._last and self._excerpts) or self.problem:
             return
         self._recorder = self._recorder or Recorder(self._excerpts, self._with_sound)
         for time, jpeg in pictures:

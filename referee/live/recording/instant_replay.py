@@ -1,4 +1,4 @@
-"""A round's deciding second as JPEGs for the scoreboard. They are close-ups, which phones may have."""
+"""Close-ups of a round's deciding second, as JPEGs for the scoreboard. Phones may be sent these."""
 
 from functools import lru_cache
 
@@ -6,8 +6,7 @@ import cv2
 
 from referee.live.game.match import Match
 from referee.media.canvas import Box
-from referee.media.jpeg import from_jpeg, pack
-from referee.media.resize import Size
+from referee.media.frame import Size, from_jpeg, pack_jpegs
 from referee.record import Record
 from referee.replay.margin import margin_of
 from referee.replay.overlay import CLOSE_UP_MM, Annotator, square_around
@@ -22,14 +21,14 @@ SIDE_PX = 480
 
 
 def instant_replay(match: Match, played: Round) -> bytes:
-    """Packed. It is made on the thread that asks for it, from what the footage has by now."""
+    """Packed JPEGs, made on the calling thread from the buffered footage."""
     if not (size_wh := match.footage.frame_wh):
-        return pack([])
+        return pack_jpegs([])
     settings, view = match.plan.settings, match.prompts.view
     annotator = Annotator(Record(settings, [view] if view else []), size_wh)
     seen, (first, last) = annotator.positions.at(view.at if view else 0), span_of(played)
     cut = slow_cut(played, margin_of(played, settings, 1 / FRAME_RATE))
-    # It goes back to the first fault. A doubt may be about a grab that has no time, since it was not recorded.
+    # Start at the first attempt. A doubt about a grab that was not recorded has no time, so it gets the whole span.
     start = max(min([cut.start, *(attempt.at - SLOW_PADDING_S for attempt in played.attempts)]), first)
     unrecorded = {getattr(doubt, "details", {}).get("figure") for doubt in played.doubts} - {None}
     unrecorded -= {attempt.figure for attempt in played.attempts}
@@ -46,4 +45,4 @@ def _cropped(pictures: tuple[Picture, ...], size_wh: Size, box: Box) -> bytes:
         picture = from_jpeg(jpeg, size_wh, time).crop(box, (SIDE_PX, SIDE_PX))
         return time, cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
 
-    return pack([crop(*picture) for picture in pictures])
+    return pack_jpegs([crop(*picture) for picture in pictures])

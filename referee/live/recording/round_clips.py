@@ -1,4 +1,4 @@
-"""The seconds around each round of a live game that was not filmed whole, as a video."""
+"""Reads the excerpts of a live game that was not filmed whole as one video."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,13 +10,13 @@ from statistics import median
 from referee.live.setup.plan import rounds_beside
 from referee.media import Cut, Frame, Video
 from referee.media.files.container import open_container
-from referee.media.files.video_file import ROUNDING_SECONDS
+from referee.media.files.video_file import ROUNDING_S
 from referee.pipeline.videos import open_video
 from referee.record import Record
 
 
 class KeptVideo(Video):
-    """It has the game's clock, but pictures only around each round's attempts. Its gaps are no damage."""
+    """It has the game's clock, but frames only around each round. Its gaps are not reported as damage."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
@@ -35,7 +35,7 @@ class KeptVideo(Video):
         return False
 
     def frames(self, start: float = 0.0, end: float | None = None, max_rate: float | None = None) -> Iterator[Frame]:
-        """A seek into a gap would go back to the start of the file."""
+        """Start at the next stored frame, since a seek into a gap would go back to the start of the file."""
         first = self._first_from(start)
         return iter(()) if first is None else super().frames(first, end, max_rate)
 
@@ -45,7 +45,7 @@ class KeptVideo(Video):
         return [replace(cut, start=first) for cut, first in firsts if first is not None and first < cut.end]
 
     def _first_from(self, start: float) -> float | None:
-        index = bisect_left(self._times, start - ROUNDING_SECONDS)
+        index = bisect_left(self._times, start - ROUNDING_S)
         return self._times[index] if index < len(self._times) else None
 
 

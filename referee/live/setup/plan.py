@@ -15,7 +15,7 @@ from referee.pipeline.profile import Profile
 from referee.record import Record
 from referee.record.serialisation import decode_header, encode_header
 from referee.rules import Figure, Settings, Variant
-from referee.storage.outputs import games_folder
+from referee.storage import games_folder
 from referee.vision.detect.figure_colours import Paint
 
 
@@ -35,7 +35,7 @@ class Plan:
     def has_shouts(self) -> bool:
         return self.settings.variant is not Variant.ONE
 
-    def afresh(self) -> "Plan":
+    def for_next_game(self) -> "Plan":
         """For the next game, which nobody begins with cards."""
         return replace(self, settings=replace(self.settings, starting_scores={}))
 
@@ -50,7 +50,7 @@ class Plan:
         return replace(table, players=players, paints=table.paints | dict(self.paints))
 
     def form(self) -> dict[str, Any]:
-        """What the set-up page fills in: a record's header, `save_video` and `keep_voices`."""
+        """The set-up page's form: a record's header, `save_video` and `keep_voices`."""
         header = encode_header(Record(self.settings, seats=self.seats), Path())
         return {"waits": {}} | header | {"save_video": self.save_video, "keep_voices": self.keep_voices}
 
@@ -85,7 +85,7 @@ def holds_a_game(record: Path) -> bool:
 
 
 def new_record(named: Path | None) -> Path:
-    """A free name: that of the evening's first record with a number, or else the time, in the user's data folder."""
+    """An unused path: `named` with a number, or else the date and time in the user's data folder."""
     if named is None:
         named = games_folder() / time.strftime("live-%Y-%m-%d-%H%M.jsonl")
         with suppress(OSError):

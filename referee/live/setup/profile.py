@@ -1,4 +1,4 @@
-"""The table profile in which an evening's players, figures and voices are kept for the next, and its rules."""
+"""Stores the players, figures, voices and rules for the next game."""
 
 import json
 import time
@@ -16,7 +16,7 @@ from referee.record.model import Record
 from referee.record.reader import read_header
 from referee.record.serialisation import encode_header
 from referee.rules import Reason, Settings
-from referee.storage.outputs import data_folder, make_folder, write_output
+from referee.storage import data_folder, make_folder, write_output
 from referee.voice import Voice, likeness_warnings
 
 
@@ -32,7 +32,7 @@ def remembered_table() -> Profile:
 
 
 def remember_rules(settings: Settings) -> None:
-    """As the header of a record."""
+    """Save the rules, in the format of a record's header."""
     make_folder(data_folder())
     write_output(data_folder() / "rules.json", json.dumps(encode_header(Record(settings), Path())).encode())
 
@@ -94,7 +94,7 @@ class Voices:
     ) -> None:
         self._known, self.table = Profile(voices=dict(known or {}), learnt=dict(learnt or {})), TableFile(profile)
         #: Why the last game's voices could not be saved.
-        self.trouble: str | None = None
+        self.problem: str | None = None
 
     @property
     def names(self) -> list[str]:
@@ -107,16 +107,16 @@ class Voices:
         return replace(self._known, players=dict.fromkeys(players)).players_learnt
 
     def learn(self, shouts: Mapping[str, Voice]) -> None:
-        """Keep what a game has taught. If it cannot be saved, it still serves this evening.
+        """Save the shouts that a game identified. If saving fails, they are still used until the program ends.
 
-        A player who is named by position keeps nothing, since somebody else will sit there next time.
+        A player who is named by position is skipped, since somebody else may sit there next time.
         """
         shouts = {player: voice for player, voice in shouts.items() if not is_seat(player)}
-        self._known, self.trouble = self._known.with_learnt(shouts), None
+        self._known, self.problem = self._known.with_learnt(shouts), None
         try:
             self.table.change(lambda saved: saved.with_learnt(shouts))
         except InputError as error:
-            self.trouble = f"The voices could not be kept. {error}"
+            self.problem = f"The voices could not be kept. {error}"
 
     def too_alike(self, players: Iterable[str]) -> list[Reason]:
         return likeness_warnings(self.of(players))

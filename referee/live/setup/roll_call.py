@@ -9,24 +9,23 @@ from referee.errors import InputError
 from referee.live.inputs import open_microphone
 from referee.media import Block
 from referee.media.devices.capture import Source
-from referee.media.devices.microphone import Microphone
-from referee.media.devices.stream_audio import Soundtrack
+from referee.media.devices.microphone import CameraAudio, Microphone
 from referee.rules import Figure, Settings
 from referee.voice import Word, enrol_word
 
 from .profile import Voices
 
-#: A word stands this many times above the room in amplitude (14 dB).
+#: A word's amplitude is this many times the room's (14 dB).
 ABOVE_ROOM = 5.0
-#: A pause is this many times below the peak of the word (15 dB).
+#: A pause's amplitude is this many times below the word's peak (15 dB).
 BELOW_PEAK = 5.6
 #: The word is over after a pause this long.
 PAUSE_S = 0.5
 #: The tap that starts the recording, and the echo of the word before, have died away after this long.
 DEAF_S = 0.3
-#: A word is sought in this much sound.
+#: This much audio is searched for a word.
 KEPT_S = 4.0
-#: A shorter sound is a click, and is passed over in silence.
+#: A shorter sound is a click, and is ignored.
 CLICK_S = 0.08
 #: The page's meter has this many steps.
 METER_STEPS = 8
@@ -34,17 +33,17 @@ METER_STEPS = 8
 METER_DB = 56.0
 
 
-class Studio:
+class RollCall:
     """The microphone is open only from `open` to `close`."""
 
     def __init__(self, voices: Voices, device: int | str | None, camera: Source) -> None:
         self._voices, self._device, self._camera = voices, device, camera
-        self._microphone: Microphone | Soundtrack | None = None
+        self._microphone: Microphone | CameraAudio | None = None
         self._refusal: str | None = None
         self._player: str | None = None
         self._words: dict[Figure, Word] = {}
         self._blocks: list[Block] = []
-        self._deaf_s, self._level = 0.0, 0
+        self._ignore_s, self._level = 0.0, 0
         self._fault: str | None = None
 
     def open(self) -> None:
@@ -66,14 +65,14 @@ class Studio:
             self.open()
 
     def record(self, player: str | None) -> None:
-        """Begin with that player's first word, or with None, stop and keep nothing."""
+        """Start recording that player's words. None stops, and discards the words so far."""
         if player is not None:
             Settings((player,))  # Refuses a name that no player may have.
             self.open()
             if self._refusal:
                 raise InputError(self._refusal)
         self._player, self._words, self._fault = player, {}, None
-        self._blocks, self._deaf_s = [], DEAF_S
+        self._blocks, self._ignore_s = [], DEAF_S
 
     def step(self) -> None:
         for block in self._microphone.read() if self._microphone else ():
@@ -88,14 +87,14 @@ class Studio:
             "level": self._level,
             "fault": self._fault,
         }
-        trouble = self._microphone.trouble if self._microphone else self._refusal
-        return {"voices": self._voices.names, "microphone": trouble, "recording": recording}
+        problem = self._microphone.problem if self._microphone else self._refusal
+        return {"voices": self._voices.names, "microphone": problem, "recording": recording}
 
     def _hear(self, player: str, block: Block) -> None:
         decibels = 20 * np.log10(max(block.samples.std(), 1e-9))
         self._level = round(METER_STEPS * min(max(1 + float(decibels) / METER_DB, 0), 1))
-        self._deaf_s -= block.end - block.time
-        if self._deaf_s > 0:
+        self._ignore_s -= block.end - block.time
+        if self._ignore_s > 0:
             return
         self._blocks = [*(kept for kept in self._blocks if block.end - kept.time < KEPT_S), block]
         if (seconds := _finished_sound(self._blocks)) is None:
@@ -114,7 +113,7 @@ class Studio:
 
 
 def _finished_sound(blocks: Sequence[Block]) -> float | None:
-    """For how many seconds something stood out from the room, if a pause has followed it."""
+    """The length in seconds of a sound above the room's level, once a pause has followed it."""
     levels = np.array([block.samples.std() for block in blocks])
     loud = np.flatnonzero(levels > max(ABOVE_ROOM * np.percentile(levels, 20), levels.max() / BELOW_PEAK)).tolist()
     if not loud or blocks[-1].end - blocks[loud[-1]].end < PAUSE_S:

@@ -1,12 +1,12 @@
-"""Find and open what shows a table now: a built-in or USB camera, or the stream of a phone's camera app."""
+"""Find and open a built-in or USB camera, or the network stream of a phone's camera app."""
 
 import errno
 import re
 import sys
 import threading
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -15,27 +15,21 @@ import av
 from av.container import InputContainer
 
 from referee.errors import InputError
-from referee.media.devices.listing import Device, list_devices
+from referee.media.devices.listing import list_devices
 
-#: A phone that has just woken up takes a few seconds to answer.
-OPEN_TIMEOUT_S = 6.0
-#: Once a camera streams, this much silence is a drop.
-READ_TIMEOUT_S = 3.0
-#: A driver that has not answered by now never will. It leaves time to answer the system's question about permission.
-STUCK_S = 20.0
-#: Best first. At 60 frames a second the exposure is short, so hands are sharp.
+OPEN_TIMEOUT_S = 6.0  # A phone that has just woken up takes a few seconds to answer.
+READ_TIMEOUT_S = 3.0  # A camera that sends nothing for this long is disconnected.
+DRIVER_TIMEOUT_S = 20.0  # A driver that takes longer has hung. This leaves time to answer a permission prompt.
+# Best first. At 60 frames a second the exposure is short, so hands are sharp.
 MODES = tuple(
     {"video_size": size, "framerate": rate}
     for size, rate in (("1280x720", "60"), ("1920x1080", "30"), ("1280x720", "30"), ("640x480", "30"))
 )
-#: A mode that gives fewer frames a second is not the one that was asked for. Dim light halves a rate at most.
-SLOWEST_RATE = 12.0
-#: A mode's rate is measured over this many frames.
-MEASURED_FRAMES = 6
-#: AVFoundation does not wait for a frame, so it is asked again after this long.
-POLL_S = 0.002
+MIN_RATE = 12.0  # A mode that delivers less is not the one that was asked for. Dim light halves a rate at most.
+MEASURED_FRAMES = 6  # A mode's rate is measured over this many frames.
+POLL_S = 0.002  # AVFoundation does not block for a frame, so it is polled.
 SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "tcp", "udp")
-#: A stream's address as people type it: a host that no file is named like, or any host with a port.
+# An address without a scheme: a host that cannot be mistaken for a file name, or any host with a port.
 BARE_ADDRESS = re.compile(
     r"([^/@]+@)?(\d+(\.\d+){3}|[\w-]+\.local|localhost|([\w.-]+|\[[0-9a-f:]+\])(?=:\d))(:(?P<port>\d{2,5}))?([/?].*)?",
     re.IGNORECASE,
@@ -47,16 +41,13 @@ STREAM_OPTIONS = {
     "format_whitelist": "mpjpeg,mjpeg,jpeg_pipe,rtsp,mpegts,flv,live_flv,matroska,mov,nut,avi,h264,hevc",
     "http_proxy": "",  # The phone is on the home network.
     "rtsp_flags": "prefer_tcp",  # Lost UDP packets would smear the picture.
-    "analyzeduration": "500000",  # In microseconds. FFmpeg would study the stream for five seconds.
+    "analyzeduration": "500000",  # In microseconds. FFmpeg would probe the stream for five seconds.
     "fpsprobesize": "0",
 }
 NOT_VIDEO = (av.HTTPClientError, av.InvalidDataError, av.EOFError)
-#: DroidCam serves one viewer. It answers any other with a page that says so.
-BUSY_PAGE = re.compile(rb"droidcam(_| is )busy", re.IGNORECASE)
-#: That page comes within this many packets of 1 KiB.
-PAGE_PACKETS = 32
-#: Chooses the phone's own browser as the camera.
-PHONE = "phone"
+BUSY_PAGE = re.compile(rb"droidcam(_| is )busy", re.IGNORECASE)  # What DroidCam answers to a second viewer.
+PAGE_PACKETS = 32  # That page fits in this many packets of 1 KiB.
+PHONE = "phone"  # The camera name that selects a phone's browser.
 EXAMPLE_URL = "http://192.168.1.20:8080/video"
 OTHER_SOURCES = f"or film with a phone: --camera {PHONE}"
 BUSY = "Close the other program that uses it, such as a video call or a browser tab"
@@ -64,14 +55,13 @@ BUSY = "Close the other program that uses it, such as a video call or a browser 
 
 @dataclass(frozen=True)
 class Backend:
-    """One of FFmpeg's input devices: its name, how it spells a camera, and the options to try in turn."""
+    """One of FFmpeg's input devices: its name, the template of a camera's address, and the options to try in turn."""
 
     format: str
-    spelling: str
+    template: str
     modes: tuple[Mapping[str, str], ...]
     permission: str
-    measured: bool = False
-    """Whether it may accept a mode that it does not deliver."""
+    verify_rate: bool = False  # Whether it may accept a mode that it does not deliver.
 
 
 BACKENDS = {
@@ -88,7 +78,7 @@ BACKENDS = {
         "{}:none",
         tuple({"pixel_format": "nv12", **mode} for mode in (*MODES, {"framerate": "30"})),
         "Allow your terminal in System Settings > Privacy & Security > Camera",
-        measured=True,
+        verify_rate=True,
     ),
     # Its default buffer holds one HD frame, and drops those that come while that one waits.
     "win32": Backend(
@@ -102,9 +92,9 @@ BACKENDS = {
 
 @dataclass(frozen=True)
 class Camera:
-    """`address` is a stream's URL, or what the system calls a device. `name` is fit to show.
+    """`address` is a stream's URL, or the system's identifier of a device. `name` contains no password.
 
-    One that was `listed` is sought by its name whenever it is opened. Its address is a place in the system's list,
+    A `listed` camera is looked up by name whenever it is opened. Its address is an index into the system's list,
     which passes to another camera, or on macOS to the screen, when one is unplugged.
     """
 
@@ -128,11 +118,11 @@ class Camera:
             advice = "does not answer. Start the camera app, put both devices on the same Wi-Fi, and check the address"
             if isinstance(error, NOT_VIDEO) or error.errno in (errno.EIO, errno.EINVAL):
                 advice = f"sends no video. Give the address of the stream, not of the app's page, such as {EXAMPLE_URL}"
-                if self._says_busy():
+                if self._reports_busy():
                     advice = "is busy: it serves one viewer. Close the browser tab or the DroidCam client that shows it"
         raise InputError(f"{self.name} {advice}.")
 
-    def _says_busy(self) -> bool:
+    def _reports_busy(self) -> bool:
         page, options = b"", STREAM_OPTIONS | {"format_whitelist": "data"}
         with suppress(av.FFmpegError), _open(self.address, "data", options) as answer:
             for packet in islice(answer.demux(), PAGE_PACKETS):
@@ -142,13 +132,13 @@ class Camera:
     def _open_device(self) -> InputContainer:
         system, address = backend(), self.address
         absent = InputError(f"{self.name} is not connected. Plug it in, {OTHER_SOURCES}.")
-        if self.listed and not (address := {name: at for at, name in list_devices(system.format)}.get(self.name, "")):
+        if self.listed and not (address := list_devices(system.format).get(self.name, "")):
             raise absent
         rates: dict[float, Mapping[str, str]] = {}
         for mode in system.modes:
             try:
-                container = _open(system.spelling.format(address), system.format, mode)
-                if not system.measured or (rate := _delivered_rate(container)) >= SLOWEST_RATE:
+                container = _open(system.template.format(address), system.format, mode)
+                if not system.verify_rate or (rate := _delivered_rate(container)) >= MIN_RATE:
                     return container
                 container.close()
                 rates.setdefault(rate, mode)
@@ -161,7 +151,7 @@ class Camera:
                     raise absent from None
         with suppress(av.FFmpegError):
             if rates:
-                return _open(system.spelling.format(address), system.format, rates[max(rates)])
+                return _open(system.template.format(address), system.format, rates[max(rates)])
         # macOS and Windows give the same error for every cause.
         raise InputError(f"{self.name} cannot be opened: it is busy, or not allowed. {BUSY}. {system.permission}.")
 
@@ -180,14 +170,14 @@ def is_url(text: str) -> bool:
 
 
 def list_cameras() -> list[Camera]:
-    """This computer's cameras. A camera's number is its place in the list."""
-    found: list[Device] = []
-    asking = threading.Thread(target=lambda: found.extend(list_devices(backend().format)), daemon=True)
-    asking.start()
-    asking.join(STUCK_S)
-    if asking.is_alive():
+    """This computer's cameras. A camera's number is its index in the list."""
+    found: dict[str, str] = {}
+    thread = threading.Thread(target=lambda: found.update(list_devices(backend().format)), daemon=True)
+    thread.start()
+    thread.join(DRIVER_TIMEOUT_S)
+    if thread.is_alive():
         raise InputError(f"A camera's driver does not respond. Plug the cameras in again, {OTHER_SOURCES}.")
-    return [Camera(name, address, listed=True) for address, name in found]
+    return [Camera(name, address, listed=True) for name, address in found.items()]
 
 
 def find_camera(wanted: str) -> Camera | None:
@@ -217,18 +207,28 @@ def find_camera(wanted: str) -> Camera | None:
     raise InputError(f"No camera was found. Plug one in, {OTHER_SOURCES}.")
 
 
-def _delivered_rate(container: InputContainer) -> float:
-    """In frames a second, by their timestamps, or 0 if they do not come."""
-    stamps, deadline = list[float](), time.monotonic() + READ_TIMEOUT_S
-    while len(stamps) < MEASURED_FRAMES and time.monotonic() < deadline:
+def poll_packets(
+    container: InputContainer, streams: Sequence[av.stream.Stream], stop: Callable[[], bool]
+) -> Generator[av.Packet, None, None]:
+    """A camera's packets, until it ends or fails, or `stop` returns True."""
+    while not stop():
         try:
-            packet = next(container.demux(container.streams.video))
+            with closing(container.demux(streams)) as packets:  # type: ignore[type-var]
+                while not stop():
+                    if (packet := next(packets)).size:  # Linux gives an empty packet for a damaged frame.
+                        yield packet
         except av.BlockingIOError:
             time.sleep(POLL_S)
         except (av.FFmpegError, StopIteration):
-            break
-        else:
-            stamps += [float(packet.pts * packet.time_base)] if packet.pts is not None and packet.time_base else []
+            return
+
+
+def _delivered_rate(container: InputContainer) -> float:
+    """The frame rate according to the timestamps, or 0 if no frames arrive."""
+    deadline = time.monotonic() + READ_TIMEOUT_S
+    with closing(poll_packets(container, container.streams.video, lambda: time.monotonic() > deadline)) as packets:
+        first = islice(packets, MEASURED_FRAMES)
+        stamps = [float(p.pts * p.time_base) for p in first if p.pts is not None and p.time_base]
     return (len(stamps) - 1) / span if stamps and (span := stamps[-1] - stamps[0]) > 0 else 0.0
 
 

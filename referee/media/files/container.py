@@ -1,34 +1,67 @@
-"""Open a local video file with PyAV, or say why it cannot be used."""
+"""Open a local media file, or explain why it cannot be used. A file's type is known by its content, not its name."""
 
-import math
 import re
+import stat
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+from typing import BinaryIO
 
 import av
-import numpy as np
 from av.container import InputContainer
-from av.stream import Disposition, Stream
 
-from referee.errors import InputError
-from referee.media.audio import MUTE, samples_of
-from referee.media.files.file_types import MP4_SIGNATURE, is_picture, is_text, read_head
+from referee.errors import InputError, remedy
 
-# Formats that hold their own data. Playlists (HLS, DASH, concat, SDP) name other files and hosts, so they are left out.
+HEAD_BYTES = 512  # Holds every signature below, and enough to recognise text.
+HEIF_SIGNATURE = re.compile(rb"....ftyp(heic|heix|heim|heis|hevc|mif1|msf1)", re.DOTALL)
+# JPEG, PNG, WebP, AVIF, GIF, TIFF in both byte orders, and BMP.
+PICTURE_SIGNATURE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|RIFF....WEBP|....ftypavif|GIF8[79]a|II\*\0|MM\0\*|BM....\0\0\0\0", re.DOTALL
+)
+MP4_SIGNATURE = re.compile(rb"....(ftyp|mdat|wide)", re.DOTALL)
+TEXT = re.compile(rb"[^\0-\x08\x0e-\x1a]*\Z")
+# Only self-contained formats. Playlists (HLS, DASH, concat, SDP) name other files and hosts, so they are left out.
 VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dv,nut,ivf,yuv4mpegpipe,h264,hevc,m4v,mpegvideo"
 SOUND_FORMATS = "wav,w64,mp3,aac,ac3,flac,aiff,caf,amr"
 LOCAL_ONLY = {"protocol_whitelist": "file", "format_whitelist": f"{VIDEO_FORMATS},{SOUND_FORMATS}"}
-#: A track that begins to sound this much later than another is not taken for silent.
-FADE_IN_SECONDS = 10.0
-#: Apple's tag outlives trimming and sharing, which set the other one anew.
+# Apple's tag comes first, since it survives trimming and sharing, which reset the other.
 DATE_TAGS = ("com.apple.quicktime.creationdate", "creation_time")
-#: A camera whose clock was never set states 1904, 1970 or 2000. This is in 2001, as a Unix time.
-EARLIEST_DATE = 1e9
-#: One in another time zone is up to this far ahead.
-DAY_SECONDS = 86400
+EARLIEST_DATE = 1e9  # A Unix time in 2001. A camera whose clock was never set states 1904, 1970 or 2000.
+MAX_TIME_ZONE_ERROR_S = 86400
+MAX_SHORTFALL_S = 0.5  # The duration in the header of a complete file is out by a few frames at most.
 REMEDY = "Give a recording of the game, such as an MP4, MOV, MKV, WebM or AVI file."
+
+
+def read_head(path: Path) -> bytes:
+    """The first bytes of a file, or an InputError that says why there are none."""
+    try:
+        mode = path.stat().st_mode
+        if stat.S_ISDIR(mode):
+            raise InputError(f"{path} is a folder, not a file. Name one of the files in it.")
+        if not stat.S_ISREG(mode):
+            raise InputError(f"{path} is a pipe or a device, not a file. Save it to a file first.")
+        with path.open("rb") as file:
+            head = file.read(HEAD_BYTES)
+    except (FileNotFoundError, NotADirectoryError):
+        if re.match(r"\w{3,}:/", str(path)):
+            raise InputError(f"{path} is an address, and only local files are read. Download it first.") from None
+        raise InputError(f"{path} does not exist. Check the name and the folder.") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}). {remedy(error)}") from None
+    if not head:
+        raise InputError(f"{path} is empty (0 bytes). Copy it from the camera again.")
+    return head
+
+
+def is_picture(path: str | Path) -> bool:
+    """Whether the file holds a still picture. False if it cannot be read."""
+    try:
+        head = read_head(Path(path))
+    except InputError:
+        return False
+    return bool(PICTURE_SIGNATURE.match(head) or HEIF_SIGNATURE.match(head))
 
 
 def open_container(path: Path) -> InputContainer:
@@ -44,89 +77,52 @@ def open_container(path: Path) -> InputContainer:
                 f"{path} is incomplete: it was cut off before its index, and cannot be played without it. "
                 "Copy it from the camera again, or repair it with a tool such as untrunc."
             ) from None
-        cause = "a text file, not a video" if is_text(head) else "not a video, or is too damaged to open"
+        cause = "a text file, not a video" if TEXT.match(head) else "not a video, or is too damaged to open"
         raise InputError(f"{path} is {cause}. {REMEDY}") from None
 
 
 def filmed_at(path: Path) -> float:
-    """The Unix time that the video states, or else that of the file's last change, which may be a copy's."""
+    """The Unix time in the video's metadata, or else the file's modification time."""
     with open_container(path) as container:
         for tag in DATE_TAGS:
             with suppress(KeyError, OSError, OverflowError, ValueError):
                 stated = datetime.fromisoformat(container.metadata[tag]).timestamp()
-                if EARLIEST_DATE < stated < time.time() + DAY_SECONDS:
+                if EARLIEST_DATE < stated < time.time() + MAX_TIME_ZONE_ERROR_S:
                     return stated
     return path.stat().st_mtime
 
 
-def ends_in_a_fragment(path: Path) -> bool:
-    """Whether it is a fragmented MP4 that was cut off. FFmpeg takes what is left for the whole."""
+def missing_fragments(path: Path, duration: float) -> str | None:
+    """What is missing if this is a truncated fragmented MP4, which FFmpeg takes for a whole file of that `duration`."""
     if not MP4_SIGNATURE.match(read_head(path)):
-        return False
-    size, position, kinds = path.stat().st_size, 0, list[bytes]()
-    with path.open("rb") as file:
-        while position < size:
-            file.seek(position)
-            box = file.read(16)
-            length = int.from_bytes(box[8:] if box[:4] == b"\0\0\0\1" else box[:4])
-            kinds.append(box[4:8])
-            if len(box) >= 8 and length < 8:  # It runs to the end, or is no box.
-                return False
-            position += max(length, 8)
-    return b"moof" in kinds and (position > size or kinds[-1] == b"moof")
-
-
-def picture_stream(container: InputContainer, path: Path) -> av.VideoStream:
-    """The largest moving picture in the file, which is neither cover art nor a preview."""
-    streams = [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]
-    if not streams and container.streams.audio:
-        raise InputError(f"{path} holds only sound, no video. {REMEDY}")
-    if not streams:
-        raise InputError(f"{path} holds no video, or is cut off before it starts. Copy it from the camera again.")
-    streams = [stream for stream in streams if stream.codec_context is not None]
-    if not streams:
-        raise InputError(f"{path} uses a video codec that cannot be decoded. Convert it to H.264 in an MP4 file.")
-    return max(streams, key=lambda stream: stream.width * stream.height)
-
-
-def sound_stream(container: InputContainer) -> av.AudioStream | None:
-    """The first sound track that can be decoded and is not silent. If all are silent, the first of them."""
-    streams = {stream.index: stream for stream in container.streams.audio if stream.codec_context is not None}
-    sounding = _sounding(container.name, list(streams)) if len(streams) > 1 else set()
-    return streams[min(sounding or streams)] if streams else None
-
-
-def _sounding(name: str, indices: list[int]) -> set[int]:
-    """The tracks that sound about as soon as any does."""
-    found: set[int] = set()
-    until = math.inf
-    with suppress(av.FFmpegError), av.open(name, container_options=LOCAL_ONLY, metadata_errors="replace") as container:
-        for packet in container.demux([container.streams[index] for index in indices]):
-            with suppress(av.FFmpegError, ValueError):
-                for frame in (frame for frame in packet.decode() if isinstance(frame, av.AudioFrame)):
-                    if indices[0] in found or (frame.time or 0) > until:
-                        return found
-                    if np.ptp(samples_of(frame)) > MUTE:
-                        found.add(packet.stream.index)
-                        until = min(until, (frame.time or 0) + FADE_IN_SECONDS)
-    return found
-
-
-def stated_seconds(stream: Stream) -> float | None:
-    """How long the header says that one track lasts."""
-    if stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
-    match = re.fullmatch(r"(\d{1,9}):(\d\d):(\d\d\.\d+)", stream.metadata.get("DURATION", ""))  # Matroska's way.
-    return int(match[1]) * 3600 + int(match[2]) * 60 + float(match[3]) if match else None
-
-
-def promised_seconds(container: InputContainer, stream: av.VideoStream, origin: float) -> float | None:
-    """How long the header says that the video lasts after its first frame, whose timestamp is `origin` seconds."""
-    if container.format.name == "avi" and stream.frames and stream.time_base:
-        return float(stream.frames * stream.time_base)  # FFmpeg shortens the duration of a cut AVI, but not this.
-    if stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
-    if not container.duration:
         return None
-    seconds = container.duration / av.time_base
-    return seconds - origin if seconds > origin else seconds  # Matroska usually states the end, not the length.
+    with path.open("rb") as file:
+        size = path.stat().st_size
+        boxes = list(_mp4_boxes(file, size))
+        spans = {kind: (start, end) for kind, start, end in boxes}
+        if not spans.keys() >= {b"moov", b"moof"} or b"mfra" in spans:  # The index `mfra` follows the last fragment.
+            return None
+        if boxes[-1][0] == b"moof" or boxes[-1][2] > size:
+            return "its last fragment is incomplete"
+        start, end = spans[b"moov"]
+        header = file.read(end - file.seek(start))
+    # It ends between two fragments. FFmpeg always writes `mfra`, except for streaming, where it writes `sidx`.
+    unfinished = b"Lavf" in header and b"sidx" not in spans
+    # Other programs may state the full length in `mehd`, in ticks of the time scale in `mvhd`.
+    scale = re.search(rb"mvhd(?:\0.{11}|\x01.{19})(.{4})", header, re.DOTALL)
+    ticks = re.search(rb"mehd(?:\0...(.{4})|\x01...(.{8}))", header, re.DOTALL)
+    if scale and ticks:
+        unfinished |= int.from_bytes(ticks[1] or ticks[2]) > (duration + MAX_SHORTFALL_S) * int.from_bytes(scale[1])
+    return "its end is missing" if unfinished else None
+
+
+def _mp4_boxes(file: BinaryIO, size: int) -> Iterator[tuple[bytes, int, int]]:
+    """The type, start and stated end of each top-level box."""
+    start = 0
+    while start < size:
+        file.seek(start)
+        head = file.read(16)
+        length = int.from_bytes(head[8:] if head[:4] == b"\0\0\0\1" else head[:4])
+        if len(head) >= 8 and length < 8:  # It runs to the end of the file, or is not a box.
+            length = size - start
+        yield head[4:8], start, (start := start + max(length, 8))

@@ -3,19 +3,16 @@
 import io
 import math
 import warnings
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
+from PIL import Image, ImageCms
 
 from referee.errors import InputError
-from referee.media.files.file_types import HEIF_SIGNATURE, is_picture, is_text, read_head
-from referee.media.frame import UPRIGHT, Frame, Orientation
-from referee.media.resize import fitted
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from referee.media.files.container import HEIF_SIGNATURE, TEXT, is_picture, read_head
+from referee.media.frame import UPRIGHT, Frame, Orientation, fitted
 
 MAX_PIXELS = 260_000_000  # The largest phone photos have 200 million.
 MAX_STORED_PIXELS = 13_000_000  # An ordinary 12-megapixel photo is kept whole.
@@ -39,7 +36,7 @@ def read_picture(path: str | Path) -> Frame:
     path = Path(path)
     head = read_head(path)
     if not is_picture(path):
-        raise InputError(f"{path} is {'a text file, ' if is_text(head) else ''}not a picture. {REMEDY}")
+        raise InputError(f"{path} is {'a text file, ' if TEXT.match(head) else ''}not a picture. {REMEDY}")
     try:
         # Pillow warns of metadata that it cannot parse, which is of no use to somebody with a photo of a card.
         with warnings.catch_warnings(action="ignore"), _open(path, head) as image:
@@ -53,10 +50,8 @@ def read_picture(path: str | Path) -> Frame:
         raise InputError(f"{path} is damaged or cut off, and cannot be decoded. Copy it again.") from error
 
 
-def _open(path: Path, head: bytes) -> "Image":
+def _open(path: Path, head: bytes) -> Image.Image:
     """Read the header only."""
-    from PIL import Image
-
     formats: tuple[str, ...] = FORMATS
     if HEIF_SIGNATURE.match(head):
         import pillow_heif
@@ -71,10 +66,10 @@ def _open(path: Path, head: bytes) -> "Image":
         Image.MAX_IMAGE_PIXELS = limit
 
 
-def _decode(image: "Image") -> Frame:
+def _decode(image: Image.Image) -> Frame:
     full_wh, profile = image.size, image.info.get("icc_profile")
-    if image.format in ("JPEG", "MPO"):  # These can be shrunk while they are decoded.
-        image.draft(None, fitted(full_wh, MAX_STORED_PIXELS // 4) if _reduction(image) > 1 else None)
+    if image.format in ("JPEG", "MPO") and _reduction(image) > 1:  # These can be shrunk while they are decoded.
+        image.draft(None, fitted(full_wh, MAX_STORED_PIXELS // 4))
     image.load()  # Loading turns a TIFF upright and removes its tag, so the tag is read afterwards.
     orientation = EXIF_ORIENTATIONS.get(image.getexif().get(EXIF_ORIENTATION_TAG, 1), UPRIGHT)
     image = _eight_bit(image)
@@ -88,14 +83,12 @@ def _decode(image: "Image") -> Frame:
     return Frame([bgr], orientation.swap(full_wh), orientation=orientation)
 
 
-def _reduction(image: "Image") -> int:
+def _reduction(image: Image.Image) -> int:
     return math.ceil(math.sqrt(image.width * image.height / MAX_STORED_PIXELS))
 
 
-def _eight_bit(image: "Image") -> "Image":
+def _eight_bit(image: Image.Image) -> Image.Image:
     """The picture in one of the modes L, RGB, RGBA and CMYK."""
-    from PIL import Image
-
     if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white.
         return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:
@@ -103,15 +96,11 @@ def _eight_bit(image: "Image") -> "Image":
     return image if image.mode in ("L", "RGB", "CMYK") else image.convert("RGB")
 
 
-def _srgb(image: "Image", profile: bytes | None) -> "Image":
+def _srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     """The picture in mode RGB, through its colour profile if it has a usable one."""
     if profile:
-        from PIL import ImageCms
-
-        try:
+        with suppress(OSError, ImageCms.PyCMSError):  # Viewers also treat a broken profile as sRGB.
             source, target = ImageCms.ImageCmsProfile(io.BytesIO(profile)), ImageCms.createProfile("sRGB")
             if not ImageCms.getProfileDescription(source).startswith("sRGB"):
                 return ImageCms.buildTransform(source, target, image.mode, "RGB").apply(image)
-        except (OSError, ImageCms.PyCMSError):
-            pass  # Viewers too show a picture with a broken profile as sRGB.
     return image if image.mode == "RGB" else image.convert("RGB")

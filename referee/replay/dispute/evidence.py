@@ -9,7 +9,7 @@ import numpy as np
 
 from referee.errors import InputError
 from referee.media import Frame
-from referee.media.timing import minutes
+from referee.media.timing import format_time
 from referee.record import round_report
 from referee.replay.captions import Commentary, Segment
 from referee.replay.overlay import Annotator
@@ -17,7 +17,7 @@ from referee.replay.positions import card_corners
 from referee.replay.sentences import Words
 from referee.replay.video import Progress, Replay, deciding_times
 from referee.rules import Round, View
-from referee.storage.outputs import make_folder, write_output
+from referee.storage import make_folder, write_output
 from referee.vision.detect.card_classifier import read_card
 from referee.vision.detect.figure_search import find_figures
 from referee.vision.detect.locator import VIDEO_SPANS_MM
@@ -63,7 +63,7 @@ def write_dispute(
     key_frames = KeyFrames(video, [*needed, *shown, played.revealed_at, read_at, uncovered_at, timeline_end])
     if missing := [time for time in needed if time not in key_frames.frames]:
         raise InputError(
-            f"{video} has no picture at {minutes(missing[0])}, when this round is played. "
+            f"{video} has no picture at {format_time(missing[0])}, when this round is played. "
             "Check that the record belongs to this video, and that its times are in seconds.",
             cause="round_not_filmed",
         )

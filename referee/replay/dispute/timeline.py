@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw
 
-from referee.media.cuts import Cut
-from referee.media.files.audio_writer import Sound
+from referee.media.files.writer import Sound
+from referee.media.timing import Cut
 from referee.replay.captions import ANSWER_S, Commentary, Segment
 from referee.replay.colours import AMBER, BACKGROUND, LINE, MUTED, OUTCOME_COLOURS, SURFACE, WHITE, Rgb, player_colour
 from referee.replay.drawing import ellipsize, fit_font, font

@@ -20,7 +20,7 @@ from pathlib import Path
 import platformdirs
 
 from referee.errors import InputError
-from referee.storage.outputs import drafting
+from referee.storage import atomic_write
 
 #: Later releases report usage to Google and have no switch for it, so they are never run.
 OFFLINE_RELEASE = "0.10.32"
@@ -89,7 +89,7 @@ def hand_model() -> Path:
     cached = _cache() / "hand_landmarker.task"
     if not _is_model(cached):
         source = zipfile.ZipFile(io.BytesIO(wheel or _download(MODEL_WHEEL, "the hand model", 36)))
-        with _writing_to_cache(), drafting(cached) as draft, zipfile.ZipFile(draft, "w") as task:
+        with _writing_to_cache(), atomic_write(cached) as draft, zipfile.ZipFile(draft, "w") as task:
             for name, path in NETWORKS.items():
                 task.writestr(name, source.read(path))
     return cached

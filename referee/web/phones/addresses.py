@@ -9,13 +9,13 @@ from pathlib import Path
 
 import ifaddr
 
-#: A VPN takes the default route, but leads away from home.
+#: A VPN takes the default route, but does not lead to the home network.
 TUNNEL = re.compile(
     r"^(u?tun|tap|wg|ppp|ipsec|zt)|vpn|wireguard|wintun|tunnel|tailscale|nordlynx|zerotier", re.IGNORECASE
 )
 #: These lead to containers and virtual machines, unless one has the default route.
 VIRTUAL = re.compile(r"^(docker|br-|virbr|veth|vbox|vmnet|bridge|lx[cd]|podman)|virtual|vmware", re.IGNORECASE)
-#: How each system prints its routes, and where a default route names its adapter or its address, and its cost.
+#: How each system prints its routes, and where a default route names its adapter or its address, and its metric.
 ROUTE_COMMANDS = {"darwin": ["/sbin/route", "-n", "get", "default"], "win32": ["route", "print", "-4", "0.0.0.0"]}
 LINUX_ROUTES = Path("/proc/net/route")
 DEFAULT_ROUTE = {
@@ -30,7 +30,7 @@ def own_addresses() -> dict[str, ifaddr.Adapter]:
 
 
 def home_addresses() -> list[str]:
-    """The likeliest first: that of the cheapest default route, which leads to the router."""
+    """Private addresses, the likeliest first: that of the default route with the lowest metric, unless it is a VPN."""
     own, costs = own_addresses(), _default_routes()
 
     def rank(address: str) -> tuple[object, ...]:
@@ -45,7 +45,7 @@ def home_addresses() -> list[str]:
 
 
 def _default_routes() -> dict[str, int]:
-    """The cost of each, by its adapter's name or address. The table is read, so nothing is sent."""
+    """Each default route's metric, by its adapter's name or address. This only reads the routing table."""
     with suppress(OSError, subprocess.SubprocessError):
         if command := ROUTE_COMMANDS.get(sys.platform):
             table = subprocess.run(command, capture_output=True, timeout=5).stdout.decode(errors="replace")

@@ -1,40 +1,42 @@
-"""The HTTPS server at which a phone films, and the laptop's routes that invite it."""
+"""The HTTPS server for a phone that films, its self-signed certificate, and the laptop's routes that invite it."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
+import ssl
+from contextlib import ExitStack, suppress
+from datetime import UTC, datetime, timedelta
 from functools import partial
-from http import HTTPStatus
+from ipaddress import ip_address
+from pathlib import Path
 from typing import Any
 
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
 from referee.app.cameras import Cameras
-from referee.errors import InputError
+from referee.errors import InputError, wrap_os_errors
 from referee.live.session import Session
-from referee.media.devices.phone.camera import Phone, Trouble
-from referee.media.devices.phone.protocol import MOST_BYTES
+from referee.media.devices.phone import Phone, PhoneProblem
+from referee.media.devices.phone_protocol import MAX_CHUNK_BYTES
 from referee.record import fields
+from referee.storage import atomic_write, data_folder, make_folder
 from referee.vision.detect.locator import FRAME_RATE
 from referee.web.routing import Reply, Routes, body_of, page
 from referee.web.server import Server
 
 from .addresses import home_addresses
-from .certificate import tls_context
 from .viewers import invite, qr_code
 
-#: The same every time, if it is free: a browser remembers its permissions by the port too.
-CAMERA_PORT = 8643
-STATUSES = {
-    "dismissed": HTTPStatus.LOCKED,
-    "occupied": HTTPStatus.CONFLICT,
-    "out_of_turn": HTTPStatus.GONE,
-    "too_fast": HTTPStatus.TOO_MANY_REQUESTS,
-}
+#: Apple's systems refuse a certificate that lasts over 825 days.
+VALID_FOR = timedelta(days=800)
+#: A phone's clock may be wrong by this much.
+CLOCK_SLACK = timedelta(days=2)
 
 
 class InvitedPhone(Phone):
-    """Is served at `url` until it is closed: at that `address` of this computer, or else at its likeliest one."""
+    """A phone camera with its server at `url`, on that `address` of this computer or else on the likeliest one."""
 
     def __init__(self, address: str | None = None) -> None:
         super().__init__(FRAME_RATE)
@@ -49,15 +51,11 @@ class InvitedPhone(Phone):
         )
 
     def listen(self, address: str | None) -> None:
-        """At that address from now on, with a new token."""
+        """Move the server to that address, with a new token."""
         invitation = invite(address)
-        tls = tls_context(invitation.address)
-        try:
-            server = Server(CAMERA_PORT, invitation, tls)
-        except InputError:
-            server = Server(0, invitation, tls)
+        server = Server(None, invitation, tls_context(invitation.address))
         self._serving.close()
-        self._serving.enter_context(server).routes = filming_routes(self)
+        self._serving.enter_context(server).routes = _phone_routes(self)
         self._serving.enter_context(server.in_background())
         self.address, self.url = invitation.address, server.url
 
@@ -67,52 +65,46 @@ class InvitedPhone(Phone):
         super().close()
 
 
-def filming_routes(phone: Phone) -> Routes:
-    """All that a phone with the token can do. It gets no pictures, no sound and no names."""
+def _phone_routes(phone: Phone) -> Routes:
+    """The routes of the phone that films. It is sent no pictures, sound or names."""
 
-    def answer(job: Callable[[], object]) -> Reply:
-        try:
-            key = job()
-        except InputError as error:
-            return Reply.json(error.explained(), STATUSES.get(error.cause or "", HTTPStatus.BAD_REQUEST))
-        return Reply.json({"page": key, **phone.told})
+    def join(body: Any) -> Any:
+        key = phone.join(**fields.read_object(body, {"phone": fields.text}, {"insist": fields.flag}))
+        return {"page": key, **phone.reply}
 
-    def join(body: Any) -> Reply:
-        return answer(partial(phone.join, **fields.read_object(body, {"phone": fields.text}, {"insist": fields.flag})))
-
-    def leave(body: Any) -> Reply:
-        why = partial(fields.choice, Trouble)
+    def leave(body: Any) -> Any:
+        why = partial(fields.choice, PhoneProblem)
         given = fields.read_object(body, {"page": fields.text, "take": fields.count, "why": why}, {})
-        return answer(partial(phone.leave, given["page"], given["take"], given["why"]))
+        phone.leave(given["page"], given["take"], given["why"])
+        return phone.reply
 
-    async def parcel(request: Request) -> Reply:
-        key = request.query_params.get("page", "")
-        if (checked := answer(partial(phone.check, key))).status_code != HTTPStatus.OK:
-            return checked
-        return await run_in_threadpool(answer, partial(phone.receive, key, await body_of(request, MOST_BYTES)))
+    async def chunk(request: Request) -> Any:
+        phone.check(key := request.query_params.get("page", ""))  # Before the body is read.
+        await run_in_threadpool(phone.receive, key, await body_of(request, MAX_CHUNK_BYTES))
+        return phone.reply
 
     return {
-        ("GET", "/"): page("filming.html"),
+        ("GET", "/"): page("phone-camera/phone-camera.html"),
         ("POST", "/api/join"): join,
-        ("POST", "/api/parcels"): parcel,
+        ("POST", "/api/chunks"): chunk,
         ("POST", "/api/leave"): leave,
     }
 
 
-def inviting_routes(session: Session, cameras: Cameras, address: str | None) -> Routes:
-    """For this computer alone, since the link holds the token. `address` is the one to listen at first."""
+def phone_camera_routes(session: Session, cameras: Cameras, address: str | None) -> Routes:
+    """Only for the host, since the link holds the token. `address` is the default to listen on."""
 
     def invited() -> InvitedPhone:
         if not isinstance(phone := session.source, InvitedPhone):
             raise InputError("The camera is not a phone. Choose one on the set-up page.")
         return phone
 
-    def link(_: Any) -> Reply:
+    def link(_: Any) -> Any:
         phone = invited()
         addresses = list(dict.fromkeys([*home_addresses(), phone.address]))
-        return Reply.json({"url": phone.url, "address": phone.address, "addresses": addresses})
+        return {"url": phone.url, "address": phone.address, "addresses": addresses}
 
-    def use(body: Any) -> Reply:
+    def use(body: Any) -> Any:
         wanted = fields.read_object(body, {}, {"address": fields.text}).get("address")
         if not isinstance(phone := session.source, InvitedPhone):
             cameras.use_phone(InvitedPhone(wanted or address))
@@ -125,3 +117,34 @@ def inviting_routes(session: Session, cameras: Cameras, address: str | None) -> 
         ("POST", "/api/phone-camera"): use,
         ("GET", "/api/phone-camera.svg"): lambda _: Reply(qr_code(invited().url), "image/svg+xml"),
     }
+
+
+def tls_context(address: str) -> ssl.SSLContext:
+    """Browsers allow the camera only over HTTPS. The certificate is stored, so that a phone accepts it only once."""
+    path, context = data_folder() / "phone-camera.pem", ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    with suppress(OSError, ValueError):
+        if x509.load_pem_x509_certificate(path.read_bytes()).not_valid_after_utc > datetime.now(UTC) + CLOCK_SLACK:
+            context.load_cert_chain(path)
+            return context
+    make_folder(path.parent)
+    with wrap_os_errors(f"The certificate cannot be kept in {path}"):
+        _write_certificate(path, address)
+    context.load_cert_chain(path)
+    return context
+
+
+def _write_certificate(path: Path, address: str) -> None:
+    key, begins = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC) - CLOCK_SLACK
+    name = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, "referee")])
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number(), begins, begins + VALID_FOR)
+        .add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address(address))]), critical=False)
+        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
+        .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
+        .sign(key, hashes.SHA256())
+    )
+    pem = serialization.Encoding.PEM
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    with atomic_write(path) as draft:
+        draft.chmod(0o600)
+        draft.write_bytes(certificate.public_bytes(pem) + secret)

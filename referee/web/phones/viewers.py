@@ -1,4 +1,4 @@
-"""The server for phones. It listens only once somebody at the computer has asked for it."""
+"""The server for phones that watch or correct. It listens only after somebody at the computer has asked for it."""
 
 import io
 import threading
@@ -18,9 +18,9 @@ from .addresses import home_addresses, own_addresses
 
 
 class Guests:
-    """Set `routes` before it is opened, and close it after use. Its `address` holds until another is chosen.
+    """Set `routes` before `open`, and close it after use. `address` is the default to listen on.
 
-    The `url` leads to the routes that only read. All of them are at `editor_url`, once that has been asked for.
+    `url` serves the routes read-only. `editor_url` serves them in full, after `open(edit=True)`.
     """
 
     def __init__(self, address: str | None = None) -> None:
@@ -50,13 +50,12 @@ class Guests:
             self._serving.close()
 
     def host_routes(self) -> Routes:
-        """Let phones in, show them the way, and shut them out."""
+        """The host's routes that start and stop this server, and show its QR codes."""
 
-        def let_in(body: Any) -> Reply:
-            asked = fields.read_object(body, {}, {"address": fields.text, "edit": fields.flag})
-            self.open(**asked)
-            url = self.editor_url if asked.get("edit") else self.url
-            return Reply.json({"url": url, "addresses": home_addresses()})
+        def start(body: Any) -> Any:
+            given = fields.read_object(body, {}, {"address": fields.text, "edit": fields.flag})
+            self.open(**given)
+            return {"url": self.editor_url if given.get("edit") else self.url, "addresses": home_addresses()}
 
         def code(query: Mapping[str, str]) -> Reply:
             if not (url := self.editor_url if "edit" in query else self.url):
@@ -64,25 +63,23 @@ class Guests:
             return Reply(qr_code(url), "image/svg+xml")
 
         return {
-            ("POST", "/api/phones"): let_in,
+            ("POST", "/api/phones"): start,
             ("POST", "/api/phones/close"): command(self.close),
             ("GET", "/api/phones.svg"): code,
         }
 
 
 def invite(address: str | None = None) -> Invitation:
-    """A new token, for that address of this computer, or else for its likeliest one on the home network."""
+    """Make a token for that address of this computer, or else for its likeliest one on the home network."""
     if address is not None and address not in (own := own_addresses()):
         raise InputError(f"{address} is not an address of this computer. Use one of {', '.join(own)}.")
     if address is None and not (address := next(iter(home_addresses()), None)):
-        raise InputError(
-            "This computer is on no home network. Join the Wi-Fi that the phone is on.", cause="no_network"
-        )
+        raise InputError("This computer is on no home network. Join the phone's Wi-Fi.", cause="no_network")
     return Invitation(address)
 
 
 def qr_code(url: str) -> bytes:
-    """As SVG."""
+    """Return the QR code as SVG."""
     picture = io.BytesIO()
     segno.make_qr(url).save(picture, kind="svg", light="#fff", omitsize=True)
     return picture.getvalue()

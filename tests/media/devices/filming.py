@@ -8,7 +8,7 @@ import av
 import cv2
 import numpy as np
 
-from referee.media.devices.phone.camera import Phone
+from referee.media.devices.phone import Phone
 from tests.media.clips import SIZE, numbered
 
 H264, VP8, JPEG = range(3)
@@ -20,7 +20,7 @@ def sealed(content):
     return hashlib.sha256(content).digest() + content
 
 
-def parcel(number, items, take=1, sent=None, codec=JPEG, angle=0, rate=SOUND_RATE):
+def chunk(number, items, take=1, sent=None, codec=JPEG, angle=0, rate=SOUND_RATE):
     """`items` are (kind, time, data)."""
     sent = max((time for _, time, _ in items), default=0) if sent is None else sent
     head = struct.pack("<IIdIHBB?", number, take, sent, rate, angle, codec, 0, False)
@@ -47,14 +47,14 @@ def encoded(count, codec=H264, size=SIZE):
     return items
 
 
-def parcels(pictures, first=0, **head):
+def chunks(pictures, first=0, **head):
     """Each with the sound of its pictures, whose samples are the number of the first, plus one."""
 
     def sound(start):
         return SOUND, pictures[start][1], np.full(PER_PARCEL * SOUND_RATE // RATE, start + 1, "<i2").tobytes()
 
     starts = range(0, len(pictures), PER_PARCEL)
-    return [parcel(first + n, [*pictures[at : at + PER_PARCEL], sound(at)], **head) for n, at in enumerate(starts)]
+    return [chunk(first + n, [*pictures[at : at + PER_PARCEL], sound(at)], **head) for n, at in enumerate(starts)]
 
 
 class TimedPhone(Phone):

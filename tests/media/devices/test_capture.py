@@ -8,7 +8,7 @@ import pytest
 
 from referee.errors import InputError
 from referee.media import Frame, Video
-from referee.media.devices.capture import FURTHEST_BEHIND_S, SILENT_S, Backlog, open_source
+from referee.media.devices.capture import LOST_AFTER_S, MAX_LAG_S, Backlog, open_source
 from referee.vision.detect.locator import MAX_GAP_S
 from tests.live.rig import wait_for
 from tests.live.streams import phone
@@ -29,7 +29,7 @@ def test_a_file_gives_the_judges_frames_and_never_early(tmp_path):
         began = time.monotonic()
         assert drained(source) == expected
         assert time.monotonic() - began >= expected[-1][1] - 0.001
-        source.rewind(hurry_until=10)
+        source.rewind(10)
         assert drained(source) == expected
 
 
@@ -72,7 +72,7 @@ def test_a_stream_that_drops_is_reconnected_and_its_clock_runs_on():
         assert source.latest.time < source.time_of(time.monotonic())
     assert not source.warnings
     assert all(one.time < other.time for one, other in pairwise(frames))
-    assert frames[-1].time - frames[-2].time >= SILENT_S
+    assert frames[-1].time - frames[-2].time >= LOST_AFTER_S
 
 
 @pytest.mark.parametrize(
@@ -118,4 +118,4 @@ def test_a_reader_that_falls_behind_loses_idle_frames_and_keeps_those_of_a_grab(
 def test_a_reader_that_is_far_behind_loses_the_oldest_frames():
     frames = backed_up(range(600))
     assert number_of(frames[-1]) == 599
-    assert frames[-1].time - frames[0].time <= FURTHEST_BEHIND_S
+    assert frames[-1].time - frames[0].time <= MAX_LAG_S

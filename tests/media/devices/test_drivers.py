@@ -64,7 +64,7 @@ def test_frames_are_planes_that_outlive_their_device(tmp_path, monkeypatch, layo
     with closing(Stream(WEBCAM, 30)) as stream:
         frames = list(stream)
     assert [frame.time for frame in frames] == pytest.approx([0, 1 / 30, 2 / 30], abs=0.001)
-    assert len(frames[0]._planes) == 3
+    assert len(frames[0].planes) == 3
     assert all(abs(patches_of(frame.picture()) - PATCHES).max() < 6 for frame in frames)
 
 
@@ -72,8 +72,8 @@ def test_a_driver_that_hangs_in_a_read_is_a_drop_and_lets_the_program_end(tmp_pa
     script = f"""
 from tests.media.devices.test_drivers import *
 Camera.open = lambda _: Driver({str(write_clip(tmp_path / "raw.nut", 2, "rawvideo"))!r}, hang=True)
-connection = sys.modules["referee.media.devices.connection"]
-connection.READ_TIMEOUT_S, connection.CLOSING_S = 0.5, 0.01
+connection = sys.modules["referee.media.devices.stream"]
+connection.READ_TIMEOUT_S, connection.CLOSE_TIMEOUT_S = 0.5, 0.01
 with closing(Stream(WEBCAM, 30)) as stream:
     print(len(list(stream)))
 left_open = Stream(WEBCAM, 30)
@@ -84,8 +84,8 @@ left_open = Stream(WEBCAM, 30)
 
 def test_a_driver_that_hangs_at_once_is_named(monkeypatch):
     freed = threading.Event()
-    for module in ("cameras", "connection"):
-        monkeypatch.setattr(f"referee.media.devices.{module}.STUCK_S", 0.05)
+    for module in ("cameras", "stream"):
+        monkeypatch.setattr(f"referee.media.devices.{module}.DRIVER_TIMEOUT_S", 0.05)
     monkeypatch.setattr(av, "enumerate_input_devices", lambda _: freed.wait() and [])
     monkeypatch.setattr(av, "open", lambda *_, **__: freed.wait() and av.error.err_check(-errno.ENODEV))
     for job in (list_cameras, lambda: Stream(WEBCAM, 30)):

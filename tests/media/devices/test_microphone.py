@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from referee import InputError
-from referee.media.devices.microphone import QUEUED_SECONDS, Microphone
+from referee.media.devices.microphone import QUEUED_S, Microphone
 
 BUILT_IN = {"name": "Built-in", "default_samplerate": 48000.0, "max_input_channels": 1, "index": 0, "hostapi": 0}
 
@@ -76,7 +76,7 @@ def test_it_keeps_to_a_clock_that_drifts_and_holds_little(device):
     microphone = Microphone(clock=lambda: device.now)
     for _ in range(5000):
         device.deliver(after=0.02001)
-    assert len(microphone.read()) == QUEUED_SECONDS / 0.02
+    assert len(microphone.read()) == QUEUED_S / 0.02
     device.deliver()
     assert microphone.read()[0].time == pytest.approx(device.now - 0.03, abs=0.002)
 
@@ -84,11 +84,11 @@ def test_it_keeps_to_a_clock_that_drifts_and_holds_little(device):
 def test_silence_and_an_unplugged_microphone_are_named(device):
     microphone = Microphone(clock=lambda: device.now)
     device.deliver()
-    assert microphone.trouble is None
+    assert microphone.problem is None
     device.deliver(0, after=3)
-    assert "only silence" in microphone.trouble
+    assert "only silence" in microphone.problem
     device.now += 3
-    assert "has stopped" in microphone.trouble
+    assert "has stopped" in microphone.problem
 
 
 def test_remedies(device):

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.evaluation.cards import outcome, photos, picture_of, reflection_trials, trials
+from calibration.evaluation.cards import outcome, picture_of, reflection_trials, trials
 from referee.media import Frame, Video, read_picture
 from referee.rules import ALL_CARDS
 from referee.vision.detect.card_classifier import read_card, rectify
 from referee.vision.detect.card_search import prominent_card
-from sample_videos.simulator.decks import photographed_deck
+from sample_videos.simulator.decks import photographed_deck, read_labels
 from sample_videos.simulator.drawn_deck import drawn_face
 
 #: Where the card lies in each of the shared photos, roughly, as shares of the photo's size.
@@ -81,7 +81,7 @@ def test_a_beer_mat_is_no_card():
 @pytest.mark.parametrize(("case", "photo"), [("glare", "14.jpg"), ("sleeve", "15.jpg"), ("sleeve", "20.jpg")])
 def test_a_card_under_a_streak_or_a_spot_is_named_rightly(shared, case, photo):
     reading = prominent_card(read_picture(shared / "cases" / f"{case}-{photo}"))
-    assert reading.card == photos(shared / "photos/cards")[photo]
+    assert reading.card == read_labels(shared / "photos/cards")[photo]
 
 
 def test_fresh_reflections_are_read_or_referred(shared):
@@ -97,7 +97,7 @@ def test_an_object_lost_in_glare_could_be_any_colour(shared, photo, small_object
     cv2.circle(picture, (size * small_object_xy).astype(int).tolist(), size[0] // 5, (255, 255, 255), cv2.FILLED)
     reading = read_card(Frame.from_picture(picture), IN_PHOTO * size)
     assert not reading.sure
-    assert reading.probabilities[ALL_CARDS.index(photos(shared / "photos/cards")[photo])] > 0.02
+    assert reading.probabilities[ALL_CARDS.index(read_labels(shared / "photos/cards")[photo])] > 0.02
 
 
 def test_probabilities_cover_every_card_and_leave_the_rest_to_none():
@@ -111,7 +111,7 @@ def test_probabilities_cover_every_card_and_leave_the_rest_to_none():
 def test_a_mirror_image_is_the_same_card_and_rectifies_to_the_printed_face(shared):
     size_wh = (52, 80)
     upright = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size_wh
-    for photo, card in list(photos(shared / "photos/cards").items())[::3]:
+    for photo, card in list(read_labels(shared / "photos/cards").items())[::3]:
         frame = read_picture(shared / "photos/cards" / photo)
         frames = frame, Frame.from_picture(frame.picture()[:, ::-1])
         plain, mirrored = (read_card(frame, IN_PHOTO * frame.size_wh) for frame in frames)

@@ -1,1 +1,0 @@
-"""A game's frames, sound and overlays, for the review page's player."""
