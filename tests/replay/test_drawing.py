@@ -82,5 +82,5 @@ def test_a_close_up_stays_inside_the_frame(points, box):
 
 
 def test_a_player_has_one_colour_in_replays_and_on_the_pages():
-    styles = (STATIC / "base.css").read_text(encoding="utf-8")
+    styles = (STATIC / "common" / "base.css").read_text(encoding="utf-8")
     assert tuple(tuple(bytes.fromhex(code)) for code in re.findall(r"--player-\d: #(\w+)", styles)) == PLAYER_COLOURS
