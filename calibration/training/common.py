@@ -81,7 +81,7 @@ def train(
         optimiser.param_groups[0]["lr"] = step_rate = rate * min(step / 100, 1.005 - step / steps)
         optimiser.step()
         for weight, momentum in zip(inner, momenta, strict=True):
-            _muon(weight, momentum, step_rate)
+            muon_step(weight, momentum, step_rate)
         totals = {name: totals.get(name, 0) + part.item() for name, part in parts.items()}
         if step % 250 == 0 or step == steps:
             means = " ".join(f"{name} {total / ((step - 1) % 250 + 1):.3f}" for name, total in totals.items())
@@ -91,7 +91,7 @@ def train(
 
 
 @torch.no_grad()
-def _muon(weight: torch.Tensor, momentum: torch.Tensor, rate: float) -> None:
+def muon_step(weight: torch.Tensor, momentum: torch.Tensor, rate: float) -> None:
     """A step along the orthogonalised momentum. PyTorch's own works in 16 bits, which most processors do slowly."""
     update = weight.grad.lerp(momentum.lerp_(weight.grad, 0.05), 0.95).flatten(1)
     tall = len(update) > update.shape[1]

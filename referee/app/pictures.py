@@ -7,7 +7,7 @@ from referee.media import Video, is_picture, read_picture
 from referee.record import encode_card
 from referee.rules import Figure
 from referee.vision.detect.card_classifier import Reading
-from referee.vision.detect.figure_colours import Paints
+from referee.vision.detect.figure_colours import ColourModels
 from referee.vision.setup import Setup
 
 #: To find a clear view of the table, a video is sampled at this interval, over this many of its first seconds.
@@ -35,7 +35,7 @@ def setup_report(setup: Setup, warnings: list[str]) -> dict[str, Any]:
     return {"figures": figures, "warnings": warnings, "card_px": card_px, "tilt_degrees": tilt and round(tilt)}
 
 
-def clearest_setup(source: Path, paints: Paints) -> tuple[Setup, float | None]:
+def clearest_setup(source: Path, paints: ColourModels) -> tuple[Setup, float | None]:
     """Return the set-up in a picture, or in a video's frame with the most figures, and the video's frame rate."""
     if is_picture(source):
         return Setup.of(read_picture(source), paints), None

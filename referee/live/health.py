@@ -62,7 +62,7 @@ class Workload:
             self._behind_s, self._began = min(self._behind_s + monotonic() - self._began, LONGEST_S), None
 
     def work(self, filmed_s: float) -> float:
-        """Start on a frame taken `filmed_s` after the previous one. Returns the seconds to read up."""
+        """Start on a frame taken `filmed_s` after the previous one. Returns the seconds to catch up."""
         self._behind_s, self._began = max(self._behind_s - filmed_s, 0), monotonic()
         self._mean_s += min(filmed_s / MEAN_S, 1) * (self._behind_s - self._mean_s)
         return max(self._behind_s - PROMPT_S, 0)

@@ -11,7 +11,7 @@ from referee.record.renaming import renamed_event
 from referee.rules import Cause, Doubt, Event, Figure, Flip, Grab, Reason, Round, Settings, Shout, Variant, play
 from referee.vision.detect.locator import FRAME_RATE
 from referee.vision.engine import open_engine
-from referee.voice.recordings import Recording
+from referee.voice.soundtrack import Soundtrack
 
 from .profile import Profile
 from .slow_motion import slow_stretches
@@ -52,7 +52,7 @@ def detect_events(
     length = min(filter(None, (end, video.duration)), default=None)
     with open_engine(stated, table.paints, settings, offline=True, use_answer_prior=use_answer_prior) as engine:
         if settings.variant is not Variant.ONE:
-            sound = Recording(video, table.players_voices, list(table.players), start, end, table.players_learnt)
+            sound = Soundtrack(video, table.players_voices, list(table.players), start, end, table.players_learnt)
             warnings += sound.warnings
         if warn:
             for warning in warnings:
@@ -142,7 +142,7 @@ def _names_for(seats: Mapping[str, float], names: list[str], warnings: list[str]
 
 
 def missed_event_doubts(record: Record) -> Iterator[Doubt]:
-    """Yield doubts about rounds in which an event was probably missed, or a ruling rests on an unsure shout."""
+    """Yield doubts about rounds in which an event was probably missed."""
     for played in play(record.settings, record.events).rounds:
         if reason := _missed_event(played, record.settings.variant):
             yield Doubt(played.revealed_at + 0.01, reason)
@@ -155,13 +155,4 @@ def _missed_event(played: Round, variant: Variant) -> Reason | None:
         return Reason(Cause.NO_GRAB)
     if needs_shout and not any(shout.figure == played.answer for shout in shouts):
         return Reason(Cause.NO_SHOUT)
-    # Who joined in a chorus matters only if it was a fault, or if those before had no right to answer.
-    for shout in shouts:
-        mistaken = not needs_shout or shout.figure != played.answer
-        if mistaken and shout.evidence.get("faint"):
-            return Reason(Cause.MAYBE_SHOUTED, player=shout.player, figure=shout.figure)
-        if mistaken and shout.evidence.get("joined"):
-            return Reason(Cause.MAYBE_JOINED, figure=shout.figure)
-        if shout.evidence.get("anyone") and (mistaken or shout is played.right):
-            return Reason(Cause.WHO_JOINED, player=shout.player, figure=shout.figure)
     return None

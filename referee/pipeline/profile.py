@@ -13,7 +13,7 @@ from referee.record import fields
 from referee.rules import Figure, Settings
 from referee.rules.settings import normalise_name
 from referee.storage import write_output
-from referee.vision.detect.figure_colours import SIZES_MM, Paint
+from referee.vision.detect.figure_colours import SIZES_MM, ColourModel
 from referee.voice import Voice, Word, read_voice
 
 FORMAT = 1
@@ -25,7 +25,7 @@ REMEDY = "Correct it, or save a new one with `referee calibrate PICTURE --save F
 @dataclass(frozen=True)
 class Profile:
     players: Players = field(default_factory=dict)
-    paints: dict[Figure, Paint] = field(default_factory=dict)
+    paints: dict[Figure, ColourModel] = field(default_factory=dict)
     voices: dict[str, Voice] = field(default_factory=dict)
     # Left out of the `repr`, which keys the cache of records: a record must still be found once more has been learnt.
     learnt: dict[str, Voice] = field(default_factory=dict, repr=False)
@@ -120,11 +120,11 @@ def _players(value: Any) -> Players:
     return check_players(players) if players else {}
 
 
-def _paints(value: Any) -> dict[Figure, Paint]:
+def _paints(value: Any) -> dict[Figure, ColourModel]:
     paints, (low, high) = {}, SIZES_MM
     for name, entry in fields.mapping(value).items():
         required: dict[str, fields.Reader] = {"lab": fields.list_of(_number), "size_mm": _number}
-        paint = Paint(**fields.read_object(entry, required, {"pointed": fields.flag}))
+        paint = ColourModel(**fields.read_object(entry, required, {"pointed": fields.flag}))
         if len(paint.lab) != 3 or not low <= paint.size_mm <= high:
             raise InputError(f"the {name} needs three Lab values and a size of {low:g} to {high:g} mm. {REMEDY}")
         paints[fields.figure(name)] = paint

@@ -13,7 +13,7 @@ from referee.rules import Cause, Doubt, Event, Flip, Grab, Reason, Release
 
 #: Around a rendered grab, the fastest hand reaches 520 to 2000 mm a second. Four times slower, with jitter, up to 660.
 FAST_MM_PER_S = 750
-#: The fastest answers take 0.8 s, and over the first at a quarter speed. One over the second counts as two signs.
+#: The fastest answers take 0.8 s. One after LATE_ANSWER_S is a sign of slow motion, and after VERY_LATE_ANSWER_S two.
 LATE_ANSWER_S, VERY_LATE_ANSWER_S = 3.0, 4.5
 #: The fastest players put a figure back after a second, and after more than this at a quarter speed.
 LONG_HOLD_S = 3.8

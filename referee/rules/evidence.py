@@ -41,12 +41,6 @@ class ShoutEvidence(TypedDict, total=False):
     """When the word ended."""
     chance: float
     """The probability of this player, word and order, over all hypotheses. All wrong names count as one word."""
-    faint: bool
-    """Whether it is quiet enough to be ordinary talk."""
-    anyone: bool
-    """Whether this shout overlaps an earlier one, and its speaker could be any player."""
-    joined: bool
-    """Whether a second speaker may overlap this shout."""
 
 
 class ViewEvidence(TypedDict, total=False):

@@ -48,12 +48,12 @@ class Cause(StrEnum):
     WHO_WAS_FIRST = auto(), "It is too close to tell whether {players} was first."
     WHICH_ORDER = auto(), "It is too close to tell in which order the attempts came."
     GRAB_MAYBE_OUTSIDE = auto(), "It is too close to tell whether {player} took the {figure} while the round was open."
+    MAYBE_EARLY = auto(), "It is too close to tell whether {player} waited long enough."
+    # Shouts
     SHOUT_MAYBE_OUTSIDE = (
         auto(),
         'It is too close to tell whether {player} shouted "{figure}" while the round was open.',
     )
-    MAYBE_EARLY = auto(), "It is too close to tell whether {player} waited long enough."
-    # Shouts
     NO_SHOUT = auto(), "This card calls for a shout, and no right one was heard. Who shouted?"
     MAYBE_SHOUTED = auto(), 'Did {player} shout "{figure}"?'
     WHICH_WORD = auto(), 'Did {player} shout "{figure}" or "{other_figure}"?'
@@ -101,6 +101,10 @@ class Cause(StrEnum):
         "{player}'s word for the {figure} sounds like {other_player}'s for the {other_figure}. "
         f"Check that both said the names in the order {', '.join(Figure)}.",
     )
+
+
+#: The causes under "Shouts" and "What the microphone could not hear".
+SOUND_CAUSES = [*Cause][[*Cause].index(Cause.SHOUT_MAYBE_OUTSIDE) : [*Cause].index(Cause.NOT_IN_VIEW)]
 
 
 class Reason(str):

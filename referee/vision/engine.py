@@ -12,7 +12,7 @@ from referee.rules import Cause, Doubt, Event, Reason, Settings
 from .decide.grabs import FINAL_AFTER_S, LOOKAHEAD_S, Context
 from .decide.rounds import STEP_S, RoundTracker
 from .decide.seats import Seats
-from .detect.figure_colours import Paints
+from .detect.figure_colours import ColourModels
 from .detect.locator import FRAME_RATE, MAX_GAP_S, Locator
 from .exposure import is_greyscale
 from .freezes import FreezeDetector, no_picture
@@ -42,7 +42,7 @@ class Engine:
     def __init__(
         self,
         seats: Mapping[str, float] | None = None,
-        paints: Paints | None = None,
+        paints: ColourModels | None = None,
         settings: Settings | None = None,
         offline: bool = False,
         use_answer_prior: bool = True,
@@ -85,7 +85,7 @@ class Engine:
                 events += self._tick(frame)
         return [*map(self._freezes.widen_uncertainty, events)]
 
-    def hurry(self, lag_s: float) -> None:
+    def set_lag(self, lag_s: float) -> None:
         """Say how far the camera is ahead of the frames that are fed. The networks then run less often, to catch up."""
         self._slowdown = min(1 + lag_s / LAG_STEP_S, MAX_SLOWDOWN)
 
@@ -150,7 +150,11 @@ class Engine:
 
 @contextmanager
 def open_engine(
-    seats: Mapping[str, float], paints: Paints, settings: Settings, offline: bool = False, use_answer_prior: bool = True
+    seats: Mapping[str, float],
+    paints: ColourModels,
+    settings: Settings,
+    offline: bool = False,
+    use_answer_prior: bool = True,
 ) -> Iterator[Engine]:
     """Make an engine, and limit OpenCV's threads meanwhile: the networks are small and run side by side."""
     threads = cv2.getNumThreads()

@@ -13,7 +13,7 @@ from referee.rules import Cause, Figure, Reason
 
 from .detect import channels
 from .detect.card_classifier import CARD_MM
-from .detect.figure_colours import Paint, Paints
+from .detect.figure_colours import ColourModel, ColourModels
 from .detect.figure_search import CLEAR_FIGURE_SCORE, Layout, find_figures_in_still
 from .detect.observation import Detection
 from .exposure import apply_gains, white_balance_gains
@@ -48,7 +48,7 @@ class Setup:
     pointed: frozenset[Figure] = frozenset()
 
     @classmethod
-    def of(cls, frame: Frame, paints: Paints) -> "Setup":
+    def of(cls, frame: Frame, paints: ColourModels) -> "Setup":
         return cls(frame, find_figures_in_still(frame, paints), frozenset(f for f in paints if paints[f].pointed))
 
     def with_points(self, points: Mapping[Figure, complex]) -> "Setup":
@@ -88,14 +88,14 @@ class Setup:
         """The width of a card that lies among the figures."""
         return CARD_MM[0] * self.layout.px_per_mm
 
-    def paints(self) -> dict[Figure, Paint]:
+    def paints(self) -> dict[Figure, ColourModel]:
         """Sample each figure's colour, with the detector's scale and white balance."""
         paints, side, gains = {}, 65, white_balance_gains(self.frame)
         for figure, found in self.layout.figures.items():
             half = side / 2 / channels.PX_PER_MM * found.scale
             box = [round(value + sign * half) for sign in (-1, 1) for value in (found.at.real, found.at.imag)]
             image = apply_gains(self.frame.crop(box, (side, side)), gains)
-            paints[figure] = Paint.sample(image, channels.PX_PER_MM, figure in self.pointed)
+            paints[figure] = ColourModel.sample(image, channels.PX_PER_MM, figure in self.pointed)
         return paints
 
     def advice(self, frame_rate: float | None = None) -> Iterator[Reason]:

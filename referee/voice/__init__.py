@@ -1,10 +1,14 @@
-"""Sound to shouts: which name was called, and by whom. It knows no scores."""
+"""Sound to shouts: which name was called, and by whom. It knows no scores.
 
-from .likeness import likeness_warnings
+`detector` finds utterances with the network in `model`. `vocabulary` scores their words, `diariser` their voices, and
+`round_context` how they fit the game. `decision` turns that into shouts and questions.
+"""
+
+from .enrolment import enrol, enrol_word, likeness_warnings, read_voice
 from .listener import Listener
 from .names import NAMES
 from .round_context import GivenRuling
-from .samples import Voice, Word, enrol, enrol_word, read_voice
+from .utterances import Voice, Word
 
 __all__ = [
     "NAMES",

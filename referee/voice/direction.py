@@ -1,13 +1,13 @@
-"""Where a voice came from, as far as two channels tell."""
+"""Where a voice came from, from the lag (GCC-PHAT) and the balance between two channels."""
 
 import numpy as np
 
-from .spectrum import RATE, SILENCE, decibels
+from .model import RATE, SILENCE
 
 #: The microphones of a phone or a laptop are no further apart than sound travels in this time.
 LONGEST_LAG_S = 0.0008
 #: The lag between the channels varies by this much for one player, who leans about.
-#: It is given more room than it needs, or the first guess at who sits where would never be undone.
+#: It is set wide, so that the sampler can escape a wrong first guess at who sits where.
 LAG_S = 0.000125
 #: The balance of the channels varies by this much for one player.
 BALANCE_DB = 1.2
@@ -17,7 +17,7 @@ _SIZE = 256
 
 
 def direction(channels: np.ndarray) -> np.ndarray:
-    """How much sooner and louder (channels, samples) are on the right, in those units. One channel gives zeros."""
+    """(lag / LAG_S, balance / BALANCE_DB) of (channels, samples), positive to the right. Zeros for one channel."""
     if len(channels) < 2 or channels.shape[1] < _SIZE or not np.ptp(channels, axis=1).all():
         return np.zeros(2)
     pieces = np.lib.stride_tricks.sliding_window_view(channels, _SIZE, axis=1)[:, :: _SIZE // 4]
@@ -28,5 +28,6 @@ def direction(channels: np.ndarray) -> np.ndarray:
     rising = np.maximum(1 - np.roll(size, 2, axis=0) / size, 0) * (size / size.max()) ** 0.25
     turns = np.exp(2j * np.pi * np.outer(np.fft.rfftfreq(_SIZE, 1 / RATE), _LAGS_S))
     lag = _LAGS_S[((rising * cross / size).sum(axis=0) @ turns).real.argmax()]
-    balance = np.average(decibels((abs(right) ** 2 + SILENCE) / (abs(left) ** 2 + SILENCE)), weights=rising + SILENCE)
+    ratios = (abs(right) ** 2 + SILENCE) / (abs(left) ** 2 + SILENCE)
+    balance = np.average(10 * np.log10(ratios), weights=rising + SILENCE)
     return np.array([lag / LAG_S, balance / BALANCE_DB])

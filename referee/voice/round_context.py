@@ -7,6 +7,7 @@ as it has agreed with the grabs that the camera saw.
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from operator import attrgetter
@@ -15,17 +16,17 @@ from typing import NamedTuple
 from referee.rules import Event, Figure, Flip, Grab, Release, Removal, Settings, Shout, View
 from referee.rules.verdict import Turn, Verdict, judge, mistake_in
 
-#: The log odds of a shout of the card's answer, against what the sound alone assumes.
-ANSWER = 0.7
-#: Likewise, the log odds of a shout of another name.
-OTHER_NAME = -0.7
-#: Likewise, the log odds of each further shout by the same player.
+#: The bonus in log odds for a shout of the card's answer.
+ANSWER = 1.3
+#: The penalty for a shout of another name.
+OTHER_NAME = -1.2
+#: The penalty for each further shout by the same player.
 SECOND_TRY = -1.5
-#: The log odds that somebody has been right, in a round that is over.
+#: The bonus if somebody has been right, in a round that is over.
 ANSWERED = 4.5
-#: The log odds that somebody has been right, in a round that is still open.
+#: The same in a round that is still open.
 ANSWERED_YET = 1.0
-#: The log odds that this was only in a second try.
+#: The penalty if the right answer came only as a second try, which cannot win.
 TOO_LATE = -1.0
 #: A hand that fetches a card comes this near to its middle.
 FETCHING_MM = 75
@@ -37,16 +38,16 @@ BUSY_S = 0.7
 FETCH_SEEN = 0.8
 #: The share of the rounds in which players take the wrong one for the winner.
 MISTAKEN = 0.015
-#: That share when the answer is shouted more than once.
-MISTAKEN_IN_CHORUS = 0.025
+#: That share when the answer is shouted more than once, and when two such shouts start within TIE_S.
+MISTAKEN_IF_SEVERAL, MISTAKEN_IN_TIE, TIE_S = 0.025, 0.6, 0.12
 #: How often the winner is the one seen to fetch the card, at a usual table.
 FETCHES = 0.96
 #: How often the winner is the one seen to flip the next, at a usual table.
 FLIPS = 0.87
 #: How often a card that nobody has won is put away by the one who flipped it.
 PUTS_AWAY = 0.7
-#: The usual shares weigh as much as so many rounds of this table's own.
-CUSTOM_ROUNDS = 2
+#: The usual shares weigh as much as this many rounds of this table's own.
+PRIOR_ROUNDS = 2
 #: The log odds of a ruling that a person has denied.
 DENIED = -8.0
 
@@ -57,7 +58,9 @@ class GivenRuling(NamedTuple):
     winner: str | None
     faults: frozenset[str] | None = None
     names_winner: bool = True
-    """If not, the winner is only the referee's own guess."""
+    """False if the winner was not corrected or confirmed, and so is still the referee's guess."""
+    flip: Flip | None = None
+    """With the corrected card, if that was corrected."""
 
 
 @dataclass(frozen=True)
@@ -69,20 +72,20 @@ class RoundContext:
     removed_at: float = math.inf
     grabs: tuple[Grab, ...] = ()
     visits: tuple[tuple[float, str], ...] = ()
-    """When whose hand came to the card."""
+    """(time, player) for each hand that arrived at the card."""
     flipper: str | None = None
     next_flipper: str | None = None
-    customs: tuple[float, float] = (FETCHES, FLIPS)
-    answer: GivenRuling | None = None
+    reliability: tuple[float, float] = (FETCHES, FLIPS)
+    """How often, at this table, the winner fetches the card, and flips the next."""
+    user_ruling: GivenRuling | None = None
 
     def verdict(self, settings: Settings, shouts: Iterable[Shout]) -> Verdict:
         return judge(settings, Turn(self.flip, self.until, self.removed_at), [*self.grabs, *shouts])
 
-    def wrong_names(self, settings: Settings) -> set[Figure]:
-        """Those that it is a fault to shout. None are known if the card is in doubt."""
-        if self.flip.doubt or not (card := self.flip.card):
-            return set()
-        return {figure for figure in Figure if figure != card.answer or settings.variant.action(card) == "grab"}
+    def shouted_answer(self, settings: Settings) -> Figure | None:
+        """The card's answer, if it has to be shouted."""
+        card = self.flip.card
+        return card.answer if card and settings.variant.action(card) == "shout" else None
 
     def fetcher(self, after: float) -> str | None:
         return next((player for at, player in self.visits if at > after), None)
@@ -95,15 +98,19 @@ class RoundContext:
         odds += SECOND_TRY * (len(counted) - len({shout.player for shout in counted}))
         if any(not mistake_in(attempt, card, settings) for attempt in verdict.attempts):
             odds += (ANSWERED if self.over else ANSWERED_YET) + TOO_LATE * (verdict.right is None)
-        if self.answer:
-            faults = self.answer.faults in (None, verdict.faults.keys())
-            if self.answer.names_winner:
-                return odds + DENIED * (verdict.winner != self.answer.winner or not faults)
+        if self.user_ruling:
+            faults = self.user_ruling.faults in (None, verdict.faults.keys())
+            if self.user_ruling.names_winner:
+                return odds + DENIED * (verdict.winner != self.user_ruling.winner or not faults)
             odds += DENIED * (not faults)
-        joined = sum(not card or shout.figure == card.answer for shout in counted) > 1
-        return odds + self._believed(settings.players, verdict, MISTAKEN_IN_CHORUS if joined else MISTAKEN)
+        times = [shout.at for shout in counted if not card or shout.figure == card.answer]
+        mistaken = (
+            MISTAKEN if len(times) < 2 else MISTAKEN_IN_TIE if times[1] - times[0] < TIE_S else MISTAKEN_IF_SEVERAL
+        )
+        return odds + self._behaviour_odds(settings.players, verdict, mistaken)
 
-    def _believed(self, players: Sequence[str], verdict: Verdict, mistaken: float) -> float:
+    def _behaviour_odds(self, players: Sequence[str], verdict: Verdict, mistaken: float) -> float:
+        """The log likelihood of who fetched the card and who flipped the next, given that verdict."""
         right = verdict.right
         fetcher, count = self.fetcher(right.at if right else self.flip.at), len(players)
 
@@ -114,8 +121,8 @@ class RoundContext:
             return count * (kept if player == expected else (1 - kept) / (count - 1))
 
         def likelihood(winner: str | None, flipper: str | None) -> float:
-            fetched = seen(fetcher, winner, self.customs[0]) if winner else seen(fetcher, self.flipper, PUTS_AWAY)
-            return fetched * seen(self.next_flipper, flipper, self.customs[1])
+            fetched = seen(fetcher, winner, self.reliability[0]) if winner else seen(fetcher, self.flipper, PUTS_AWAY)
+            return fetched * seen(self.next_flipper, flipper, self.reliability[1])
 
         anybody = sum(likelihood(player, player) for player in players) / count
         own = likelihood(verdict.winner, right.player if right else self.flipper)
@@ -123,15 +130,15 @@ class RoundContext:
         return math.log(unfetched * ((1 - mistaken) * own + mistaken * anybody))
 
 
-class Onlooker:
-    """Follows what the camera reports, in any order within a round."""
+class RoundContexts:
+    """Builds each round's context from the camera's events, which may come in any order within a round."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._events: list[Event] = []
         self._past: list[RoundContext] = []
 
-    def notice(self, events: Iterable[Event]) -> None:
+    def observe(self, events: Iterable[Event]) -> None:
         self._events += [event for event in events if isinstance(event, Flip | Grab | Release | Removal | View)]
 
     def rounds(self, ended: bool = False) -> list[RoundContext]:
@@ -139,8 +146,8 @@ class Onlooker:
         self._events.sort(key=attrgetter("at"))
         flips = [event for event in self._events if isinstance(event, Flip)]
         fresh = [self._round(flip, following, ended) for flip, following in zip_longest(flips, flips[1:])]
-        customs = self._customs([*self._past, *fresh])
-        rounds = [*self._past, *(replace(played, customs=customs) for played in fresh)]
+        reliability = self._reliability([*self._past, *fresh])
+        rounds = [*self._past, *(replace(played, reliability=reliability) for played in fresh)]
         if len(flips) > 2:  # Nothing more will be learnt of the rounds before the last two.
             self._past = rounds[:-2]
             self._events = [e for e in self._events if e.at >= flips[-2].at - BUSY_S * (not isinstance(e, Flip))]
@@ -177,27 +184,27 @@ class Onlooker:
         return min(hands, key=lambda hand: hand[2])[1] if hands else None
 
     def _hands(self, flip: Flip, since: float, until: float, reach_mm: float) -> list[tuple[float, str, float]]:
-        """When whose hand was how far from where this card was flipped."""
-        if not (corners := flip.evidence.get("corners")):
-            return []
-        middle = sum(complex(*corner) for corner in corners) / len(corners)
-        return [
-            (view.at, player, distance)
-            for view in self._between(since, until)
-            if isinstance(view, View)
-            for player, *place in view.evidence["hands"]
-            if (distance := abs(complex(*place) - middle) / view.evidence["px_per_mm"]) < reach_mm
-            and player in self._settings.players
-        ]
+        """(time, player, distance) for each hand within reach of where this card was flipped."""
+        with suppress(ArithmeticError, LookupError, TypeError, ValueError):  # Evidence may be missing, or typed.
+            middle = sum(complex(*corner) for corner in flip.evidence["corners"]) / len(flip.evidence["corners"])
+            return [
+                (view.at, player, distance)
+                for view in self._between(since, until)
+                if isinstance(view, View)
+                for player, *place in view.evidence["hands"]
+                if (distance := abs(complex(*place) - middle) / view.evidence["px_per_mm"]) < reach_mm
+                and player in self._settings.players
+            ]
+        return []
 
-    def _customs(self, rounds: Sequence[RoundContext]) -> tuple[float, float]:
+    def _reliability(self, rounds: Sequence[RoundContext]) -> tuple[float, float]:
         fetched, flipped = [], []
         for played in rounds:
             if played.flip.card and (grab := played.verdict(self._settings, ()).right) and not grab.doubt:
                 fetched += [fetcher == grab.player] if (fetcher := played.fetcher(grab.at)) else []
                 flipped += [played.next_flipper == grab.player] if played.next_flipper else []
         fetches, flips = (
-            (sum(agreed) + usual * CUSTOM_ROUNDS) / (len(agreed) + CUSTOM_ROUNDS)
+            (sum(agreed) + usual * PRIOR_ROUNDS) / (len(agreed) + PRIOR_ROUNDS)
             for agreed, usual in ((fetched, FETCHES), (flipped, FLIPS))
         )
         return fetches, flips

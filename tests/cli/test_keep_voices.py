@@ -19,7 +19,7 @@ from tests.pipeline.test_profile import FORMAT_1
 from tests.samples import GAME
 from tests.voice.files import dubbed
 from tests.voice.speech import room, spoken
-from tests.voice.test_learning import DIRECT, fetches, flips
+from tests.voice.test_recogniser import DIRECT, fetches, flips
 
 FLIPS = flips(DIRECT[Figure.GHOST], DIRECT[Figure.MOUSE])
 SHOUTING = "--players", "Ana@6,Ben@12", "--variant", "2"

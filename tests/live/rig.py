@@ -63,7 +63,7 @@ class Script:
         self.pending_since = min((event.at for event, _ in self.left if event.at <= frame.time), default=math.inf)
         return due
 
-    def hurry(self, behind_s):
+    def set_lag(self, behind_s):
         self.behind_s = behind_s
 
     def learn(self, *answer):

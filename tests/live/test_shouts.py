@@ -14,7 +14,7 @@ from referee.media import Video
 from referee.pipeline.profile import Profile, read_profile, write_profile
 from referee.record import read_record
 from referee.rules import Figure, Flip, Grab, Removal, Settings, Shout
-from referee.voice.recordings import Recording
+from referee.voice.soundtrack import Soundtrack
 from tests.live.rig import BOTTLE, GHOST, MOUSE, rigged, wait_for
 from tests.live.test_verdicts import calls, recorded
 from tests.voice.speech import RATE, WORDS, recital, room, say, shout, spoken, voice
@@ -53,7 +53,7 @@ def test_shouts_are_ruled_on_the_games_clock_and_saved_with_the_video(air, recor
     assert (recorded(record), air.opened) == (HEARD, 0)
     live = [event.at for event in read_record(record).events if isinstance(event, Shout)]
     with Video(record.with_suffix(".ts")) as video:
-        again = Recording(video, known().of(SEATS), list(SEATS), end=7).shouts(TABLE.settings, SEATS, SEEN, "en", [])
+        again = Soundtrack(video, known().of(SEATS), list(SEATS), end=7).shouts(TABLE.settings, SEATS, SEEN, "en", [])
     assert live == pytest.approx([2, 5], abs=0.06)
     assert [event.at for event in again] == pytest.approx(live, abs=0.03)
 

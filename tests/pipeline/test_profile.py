@@ -9,7 +9,7 @@ from referee import InputError
 from referee.media import Block
 from referee.pipeline.profile import Profile, read_profile, write_profile
 from referee.rules import Figure, Settings
-from referee.vision.detect.figure_colours import Paint
+from referee.vision.detect.figure_colours import ColourModel
 from referee.voice import Listener
 from tests.voice.speech import RATE, recital, room, saved, shout, voice
 
@@ -17,7 +17,10 @@ FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "profile-format-1.json"
 WITH_VOICES = FORMAT_1.with_name("profile-format-1-voices.json")
 SAVED = Profile(
     {"Ana": 6, "Chloé": 1.5},
-    {Figure.GHOST: Paint((88.1, 0.5, 4.0), 27.5), Figure.MOUSE: Paint((40.0, 55.2, -41.3), 20.0, pointed=True)},
+    {
+        Figure.GHOST: ColourModel((88.1, 0.5, 4.0), 27.5),
+        Figure.MOUSE: ColourModel((40.0, 55.2, -41.3), 20.0, pointed=True),
+    },
 )
 
 
@@ -32,7 +35,7 @@ def test_a_profile_survives_saving(tmp_path, profile):
 
 
 def test_format_1_with_voices_always_opens_and_hears():
-    listener = Listener(read_profile(WITH_VOICES).players_voices, Settings(("Ana", "Ben"), "2"))
+    listener = Listener(read_profile(WITH_VOICES).players_voices | {"Ben": voice("Ben")}, Settings(("Ana", "Ben"), "2"))
     (event,) = listener.feed(Block(0, room(3, (1, shout("Ana", Figure.BOOK))), RATE))
     assert (event.player, event.figure, event.doubt) == ("Ana", Figure.BOOK, None)
 

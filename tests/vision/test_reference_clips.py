@@ -21,7 +21,7 @@ TAKEN_AT = 17.556
 def ruled(shared, clip, span, filmed=None, seated=True, lag_s=0):
     seats = json.loads((shared / f"footage/{clip}.json").read_text(encoding="utf-8"))["seats"]
     engine, events = Engine(seats if seated else None, offline=True), []
-    engine.hurry(lag_s)
+    engine.set_lag(lag_s)
     with Video(shared / f"footage/{clip}.mp4") as video:
         for frame in video.frames(*span, 30):
             events += engine.feed(

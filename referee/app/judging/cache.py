@@ -1,5 +1,6 @@
 """Find the saved record of a video, and judge the video only if there is none."""
 
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from referee.pipeline.profile import read_profile
 from referee.record import check_writable, read_record, write_record
 from referee.record.video import find_videos
 from referee.rules import Settings, Variant
+from referee.voice import read_voice
 
 from . import video as judging
 
@@ -34,7 +36,10 @@ class JudgingOptions:
     def cache_key(self) -> tuple[object, ...]:
         """What distinguishes the records of one video. Its hash is in their file names, so its form must not change."""
         players, profile = self.players and parse_players(self.players), self.profile and read_profile(self.profile)
-        return players, profile, (self.variant or Variant.ONE).value, *self.voices, *sorted(self.more.items())
+        key = players, profile, (self.variant or Variant.ONE).value, *self.voices, *sorted(self.more.items())
+        voices = [*(profile.voices.values() if profile else ()), *map(read_voice, self.voices.values())]
+        sound = b"".join(word.pcm for voice in voices for word in voice.values())
+        return (*key, zlib.crc32(sound)) if sound and self.variant not in (None, Variant.ONE) else key
 
     @property
     def part(self) -> tuple[float, float | None]:

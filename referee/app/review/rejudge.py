@@ -7,7 +7,6 @@ from pathlib import Path
 from referee.app.judging.video import with_doubts
 from referee.app.tasks import Progress
 from referee.errors import InputError
-from referee.live.game.prompts import HEARD
 from referee.parsing.players import check_players
 from referee.pipeline.detection import detect_events
 from referee.pipeline.profile import Profile
@@ -16,6 +15,7 @@ from referee.record import Record, check_writable, read_record, write_record
 from referee.rules import Announcement, Correction, Doubt, Event, Flip, Reason, Round, Shout, play
 from referee.rules.events import AddRound, Confirm, SetCard, SetFaults, SetWinner
 from referee.rules.game import round_flipped
+from referee.rules.reasons import SOUND_CAUSES
 from referee.storage import write_lock
 
 #: Flips this close in time are the same round. A person can place a missed flip about this accurately.
@@ -69,5 +69,5 @@ def _transfer_corrections(old: Record, new: Record) -> Iterator[Correction]:
 
 
 def _is_from_audio(event: Event) -> bool:
-    doubted = isinstance(event, Doubt) and isinstance(event.reason, Reason) and event.reason.cause in HEARD
+    doubted = isinstance(event, Doubt) and isinstance(event.reason, Reason) and event.reason.cause in SOUND_CAUSES
     return doubted or isinstance(event, Shout)

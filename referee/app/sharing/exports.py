@@ -14,7 +14,7 @@ from referee.app.library.games import read_game, saved_game
 from referee.app.tasks import Progress, Task
 from referee.errors import InputError, writing
 from referee.languages import catalogue
-from referee.live.recording.round_clips import KeptVideo, open_footage
+from referee.live.recording.round_clips import RoundClipsVideo, open_footage
 from referee.media import Video
 from referee.parsing.players import is_seat
 from referee.record import Record, read_record
@@ -163,7 +163,7 @@ def _make(request: ExportRequest, video: Video, record: Record, folder: Path, pr
         name = replay.title(played).lower().replace(" ", "-")
         write_dispute(replay, replay.segment(played), folder / f"{name}.png", folder / f"{name}.mp4", progress)
         return
-    if isinstance(video, KeptVideo):  # A live game of which only the seconds around each round were saved.
+    if isinstance(video, RoundClipsVideo):  # A live game of which only the seconds around each round were saved.
         segments = [segment for segment in replay.segments if video.narrowed([segment.cut])]
         cuts = video.narrowed(segment.cut for segment in segments)
     else:

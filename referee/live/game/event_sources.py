@@ -25,7 +25,7 @@ class EventSource(Protocol):
 
     def feed(self, frame: Frame) -> Iterable[Event]: ...
 
-    def hurry(self, behind_s: float) -> None:
+    def set_lag(self, behind_s: float) -> None:
         """Processing is this far behind the camera, so skip work if possible."""
 
     def learn(self, flipped_at: float, winner: str | None) -> None:
@@ -74,7 +74,7 @@ class EventFeed:
         ]
         self._learnt += answered
         for source in self._event_sources:
-            source.hurry(behind_s)
+            source.set_lag(behind_s)
             for played in answered:
                 source.learn(played.revealed_at, played.winner)
         events: list[Event] = []
@@ -84,11 +84,12 @@ class EventFeed:
         self.seen_at = frame.time
         events += self._shout_source.listen() if self._shout_source else []
         events += [event for source in self._event_sources for event in source.feed(frame)]
-        if fresh := frame.time > self._recorded_until:
-            self._scorebook.add(self._without_repeats(events))
-            self._scorebook.advance(frame.time, min(source.pending_since for source in self._all_sources))
+        events = list(self._without_repeats(events))
         if self._shout_source:
-            self._shout_source.notice(events, self._scorebook.game)
+            self._shout_source.observe(events, self._scorebook.game)
+        if fresh := frame.time > self._recorded_until:
+            self._scorebook.add(events)
+            self._scorebook.advance(frame.time, min(source.pending_since for source in self._all_sources))
         return events if fresh else []
 
     def interrupt(self) -> None:

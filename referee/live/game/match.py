@@ -74,7 +74,7 @@ class Match:
                 and scorebook.header.video.fingerprint == identify_video(file).fingerprint
             ):
                 #: The time up to which a file has been judged before.
-                self.judged_until, self.now = scorebook.looked_until + ROUNDING_S, 0.0
+                self.judged_until, self.now = scorebook.last_view_at + ROUNDING_S, 0.0
                 self._feed = EventFeed(scorebook, open_sources, shout_source, recorded_until=self.judged_until)
             else:
                 self.judged_until, self.now = 0.0, until and until + AWAY_S
@@ -107,7 +107,7 @@ class Match:
         if self.phase != "play" or (not self._from_file and seen_at is not None and frame.time - seen_at > AWAY_S):
             self.interrupt()
         if self.phase == "play":
-            self.prompts.notice(self._feed.feed(frame, behind_s), self.scorebook.game)
+            self.prompts.observe(self._feed.feed(frame, behind_s), self.scorebook.game)
             self.footage.add(
                 frame, self.scorebook.game.rounds[-RECENT_ROUNDS:], self.shout_source.heard if self.shout_source else ()
             )

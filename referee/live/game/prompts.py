@@ -7,6 +7,7 @@ from typing import Any
 
 from referee.replay.outcomes import InDoubt, in_doubt
 from referee.rules import Cause, Event, Figure, Game, Reason, Round, Settings, Shout, Variant, View
+from referee.rules.reasons import SOUND_CAUSES
 from referee.rules.rounds import faults_of
 
 #: A figure is usually back within three seconds. Asking any sooner would nag.
@@ -17,28 +18,6 @@ GONE_S = 0.6
 AT_CARD_MM = 100
 #: That hand is there within this time of when the card was last seen.
 TAKING_S = 0.8
-#: The doubts that come from the sound.
-HEARD = {
-    Cause.SHOUT_MAYBE_OUTSIDE,
-    Cause.NO_SHOUT,
-    Cause.MAYBE_SHOUTED,
-    Cause.WHICH_WORD,
-    Cause.WHO_SHOUTED_FIRST,
-    Cause.MAYBE_JOINED,
-    Cause.WHO_JOINED,
-    Cause.OTHER_VOICE,
-    Cause.WHOSE_VOICE,
-    Cause.UNKNOWN_VOICE,
-    Cause.MAYBE_UNKNOWN_VOICE,
-    Cause.SHOUT_OVER_REFEREE,
-    Cause.SHOUT_WITHOUT_SEAT,
-    Cause.TOO_NOISY,
-    Cause.NO_SOUND,
-    Cause.SOUND_LOST,
-    Cause.SOUND_NOT_BEGUN,
-    Cause.SOUND_ENDED,
-    Cause.SOUND_OUT_OF_STEP,
-}
 
 
 def asks_who_shouted(played: Round, variant: Variant) -> str | None:
@@ -46,7 +25,9 @@ def asks_who_shouted(played: Round, variant: Variant) -> str | None:
     shouts = [attempt for attempt in played.attempts if isinstance(attempt, Shout)]
 
     def heard(doubt: str) -> bool:
-        return doubt.cause in HEARD if isinstance(doubt, Reason) else any(shout.doubt == doubt for shout in shouts)
+        return (
+            doubt.cause in SOUND_CAUSES if isinstance(doubt, Reason) else any(shout.doubt == doubt for shout in shouts)
+        )
 
     if variant is Variant.ONE or not played.card or not played.doubts or not all(map(heard, played.doubts)):
         return None
@@ -89,7 +70,7 @@ class Prompts:
         carrier = self.carriers.get(played.revealed_at)
         return carrier if played.winner not in (None, carrier) and not played.corrections else None
 
-    def notice(self, events: Iterable[Event], game: Game) -> None:
+    def observe(self, events: Iterable[Event], game: Game) -> None:
         for view in (event for event in events if isinstance(event, View)):
             if view.at - self._now > MISSING_S:  # Nothing is known of the time before.
                 self._seen, self._card_seen = dict.fromkeys(Figure, view.at), math.inf

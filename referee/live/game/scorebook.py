@@ -53,7 +53,7 @@ class Scorebook:
         self.header = replace(record, events=())
         #: The times of the record's last event and of its last view.
         self.resumed_at = max((event.at for event in record.events), default=0.0)
-        self.looked_until = max((event.at for event in record.events if isinstance(event, View)), default=-math.inf)
+        self.last_view_at = max((event.at for event in record.events if isinstance(event, View)), default=-math.inf)
         self.problem: str | None = None
         self.checking = False
         self._unsaved: deque[Event] = deque()

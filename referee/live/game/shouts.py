@@ -57,9 +57,9 @@ class ShoutSource:
                 events.append(Doubt(since, Reason(Cause.SOUND_LOST), self._doubted_until))
         return events
 
-    def notice(self, seen: Sequence[Event], game: Game) -> None:
+    def observe(self, seen: Sequence[Event], game: Game) -> None:
         """Update the speaker model from the camera's new events and the players' corrections."""
-        self._listener.notice(seen, given_rulings(game))
+        self._listener.observe(seen, given_rulings(game))
 
     def learnt(self, game: Game) -> dict[str, Voice]:
         """The shouts that are sure enough to be kept, once the game has ended."""

@@ -15,7 +15,7 @@ from referee.pipeline.videos import open_video
 from referee.record import Record
 
 
-class KeptVideo(Video):
+class RoundClipsVideo(Video):
     """It has the game's clock, but frames only around each round. Its gaps are not reported as damage."""
 
     def __init__(self, path: Path) -> None:
@@ -57,5 +57,5 @@ def open_footage(path: Path, record: Record, given: Sequence[Path] = ()) -> Vide
     """As `open_video`, but a record that names no video may have its rounds beside it."""
     kept = rounds_beside(path)
     if not record.video and list(given) in ([], [kept]) and kept.exists():
-        return KeptVideo(kept)
+        return RoundClipsVideo(kept)
     return open_video(path, record, given)

@@ -16,14 +16,14 @@ from referee.record import Record
 from referee.record.serialisation import decode_header, encode_header
 from referee.rules import Figure, Settings, Variant
 from referee.storage import games_folder
-from referee.vision.detect.figure_colours import Paint
+from referee.vision.detect.figure_colours import ColourModel
 
 
 @dataclass(frozen=True)
 class Plan:
     settings: Settings
     seats: Mapping[str, float] = field(default_factory=dict)
-    paints: Mapping[Figure, Paint] = field(default_factory=dict)
+    paints: Mapping[Figure, ColourModel] = field(default_factory=dict)
     save_video: bool = False
     keep_voices: bool = False
 
@@ -55,7 +55,7 @@ class Plan:
         return {"waits": {}} | header | {"save_video": self.save_video, "keep_voices": self.keep_voices}
 
     @classmethod
-    def from_form(cls, form: Any, paints: Mapping[Figure, Paint]) -> "Plan":
+    def from_form(cls, form: Any, paints: Mapping[Figure, ColourModel]) -> "Plan":
         header = decode_header(form, Path())
         players = check_players({name: header.seats.get(name) for name in header.settings.players})
         for name in players:

@@ -44,7 +44,7 @@ class RollCall:
         self._words: dict[Figure, Word] = {}
         self._blocks: list[Block] = []
         self._ignore_s, self._level = 0.0, 0
-        self._fault: str | None = None
+        self._rejection: str | None = None
 
     def open(self) -> None:
         try:
@@ -71,7 +71,7 @@ class RollCall:
             self.open()
             if self._refusal:
                 raise InputError(self._refusal)
-        self._player, self._words, self._fault = player, {}, None
+        self._player, self._words, self._rejection = player, {}, None
         self._blocks, self._ignore_s = [], DEAF_S
 
     def step(self) -> None:
@@ -85,7 +85,7 @@ class RollCall:
             "player": self._player,
             "said": len(self._words),
             "level": self._level,
-            "fault": self._fault,
+            "fault": self._rejection,
         }
         problem = self._microphone.problem if self._microphone else self._refusal
         return {"voices": self._voices.names, "microphone": problem, "recording": recording}
@@ -107,9 +107,9 @@ class RollCall:
             if len(words) == len(Figure):
                 self._voices.change(player, words)
                 self._player = None
-            self._words, self._fault = words, None
+            self._words, self._rejection = words, None
         except InputError as error:
-            self._fault = str(error)
+            self._rejection = str(error)
 
 
 def _finished_sound(blocks: Sequence[Block]) -> float | None:

@@ -8,7 +8,7 @@ from referee.media import Frame
 from referee.rules import Figure, Reason
 from referee.rules.reasons import reasons_json
 from referee.vision.detect.detector import bearing
-from referee.vision.detect.figure_colours import Paint
+from referee.vision.detect.figure_colours import ColourModel
 from referee.vision.detect.figure_search import CLEAR_FIGURE_SCORE, find_figures
 from referee.vision.detect.locator import VIDEO_SPANS_MM, TableTracker
 from referee.vision.detect.observation import CLEAR_HAND_SCORE, HAND
@@ -32,7 +32,7 @@ RIGHT_HANDED_HOURS = 0.2
 class TableCheck:
     """`paints` starts as the known figure colours, and is updated from figures that are clearly seen."""
 
-    def __init__(self, paints: Mapping[Figure, Paint]) -> None:
+    def __init__(self, paints: Mapping[Figure, ColourModel]) -> None:
         self._known, self.paints = dict(paints), dict(paints)
         self._setup: Setup | None = None
         self._table: TableTracker | None = None

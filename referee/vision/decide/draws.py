@@ -1,46 +1,26 @@
 """A ruling's probability, by Monte Carlo: draw who took what and when, run the rules on each draw, and count."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from referee.rules import Grab, Settings
-from referee.rules.verdict import Turn, Verdict, judge
+from referee.rules.draws import Draw
+from referee.rules.verdict import Turn, judge
 from referee.vision.spot.peaks import Grip
 
 from .flips import EARLY_GRIP_S
 
 DRAWS = 400
-#: The spotter does not know the card. Given the card, the odds of a grip on another figure are multiplied by the
-#: first, and those of a round in which nobody takes the answer by the second.
+#: The spotter does not know the card. Given the card, the odds of a grip on another figure are multiplied by
+#: WRONG_FIGURE_ODDS, and those of a round in which nobody takes the answer by UNANSWERED_ODDS.
 WRONG_FIGURE_ODDS, UNANSWERED_ODDS = 0.5, 0.1
 #: The odds that two grabs within this time are one player's, against two players'.
 DOUBLE_GRAB_S, DOUBLE_GRAB_ODDS = 0.7, 0.1
 #: The error in a grip's time beyond what the spotter states, and the error in a release's time.
 GRIP_ERROR_S, RELEASE_ERROR_S = 0.01, 0.1
-
-#: Who won, and who is at fault.
-Ruling = tuple[str | None, frozenset[str]]
-
-
-@dataclass(frozen=True)
-class Draw:
-    """`seats` has each grip's seat, or -1 if that grip never happened. Players are named by their seats' numbers."""
-
-    seats: tuple[int, ...]
-    verdict: Verdict
-    weight: float
-
-    @property
-    def ruling(self) -> Ruling:
-        return ruling_of(self.verdict)
-
-
-def ruling_of(verdict: Verdict) -> Ruling:
-    return verdict.winner, frozenset(verdict.faults)
 
 
 def to_grab(turn: Turn, grip: Grip, seat: int, at: float, release_error: float = 0.0) -> Grab:
@@ -52,7 +32,10 @@ def to_grab(turn: Turn, grip: Grip, seat: int, at: float, release_error: float =
 def sample_draws(
     settings: Settings, turn: Turn, grips: Sequence[Grip], owners: Sequence[np.ndarray], use_answer_prior: bool
 ) -> list[Draw]:
-    """`owners` has each grip's probability of each seat. The weights add up to 1, and are the same on every run."""
+    """`owners` has each grip's probability of each seat. The weights add up to 1, and are the same on every run.
+
+    A draw's choices are seats. Its players are named by their seats' numbers.
+    """
     card, rng, columns, draws = turn.flip.card, np.random.default_rng(0), [], []
     answer = card.answer if use_answer_prior and card and settings.variant.action(card) == "grab" else None
     for grip, owner in zip(grips, owners, strict=True):
@@ -69,13 +52,3 @@ def sample_draws(
         draws.append(Draw(tuple(seat for seat, *_ in row), verdict, weight))
     total = sum(draw.weight for draw in draws)
     return [replace(draw, weight=draw.weight / total) for draw in draws]
-
-
-def likeliest(draws: Sequence[Draw]) -> Draw:
-    """A draw with the likeliest ruling, and with the likeliest seats among those."""
-    rulings: dict[Ruling, float] = defaultdict(float)
-    seatings: dict[tuple[Ruling, tuple[int, ...]], float] = defaultdict(float)
-    for draw in draws:
-        rulings[draw.ruling] += draw.weight
-        seatings[draw.ruling, draw.seats] += draw.weight
-    return max(draws, key=lambda draw: (rulings[draw.ruling], seatings[draw.ruling, draw.seats]))

@@ -29,11 +29,11 @@ EARLY_GRIP_S = 0.25
 USUAL_ANSWER_S, MAX_ANSWER_S = 1.0, 15.0
 #: A round's last grip comes within this of its answer.
 LATE_GRIP_S = 1.5
-#: A card lies about the first from the spotter's position for it or, with none, the second from the pile.
+#: The spread of a card's position: around the spotter's estimate, or without one around the pile.
 POSITION_ERROR_MM, PILE_DISTANCE_MM = 30, 120
 #: A reading from this confidence up shows that its card has been on the table.
 SEEN_CONFIDENCE = 0.8
-#: A card that is unseen for the first is no longer face up. The second after its flip, it may be back in the pile.
+#: A card that is unseen for UNSEEN_S is no longer face up. It may be back in the pile RESHUFFLE_S after its flip.
 UNSEEN_S, RESHUFFLE_S = 4.0, 20.0
 #: How often the spotter's position is wrong, mostly for a flip beyond its window.
 POSITION_ERROR_RATE = 0.02

@@ -9,13 +9,14 @@ import numpy as np
 
 from referee.rules import Cause, Doubt, Event, Flip, Grab, Reason, Release, Settings, Variant
 from referee.rules.doubts import explain_difference
+from referee.rules.draws import Draw, likeliest, ruling_of
 from referee.rules.reasons import rename_players
 from referee.rules.verdict import Turn, Verdict, judge
 from referee.vision.detect.observation import LIKELY
 from referee.vision.spot.peaks import TOKEN, Grip
 from referee.vision.spot.spotter import Tick
 
-from .draws import GRIP_ERROR_S, Draw, likeliest, ruling_of, sample_draws, to_grab
+from .draws import GRIP_ERROR_S, sample_draws, to_grab
 from .flips import EARLY_GRIP_S, FlipSelector, Hypothesis
 from .reaches import detect_hands_around, grab_evidence
 from .scenes import Hand, segment_hands
@@ -34,7 +35,7 @@ EARLY_THRESHOLD, LOOKAHEAD_S = 0.95, 0.1
 FINAL_AFTER_S = 1.0
 #: A grip that does not close the round is decided this long after it.
 GRIP_DELAY_S = 0.3
-#: From the first probability up a grip holds up the verdict, and from the second it may close the round.
+#: A grip above POSSIBLE_GRIP delays the verdict. One above PLAUSIBLE_GRIP may close the round.
 POSSIBLE_GRIP, PLAUSIBLE_GRIP = 0.05, 0.3
 NEGLIGIBLE_RISK = 0.003
 #: Two estimates of a grip on one figure that are this close are of the same grip.
@@ -135,7 +136,7 @@ class GrabDecider:
         best = likeliest(draws := sample_draws(settings, turn, grips, owners, self._context.use_answer_prior))
         new = {
             index: to_grab(turn, grip, seat, grip.at)
-            for index, (grip, seat) in enumerate(zip(grips, best.seats, strict=True))
+            for index, (grip, seat) in enumerate(zip(grips, best.choices, strict=True))
             if seat >= 0 and grip.at <= until + GRIP_DELAY_S / 3 and not self._is_emitted(grip)
         }
         announced, verdict = judge(settings, turn, self._grabs), judge(settings, turn, [*self._grabs, *new.values()])
@@ -150,7 +151,7 @@ class GrabDecider:
         self._grabs += new.values()
         events: list[Event] = []
         for index, grab in new.items():
-            confidence = sum(draw.weight for draw in draws if draw.seats[index] == int(grab.player))
+            confidence = sum(draw.weight for draw in draws if draw.choices[index] == int(grab.player))
             events.append(self._emit(grips[index], grab, confidence, probability, verdict))
         # A verdict that the players have heard is withdrawn only if it has become less likely than not.
         heard = announced.closed_at <= self._decided_until and not self._context.offline
@@ -178,7 +179,7 @@ class GrabDecider:
     def _question(self, grips: Sequence[Grip], best: Draw, runner_up: Draw, verdict: Verdict) -> Reason:
         """The question that separates the likeliest ruling from the runner-up."""
         seats, close = self._context.seats, max(verdict.closed_at, runner_up.verdict.closed_at)
-        for grip, ours, theirs in zip(grips, best.seats, runner_up.seats, strict=True):
+        for grip, ours, theirs in zip(grips, best.choices, runner_up.choices, strict=True):
             if ours != theirs and grip.at <= close + GRIP_DELAY_S:
                 if min(ours, theirs) >= 0:
                     return Reason(Cause.WHO_TOOK, figure=grip.figure, players=[seats.name(ours), seats.name(theirs)])

@@ -42,7 +42,7 @@ CLOSING_S = 0.4
 HOVERING_S = 0.65
 #: A hand that misses a figure stops about this far short of it, and this far above it.
 SHORT_MM, ABOVE_MM = 20, 25
-#: A hand went for the figure if it was aimed within the first of it, and the second nearer than at any other.
+#: A hand went for the figure if it was aimed within AIMED_MM of it, and NEARER_MM closer than to any other.
 AIMED_MM, NEARER_MM = 85, 10
 #: An arrival's error has three parts: this time, the time to cover this distance, and any tick that missed the hand.
 ERROR_S, ERROR_MM = 0.07, 15

@@ -26,7 +26,7 @@ CERTAIN = 0.98
 MISSING_S = 0.6
 #: A face this near the position of the card in play is that card.
 SAME_CARD_MM = 30
-#: A card has been removed once its place has been bare for the first. One that nobody has answered gets the second
+#: A card has been removed once its place has been bare for REMOVED_S. One that nobody has answered gets UNANSWERED_S
 #: more, since the players may see it where the camera does not.
 REMOVED_S, UNANSWERED_S = 0.7, 4.0
 #: A hand may be about to take a figure if it is this near, or will be after this long at its present speed.

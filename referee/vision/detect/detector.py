@@ -15,7 +15,7 @@ from referee.vision.inference import run_network, sigmoid
 
 from . import channels
 from .channels import CELLS_PER_MM
-from .figure_colours import Paints, to_lab
+from .figure_colours import ColourModels, to_lab
 from .observation import (
     BACK,
     FACE,
@@ -53,7 +53,9 @@ FOREARM_MM, ARM_WIDTH_MM = 340, 50
 SHOULDER_RADIUS_MM, MIN_ARM_LENGTH_MM = 620, 200
 
 
-def detect(frame: Frame, box: tuple[float, ...], px_per_mm: float, gains: np.ndarray, paints: Paints) -> Observation:
+def detect(
+    frame: Frame, box: tuple[float, ...], px_per_mm: float, gains: np.ndarray, paints: ColourModels
+) -> Observation:
     """Detect objects of about that scale in a box (left, top, right, bottom) of the frame. The result is in pixels."""
     zoom = channels.PX_PER_MM / px_per_mm
     image, outside, corner = _network_input(frame, box, zoom, gains)
@@ -118,7 +120,7 @@ def _decode_object(maps: np.ndarray, channel: int, row: int, column: int) -> Det
     return Detection(KINDS[channel], at, score, scale, held, (long, short))
 
 
-def _add_colour_evidence(found: list[Detection], colours: np.ndarray, arms: np.ndarray, paints: Paints) -> None:
+def _add_colour_evidence(found: list[Detection], colours: np.ndarray, arms: np.ndarray, paints: ColourModels) -> None:
     """Raise a figure's score where the Lab thumbnail shows its colour. A stand-in is detected by colour alone."""
     cards = [as_array(one.corners) for one in found if one.kind in (FACE, BACK) and one.score >= LIKELY]
     near_arms, scale = cv2.dilate(arms, np.ones((3, 3), np.uint8)), channels.CELLS_PER_MM

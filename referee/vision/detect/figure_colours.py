@@ -22,7 +22,7 @@ MIN_LOG_SIMILARITY = -20.0
 
 
 @dataclass(frozen=True)
-class Paint:
+class ColourModel:
     """A figure's painted colour in CIE Lab, and its width. `pointed` means that a user gave its position."""
 
     lab: tuple[float, float, float]
@@ -30,7 +30,7 @@ class Paint:
     pointed: bool = False
 
     @classmethod
-    def sample(cls, image: np.ndarray, px_per_mm: float, pointed: bool) -> "Paint":
+    def sample(cls, image: np.ndarray, px_per_mm: float, pointed: bool) -> "ColourModel":
         """Pick the colour that best finds the object in the centre of a BGR image. A figure may have several."""
         colours, centre = to_lab(image), np.array(image.shape[:2]) // 2
         radius = math.ceil(SAMPLE_RADIUS_MM * px_per_mm)
@@ -60,7 +60,7 @@ class Paint:
         return cv2.convertScaleAbs(cv2.cvtColor(colours, cv2.COLOR_Lab2BGR), alpha=255)
 
 
-Paints = Mapping[Figure, Paint]
+ColourModels = Mapping[Figure, ColourModel]
 
 
 def to_lab(image: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from referee.vision.exposure import white_balance_gains
 from referee.vision.geometry import Similarity, as_json, mean, within_factor
 
 from .detector import detect
-from .figure_colours import Paints
+from .figure_colours import ColourModels
 from .observation import BACK, FACE, HAND, LIKELY, Detection, Observation
 
 #: The widths of table that a photo's longer side may show, from one figure alone to a whole dining table.
@@ -82,7 +82,7 @@ class Layout:
         return mean([figure.at for figure in self.figures.values()])
 
 
-def find_figures(frame: Frame, paints: Paints, spans_mm: tuple[float, float] = PHOTO_SPANS_MM) -> Layout:
+def find_figures(frame: Frame, paints: ColourModels, spans_mm: tuple[float, float] = PHOTO_SPANS_MM) -> Layout:
     """Find the likeliest group of figures that could stand on one table."""
     found = [one for one in cluster(detect_pyramid(frame, spans_mm, paints)) if one.score >= MIN_CLUSTER_SCORE]
     found = [one for one in found if not any(_is_duplicate(one, other) for other in found)]
@@ -94,7 +94,7 @@ def find_figures(frame: Frame, paints: Paints, spans_mm: tuple[float, float] = P
     return _best_layout([one for one in found if not any(_is_part(one, whole) for whole in found)])
 
 
-def find_small_table(frame: Frame, paints: Paints, layout: Layout, searched_mm: float) -> Layout:
+def find_small_table(frame: Frame, paints: ColourModels, layout: Layout, searched_mm: float) -> Layout:
     """If the `layout` from spans up to `searched_mm` is no table, search a large frame's wider spans. This is slow."""
     widest = max(frame.size_wh) / LEGIBLE_PX_PER_MM
     if layout.is_table or widest < searched_mm:
@@ -103,7 +103,7 @@ def find_small_table(frame: Frame, paints: Paints, layout: Layout, searched_mm: 
     return small if small.is_table else layout
 
 
-def detect_pyramid(frame: Frame, spans_mm: tuple[float, float], paints: Paints) -> Iterator[Observation]:
+def detect_pyramid(frame: Frame, spans_mm: tuple[float, float], paints: ColourModels) -> Iterator[Observation]:
     """Run the detector at each scale, the closest view first."""
     (width, height), gains = frame.size_wh, white_balance_gains(frame)
     px_per_mm = max(width, height) / spans_mm[0]
@@ -164,7 +164,7 @@ def _best_layout(found: list[Detection]) -> Layout:
     return max((around(one) for one in found if isinstance(one.kind, Figure)), key=support, default=Layout({}, [], 0))
 
 
-def find_figures_in_still(frame: Frame, paints: Paints) -> Layout:
+def find_figures_in_still(frame: Frame, paints: ColourModels) -> Layout:
     """Find the figures, then search again for a table's weak or missing ones, or verify the few on no table."""
     layout = find_small_table(frame, paints, find_figures(frame, paints), PHOTO_SPANS_MM[1])
     found, apart = layout.figures, MIN_APART_MM * layout.px_per_mm
@@ -218,7 +218,7 @@ def _distinctness(view: Observation, point: complex) -> float:
     return float(errors.min() / (patch.var(axis=(0, 1)).mean() + 1))
 
 
-def _augmented_views(frame: Frame, layout: Layout, paints: Paints) -> Iterator[Observation]:
+def _augmented_views(frame: Frame, layout: Layout, paints: ColourModels) -> Iterator[Observation]:
     (width, height), gains, side = frame.size_wh, white_balance_gains(frame), round(2 * RADIUS_MM * PX_PER_MM)
     shrink = PX_PER_MM / layout.px_per_mm
     image = frame.crop((0, 0, width, height), (math.ceil(width * shrink), math.ceil(height * shrink)))

@@ -14,7 +14,7 @@ from referee.vision.geometry import Similarity, mean, median, within_factor
 
 from .card_tracker import CardTracker
 from .detector import detect
-from .figure_colours import Paints
+from .figure_colours import ColourModels
 from .figure_search import MIN_FIGURES, Layout, find_figures, find_small_table
 from .observation import BACK, FACE, LIKELY, Observation
 
@@ -48,7 +48,7 @@ CENTRE_SAMPLES, SCALE_SAMPLES, TILT_SAMPLES = 11, 25, 201
 class Locator:
     """`table` is None until the table has been found, and is replaced if the table turns up at another scale."""
 
-    def __init__(self, paints: Paints) -> None:
+    def __init__(self, paints: ColourModels) -> None:
         self.table: TableTracker | None = None
         self._paints, self._cards = paints, CardTracker()
         self._started_at = math.inf
@@ -86,7 +86,7 @@ class Locator:
 class TableTracker:
     """`figures` has the pixel at which each last stood. `figures_seen_at` is when most of them were last seen."""
 
-    def __init__(self, layout: Layout, paints: Paints) -> None:
+    def __init__(self, layout: Layout, paints: ColourModels) -> None:
         self._paints, self.detector_px_per_mm = paints, layout.px_per_mm
         self._pile: complex | None = None
         self.figures_seen_at = self._balanced_at = -math.inf

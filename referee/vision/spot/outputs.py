@@ -13,7 +13,7 @@ NEAR, WHEN, HELD, KNOCKED, TUG, TIDYING = range(6)
 #: The logits of the gripping player's seat follow, as bearings clockwise from the top of the image.
 BEARINGS = 24
 SEAT = slice(6, 6 + BEARINGS)
-#: An event is near a tick within the first of these many ticks. From there to the second, the loss ignores it.
+#: Ticks within NEAR_TICKS of an event are positives. The loss ignores the others up to IGNORED_TICKS.
 NEAR_TICKS, IGNORED_TICKS = 4, 12
 
 #: The classes of the segmentation, which has a cell for each 8 x 8 pixels. The five figures come first.

@@ -11,7 +11,7 @@ import numpy as np
 
 from referee.media import Frame
 from referee.rules import Figure
-from referee.vision.detect.figure_colours import Paints
+from referee.vision.detect.figure_colours import ColourModels
 from referee.vision.detect.observation import Detection
 from referee.vision.exposure import apply_gains, match_brightness
 from referee.vision.geometry import as_json, within_factor
@@ -47,7 +47,7 @@ class Window:
     px_per_mm: float
     cos_tilt: float
     gains: np.ndarray
-    paints: Paints
+    paints: ColourModels
 
     @property
     def side_px(self) -> int:

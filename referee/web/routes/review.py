@@ -15,7 +15,7 @@ from referee.app.sharing.exports import exports_of
 from referee.app.tasks import Task
 from referee.errors import InputError
 from referee.live.recording.footage import sound_span_of
-from referee.live.recording.round_clips import KeptVideo
+from referee.live.recording.round_clips import RoundClipsVideo
 from referee.media import Video
 from referee.parsing.players import is_seat
 from referee.pipeline.profile import Profile
@@ -64,7 +64,7 @@ def review_routes(
     date: Callable[[], str | None] = lambda: None,
 ) -> Routes:
     """The whole review page. `warnings` are shown before the record's own."""
-    whole = not (frames and isinstance(frames.video, KeptVideo))
+    whole = not (frames and isinstance(frames.video, RoundClipsVideo))
 
     def correct(body: Any) -> Any:
         given = fields.read_object(body, {"correction": fields.mapping, "revision": fields.text}, {})

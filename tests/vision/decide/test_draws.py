@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from referee.rules import ALL_CARDS, Figure, Flip, Settings
+from referee.rules.draws import likeliest
 from referee.rules.verdict import Turn
-from referee.vision.decide.draws import likeliest, sample_draws
+from referee.vision.decide.draws import sample_draws
 from referee.vision.spot.outputs import RATE
 from referee.vision.spot.peaks import Grip
 

@@ -1,0 +1,1 @@
+"""Measures the listener on simulated games with real and synthetic voices."""

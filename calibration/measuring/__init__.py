@@ -1,1 +1,0 @@
-"""Evaluate the voice models."""

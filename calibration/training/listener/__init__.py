@@ -1,0 +1,1 @@
+"""Trains the network that hears shouts, on synthetic scenes of sound."""
