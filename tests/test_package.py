@@ -42,7 +42,9 @@ main()
 
 def test_every_file_of_the_package_is_installed():
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]
-    listed = {path for pattern in settings["package-data"]["referee"] for path in PACKAGE.glob(pattern)}
+    listed = {
+        path for pattern in settings["package-data"]["referee"] for path in PACKAGE.glob(pattern) if path.is_file()
+    }
     others = {path for path in PACKAGE.rglob("[!.]*") if path.is_file() and path.suffix not in (".py", ".pyc")}
     assert others == listed
 
