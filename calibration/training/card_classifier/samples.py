@@ -92,7 +92,7 @@ class Drawing:
 
 
 def _doodle(face: np.ndarray, rng: Generator, centre: np.ndarray, size: float) -> None:
-    """ColourModel a random outlined shape that is none of the five figures."""
+    """Paint a random outlined shape that is none of the five figures."""
     colour = (
         np.array(list(PAINTS.values())[rng.integers(5)]) * rng.uniform(0.6, 1)
         if rng.random() < 0.75

@@ -45,7 +45,7 @@ WRITTEN = {"en": "en-us", "fr": "fr", "de": "de", "es": "es", "ro": "ro", "ca": 
 NAMED = {figure.value: figure for figure in Figure} | {"armchair": Figure.CHAIR}
 #: The languages of the telephone prompts that are each part's talk.
 PROMPTS = {"training": "e[ns]", "tuning": "fr", "trial": "[ir][tu]"}
-#: Tux ColourModel's languages whose descriptions are recorded.
+#: Tux Paint's languages whose descriptions are recorded.
 DESCRIBED = ("fr", "ru", "ca", "bg", "es", "el", "da")
 WORD_S = (0.15, 1.1)
 
@@ -170,7 +170,7 @@ def _crowd(folder: Path, parts: dict[str, Corpus]) -> None:
 
 
 def _educational(folder: Path, parts: dict[str, Corpus]) -> None:
-    """The voices of GCompris, Tux ColourModel, KTuberling and KLettres, in some fifty languages."""
+    """The voices of GCompris, Tux Paint, KTuberling and KLettres, in some fifty languages."""
     training = parts["training"]
     for language, voice in WRITTEN.items():
         listed = json.loads((folder / f"gcompris/content-{language}.json").read_text(encoding="utf-8"))
