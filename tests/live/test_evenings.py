@@ -1,6 +1,7 @@
 """Pauses, drops, crashes, rematches and recordings."""
 
 import shutil
+import threading
 from dataclasses import replace
 
 import pytest
@@ -151,6 +152,21 @@ def test_a_video_is_never_overwritten_unasked(record):
     with pytest.raises(InputError, match="already exists"), rigged(record, [], table=replace(plan(), save_video=True)):
         pass
     assert (record.with_suffix(".ts").read_text(), record.exists()) == ("precious", False)
+
+
+def test_frames_do_not_wait_while_a_round_is_written(monkeypatch, tmp_path):
+    disk_ready = threading.Event()
+    monkeypatch.setattr(footage.Recorder, "write", lambda *_: disk_ready.wait())
+    events = [event for at in (0, 3) for event in (Flip(at, MOUSE), Grab(at + 1, "Ana", Figure.MOUSE))]
+    rounds, kept = play(plan().settings, events).rounds, footage.Footage(None, excerpts=tmp_path / "rounds.ts")
+    for number in range(50):
+        kept.add(Frame.from_picture(numbered(number), number / 10), rounds)
+        kept.save(rounds[:1], number / 10)
+    try:
+        wait_for(lambda: len(kept.pictures.of(rounds[1])) > 10)
+    finally:
+        disk_ready.set()
+        kept.close()
 
 
 def test_the_pictures_in_memory_are_bounded_and_the_latest_rounds_stay(monkeypatch):

@@ -1,4 +1,4 @@
-"""Buffers the last rounds' video and audio in memory, and writes the game or its excerpts to disk, on a thread."""
+"""Buffers the last rounds' video and audio in memory, and writes the game or its excerpts to disk, on threads."""
 
 import math
 import queue
@@ -35,6 +35,7 @@ QUEUED_FRAMES = 90
 
 Picture = tuple[float, bytes]
 Span = tuple[float, float]
+Jobs = queue.Queue[Callable[[], None] | None]
 Item = TypeVar("Item", Picture, Block)
 
 
@@ -104,9 +105,9 @@ class Footage:
         self._excerpts, self._with_sound, self._saved_flip = excerpts, with_sound, -math.inf
         self._rounds: Sequence[Round] = ()
         self._last: Frame | None = None
-        self._jobs: queue.Queue[Callable[[], None] | None] = queue.Queue(QUEUED_FRAMES)
-        self._thread = threading.Thread(target=self._work, name="footage", daemon=True)
-        self._thread.start()
+        # An excerpt takes seconds to write. Uncompressed frames that waited behind it would fill the memory.
+        self._frame_jobs, self._excerpt_jobs = Jobs(QUEUED_FRAMES), Jobs()
+        self._threads = {jobs: self._start(jobs) for jobs in (self._frame_jobs, self._excerpt_jobs)}
 
     @property
     def frame_wh(self) -> tuple[int, int] | None:
@@ -122,7 +123,7 @@ class Footage:
         for block in sound:
             self.sound.put(block, latest_rounds)
         with suppress(queue.Full):
-            self._jobs.put_nowait(partial(self._take, frame, sound))
+            self._frame_jobs.put_nowait(partial(self._take, frame, sound))
 
     def save(self, announced: Sequence[Round], now: float = math.inf) -> None:
         """Append to the excerpts each round whose span has ended."""
@@ -130,27 +131,33 @@ class Footage:
             if span_of(played)[1] > now:
                 return
             self._saved_flip = played.revealed_at
-            self._jobs.put(partial(self._save, played))
+            self._frame_jobs.put(partial(self._excerpt_jobs.put, partial(self._save, played)))  # After its last frame.
 
     def wait(self) -> None:
         """Block until the queued work is on disk."""
-        self._jobs.join()
+        for jobs in self._threads:
+            jobs.join()
 
     def close(self) -> None:
-        self._jobs.put(None)
-        self._thread.join()
+        for jobs, thread in self._threads.items():
+            jobs.put(None)
+            thread.join()
         if self._recorder:
             self._recorder.close()
 
-    def _work(self) -> None:
-        for job in iter(self._jobs.get, None):
+    def _start(self, jobs: Jobs) -> threading.Thread:
+        (thread := threading.Thread(target=self._work, args=(jobs,), name="footage", daemon=True)).start()
+        return thread
+
+    def _work(self, jobs: Jobs) -> None:
+        for job in iter(jobs.get, None):
             try:
                 job()
             except InputError as error:
                 self.problem = str(error)
             finally:
-                self._jobs.task_done()
-        self._jobs.task_done()
+                jobs.task_done()
+        jobs.task_done()
 
     def _take(self, frame: Frame, sound: Sequence[Block]) -> None:
         if not (self._last and is_idle(frame, self._last)):
