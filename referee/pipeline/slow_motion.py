@@ -57,6 +57,6 @@ def _timings(events: list[Flip | Grab | Release]) -> Iterator[_Timing]:
             releases = (e.at - first.at for e in events if isinstance(e, Release) and e.figure is first.figure)
             held_s = next((seconds for seconds in releases if seconds > 0), math.inf)
             late_grab = any(LATE_GRAB_S[0] < other.at - first.at < LATE_GRAB_S[1] for other in grabs)
-            normal = first.evidence.get("speed", 0) > FAST_MM_PER_S or held_s < LONG_HOLD_S
+            normal = any(grab.evidence.get("speed", 0) > FAST_MM_PER_S for grab in grabs) or held_s < LONG_HOLD_S
             signs = answer_s >= LATE_ANSWER_S, answer_s >= VERY_LATE_ANSWER_S, held_s < math.inf, late_grab
             yield _Timing(flipped_at, first.at, normal, not normal and sum(signs) >= 2, late_grab)

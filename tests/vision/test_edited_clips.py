@@ -97,6 +97,12 @@ def test_times_run_on_where_two_joined_parts_step_back(tmp_path):
     assert [start + grab.at for grab in played.attempts] == pytest.approx([13.45, 13.96], abs=0.05)
 
 
+def test_slow_motion_that_nobody_declared_is_for_review(tmp_path):
+    judgement = judged(tmp_path, pictures(11.5, 16.5, rate=30), rate=8)
+    assert [played.status for played in judgement.game.rounds] == ["review"]
+    assert "looks like slow motion" in " ".join(judgement.warnings)
+
+
 def test_a_flip_just_before_the_end_is_listed_unanswered(tmp_path):
     _, last = judged(tmp_path, pictures(0, ROUNDS[1]["revealed_at"] + 0.8)).game.rounds
     assert (last.answer, last.winner, last.attempts) == (ROUNDS[1]["answer"], None, ())

@@ -126,7 +126,9 @@ class TableTracker:
         seen = detect(frame, self._region(frame), scale, self._gains[-1], self._paints)
         matched = sum(bool(seen.near(figure, at, MAX_SHIFT_MM * scale)) for figure, at in self.figures.items())
         unoccluded = sum(seen.occlusion(at, 16 * scale) < LIKELY for at in self.figures.values())
-        if tracked := matched >= 2 or unoccluded < matched + MIN_FIGURES:
+        # The pile is a landmark too, since players may hold all but one of the figures.
+        pile_matched = self._pile is not None and bool(seen.near(BACK, self._pile, MAX_SHIFT_MM * scale))
+        if tracked := matched + pile_matched >= 2 or unoccluded < matched + MIN_FIGURES:
             self._add_samples(seen)
         to_mm = Similarity(scale, self.centre).inverse
         return replace(seen.transformed(to_mm), cos_tilt=self.cos_tilt, tracked=tracked)
