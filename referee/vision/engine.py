@@ -113,7 +113,7 @@ class Engine:
             if spotter.unscored >= OFFLINE_STRIDE and len(spotter.clip) == LENGTH:
                 spotter.submit_clip(LENGTH)  # The previous clip is decided while this one runs.
                 if spotter.ticks:
-                    yield from self._decide(now, spotter.ticks[OFFLINE_STRIDE - LENGTH].time)
+                    yield from self._decide(now, spotter.clip[0].time)
             elif detects and now - spotter.clip[-1].time > STEP_S:
                 spotter.run_clip(LENGTH)
                 yield from self._decide(now, now)

@@ -103,6 +103,12 @@ def test_slow_motion_that_nobody_declared_is_for_review(tmp_path):
     assert "looks like slow motion" in " ".join(judgement.warnings)
 
 
+def test_a_video_may_begin_with_a_still_table(tmp_path):
+    still, rng = pictures(0, 0.05)[0], np.random.default_rng(0)
+    lead = [cv2.add(still, rng.integers(0, 6, still.shape, np.uint8)) for _ in range(100)]
+    assert rulings(judged(tmp_path, [*lead, *pictures(0, 6)])) == true_rulings(1)
+
+
 def test_a_flip_just_before_the_end_is_listed_unanswered(tmp_path):
     _, last = judged(tmp_path, pictures(0, ROUNDS[1]["revealed_at"] + 0.8)).game.rounds
     assert (last.answer, last.winner, last.attempts) == (ROUNDS[1]["answer"], None, ())
