@@ -1,6 +1,6 @@
 """Current problems at the table, and the processing backlog. Both are recomputed for every frame."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from time import monotonic
 
 from referee.live.game.match import Match
@@ -11,31 +11,6 @@ LATE_S = 3.0
 #: The report stays until the lag is below this. A phone's frames come in batches, so the lag fluctuates.
 CAUGHT_UP_S = 1.0
 SLOW = "This computer is slow, so the referee looks less often, or is late. Close other programs, and plug it in."
-
-
-def is_late(lag: float, was_late: bool) -> bool:
-    return lag > (CAUGHT_UP_S if was_late else LATE_S)
-
-
-def current_problems(
-    source: Source, match: Match | None, late: bool, notes: Mapping[str, str], warnings: Sequence[str]
-) -> dict[str, str]:
-    """Messages by kind. `notes` from set-up are shown until the first card. `warnings` come from the event sources."""
-    problems = {"camera": source.lost}
-    if match:
-        playing = match.phase == "play"
-        problems |= {
-            "record": match.scorebook.problem,
-            "video": match.footage.problem,
-            "microphone": match.shout_source.sound.problem if match.shout_source and playing else None,
-            "engine": warnings[-1] if warnings and playing else None,
-            **({} if match.scorebook.game.rounds else notes),
-        }
-        if playing and late:
-            problems["late"] = SLOW
-    return {kind: message for kind, message in problems.items() if message}
-
-
 #: A backlog this short is one frame's work, and clears by itself.
 PROMPT_S = 0.1
 #: The backlog is capped here. A longer one is a single stall, which is recorded as a gap.
@@ -44,6 +19,26 @@ LONGEST_S = 3.0
 MEAN_S = 8.0
 #: With a mean backlog above this, the computer is too slow to process every frame.
 SLOW_S = 0.4
+
+
+def is_late(lag: float, was_late: bool) -> bool:
+    return lag > (CAUGHT_UP_S if was_late else LATE_S)
+
+
+def current_problems(source: Source, match: Match | None, late: bool, notes: Mapping[str, str]) -> dict[str, str]:
+    """Messages by kind. `notes` from set-up are shown until the first card."""
+    problems = {"camera": source.lost}
+    if match:
+        playing = match.phase == "play"
+        problems |= {
+            "record": match.scorebook.problem,
+            "video": match.footage.problem,
+            "microphone": match.shout_source.sound.problem if match.shout_source and playing else None,
+            **({} if match.scorebook.game.rounds else notes),
+        }
+        if playing and late:
+            problems["late"] = SLOW
+    return {kind: message for kind, message in problems.items() if message}
 
 
 class Workload:

@@ -13,7 +13,7 @@ from referee.live.game.event_sources import EventSource
 from referee.live.game.match import Match, start_record
 from referee.live.game.shouts import ShoutSource
 from referee.live.game.unfinished import Unfinished, mark_ended, unfinished_games
-from referee.live.setup.camera_placement import MIN_FIGURES, RotationGuard, layout_in, turn_since
+from referee.live.setup.camera_placement import RotationGuard, layout_in, turn_since
 from referee.live.setup.plan import Plan, new_record
 from referee.live.setup.profile import Voices, remember_rules
 from referee.live.setup.roll_call import RollCall
@@ -25,6 +25,7 @@ from referee.record import read_record
 from referee.record.reader import read_header
 from referee.record.renaming import amend_header
 from referee.rules import Event, Game
+from referee.vision.decide.rotation import MIN_FIGURES
 from referee.vision.engine import open_engine
 
 from .health import Workload, current_problems, is_late
@@ -36,11 +37,10 @@ FRAME_TIMEOUT_S = 0.05
 #: This many earlier games are kept, so that their questions can still be answered.
 EARLIER_GAMES = 3
 
-SourceFactory = Callable[[Plan, list[str]], Sequence[AbstractContextManager[EventSource]]]
-"""Opens the event sources for a game. They may append warnings to the list."""
+SourceFactory = Callable[[Plan], Sequence[AbstractContextManager[EventSource]]]
 
 
-def camera_sources(plan: Plan, warnings: list[str]) -> Sequence[AbstractContextManager[EventSource]]:
+def camera_sources(plan: Plan) -> Sequence[AbstractContextManager[EventSource]]:
     return [open_engine(plan.seats, plan.paints, plan.settings)]
 
 
@@ -82,7 +82,6 @@ class Session:
         self._table_check, self._rotation = TableCheck(plan.paints), RotationGuard()
         #: The events of a resumed game, kept until the camera is confirmed not to have turned since.
         self._resumed: Sequence[Event] = ()
-        self._warnings: list[str] = []
         self._notes: dict[str, str] = {}
         self._workload = Workload()
         self._commands, self._stopping, self._time = CommandQueue(), False, 0.0
@@ -134,7 +133,7 @@ class Session:
         players = plan.settings.players
         sound = open_sound(self.source, self._microphone) if plan.has_shouts else None
         shout_source = ShoutSource(sound, self.voices, plan.settings) if sound else None
-        match = Match(path, plan, self.source.path, lambda: self._event_sources(plan, self._warnings), shout_source)
+        match = Match(path, plan, self.source.path, lambda: self._event_sources(plan), shout_source)
         try:
             self._close_match()
         finally:
@@ -142,7 +141,6 @@ class Session:
             self.match, self._plan = match, replace(plan, save_video=plan.save_video or match.video is not None)
             self._notes = {"voices": " ".join(self.voices.too_alike(players))} if sound and not sound.absent else {}
             self._notes |= {"table": self.voices.problem} if self.voices.problem else {}
-            self._warnings.clear()
             self._paints = self._paints if self.source.path else plan.paints
             self.games += 1
             self.source.rewind(match.judged_until)
@@ -301,7 +299,7 @@ class Session:
     def _post(self, stopped: bool = False) -> None:
         match, before = self.match, self.states.state
         late = self._workload.overloaded or is_late(self.lag, "late" in before.get("problems", {}))
-        problems = current_problems(self.source, match, late, self._notes, self._warnings)
+        problems = current_problems(self.source, match, late, self._notes)
         state = {
             "phase": match.phase if match else "setup",
             "stopped": stopped,

@@ -24,6 +24,7 @@ class Cause(StrEnum):
     # What the camera could not see
     NO_PICTURE = auto(), "The video has no picture for {seconds:.1f} s."
     LOST_TABLE = auto(), "The camera lost sight of the table."
+    PICTURE_TURNED = auto(), "The picture has turned, so the seats may no longer fit. Keep the camera as it began."
     NOT_WATCHING = auto(), "The camera was not watching for a while."
     SLOW_MOTION = auto(), "This round looks like slow motion, so its times may be wrong."
     NO_COLOUR = auto(), "The picture is black and white, so the cards and figures cannot be told apart. Film in colour."

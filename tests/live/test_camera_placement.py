@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from referee.app.sample import SAMPLE
-from referee.live.setup.camera_placement import turn_between
 from referee.media import Frame, Video
 from referee.rules import Figure, Flip, Grab
+from referee.vision.decide.rotation import turn_between
 from referee.vision.detect.figure_search import find_figures
 from referee.vision.detect.locator import VIDEO_SPANS_MM
 from tests.live.rig import MOUSE, plan, rigged, view, wait_for

@@ -135,6 +135,15 @@ def test_the_table_is_followed_when_the_camera_moves_between_rounds(tmp_path, de
     assert rulings(judged(tmp_path, [*pictures(0, 4.6), *moved])) == true_rulings(1, 2)
 
 
+@pytest.mark.parametrize("degrees", [50, 180])
+def test_rounds_are_for_review_while_the_picture_is_turned(tmp_path, degrees):
+    view = cv2.getRotationMatrix2D((680, 360), degrees, 0.8)
+    turned = [cv2.warpAffine(one, view, (1280, 720), borderMode=cv2.BORDER_REPLICATE) for one in pictures(4.6, 17)]
+    judgement = judged(tmp_path, [*pictures(0, 4.6), *turned, *pictures(17, 23)])
+    assert rulings(judgement)[::3] == true_rulings(1, 4)
+    assert ["has turned" in " ".join(played.doubts) for played in judgement.game.rounds] == [False, True, True, False]
+
+
 @pytest.mark.parametrize(
     ("order", "unit", "cause"), [(-1, 1, "red, green, blue"), (1, 1000, "milliseconds"), (1, 1, None)]
 )

@@ -1,10 +1,8 @@
-"""Detects a camera that has turned, by registering the layout of the figures, since seats are places in the picture."""
+"""Guards the seats of a live game against a phone that is turned, and a camera that has moved during a break."""
 
-import cmath
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import combinations
 
 import numpy as np
 
@@ -13,36 +11,16 @@ from referee.media import Frame
 from referee.media.devices.capture import Source
 from referee.media.devices.phone import REMEDIES, Phone, PhoneProblem, TakeDecoder
 from referee.rules import Event, Figure, View
+from referee.vision.decide.rotation import MAX_TURN_DEGREES, MIN_FIGURES, Layout, turn_between
 
 from .table_check import SEARCH_S, TableCheck
 
-#: Two pictures are compared by this many figures, since one may be hidden or mistaken.
-MIN_FIGURES = 4
-#: The least correlation between two layouts for their rotation to be trusted.
-MIN_CORRELATION = 0.95
-#: Seats still fit a picture that is turned by this much, which is under an hour of the clock.
-MAX_TURN_DEGREES = 25
-#: A phone counts as put back within this. It is less than the limit above, for hysteresis.
+#: A phone counts as put back within this. It is less than MAX_TURN_DEGREES, for hysteresis.
 RESUME_DEGREES = 18
 TURNED = (
     "The phone was turned or changed, so the seats may no longer fit, and the game is paused. Put it back as it was. "
     "If the players still sit where they did in the picture, press Play on."
 )
-
-Layout = Mapping[Figure, complex]
-
-
-def turn_between(before: Layout, after: Layout, count: int = MIN_FIGURES) -> float | None:
-    """By how many degrees the picture has turned clockwise, if `count` of the figures agree on it."""
-
-    def fit(figures: Sequence[Figure]) -> complex:
-        old, new = (np.array([layout[figure] for figure in figures]) for layout in (before, after))
-        old, new = old - old.mean(), new - new.mean()
-        return complex(np.vdot(old, new) / (np.linalg.norm(old) * np.linalg.norm(new)))
-
-    shared = [figure for figure in before if figure in after]
-    best = max(map(fit, combinations(shared, count)), key=abs, default=0j)
-    return math.degrees(cmath.phase(best)) if abs(best) >= MIN_CORRELATION else None
 
 
 def layout_in(table_check: TableCheck, frame: Frame) -> Layout:
@@ -117,11 +95,8 @@ class RotationGuard:
         own = {f"phone_{cause}": REMEDIES[cause]} if cause and (match or cause is not PhoneProblem.GAP) else {}
         if self._holding and match and match.paused and not source.lost:
             own = {"phone_turned": TURNED}
-        seen = (
-            (self._table_check if match else table_check).state()
-            if not match or self._measuring or match.paused
-            else None
-        )
+        check = self._table_check if match else table_check
+        seen = check.state() if not match or self._measuring or match.paused else None
         source.display = {"phase": match.phase if match else "setup", "seen": seen, "problems": list(own)}
         return own | {kind: message for kind, message in problems.items() if kind != "camera"}
 

@@ -14,6 +14,7 @@ from referee.vision.spot.peaks import TOKEN, Grip, Peak, find_events
 from .flips import EARLY_GRIP_S, LATE_GRIP_S, MAX_ANSWER_S, READING_S, FlipSelector, Hypothesis, Source
 from .grabs import FINAL_AFTER_S, REVIEW_THRESHOLD, Context, GrabDecider
 from .reaches import MIN_SEAT_PROBABILITY
+from .rotation import MAX_TURN_DEGREES, MIN_FIGURES, camera_turn
 from .scenes import Scene
 
 #: Scenes, flips and grips are kept this long: for the slowest answer, and what follows it.
@@ -43,9 +44,10 @@ class RoundTracker:
         self._peaks: list[Peak] = []
         self._grips: list[Grip] = []
         self._rounds: deque[GrabDecider] = deque(maxlen=2)
-        self._next_flip_at = math.inf
+        self._next_flip_at, self._turned_degrees = math.inf, 0.0
         self._final_until = self._viewed_until = self._card_seen_at = -math.inf
         self._card_at: complex | None = None
+        self._last_layout: Scene | None = None
 
     @property
     def pending_since(self) -> float:
@@ -148,6 +150,16 @@ class RoundTracker:
         self._rounds.append(GrabDecider(flip, found, self._selector, self._context))
         self._card_at, self._card_seen_at = reading.centre if reading else found.position, at
         yield flip
+        if self._is_turned(at):
+            yield Doubt(at, Reason(Cause.PICTURE_TURNED))
+
+    def _is_turned(self, at: float) -> bool:
+        """Whether the seats no longer fit the picture. Layouts are compared at flips, when the figures are back."""
+        clear = (scene for scene in self._scenes if len(scene.standing) >= MIN_FIGURES)
+        if scene := min(clear, key=lambda scene: abs(scene.time - at), default=None):
+            self._turned_degrees += camera_turn(self._last_layout or scene, scene)
+            self._last_layout = scene
+        return abs(math.remainder(self._turned_degrees, 360)) > MAX_TURN_DEGREES
 
     def _was_missing(self, figure: Figure, at: float) -> bool:
         """A figure that is too faint to see was still there if it is then taken, and no hand has brought it."""

@@ -18,7 +18,7 @@ const logo = () => html("span", { class: "face back" }, icon("ghost"));
 const headline = (words, attributes = {}) => html("h2", { "--letters": [...words].length, ...attributes }, words);
 
 /** Problems whose details are shown in every language, although the server gives them in English. */
-const ENGLISH_DETAILS = ["record", "video", "microphone", "engine", "table"];
+const ENGLISH_DETAILS = ["record", "video", "microphone", "table"];
 
 function problem([kind, message]) {
   const translated = ["set_aside", "refused", "finished"].includes(kind);
