@@ -1,6 +1,7 @@
 """One round: a rendered hand flips a card, and one or two real arms go for the figures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -24,17 +25,42 @@ RATE = 15
 SIZE_WH = (848, 480)
 
 
+@dataclass(frozen=True)
+class Graft:
+    """A scripted round. `arms` are drawn in this order, over everything else."""
+
+    script: Script
+    situation: str
+    flip: Flip
+    grabs: list[Grab]
+    arms: list[RealArm]
+
+    def frames(self) -> Iterator[tuple[float, np.ndarray]]:
+        stage = self.script.stage
+        for time, picture, _ in pictures(self.script):
+            for arm in self.arms:
+                picture = arm.over(picture, time, stage.conditions.exposure, stage.light)
+            yield time, picture
+
+
 def _take(stage: Stage, player: str, figure: Figure, arm: RealArm) -> Grab:
     prop = stage.figures[figure]
     prop.follow(0, lambda time: translation(arm.carried(time)) @ prop.matrix)
     return Grab(arm.taken_at, player, figure, arm.until)
 
 
-def graft(path: Path, seed: int, cutouts: Sequence[Path], deck: Deck, rooms: Sequence[Path]) -> None:
-    """Write the round to an MP4 file, and then its truth. The first of the two `cutouts` takes the answer."""
+def scripted(
+    seed: int,
+    cutouts: Sequence[Path],
+    deck: Deck,
+    rooms: Sequence[Path],
+    size_wh: tuple[int, int] = SIZE_WH,
+    situations: Mapping[str, float] = SITUATIONS,
+) -> Graft:
+    """The first of the two `cutouts` takes the answer."""
     rng = np.random.default_rng(seed)
-    conditions = Conditions(int(rng.integers(2, 5)), rng.uniform(0, 55), SIZE_WH, RATE, 1 / rng.uniform(40, 120))
-    stage, situation = Stage(conditions, rng, rooms), weighted_choice(rng, SITUATIONS)
+    conditions = Conditions(int(rng.integers(2, 5)), rng.uniform(0, 55), size_wh, RATE, 1 / rng.uniform(40, 120))
+    stage, situation = Stage(conditions, rng, rooms), weighted_choice(rng, situations)
     script, players = Script(stage, deck), rng.permutation(list(stage.seats)).tolist()
     card, _, revealed = script.dealing.flip(1.5, stage.hands[players[-1]][0], "", ())
     decoys = [figure for figure in Figure if figure is not card.answer]
@@ -52,14 +78,18 @@ def graft(path: Path, seed: int, cutouts: Sequence[Path], deck: Deck, rooms: Seq
         rival.taken_at = taker.taken_at + lag
     grabs = [_take(stage, players[0], card.answer, taker)]
     grabs += [_take(stage, players[1], second[0], rival)] if situation == "wrong" else []
-    script.now, seats = taker.end, stage.people.stated_seats
-    layers = arms[:: rng.choice([-1, 1])]
-    with VideoWriter(path, conditions.size_wh, conditions.rate, 23, "veryfast") as writer:
-        for time, picture, _ in pictures(script):
-            for arm in layers:
-                picture = arm.over(picture, time, conditions.exposure, stage.light)
+    script.now = taker.end
+    return Graft(script, situation, Flip(revealed, card), grabs, arms[:: rng.choice([-1, 1])])
+
+
+def graft(path: Path, seed: int, cutouts: Sequence[Path], deck: Deck, rooms: Sequence[Path]) -> None:
+    """Write the round to an MP4 file, and then its truth."""
+    made = scripted(seed, cutouts, deck, rooms)
+    with VideoWriter(path, SIZE_WH, RATE, 23, "veryfast") as writer:
+        for time, picture in made.frames():
             writer.write(picture, time)
-    ruled = report(play(Settings(tuple(seats)), [Flip(revealed, card), *grabs]))
-    rounds = [{**played, "situation": situation} for played in ruled["rounds"]]
-    truth = {"variant": 1, "seats": seats, "seconds": script.now, "scores": ruled["scores"], "rounds": rounds}
+    seats = made.script.stage.people.stated_seats
+    ruled = report(play(Settings(tuple(seats)), [made.flip, *made.grabs]))
+    rounds = [{**played, "situation": made.situation} for played in ruled["rounds"]]
+    truth = {"variant": 1, "seats": seats, "seconds": made.script.now, "scores": ruled["scores"], "rounds": rounds}
     write_truth(path, truth)

@@ -97,7 +97,13 @@ def _pixels(views: np.ndarray, points: np.ndarray) -> np.ndarray:
     return seen[..., :2] / np.maximum(seen[..., 2:], 1)
 
 
-def _mark(labels: dict[str, np.ndarray], token: int, at: float) -> np.ndarray:
+def blank_labels() -> dict[str, np.ndarray]:
+    """The labels of a clip with no event, in which no token's place is known."""
+    labels = {name: np.zeros((LENGTH, 6)) for name in ("near", "when", "tug", "tidying")}
+    return labels | {"loss_mask": np.ones((LENGTH, 6)), "place": np.full((LENGTH, 6, 2, 2), np.nan)}
+
+
+def mark(labels: dict[str, np.ndarray], token: int, at: float) -> np.ndarray:
     """Label an event at a frame, which may lie before the clip. Return the mask of the frames near it."""
     gaps = abs(np.arange(LENGTH) - at)
     if at > LENGTH - 1:
@@ -142,14 +148,12 @@ def clip(game: Game, index: TextureIndex, rng: Generator) -> dict[str, np.ndarra
         return np.arctan2(x, -y) / (2 * np.pi) % 1
 
     of_hands = np.append(bearings(game.hours), np.nan)
-    marks = "near", "when", "tug", "tidying"
-    labels: dict[str, np.ndarray] = {name: np.zeros((LENGTH, 6), np.float32) for name in marks}
-    labels |= {"loss_mask": np.ones((LENGTH, 6), np.float32), "place": np.full((LENGTH, 6, 2, 2), np.nan)}
+    labels = blank_labels()
     labels["place"][:, :5] = np.stack([_pixels(views, places[frames]), _pixels(views, origins)], 2)
     labels["held"], labels["knocked"] = holders[frames] >= 0, moving[frames] & (holders[frames] < 0)
     labels["seat"] = of_hands[holders[frames]]
     for at, figure, hour, tidying, tug in game.grips:
-        near = _mark(labels, figure, at - start)
+        near = mark(labels, figure, at - start)
         if near.any():
             labels["seat"][near, figure] = bearings(np.array([hour]))[0]
             labels["tidying"][near, figure], labels["tug"][near, figure] = tidying, tug
@@ -157,7 +161,7 @@ def clip(game: Game, index: TextureIndex, rng: Generator) -> dict[str, np.ndarra
     for at, place in game.flips:
         pixels = _pixels(views, place[None])
         if (pixels[0] > low + 4).all() and (pixels[0] < high - 4).all():
-            near = _mark(labels, 5, at - start)
+            near = mark(labels, 5, at - start)
             labels["place"][near, 5] = pixels[near]
         else:
             labels["loss_mask"][abs(np.arange(LENGTH) - at + start) <= IGNORED_TICKS, 5] = 0

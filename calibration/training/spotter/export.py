@@ -93,7 +93,12 @@ def export(spotter: Spotter, clips: Sequence[torch.Tensor], folder: Path) -> Non
     inputs = [as_input(clip[None]) for clip in clips]
     pictures = [one[tick : tick + 1] for one in inputs for tick in range(3, len(one), 12)]
     _write(_Frames(spotter), pictures, ["features", "pieces"], folder / "spotter-frames")
-    features = [spotter.frames(one)[0] for one in inputs]
+    export_clip(spotter, [spotter.frames(one)[0] for one in inputs], folder)
+
+
+@torch.no_grad()
+def export_clip(spotter: Spotter, features: Sequence[torch.Tensor], folder: Path) -> None:
+    """`features` are the frame network's, for each of some typical clips."""
     _write(_Clip(spotter), features, ["logits", "places", "arms"], folder / "spotter-clip")
 
 

@@ -24,11 +24,31 @@ def at_seats(logits: torch.Tensor, seats: torch.Tensor) -> torch.Tensor:
 
 def losses(spotter: Spotter, batch: dict[str, torch.Tensor], pictures: torch.Tensor) -> tuple[dict, dict]:
     """Return a batch's named losses, and counts of events found, given to the right seat, and false."""
-    count, length = pictures.shape[:2]
     with torch.autocast(pictures.device.type, torch.bfloat16):
         features, fine = spotter.frames(as_input(pictures, torch.bfloat16))
+        pieces = spotter.pieces(fine[::4]).float()
+    slots, shown = batch["slots"].flatten(0, 1), pictures[..., 3].flatten(0, 1)
+    kinds = slots[::4, :, 0].gather(1, shown[::4, 2::4, 2::4].flatten(1).long()).view(-1, 1, SIDE // 4, SIDE // 4)
+    covered = functional.max_pool2d((kinds == torch.arange(CLASSES, device=pieces.device).view(-1, 1, 1)).float(), 2)
+    entropy = functional.binary_cross_entropy_with_logits(pieces, covered, reduction="none").mean((0, 2, 3))
+    parts, counts = clip_losses(spotter, batch, features, arm_labels(batch, pictures))
+    return parts | {"pieces": 25 * entropy[:5].sum() + 6 * entropy[5:].mean()}, counts
+
+
+def arm_labels(batch: dict[str, torch.Tensor], pictures: torch.Tensor) -> torch.Tensor:
+    """(every other frame, cells, 3): each cell's class, its arm's bearing or NaN, and whether that holds a figure."""
+    slots, shown = batch["slots"].flatten(0, 1), pictures[..., 3].flatten(0, 1)
+    return slots[::2].gather(1, shown[::2, 8::16, 8::16].flatten(1).long()[..., None].expand(-1, -1, 3))
+
+
+def clip_losses(
+    spotter: Spotter, batch: dict[str, torch.Tensor], features: torch.Tensor, of_cell: torch.Tensor
+) -> tuple[dict, dict]:
+    """The losses and counts of the clip network alone. `of_cell` is from `arm_labels`."""
+    count, length = batch["near"].shape[:2]
+    with torch.autocast(features.device.type, torch.bfloat16):
         predicted, attention, maps = spotter.clip(features, length)
-        pieces, arms = spotter.pieces(fine[::4]), spotter.arms(maps[::2])
+        arms = spotter.arms(maps[::2])
     predicted, entropy = predicted.float(), functional.binary_cross_entropy_with_logits
     figures, near, when = predicted[:, :, :5], batch["near"], batch["when"]
 
@@ -54,12 +74,6 @@ def losses(spotter: Spotter, batch: dict[str, torch.Tensor], pictures: torch.Ten
     attention_loss = -torch.einsum("btkgyx,btkgy,btkgx->btkg", log_attention, y, x)
     placed = ~batch["place"][..., 0].isnan()
 
-    slots, shown = batch["slots"].flatten(0, 1), pictures[..., 3].flatten(0, 1)
-    kinds = slots[::4, :, 0].gather(1, shown[::4, 2::4, 2::4].flatten(1).long()).view(-1, 1, SIDE // 4, SIDE // 4)
-    covered = functional.max_pool2d(
-        (kinds == torch.arange(CLASSES, device=predicted.device).view(CLASSES, 1, 1)).float(), 2
-    )
-    of_cell = slots[::2].gather(1, shown[::2, 8::16, 8::16].flatten(1).long()[..., None].expand(-1, -1, 3))
     arms, on_arm = arms.float().flatten(2).transpose(1, 2), ~of_cell[..., 1].isnan()
     rates = predicted[..., outputs.WHEN]
     nears = entropy(predicted[..., outputs.NEAR], near, reduction="none") * batch["loss_mask"]
@@ -73,8 +87,6 @@ def losses(spotter: Spotter, batch: dict[str, torch.Tensor], pictures: torch.Ten
         "who": mean(-(chosen * own).sum(-1), weights),
         "gaze": 0.7 * mean(attention_loss[:, :, :5], placed[:, :, :5])
         + 0.2 * mean(attention_loss[:, :, 5], placed[:, :, 5]),
-        "pieces": (entropy(pieces.float(), covered, reduction="none").mean((0, 2, 3))[:5].sum() * 25)
-        + entropy(pieces[:, 5:].float(), covered[:, 5:]) * 6,
         "arms": 0.5 * mean(-(arms[..., 1:].log_softmax(-1) * _bins(of_cell[..., 1], 0.6)).sum(-1), on_arm)
         + mean(entropy(arms[..., 0], of_cell[..., 2], reduction="none"), on_arm),
     }

@@ -116,7 +116,7 @@ class Spotter:
         self.ticks: deque[Tick] = deque(maxlen=HISTORY_TICKS)
         self.clip: deque[Tick] = deque(maxlen=LENGTH)
         self.unscored = self._still_ticks = 0
-        self._features: deque[Future[np.ndarray]] = deque(maxlen=LENGTH)
+        self.features: deque[Future[np.ndarray]] = deque(maxlen=LENGTH)
         self._thread = ThreadPoolExecutor(1, "spotter")
         self._running: tuple[list[Tick], int, Future[list[np.ndarray]]] | None = None
         self._input = np.zeros((1, 8, SIDE, SIDE), np.float32)  # The image and its change, each padded to 4 channels.
@@ -139,7 +139,7 @@ class Spotter:
             same_window = self.clip and self.clip[-1].window is window
             previous = self.clip[-1].image if same_window else window.crop(self._last_frame or frame)
             self.clip.append(tick := Tick(frame.time, window, image))
-            self._features.append(self._thread.submit(self._run_frame, tick, previous))
+            self.features.append(self._thread.submit(self._run_frame, tick, previous))
             self._last_frame, self.unscored = frame, self.unscored + 1
 
     def run_clip(self, length: int) -> None:
@@ -150,7 +150,7 @@ class Spotter:
     def submit_clip(self, length: int) -> None:
         """Start to score the latest ticks. They are in `ticks` after the next call."""
         latest = slice(-max(length, self.unscored), None)
-        future = self._thread.submit(self._run_clip, list(self._features)[latest]) if self.unscored else None
+        future = self._thread.submit(self._run_clip, list(self.features)[latest]) if self.unscored else None
         self._collect()
         self._running, self.unscored = (list(self.clip)[latest], self.unscored, future) if future else None, 0
 
