@@ -63,15 +63,12 @@ class EventFeed:
 
     def prepare(self) -> None:
         """Open the sources ahead of the first frame, since that is slow."""
-        self._event_sources = self._event_sources or [
-            self._stack.enter_context(source) for source in self._open_sources()
-        ]
+        self._event_sources = self._event_sources or [*map(self._stack.enter_context, self._open_sources())]
 
     def feed(self, frame: Frame, behind_s: float = 0.0) -> list[Event]:
         self.prepare()
-        answered = [
-            played for played in self._scorebook.game.rounds if played.corrections and played not in self._learnt
-        ]
+        rounds = self._scorebook.game.rounds
+        answered = [played for played in rounds if played.corrections and played not in self._learnt]
         self._learnt += answered
         for source in self._event_sources:
             source.set_lag(behind_s)

@@ -2,12 +2,12 @@
 
 import math
 import queue
-import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from threading import Lock, Thread
 from typing import Generic, TypeVar
 
 from referee.errors import InputError
@@ -71,7 +71,7 @@ class _RoundBuffer(Generic[Item]):
         self._span, self._free = span, room_bytes
         self._recent: deque[Item] = deque()
         self._kept: deque[Item] = deque()
-        self._lock = threading.Lock()
+        self._lock = Lock()
 
     def put(self, item: Item, rounds: Sequence[Round]) -> None:
         with self._lock:
@@ -107,7 +107,10 @@ class Footage:
         self._last: Frame | None = None
         # An excerpt takes seconds to write. Uncompressed frames that waited behind it would fill the memory.
         self._frame_jobs, self._excerpt_jobs = Jobs(QUEUED_FRAMES), Jobs()
-        self._threads = {jobs: self._start(jobs) for jobs in (self._frame_jobs, self._excerpt_jobs)}
+        queues = self._frame_jobs, self._excerpt_jobs
+        self._threads = {jobs: Thread(target=self._work, args=(jobs,), name="footage", daemon=True) for jobs in queues}
+        for thread in self._threads.values():
+            thread.start()
 
     @property
     def frame_wh(self) -> tuple[int, int] | None:
@@ -144,10 +147,6 @@ class Footage:
             thread.join()
         if self._recorder:
             self._recorder.close()
-
-    def _start(self, jobs: Jobs) -> threading.Thread:
-        (thread := threading.Thread(target=self._work, args=(jobs,), name="footage", daemon=True)).start()
-        return thread
 
     def _work(self, jobs: Jobs) -> None:
         for job in iter(jobs.get, None):

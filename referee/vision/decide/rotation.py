@@ -18,6 +18,8 @@ MIN_FIGURES = 4
 MIN_CORRELATION = 0.95
 #: Seats still fit a picture that is turned by this much, which is under an hour of the clock.
 MAX_TURN_DEGREES = 25
+#: Figures that were put back anywhere can look turned about the pile, so that must have moved this far too.
+MIN_PILE_SHIFT_MM = 40
 
 Layout = Mapping[Figure, complex]
 
@@ -41,4 +43,5 @@ def camera_turn(before: Scene, after: Scene) -> float:
     if abs(degrees) <= MAX_TURN_DEGREES or before.pile is None or after.pile is None:
         return 0.0
     old, new = before.pile - mean(before.standing.values()), after.pile - mean(after.standing.values())
-    return degrees if degrees_between(old * cmath.rect(1, math.radians(degrees)), new) < MAX_TURN_DEGREES else 0.0
+    agrees = degrees_between(old * cmath.rect(1, math.radians(degrees)), new) < MAX_TURN_DEGREES
+    return degrees if agrees and after.mm(after.pile - before.pile) > MIN_PILE_SHIFT_MM else 0.0
