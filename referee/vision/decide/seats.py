@@ -12,10 +12,10 @@ from .scenes import DIRECTIONS, Hand
 
 #: A player's bearing is a mixture of two Gaussians around their seat: a narrow one, and a wide one with this weight.
 SPREAD_DEGREES, OUTLIER_DEGREES, OUTLIER_WEIGHT = 7, 30, 0.02
-#: A hand further than this from every seat that was found belongs to a new one.
-NEW_SEAT_DEGREES = 28
-#: A hand counts towards finding a seat if the mean of its bearings, as unit vectors, is this long.
-MIN_CONCENTRATION = 0.87
+#: A hand this far from every seat that was found belongs to a new one. Grips' bearings are better, so they need less.
+NEW_SEAT_DEGREES, NEW_GRIP_DEGREES = 40, 24
+#: A bearing is clear if the mean of its distribution, as unit vectors, is this long.
+MIN_CONCENTRATION = 0.9
 #: A seat that nobody stated gets a player once a hand has been seen from it this often: for about a second.
 MIN_SIGHTINGS = 5
 #: The spread of one arm's colours in CIE Lab, for the hand and then the sleeve. Shade changes lightness most.
@@ -30,11 +30,12 @@ CORRECTION_SIGHTINGS, CORRECTION_WEIGHT = 50, 0.5
 MAX_ROUNDS = 100
 
 
-@dataclass
+@dataclass(eq=False)
 class _Seat:
     direction: complex
-    """For a seat that was found, the sum over its sightings."""
+    """For a seat that was found, the sum over its clear grips, or over its sightings until it has `gripped`."""
     name: str | None = None
+    gripped: bool = False
     sums: np.ndarray = field(default_factory=lambda: np.zeros((2, len(COLOUR_SPREAD))))
     """The weighted sum of its hands' colours, and the sum of the weights."""
 
@@ -61,15 +62,17 @@ class Seats:
     def observe(self, hands: Iterable[Hand]) -> None:
         """Learn seats and colours. Only bearings assign these hands, so that a mistake cannot reinforce itself."""
         for hand in hands:
-            if self._discovering and abs(direction := complex(hand.bearings @ DIRECTIONS)) > MIN_CONCENTRATION:
-                self._discover(direction, 1)
+            has_arm = not np.isnan(hand.colours).any()  # A hand at the window's edge shows only where it rests.
+            if self._discovering and has_arm and abs(mean := complex(hand.bearings @ DIRECTIONS)) > MIN_CONCENTRATION:
+                self._discover(mean / abs(mean))
             for seat, probability in zip(self._seats, self.probabilities(hand.bearings), strict=True):
                 seat.sums += probability**2 * (_colour_sums(hand) - seat.sums / COLOUR_SIGHTINGS)
 
     def observe_grip(self, bearings: np.ndarray) -> None:
         """Whoever takes a figure is a player, and gets a seat at once."""
         if self._discovering:
-            self._discover(complex(DIRECTIONS[bearings.argmax()]) / 10, MIN_SIGHTINGS)
+            mode, clear = complex(bearings**2 @ DIRECTIONS), abs(bearings @ DIRECTIONS) > MIN_CONCENTRATION
+            self._discover(MIN_SIGHTINGS * mode / abs(mode), clear_grip=clear)
 
     def observe_win(self, flipped_at: float, bearings: np.ndarray, hands: Sequence[Hand]) -> None:
         """Keep the grip that took a round's answer, for `correct`."""
@@ -99,19 +102,19 @@ class Seats:
             odds = odds * np.exp(COLOUR_POWER * np.log(shares).sum(0) / max(len(hands), 3))
         return odds / odds.sum() if odds.size else odds
 
-    def _discover(self, direction: complex, sightings: int) -> None:
-        def nearest(seats: list[_Seat]) -> _Seat | None:
-            near = (seat for seat in seats if degrees_between(direction, seat.direction) < NEW_SEAT_DEGREES)
-            return min(near, key=lambda seat: degrees_between(direction, seat.direction), default=None)
-
-        if not (seat := nearest(self._seats) or nearest(self._tentative)):
+    def _discover(self, direction: complex, clear_grip: bool = False) -> None:
+        gaps = {seat: degrees_between(direction, seat.direction) for seat in self._seats + self._tentative}
+        near = (s for s in gaps if gaps[s] < (NEW_GRIP_DEGREES if clear_grip and s.gripped else NEW_SEAT_DEGREES))
+        if not (seat := min(near, key=lambda seat: (seat in self._tentative, gaps[seat]), default=None)):
             self._tentative.append(seat := _Seat(0j))
-        seat.direction += direction * sightings
-        confirmed = sightings >= MIN_SIGHTINGS or abs(seat.direction) > MIN_CONCENTRATION * MIN_SIGHTINGS
-        if not seat.name and confirmed and len(self._seats) < MAX_PLAYERS:
+        if clear_grip == seat.gripped:
+            seat.direction += direction
+        elif clear_grip:
+            seat.direction, seat.gripped = direction, True
+        if not seat.name and round(abs(seat.direction)) >= MIN_SIGHTINGS and len(self._seats) < MAX_PLAYERS:
             hours = sorted(range(1, 13), key=lambda hour: degrees_between(from_hour(hour), seat.direction))
             seat.name = next(name for hour in hours if (name := f"{hour} o'clock") not in self.hours)
-            self._tentative = [other for other in self._tentative if other is not seat]
+            self._tentative.remove(seat)
             self._seats.append(seat)
         self._update_likelihoods()
 

@@ -36,6 +36,28 @@ def test_whoever_takes_a_figure_has_a_seat_at_once():
     assert seats.hours == {"2 o'clock": 2}
 
 
+def test_neighbours_an_hour_apart_get_a_seat_each_though_their_hands_hover_between_them():
+    seats = Seats()
+    for hour in (8.6, 9.6, 8.7, 9.5):
+        seats.observe([hand(9.1)] * 50)
+        seats.observe_grip(hand(hour).bearings)
+    assert sorted(seats.hours.values()) == pytest.approx([8.65, 9.55], abs=0.06)
+
+
+def test_a_players_other_hand_gets_no_seat():
+    seats, without_arm = Seats(), np.r_[LIGHT_IN_RED[:3], [np.nan] * 3]
+    seats.observe_grip(hand(6).bearings)
+    seats.observe([hand(7.1), hand(4, without_arm)] * 50)
+    assert seats.hours == {"6 o'clock": 6}
+
+
+def test_an_unclear_grip_neither_moves_a_seat_nor_makes_one_beside_it():
+    seats = Seats()
+    seats.observe_grip(hand(6).bearings)
+    seats.observe_grip(hand(7, degrees=35).bearings)
+    assert seats.hours == {"6 o'clock": 6}
+
+
 def test_an_arm_between_two_neighbours_is_known_by_its_colours():
     assert probability_of_ana(Seats(NEIGHBOURS), hand(5.75)) == pytest.approx(0.5, abs=0.05)
     assert probability_of_ana(trained_seats(), hand(5.75)) > 0.85
