@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from operator import itemgetter
 from typing import Any
 
 from .output import console, format_scores, format_winners
@@ -62,9 +63,7 @@ def describe_changes(before: State, now: State) -> Iterator[tuple[str, str]]:
 
 
 def _describe_rounds(before: State, game: State) -> Iterator[tuple[str, str]]:
-    def ruling(played: State) -> tuple[Any, ...]:
-        return played["card"], played["winner"], played["faults"], played["status"]
-
+    ruling = itemgetter("card", "winner", "faults", "status")
     known = {played["revealed_at"]: ruling(played) for played in before["rounds"]}
     changed = [played for played in game["rounds"] if known.get(played["revealed_at"]) != ruling(played)]
     for played in changed:

@@ -91,8 +91,7 @@ class Engine:
 
     def learn(self, flipped_at: float, winner: str | None) -> None:
         """Update the seats from a user's answer on who won a round. A later answer replaces an earlier one."""
-        if winner:
-            self.seats.correct(flipped_at, winner)
+        self.seats.correct(flipped_at, winner)
 
     def finish(self) -> list[Event]:
         if self._frame is None:

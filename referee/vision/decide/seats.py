@@ -78,7 +78,7 @@ class Seats:
         """Keep the grip that took a round's answer, for `correct`."""
         self._winning_grips = dict([*self._winning_grips.items(), (flipped_at, (bearings, hands))][-MAX_ROUNDS:])
 
-    def correct(self, flipped_at: float, winner: str) -> None:
+    def correct(self, flipped_at: float, winner: str | None) -> None:
         """Update the priors from a user's answer on who won a round. It replaces any earlier one on that round."""
         if grip := self._winning_grips.get(flipped_at):
             self._corrections.pop(flipped_at, None)

@@ -75,3 +75,5 @@ def test_a_correction_updates_the_seats_and_a_later_one_replaces_it():
     assert probability_of_ana(seats, between) > 0.9
     seats.correct(3.0, "Ben")
     assert probability_of_ana(seats, between) < 0.1
+    seats.correct(3.0, None)
+    assert probability_of_ana(seats, between) == pytest.approx(0.5, abs=0.05)
