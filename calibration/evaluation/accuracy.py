@@ -24,7 +24,7 @@ from referee.errors import InputError
 from referee.media import Video
 from referee.record import Record, report
 from referee.record.renaming import renamed_event
-from referee.rules import Correction, Game, Round, SetFaults, Settings, SetWinner, Void, play
+from referee.rules import Correction, Game, Grab, Round, SetFaults, Settings, SetWinner, Void, play
 from referee.vision.decide.grabs import CALIBRATION
 from referee.vision.detect.locator import FRAME_RATE
 from referee.vision.geometry import degrees_between, from_hour
@@ -143,8 +143,18 @@ def with_probabilities(game: Game) -> Report:
     return result
 
 
+def match_seats(record: Record, seats: dict[str, float]) -> dict[str, str]:
+    """Give each seat of the record the nearest true one's name, one to one. Those with more grabs choose first."""
+    grabs, free, names = Counter(e.player for e in record.events if isinstance(e, Grab)), dict(seats), {}
+    for found in sorted(record.seats, key=lambda found: -grabs[found]):
+        gaps = {name: degrees_between(from_hour(hour), from_hour(record.seats[found])) for name, hour in free.items()}
+        names[found] = min(gaps, key=gaps.__getitem__, default=found)
+        free.pop(names[found], None)
+    return names
+
+
 def judged(game: LabelledGame, seated: bool = True, live: bool = False) -> Report:
-    """Return the report of `judge`, or of a `Referee` if `live`. Detected players take the nearest seat's name.
+    """Return the report of `judge`, or of a `Referee` if `live`.
 
     `live` adds how long after its close each round was announced, and whether that call was then `withdrawn`.
     """
@@ -155,11 +165,9 @@ def judged(game: LabelledGame, seated: bool = True, live: bool = False) -> Repor
         record = (_feed_frames(game.video, given, announced) if live else judge(game.video, given)).record
     except InputError:
         record = Record(Settings(()), ())
-    names = {
-        found: min(seats, key=lambda name: degrees_between(from_hour(seats[name]), from_hour(hour)))
-        for found, hour in record.seats.items()
-    }
-    settings, events = Settings(tuple(seats)), [*filter(None, (renamed_event(event, names) for event in record.events))]
+    names = match_seats(record, seats)
+    settings = Settings(tuple(dict.fromkeys([*seats, *names.values()])))
+    events = [*filter(None, (renamed_event(event, names) for event in record.events))]
     result = with_probabilities(final := play(settings, events))
     result["seats_found"] = len(names)
     result["scores_once_answered"] = dict(play(settings, [*events, *true_answers(game.truth, final.rounds)]).scores)

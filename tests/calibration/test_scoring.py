@@ -6,7 +6,9 @@ import pytest
 import typer
 
 from calibration.evaluation import real_rooms
-from calibration.evaluation.accuracy import Scorer, games, whole_game
+from calibration.evaluation.accuracy import Scorer, games, match_seats, whole_game
+from referee.record import Record
+from referee.rules import Figure, Grab, Settings
 
 ROUND = {
     "revealed_at": 3.0,
@@ -55,3 +57,10 @@ def test_a_room_without_pictures_counts_nothing(tmp_path, capsys):
     (tmp_path / "kitchen").mkdir()
     real_rooms.main(tmp_path)
     assert json.loads(capsys.readouterr().out.splitlines()[-1]) == {"rooms": {}, "empty": {}}
+
+
+def test_a_player_who_was_found_as_two_seats_is_scored_as_only_one_of_them():
+    found = {"3 o'clock": 3.1, "4 o'clock": 3.9, "9 o'clock": 9}
+    grabs = (Grab(1, "4 o'clock", Figure.BOOK), Grab(5, "9 o'clock", Figure.BOOK))
+    names = match_seats(Record(Settings(tuple(found)), grabs, seats=found), {"Ana": 3, "Ben": 9})
+    assert names == {"4 o'clock": "Ana", "9 o'clock": "Ben", "3 o'clock": "3 o'clock"}
