@@ -13,7 +13,7 @@ from .scenes import DIRECTIONS, Hand
 #: A player's bearing is a mixture of two Gaussians around their seat: a narrow one, and a wide one with this weight.
 SPREAD_DEGREES, OUTLIER_DEGREES, OUTLIER_WEIGHT = 7, 30, 0.02
 #: A hand this far from every seat that was found belongs to a new one. Grips' bearings are better, so they need less.
-NEW_SEAT_DEGREES, NEW_GRIP_DEGREES = 40, 24
+NEW_SEAT_DEGREES, NEW_GRIP_DEGREES = 45, 26
 #: A bearing is clear if the mean of its distribution, as unit vectors, is this long.
 MIN_CONCENTRATION = 0.9
 #: A seat that nobody stated gets a player once a hand has been seen from it this often: for about a second.
