@@ -131,7 +131,7 @@ class Referee:
                 self._add_events(self._engine.finish(), -math.inf)
             if flips := [event for event in self._events if isinstance(event, Flip)]:
                 self._events.remove(flips[-1])
-                ended = replace(flips[-1], seen_until=round(min(self._time, self._engine.frozen_since), 3))
+                ended = replace(flips[-1], seen_until=round(min(self._time, self._engine.freezes.frozen_since), 3))
                 self._add_events([ended], math.inf)
         return Judgement(self.game, self.record)
 

@@ -63,7 +63,7 @@ def detect_events(
             if progress:
                 progress(frame.time - start, length and length - start)
         events += engine.finish()
-    seen_until = min(seen_until, engine.frozen_since)
+    seen_until = min(seen_until, engine.freezes.frozen_since)
     warnings += [warning for warning in video.warnings if warning not in warnings]
     if not any(isinstance(event, Flip) for event in events):
         cause = "no_colour" if engine.saw_greyscale else "no_flip" if engine.found_table else "no_figures"
@@ -74,9 +74,10 @@ def detect_events(
     events += _slow_motion(events, seen_until, video, warnings)
     seats = engine.seats.hours
     if not stated:
-        names = _names_for(seats, list(table.players), warnings)
-        seats = {name: seats[seat] for seat, name in names.items()}
-        events = [named for event in events if (named := renamed_event(event, names))]
+        merged = engine.seats.merged()
+        names = _names_for({s: hour for s, hour in seats.items() if merged[s] == s}, list(table.players), warnings)
+        seats, names = {name: seats[seat] for seat, name in names.items()}, {s: names[merged[s]] for s in merged}
+        events = [named for event in events if (named := renamed_event(event, names, settle=False))]
     heard = sound.shouts(settings, stated or seats, events, language, warnings) if sound else []
     events += [
         Doubt(event.at, Reason(Cause.SHOUT_WITHOUT_SEAT, player=event.player))

@@ -48,7 +48,7 @@ class Engine:
         use_answer_prior: bool = True,
     ) -> None:
         self.seats, self._offline, self._paints = Seats(seats), offline, paints or {}
-        self._locator, self._spotter, self._freezes = Locator(self._paints), Spotter(), FreezeDetector()
+        self._locator, self._spotter, self.freezes = Locator(self._paints), Spotter(), FreezeDetector()
         context = Context(settings or Settings(()), self.seats, self._spotter.ticks, offline, use_answer_prior)
         self._rounds = RoundTracker(context)
         self._window: Window | None = None
@@ -56,25 +56,16 @@ class Engine:
         self._next_tick_at = self._detected_at = self._clip_at = -math.inf
         self._tracked_at = self._lost_since = math.inf  # They are equal while the table is lost.
         self._slowdown = 1.0
-        self.saw_greyscale = False
-
-    @property
-    def found_table(self) -> bool:
-        return self._window is not None
+        self.saw_greyscale = self.found_table = False
 
     @property
     def pending_since(self) -> float:
         """The earliest time of a grab that may still be emitted, or infinity. Rulings before it will stand."""
         unscored = self._clip_at - LOOKAHEAD_S if self._window and not self._spotter.idle else math.inf
-        return min(unscored, self._rounds.pending_since, self.frozen_since, self._lost_since)
-
-    @property
-    def frozen_since(self) -> float:
-        """When the video froze, if it is frozen now. Otherwise infinity."""
-        return self._freezes.frozen_since
+        return min(unscored, self._rounds.pending_since, self.freezes.frozen_since, self._lost_since)
 
     def feed(self, frame: Frame) -> list[Event]:
-        usable, doubts = self._freezes.feed(frame)
+        usable, doubts = self.freezes.feed(frame)
         events: list[Event] = [*doubts]
         if usable:
             if self._window and self._frame and frame.time - self._frame.time > MAX_GAP_S:
@@ -83,7 +74,7 @@ class Engine:
             if frame.time >= self._next_tick_at - 0.51 / FRAME_RATE:
                 self._next_tick_at = max(self._next_tick_at + 1 / RATE, frame.time + 1 / FRAME_RATE)
                 events += self._tick(frame)
-        return [*map(self._freezes.widen_uncertainty, events)]
+        return [*map(self.freezes.widen_uncertainty, events)]
 
     def set_lag(self, lag_s: float) -> None:
         """Say how far the camera is ahead of the frames that are fed. The networks then run less often, to catch up."""
@@ -99,7 +90,7 @@ class Engine:
         events = list(self._detect(self._frame)) if self._frame.time > self._detected_at else []
         events += self._lost_table(self._frame.time)
         self._spotter.run_clip(LENGTH if self._offline else LIVE_LENGTH)
-        return [*map(self._freezes.widen_uncertainty, [*events, *self._rounds.finish()])]
+        return [*map(self.freezes.widen_uncertainty, [*events, *self._rounds.finish()])]
 
     def _tick(self, frame: Frame) -> Iterator[Event]:
         spotter, now = self._spotter, frame.time
@@ -136,9 +127,9 @@ class Engine:
             self._lost_since = self._tracked_at
             return
         yield from self._lost_table(frame.time)
-        self._tracked_at, self._lost_since = frame.time, math.inf
+        self._tracked_at, self._lost_since, self.found_table = frame.time, math.inf, True
         self._rounds.observations.append(observation)
-        self._freezes.set_figures([*table.figures.values()], table.px_per_mm)
+        self.freezes.set_figures([*table.figures.values()], table.px_per_mm)
         window = Window(table.centre, table.px_per_mm, table.cos_tilt, table.gains, self._paints)
         self._window = self._window if self._window and self._window.is_close_to(window) else window
 

@@ -1,6 +1,5 @@
 """--keep-voices for a video, with real speech recognition on synthetic voices. The camera's events are faked."""
 
-import math
 import shutil
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,6 +12,8 @@ from referee.pipeline import detection
 from referee.pipeline.profile import read_profile
 from referee.record import read_record, write_record
 from referee.rules import Figure, SetWinner
+from referee.vision.decide.seats import Seats
+from referee.vision.freezes import FreezeDetector
 from referee.web.server import Server
 from tests.cli.running import referee, referee_json, refusal
 from tests.pipeline.test_profile import FORMAT_1
@@ -31,8 +32,8 @@ def seen(monkeypatch):
 
     @contextmanager
     def open_engine(seats, *_, **__):
-        found = SimpleNamespace(hours=seats or {"6 o'clock": 6, "12 o'clock": 12})
-        yield SimpleNamespace(frozen_since=math.inf, saw_greyscale=False, finish=lambda: events, seats=found)
+        found = Seats(seats or {"6 o'clock": 6, "12 o'clock": 12})
+        yield SimpleNamespace(freezes=FreezeDetector(), saw_greyscale=False, finish=lambda: events, seats=found)
 
     monkeypatch.setattr(detection, "open_engine", open_engine)
     monkeypatch.setattr(Video, "frames", lambda *_: iter(()))

@@ -1,7 +1,6 @@
 """From a video's sound track to rulings. What the camera sees is given."""
 
 import json
-import math
 from contextlib import contextmanager
 from functools import cache
 from types import SimpleNamespace
@@ -16,6 +15,8 @@ from referee.pipeline import detection as watching
 from referee.pipeline.profile import Profile
 from referee.record import Record, fields
 from referee.rules import Card, Figure, Flip, Grab, Item, Settings, SetWinner, Shout, Variant, play
+from referee.vision.decide.seats import Seats
+from referee.vision.freezes import FreezeDetector
 from referee.voice import read_voice
 from referee.voice.soundtrack import Soundtrack
 from tests.samples import GAME, TRUTH
@@ -42,12 +43,12 @@ def judge(monkeypatch, tmp_path):
     @contextmanager
     def open_engine(seats, *_, **__):
         yield SimpleNamespace(
-            frozen_since=math.inf,
+            freezes=FreezeDetector(),
             saw_greyscale=False,
             feed=lambda _: [],
             finish=lambda: SEEN,
             figures_found=set(Figure),
-            seats=SimpleNamespace(hours=seats),
+            seats=Seats(seats),
         )
 
     monkeypatch.setattr(watching, "open_engine", open_engine)

@@ -14,10 +14,8 @@ from .scenes import DIRECTIONS, Hand
 SPREAD_DEGREES, OUTLIER_DEGREES, OUTLIER_WEIGHT = 7, 30, 0.02
 #: A hand this far from every seat that was found belongs to a new one. Grips' bearings are better, so they need less.
 NEW_SEAT_DEGREES, NEW_GRIP_DEGREES = 45, 26
-#: A bearing is clear if the mean of its distribution, as unit vectors, is this long.
-MIN_CONCENTRATION = 0.9
-#: A seat that nobody stated gets a player once a hand has been seen from it this often: for about a second.
-MIN_SIGHTINGS = 5
+#: A bearing is clear if its distribution's mean vector is this long. So many clear sightings find a seat.
+MIN_CONCENTRATION, MIN_SIGHTINGS = 0.9, 5
 #: The spread of one arm's colours in CIE Lab, for the hand and then the sleeve. Shade changes lightness most.
 COLOUR_SPREAD = np.array([9.0, 3.5, 4.0, 10.0, 5.0, 5.0])
 #: The colours' likelihood is raised to this power, since overlapping hands mix their colours.
@@ -34,7 +32,7 @@ MAX_ROUNDS = 100
 class _Seat:
     direction: complex
     """For a seat that was found, the sum over its clear grips, or over its sightings until it has `gripped`."""
-    name: str | None = None
+    name: str = ""
     gripped: bool = False
     sums: np.ndarray = field(default_factory=lambda: np.zeros((2, len(COLOUR_SPREAD))))
     """The weighted sum of its hands' colours, and the sum of the weights."""
@@ -54,10 +52,18 @@ class Seats:
     @property
     def hours(self) -> dict[str, float]:
         """Each player's clock position, as stated or as found."""
-        return {seat.name: round(to_hour(seat.direction), 1) or 12 for seat in self._seats if seat.name}
+        return {seat.name: round(to_hour(seat.direction), 1) or 12 for seat in self._seats}
 
     def name(self, seat: int | str) -> str:
-        return self._seats[int(seat)].name or ""
+        return self._seats[int(seat)].name
+
+    def merged(self) -> dict[str, str]:
+        """The seat that each belongs to. Found seats that end up close together are one player's two hands."""
+        ranked, names = sorted(self._seats, key=lambda s: (not s.gripped, -abs(s.direction))), dict[str, str]()
+        for seat in ranked:
+            first = next(s for s in ranked if degrees_between(s.direction, seat.direction) < NEW_GRIP_DEGREES)
+            names[seat.name] = names.get(first.name, seat.name)
+        return names
 
     def observe(self, hands: Iterable[Hand]) -> None:
         """Learn seats and colours. Only bearings assign these hands, so that a mistake cannot reinforce itself."""
@@ -119,13 +125,15 @@ class Seats:
         self._update_likelihoods()
 
     def _update_likelihoods(self) -> None:
-        """Compute the (seats, BEARINGS) distribution of each seat's bearings."""
+        """Compute the (seats, BEARINGS) distribution of each seat's bearings. A merged seat gets no more hands."""
         degrees = np.angle(np.outer([seat.direction for seat in self._seats], DIRECTIONS.conj()), deg=True)
         near, far = (np.exp(-((degrees / spread) ** 2) / 2) for spread in (SPREAD_DEGREES, OUTLIER_DEGREES))
         mixture = near / near.sum(1, keepdims=True) + OUTLIER_WEIGHT * far / far.sum(1, keepdims=True) + 1e-4
         for number, bearings, _ in self._corrections.values():
             mixture[number] += CORRECTION_WEIGHT * bearings
         self._likelihoods = mixture / mixture.sum(1, keepdims=True)
+        merged = self.merged() if self._discovering else {}
+        self._likelihoods[[merged.get(seat.name, seat.name) != seat.name for seat in self._seats]] = 0
 
 
 def _colour_sums(hand: Hand) -> np.ndarray:

@@ -44,6 +44,15 @@ def test_neighbours_an_hour_apart_get_a_seat_each_though_their_hands_hover_betwe
     assert sorted(seats.hours.values()) == pytest.approx([8.65, 9.55], abs=0.06)
 
 
+def test_seats_that_drift_together_are_merged_into_the_one_with_more_grips():
+    seats = Seats()
+    for hour in (9.4, 10.4, 4, 9.7, 10.2, 10.1, 5):
+        seats.observe_grip(hand(hour).bearings)
+    kept = {f"{hour} o'clock": f"{hour} o'clock" for hour in (4, 5, 10)}
+    assert seats.merged() == {**kept, "9 o'clock": "10 o'clock"}
+    assert seats.name(seats.probabilities(hand(9.4).bearings).argmax()) == "10 o'clock"
+
+
 def test_a_players_other_hand_gets_no_seat():
     seats, without_arm = Seats(), np.r_[LIGHT_IN_RED[:3], [np.nan] * 3]
     seats.observe_grip(hand(6).bearings)
