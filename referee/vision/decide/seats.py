@@ -68,8 +68,7 @@ class Seats:
     def observe(self, hands: Iterable[Hand]) -> None:
         """Learn seats and colours. Only bearings assign these hands, so that a mistake cannot reinforce itself."""
         for hand in hands:
-            has_arm = not np.isnan(hand.colours).any()  # A hand at the window's edge shows only where it rests.
-            if self._discovering and has_arm and abs(mean := complex(hand.bearings @ DIRECTIONS)) > MIN_CONCENTRATION:
+            if self._discovering and abs(mean := complex(hand.bearings @ DIRECTIONS)) > MIN_CONCENTRATION:
                 self._discover(mean / abs(mean))
             for seat, probability in zip(self._seats, self.probabilities(hand.bearings), strict=True):
                 seat.sums += probability**2 * (_colour_sums(hand) - seat.sums / COLOUR_SIGHTINGS)

@@ -54,9 +54,9 @@ def test_seats_that_drift_together_are_merged_into_the_one_with_more_grips():
 
 
 def test_a_players_other_hand_gets_no_seat():
-    seats, without_arm = Seats(), np.r_[LIGHT_IN_RED[:3], [np.nan] * 3]
+    seats = Seats()
     seats.observe_grip(hand(6).bearings)
-    seats.observe([hand(7.1), hand(4, without_arm)] * 50)
+    seats.observe([hand(7.1)] * 50)
     assert seats.hours == {"6 o'clock": 6}
 
 
