@@ -66,7 +66,7 @@ def detect_events(
     seen_until = min(seen_until, engine.freezes.frozen_since)
     warnings += [warning for warning in video.warnings if warning not in warnings]
     if not any(isinstance(event, Flip) for event in events):
-        cause = "no_colour" if engine.saw_greyscale else "no_flip" if engine.found_table else "no_figures"
+        cause = "no_colour" if engine.saw_greyscale else "no_flip" if engine.window else "no_figures"
         part = f" from {format_time(start)} to {format_time(length) if length else 'its end'}" if start or end else ""
         check = f"{video} shows no game{part}: {NO_GAME[cause]}, and check the picture with `referee calibrate`."
         raise InputError(" ".join([check, *video.warnings]), cause=cause)

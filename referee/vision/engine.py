@@ -51,24 +51,24 @@ class Engine:
         self._locator, self._spotter, self.freezes = Locator(self._paints), Spotter(), FreezeDetector()
         context = Context(settings or Settings(()), self.seats, self._spotter.ticks, offline, use_answer_prior)
         self._rounds = RoundTracker(context)
-        self._window: Window | None = None
+        self.window: Window | None = None  # None until the table has been found.
         self._frame: Frame | None = None
         self._next_tick_at = self._detected_at = self._clip_at = -math.inf
         self._tracked_at = self._lost_since = math.inf  # They are equal while the table is lost.
         self._slowdown = 1.0
-        self.saw_greyscale = self.found_table = False
+        self.saw_greyscale = False
 
     @property
     def pending_since(self) -> float:
         """The earliest time of a grab that may still be emitted, or infinity. Rulings before it will stand."""
-        unscored = self._clip_at - LOOKAHEAD_S if self._window and not self._spotter.idle else math.inf
+        unscored = self._clip_at - LOOKAHEAD_S if self.window and not self._spotter.idle else math.inf
         return min(unscored, self._rounds.pending_since, self.freezes.frozen_since, self._lost_since)
 
     def feed(self, frame: Frame) -> list[Event]:
         usable, doubts = self.freezes.feed(frame)
         events: list[Event] = [*doubts]
         if usable:
-            if self._window and self._frame and frame.time - self._frame.time > MAX_GAP_S:
+            if self.window and self._frame and frame.time - self._frame.time > MAX_GAP_S:
                 events.append(no_picture(self._frame.time, frame.time))
             self._frame = frame
             if frame.time >= self._next_tick_at - 0.51 / FRAME_RATE:
@@ -96,9 +96,9 @@ class Engine:
         spotter, now = self._spotter, frame.time
         if detects := now - self._detected_at > (IDLE_DETECT_S if spotter.still else DETECT_S * self._slowdown):
             yield from self._detect(frame)
-        if self._window is None:
+        if self.window is None:
             return
-        spotter.add(frame, self._window)
+        spotter.add(frame, self.window)
         if self._offline:
             if spotter.unscored >= OFFLINE_STRIDE and len(spotter.clip) == LENGTH:
                 spotter.submit_clip(LENGTH)  # The previous clip is decided while this one runs.
@@ -127,11 +127,11 @@ class Engine:
             self._lost_since = self._tracked_at
             return
         yield from self._lost_table(frame.time)
-        self._tracked_at, self._lost_since, self.found_table = frame.time, math.inf, True
+        self._tracked_at, self._lost_since = frame.time, math.inf
         self._rounds.observations.append(observation)
         self.freezes.set_figures([*table.figures.values()], table.px_per_mm)
         window = Window(table.centre, table.px_per_mm, table.cos_tilt, table.gains, self._paints)
-        self._window = self._window if self._window and self._window.is_close_to(window) else window
+        self.window = self.window if self.window and self.window.is_close_to(window) else window
 
     def _lost_table(self, now: float) -> Iterator[Doubt]:
         if now - self._lost_since > MAX_LOST_S:
