@@ -74,10 +74,9 @@ def detect_events(
     events += _slow_motion(events, seen_until, video, warnings)
     seats = engine.seats.hours
     if not stated:
-        merged = engine.seats.merged()
-        names = _names_for({s: hour for s, hour in seats.items() if merged[s] == s}, list(table.players), warnings)
-        seats, names = {name: seats[seat] for seat, name in names.items()}, {s: names[merged[s]] for s in merged}
-        events = [named for event in events if (named := renamed_event(event, names, settle=False))]
+        names = _names_for(seats, list(table.players), warnings)
+        seats = {name: seats[seat] for seat, name in names.items()}
+        events = [*filter(None, (renamed_event(event, names) for event in events))]
     heard = sound.shouts(settings, stated or seats, events, language, warnings) if sound else []
     events += [
         Doubt(event.at, Reason(Cause.SHOUT_WITHOUT_SEAT, player=event.player))

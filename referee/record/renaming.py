@@ -38,10 +38,10 @@ def renamed_settings(settings: Settings, names: Names) -> Settings:
     return replace(settings, players=players, starting_scores=dict(scores), exempt=exempt, waits=waits)
 
 
-def renamed_event(event: Event, names: Names, settle: bool = True) -> Event | None:
-    """Rename the players in an event. With `settle`, returns None for a doubt that merging the players resolves."""
+def renamed_event(event: Event, names: Names) -> Event | None:
+    """Rename the players in an event. Returns None for a doubt that merging the players resolves."""
     if isinstance(event, Doubt):
-        reason = _rename_in_sentence(event.reason, names, settle)
+        reason = _rename_in_sentence(event.reason, names)
         return replace(event, reason=reason) if reason else None
     changes: dict[str, Any] = {}
     if player := getattr(event, "player", None):
@@ -98,11 +98,11 @@ def _rename_all(players: Iterable[str], names: Names) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names.get(player, player) for player in players))
 
 
-def _rename_in_sentence(sentence: str, names: Names, settle: bool = True) -> str | None:
+def _rename_in_sentence(sentence: str, names: Names) -> str | None:
     if isinstance(sentence, Reason):
         suspects = sentence.details.get("players", ())
         settled = sentence.cause in PLAYER_DOUBTS and len(suspects) > 1 == len(_rename_all(suspects, names))
-        return None if settle and settled else rename_players(sentence, names)
+        return None if settled else rename_players(sentence, names)
     known = "|".join(re.escape(name) for name in sorted(names, key=len, reverse=True) if len(name) >= MIN_NAME_LENGTH)
     return re.sub(rf"(?<!\w)(?:{known})(?!\w)", lambda name: names[name[0]], sentence) if known else sentence
 

@@ -10,7 +10,14 @@ from .positions import measurement
 #: Doubts about the card, or about whether this was a round at all.
 CARD_DOUBTS = {Cause.NO_COLOUR, Cause.CARD_UNREAD, Cause.CARD_HARD_TO_READ, Cause.MAYBE_NOT_FLIPPED}
 #: Doubts about one grab, which name its figure.
-GRAB_DOUBTS = {Cause.MAYBE_TAKEN, Cause.MAYBE_KNOCKED, Cause.WHO_TOOK, Cause.TWO_HANDS, Cause.GRAB_MAYBE_OUTSIDE}
+GRAB_DOUBTS = {
+    Cause.MAYBE_TAKEN,
+    Cause.MAYBE_KNOCKED,
+    Cause.WHO_TOOK,
+    Cause.MAYBE_NEIGHBOUR,
+    Cause.TWO_HANDS,
+    Cause.GRAB_MAYBE_OUTSIDE,
+}
 #: In a round for review, a grab with a lower confidence is not stated as a fact.
 MIN_STATED_CONFIDENCE = 0.95
 

@@ -40,6 +40,7 @@ class Cause(StrEnum):
     MAYBE_TAKEN = auto(), "The {figure} moved, and may have been taken."
     MAYBE_KNOCKED = auto(), "The {figure} may have been knocked away, not taken."
     WHO_TOOK = auto(), "{players} may have taken the {figure}."
+    MAYBE_NEIGHBOUR = auto(), "{player} or a neighbour may have taken the {figure}. Give every player's seat."
     TWO_HANDS = auto(), "Two hands may have held the {figure} at once."
     FIGURE_UNCLEAR = auto(), "The {figure} is not clearly in view, and may have been taken."
     ENDS_AT_FIGURE = auto(), "The recording ends with a hand at the {figure}."

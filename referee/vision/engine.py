@@ -35,7 +35,7 @@ class Engine:
     """Feed it frames, then call `finish`. Events come as soon as they are known, so not always in time order.
 
     `seats` gives each player's clock position; without it, players are found and named by position. `offline`, as for
-    a file, delays each decision until later frames are in. `use_answer_prior` lets the fact that players mostly grab
+    a file, delays the grabs until `finish`. `use_answer_prior` lets the fact that players mostly grab
     the right figure settle a doubt.
     """
 
@@ -49,8 +49,8 @@ class Engine:
     ) -> None:
         self.seats, self._offline, self._paints = Seats(seats), offline, paints or {}
         self._locator, self._spotter, self.freezes = Locator(self._paints), Spotter(), FreezeDetector()
-        context = Context(settings or Settings(()), self.seats, self._spotter.ticks, offline, use_answer_prior)
-        self._rounds = RoundTracker(context)
+        context = Context(settings or Settings(()), self.seats, offline, use_answer_prior)
+        self._rounds = RoundTracker(context, self._spotter.ticks)
         self.window: Window | None = None  # None until the table has been found.
         self._frame: Frame | None = None
         self._next_tick_at = self._detected_at = self._clip_at = -math.inf

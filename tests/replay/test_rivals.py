@@ -1,20 +1,20 @@
 """Rivals and arrivals, from hands that move as people's do."""
 
-from types import SimpleNamespace
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from referee.rules import Figure
-from referee.vision.decide.reaches import grab_evidence
+from referee.vision.decide.reaches import ARM_DEGREES, NearHand, grab_evidence
+from referee.vision.decide.seat_filter import gaussian
 from referee.vision.decide.seats import Seats
-from referee.vision.detect.observation import HAND, Detection
 from referee.vision.geometry import from_hour
-from referee.vision.spot.outputs import CELLS, SIDE
-from referee.vision.spot.spotter import Tick, Window
+from referee.vision.spot.hands import DIRECTIONS
+from referee.vision.spot.outputs import BEARINGS
+from tests.vision.decide.test_draws import grip
 
 SEATS = {"Ana": 6, "Ben": 12}
-WINDOW = Window(0j, 1.0, 1.0, np.ones(3), {})
 #: The ghost is taken from the middle, at 2 s.
 PLACES = np.array([0, 90, -90, 70j, -70j, 0])
 
@@ -30,15 +30,13 @@ def reach(to, ends_at, stays=0.4):
 
 
 def evidence(ben, first_tick=0.0):
-    ticks = []
-    for time in np.arange(first_tick, 3, 1 / 15):
-        ticks.append(tick := Tick(float(time), WINDOW, np.zeros((SIDE, SIDE, 3)), np.zeros((1, CELLS, CELLS))))
-        tick.positions = np.tile(np.array([WINDOW.fraction(place) for place in PLACES])[:, None], 2)
-        hands = [(move(time, from_hour(SEATS[name])), name) for name, move in (("Ana", reach(0, 1.95)), ("Ben", ben))]
-        found = [Detection(HAND, at, 0.9, to_shoulder=from_hour(SEATS[name])) for at, name in hands if abs(at) < 195]
-        tick.hands_near[Figure.GHOST] = found
-    grip = SimpleNamespace(figure=Figure.GHOST, at=2.0, tick=ticks[30], origin=0j)
-    return grab_evidence(grip, "Ana", ticks, Seats(SEATS))
+    def seen(name, move, time):
+        pointing = gaussian(np.array(way := from_hour(SEATS[name])), DIRECTIONS, ARM_DEGREES)
+        return NearHand(move(time, way), way, pointing, np.ones(BEARINGS))
+
+    moves, times = {"Ana": reach(0, 1.95), "Ben": ben}, np.arange(1 + first_tick, 2.6, 1 / 15).tolist()
+    hands = {t: [hand for one in moves.items() if abs((hand := seen(*one, t)).at) < 195] for t in times}
+    return grab_evidence(replace(grip(Figure.GHOST, 2), places=PLACES), "Ana", hands, Seats(SEATS))
 
 
 @pytest.mark.parametrize("first_tick", [0, 1 / 60, 1 / 30, 1 / 20])

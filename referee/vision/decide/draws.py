@@ -41,7 +41,9 @@ def sample_draws(
     for grip, owner in zip(grips, owners, strict=True):
         happens, who, when = (rng.permuted(np.tile(np.arange(DRAWS), (3, 1)), axis=1) + 0.5) / DRAWS  # Stratified.
         odds = grip.probability * (WRONG_FIGURE_ODDS if answer and grip.figure is not answer else 1)
-        seats = np.where(happens < odds / (odds + 1 - grip.probability), np.searchsorted(owner.cumsum(), who), -1)
+        seats = np.where(
+            happens < odds / (odds + 1 - grip.probability), np.searchsorted(owner.cumsum(), who * owner.sum()), -1
+        )
         times = grip.quantiles(when) + rng.logistic(0, GRIP_ERROR_S, DRAWS)
         columns.append(zip(seats.tolist(), times.tolist(), rng.normal(0, RELEASE_ERROR_S, DRAWS).tolist(), strict=True))
     for row in zip(*columns, strict=True) if grips else [()]:

@@ -130,7 +130,7 @@ class FlipSelector:
         return float(cards[_INDEX[flip.card]] / cards.sum()) if flip.card else 0.0
 
     def _candidates(self, peaks: Sequence[Peak], grips: Sequence[Grip]) -> Iterator[Candidate]:
-        yield from (Candidate(peak.at, Source.SPOTTER, peak.probability, peak.tick.position(FLIP)) for peak in peaks)
+        yield from (Candidate(peak.at, Source.SPOTTER, peak.probability, peak.places[FLIP]) for peak in peaks)
         yield from self._unspotted
         for grip in (grip for grip in grips if grip.probability > LIKELY):
             yield Candidate(max(grip.at - USUAL_ANSWER_S, self._started_at), Source.IMPLIED, IMPLIED_PRIOR)

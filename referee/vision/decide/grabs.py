@@ -2,8 +2,9 @@
 
 import logging
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,13 +14,11 @@ from referee.rules.draws import Draw, likeliest, ruling_of
 from referee.rules.reasons import rename_players
 from referee.rules.verdict import Turn, Verdict, judge
 from referee.vision.detect.observation import LIKELY
-from referee.vision.spot.peaks import TOKEN, Grip
-from referee.vision.spot.spotter import Tick
+from referee.vision.spot.peaks import PLAUSIBLE_GRIP, POSSIBLE_GRIP, Grip
 
 from .draws import GRIP_ERROR_S, sample_draws, to_grab
 from .flips import EARLY_GRIP_S, FlipSelector, Hypothesis
-from .reaches import detect_hands_around, grab_evidence
-from .scenes import Hand, segment_hands
+from .reaches import Reaches
 from .seats import Seats
 
 log = logging.getLogger(__name__)
@@ -35,26 +34,20 @@ EARLY_THRESHOLD, LOOKAHEAD_S = 0.95, 0.1
 FINAL_AFTER_S = 1.0
 #: A grip that does not close the round is decided this long after it.
 GRIP_DELAY_S = 0.3
-#: A grip above POSSIBLE_GRIP delays the verdict. One above PLAUSIBLE_GRIP may close the round.
-POSSIBLE_GRIP, PLAUSIBLE_GRIP = 0.05, 0.3
 NEGLIGIBLE_RISK = 0.003
-#: Two estimates of a grip on one figure that are this close are of the same grip.
-SAME_GRIP_S = 0.5
-#: The hand that holds a figure has its fingers within this of it.
-HOLDING_MM = 80
 #: How often a tug of war goes to the hand that gripped second.
 TUG_LOST_RATE = 0.4
 
 
 @dataclass(frozen=True)
 class Context:
-    """What all rounds of a game share. `ticks` are the latest scored ones."""
+    """What all rounds of a game share."""
 
     settings: Settings
     seats: Seats
-    ticks: Sequence[Tick]
     offline: bool
     use_answer_prior: bool
+    reaches: Reaches = field(default_factory=Reaches)
 
     @property
     def settings_by_seat(self) -> Settings:
@@ -93,9 +86,7 @@ class GrabDecider:
         """Decide what is due, given that ticks until `now` are scored, and that those until `final_until` are final."""
         end = min(self.turn.next_flip_at - EARLY_GRIP_S, self.turn.removed_at)
         self._grips = [grip for grip in grips if self.turn.flip.at - EARLY_GRIP_S < grip.at < end]
-        for plausible in (grip for grip in self._undecided() if grip.probability > PLAUSIBLE_GRIP):
-            detect_hands_around(plausible, self._context.ticks)  # Fill the cache now, so a live verdict need not wait.
-        limit = final_until if self._context.offline else max(now - LOOKAHEAD_S + 1e-6, final_until)
+        limit = max(now - LOOKAHEAD_S + 1e-6, final_until)
         while (due := self.due_at) < math.inf and due <= limit:
             if (events := self._decide(due, final=due <= final_until)) is None:
                 break
@@ -127,20 +118,20 @@ class GrabDecider:
 
     def _decide(self, until: float, final: bool) -> list[Event] | None:
         """Return the new events until that time, or None if the ruling is unsure and later ticks may settle it."""
+        self._context.seats.fit()
         settings, seats, turn = self._context.settings_by_seat, self._context.seats, self.turn
-        for grip in (grip for grip in self._grips if grip.probability > PLAUSIBLE_GRIP):
-            seats.observe_grip(grip.bearings)
         closes = self._provisional_verdict().closed_at <= until  # Then a grip that seems later may still be in time.
         grips = [grip for grip in self._grips if seats.hours and grip.at <= until + FINAL_AFTER_S * closes]
-        owners = [seats.probabilities(grip.bearings, _holding_hands(grip)) for grip in grips]
-        best = likeliest(draws := sample_draws(settings, turn, grips, owners, self._context.use_answer_prior))
+        owners = [seats.owner(grip) for grip in grips]
+        draws = sample_draws(settings, turn, grips, owners, self._context.use_answer_prior)
+        best = likeliest(draws)
         new = {
             index: to_grab(turn, grip, seat, grip.at)
             for index, (grip, seat) in enumerate(zip(grips, best.choices, strict=True))
             if seat >= 0 and grip.at <= until + GRIP_DELAY_S / 3 and not self._is_emitted(grip)
         }
         announced, verdict = judge(settings, turn, self._grabs), judge(settings, turn, [*self._grabs, *new.values()])
-        risks = dict(self._risks(grips, draws, best, verdict))
+        risks = dict(self._risks(grips, owners, draws, best, verdict))
         probability = _calibrate(math.prod(1 - risk for risk in risks.values()))
         if probability < EARLY_THRESHOLD and not final:
             return None
@@ -159,48 +150,59 @@ class GrabDecider:
         if unsure and (closes or self._may_be_shouted) and not self._doubted:
             at = min([verdict.closed_at, until, *(grip.at for grip in grips if grip.probability > POSSIBLE_GRIP)])
             self._doubted = True
-            events.append(Doubt(round(max(at, turn.flip.at), 3), max(risks, key=lambda reason: risks[reason])))
+            largest, *others = sorted(risks, key=lambda reason: -risks[reason])
+            reasons = largest, *(reason for reason in others if risks[reason] > 1 - REVIEW_THRESHOLD)
+            events += (Doubt(round(max(at, turn.flip.at), 3), reason) for reason in reasons)
         self._decided_until, self._checked_until = until, until if final else self._checked_until
         return events
 
     def _risks(
-        self, grips: Sequence[Grip], draws: Sequence[Draw], best: Draw, verdict: Verdict
+        self, grips: Sequence[Grip], owners: Sequence[np.ndarray], draws: Sequence[Draw], best: Draw, verdict: Verdict
     ) -> Iterator[tuple[Reason, float]]:
         """Yield each way in which the verdict may be wrong, with its probability."""
         yield Reason(Cause.MAYBE_NOT_FLIPPED), 1 - self.hypothesis.probability
         misread = 1 - self._selector.confidence(self.hypothesis, self._grips)
         yield Reason(Cause.CARD_HARD_TO_READ if self.hypothesis.card else Cause.CARD_UNREAD), misread
-        if others := [draw for draw in draws if draw.ruling != ruling_of(verdict)]:
-            yield self._question(grips, best, likeliest(others), verdict), sum(draw.weight for draw in others)
-        for grip in (grip for grip in grips if grip.at <= verdict.closed_at):
+        questions, left = defaultdict[Reason, float](float), 1.0
+        for ruling in dict.fromkeys(draw.ruling for draw in draws if draw.ruling != ruling_of(verdict)):
+            others = [draw for draw in draws if draw.ruling == ruling]
+            questions[self._question(grips, best, likeliest(others), verdict)] += sum(draw.weight for draw in others)
+        for question, share in sorted(questions.items(), key=lambda pair: -pair[1]):
+            yield question, share / max(left, share)  # Its risk once the likelier ones are ruled out.
+            left -= share
+        for grip, owner in (pair for pair in zip(grips, owners, strict=True) if pair[0].at <= verdict.closed_at):
             if (risk := TUG_LOST_RATE * grip.tug_probability * grip.probability) > NEGLIGIBLE_RISK:
                 yield Reason(Cause.TWO_HANDS, figure=grip.figure), risk
+            if (risk := (1 - owner.sum()) * grip.probability) > NEGLIGIBLE_RISK:
+                player = self._context.seats.name(int(owner.argmax()))
+                yield Reason(Cause.MAYBE_NEIGHBOUR, player=player, figure=grip.figure), float(risk)
 
-    def _question(self, grips: Sequence[Grip], best: Draw, runner_up: Draw, verdict: Verdict) -> Reason:
-        """The question that separates the likeliest ruling from the runner-up."""
-        seats, close = self._context.seats, max(verdict.closed_at, runner_up.verdict.closed_at)
-        for grip, ours, theirs in zip(grips, best.choices, runner_up.choices, strict=True):
+    def _question(self, grips: Sequence[Grip], best: Draw, other: Draw, verdict: Verdict) -> Reason:
+        """The question that separates the likeliest ruling from another."""
+        seats, close = self._context.seats, max(verdict.closed_at, other.verdict.closed_at)
+        for grip, ours, theirs in zip(grips, best.choices, other.choices, strict=True):
             if ours != theirs and grip.at <= close + GRIP_DELAY_S:
                 if min(ours, theirs) >= 0:
                     return Reason(Cause.WHO_TOOK, figure=grip.figure, players=[seats.name(ours), seats.name(theirs)])
                 return Reason(Cause.MAYBE_TAKEN if ours < 0 else Cause.MAYBE_KNOCKED, figure=grip.figure)
         names = {str(number): name for number, name in enumerate(seats.hours)}
-        question = rename_players(explain_difference(verdict, runner_up.verdict), names)
+        question = rename_players(explain_difference(verdict, other.verdict), names)
         assert isinstance(question, Reason)
         return question
 
     def _emit(self, grip: Grip, grab: Grab, confidence: float, probability: float, verdict: Verdict) -> Grab:
         """Give a grab its player's name, its evidence and its uncertainty."""
-        seats, ticks = self._context.seats, self._context.ticks
+        seats = self._context.seats
         if grab is verdict.right:
             self.answered = True
-            seats.observe_win(self.turn.flip.at, grip.bearings, _holding_hands(grip))
-        evidence = grab_evidence(grip, player := seats.name(grab.player), ticks, seats)
+            seats.observe_win(self.turn.flip.at, grip)
+        evidence = self._context.reaches.evidence(grip, player := seats.name(grab.player), seats)
         evidence["confidence"], evidence["ruling"] = round(confidence, 4), round(probability, 4)
         uncertainty = float(np.ptp(grip.quantiles(np.array([0.16, 0.84])))) / 2 + 2 * GRIP_ERROR_S
         # Without `until`, the rules take a figure to be put down before its player's next grab.
         holds_two = any(other.player == grab.player and grab.at < other.at < grip.until for other in self._grabs)
-        until = round(min(grip.until, ticks[-1].time), 3) if holds_two else None
+        put_down = grip.until if grip.until < math.inf else self._grabs[-1].at + GRIP_DELAY_S
+        until = round(put_down, 3) if holds_two else None
         self._held += [] if holds_two else [grab]
         # A late grab has no part in this ruling, but it may have if the card is corrected.
         late = grab.at - uncertainty > verdict.closed_at and confidence < REVIEW_THRESHOLD
@@ -214,11 +216,4 @@ def _calibrate(probability: float) -> float:
 
 
 def _match(grab: Grab, grips: Sequence[Grip]) -> Grip | None:
-    return next((grip for grip in grips if grip.figure is grab.figure and abs(grip.at - grab.at) < SAME_GRIP_S), None)
-
-
-def _holding_hands(grip: Grip) -> list[Hand]:
-    """The sightings of the hand that holds a grip's figure."""
-    token, radius = TOKEN[grip.figure], HOLDING_MM * grip.tick.window.px_per_mm
-    hands = ((hand, tick.position(token)) for tick in grip.held[::2] for hand in segment_hands(tick))
-    return [hand for hand, figure_at in hands if hand.holding > LIKELY and abs(hand.grip - figure_at) < radius]
+    return next((grip for grip in grips if grip.is_at(grab.figure, grab.at)), None)

@@ -4,24 +4,27 @@ It runs the detector on the ticks' images, since the detector can place a hand t
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from referee.media import Frame
+from referee.rules import Figure
 from referee.rules.evidence import GrabEvidence
 from referee.vision.detect import channels
 from referee.vision.detect.detector import bearing, detect
-from referee.vision.detect.observation import HAND, Detection
+from referee.vision.detect.observation import HAND
 from referee.vision.geometry import Similarity, as_json, median
 from referee.vision.inference import softmax
+from referee.vision.spot.hands import DIRECTIONS
 from referee.vision.spot.outputs import PX_PER_MM, RATE, SIDE
 from referee.vision.spot.peaks import TOKEN, Grip
 from referee.vision.spot.spotter import Tick
 
-from .scenes import DIRECTIONS
+from .seat_filter import gaussian
 from .seats import Seats
 
 #: Hands are tracked from and to so many seconds after a grip, within a radius of the figure that takes in a wrist.
@@ -48,6 +51,15 @@ AIMED_MM, NEARER_MM = 85, 10
 ERROR_S, ERROR_MM = 0.07, 15
 
 
+class NearHand(NamedTuple):
+    """`at` is in the frame's pixels. Its seat has a distribution by the arm's direction, and one by the spotter."""
+
+    at: complex
+    to_shoulder: complex
+    pointing: np.ndarray
+    bearings: np.ndarray
+
+
 class Sighting(NamedTuple):
     """`at` is in millimetres from where the figure stood. `probability` is that of the seat it was assigned to."""
 
@@ -60,22 +72,40 @@ class Sighting(NamedTuple):
 Track = dict[float, Sighting]
 
 
-def detect_hands_around(grip: Grip, ticks: Sequence[Tick]) -> dict[Tick, list[Detection]]:
-    """The hands in each tick around a grip, in millimetres from the centre of the window. The ticks cache them."""
-    around = [tick for tick in ticks if SINCE_S <= tick.time - grip.at <= UNTIL_S]
-    for tick in (tick for tick in around if grip.figure not in tick.hands_near):
-        at, radius = SIDE * tick.window.fraction(grip.origin), RADIUS_MM * PX_PER_MM
-        box = at.real - radius, at.imag - radius, at.real + radius, at.imag + radius
-        seen = detect(Frame.from_picture(tick.image), box, channels.PX_PER_MM, np.ones(3), {})
-        to_mm = Similarity(PX_PER_MM, SIDE * (0.5 + 0.5j)).inverse
-        tick.hands_near[grip.figure] = [hand.transformed(to_mm) for hand in seen.of(HAND, MIN_HAND_SCORE)]
-    return {tick: tick.hands_near[grip.figure] for tick in around}
+class Reaches:
+    """Keeps the hands around each grip for as long as that is in use, so that its ticks' images can be dropped."""
+
+    def __init__(self) -> None:
+        self._in_tick: WeakKeyDictionary[Tick, dict[Figure, list[NearHand]]] = WeakKeyDictionary()
+        self._around: WeakKeyDictionary[Grip, dict[float, list[NearHand]]] = WeakKeyDictionary()
+
+    def observe(self, grip: Grip, ticks: Sequence[Tick]) -> None:
+        around = {t: self._in_tick.setdefault(t, {}) for t in ticks if SINCE_S <= t.time - grip.at <= UNTIL_S}
+        for tick in (tick for tick, hands in around.items() if grip.figure not in hands):
+            around[tick][grip.figure] = _detect_hands(tick, grip.origin)
+        self._around[grip] = {tick.time: hands[grip.figure] for tick, hands in around.items()}
+
+    def evidence(self, grip: Grip, player: str, seats: Seats) -> GrabEvidence:
+        return grab_evidence(grip, player, self._around.get(grip, {}), seats)
 
 
-def grab_evidence(grip: Grip, player: str, ticks: Sequence[Tick], seats: Seats) -> GrabEvidence:
+def _detect_hands(tick: Tick, origin: complex) -> list[NearHand]:
+    at, radius, hands = SIDE * tick.window.fraction(origin), RADIUS_MM * PX_PER_MM, []
+    box = at.real - radius, at.imag - radius, at.real + radius, at.imag + radius
+    seen = detect(Frame.from_picture(tick.image), box, channels.PX_PER_MM, np.ones(3), {})
+    for found in seen.of(HAND, MIN_HAND_SCORE):
+        hand = found.transformed(Similarity(PX_PER_MM, SIDE * (0.5 + 0.5j)).inverse)
+        arm = (found.at + ALONG_ARM_MM * PX_PER_MM * hand.to_shoulder) / SIDE
+        rows, columns = (np.array([arm.imag, arm.real]).clip(0, 0.99) * len(tick.arms[0])).astype(int)
+        pointing = gaussian(np.array(bearing(hand, tick.window.cos_tilt)), DIRECTIONS, ARM_DEGREES)
+        bearings = softmax(tick.arms[1:, rows, columns].T).mean(0)
+        hands.append(NearHand(tick.window.pixel(found.at / SIDE), hand.to_shoulder, pointing, bearings))
+    return hands
+
+
+def grab_evidence(grip: Grip, player: str, hands: Mapping[float, Sequence[NearHand]], seats: Seats) -> GrabEvidence:
     """Where the figure stood, when each hand that went for it arrived, and the speed of the fastest hand."""
-    hands = detect_hands_around(grip, ticks)
-    tracks, times = _tracks(grip, hands, seats), [tick.time for tick in hands]
+    tracks, times = _tracks(grip, hands, seats), list(hands)
     speed = round(max(map(_speed, tracks.values()), default=0))
     evidence, own = GrabEvidence(place=as_json(grip.origin), speed=speed, rivals={}), tracks.pop(player, {})
     closing = {at: seen.at for at, seen in own.items() if -CLOSING_S < at - grip.at < 1 / RATE}
@@ -91,32 +121,22 @@ def grab_evidence(grip: Grip, player: str, ticks: Sequence[Tick], seats: Seats) 
     return evidence
 
 
-def _tracks(grip: Grip, hands: dict[Tick, list[Detection]], seats: Seats) -> dict[str, Track]:
+def _tracks(grip: Grip, hands: Mapping[float, Sequence[NearHand]], seats: Seats) -> dict[str, Track]:
     tracks: dict[str, Track] = {}
-    for tick, found in hands.items():
-        origin = (grip.origin - tick.window.centre) / tick.window.px_per_mm
-        for hand in sorted(found, key=lambda hand: -abs(hand.at - origin)):
-            probabilities = _seat_probabilities(hand, tick, seats)
-            sighting = Sighting(hand.at - origin, hand.to_shoulder, float(probabilities.max()))
-            tracks.setdefault(seats.name(int(probabilities.argmax())), {})[tick.time] = sighting
+    for time, found in hands.items():
+        for hand in sorted(found, key=lambda hand: -abs(hand.at - grip.origin)):
+            odds = np.sqrt(seats.probabilities(hand.pointing)) * seats.probabilities(hand.bearings)
+            at = (hand.at - grip.origin) / grip.window.px_per_mm
+            sighting = Sighting(at, hand.to_shoulder, float(odds.max() / odds.sum()))
+            tracks.setdefault(seats.name(int(odds.argmax())), {})[time] = sighting
     return tracks
-
-
-def _seat_probabilities(hand: Detection, tick: Tick, seats: Seats) -> np.ndarray:
-    """Combine the detector's direction of an arm with the spotter's bearing for it."""
-    degrees = np.angle(DIRECTIONS / bearing(hand, tick.window.cos_tilt), deg=True)
-    arm = (hand.at + ALONG_ARM_MM * hand.to_shoulder) * PX_PER_MM / SIDE + 0.5 + 0.5j
-    rows, columns = (np.array([arm.imag, arm.real]).clip(0, 0.99) * len(tick.arms[0])).astype(int)
-    odds = np.sqrt(seats.probabilities(np.exp(-((degrees / ARM_DEGREES) ** 2) / 2)))
-    odds *= seats.probabilities(softmax(tick.arms[1:, rows, columns].T).mean(0))
-    return odds / odds.sum()
 
 
 def _rival_arrival(track: Track, times: Sequence[float], grip: Grip) -> tuple[float, float] | None:
     """The arrival of a hand whose first reach for any figure was for this one."""
-    positions = [grip.tick.position(token, origin=True) for figure, token in TOKEN.items() if figure is not grip.figure]
-    others = (np.array(positions) - grip.origin) / grip.tick.window.px_per_mm
-    down = 1j * ABOVE_MM * math.sqrt(max(1 - grip.tick.window.cos_tilt**2, 0))
+    positions = [grip.places[token] for figure, token in TOKEN.items() if figure is not grip.figure]
+    others = (np.array(positions) - grip.origin) / grip.window.px_per_mm
+    down = 1j * ABOVE_MM * math.sqrt(max(1 - grip.window.cos_tilt**2, 0))
     for start, first in track.items():
         stop = [seen for at, seen in track.items() if 0 <= at - start < STOP_S and abs(seen.at - first.at) < JITTER_MM]
         if len(stop) < STOP_SIGHTINGS or np.mean([seen.probability for seen in stop]) < MIN_RIVAL_PROBABILITY:

@@ -2,14 +2,16 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from referee.rules import Cause, Doubt, Event, Figure, Flip, Reason, Removal, View
 from referee.rules.evidence import FlipEvidence, ViewEvidence
 from referee.vision.detect.observation import LIKELY, Detection, Observation
 from referee.vision.geometry import as_json
+from referee.vision.spot.hands import Hand
 from referee.vision.spot.outputs import HELD, IGNORED_TICKS, LENGTH
-from referee.vision.spot.peaks import TOKEN, Grip, Peak, find_events
+from referee.vision.spot.peaks import PLAUSIBLE_GRIP, TOKEN, Grip, Peak, find_events
+from referee.vision.spot.spotter import Tick
 
 from .flips import EARLY_GRIP_S, LATE_GRIP_S, MAX_ANSWER_S, READING_S, FlipSelector, Hypothesis, Source
 from .grabs import FINAL_AFTER_S, REVIEW_THRESHOLD, Context, GrabDecider
@@ -19,7 +21,9 @@ from .scenes import Scene
 
 #: Scenes, flips and grips are kept this long: for the slowest answer, and what follows it.
 HISTORY_S = 2 * MAX_ANSWER_S
-#: Offline, decisions advance by at most this, so that nothing leaves the history undecided when a clip spans a pause.
+#: Live, the seats also learn from so many grips before those.
+EARLIER_GRIPS = 80
+#: Offline, flips advance by at most this, so that nothing leaves the history undecided when a clip spans a pause.
 STEP_S = 5.0
 #: A flip or a grip this probable needs no more evidence.
 CERTAIN = 0.98
@@ -35,15 +39,21 @@ REACHING_MM, REACHING_S = 65, 0.4
 
 
 class RoundTracker:
-    """Append the detector's results to `observations`, and call `update` whenever more ticks have been scored."""
+    """Append the detector's results to `observations`, and call `update` whenever more ticks have been scored.
 
-    def __init__(self, context: Context) -> None:
+    Offline, grabs and views wait for `finish`, so that the whole game tells whose each arm is.
+    """
+
+    def __init__(self, context: Context, ticks: Sequence[Tick]) -> None:
+        self._ticks = ticks
         self.observations: deque[Observation] = deque()
         self._scenes: deque[Scene] = deque()
         self._context, self._selector = context, FlipSelector(context.settings, self._scenes, context.use_answer_prior)
         self._peaks: list[Peak] = []
         self._grips: list[Grip] = []
-        self._rounds: deque[GrabDecider] = deque(maxlen=2)
+        self._earlier_grips: deque[Grip] = deque(maxlen=None if context.offline else EARLIER_GRIPS)
+        self._rounds: deque[GrabDecider] = deque(maxlen=None if context.offline else 2)
+        self._unnamed_views: list[tuple[View, list[Hand]]] = []
         self._next_flip_at, self._turned_degrees = math.inf, 0.0
         self._final_until = self._viewed_until = self._card_seen_at = -math.inf
         self._card_at: complex | None = None
@@ -60,7 +70,7 @@ class RoundTracker:
 
     def update(self, now: float, final_until: float) -> Iterator[Event]:
         """Decide what is due, given that ticks until `now` are scored, and that those until `final_until` are final."""
-        while self._context.offline and self.observations and self._context.ticks:
+        while self._context.offline and self.observations and self._ticks:
             if (step := max(self._final_until + STEP_S, self.observations[0].time - 1e-3)) >= final_until:
                 break
             yield from self._step(now, step)
@@ -68,6 +78,8 @@ class RoundTracker:
 
     def finish(self) -> Iterator[Event]:
         yield from self.update(math.inf, math.inf)
+        self._context.seats.fit()
+        yield from self._decide([*self._earlier_grips, *self._grips], math.inf, math.inf)
         if self._rounds and not (last := self._rounds[-1]).answered and last.turn.removed_at == math.inf:
             card = last.turn.flip.card
             if card and self._is_reached_for(card.answer):
@@ -87,7 +99,19 @@ class RoundTracker:
         yield from self._views(self._next_flip_at)
         if self._rounds and final_until == math.inf:
             self._rounds[-1].turn.next_flip_at = self._scenes[-1].time + FINAL_AFTER_S
-        grips = [grip for grip in self._grips if grip.at < self._next_flip_at - EARLY_GRIP_S]
+        if not self._context.offline:
+            yield from self._decide(
+                [g for g in self._grips if g.at < self._next_flip_at - EARLY_GRIP_S], now, final_until
+            )
+
+    def _decide(self, grips: Sequence[Grip], now: float, final_until: float) -> Iterator[Event]:
+        """Yield what names a player: the views with their hands, and the grabs."""
+        seats, views, self._unnamed_views = self._context.seats, self._unnamed_views, []
+        for view, hands in views:
+            owners = [(seats.probabilities(hand.bearings), as_json(hand.grip)) for hand in hands if seats.hours]
+            named = [[seats.name(int(p.argmax())), *grip] for p, grip in owners if p.max() > MIN_SEAT_PROBABILITY]
+            view.evidence["hands"] = named
+            yield view
         for decider in self._rounds:
             yield from decider.update(grips, now, final_until)
 
@@ -100,7 +124,7 @@ class RoundTracker:
         return now - max(before - now, 0) < REACHING_MM
 
     def _add_scenes(self, until: float) -> None:
-        ticks, scenes = self._context.ticks, self._scenes
+        ticks, scenes = self._ticks, self._scenes
         while ticks and self.observations and self.observations[0].time <= until:
             seen = self.observations.popleft()
             tick = next((tick for tick in reversed(ticks) if tick.time <= seen.time), ticks[0])
@@ -112,11 +136,17 @@ class RoundTracker:
 
     def _refresh_events(self) -> None:
         """Decode the flips and grips again in the ticks that may have changed, and keep the earlier ones."""
-        ticks = list(self._context.ticks)[-2 * LENGTH - IGNORED_TICKS :]
+        ticks = list(self._ticks)[-2 * LENGTH - IGNORED_TICKS :]
         since = ticks[IGNORED_TICKS].time if len(ticks) > 2 * LENGTH else -math.inf
         oldest, (peaks, grips) = self._scenes[-1].time - HISTORY_S, find_events(ticks)
         self._peaks = [p for p in self._peaks if oldest < p.at < since] + [p for p in peaks if p.at >= since]
-        self._grips = [g for g in self._grips if oldest < g.at < since] + [g for g in grips if g.at >= since]
+        grips = [grip for grip in grips if grip.at >= since]
+        for grip in (grip for grip in grips if grip.probability > PLAUSIBLE_GRIP):
+            self._context.reaches.observe(grip, self._ticks)
+        grips = [grip for grip in self._grips if grip.at < since] + grips
+        self._earlier_grips += (grip for grip in grips if grip.at <= oldest)
+        self._grips = [grip for grip in grips if grip.at > oldest]
+        self._context.seats.set_grips([*self._earlier_grips, *self._grips])
 
     def _grip_times(self, flip: Hypothesis) -> list[float]:
         """The times of the likely grips since a flip."""
@@ -136,6 +166,7 @@ class RoundTracker:
         at, reading = round(found.at, 3), found.reading
         if self._rounds:
             self._rounds[-1].turn.next_flip_at = at
+        if self._rounds and not self._context.offline:
             yield from self._rounds[-1].update(self._grips, now, max(self._final_until, at + FINAL_AFTER_S))
         evidence, doubt = FlipEvidence(), None
         if reading:
@@ -165,7 +196,7 @@ class RoundTracker:
         """A figure that is too faint to see was still there if it is then taken, and no hand has brought it."""
         around = [scene for scene in self._scenes if -MISSING_S / 2 < scene.time - at < MISSING_S]
         taken = next((g.at for g in self._grips if g.figure is figure and g.probability > CERTAIN and g.at > at), at)
-        ticks = (tick for tick in self._context.ticks if at < tick.time + MISSING_S / 2 < taken)
+        ticks = (tick for tick in self._ticks if at < tick.time + MISSING_S / 2 < taken)
         stood = taken > at and all(tick.logits[TOKEN[figure], HELD] < 0 for tick in ticks)
         return bool(around) and not stood and not any(figure in scene.standing for scene in around)
 
@@ -174,18 +205,15 @@ class RoundTracker:
         return at is None or any(scene.mm(face.at - at) < 2 * SAME_CARD_MM for scene in later for face in scene.faces)
 
     def _views(self, until: float) -> Iterator[Event]:
-        """Yield a view of each new scene before that time, and the removal of the card in play."""
-        seats = self._context.seats
+        """Make a view of each new scene before that time, and yield the removal of the card in play."""
         for scene in (scene for scene in self._scenes if self._viewed_until < scene.time < until):
             self._viewed_until, face = scene.time, self._card_in_play(scene)
-            owners = [(seats.probabilities(hand.bearings), as_json(hand.grip)) for hand in scene.hands if seats.hours]
             evidence = ViewEvidence(
                 px_per_mm=round(scene.window.px_per_mm, 2),
                 figures={figure: as_json(at) for figure, at in scene.standing.items()},
-                hands=[[seats.name(int(p.argmax())), *grip] for p, grip in owners if p.max() > MIN_SEAT_PROBABILITY],
                 card=[as_json(corner) for corner in face.corners] if face else None,
             )
-            yield View(round(scene.time, 3), evidence)
+            self._unnamed_views.append((View(round(scene.time, 3), evidence), scene.hands))
             if self._card_at is not None and (face or scene.is_occluded(self._card_at)):
                 self._card_at, self._card_seen_at = face.at if face else self._card_at, scene.time
             elif self._card_at is not None:

@@ -1,139 +1,112 @@
-"""Assigns a hand to a seat, by the bearing that the spotter gives it and by the colours of each seat's arms."""
+"""The players' seats, as stated or as found, and whose each grip or hand is."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from referee.rules import MAX_PLAYERS
+from referee.rules import MAX_PLAYERS, Figure
+from referee.vision.detect.observation import LIKELY
 from referee.vision.geometry import degrees_between, from_hour, to_hour
+from referee.vision.spot.hands import ADJACENT, DIRECTIONS, Hand
+from referee.vision.spot.peaks import PLAUSIBLE_GRIP, Grip
 
-from .scenes import DIRECTIONS, Hand
+from .seat_filter import SeatFilter, bearing_likelihoods
 
-#: A player's bearing is a mixture of two Gaussians around their seat: a narrow one, and a wide one with this weight.
-SPREAD_DEGREES, OUTLIER_DEGREES, OUTLIER_WEIGHT = 7, 30, 0.02
-#: A hand this far from every seat that was found belongs to a new one. Grips' bearings are better, so they need less.
-NEW_SEAT_DEGREES, NEW_GRIP_DEGREES = 45, 26
-#: A bearing is clear if its distribution's mean vector is this long. So many clear sightings find a seat.
-MIN_CONCENTRATION, MIN_SIGHTINGS = 0.9, 5
-#: The spread of one arm's colours in CIE Lab, for the hand and then the sleeve. Shade changes lightness most.
-COLOUR_SPREAD = np.array([9.0, 3.5, 4.0, 10.0, 5.0, 5.0])
-#: The colours' likelihood is raised to this power, since overlapping hands mix their colours.
-COLOUR_POWER = 0.6
-#: A seat's colours are a moving average over about this many sightings, so that they follow the light.
-COLOUR_SIGHTINGS = 300
-#: A user's correction counts as so many sightings, and has this weight beside the seat's stated bearing.
-CORRECTION_SIGHTINGS, CORRECTION_WEIGHT = 50, 0.5
-#: A correction is learnt from if it is to one of this many latest rounds.
-MAX_ROUNDS = 100
-
-
-@dataclass(eq=False)
-class _Seat:
-    direction: complex
-    """For a seat that was found, the sum over its clear grips, or over its sightings until it has `gripped`."""
-    name: str = ""
-    gripped: bool = False
-    sums: np.ndarray = field(default_factory=lambda: np.zeros((2, len(COLOUR_SPREAD))))
-    """The weighted sum of its hands' colours, and the sum of the weights."""
+#: The spread of a hand's bearing around its seat.
+SPREAD_DEGREES = 7
+#: A bearing is clear if its distribution's mean vector is this long.
+MIN_CONCENTRATION = 0.9
+#: A player who takes nothing is found by so many clear sightings, and this share of all, this far from every seat.
+MIN_SIGHTINGS, MIN_SIGHTING_SHARE, NEW_SEAT_DEGREES = 4, 0.08, 55
 
 
 class Seats:
-    """Seats are numbered from 0. With none stated, they are found as hands come in, and named by clock position."""
+    """Seats are numbered from 0. With none stated, `fit` finds them, and names them by clock position."""
 
     def __init__(self, hours: Mapping[str, float] | None = None) -> None:
-        self._discovering = not hours
-        self._seats = [_Seat(from_hour(hour), name) for name, hour in (hours or {}).items()]
-        self._tentative: list[_Seat] = []
-        self._winning_grips: dict[float, tuple[np.ndarray, Sequence[Hand]]] = {}
-        self._corrections: dict[float, tuple[int, np.ndarray, Sequence[Hand]]] = {}
-        self._update_likelihoods()
+        self._directions = {name: from_hour(hour) for name, hour in (hours or {}).items()}
+        self._stated = np.array([*self._directions.values()])
+        self._sightings = np.zeros(len(DIRECTIONS))  # How often a hand was clearly seen at each bearing.
+        self._grips: list[Grip] = []
+        self._filter: SeatFilter | None = None
+        self._exemplars: dict[str, Grip] = {}  # A typical grip of each found seat.
+        self._wins: dict[float, tuple[Figure, float]] = {}
+        self._answers: dict[tuple[Figure, float], int] = {}
 
     @property
     def hours(self) -> dict[str, float]:
-        """Each player's clock position, as stated or as found."""
-        return {seat.name: round(to_hour(seat.direction), 1) or 12 for seat in self._seats}
+        """Each player's clock position."""
+        return {name: round(to_hour(direction), 1) or 12 for name, direction in self._directions.items()}
 
     def name(self, seat: int | str) -> str:
-        return self._seats[int(seat)].name
-
-    def merged(self) -> dict[str, str]:
-        """The seat that each belongs to. Found seats that end up close together are one player's two hands."""
-        ranked, names = sorted(self._seats, key=lambda s: (not s.gripped, -abs(s.direction))), dict[str, str]()
-        for seat in ranked:
-            first = next(s for s in ranked if degrees_between(s.direction, seat.direction) < NEW_GRIP_DEGREES)
-            names[seat.name] = names.get(first.name, seat.name)
-        return names
+        return list(self._directions)[int(seat)]
 
     def observe(self, hands: Iterable[Hand]) -> None:
-        """Learn seats and colours. Only bearings assign these hands, so that a mistake cannot reinforce itself."""
         for hand in hands:
-            if self._discovering and abs(mean := complex(hand.bearings @ DIRECTIONS)) > MIN_CONCENTRATION:
-                self._discover(mean / abs(mean))
-            for seat, probability in zip(self._seats, self.probabilities(hand.bearings), strict=True):
-                seat.sums += probability**2 * (_colour_sums(hand) - seat.sums / COLOUR_SIGHTINGS)
+            self._sightings += hand.bearings * (abs(hand.bearings @ DIRECTIONS) > MIN_CONCENTRATION)
 
-    def observe_grip(self, bearings: np.ndarray) -> None:
-        """Whoever takes a figure is a player, and gets a seat at once."""
-        if self._discovering:
-            mode, clear = complex(bearings**2 @ DIRECTIONS), abs(bearings @ DIRECTIONS) > MIN_CONCENTRATION
-            self._discover(MIN_SIGHTINGS * mode / abs(mode), clear_grip=clear)
+    def set_grips(self, grips: Iterable[Grip]) -> None:
+        """Give the grips to learn from, in time order, in place of any earlier ones."""
+        self._grips, self._filter = [grip for grip in grips if grip.probability > PLAUSIBLE_GRIP], None
 
-    def observe_win(self, flipped_at: float, bearings: np.ndarray, hands: Sequence[Hand]) -> None:
-        """Keep the grip that took a round's answer, for `correct`."""
-        self._winning_grips = dict([*self._winning_grips.items(), (flipped_at, (bearings, hands))][-MAX_ROUNDS:])
+    def observe_win(self, flipped_at: float, grip: Grip) -> None:
+        """Note the grip that took a round's answer, for `correct`."""
+        self._wins[flipped_at] = grip.figure, grip.at
 
     def correct(self, flipped_at: float, winner: str | None) -> None:
-        """Update the priors from a user's answer on who won a round. It replaces any earlier one on that round."""
-        if grip := self._winning_grips.get(flipped_at):
-            self._corrections.pop(flipped_at, None)
-            for number, probability in enumerate(self.probabilities(grip[0])):
-                if self.name(number) == winner and probability > OUTLIER_WEIGHT:  # Or else it was another's grip.
-                    self._corrections[flipped_at] = number, *grip
-            self._update_likelihoods()
+        """Learn from a user's answer on who won a round. It replaces any earlier one on that round."""
+        if flipped_at in self._wins and self._stated.size:
+            self._answers[self._wins[flipped_at]] = list(self.hours).index(winner) if winner in self.hours else -1
+            self._filter = None
 
-    def probabilities(self, bearings: np.ndarray, hands: Sequence[Hand] = ()) -> np.ndarray:
-        """Each seat's probability, for a hand with those bearings of which `hands` are sightings."""
-        odds = self._likelihoods @ bearings
-        if hands and len(odds) > 1:
-            sums = np.array([seat.sums for seat in self._seats])
-            for number, _, sightings in self._corrections.values():
-                sums[number] += sum(map(_colour_sums, sightings)) * CORRECTION_SIGHTINGS / max(len(sightings), 1)
-            with np.errstate(invalid="ignore"):
-                errors = np.array([hand.colours for hand in hands])[:, None] - sums[:, 0] / sums[:, 1]
-            distances = np.square(errors / COLOUR_SPREAD).reshape(len(hands), -1, 2, 3).sum(-1)
-            densities = np.nan_to_num((1 + distances / 3) ** -3, nan=0.05).prod(-1) + 1e-5  # Student's t.
-            shares = densities / densities.sum(1, keepdims=True) + 0.03
-            odds = odds * np.exp(COLOUR_POWER * np.log(shares).sum(0) / max(len(hands), 3))
-        return odds / odds.sum() if odds.size else odds
+    def fit(self) -> SeatFilter:
+        """Learn from the hands and the grips so far."""
+        if self._filter is None:
+            answers = {grip: seat for grip in self._grips for won, seat in self._answers.items() if grip.is_at(*won)}
+            self._filter = SeatFilter(self._stated, self._sightings, self._grips, answers)
+            if not self._stated.size:
+                self._find_seats(self._filter)
+        return self._filter
 
-    def _discover(self, direction: complex, clear_grip: bool = False) -> None:
-        gaps = {seat: degrees_between(direction, seat.direction) for seat in self._seats + self._tentative}
-        near = (s for s in gaps if gaps[s] < (NEW_GRIP_DEGREES if clear_grip and s.gripped else NEW_SEAT_DEGREES))
-        if not (seat := min(near, key=lambda seat: (seat in self._tentative, gaps[seat]), default=None)):
-            self._tentative.append(seat := _Seat(0j))
-        if clear_grip == seat.gripped:
-            seat.direction += direction
-        elif clear_grip:
-            seat.direction, seat.gripped = direction, True
-        if not seat.name and round(abs(seat.direction)) >= MIN_SIGHTINGS and len(self._seats) < MAX_PLAYERS:
-            hours = sorted(range(1, 13), key=lambda hour: degrees_between(from_hour(hour), seat.direction))
-            seat.name = next(name for hour in hours if (name := f"{hour} o'clock") not in self.hours)
-            self._tentative.remove(seat)
-            self._seats.append(seat)
-        self._update_likelihoods()
+    def owner(self, grip: Grip) -> np.ndarray:
+        """Each seat's probability of a grip. What is left of 1 is that of a player who has not been found."""
+        if self._stated.size:
+            return self.fit().owner(grip)
+        fitted = self.fit()
+        found = dict(zip(self._exemplars, fitted.same_player(grip, [*self._exemplars.values()]), strict=True))
+        together = np.array([found.get(name, 0) for name in self._directions])
+        odds = together + 1e-3 * self.probabilities(grip.bearings)  # For a grip that is unlike all of them.
+        return odds / max(odds.sum(), 1)
 
-    def _update_likelihoods(self) -> None:
-        """Compute the (seats, BEARINGS) distribution of each seat's bearings. A merged seat gets no more hands."""
-        degrees = np.angle(np.outer([seat.direction for seat in self._seats], DIRECTIONS.conj()), deg=True)
-        near, far = (np.exp(-((degrees / spread) ** 2) / 2) for spread in (SPREAD_DEGREES, OUTLIER_DEGREES))
-        mixture = near / near.sum(1, keepdims=True) + OUTLIER_WEIGHT * far / far.sum(1, keepdims=True) + 1e-4
-        for number, bearings, _ in self._corrections.values():
-            mixture[number] += CORRECTION_WEIGHT * bearings
-        self._likelihoods = mixture / mixture.sum(1, keepdims=True)
-        merged = self.merged() if self._discovering else {}
-        self._likelihoods[[merged.get(seat.name, seat.name) != seat.name for seat in self._seats]] = 0
+    def probabilities(self, bearings: np.ndarray) -> np.ndarray:
+        """Each seat's probability of a hand with those bearings."""
+        odds = bearing_likelihoods(np.array([*self._directions.values()]), SPREAD_DEGREES) @ bearings
+        return odds / odds.sum()
 
+    def _find_seats(self, fitted: SeatFilter) -> None:
+        """Cluster the grips around exemplars, and add the players who have only been seen."""
+        means = np.array([grip.bearings @ DIRECTIONS for grip in self._grips], complex)
+        same = np.reshape([fitted.same_player(grip, self._grips) for grip in self._grips], (len(means), len(means)))
+        found: dict[int, complex] = {}
+        for index in np.argsort(-np.square(same).sum(1) * abs(means)):
+            if same[index, list(found)].sum() < LIKELY:
+                found[index] = same[:, index] ** 2 @ means
+        self._exemplars = {}
+        for index in sorted(found, key=lambda index: min(self._gaps(found[index]).values(), default=180)):
+            free = {name: gap for name, gap in self._gaps(found[index]).items() if name not in self._exemplars}
+            if name := min(free, key=free.__getitem__, default=None) or self._new_name(found[index]):
+                self._directions[name], self._exemplars[name] = found[index], self._grips[index]
+        for near in sorted(self._sightings * ADJACENT, key=sum, reverse=True):
+            enough = near.sum() >= max(MIN_SIGHTINGS, MIN_SIGHTING_SHARE * self._sightings.sum())
+            if enough and not self._gaps(direction := near @ DIRECTIONS) and (name := self._new_name(direction)):
+                self._directions[name] = direction
 
-def _colour_sums(hand: Hand) -> np.ndarray:
-    return np.array([np.nan_to_num(hand.colours), ~np.isnan(hand.colours)])
+    def _gaps(self, direction: complex) -> dict[str, float]:
+        """The degrees to each seat that a direction may belong to."""
+        gaps = {name: degrees_between(direction, seat) for name, seat in self._directions.items()}
+        return {name: gap for name, gap in gaps.items() if gap < NEW_SEAT_DEGREES}
+
+    def _new_name(self, direction: complex) -> str | None:
+        hours = sorted(range(1, 13), key=lambda hour: degrees_between(from_hour(hour), direction))
+        names = (name for hour in hours if (name := f"{hour} o'clock") not in self._directions)
+        return next(names) if len(self._directions) < MAX_PLAYERS else None

@@ -10,32 +10,36 @@ import numpy as np
 from referee.rules import Figure
 from referee.vision.inference import sigmoid, softmax
 
-from .outputs import FLIP, HELD, IGNORED_TICKS, NEAR, NEAR_TICKS, RATE, SEAT, TIDYING, TUG, WHEN
-from .spotter import Tick
+from .hands import holder_colours
+from .outputs import FLIP, HELD, IGNORED_TICKS, NEAR, NEAR_TICKS, RATE, SEAT, TIDYING, TOKENS, TUG, WHEN
+from .spotter import Tick, Window
 
 MIN_PROBABILITY = 0.01
 #: Training spreads an event's label over two ticks, which widens its distribution by about this.
 LABEL_SPREAD_S = 0.04
-#: The arm that holds a figure is evidence of the seat for this many ticks after the grip.
-HOLDING_TICKS = RATE
+#: The arm that holds a figure is evidence of the seat for up to this many ticks, which mostly see it put back.
+HOLDING_TICKS = 5 * RATE
+#: A grip above POSSIBLE_GRIP delays a verdict. One above PLAUSIBLE_GRIP may close a round, and shows a player's arm.
+POSSIBLE_GRIP, PLAUSIBLE_GRIP = 0.05, 0.3
+#: Two estimates of a grip on one figure that are this close are of the same grip.
+SAME_GRIP_S = 0.5
 TOKEN = {figure: token for token, figure in enumerate(Figure)}
 
 
 @dataclass(frozen=True, eq=False)
 class Peak:
-    """An event that may have happened. `weights` is the distribution of its time over `ticks`."""
+    """An event that may have happened. `weights` is the distribution of its time over `times`."""
 
     probability: float
-    ticks: Sequence[Tick]
+    times: np.ndarray
     weights: np.ndarray
+    window: Window
+    places: Sequence[complex]
+    """The frame's pixel at which each figure last stood, and then that of the flipped card."""
 
     @cached_property
     def at(self) -> float:
         return float(self._raw_quantiles(np.array(0.5)))
-
-    @property
-    def tick(self) -> Tick:
-        return self.ticks[int(self.weights.argmax())]
 
     def quantiles(self, levels: np.ndarray) -> np.ndarray:
         """The times by which the event has happened with those probabilities."""
@@ -43,7 +47,7 @@ class Peak:
         return self.at + offsets - offsets.clip(-LABEL_SPREAD_S, LABEL_SPREAD_S)
 
     def _raw_quantiles(self, levels: np.ndarray) -> np.ndarray:
-        return np.interp(levels, self.weights.cumsum() - self.weights / 2, [tick.time for tick in self.ticks])
+        return np.interp(levels, self.weights.cumsum() - self.weights / 2, self.times)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,14 +58,18 @@ class Grip(Peak):
     tug_probability: float
     bearings: np.ndarray
     """(BEARINGS,): the distribution of its player's seat."""
-    held: Sequence[Tick]
-    """The ticks just after it in which the figure is held."""
+    colours: np.ndarray
+    """(2, 3): those of its arm's skin and sleeve."""
     until: float
 
     @property
     def origin(self) -> complex:
         """The frame's pixel at which the figure stood."""
-        return self.tick.position(TOKEN[self.figure], origin=True)
+        return self.places[TOKEN[self.figure]]
+
+    def is_at(self, figure: Figure, at: float) -> bool:
+        """Whether this is the grip on that figure that was estimated to be at that time."""
+        return self.figure is figure and abs(self.at - at) < SAME_GRIP_S
 
 
 def find_events(ticks: Sequence[Tick]) -> tuple[list[Peak], list[Grip]]:
@@ -72,12 +80,19 @@ def find_events(ticks: Sequence[Tick]) -> tuple[list[Peak], list[Grip]]:
             mean, first = weights @ own[span], span.start + int(weights.argmax()) + 2
             released = first + 1 + np.flatnonzero(own[first + 1 :, HELD] < 0)
             held = slice(first, min([first + HOLDING_TICKS, *released[:1]]))
-            seat = (mean[SEAT] + own[held, SEAT].mean(0)) / 2 if ticks[held] else mean[SEAT]
+            bearings = softmax((mean[SEAT] + own[held, SEAT].mean(0)) / 2 if ticks[held] else mean[SEAT])
             until = ticks[released[0]].time - 0.5 / RATE if released.size else math.inf
             probability, tug = float(probability * sigmoid(-mean[TIDYING])), float(sigmoid(mean[TUG]))
-            grips.append(Grip(probability, ticks[span], weights, figure, tug, softmax(seat), ticks[held], until))
-    flips = [Peak(probability, ticks[span], weights) for probability, span, weights in _peaks(logits[:, FLIP])]
+            colours = holder_colours(ticks[held][::2] if probability > POSSIBLE_GRIP else (), token, bearings)
+            grips.append(Grip(probability, *_located(ticks[span], weights), figure, tug, bearings, colours, until))
+    flips = [Peak(chance, *_located(ticks[span], weights)) for chance, span, weights in _peaks(logits[:, FLIP])]
     return sorted(flips, key=lambda flip: flip.at), sorted(grips, key=lambda grip: grip.at)
+
+
+def _located(ticks: Sequence[Tick], weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, Window, list[complex]]:
+    """A peak's times, weights, window and places. It keeps no tick, so that a whole game's peaks are small."""
+    tick, times = ticks[int(weights.argmax())], np.array([tick.time for tick in ticks])
+    return times, weights, tick.window, [tick.position(token, origin=token != FLIP) for token in range(TOKENS)]
 
 
 def _peaks(logits: np.ndarray) -> Iterator[tuple[float, slice, np.ndarray]]:

@@ -12,7 +12,6 @@ import numpy as np
 from referee.media import Frame
 from referee.rules import Figure
 from referee.vision.detect.figure_colours import ColourModels
-from referee.vision.detect.observation import Detection
 from referee.vision.exposure import apply_gains, match_brightness
 from referee.vision.geometry import as_json, within_factor
 from referee.vision.inference import load_network, to_blob
@@ -96,8 +95,6 @@ class Tick:
     arms: np.ndarray = field(default_factory=lambda: np.zeros((1 + BEARINGS, CELLS // 2, CELLS // 2), np.float32))
     """Logits that the arm in each cell holds a figure, and of its seat's bearing."""
     weight: float = 0.0
-    hands_near: dict[Figure, list[Detection]] = field(default_factory=dict)
-    """A cache of the detector's hands around each figure."""
 
     def position(self, token: int, origin: bool = False) -> complex:
         """The frame's pixel at which a token's object is, or with `origin` at which it last stood."""

@@ -1,7 +1,6 @@
 """A ruling's probability, from made-up grips."""
 
 import math
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,16 +11,17 @@ from referee.rules.verdict import Turn
 from referee.vision.decide.draws import sample_draws
 from referee.vision.spot.outputs import RATE
 from referee.vision.spot.peaks import Grip
+from referee.vision.spot.spotter import Window
 
 TURN = Turn(Flip(0.0, next(card for card in ALL_CARDS if card.answer is Figure.GHOST)), math.inf)
+WINDOW = Window(0j, 1.0, 1.0, np.ones(3), {})
 FIRST, SECOND, EITHER = np.array([1.0, 0]), np.array([0, 1.0]), np.array([0.5, 0.5])
 
 
-def grip(figure, at, chance=1.0, spread_s=0.03):
+def grip(figure, at, chance=1.0, spread_s=0.03, bearings=None, colours=None):
     times = at + np.arange(-12, 13) / RATE
     weights = np.exp(-(((times - at) / spread_s) ** 2) / 2)
-    ticks = [SimpleNamespace(time=time) for time in times]
-    return Grip(chance, ticks, weights / weights.sum(), figure, 0.0, np.zeros(24), (), math.inf)
+    return Grip(chance, times, weights / weights.sum(), WINDOW, [0j] * 6, figure, 0.0, bearings, colours, math.inf)
 
 
 RIGHT = grip(Figure.GHOST, 2)

@@ -1,88 +1,118 @@
+"""Whose a grip is, from made-up bearings and colours."""
+
+from itertools import count
+
 import numpy as np
 import pytest
 
-from referee.vision.decide.scenes import DIRECTIONS, Hand
+from referee.rules import Figure
+from referee.vision.decide.seat_filter import gaussian
 from referee.vision.decide.seats import Seats
 from referee.vision.geometry import from_hour
+from referee.vision.spot.hands import DIRECTIONS, Hand
+from tests.vision.decide import test_draws
 
-LIGHT_IN_RED, DARK_IN_BLUE = np.array([70, 12, 18, 40, 50, 30.0]), np.array([40, 16, 24, 30, 10, -40.0])
+LIGHT_IN_RED, DARK_IN_BLUE = np.array([[70, 12, 18], [40, 50, 30.0]]), np.array([[40, 16, 24], [30, 10, -40.0]])
+UNSEEN = np.full((2, 3), np.nan)
 NEIGHBOURS = {"Ana": 5, "Ben": 6.5}
+SECONDS = count(0, 5)
 
 
-def hand(hour, colours=LIGHT_IN_RED, degrees=8):
-    bearings = np.exp(-((np.angle(DIRECTIONS / from_hour(hour), deg=True) / degrees) ** 2) / 2)
-    return Hand(0j, bearings / bearings.sum(), colours, 0.0)
+def bearings(hour, degrees=12):
+    return gaussian(np.array(from_hour(hour)), DIRECTIONS, degrees)
 
 
-def probability_of_ana(seats, seen):
-    return seats.probabilities(seen.bearings, [seen] * 4)[0]
+def hand(hour):
+    return Hand(0j, bearings(hour))
 
 
-def trained_seats():
-    seats = Seats(NEIGHBOURS)
-    seats.observe([hand(5), hand(6.5, DARK_IN_BLUE)] * 10)
+def grip(hour, colours=UNSEEN, degrees=12):
+    return test_draws.grip(Figure.GHOST, next(SECONDS), bearings=bearings(hour, degrees), colours=colours)
+
+
+def fitted(grips, hours=None, hands=()):
+    seats = Seats(hours)
+    seats.observe(hands)
+    seats.set_grips(grips)
+    seats.fit()
     return seats
 
 
+def named(seats, one):
+    """The player who would be named without a question."""
+    owner = seats.owner(one)
+    return seats.name(owner.argmax()) if owner.max() >= 0.9 else None
+
+
 def test_seats_are_found_from_hands_that_keep_coming():
-    seats = Seats()
-    seats.observe([hand(6), hand(10.2), hand(5.8)] * 6 + [hand(2)])
-    assert seats.hours == pytest.approx({"6 o'clock": 5.9, "10 o'clock": 10.2}, abs=0.11)
+    seats = fitted([], hands=[hand(6), hand(10.2), hand(5.8)] * 6 + [hand(2)])
+    assert seats.hours == pytest.approx({"6 o'clock": 5.9, "10 o'clock": 10.2}, abs=0.15)
 
 
 def test_whoever_takes_a_figure_has_a_seat_at_once():
-    seats = Seats()
-    seats.observe_grip(hand(2).bearings)
-    assert seats.hours == {"2 o'clock": 2}
+    seats = fitted([only := grip(2)])
+    assert (seats.hours, named(seats, only)) == ({"2 o'clock": 2}, "2 o'clock")
 
 
 def test_neighbours_an_hour_apart_get_a_seat_each_though_their_hands_hover_between_them():
-    seats = Seats()
-    for hour in (8.6, 9.6, 8.7, 9.5):
-        seats.observe([hand(9.1)] * 50)
-        seats.observe_grip(hand(hour).bearings)
-    assert sorted(seats.hours.values()) == pytest.approx([8.65, 9.55], abs=0.06)
+    grips = [grip(8.6, LIGHT_IN_RED), grip(9.6, DARK_IN_BLUE), grip(8.7, LIGHT_IN_RED), grip(9.5, DARK_IN_BLUE)]
+    assert sorted(fitted(grips, hands=[hand(9.1)] * 200).hours.values()) == pytest.approx([8.65, 9.55], abs=0.1)
 
 
-def test_seats_that_drift_together_are_merged_into_the_one_with_more_grips():
-    seats = Seats()
-    for hour in (9.4, 10.4, 4, 9.7, 10.2, 10.1, 5):
-        seats.observe_grip(hand(hour).bearings)
-    kept = {f"{hour} o'clock": f"{hour} o'clock" for hour in (4, 5, 10)}
-    assert seats.merged() == {**kept, "9 o'clock": "10 o'clock"}
-    assert seats.name(seats.probabilities(hand(9.4).bearings).argmax()) == "10 o'clock"
+def test_an_arm_that_may_be_a_neighbours_is_not_named_with_confidence():
+    grips = [grip(3), grip(8.6), grip(3.1), grip(8.5), grip(9.6)]
+    seats = fitted(grips)
+    assert named(seats, grips[1]) is not None
+    assert named(seats, grips[-1]) != named(seats, grips[1])
+
+
+def test_a_player_whose_first_grips_differ_has_one_seat():
+    grips = [grip(hour, LIGHT_IN_RED) for hour in (9.4, 10.4, 9.7, 10.2, 10.1)] + [grip(4, DARK_IN_BLUE)]
+    seats = fitted(grips)
+    assert [named(seats, one) for one in grips] == ["10 o'clock"] * 5 + ["4 o'clock"]
+
+
+def test_a_player_who_wins_once_late_in_a_long_game_gets_a_seat():
+    grips = [grip(*one) for one in [(6, LIGHT_IN_RED), (12, DARK_IN_BLUE)] * 30] + [late := grip(3, LIGHT_IN_RED - 25)]
+    seats = fitted(grips)
+    assert (len(seats.hours), named(seats, late)) == (3, "3 o'clock")
+
+
+def test_found_seats_keep_their_names_and_numbers_when_a_neighbour_joins():
+    first, joined = [grip(6.4, LIGHT_IN_RED), grip(12)], [grip(7.9, DARK_IN_BLUE) for _ in range(4)]
+    before = list((seats := fitted(first)).hours)
+    seats.set_grips([*first, *joined, last := grip(6.8, LIGHT_IN_RED)])
+    assert (named(seats, last), list(seats.hours)) == ("6 o'clock", [*before, "8 o'clock"])
 
 
 def test_a_players_other_hand_gets_no_seat():
-    seats = Seats()
-    seats.observe_grip(hand(6).bearings)
-    seats.observe([hand(7.1)] * 50)
-    assert seats.hours == {"6 o'clock": 6}
+    assert fitted([grip(6)], hands=[hand(7.1)] * 50).hours == {"6 o'clock": 6}
 
 
-def test_an_unclear_grip_neither_moves_a_seat_nor_makes_one_beside_it():
-    seats = Seats()
-    seats.observe_grip(hand(6).bearings)
-    seats.observe_grip(hand(7, degrees=35).bearings)
-    assert seats.hours == {"6 o'clock": 6}
+def test_an_unclear_grip_makes_no_seat_beside_its_player():
+    assert list(fitted([grip(6, LIGHT_IN_RED), grip(7, LIGHT_IN_RED, degrees=35)]).hours) == ["6 o'clock"]
 
 
-def test_an_arm_between_two_neighbours_is_known_by_its_colours():
-    assert probability_of_ana(Seats(NEIGHBOURS), hand(5.75)) == pytest.approx(0.5, abs=0.05)
-    assert probability_of_ana(trained_seats(), hand(5.75)) > 0.85
-    assert probability_of_ana(trained_seats(), hand(5.75, DARK_IN_BLUE)) < 0.15
+@pytest.mark.parametrize(("colours", "player"), [(UNSEEN, None), (LIGHT_IN_RED, "Ana"), (DARK_IN_BLUE, "Ben")])
+def test_an_arm_between_two_neighbours_is_known_by_its_colours_in_later_rounds(colours, player):
+    grips = [between := grip(5.75, colours), grip(5, LIGHT_IN_RED), grip(6.5, DARK_IN_BLUE)]
+    assert named(fitted(grips, NEIGHBOURS), between) == player
 
 
 def test_colours_do_not_overrule_a_clear_bearing():
-    assert probability_of_ana(trained_seats(), hand(6.6)) < 0.2
+    grips = [grip(5, LIGHT_IN_RED), grip(8, DARK_IN_BLUE), last := grip(8, LIGHT_IN_RED)]
+    assert fitted(grips, {"Ana": 5, "Ben": 8}).owner(last)[1] > 0.8
 
 
-def test_a_correction_updates_the_seats_and_a_later_one_replaces_it():
-    seats, between = Seats(NEIGHBOURS), hand(5.75)
-    seats.observe_win(3.0, between.bearings, [between])
-    seats.correct(3.0, "Ana")
-    assert probability_of_ana(seats, between) > 0.9
-    seats.correct(3.0, "Ben")
-    assert probability_of_ana(seats, between) < 0.1
-    seats.correct(3.0, None)
-    assert probability_of_ana(seats, between) == pytest.approx(0.5, abs=0.05)
+@pytest.mark.parametrize(("stray", "player"), [(0.1, "Ben"), (0.8, None)], ids=["steady", "straying"])
+def test_a_bearing_counts_for_less_at_a_table_where_bearings_stray(stray, player):
+    others = [grip(hour + side * stray) for hour in (1, 10) for side in (-1, 1, -1, 1, 0)]
+    assert named(fitted([*others, last := grip(6.2)], NEIGHBOURS | {"Cy": 10, "Di": 1}), last) == player
+
+
+def test_an_answer_teaches_whose_arm_it_was_and_a_later_one_replaces_it():
+    seats = fitted([asked := grip(5.75, LIGHT_IN_RED), again := grip(5.75, LIGHT_IN_RED)], NEIGHBOURS)
+    seats.observe_win(3.0, asked)
+    for winner, least, most in (("Ana", 0.9, 1), ("Ben", 0, 0.1), (None, 0.35, 0.65)):
+        seats.correct(3.0, winner)
+        assert least < seats.owner(again)[0] < most
