@@ -28,8 +28,10 @@ REVIEW_THRESHOLD = 0.9
 #: Platt scaling: the slope and the bias that turn the log odds of the draws into those of being right.
 #: `calibration.evaluation.accuracy` prints them.
 CALIBRATION = (0.96, 0.27)
-#: Live, a decision this probable is made as soon as the ticks reach LOOKAHEAD_S past it, which a grip needs to show.
-EARLY_THRESHOLD, LOOKAHEAD_S = 0.95, 0.1
+#: Live, a decision that needs no review is made once the ticks reach this far past it, which a grip needs to show.
+LOOKAHEAD_S = 0.1
+#: One that was unsure then is tried again with each clip. That gives it many chances, so it must be this probable.
+RETRY_THRESHOLD = 0.95
 #: A tick's outputs are final after this long. Other decisions wait for that, and an early one is then checked.
 FINAL_AFTER_S = 1.0
 #: A grip that does not close the round is decided this long after it.
@@ -61,7 +63,7 @@ class GrabDecider:
 
     def __init__(self, flip: Flip, hypothesis: Hypothesis, selector: FlipSelector, context: Context) -> None:
         self.hypothesis, self.turn, self._selector, self._context = hypothesis, Turn(flip, math.inf), selector, context
-        self.answered, self._doubted = False, bool(flip.doubt)
+        self.answered, self._retrying, self._doubted = False, False, bool(flip.doubt)
         self._grips: list[Grip] = []
         self._grabs: list[Grab] = []  # Those that were emitted, with players named by their seats' numbers.
         self._held: list[Grab] = []
@@ -86,6 +88,9 @@ class GrabDecider:
         """Decide what is due, given that ticks until `now` are scored, and that those until `final_until` are final."""
         end = min(self.turn.next_flip_at - EARLY_GRIP_S, self.turn.removed_at)
         self._grips = [grip for grip in grips if self.turn.flip.at - EARLY_GRIP_S < grip.at < end]
+        for index, grab in enumerate(self._grabs):
+            if grip := _match(grab, grips):  # Its figure may have been put down since.
+                self._grabs[index] = replace(grab, until=max(grip.until, grab.at))
         limit = max(now - LOOKAHEAD_S + 1e-6, final_until)
         while (due := self.due_at) < math.inf and due <= limit:
             if (events := self._decide(due, final=due <= final_until)) is None:
@@ -133,7 +138,8 @@ class GrabDecider:
         announced, verdict = judge(settings, turn, self._grabs), judge(settings, turn, [*self._grabs, *new.values()])
         risks = dict(self._risks(grips, owners, draws, best, verdict))
         probability = _calibrate(math.prod(1 - risk for risk in risks.values()))
-        if probability < EARLY_THRESHOLD and not final:
+        self._retrying = not final and probability < (RETRY_THRESHOLD if self._retrying else REVIEW_THRESHOLD)
+        if self._retrying:
             return None
         message = "card at %.2f s: the ruling is %.1f%% sure so far, and is for review below %.0f%%."
         log.debug(message, turn.flip.at, 100 * probability, 100 * REVIEW_THRESHOLD)

@@ -28,8 +28,8 @@ SPACING_ERROR, MIN_ARC = 0.15, 0.7
 PRIOR_GRIPS, SPARE_GRIPS = 10, 0.04
 #: Together, all sightings of hands say as much of the seating as so many grips.
 SIGHTINGS_WORTH = 10
-#: How much two measurements of one arm differ in CIE Lab, for the skin and the sleeve. It is three times what rendered arms
-#: show, since real ones are shaded more.
+#: How much two measurements of one arm differ in CIE Lab, for the skin and the sleeve. It is three times what
+#: rendered arms show, since real ones are shaded more.
 COLOUR_SPREAD = np.array([[4.2, 1.5, 1.8], [4.5, 6.0, 6.6]])
 #: Equal colours have these log odds of being one arm's, which fall with these powers of their difference.
 COLOUR_LOG_ODDS, COLOUR_POWERS = np.array([2.3, 1.7]), np.array([1.2, 0.9])
