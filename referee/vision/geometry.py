@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .inference import softmax
+
 
 @dataclass(frozen=True)
 class Similarity:
@@ -46,6 +48,11 @@ def within_factor(one: float, other: float, factor: float) -> bool:
 
 def degrees_between(one: complex, other: complex) -> float:
     return abs(math.degrees(cmath.phase(one * other.conjugate())))
+
+
+def gaussian(centres: np.ndarray, points: np.ndarray, degrees: float | np.ndarray) -> np.ndarray:
+    """(*centres.shape, points): a distribution over the directions `points` around each of the `centres`."""
+    return softmax(-((np.angle(centres[..., None] * points.conj(), deg=True) / degrees) ** 2) / 2)
 
 
 def from_hour(hour: float) -> complex:

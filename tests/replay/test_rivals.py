@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 
 from referee.rules import Figure
-from referee.vision.decide.reaches import ARM_DEGREES, NearHand, grab_evidence
-from referee.vision.decide.seat_filter import gaussian
+from referee.vision.decide.reaches import grab_evidence
 from referee.vision.decide.seats import Seats
-from referee.vision.geometry import from_hour
-from referee.vision.spot.hands import DIRECTIONS
+from referee.vision.geometry import from_hour, gaussian
+from referee.vision.spot.arms import ARM_DEGREES, DIRECTIONS, Hand
 from referee.vision.spot.outputs import BEARINGS
 from tests.vision.decide.test_draws import grip
 
@@ -32,7 +31,7 @@ def reach(to, ends_at, stays=0.4):
 def evidence(ben, first_tick=0.0):
     def seen(name, move, time):
         pointing = gaussian(np.array(way := from_hour(SEATS[name])), DIRECTIONS, ARM_DEGREES)
-        return NearHand(move(time, way), way, pointing, np.ones(BEARINGS))
+        return Hand(move(time, way), way, pointing, np.ones(BEARINGS))
 
     moves, times = {"Ana": reach(0, 1.95), "Ben": ben}, np.arange(1 + first_tick, 2.6, 1 / 15).tolist()
     hands = {t: [hand for one in moves.items() if abs((hand := seen(*one, t)).at) < 195] for t in times}

@@ -5,6 +5,7 @@ It runs the detector on the ticks' images, since the detector can place a hand t
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -15,24 +16,17 @@ from referee.media import Frame
 from referee.rules import Figure
 from referee.rules.evidence import GrabEvidence
 from referee.vision.detect import channels
-from referee.vision.detect.detector import bearing, detect
-from referee.vision.detect.observation import HAND
+from referee.vision.detect.detector import detect
 from referee.vision.geometry import Similarity, as_json, median
-from referee.vision.inference import softmax
-from referee.vision.spot.hands import DIRECTIONS
+from referee.vision.spot.arms import Hand, find_hands
 from referee.vision.spot.outputs import PX_PER_MM, RATE, SIDE
 from referee.vision.spot.peaks import TOKEN, Grip
 from referee.vision.spot.spotter import Tick
 
-from .seat_filter import gaussian
 from .seats import Seats
 
 #: Hands are tracked from and to so many seconds after a grip, within a radius of the figure that takes in a wrist.
 SINCE_S, UNTIL_S, RADIUS_MM = -1.0, 0.6, 195
-#: Half of the hands that score less are false positives.
-MIN_HAND_SCORE = 0.32
-#: An arm points to within about this of its seat. The spotter's bearing is sampled along it, this far from its grip.
-ARM_DEGREES, ALONG_ARM_MM = 18, np.array([80, 120, 160, 200])
 #: A hand is named from this probability of its seat up, and as a rival only if its sightings average the second.
 MIN_SEAT_PROBABILITY, MIN_RIVAL_PROBABILITY = 0.7, 0.85
 #: A hand has arrived within the first of the end of its reach. Among other hands, a still one jitters by the second.
@@ -51,15 +45,6 @@ AIMED_MM, NEARER_MM = 85, 10
 ERROR_S, ERROR_MM = 0.07, 15
 
 
-class NearHand(NamedTuple):
-    """`at` is in the frame's pixels. Its seat has a distribution by the arm's direction, and one by the spotter."""
-
-    at: complex
-    to_shoulder: complex
-    pointing: np.ndarray
-    bearings: np.ndarray
-
-
 class Sighting(NamedTuple):
     """`at` is in millimetres from where the figure stood. `probability` is that of the seat it was assigned to."""
 
@@ -76,8 +61,8 @@ class Reaches:
     """Keeps the hands around each grip for as long as that is in use, so that its ticks' images can be dropped."""
 
     def __init__(self) -> None:
-        self._in_tick: WeakKeyDictionary[Tick, dict[Figure, list[NearHand]]] = WeakKeyDictionary()
-        self._around: WeakKeyDictionary[Grip, dict[float, list[NearHand]]] = WeakKeyDictionary()
+        self._in_tick: WeakKeyDictionary[Tick, dict[Figure, list[Hand]]] = WeakKeyDictionary()
+        self._around: WeakKeyDictionary[Grip, dict[float, list[Hand]]] = WeakKeyDictionary()
 
     def observe(self, grip: Grip, ticks: Sequence[Tick]) -> None:
         around = {t: self._in_tick.setdefault(t, {}) for t in ticks if SINCE_S <= t.time - grip.at <= UNTIL_S}
@@ -89,21 +74,15 @@ class Reaches:
         return grab_evidence(grip, player, self._around.get(grip, {}), seats)
 
 
-def _detect_hands(tick: Tick, origin: complex) -> list[NearHand]:
-    at, radius, hands = SIDE * tick.window.fraction(origin), RADIUS_MM * PX_PER_MM, []
+def _detect_hands(tick: Tick, origin: complex) -> list[Hand]:
+    at, radius, window = SIDE * tick.window.fraction(origin), RADIUS_MM * PX_PER_MM, tick.window
     box = at.real - radius, at.imag - radius, at.real + radius, at.imag + radius
     seen = detect(Frame.from_picture(tick.image), box, channels.PX_PER_MM, np.ones(3), {})
-    for found in seen.of(HAND, MIN_HAND_SCORE):
-        hand = found.transformed(Similarity(PX_PER_MM, SIDE * (0.5 + 0.5j)).inverse)
-        arm = (found.at + ALONG_ARM_MM * PX_PER_MM * hand.to_shoulder) / SIDE
-        rows, columns = (np.array([arm.imag, arm.real]).clip(0, 0.99) * len(tick.arms[0])).astype(int)
-        pointing = gaussian(np.array(bearing(hand, tick.window.cos_tilt)), DIRECTIONS, ARM_DEGREES)
-        bearings = softmax(tick.arms[1:, rows, columns].T).mean(0)
-        hands.append(NearHand(tick.window.pixel(found.at / SIDE), hand.to_shoulder, pointing, bearings))
-    return hands
+    in_mm = seen.transformed(Similarity(PX_PER_MM, SIDE * (0.5 + 0.5j)).inverse)
+    return find_hands(replace(in_mm, to_pixels=Similarity(window.px_per_mm, window.centre)), tick)
 
 
-def grab_evidence(grip: Grip, player: str, hands: Mapping[float, Sequence[NearHand]], seats: Seats) -> GrabEvidence:
+def grab_evidence(grip: Grip, player: str, hands: Mapping[float, Sequence[Hand]], seats: Seats) -> GrabEvidence:
     """Where the figure stood, when each hand that went for it arrived, and the speed of the fastest hand."""
     tracks, times = _tracks(grip, hands, seats), list(hands)
     speed = round(max(map(_speed, tracks.values()), default=0))
@@ -121,14 +100,13 @@ def grab_evidence(grip: Grip, player: str, hands: Mapping[float, Sequence[NearHa
     return evidence
 
 
-def _tracks(grip: Grip, hands: Mapping[float, Sequence[NearHand]], seats: Seats) -> dict[str, Track]:
+def _tracks(grip: Grip, hands: Mapping[float, Sequence[Hand]], seats: Seats) -> dict[str, Track]:
     tracks: dict[str, Track] = {}
     for time, found in hands.items():
         for hand in sorted(found, key=lambda hand: -abs(hand.at - grip.origin)):
-            odds = np.sqrt(seats.probabilities(hand.pointing)) * seats.probabilities(hand.bearings)
+            seat, probability = seats.likeliest(hand)
             at = (hand.at - grip.origin) / grip.window.px_per_mm
-            sighting = Sighting(at, hand.to_shoulder, float(odds.max() / odds.sum()))
-            tracks.setdefault(seats.name(int(odds.argmax())), {})[time] = sighting
+            tracks.setdefault(seat, {})[time] = Sighting(at, hand.to_shoulder, probability)
     return tracks
 
 

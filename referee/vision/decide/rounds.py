@@ -8,7 +8,7 @@ from referee.rules import Cause, Doubt, Event, Figure, Flip, Reason, Removal, Vi
 from referee.rules.evidence import FlipEvidence, ViewEvidence
 from referee.vision.detect.observation import LIKELY, Detection, Observation
 from referee.vision.geometry import as_json
-from referee.vision.spot.hands import Hand
+from referee.vision.spot.arms import Hand
 from referee.vision.spot.outputs import HELD, IGNORED_TICKS, LENGTH
 from referee.vision.spot.peaks import PLAUSIBLE_GRIP, TOKEN, Grip, Peak, find_events
 from referee.vision.spot.spotter import Tick
@@ -108,9 +108,8 @@ class RoundTracker:
         """Yield what names a player: the views with their hands, and the grabs."""
         seats, views, self._unnamed_views = self._context.seats, self._unnamed_views, []
         for view, hands in views:
-            owners = [(seats.probabilities(hand.bearings), as_json(hand.grip)) for hand in hands if seats.hours]
-            named = [[seats.name(int(p.argmax())), *grip] for p, grip in owners if p.max() > MIN_SEAT_PROBABILITY]
-            view.evidence["hands"] = named
+            owners = [(*seats.likeliest(hand), as_json(hand.at)) for hand in hands if seats.hours]
+            view.evidence["hands"] = [[name, *at] for name, chance, at in owners if chance > MIN_SEAT_PROBABILITY]
             yield view
         for decider in self._rounds:
             yield from decider.update(grips, now, final_until)
@@ -120,7 +119,7 @@ class RoundTracker:
         if (at := last.standing.get(figure)) is None or not last.hands:
             return False
         earlier = min(self._scenes, key=lambda scene: abs(last.time - REACHING_S - scene.time))
-        before, now = (min((s.mm(hand.grip - at) for hand in s.hands), default=math.inf) for s in (earlier, last))
+        before, now = (min((s.mm(hand.at - at) for hand in s.hands), default=math.inf) for s in (earlier, last))
         return now - max(before - now, 0) < REACHING_MM
 
     def _add_scenes(self, until: float) -> None:

@@ -1,4 +1,4 @@
-"""What is on the table at one moment: the detector's cards, joined with the spotter's figures and hands."""
+"""What is on the table at one moment: the detector's cards and hands, joined with the spotter's figures."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import numpy as np
 from referee.rules import Figure
 from referee.vision.detect.card_tracker import MIN_FACE_SCORE
 from referee.vision.detect.observation import BACK, FACE, LIKELY, Detection, Observation
-from referee.vision.spot.hands import Hand, segment_hands
+from referee.vision.spot.arms import Hand, find_hands
 from referee.vision.spot.outputs import ARM, CELLS, HAND, HELD
 from referee.vision.spot.peaks import TOKEN
 from referee.vision.spot.spotter import Tick, Window
@@ -45,7 +45,7 @@ class Scene:
                 standing[figure] = before[figure]
         faces = [face.transformed(seen.to_pixels) for face in seen.of(FACE, MIN_FACE_SCORE)]
         pile = next((seen.to_pixels(back.at) for back in seen.of(BACK, LIKELY)), previous.pile if previous else None)
-        return cls(seen.time, tick.window, standing, list(segment_hands(tick)), faces, pile, seen)
+        return cls(seen.time, tick.window, standing, find_hands(seen, tick), faces, pile, seen)
 
     def mm(self, pixels: complex) -> float:
         return abs(pixels) / self.window.px_per_mm

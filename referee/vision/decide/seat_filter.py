@@ -9,8 +9,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from referee.rules import MAX_PLAYERS
+from referee.vision.geometry import gaussian
 from referee.vision.inference import softmax
-from referee.vision.spot.hands import DIRECTIONS
+from referee.vision.spot.arms import DIRECTIONS
 from referee.vision.spot.peaks import Grip
 
 #: The number of particles with stated seats, and without.
@@ -27,7 +28,7 @@ SPACING_ERROR, MIN_ARC = 0.15, 0.7
 #: Such a seat counts as having had so many grips already. A spare seat, which may be anywhere, has the second.
 PRIOR_GRIPS, SPARE_GRIPS = 10, 0.04
 #: Together, all sightings of hands say as much of the seating as so many grips.
-SIGHTINGS_WORTH = 10
+SIGHTINGS_WORTH = 7
 #: How much two measurements of one arm differ in CIE Lab, for the skin and the sleeve. It is three times what
 #: rendered arms show, since real ones are shaded more.
 COLOUR_SPREAD = np.array([[4.2, 1.5, 1.8], [4.5, 6.0, 6.6]])
@@ -40,11 +41,6 @@ ANSWER_ODDS = 50
 
 #: The directions that a seat may have.
 _GRID = np.exp(2j * np.pi * np.arange(48) / 48)
-
-
-def gaussian(centres: np.ndarray, points: np.ndarray, degrees: float | np.ndarray) -> np.ndarray:
-    """(*centres.shape, points): a distribution over the directions `points` around each of the `centres`."""
-    return softmax(-((np.angle(centres[..., None] * points.conj(), deg=True) / degrees) ** 2) / 2)
 
 
 def bearing_likelihoods(seats: np.ndarray, degrees: float) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from referee.rules import MAX_PLAYERS, Figure
 from referee.vision.detect.observation import LIKELY
 from referee.vision.geometry import degrees_between, from_hour, to_hour
-from referee.vision.spot.hands import ADJACENT, DIRECTIONS, Hand
+from referee.vision.spot.arms import DIRECTIONS, Hand
 from referee.vision.spot.peaks import PLAUSIBLE_GRIP, Grip
 
 from .seat_filter import SeatFilter, bearing_likelihoods
@@ -75,11 +75,15 @@ class Seats:
         fitted = self.fit()
         found = dict(zip(self._exemplars, fitted.same_player(grip, [*self._exemplars.values()]), strict=True))
         together = np.array([found.get(name, 0) for name in self._directions])
-        odds = together + 1e-3 * self.probabilities(grip.bearings)  # For a grip that is unlike all of them.
+        odds = together + 1e-3 * self._probabilities(grip.bearings)  # For a grip that is unlike all of them.
         return odds / max(odds.sum(), 1)
 
-    def probabilities(self, bearings: np.ndarray) -> np.ndarray:
-        """Each seat's probability of a hand with those bearings."""
+    def likeliest(self, hand: Hand) -> tuple[str, float]:
+        """A hand's likeliest player, and that probability."""
+        odds = np.sqrt(self._probabilities(hand.pointing)) * self._probabilities(hand.bearings)
+        return self.name(int(odds.argmax())), float(odds.max() / odds.sum())
+
+    def _probabilities(self, bearings: np.ndarray) -> np.ndarray:
         odds = bearing_likelihoods(np.array([*self._directions.values()]), SPREAD_DEGREES) @ bearings
         return odds / odds.sum()
 
@@ -96,7 +100,7 @@ class Seats:
             free = {name: gap for name, gap in self._gaps(found[index]).items() if name not in self._exemplars}
             if name := min(free, key=free.__getitem__, default=None) or self._new_name(found[index]):
                 self._directions[name], self._exemplars[name] = found[index], self._grips[index]
-        for near in sorted(self._sightings * ADJACENT, key=sum, reverse=True):
+        for near in sorted(self._sightings * (abs(DIRECTIONS[:, None] - DIRECTIONS) < 0.3), key=sum, reverse=True):
             enough = near.sum() >= max(MIN_SIGHTINGS, MIN_SIGHTING_SHARE * self._sightings.sum())
             if enough and not self._gaps(direction := near @ DIRECTIONS) and (name := self._new_name(direction)):
                 self._directions[name] = direction

@@ -10,7 +10,7 @@ import numpy as np
 from referee.rules import Figure
 from referee.vision.inference import sigmoid, softmax
 
-from .hands import holder_colours
+from .arms import holder_colours
 from .outputs import FLIP, HELD, IGNORED_TICKS, NEAR, NEAR_TICKS, RATE, SEAT, TIDYING, TOKENS, TUG, WHEN
 from .spotter import Tick, Window
 

@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 from referee.rules import Figure
-from referee.vision.decide.seat_filter import gaussian
 from referee.vision.decide.seats import Seats
-from referee.vision.geometry import from_hour
-from referee.vision.spot.hands import DIRECTIONS, Hand
+from referee.vision.geometry import from_hour, gaussian
+from referee.vision.spot.arms import DIRECTIONS, Hand
 from tests.vision.decide import test_draws
 
 LIGHT_IN_RED, DARK_IN_BLUE = np.array([[70, 12, 18], [40, 50, 30.0]]), np.array([[40, 16, 24], [30, 10, -40.0]])
@@ -23,7 +22,7 @@ def bearings(hour, degrees=12):
 
 
 def hand(hour):
-    return Hand(0j, bearings(hour))
+    return Hand(0j, from_hour(hour), bearings(hour), bearings(hour))
 
 
 def grip(hour, colours=UNSEEN, degrees=12):
