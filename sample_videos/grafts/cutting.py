@@ -104,7 +104,7 @@ def cut(model: Any, clip: Path, pickup: dict[str, Any]) -> dict[str, Any]:
 
 
 def main(clips: Path, cutouts: Path) -> None:
-    """Write CUTOUTS/fit/NAME.npz and CUTOUTS/held/NAME.npz, skipping those that are there."""
+    """Write each pick-up to CUTOUTS/SPLIT/NAME.npz, skipping those that are there."""
     model = _model()
     for name, pickup in json.loads(Path(__file__).with_name("pickups.json").read_text(encoding="utf-8")).items():
         path = cutouts / pickup["split"] / f"{name}.npz"

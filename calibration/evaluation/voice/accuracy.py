@@ -1,6 +1,5 @@
 """python -m calibration.evaluation.voice.accuracy FOLDER"""
 
-import pickle
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,6 +10,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
+from calibration.cache import cached
 from calibration.training.listener.corpus import load
 from referee.media import Block
 from referee.pipeline.detection import missed_event_doubts
@@ -35,12 +35,13 @@ OUTCOMES = ("right", "referred", "wrong")
 
 def utterances_in(made: ShoutedGame, folder: Path) -> list[Utterance]:
     """They are cached in FOLDER/calls. Delete that after a change to the network or the detector."""
-    if not (path := folder / "calls" / f"{made.name}.pickle").exists():
-        detector, seconds = UtteranceDetector(), range(len(made.sound) // RATE)
-        found = [one for at in seconds for one in detector.feed(Block(at, made.sound[at * RATE :][:RATE], RATE))]
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(pickle.dumps([*found, *detector.finish()]))
-    return pickle.loads(path.read_bytes())
+    return cached(folder / "calls" / f"{made.name}.pickle", _detect_utterances, made)
+
+
+def _detect_utterances(made: ShoutedGame) -> list[Utterance]:
+    detector, seconds = UtteranceDetector(), range(len(made.sound) // RATE)
+    found = [one for at in seconds for one in detector.feed(Block(at, made.sound[at * RATE :][:RATE], RATE))]
+    return [*found, *detector.finish()]
 
 
 def seen_in(made: ShoutedGame) -> list[Event]:

@@ -1,6 +1,5 @@
 """Simulated games: what happens in them, what a camera would make of it, and how they sound."""
 
-import pickle
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
+from calibration.cache import cached
 from calibration.training.listener.acoustics import NOISES, gain, noise
 from calibration.training.listener.corpus import Corpus
 from referee.rules import Card, Event, Figure, Flip, Grab, Item, Release, Settings, Shout, Variant, View, play
@@ -117,8 +117,11 @@ def camera_views(truth: Sequence[Event], rng: Generator, flawless: bool = False)
 
 def game(folder: Path, part: str, kind: str, scene: str, number: int, corpus: Corpus) -> ShoutedGame:
     """It is kept in the folder, since it is slow to make."""
-    if (path := folder / "games" / f"{part} {kind} {scene} {number}.pickle").exists():
-        return pickle.loads(path.read_bytes())
+    path = folder / "games" / f"{part} {kind} {scene} {number}.pickle"
+    return cached(path, _simulate, path, part, kind, scene, number, corpus)
+
+
+def _simulate(path: Path, part: str, kind: str, scene: str, number: int, corpus: Corpus) -> ShoutedGame:
     rng = np.random.default_rng(zlib.crc32(path.name.encode()))
     if kind in ("espeak", "flite"):
         table = synthetic(part, rng) if kind == "espeak" else flite(rng)
@@ -147,7 +150,4 @@ def game(folder: Path, part: str, kind: str, scene: str, number: int, corpus: Co
         table.voices, sound = roll_call(sound, called), sound[: seconds * RATE]
     else:
         sound = played(table, truth, room, background, rng, SEATS if scene == "two channels" else None)
-    made = ShoutedGame(path.stem, truth, list(camera_views(truth, rng)), table.voices, table.pronunciations, sound)
-    path.parent.mkdir(exist_ok=True)
-    path.write_bytes(pickle.dumps(made))
-    return made
+    return ShoutedGame(path.stem, truth, list(camera_views(truth, rng)), table.voices, table.pronunciations, sound)

@@ -1,7 +1,6 @@
 """Synthetic speakers, who say the names, words from a dictionary, and sentences."""
 
 import json
-import pickle
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -11,6 +10,7 @@ import numpy as np
 import onnxruntime
 from numpy.random import Generator
 
+from calibration.cache import cached
 from referee.voice.names import NAMES
 
 from .acoustics import espeak
@@ -42,13 +42,15 @@ def dictionary(folder: Path, language: str) -> list[str]:
 
 def synthesised(folder: Path) -> Corpus:
     """It is made at the first call, and cached in the folder."""
-    if not (path := folder / "synthetic.pickle").exists():
-        corpus, rng = Corpus(), np.random.default_rng(0)
-        for speaker, take in (*_espeak_words(folder, rng), *_piper_words(folder, rng)):
-            corpus.add(speaker, *take)
-        corpus.talk["espeak"] = [_sentence(folder, rng) for _ in range(300)]
-        path.write_bytes(pickle.dumps(corpus))
-    return pickle.loads(path.read_bytes())
+    return cached(folder / "synthetic.pickle", _synthesise, folder)
+
+
+def _synthesise(folder: Path) -> Corpus:
+    corpus, rng = Corpus(), np.random.default_rng(0)
+    for speaker, take in (*_espeak_words(folder, rng), *_piper_words(folder, rng)):
+        corpus.add(speaker, *take)
+    corpus.talk["espeak"] = [_sentence(folder, rng) for _ in range(300)]
+    return corpus
 
 
 def _texts(folder: Path, language: str, names: int, words: int, rng: Generator) -> list[str]:

@@ -1,15 +1,14 @@
 """python -m calibration.training.spotter.finetune WORK CUTOUTS/fit --cards PHOTOS --rooms JPEGS"""
 
-import pickle
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import cv2
 import numpy as np
 import torch
 import typer
 
+from calibration.cache import cached
 from calibration.training.common import MODELS
 from referee.vision.spot.outputs import CELLS, LENGTH
 from sample_videos.simulator.options import Cards, Rooms, load_deck_and_rooms
@@ -24,17 +23,8 @@ from .raster import render
 FIRST_SEED = 500_000
 WARMUP_STEPS, REPORT_STEPS = 30, 50
 
-Item = TypeVar("Item")
 #: The arguments of `clip_losses`, for a batch of one clip.
 Example = tuple[dict[str, torch.Tensor], torch.Tensor, torch.Tensor]
-
-
-def cached(path: Path, make: Callable[[int], Item]) -> Item:
-    """What `make` gives for the seed in the file's name. It is kept there."""
-    if not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(pickle.dumps(make(int(path.stem))))
-    return pickle.loads(path.read_bytes())
 
 
 @torch.no_grad()
@@ -75,11 +65,13 @@ def main(
     (deck, photos), arms = load_deck_and_rooms(cards, rooms), sorted(cutouts.glob("*.npz"))
     (images, index), rng = textures.load(work / "pack.pickle", 1), np.random.default_rng(0)
     spotter = load_shipped(MODELS).to(memory_format=torch.channels_last)
-    paths = (work / f"grafted/{FIRST_SEED + number}.pickle" for number in range(grafted))
-    rounds = [cached(path, lambda seed: grafts.grafted_round(seed, arms, deck, photos)) for path in paths]
+    seeds = range(FIRST_SEED, FIRST_SEED + grafted)
+    rounds = [cached(work / f"grafted/{s}.pickle", grafts.grafted_round, s, arms, deck, photos) for s in seeds]
     rounds = [played for played in rounds if len(played.times) >= LENGTH]
-    paths = (work / f"simulated/{seed}.pickle" for seed in range(simulated))
-    replay = [one for path in paths if (one := cached(path, lambda s: simulated_example(spotter, images, index, s)))]
+    kept = (
+        cached(work / f"simulated/{s}.pickle", simulated_example, spotter, images, index, s) for s in range(simulated)
+    )
+    replay = [one for one in kept if one]
 
     weights, history = [*spotter.clip.parameters(), *spotter.arms.parameters()], []
     optimiser = torch.optim.AdamW(weights, rate, (0.9, 0.98), weight_decay=0, fused=True)
