@@ -29,10 +29,10 @@ def test_a_record_scores_as_it_was_judged_and_nothing_else_is_written(tmp_path):
 
 
 def test_a_shout_is_judged_with_the_grabs(tmp_path):
-    """Ben shouts the first card's answer, and Ana grabs it."""
+    """Ben shouts the first card's answer, and Ana grabs it. The clip ends before she takes the card, as if she won."""
     first = TRUTH["rounds"][0]
-    sound = room(6, (first["attempts"][0]["at"] - 0.2, shout("Ben", first["answer"])))
-    video, record = dubbed(tmp_path / "game.mp4", GAME, sound[: 6 * RATE], seconds=6), tmp_path / "game.jsonl"
+    sound = room(5, (first["attempts"][0]["at"] - 0.2, shout("Ben", first["answer"])))
+    video, record = dubbed(tmp_path / "game.mp4", GAME, sound[: 5 * RATE], seconds=5), tmp_path / "game.jsonl"
     voices = [f"--voice={name}={saved(tmp_path / f'{name}.wav', recital(name))}" for name in TRUTH["seats"]]
     judged = referee_json("judge", video, "--players", PLAYERS, "--variant", 2, *voices, "--record", record)
     assert rulings(judged) == [(first["card"], "Ben", ["Ana"], "decided")]

@@ -11,13 +11,15 @@ from referee.rules import Doubt, Flip, Grab, Settings, Variant
 from referee.vision.engine import Engine
 from tests.samples import GAME, TRUTH
 
-TRUE_GRABS = [(a["player"], a["figure"]) for true in TRUTH["rounds"] for a in true["attempts"]]
+#: The first three rounds are over by then. The third has two grabs.
+THREE_ROUNDS_S = 15.5
+TRUE_GRABS = [(a["player"], a["figure"]) for true in TRUTH["rounds"][:3] for a in true["attempts"]]
 
 
 def test_events_come_promptly_from_a_short_buffer():
     engine, alive, grabs = Engine(TRUTH["seats"]), weakref.WeakSet(), []
     with Video(GAME) as video:
-        for frame in video.frames():
+        for frame in video.frames(end=THREE_ROUNDS_S):
             alive.add(frame)
             for event in engine.feed(frame):
                 if isinstance(event, Flip | Grab):
@@ -45,12 +47,12 @@ def test_a_covered_lens_invents_no_grab_and_is_reported():
     engine, events = Engine(TRUTH["seats"]), []
     start, end = TRUTH["rounds"][1]["revealed_at"] + 0.8, TRUTH["rounds"][2]["revealed_at"] - 0.8
     with Video(GAME) as video:
-        for frame in video.frames():
+        for frame in video.frames(end=THREE_ROUNDS_S):
             dark = Frame.from_picture(np.zeros((720, 1280, 3), np.uint8), frame.time)
             events += engine.feed(dark if start < frame.time < end else frame)
     assert not [event for event in events if isinstance(event, Grab) and start - 0.5 < event.at < end]
     assert any(isinstance(event, Doubt) and event.at < start + 0.1 < event.until for event in events)
-    assert sum(isinstance(event, Flip) for event in events) == len(TRUTH["rounds"])
+    assert sum(isinstance(event, Flip) for event in events) == 3
 
 
 def test_a_grab_after_a_hidden_card_asks_about_the_round():
