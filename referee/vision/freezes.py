@@ -29,8 +29,6 @@ STEP_PIXELS = 3 * DUPLICATE_PIXELS
 PERIOD_QUANTILE, PERIOD_SAMPLES = 0.8, 15
 #: Timestamp intervals vary by less than this factor.
 JITTER = 1.3
-#: A grab is decided before this many more freezes have passed.
-MAX_FREEZES = 10
 #: A hand's greatest acceleration, and its greatest speed as it enters the image.
 ACCELERATION_MM_PER_S2, ENTRY_MM_PER_S = 20_000, 2500
 #: Motion blur and shadows reach this much further than the moving object.
@@ -48,7 +46,7 @@ class FreezeDetector:
         self._first: Frame | None = None  # The first frame of the current run of duplicates.
         self._last_at, self._jumped = -math.inf, False
         self._intervals: deque[float] = deque(maxlen=PERIOD_SAMPLES)
-        self._freezes: deque[tuple[float, float]] = deque(maxlen=MAX_FREEZES)
+        self._freezes: list[tuple[float, float]] = []
         self._px_per_mm = 0.0
         self._figures: Sequence[complex] = ()
 

@@ -100,9 +100,8 @@ class RoundTracker:
         if self._rounds and final_until == math.inf:
             self._rounds[-1].turn.next_flip_at = self._scenes[-1].time + FINAL_AFTER_S
         if not self._context.offline:
-            yield from self._decide(
-                [g for g in self._grips if g.at < self._next_flip_at - EARLY_GRIP_S], now, final_until
-            )
+            grips = [grip for grip in self._grips if grip.at < self._next_flip_at - EARLY_GRIP_S]
+            yield from self._decide(grips, now, final_until)
 
     def _decide(self, grips: Sequence[Grip], now: float, final_until: float) -> Iterator[Event]:
         """Yield what names a player: the views with their hands, and the grabs."""

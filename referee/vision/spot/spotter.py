@@ -32,7 +32,7 @@ BLOCK_PX, MOTION_BLOCKS, MOTION_LEVELS = 4, 3, 12
 STILL_TICKS = 5
 #: OpenCV's flags for AVX-VNNI and AVX-512 VNNI. With either, 8 bits take half the time of floats; without, twice.
 VNNI = (28, 261)
-#: The history reaches back to the earliest grip that may still be undecided.
+#: The history reaches back to the earliest grip that may still be decoded again.
 HISTORY_TICKS = 14 * RATE
 #: A clip's weight in a tick's outputs grows with the ticks that it has on either side, up to this many.
 CONTEXT_TICKS = 16
