@@ -32,7 +32,7 @@ MIN_OVERLAP = 0.08
 DIRECTIONS = np.exp(2j * np.pi * np.arange(BEARINGS) / BEARINGS) * -1j
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Hand:
     """`at` is its grip point, in the frame's pixels."""
 

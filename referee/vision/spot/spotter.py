@@ -102,7 +102,7 @@ class Tick:
 
 
 class Spotter:
-    """Runs the networks on a thread of its own.
+    """Runs each network on a thread of its own.
 
     `clip` has the latest ticks, of which the last `unscored` await the clip network. `ticks` has the scored ones.
     """
@@ -114,7 +114,7 @@ class Spotter:
         self.clip: deque[Tick] = deque(maxlen=LENGTH)
         self.unscored = self._still_ticks = 0
         self.features: deque[Future[np.ndarray]] = deque(maxlen=LENGTH)
-        self._thread = ThreadPoolExecutor(1, "spotter")
+        self._frame_thread, self._clip_thread = ThreadPoolExecutor(1, "frames"), ThreadPoolExecutor(1, "clip")
         self._running: tuple[list[Tick], int, Future[list[np.ndarray]]] | None = None
         self._input = np.zeros((1, 8, SIDE, SIDE), np.float32)  # The image and its change, each padded to 4 channels.
         self._last_frame: Frame | None = None
@@ -136,7 +136,7 @@ class Spotter:
             same_window = self.clip and self.clip[-1].window is window
             previous = self.clip[-1].image if same_window else window.crop(self._last_frame or frame)
             self.clip.append(tick := Tick(frame.time, window, image))
-            self.features.append(self._thread.submit(self._run_frame, tick, previous))
+            self.features.append(self._frame_thread.submit(self._run_frame, tick, previous))
             self._last_frame, self.unscored = frame, self.unscored + 1
 
     def run_clip(self, length: int) -> None:
@@ -147,7 +147,7 @@ class Spotter:
     def submit_clip(self, length: int) -> None:
         """Start to score the latest ticks. They are in `ticks` after the next call."""
         latest = slice(-max(length, self.unscored), None)
-        future = self._thread.submit(self._run_clip, list(self.features)[latest]) if self.unscored else None
+        future = self._clip_thread.submit(self._run_clip, list(self.features)[latest]) if self.unscored else None
         self._collect()
         self._running, self.unscored = (list(self.clip)[latest], self.unscored, future) if future else None, 0
 
