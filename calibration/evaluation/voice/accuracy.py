@@ -41,7 +41,7 @@ def utterances_in(made: ShoutedGame, folder: Path) -> list[Utterance]:
 def _detect_utterances(made: ShoutedGame) -> list[Utterance]:
     detector, seconds = UtteranceDetector(), range(len(made.sound) // RATE)
     found = [one for at in seconds for one in detector.feed(Block(at, made.sound[at * RATE :][:RATE], RATE))]
-    return [*found, *detector.finish()]
+    return [one for one in [*found, *detector.finish()] if isinstance(one, Utterance)]
 
 
 def seen_in(made: ShoutedGame) -> list[Event]:
