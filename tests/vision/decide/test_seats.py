@@ -45,7 +45,7 @@ def named(seats, one):
 
 def test_seats_are_found_from_hands_that_keep_coming():
     seats = fitted([], hands=[hand(6), hand(10.2), hand(5.8)] * 6 + [hand(2)])
-    assert seats.hours == pytest.approx({"6 o'clock": 5.9, "10 o'clock": 10.2}, abs=0.15)
+    assert seats.hours == pytest.approx({"6 o'clock": 5.9, "10 o'clock": 10.2}, abs=0.11)
 
 
 def test_whoever_takes_a_figure_has_a_seat_at_once():
@@ -55,7 +55,7 @@ def test_whoever_takes_a_figure_has_a_seat_at_once():
 
 def test_neighbours_an_hour_apart_get_a_seat_each_though_their_hands_hover_between_them():
     grips = [grip(8.6, LIGHT_IN_RED), grip(9.6, DARK_IN_BLUE), grip(8.7, LIGHT_IN_RED), grip(9.5, DARK_IN_BLUE)]
-    assert sorted(fitted(grips, hands=[hand(9.1)] * 200).hours.values()) == pytest.approx([8.65, 9.55], abs=0.1)
+    assert sorted(fitted(grips, hands=[hand(9.1)] * 200).hours.values()) == pytest.approx([8.65, 9.55], abs=0.06)
 
 
 def test_an_arm_that_may_be_a_neighbours_is_not_named_with_confidence():
